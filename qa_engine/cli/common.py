@@ -1,0 +1,67 @@
+"""Options and output that the commands share. Every command imports this, so it imports little."""
+
+from __future__ import annotations
+
+import re
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from qa_engine.answer import Answer
+
+tenant_option = click.option(
+    "--tenant", metavar="NAME", help="The graph to use. Default: $QA_TENANT, else 'default', or the only one there is."
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+
+# Control characters start terminal escapes, bidirectional overrides reorder a line, and surrogates cannot be encoded.
+_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def terminal_safe(text: str, *, multiline: bool = False) -> str:
+    """Makes stored or typed text harmless to a terminal, by spelling out its control characters."""
+
+    def spell(match: re.Match[str]) -> str:
+        character = match.group()
+        if character in "\n\t":
+            return character if multiline else " "
+        return character.encode("unicode_escape").decode()
+
+    return _UNSAFE.sub(spell, text.replace("\r\n", "\n"))
+
+
+def say(text: str = "", *, err: bool = False) -> None:
+    """Prints text for a person to read."""
+    click.echo(terminal_safe(text, multiline=True), err=err)
+
+
+def print_json(value: Any) -> None:
+    """Prints plain data, dataclasses or msgspec structs as one line of UTF-8, whatever the locale, and flushes it."""
+    import msgspec
+
+    click.echo(msgspec.json.encode(value))
+
+
+def print_answer(answer: Answer, as_json: bool) -> None:
+    if as_json:
+        print_json(answer.to_dict())
+    else:
+        from qa_engine.cli.rendering import render_answer
+
+        click.echo(render_answer(answer))
+
+
+@contextmanager
+def progress(description: str, *, total: int | None = None, unit: str = "items") -> Iterator[Callable[[int], object]]:
+    """Yields `advance(n)`, which moves a bar on standard error if that is a terminal and does nothing otherwise."""
+    if not sys.stderr.isatty():
+        yield lambda _count: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(desc=description, total=total, unit=f" {unit}", unit_scale=True, leave=False, delay=0.3) as bar:
+        yield bar.update

@@ -1,0 +1,162 @@
+"""Draws an answer for a terminal: its text, then each item with its evidence as a tree."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+import click
+
+from qa_engine.answer import Answer, Evidence, EvidenceEdge, EvidenceNode, Item
+from qa_engine.cli.common import terminal_safe
+
+# More evidence than this buries the answer; --json has all of it.
+MAX_BRANCHES = 12
+MAX_DEPTH = 40
+
+_SUGGESTION_TITLES = {"ambiguous": "Which do you mean?", "no_evidence": "Did you mean:", "not_understood": "Try:"}
+
+
+@dataclass
+class _Branch:
+    line: str
+    children: list["_Branch"] = field(default_factory=list)
+
+
+def render_answer(answer: Answer) -> str:
+    colour = None if answer.status == "answered" else "yellow"
+    heading = [click.style(terminal_safe(answer.text, multiline=True), bold=True, fg=colour)]
+    if answer.reading:
+        heading.append(_dim(f"Read as: {answer.reading}"))
+    if answer.synthetic:
+        heading.append(_dim("From synthetic data."))
+    blocks = [heading, *(_item_lines(item) for item in answer.answers)]
+    if answer.answers and answer.total > len(answer.answers):
+        blocks.append([_dim(f"Showing {len(answer.answers):,} of {answer.total:,}; --limit shows more.")])
+    if answer.suggestions:
+        choices = [f"  {number}. {terminal_safe(text)}" for number, text in enumerate(answer.suggestions, 1)]
+        blocks.append([_SUGGESTION_TITLES.get(answer.status, "You can ask:"), *choices])
+    if answer.explanation is not None:
+        blocks.extend(_explanation_blocks(answer, answer.explanation))
+    return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def _dim(text: str) -> str:
+    return click.style(terminal_safe(text), dim=True)
+
+
+def _plain(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        return ", ".join(map(_plain, value))
+    if isinstance(value, dict):
+        return "(" + "; ".join(f"{key}: {_plain(part)}" for key, part in value.items() if part is not None) + ")"
+    return str(value)
+
+
+def _item_lines(item: Item) -> list[str]:
+    root = item.id if item.id is not None else item.of.id if item.of else None
+    trees = _evidence_trees(item.evidence, root)
+    if item.id is None:
+        subject = f"{item.of.name}: " if item.of else ""
+        top = _Branch(click.style(terminal_safe(subject + _plain(item.value)), bold=True), trees)
+    else:
+        itself = EvidenceNode(item.id, item.label or "", item.name or item.id)
+        recorded = next((node for node in item.evidence.nodes if node.id == item.id), None)
+        top = _Branch(
+            _node_text(recorded or itself, bold=True), [*trees[0].children, *trees[1:]] if recorded else trees
+        )
+        if item.value is not None:
+            top.line += f"  {terminal_safe(_plain(item.value))}"
+    if item.strength is not None:
+        count = item.evidence_count or 0
+        top.line += f"  strength {item.strength:.2f}, from {count:,} piece{'' if count == 1 else 's'} of evidence"
+    margin = "│  " if top.children else "   "
+    details = [
+        margin + _dim(f"{key.replace('_', ' ')}: {_plain(value)}")
+        for key, value in (item.details or {}).items()
+        if value not in (None, "", [], {})
+    ]
+    return [top.line, *details, *_draw(top.children, "", 0)]
+
+
+def _evidence_trees(evidence: Evidence, root: str | None) -> list[_Branch]:
+    """Spans the evidence breadth first from `root`. Each edge shows once; one that closes a loop ends in a leaf."""
+    nodes = {node.id: node for node in evidence.nodes}
+    edges_at: dict[str, list[EvidenceEdge]] = defaultdict(list)
+    for edge in evidence.edges:
+        for node_id in (edge.start, edge.end):
+            nodes.setdefault(node_id, EvidenceNode(node_id, "", node_id))
+            edges_at[node_id].append(edge)
+    # With no item to start from, the busiest node gives the flattest tree: the project, for a count of its tickets.
+    starts = sorted(nodes, key=lambda node_id: (node_id != root, -len(edges_at[node_id])))
+    trees: list[_Branch] = []
+    reached: set[str] = set()
+    drawn: set[EvidenceEdge] = set()
+    for start in starts:
+        if start in reached:
+            continue
+        reached.add(start)
+        trees.append(_Branch(_node_text(nodes[start])))
+        queue = [(start, trees[-1])]
+        for node_id, branch in queue:
+            for edge in edges_at[node_id]:
+                if edge in drawn:
+                    continue
+                drawn.add(edge)
+                other = edge.end if edge.start == node_id else edge.start
+                branch.children.append(_Branch(_step_text(edge, nodes[other], repeated=other in reached)))
+                if other not in reached:
+                    reached.add(other)
+                    queue.append((other, branch.children[-1]))
+    return trees
+
+
+def _node_text(node: EvidenceNode, *, bold: bool = False) -> str:
+    text = click.style(terminal_safe(node.name), bold=bold or None)
+    if node.label:
+        text += " " + _dim(f"({node.label})")
+    places = dict.fromkeys(place for place in (node.source, node.url) if place)
+    return text + "".join("  " + _dim(f"[{place}]") for place in places)
+
+
+def _step_text(edge: EvidenceEdge, reached: EvidenceNode, *, repeated: bool) -> str:
+    kind = terminal_safe(edge.type)
+    arrow = click.style(f"{kind} →" if edge.end == reached.id else f"← {kind}", fg="cyan")
+    target = terminal_safe(reached.name) if repeated else _node_text(reached)
+    notes = {
+        "stated in": edge.source if edge.source != reached.source or repeated else None,
+        "inferred:": edge.inferred,
+        "reason:": edge.reason,
+    }
+    return f"{arrow} {target}" + "".join("  " + _dim(f"[{title} {note}]") for title, note in notes.items() if note)
+
+
+def _draw(branches: list[_Branch], margin: str, depth: int) -> Iterator[str]:
+    room = MAX_BRANCHES if depth < MAX_DEPTH else 0
+    shown = branches
+    if room == 0 or len(branches) > room + 1:
+        # Branches that lead on are the path; leaves are the ones to cut.
+        shown = sorted(branches, key=lambda branch: not branch.children)[:room]
+    hidden = len(branches) - len(shown)
+    for position, branch in enumerate(shown, 1):
+        last = position == len(branches)
+        yield f"{margin}{'└─' if last else '├─'} {branch.line}"
+        yield from _draw(branch.children, margin + ("   " if last else "│  "), depth + 1)
+    if hidden:
+        yield f"{margin}└─ " + _dim(f"… and {hidden:,} more (--json has them all)")
+
+
+def _explanation_blocks(answer: Answer, explanation: dict[str, Any]) -> Iterator[list[str]]:
+    sections = {
+        **{title.capitalize(): lines for title, lines in explanation.items()},
+        "Cypher": answer.cypher.splitlines(),
+        "Parameters": [
+            f"${name} = {json.dumps(value, ensure_ascii=False)}" for name, value in answer.parameters.items()
+        ],
+    }
+    for title, lines in sections.items():
+        if lines:
+            yield [click.style(title, bold=True), *(f"  {terminal_safe(_plain(line))}" for line in lines)]
