@@ -1,0 +1,104 @@
+"""Checks that a schema's parts refer to each other rightly, and that its names are safe to write into Cypher."""
+
+import re
+from collections.abc import Collection, Iterable
+
+import msgspec
+
+from qa_engine.schema.model import Label, Relationship, Schema, Table
+from qa_engine.schema.phrases import expand
+
+RESERVED_LABELS = ("Entity", "Searchable")
+_IDENTIFIER = re.compile(r"[^\W\d_][\w -]{0,99}")
+_NOT_PHRASES = {"sources", "targets", "via", "equals", "differs", "why_evidence", "search", "stands_in"}
+
+
+class SchemaFault(ValueError):
+    def __init__(self, key: str, problem: str) -> None:
+        super().__init__(f"{key}: {problem}")
+
+
+def check_schema(schema: Schema) -> None:
+    _check_phrases("ignore", schema.ignore)
+    _require("prefer", schema.prefer, schema.labels, "label")
+    _require("prefer_after_the", schema.prefer_after_the, schema.labels, "label")
+    for name, label in schema.labels.items():
+        _check_label(f"labels.{name}", name, label, schema)
+    for section, tables in (("relationships", schema.relationships), ("paths", schema.paths)):
+        for name, relationship in tables.items():
+            key = f"{section}.{name}"
+            if bool(relationship.via) != (section == "paths"):
+                raise SchemaFault(f"{key}.via", "every path needs this key, and no relationship may have it")
+            _check_table(key, name, relationship)
+            _check_relationship(key, relationship, schema)
+
+
+def _check_label(key: str, name: str, label: Label, schema: Schema) -> None:
+    _check_table(key, name, label)
+    if name in RESERVED_LABELS:
+        raise SchemaFault(key, "the engine uses this label itself")
+    for field in ("date", "why", "description"):
+        _require(f"{key}.{field}", [getattr(label, field)], label.properties, "property")
+    _require(f"{key}.hidden", label.hidden, label.properties, "property")
+    _require(f"{key}.declined", label.declined, label.properties, "property")
+    _require(f"{key}.where", [label.where], {*label.properties, *schema.relationships}, "property or relationship")
+    _require(f"{key}.why_evidence", label.why_evidence, schema.relationships, "relationship")
+    _require(f"{key}.qualified_by", [label.qualified_by], schema.relationships, "relationship")
+    for property_name, spec in label.properties.items():
+        _check_table(f"{key}.properties.{property_name}", property_name, spec)
+        for value, words in spec.values.items():
+            _check_phrases(f"{key}.properties.{property_name}.values.{value}", words)
+    for size_name, size in label.sizes.items():
+        _check_table(f"{key}.sizes.{size_name}", size_name, size)
+        _require_steps(f"{key}.sizes.{size_name}.counts", [size.counts], schema)
+    for filter_name, test in label.filters.items():
+        place = f"{key}.filters.{filter_name}"
+        _check_table(place, filter_name, test)
+        _require(f"{place}.property", [test.property], label.properties, "property")
+        _require_steps(f"{place}.has", [test.has], schema)
+        _require_steps(f"{place}.lacks", [test.lacks], schema)
+        compares = bool(test.equals or test.differs) or test.above is not None or test.below is not None
+        if compares != bool(test.property) or not (compares or test.has or test.lacks):
+            raise SchemaFault(place, "give `property` with `equals`, `differs`, `above` or `below`; or `has` or `lacks`")
+
+
+def _check_relationship(key: str, relationship: Relationship, schema: Schema) -> None:
+    ends = {"from": relationship.sources, "to": relationship.targets}
+    for end, labels in ends.items():
+        if not labels:
+            raise SchemaFault(f"{key}.{end}", "name at least one label")
+        _require(f"{key}.{end}", labels, schema.labels, "label")
+    _require_steps(f"{key}.via", relationship.via, schema)
+    if relationship.rank is not None and not _IDENTIFIER.fullmatch(relationship.rank):
+        raise SchemaFault(f"{key}.rank", f"{relationship.rank!r} is not a property name")
+    if len(relationship.via) > 1 and (relationship.rank or relationship.chain != "never"):
+        raise SchemaFault(key, "a path of several steps can have neither `rank` nor `chain`")
+    if relationship.dated is not None:
+        end, _, name = relationship.dated.partition(".")
+        if end not in ends or not any(name in schema.labels[label].properties for label in ends[end]):
+            raise SchemaFault(f"{key}.dated", 'expected "from.PROPERTY" or "to.PROPERTY", with a property of that end')
+
+
+def _check_table(key: str, name: str, table: Table) -> None:
+    if not _IDENTIFIER.fullmatch(name):
+        raise SchemaFault(key, "a name starts with a letter, followed by letters, digits, spaces, '-' and '_'")
+    for field, value in msgspec.structs.asdict(table).items():
+        if isinstance(value, tuple) and value and field not in _NOT_PHRASES:
+            _check_phrases(f"{key}.{field}", value)
+
+
+def _check_phrases(key: str, phrases: Iterable[str]) -> None:
+    try:
+        expand(phrases)
+    except ValueError as error:
+        raise SchemaFault(key, str(error)) from error
+
+
+def _require_steps(key: str, steps: Iterable[str | None], schema: Schema) -> None:
+    _require(key, [step.removeprefix("<") for step in steps if step is not None], schema.relationships, "relationship")
+
+
+def _require(key: str, names: Iterable[str | None], known: Collection[str], kind: str) -> None:
+    for name in names:
+        if name is not None and name not in known:
+            raise SchemaFault(key, f"{name!r} is not a {kind} here; there are: {', '.join(sorted(known)) or 'none'}")
