@@ -1,0 +1,156 @@
+"""`qa ask` and `qa complete`."""
+
+import codecs
+import io
+import json
+import sys
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import click
+
+from qa_engine.answer import Answer
+from qa_engine.cli.common import json_option, print_answer, print_json, say, tenant_option, terminal_safe
+from qa_engine.engine import MAX_LIMIT, MAX_QUESTION_LENGTH, Engine
+from qa_engine.errors import InputError, QAError, QueryTimeoutError
+
+
+@click.command()
+@click.argument("words", metavar="[QUESTION]", nargs=-1)
+@tenant_option
+@json_option
+@click.option("--batch", type=click.File("rb"), metavar="FILE", help="One question a line; - is standard input.")
+@click.option("--limit", type=click.IntRange(1, MAX_LIMIT), default=50, show_default=True, help="The most items.")
+@click.option(
+    "--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="The day that 'last month' counts from."
+)
+@click.option("--as", "asker", metavar="NAME", envvar="QA_AS", help="Who 'I' and 'my' mean. Default: $QA_AS.")
+@click.option(
+    "--context", "earlier", metavar="JSON|FILE", help="For a follow-up: an earlier --json answer, or its `context`."
+)
+@click.option("--explain", is_flag=True, help="Show the words, names, readings and Cypher.")
+@click.option("--examples", is_flag=True, help="List questions that this tenant answers.")
+def ask(
+    words: tuple[str, ...],
+    tenant: str | None,
+    as_json: bool,
+    batch: io.BufferedReader | None,
+    limit: int,
+    today: datetime | None,
+    asker: str | None,
+    earlier: str | None,
+    explain: bool,
+    examples: bool,
+) -> None:
+    """Answer a question, with the evidence for each item.
+
+    With no question, opens a prompt that takes follow-ups and completes with Tab.
+    """
+    if bool(words) + (batch is not None) + examples > 1:
+        raise click.UsageError("Give only one of a question, --batch and --examples.")
+    if earlier == "-" and not words:
+        raise click.UsageError("--context - reads standard input, so give the question as an argument.")
+    context = _read_context(earlier) if earlier is not None else None
+    engine = Engine(tenant)
+    answer_to = partial(engine.ask, limit=limit, today=today.date() if today else None, asker=asker, explain=explain)
+    if examples:
+        _print_list("examples", engine.examples(tenant), as_json)
+    elif batch is not None:
+        _answer_batch(batch, partial(answer_to, context=context), as_json)
+    elif words:
+        print_answer(answer_to(_question_from(words), context=context), as_json)
+    else:
+        from qa_engine.cli.prompt import run_prompt
+
+        run_prompt(engine, tenant, answer_to, context, as_json)
+
+
+@click.command()
+@click.argument("words", metavar="[TEXT]", nargs=-1)
+@tenant_option
+@json_option
+@click.option("--limit", type=click.IntRange(1, 50), default=8, show_default=True, help="The most completions.")
+def complete(words: tuple[str, ...], tenant: str | None, as_json: bool, limit: int) -> None:
+    """Complete a partly typed question."""
+    _print_list("completions", Engine(tenant).complete(_typed_text(words), limit=limit), as_json)
+
+
+def _typed_text(words: tuple[str, ...]) -> str:
+    """Bytes that are not UTF-8 reach Python as lone surrogates, which nothing downstream can encode."""
+    text = " ".join(words)
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"The question is not valid UTF-8, at character {error.start + 1}.") from None
+    return text
+
+
+def _question_from(words: tuple[str, ...]) -> str:
+    question = _typed_text(words)
+    if not question.strip():
+        raise InputError("The question is blank. `qa ask --examples` lists some that work.")
+    return question
+
+
+def _print_list(key: str, lines: list[str], as_json: bool) -> None:
+    if as_json:
+        print_json({key: lines})
+    else:
+        for line in lines:
+            say(terminal_safe(line))
+
+
+def _read_context(given: str) -> dict[str, Any] | None:
+    try:
+        if given == "-":
+            value = json.loads(sys.stdin.buffer.read())
+        elif given.strip() in ("", "null"):  # What `jq .context` prints for an answer that has none.
+            return None
+        else:
+            value = json.loads(given if given.lstrip().startswith(("{", "[")) else Path(given).read_bytes())
+    except OSError as error:
+        raise InputError(f"--context is neither JSON nor a file that can be read: {error.strerror}.") from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"--context is not valid JSON: {error}.") from None
+    if isinstance(value, dict) and {"status", "answers"} <= value.keys():
+        value = value.get("context")
+    if value is not None and not isinstance(value, dict):
+        raise InputError("--context must be a JSON object: an earlier --json answer, or its `context`.")
+    return value
+
+
+def _answer_batch(batch: io.BufferedReader, answer_to: Callable[[str], Answer], as_json: bool) -> None:
+    """Every line gets one answer, so that the output always lines up with the input."""
+    timed_out = []
+    for number, question in enumerate(_lines_of(batch), 1):
+        if len(question) > MAX_QUESTION_LENGTH:
+            text = f"A question may have at most {MAX_QUESTION_LENGTH:,} characters."
+            answer = Answer(question=question[:MAX_QUESTION_LENGTH], status="not_understood", text=text)
+        elif not question.strip():
+            answer = Answer(question=question, status="not_understood", text="The question is blank.")
+        else:
+            try:
+                answer = answer_to(question)
+            except QueryTimeoutError as error:
+                timed_out.append(number)
+                answer = Answer(question=question, status="not_understood", text=str(error))
+        if not as_json:
+            say(("\n" if number > 1 else "") + f"? {terminal_safe(answer.question)}")
+        print_answer(answer, as_json)
+    if timed_out:
+        raise QAError(f"The query ran past its deadline on line {', '.join(map(str, timed_out))}.")
+
+
+def _lines_of(batch: io.BufferedReader) -> Iterator[str]:
+    """Yields each line as it arrives, in any line ending, holding no more of an overlong one than shows it to be so."""
+    is_utf16 = batch.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+    text = io.TextIOWrapper(batch, "utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+    while line := text.readline(MAX_QUESTION_LENGTH + 1):
+        rest = line
+        while rest and not rest.endswith("\n"):
+            rest = text.readline(io.DEFAULT_BUFFER_SIZE)
+        yield line.removesuffix("\n")
+    text.detach()

@@ -1,0 +1,70 @@
+"""Runs the application under uvicorn, in one process or several."""
+
+import os
+import socket
+import tempfile
+from functools import partial
+from typing import TYPE_CHECKING
+
+import uvicorn
+from uvicorn.supervisors import Multiprocess
+
+from qa_engine.errors import InputError, QAError
+from qa_engine.http.logs import logging_config
+from qa_engine.http.metrics import SHARED_FOLDER_VARIABLE
+from qa_engine.http.settings import Settings
+
+if TYPE_CHECKING:
+    from starlette.applications import Starlette
+
+_BACKLOG = 2048
+_SHUTDOWN_SECONDS = 10
+# Longer than the 60 s for which proxies commonly keep a connection, so that they never reuse one as we close it.
+_KEEP_ALIVE_SECONDS = 75
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Binds first, so that a taken port is a plain error and port 0 can be reported."""
+    try:
+        addresses = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+    except (socket.gaierror, UnicodeError) as error:
+        raise InputError(f"--host {host!r} is not an address of this machine.") from error
+    family, _, protocol, _, address = min(addresses, key=lambda entry: entry[0] != socket.AF_INET)
+    listener = socket.socket(family, socket.SOCK_STREAM, protocol)
+    try:
+        listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        listener.bind(address)
+        listener.listen(_BACKLOG)
+    except OSError as error:
+        listener.close()
+        raise QAError(f"Cannot listen on {host} port {port}: {error.strerror}. See --host and --port.") from error
+    return listener
+
+
+def run(listener: socket.socket, settings: Settings, *, workers: int, log_level: str) -> None:
+    config = uvicorn.Config(
+        partial(_worker_app, settings),
+        factory=True,
+        workers=workers,
+        backlog=_BACKLOG,
+        log_config=logging_config(log_level),
+        access_log=False,
+        server_header=False,
+        ws="none",
+        timeout_keep_alive=_KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=_SHUTDOWN_SECONDS,
+        timeout_worker_healthcheck=30,  # On a busy machine a starting worker misses the default 5 s.
+    )
+    if workers == 1:
+        uvicorn.Server(config).run([listener])
+        return
+    with tempfile.TemporaryDirectory(prefix="qa-metrics-") as folder:
+        os.environ[SHARED_FOLDER_VARIABLE] = folder
+        Multiprocess(config, [listener]).run()
+
+
+def _worker_app(settings: Settings) -> "Starlette":
+    from qa_engine.engine import Engine
+    from qa_engine.http.app import create_app
+
+    return create_app(Engine(), settings)

@@ -1,0 +1,117 @@
+"""What the service stores beside the graphs: bearer tokens, and the questions that were not understood.
+
+Both live in the database, so that every worker on every machine sees the same ones at once.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import secrets
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from qa_engine.errors import InputError
+
+if TYPE_CHECKING:
+    from qa_engine.graph.database import Database
+
+TOKEN_PREFIX = "qa_"
+MAX_UNANSWERED = 2000
+
+# This entry outlives the last token, so that revoking it does not open the server to everyone.
+_REQUIRED = "required"
+
+
+@dataclass(frozen=True)
+class Token:
+    """A token's record. `id` is the start of the secret's digest, and is safe to show."""
+
+    id: str
+    tenant: str
+    read_only: bool
+    name: str
+    created: str
+
+
+class Tokens:
+    def __init__(self, database: Database) -> None:
+        self._store = database.store("tokens")
+
+    def create(self, tenant: str, *, read_only: bool = False, name: str = "") -> str:
+        """Returns the secret, which cannot be had again."""
+        secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
+        digest = _digest(secret)
+        token = Token(digest[:12], tenant, read_only, name, datetime.now(UTC).isoformat(timespec="seconds"))
+        self._store.put(_REQUIRED, "yes")
+        self._store.put(digest, json.dumps(asdict(token)))
+        return secret
+
+    def required(self) -> bool:
+        return self._store.get(_REQUIRED) is not None
+
+    def find(self, secret: str) -> Token | None:
+        """Never cached, so that a revocation holds at once in every worker."""
+        record = self._store.get(_digest(secret))
+        return Token(**json.loads(record)) if record else None
+
+    def all(self) -> list[Token]:
+        return sorted(self._by_digest().values(), key=lambda token: (token.tenant, token.created, token.id))
+
+    def revoke(self, id_or_secret: str) -> Token:
+        for digest, token in self._by_digest().items():
+            if id_or_secret == token.id or _digest(id_or_secret) == digest:
+                self._store.delete(digest)
+                return token
+        raise InputError("No token has that id or secret. `qa token list` shows the ids.")
+
+    def clear(self) -> None:
+        """Revokes every token, and stops requiring one on loopback."""
+        for key in [*self._by_digest(), _REQUIRED]:
+            self._store.delete(key)
+
+    def _by_digest(self) -> dict[str, Token]:
+        return {key: Token(**json.loads(record)) for key, record in self._store.items().items() if key != _REQUIRED}
+
+
+def _digest(secret: str) -> str:
+    # A secret has 256 random bits, so a slow or salted hash would add nothing.
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+@dataclass(frozen=True)
+class Unanswered:
+    question: str
+    reason: str
+    count: int
+
+
+class UnansweredReport:
+    """Counts one tenant's questions that were not understood. When full, it counts only those that it has."""
+
+    def __init__(self, database: Database, tenant: str) -> None:
+        self._store = database.store(f"unanswered:{tenant}")
+
+    def record(self, question: str, reason: str) -> None:
+        key = json.dumps([" ".join(question.split()), reason])
+        if len(self._store) < MAX_UNANSWERED or self._store.get(key) is not None:
+            self._store.increment(key)
+
+    def most_asked(self) -> list[Unanswered]:
+        counted = [(json.loads(key), int(count)) for key, count in self._store.items().items()]
+        entries = [Unanswered(question, reason, count) for (question, reason), count in counted]
+        return sorted(entries, key=lambda entry: (-entry.count, entry.question))
+
+    def clear(self) -> None:
+        for key in self._store.items():
+            self._store.delete(key)
+
+
+def forget_tenant(database: Database, name: str) -> None:
+    """Goes with deleting a tenant, so that its old tokens do not open a later tenant of the same name."""
+    tokens = Tokens(database)
+    for token in tokens.all():
+        if token.tenant == name:
+            tokens.revoke(token.id)
+    UnansweredReport(database, name).clear()
