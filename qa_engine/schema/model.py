@@ -1,7 +1,8 @@
 """A domain's labels, relationships and properties, and the words that people use for them.
 
 Each class is one kind of table in a schema file; docs/schemas.md describes the keys. A phrase may hold choices,
-"(work|focus) on", and optional parts, "[team] lead". Nouns are singular and verbs are in the base form.
+"(work|focus) on", and optional parts, "[team] lead". One that starts with "~" gives way to the
+same phrase elsewhere. Nouns are singular and verbs are in the base form.
 """
 
 from typing import Literal
@@ -89,7 +90,8 @@ class Relationship(Table, frozen=True, kw_only=True):
     prepositions: Words = ()
     inverse_prepositions: Words = ()
     implied: bool = True  # meant by "of", "for", "has", a possessive or a noun compound
-    loose: bool = False  # its words give way to another relationship's
+    loose: bool = False  # where two are implied, this one gives way
+    consulted: bool = False  # its `from` is who to ask about its `to`
     stands_in: tuple[Literal["from", "to"], ...] = ("from", "to")  # the ends that may be named in place of the other
     symmetric: bool = False
     chain: Literal["never", "always", "on_request"] = "never"

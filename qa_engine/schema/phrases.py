@@ -14,6 +14,9 @@ def expand(patterns: Iterable[str]) -> list[str]:
     """
     phrases: list[str] = []
     for pattern in patterns:
+        if pattern.isalpha():
+            phrases.append(pattern)
+            continue
         pending, steps = [pattern], 0
         while pending:
             phrase = pending.pop()
