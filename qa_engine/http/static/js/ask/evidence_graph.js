@@ -1,0 +1,76 @@
+import { h, replace } from "../dom.js";
+import { number } from "../format.js";
+import { createCanvas } from "../graph/canvas.js";
+import { edgeKey } from "../graph/layout.js";
+import { MARGIN } from "../graph/viewport.js";
+import { iconButton } from "../icons.js";
+import { go } from "../route.js";
+import { drawSheet, sheetEnd, subjectOf } from "./sheets.js";
+
+const HEIGHT = { min: 220, roomy: 440, max: 680, page: 380 };
+
+/** The evidence as a graph. `point(index)` lights one item's path, turning to its sheet; `point(null)` lets go. */
+export function evidenceGraph({ answers: items, reading }) {
+  const canvas = createCanvas({
+    label: "The evidence as a graph",
+    onActivate: (node) => (node.more ? show(current, true) : go({ view: "explore", node: node.id })),
+  });
+  const range = h("span", { "aria-live": "polite" });
+  const previous = iconButton("left", "Earlier items", () => show(current - 1));
+  const next = iconButton("right", "Later items", () => show(current + 1));
+  const pager = h("div", { class: "pager" }, previous, range, next);
+  const hint = h("span", { class: "hint" }, "Select a node to explore it");
+  const element = h("div", {}, canvas.element, h("div", { class: "canvas-bar" }, pager, hint, canvas.zoom));
+  let frame;
+  let starts;
+  let current = 0;
+  let sheet;
+
+  /** Sheets are found in order, and only as far as they are needed. */
+  function boundary(index) {
+    while (starts.length <= index) starts.push(sheetEnd(items, starts.at(-1), reading, frame));
+    return starts[index];
+  }
+
+  function show(index, unfolded = false) {
+    if (index < 0 || boundary(index) >= items.length) return;
+    current = index;
+    const [start, end] = [boundary(index), boundary(index + 1)];
+    const paged = end - start < items.length;
+    replace(range, end - start > 1 ? `Items ${start + 1}–${end}` : `Item ${end}`, ` of ${number(items.length)}`);
+    previous.setAttribute("aria-disabled", start === 0);
+    next.setAttribute("aria-disabled", end === items.length);
+    [pager.hidden, hint.hidden] = [!paged, paged];
+
+    sheet = drawSheet(items.slice(start, end), reading, frame, unfolded);
+    if (!sheet) return;
+    // With several sheets the height stays put, or the page would jump under the pointer.
+    const needed = paged ? frame.height : sheet.drawing.height * Math.max(sheet.scale, 0.8) + 3 * MARGIN;
+    canvas.element.style.height = `${Math.max(HEIGHT.min, Math.min(frame.height, needed))}px`;
+    canvas.draw(sheet.drawing, { focus: subjectOf(items[start]) });
+  }
+
+  function point(index) {
+    if (!frame || !element.clientWidth) return;
+    if (index == null) return canvas.light(null);
+    let holder = 0;
+    while (boundary(holder + 1) <= index) holder++;
+    if (holder !== current) show(holder);
+    if (!sheet) return;
+    const { nodes, edges } = items[index].evidence;
+    const drawn = (edge) => edgeKey({ ...edge, start: sheet.standIn(edge.start), end: sheet.standIn(edge.end) });
+    canvas.light({ ids: new Set(nodes.map((node) => sheet.standIn(node.id))), keys: new Set(edges.map(drawn)) });
+  }
+
+  function fitToWidth() {
+    const width = element.clientWidth;
+    if (!width || width === frame?.width) return;
+    frame = { width, height: Math.max(HEIGHT.roomy, Math.min(HEIGHT.max, innerHeight - HEIGHT.page)) };
+    starts = [0];
+    show(0);
+  }
+
+  // Drawing changes the element's height, which an observer may not do within its own callback.
+  new ResizeObserver(() => requestAnimationFrame(fitToWidth)).observe(element);
+  return { element, point, mounted: fitToWidth };
+}

@@ -1,0 +1,134 @@
+import { get, post } from "../api.js";
+import { combobox } from "../combobox.js";
+import { announce, button, h } from "../dom.js";
+import { amend, currentRoute, go, link } from "../route.js";
+import { load, save } from "../stored.js";
+import { answerPage, questionButtons } from "./answer.js";
+
+const MAX_ITEMS = 1000;
+const MAX_FOLLOW_UPS = 20;
+const EXAMPLES_AFTER_REFUSAL = 4;
+const FIRST_PERSON = /\b(i|me|my|mine|myself|im|ive)\b/i;
+
+/** The server keeps no state, so a follow-up is answered by asking the questions before it again, in order. */
+async function converse(route, signal) {
+  let answer;
+  let context;
+  for (const question of [...route.after.slice(-MAX_FOLLOW_UPS), route.q]) {
+    answer = await post("ask", { question, context, as: route.as, limit: Number(route.limit) || null }, { signal });
+    context = answer.context ?? context;
+  }
+  return answer;
+}
+
+function completion(text, typed) {
+  const shared = text.toLowerCase().startsWith(typed.toLowerCase()) ? typed.length : 0;
+  return h("span", {}, text.slice(0, shared), h("b", {}, text.slice(shared)));
+}
+
+function questionBox(route, ask) {
+  const box = combobox({
+    id: "question",
+    label: route.q ? "Ask a follow-up, or something new" : "Ask a question",
+    action: "Ask",
+    complete: async (q, signal) => (await get("complete", { q }, { signal })).completions,
+    render: completion,
+    fill: (text) => text,
+    // A whole question is asked at once; a longer beginning is only filled in.
+    onPick: (text) => (text.endsWith("?") ? ask(text) : box.setText(text.replace(/ ?$/, " "))),
+    onSubmit: (text) => text && ask(text),
+  });
+  box.input.value = route.q;
+  return box;
+}
+
+/** Shown only for a question that says "I", "me" or "my". */
+function askerForm(route) {
+  const input = h("input", {
+    id: "asker",
+    type: "text",
+    value: route.as,
+    placeholder: "Your name",
+    autocomplete: "name",
+  });
+  function onsubmit(event) {
+    event.preventDefault();
+    save(`asker.${route.tenant}`, input.value.trim() || null);
+    go({ ...currentRoute(), as: input.value.trim() });
+  }
+  return h(
+    "form",
+    { class: "asker", onsubmit },
+    h("label", { for: input.id }, "Asking as"),
+    input,
+    h("button", {}, "Set"),
+  );
+}
+
+function trail({ after, as }) {
+  if (!after.length) return null;
+  const steps = after.map((q, index) => h("li", {}, link({ q, as, after: after.slice(0, index) }, {}, q)));
+  return h(
+    "nav",
+    { class: "trail", "aria-label": "Earlier questions" },
+    h("span", {}, "Following"),
+    h("ol", {}, steps),
+  );
+}
+
+const examplesFor = async (signal) => (await get("examples", {}, { signal })).examples;
+
+function asking(route, after) {
+  return (q) => {
+    const earlier = q === route.q ? currentRoute().after : after;
+    const personal = [...earlier, q].some((question) => FIRST_PERSON.test(question));
+    go({ q, after: earlier, as: personal && (route.as || load(`asker.${route.tenant}`)) });
+  };
+}
+
+async function welcome(route, signal) {
+  const ask = asking(route, []);
+  const box = questionBox(route, ask);
+  const element = h(
+    "div",
+    { class: "welcome" },
+    h("h1", {}, "Ask, and see the proof"),
+    h("p", {}, "Every answer comes with the path through the graph that supports it."),
+    box.element,
+    questionButtons("Try a question", await examplesFor(signal), ask),
+  );
+  return { element, mounted: () => matchMedia("(pointer: fine)").matches && box.input.focus() };
+}
+
+export async function askView(route, signal) {
+  if (!route.q.trim()) return welcome(route, signal);
+  const answer = await converse(route, signal);
+  const personal = FIRST_PERSON.test(route.q);
+  // Earlier questions stay in the address only where this answer leans on them.
+  if (!answer.context?.followed) amend({ after: [], as: personal && route.as });
+  const ask = asking(route, answer.context ? [...currentRoute().after, route.q] : route.after);
+
+  const stuck = !answer.answers.length && !answer.suggestions.length;
+  const examples = stuck ? (await examplesFor(signal)).slice(0, EXAMPLES_AFTER_REFUSAL) : [];
+  const limit = Math.min(answer.total, MAX_ITEMS);
+  const showAll = () => go({ ...currentRoute(), limit });
+  const more =
+    limit > answer.answers.length &&
+    button({ class: "show-more", onclick: showAll }, limit === answer.total ? "Show all" : `Show the first ${limit}`);
+  const page = answerPage(answer, { ask, more, examples });
+  const top = [
+    h("h1", { class: "visually-hidden" }, route.q),
+    questionBox(route, ask).element,
+    trail(currentRoute()),
+    personal && askerForm(route),
+  ];
+  return {
+    title: route.q,
+    element: h("div", { class: "page" }, top, page.element),
+    focus: page.focus,
+    mounted() {
+      page.mounted?.();
+      announce(answer.text);
+    },
+  };
+}

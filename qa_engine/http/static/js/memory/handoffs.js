@@ -1,0 +1,103 @@
+import { get } from "../api.js";
+import { h } from "../dom.js";
+import { heading, number } from "../format.js";
+import { icon } from "../icons.js";
+import { nodeLink } from "../labels.js";
+import { badge, bar } from "../widgets.js";
+import { byline, nothingYet, remainder, time, titleLink } from "./parts.js";
+
+const LIMIT = 30;
+const TONES = { open: "warn", claimed: "info", closed: "good" };
+
+function step({ text, status, after, result, done_by: doneBy, position }) {
+  const notes = {
+    done: [doneBy && `Done by ${doneBy}`, result],
+    ready: ["Ready"],
+    blocked: [`Comes after step ${after.join(", ")}`],
+  };
+  const mark = h(
+    "span",
+    { class: ["mark", status === "done" ? "good" : "plain"], "aria-hidden": true },
+    status === "done" ? icon("check") : position,
+  );
+  return h("li", { class: status }, mark, h("div", {}, h("bdi", {}, text), byline(...notes[status])));
+}
+
+function plan({ id, goal, done, total, steps }) {
+  return h(
+    "div",
+    { class: "plan" },
+    h("div", { class: "spread" }, titleLink(id, goal), h("span", { class: "hint" }, `${done} of ${total} done`)),
+    bar(done / total),
+    h("ol", { class: "steps" }, steps.map(step)),
+  );
+}
+
+function reference(node) {
+  const note = node.replaces && h("small", { class: "note" }, "Supersedes ", h("s", {}, node.replaces.name));
+  return h("li", {}, nodeLink(node), note);
+}
+
+function card(handoff) {
+  const references = handoff.references.filter((node) => !handoff.plans.some(({ id }) => id === node.id));
+  return h(
+    "li",
+    { class: "panel handoff" },
+    h("h3", {}, titleLink(handoff.id, handoff.goal)),
+    byline(`From ${handoff.author} to ${handoff.to}`, time(handoff.created)),
+    handoff.status === "claimed" &&
+      byline(`Claimed by ${handoff.claimed_by}`, handoff.expires && ["until ", time(handoff.expires)]),
+    handoff.status === "closed" &&
+      h(
+        "div",
+        { class: "result" },
+        h("p", {}, handoff.result),
+        byline(`Closed by ${handoff.closed_by}`, time(handoff.closed)),
+      ),
+    references.length > 0 && [h("h4", {}, "References"), h("ul", { class: "statements" }, references.map(reference))],
+    handoff.plans.length > 0 && [h("h4", {}, "Plan"), handoff.plans.map(plan)],
+  );
+}
+
+export async function handoffs(route, signal) {
+  const statuses = Object.keys(TONES);
+  const [{ plans }, ...lanes] = await Promise.all([
+    get("plans", {}, { signal }),
+    ...statuses.map((status) => get("handoffs", { status, limit: LIMIT }, { signal })),
+  ]);
+  if (!plans.length && lanes.every((lane) => !lane.total)) {
+    const text = "A handoff passes a goal, and the nodes it depends on, from one agent to another.";
+    return {
+      element: nothingYet("No handoffs yet", text, 'qa handoff create --to executor --goal "Prepare the launch"'),
+    };
+  }
+  const lane = ({ handoffs: found, total }, index) =>
+    h(
+      "section",
+      { class: "stack", "data-status": statuses[index] },
+      h(
+        "h2",
+        {},
+        badge(heading(statuses[index]), TONES[statuses[index]]),
+        " ",
+        h("span", { class: "muted" }, number(total)),
+      ),
+      found.length ? h("ul", { class: "stack" }, found.map(card)) : h("p", { class: "vacant" }, "None"),
+      remainder(found.length, total),
+    );
+  const attached = new Set(
+    lanes.flatMap((each) => each.handoffs.flatMap((handoff) => handoff.plans.map(({ id }) => id))),
+  );
+  const others = plans
+    .filter(({ id }) => !attached.has(id))
+    .map((each) => h("li", { class: "panel handoff" }, plan(each)));
+  const board = h("div", { class: "board" }, lanes.map(lane));
+  return {
+    element: h(
+      "div",
+      { class: "stack" },
+      board,
+      others.length > 0 && [h("h2", {}, "Other plans"), h("ul", { class: "board" }, others)],
+    ),
+  };
+}

@@ -1,0 +1,24 @@
+// A token opens one tenant, so the page keeps one for each. They never enter the address.
+import { load, save } from "./stored.js";
+
+const AREAS = ["localStorage", "sessionStorage"];
+const heldIn = (area) => new Map(load("tokens", area) ?? []);
+const held = () => new Map(AREAS.flatMap((area) => [...heldIn(area)]));
+
+export const tenantsWithTokens = () => [...held().keys()];
+
+/** The tenant's own token; where the address names no tenant, any token that is held. */
+export const tokenFor = (tenant) => (tenant ? held().get(tenant) : [...held().values()].at(-1));
+
+export function dropToken(tenant) {
+  for (const area of AREAS) {
+    const others = [...heldIn(area)].filter(([name]) => name !== tenant);
+    save("tokens", others.length ? others : null, area);
+  }
+}
+
+export function keepToken(tenant, token, { onThisDevice }) {
+  const area = onThisDevice ? "localStorage" : "sessionStorage";
+  dropToken(tenant);
+  save("tokens", [...heldIn(area), [tenant, token]], area);
+}
