@@ -1,0 +1,1 @@
+"""Storage: the database, its tenants, the one write path and graph files."""

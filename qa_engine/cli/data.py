@@ -1,0 +1,201 @@
+"""The commands that move whole graphs and look after the database."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from qa_engine.cli.common import json_option, print_json, progress, say, tenant_option
+from qa_engine.errors import DatabaseUnavailableError, InputError, QAError, UnknownTenantError
+from qa_engine.graph.database import Database
+from qa_engine.graph.records import Changes, Progress
+
+
+@contextmanager
+def staged_progress() -> Iterator[Progress]:
+    """One bar at a time, for each stage that the work reports."""
+    with ExitStack() as bars:
+        stage, shown, advance = "", 0, None
+
+        def report(name: str, done: int, total: int | None) -> None:
+            nonlocal stage, shown, advance
+            if advance is None or name != stage or done < shown:
+                bars.close()
+                unit = "bytes" if name == "Checking" and total else "items"
+                stage, shown, advance = name, 0, bars.enter_context(progress(name, total=total, unit=unit))
+            advance(done - shown)
+            shown = done
+
+        yield report
+
+
+@click.command()
+@click.argument("file")
+@tenant_option
+@click.option("--schema", "schema_file", metavar="FILE", help="The schema to store with the tenant.")
+@click.option(
+    "--replace", is_flag=True, help="Replace the tenant, its memories and its schema too, instead of merging."
+)
+@json_option
+def load(file: str, tenant: str | None, schema_file: str | None, replace: bool, as_json: bool) -> None:
+    """Load a graph file into a tenant.
+
+    FILE is JSON Lines, as Neo4j's apoc.export.json writes it; "-" is standard input. All of it is checked before
+    anything is written.
+    """
+    from qa_engine.graph.loading import load_file
+    from qa_engine.schema import read_schema
+
+    schema = read_schema(Path(schema_file)) if schema_file is not None else None
+    with staged_progress() as report_progress:
+        report = load_file(Database(), file, tenant=tenant, schema=schema, replace=replace, progress=report_progress)
+    if as_json:
+        print_json(asdict(report))
+        return
+    say(f"{_in_words(report.changes)} Tenant {report.tenant!r} has {_size(report.nodes, report.edges)}.")
+    for note in report.notes:
+        say(note, err=True)
+
+
+@click.command()
+@tenant_option
+def export(tenant: str | None) -> None:
+    """Write a tenant's whole graph to standard output, as a graph file."""
+    from qa_engine.graph.export import export_graph
+
+    with staged_progress() as report_progress:
+        export_graph(Database().tenant(tenant), sys.stdout.buffer, None if sys.stdout.isatty() else report_progress)
+
+
+@click.command()
+@json_option
+def status(as_json: bool) -> None:
+    """Show the database and its tenants."""
+    database = Database()
+    server, listed = database.status(), _tenant_rows(database)
+    if as_json:
+        print_json(server | {"tenants": listed})
+    elif database.embedded:
+        say(f"FalkorDB {server['version']}, embedded in {server['home']}, pid {server['pid']}")
+        _print_tenants(listed)
+    else:
+        say(f"FalkorDB {server['version']} at {server['address']} ({server['mode']})")
+        _print_tenants(listed)
+
+
+@click.command()
+def stop() -> None:
+    """Save and stop the embedded database. The next command starts it again."""
+    say("Stopped the database." if Database().stop() else "The database is not running.")
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@click.pass_context
+def tenants(context: click.Context, as_json: bool) -> None:
+    """List the tenants, or delete one."""
+    if context.invoked_subcommand is None:
+        context.invoke(list_tenants, as_json=as_json)
+
+
+@tenants.command("list")
+@json_option
+def list_tenants(as_json: bool) -> None:
+    """List the tenants and their sizes."""
+    listed = _tenant_rows(Database())
+    if as_json:
+        print_json(listed)
+    else:
+        _print_tenants(listed)
+
+
+@tenants.command("delete")
+@click.argument("name")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+def delete_tenant(name: str, yes: bool) -> None:
+    """Delete a tenant for good, with its memories and its tokens."""
+    from qa_engine.http.tenant_state import forget_tenant
+
+    database = Database()
+    if not yes:
+        size = _size(*database.tenant(name).size())
+        if not sys.stdin.isatty():
+            raise InputError(f"Tenant {name!r} has {size}. To delete it for good, add --yes.")
+        click.confirm(f"Delete tenant {name!r}, with its {size}, for good?", abort=True)
+    if database.handle(name).graph.exists():
+        forget_tenant(database, name)  # First, so that no token outlives it to open a later tenant of that name.
+    database.delete_tenant(name)
+    say(f"Deleted tenant {name!r}.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+def backup(file: Path) -> None:
+    """Save every tenant, with its schema and tokens, to one file."""
+    from qa_engine.graph.backup import back_up
+
+    with staged_progress() as report_progress:
+        names = back_up(Database(), file, report_progress)
+    say(f"Saved {_named(names)} to {file}.")
+
+
+@click.command()
+@click.argument("file", type=click.Path(path_type=Path))
+@click.option("--tenant", metavar="NAME", help="Restore only this tenant, and no tokens.")
+@click.option("--replace", is_flag=True, help="Overwrite tenants that exist already.")
+def restore(file: Path, tenant: str | None, replace: bool) -> None:
+    """Bring back the tenants in a backup. Other tenants are left alone."""
+    from qa_engine.graph import backup as backups
+
+    with staged_progress() as report_progress:
+        names = backups.restore(Database(), file, only=tenant, replace=replace, progress=report_progress)
+    say(f"Restored {_named(names)} from {file}.")
+
+
+def _tenant_rows(database: Database) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = []
+    for name in database.tenant_names():
+        try:
+            tenant = database.tenant(name)
+            synthetic, (nodes, edges) = tenant.info().synthetic, tenant.size()
+            rows.append({"name": name, "nodes": nodes, "edges": edges, "synthetic": synthetic})
+        except UnknownTenantError:
+            continue  # It was deleted in the meantime.
+        except DatabaseUnavailableError:
+            raise
+        except QAError as error:  # One tenant that cannot be read must not hide the others.
+            rows.append({"name": name, "error": str(error)})
+    return rows
+
+
+def _print_tenants(rows: list[dict[str, Any]]) -> None:
+    if not rows:
+        say("There are no tenants yet: run `qa demo`, `qa import PATH` or `qa load FILE`.")
+    width = max((len(row["name"]) for row in rows), default=0)
+    for row in rows:
+        about = row.get("error") or _size(row["nodes"], row["edges"]) + (" (synthetic)" if row["synthetic"] else "")
+        say(f"{row['name']:<{width}}  {about}")
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _size(nodes: int, edges: int) -> str:
+    return f"{_count(nodes, 'node')} and {_count(edges, 'edge')}"
+
+
+def _named(names: list[str]) -> str:
+    return _count(len(names), "tenant") + (f" ({', '.join(names)})" if names else "")
+
+
+def _in_words(changes: Changes) -> str:
+    counts = {
+        "Added": (changes.nodes_added, changes.edges_added),
+        "Updated": (changes.nodes_updated, changes.edges_updated),
+    }
+    return " ".join(f"{verb} {_size(*size)}." for verb, size in counts.items() if any(size)) or "Nothing changed."

@@ -1,0 +1,144 @@
+"""The database: the embedded server or the one at FALKORDB_URL, and the tenants in it."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from qa_engine.errors import InputError, UnknownTenantError
+from qa_engine.graph.connection import Connection
+from qa_engine.graph.embedded import EmbeddedConnection, EmbeddedServer, default_home
+from qa_engine.graph.meta import TenantInfo, read_token
+from qa_engine.graph.staging import delete_stages, staged
+from qa_engine.graph.store import STORE_PREFIX, Store
+from qa_engine.graph.tenant import Tenant
+from qa_engine.schema import parse_schema
+
+__all__ = ["Database", "Tenant", "TenantInfo", "tenant_name"]
+
+DEFAULT_TENANT = "default"
+# Holds the memories that every project shares, so it is not what a read with no --tenant means.
+GLOBAL_TENANT = "global"
+_TENANT_NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
+
+
+def tenant_name(name: str | None = None) -> str:
+    """The tenant that a write goes to: `name`, else QA_TENANT, else "default"."""
+    name = name if name is not None else os.environ.get("QA_TENANT") or DEFAULT_TENANT
+    if not re.fullmatch(_TENANT_NAME, name):
+        raise InputError(
+            f"{name[:80]!r} cannot name a tenant. Use up to 64 letters, digits, '.', '_' and '-', "
+            "starting with a letter or a digit."
+        )
+    return name
+
+
+class Database:
+    """Thread-safe, and connects on first use.
+
+    `wait` is how many seconds to wait for the embedded server to start, or for another writer to finish.
+    """
+
+    def __init__(self, url: str | None = None, home: str | Path | None = None, *, wait: float = 120.0) -> None:
+        # A folder given in code is not overridden by the environment.
+        url = url or (os.environ.get("FALKORDB_URL", "").strip() if home is None else None)
+        self.home = Path(os.path.realpath(Path(home or default_home()).expanduser()))
+        self.embedded = not url
+        self._wait = wait
+        self._server = EmbeddedServer(self.home)
+        self._handles: dict[str, Tenant] = {}
+        self.connection: Connection
+        if url:
+            from qa_engine.graph.remote import RemoteConnection
+
+            self.connection = RemoteConnection(url)
+        else:
+            self.connection = EmbeddedConnection(self._server, wait)
+
+    def tenant(self, name: str | None = None, *, create: bool = False) -> Tenant:
+        """With no name and no QA_TENANT this is "default"; a read falls back to the only tenant there is."""
+        if name is None and not create and not os.environ.get("QA_TENANT"):
+            name = self._tenant_for_reading()
+        elif name in self._handles and not create:
+            return self._handles[name]
+        tenant = self.handle(name)
+        if create and not tenant.graph.exists():
+            with tenant.locked():
+                if not tenant.graph.exists():
+                    with staged(tenant.graph, parse_schema("", "the built-in schema")):
+                        pass
+        if tenant.name not in self._handles:
+            try:
+                read_token(tenant.graph)
+            except UnknownTenantError as error:
+                raise UnknownTenantError(f"{error} {_tenants_hint(self.tenant_names())}") from None
+        return self._handles.setdefault(tenant.name, tenant)
+
+    def handle(self, name: str | None = None) -> Tenant:
+        """A tenant that need not exist, for code that creates, replaces or deletes it."""
+        name = tenant_name(name)
+        return self._handles.get(name) or Tenant(self.connection, name, self._wait)
+
+    def tenant_names(self) -> list[str]:
+        keys = (key for listed in self.connection.execute_everywhere("GRAPH.LIST") for key in listed)
+        return sorted({found[1] for key in keys if (found := re.fullmatch(rf"qa:\{{({_TENANT_NAME})\}}", key))})
+
+    def delete_tenant(self, name: str) -> None:
+        """Delete its graph for good, from the server's log too."""
+        tenant = self.handle(name)
+        with tenant.locked():
+            delete_stages(tenant.graph)
+            if not tenant.graph.exists():
+                raise UnknownTenantError(f"{tenant.graph.missing()} {_tenants_hint(self.tenant_names())}")
+            tenant.graph.delete()
+            self._handles.pop(tenant.name, None)
+        self.connection.tidy_log(tenant.graph.key)
+
+    def store(self, name: str) -> Store:
+        return Store(self.connection, name)
+
+    def store_names(self) -> list[str]:
+        listed = self.connection.execute_everywhere("KEYS", f"{STORE_PREFIX}*")
+        return sorted(key.removeprefix(STORE_PREFIX) for keys in listed for key in keys)
+
+    def ping(self) -> None:
+        self.connection.execute_everywhere("PING")
+
+    def status(self) -> dict[str, Any]:
+        server = self.connection.info("server")
+        replica = self.connection.info("replication").get("role") == "slave"
+        cluster = "cluster" in (server.get("redis_mode"), server.get("server_mode"))
+        return {
+            "backend": "falkordb",
+            "version": self.connection.falkordb_version(),
+            "embedded": self.embedded,
+            "address": self.connection.address,
+            "mode": "cluster" if cluster else "replica" if replica else "standalone",
+        } | ({"pid": int(server["process_id"]), "home": str(self.home)} if self.embedded else {})
+
+    def stop(self) -> bool:
+        """Stop the embedded server, whose writes are all on the disk already. False if it was not running."""
+        if not self.embedded:
+            raise InputError("FALKORDB_URL is set, and qa stops only the embedded database. Unset it to stop that.")
+        self.close()
+        return self._server.stop()
+
+    def close(self) -> None:
+        """Close this process's connections. The server goes on running."""
+        self.connection.close()
+
+    def _tenant_for_reading(self) -> str:
+        names = self.tenant_names()
+        if DEFAULT_TENANT in names:
+            return DEFAULT_TENANT
+        candidates = [name for name in names if name != GLOBAL_TENANT] or names
+        if len(candidates) == 1:
+            return candidates[0]
+        hint = _tenants_hint(names)
+        raise UnknownTenantError(f"Choose a tenant with --tenant or QA_TENANT. {hint}" if names else hint)
+
+
+def _tenants_hint(names: list[str]) -> str:
+    if not names:
+        return "The database is empty: run `qa demo`, `qa import PATH` or `qa load FILE`."
+    return f"The tenants are {', '.join(names[:20])}{', ...' if len(names) > 20 else ''}."

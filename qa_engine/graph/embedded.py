@@ -1,0 +1,327 @@
+"""The embedded server: FalkorDB on a private unix socket, shared by all of the user's processes."""
+
+import fcntl
+import hashlib
+import os
+import signal
+import socket
+import stat
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+import hiredis
+
+from qa_engine.errors import DatabaseUnavailableError
+from qa_engine.graph.connection import COMMAND_TIMEOUT, POLL_SECONDS, Argument, Connection, ServerError, TenantBusyError
+
+# The kernel allows 107 bytes on Linux and 103 on macOS.
+LONGEST_SOCKET_PATH = 100
+STOP_SECONDS = 60.0
+NEARLY_FULL_BYTES = 16 * 2**20
+
+SERVER_OPTIONS = {
+    "port": "0",
+    "unixsocketperm": "700",
+    "daemonize": "yes",
+    "pidfile": "server.pid",
+    "logfile": "server.log",
+    "loglevel": "warning",
+    # A write is on the disk before it is acknowledged. The log is the only copy, so rewriting it erases for good.
+    "appendonly": "yes",
+    "appendfsync": "always",
+    "save": "",
+    "auto-aof-rewrite-min-size": "8mb",
+    "auto-aof-rewrite-percentage": "50",
+    # The slow log would keep the text of forgotten memories.
+    "slowlog-log-slower-than": "-1",
+    # The end of a log rewrite is noticed on the next tick, and creating a tenant waits for one.
+    "hz": "50",
+}
+MODULE_OPTIONS = {
+    # Log query text, never binary effects: after a failed write, an effect crashes every later start.
+    "EFFECTS_THRESHOLD": "1000000000",
+    # Otherwise a telemetry stream keeps recent query text.
+    "CMD_INFO": "no",
+    # The default of 25 plans is fewer than the shapes that questions take.
+    "CACHE_SIZE": "500",
+}
+
+
+def default_home() -> Path:
+    data = os.environ.get("XDG_DATA_HOME") or "~/.local/share"
+    return Path(os.environ.get("QA_HOME") or Path(data, "qa-engine"))
+
+
+class EmbeddedServer:
+    """Starts and stops the server of one folder.
+
+    The server inherits a file lock and holds it for life. So two servers never share a folder, however many
+    processes start at once, and a free lock proves that the server is gone.
+    """
+
+    def __init__(self, home: Path) -> None:
+        self.folder = home / "database"
+        self.socket_path = self.folder / "server.sock"
+        if len(os.fsencode(self.socket_path)) > LONGEST_SOCKET_PATH:
+            # Not TMPDIR: every process must arrive at the same path.
+            digest = hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:24]
+            self.socket_path = Path(f"/tmp/qa-engine-{os.getuid()}", f"{digest}.sock")
+
+    def connect(self, wait: float) -> "Channel":
+        """A channel to the server once it has loaded its data, starting it if need be."""
+        deadline = time.monotonic() + wait
+        started = False
+        try:
+            self._make_folders()
+            while (channel := self._channel_if_ready()) is None:
+                with self._server_lock() as lock:
+                    if lock is not None and started:
+                        raise DatabaseUnavailableError(f"The database did not start.{self.diagnosis()}")
+                    if lock is not None:
+                        self._start(lock)
+                        started = True
+                if time.monotonic() > deadline:
+                    raise DatabaseUnavailableError(
+                        f"The database in {self.folder} is still starting, or does not answer. "
+                        "Try again; if that does not help, run `qa stop`."
+                    )
+                time.sleep(POLL_SECONDS)
+        except OSError as error:
+            raise self.unusable(error) from None
+        return channel
+
+    def is_running(self) -> bool:
+        if not self.folder.is_dir():
+            return False
+        with self._server_lock() as lock:
+            return lock is None
+
+    def stop(self) -> bool:
+        """Stop the server and wait until it is gone. False if it was not running."""
+        if not self.is_running():
+            return False
+        deadline = time.monotonic() + STOP_SECONDS
+        signalled = None
+        while self.is_running():
+            # SIGTERM is Redis's SHUTDOWN, and also reaches a server whose socket was cleaned away.
+            if signalled is None and (signalled := self._pid()) is not None:
+                with suppress(ProcessLookupError):
+                    os.kill(signalled, signal.SIGTERM)
+            elif signalled is not None and self._pid() not in (None, signalled):
+                break  # It stopped, and another process has already started it again.
+            if time.monotonic() > deadline:
+                raise DatabaseUnavailableError(f"The database (pid {signalled}) did not stop.{self.diagnosis()}")
+            time.sleep(POLL_SECONDS)
+        return True
+
+    def diagnosis(self) -> str:
+        """What the disk and the server's log say about a failure, to end a message with."""
+        log, text = self.folder / "server.log", ""
+        with suppress(OSError):
+            disk = os.statvfs(self.folder)
+            if disk.f_bavail * disk.f_frsize < NEARLY_FULL_BYTES:
+                text += f" The disk that holds {self.folder} is full: free some space and try again."
+            logged = log.read_text(errors="replace")
+            if "failed to load" in logged:
+                text += (
+                    " FalkorDB needs glibc 2.35 or later, libssl 3, libgomp and libstdc++."
+                    " Install them, or set FALKORDB_URL to use a server."
+                )
+            if "Bad file format" in logged:
+                text += " Its log of writes is damaged: see 'A damaged log' in docs/storage.md."
+            # A crash report quotes queries, so it stays in the file.
+            logged = logged.partition("=== REDIS BUG REPORT")[0]
+            lines = [line.partition(" # ")[2] for line in logged.splitlines() if " # " in line]
+            lines = [line for line in lines if not line.startswith("WARNING")][-3:]
+            text += f" From {log}: " + " | ".join(lines) if lines else f" Its log is {log}."
+        return text
+
+    def unusable(self, error: OSError) -> DatabaseUnavailableError:
+        return DatabaseUnavailableError(
+            f"Cannot use {error.filename or self.folder} for the database: {error.strerror}. QA_HOME names its folder."
+        )
+
+    def _make_folders(self) -> None:
+        for folder in (self.folder, self.socket_path.parent):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if self.socket_path.parent != self.folder:
+            found = self.socket_path.parent.lstat()
+            if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
+                raise DatabaseUnavailableError(
+                    f"{self.socket_path.parent} is not a private folder of yours. Remove it, or use a shorter QA_HOME."
+                )
+
+    def _channel_if_ready(self) -> "Channel | None":
+        channel = Channel()
+        with suppress(OSError):
+            channel.socket.connect(str(self.socket_path))
+            channel.send(("PING",), COMMAND_TIMEOUT)
+            if channel.receive() == "PONG":  # While it replays its log, the server answers LOADING.
+                return channel
+        channel.socket.close()
+        return None
+
+    @contextmanager
+    def _server_lock(self) -> Iterator[int | None]:
+        with _lock_file(self.folder / "server.lock") as descriptor:
+            yield descriptor if _try_lock(descriptor) else None
+
+    def _pid(self) -> int | None:
+        try:
+            return int((self.folder / "server.pid").read_text())
+        except (OSError, ValueError):
+            return None
+
+    def _start(self, lock: int) -> None:
+        import subprocess
+
+        try:
+            import falkordb_bin
+        except ImportError:
+            raise DatabaseUnavailableError(
+                "There is no embedded FalkorDB for this system (the falkordb-bin package). "
+                "Set FALKORDB_URL to a server, such as redis://localhost:6379."
+            ) from None
+        (self.folder / "server.pid").unlink(missing_ok=True)
+        with suppress(FileNotFoundError):
+            (self.folder / "server.log").replace(self.folder / "server.previous.log")
+        # A rewrite that was killed leaves its half-written copy of the data.
+        for leftover in self.folder.glob("temp-*"):
+            leftover.unlink()
+        options = {"dir": str(self.folder), "unixsocket": str(self.socket_path), **SERVER_OPTIONS}
+        command = [falkordb_bin.get_redis_server()]
+        command += [word for name, value in options.items() for word in (f"--{name}", value)]
+        command += ["--loadmodule", falkordb_bin.get_falkordb_module()]
+        command += [word for option in MODULE_OPTIONS.items() for word in option]
+        launch = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            pass_fds=[lock],
+            start_new_session=True,
+            umask=0o077,
+            # Redis refuses to start under a locale that is not installed.
+            env={**os.environ, "LC_ALL": "C"},
+        )
+        if launch.returncode:
+            said = (launch.stderr + launch.stdout).decode(errors="replace").strip()
+            raise DatabaseUnavailableError(f"The database did not start: {said[-500:]}{self.diagnosis()}")
+
+
+class Channel:
+    """One socket to the embedded server.
+
+    It uses hiredis without redis-py, whose import takes longer than a whole `qa hook` and whose bookkeeping takes
+    longer than a query.
+    """
+
+    def __init__(self) -> None:
+        self.socket = socket.socket(socket.AF_UNIX)
+        self._reader = hiredis.Reader(encoding="utf-8", errors="replace", notEnoughData=...)
+        self._timeout = 0.0
+
+    def send(self, command: tuple[Argument, ...], timeout: float) -> None:
+        if timeout != self._timeout:
+            self.socket.settimeout(timeout)
+            self._timeout = timeout
+        self.socket.sendall(hiredis.pack_command(command))
+
+    def receive(self) -> Any:
+        while (reply := self._reader.gets()) is ...:
+            data = self.socket.recv(65536)
+            if not data:
+                raise ConnectionResetError
+            self._reader.feed(data)
+        return reply
+
+
+class EmbeddedConnection(Connection):
+    def __init__(self, server: EmbeddedServer, wait: float) -> None:
+        self.server = server
+        self.address = str(server.socket_path)
+        self._wait = wait
+        self._idle: list[Channel] = []
+        self._owner = os.getpid()
+
+    def execute(self, *command: Argument, key: str | None = None, timeout: float = COMMAND_TIMEOUT) -> Any:
+        channel = self._take()
+        try:
+            try:
+                channel.send(command, timeout)
+            except BrokenPipeError:
+                # The server went away while this channel was idle, so it cannot have run the command.
+                channel.socket.close()
+                self.close()
+                channel = self._take()
+                channel.send(command, timeout)
+            reply = channel.receive()
+        except BaseException as error:
+            channel.socket.close()
+            if isinstance(error, TimeoutError):
+                raise DatabaseUnavailableError(f"The database did not answer within {timeout:g} s.") from None
+            if isinstance(error, OSError):
+                raise DatabaseUnavailableError(f"The database stopped while in use.{self.server.diagnosis()}") from None
+            raise
+        self._idle.append(channel)
+        # A query that fails part-way ends its reply with the error.
+        last = reply[-1] if type(reply) is list and reply else reply
+        if isinstance(last, hiredis.ReplyError):
+            raise ServerError(str(last))
+        return reply
+
+    @contextmanager
+    def lock(self, name: str, timeout: float) -> Iterator[None]:
+        deadline = time.monotonic() + timeout
+        try:
+            # The digest keeps names apart on a file system that ignores case.
+            path = self.server.folder / f"tenant-{hashlib.sha256(name.encode()).hexdigest()[:24]}.lock"
+            self.server.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            descriptor = _open_lock(path)
+        except OSError as error:
+            raise self.server.unusable(error) from None
+        try:
+            while not _try_lock(descriptor):
+                if time.monotonic() >= deadline:
+                    raise TenantBusyError(name)
+                time.sleep(POLL_SECONDS)
+            yield
+        finally:
+            os.close(descriptor)
+
+    def close(self) -> None:
+        with suppress(IndexError):
+            while True:
+                self._idle.pop().socket.close()
+
+    def _take(self) -> Channel:
+        if self._owner != os.getpid():  # A forked child must not read its parent's replies.
+            self.close()
+            self._owner = os.getpid()
+        try:
+            return self._idle.pop()
+        except IndexError:
+            return self.server.connect(self._wait)
+
+
+def _open_lock(path: Path) -> int:
+    return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+
+
+@contextmanager
+def _lock_file(path: Path) -> Iterator[int]:
+    descriptor = _open_lock(path)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

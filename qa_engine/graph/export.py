@@ -1,0 +1,51 @@
+"""A tenant as a graph file: nodes by id, then edges by start, type and end, so the same graph gives the same bytes."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from typing import IO
+
+from qa_engine.errors import QAError
+from qa_engine.graph.connection import ReadOnlyError
+from qa_engine.graph.graph import batches
+from qa_engine.graph.graph_file import encode_record
+from qa_engine.graph.meta import TenantInfo
+from qa_engine.graph.records import Node, Progress, Record, no_progress
+from qa_engine.graph.tenant import Tenant
+from qa_engine.lessons.graph_files import as_imported
+
+
+def export_graph(tenant: Tenant, stream: IO[bytes], progress: Progress | None = None) -> None:
+    with snapshot(tenant, progress or no_progress, mark_imported=True) as (_, lines):
+        stream.writelines(lines)
+
+
+@contextmanager
+def snapshot(
+    tenant: Tenant, progress: Progress, *, mark_imported: bool
+) -> Iterator[tuple[TenantInfo, Iterator[bytes]]]:
+    """The tenant's lines as of one moment. Writers wait while they are read, but not for whoever takes them."""
+    try:
+        # A database with no name is a temporary file, which sorts more lines than fit in memory.
+        with closing(sqlite3.connect("")) as sorter:
+            sorter.execute("CREATE TABLE lines (position BLOB, line BLOB)")
+            with ExitStack() as stack:
+                with suppress(ReadOnlyError):  # A replica has no lock to take.
+                    stack.enter_context(tenant.locked())
+                info, size, done = tenant.info(), tenant.size(), 0
+                for records in batches(tenant.records()):
+                    if mark_imported and info.schema.has_memory:
+                        records = [as_imported(record) if isinstance(record, Node) else record for record in records]
+                    rows = [(_position(record), encode_record(record, info.synthetic)) for record in records]
+                    sorter.executemany("INSERT INTO lines VALUES (?, ?)", rows)
+                    done += len(rows)
+                    progress("Reading", done, sum(size))
+                if done != sum(size) or tenant.size() != size:
+                    raise QAError(f"Tenant {tenant.name!r} changed while it was read. Try again, or use the primary.")
+            yield info, (line for (line,) in sorter.execute("SELECT line FROM lines ORDER BY position"))
+    except sqlite3.Error as error:
+        raise QAError(f"Cannot sort the export in the temporary folder (TMPDIR): {error}.") from None
+
+
+def _position(record: Record) -> bytes:
+    return ("\0".join(("0", record.id) if isinstance(record, Node) else ("1", *record.key))).encode()

@@ -1,0 +1,117 @@
+"""Queries on one FalkorDB graph: deadlines, row caps, and the server's errors in our terms."""
+
+import time
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any, TypeVar
+
+from qa_engine.errors import DatabaseUnavailableError, QAError, QueryTimeoutError, UnknownTenantError
+from qa_engine.graph.connection import Argument, Connection, ServerError
+from qa_engine.graph.cypher import Parameters, rows_of, with_parameters
+
+T = TypeVar("T")
+
+# Short, because a write that waits behind a read holds up the whole server.
+READ_SECONDS = 5.0
+# For one page of a load, an export or a repair, on a machine that may be busy.
+BULK_READ_SECONDS = 60.0
+# How long past a read's deadline to wait for the server to notice it, or to finish the work queued before it.
+GRACE_SECONDS = 25.0
+# Only the client gives up. The server is never told to, as a write that times out is a failed write.
+WRITE_SECONDS = 600.0
+ROW_CAP_RECHECK_SECONDS = 2.0
+BATCH_SIZE = 2000
+
+
+def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
+    remaining = iter(items)
+    while batch := list(islice(remaining, size)):
+        yield batch
+
+
+class Graph:
+    """A tenant's live graph, or one that is being staged to replace it."""
+
+    def __init__(self, connection: Connection, tenant: str, suffix: str = "") -> None:
+        self.connection = connection
+        self.tenant = tenant
+        # The braces put a tenant's graphs in one cluster slot, which RENAME needs.
+        self.key = f"qa:{{{tenant}}}{suffix}"
+        self._uncapped = (0, 0.0)  # this many rows came back whole; trust that until this time
+
+    def command(self, *command: Argument) -> Any:
+        return self.connection.execute(*command, key=self.key)
+
+    def exists(self) -> bool:
+        return bool(self.command("EXISTS", self.key))
+
+    def delete(self) -> None:
+        try:
+            self.command("GRAPH.DELETE", self.key)
+        except ServerError as error:
+            if "empty key" not in error.reply:
+                raise
+
+    def read(self, cypher: str, parameters: Parameters | None = None, timeout: float | None = None) -> list[list[Any]]:
+        rows = self._read(with_parameters(cypher, parameters), timeout or READ_SECONDS)
+        if len(rows) > 1:
+            self._refuse_if_capped(len(rows))
+        return rows
+
+    def collect(self, cypher: str, parameters: Parameters | None = None) -> list[Any]:
+        """Run a query that ends in `RETURN collect(...)`, to which no row cap applies."""
+        rows = self._read(with_parameters(cypher, parameters), BULK_READ_SECONDS)
+        return rows[0][0] if rows else []
+
+    def write(self, cypher: str, parameters: Parameters | None = None) -> list[list[Any]]:
+        query = with_parameters(cypher, parameters)
+        self.connection.check_lock(self.tenant)
+        try:
+            return self._run(WRITE_SECONDS, "GRAPH.QUERY", self.key, query, "--compact")
+        except ServerError:
+            self.connection.after_failed_write(self.key)
+            raise
+
+    def _read(self, query: bytes, seconds: float) -> list[list[Any]]:
+        # GRAPH.QUERY would create a missing graph, and replicas refuse it.
+        command = ("GRAPH.RO_QUERY", self.key, query, "--compact")
+        try:
+            try:
+                return self._run(seconds + GRACE_SECONDS, *command, "TIMEOUT", max(1, int(seconds * 1000)))
+            except ServerError as error:
+                if "TIMEOUT_MAX" not in error.reply:
+                    raise
+                return self._run(seconds + GRACE_SECONDS, *command)  # The server's own deadline is the shorter.
+        except ServerError as error:
+            if "empty key" in error.reply:
+                raise self.missing() from None
+            if "timed out" in error.reply:
+                raise QueryTimeoutError(f"The query was stopped: it may take {seconds:g} s at most.") from None
+            raise
+
+    def missing(self) -> UnknownTenantError:
+        return UnknownTenantError(f"There is no tenant {self.tenant!r}.")
+
+    def _run(self, timeout: float, *command: Argument) -> list[list[Any]]:
+        for attempt in range(8):
+            try:
+                return rows_of(self.connection.execute(*command, key=self.key, timeout=timeout))
+            except ServerError as error:
+                if "pending queries" not in error.reply:
+                    raise
+                time.sleep(0.01 * 2**attempt)  # The queue was full and the query did not run.
+        raise DatabaseUnavailableError("The database has too many queries waiting (MAX_QUEUED_QUERIES).")
+
+    def _refuse_if_capped(self, count: int) -> None:
+        """RESULTSET_SIZE cuts a result without a word. Asking for more rows shows it, and needs no right to CONFIG."""
+        whole, until = self._uncapped
+        if count < whole and time.monotonic() < until:
+            return
+        probe = with_parameters("UNWIND range(0, $last) AS row RETURN 1", {"last": count + count // 2 + 20})
+        whole = len(self._read(probe, READ_SECONDS))
+        if whole <= count:
+            raise QAError(
+                f"The database cuts results off at {whole} rows, so this one may be incomplete. "
+                "Lift the cap on the server: GRAPH.CONFIG SET RESULTSET_SIZE -1"
+            )
+        self._uncapped = (whole, time.monotonic() + ROW_CAP_RECHECK_SECONDS)

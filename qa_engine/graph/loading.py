@@ -1,0 +1,183 @@
+"""Loading: validate all of a source, then merge it into a tenant or replace the tenant with it.
+
+A new or replaced tenant is staged, so a load that is cut off is invisible. A merge is written in place, batch by
+batch, and one that is cut off completes when it is run again.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from qa_engine.errors import InputError, QAError
+from qa_engine.graph import reading
+from qa_engine.graph.database import Database
+from qa_engine.graph.graph import Graph
+from qa_engine.graph.graph_file import open_graph_file
+from qa_engine.graph.meta import TenantInfo, read_info
+from qa_engine.graph.records import Changes, Node, Progress, Record, no_progress
+from qa_engine.graph.spool import Spool
+from qa_engine.graph.staging import delete_stages, staged
+from qa_engine.graph.stored import node_from_stored
+from qa_engine.graph.tenant import Tenant
+from qa_engine.graph.updates import check_relabelling
+from qa_engine.graph.writer import Writer
+from qa_engine.lessons.graph_files import ProofAudit, as_imported
+from qa_engine.schema import Schema, parse_schema
+
+# After this many changes, the next start is quicker from a snapshot than by replaying them.
+CHANGES_WORTH_A_SNAPSHOT = 5000
+
+
+@dataclass(slots=True)
+class LoadReport:
+    tenant: str
+    nodes: int  # in the tenant afterwards
+    edges: int
+    changes: Changes
+    notes: list[str] = field(default_factory=list)
+
+
+def load_file(
+    database: Database,
+    path: str | Path,
+    *,
+    tenant: str | None = None,
+    schema: Schema | None = None,
+    replace: bool = False,
+    progress: Progress | None = None,
+) -> LoadReport:
+    """Load a graph file, or standard input for "-". Without `schema`, a merge keeps the tenant's."""
+    target, progress = database.handle(tenant), progress or no_progress
+    with open_graph_file(path, progress) as file, Spool(schema or _default_schema(target, replace)) as spool:
+        # The lock is not held yet: the file may be a pipe from this tenant's export.
+        spool.fill(_as_hearsay(file) if spool.schema.has_memory else file)
+        if replace and not spool.node_count and target.graph.exists() and target.size()[0]:
+            raise InputError(
+                f"{path} holds no nodes, so tenant {target.name!r} was left as it is. "
+                "To remove it, use `qa tenants delete`."
+            )
+        return commit(target, spool, replace, file.synthetic, progress, schema_given=schema is not None)
+
+
+def load_records(
+    database: Database,
+    records: Iterable[Record],
+    *,
+    tenant: str | None = None,
+    schema: Schema | None = None,
+    replace: bool = False,
+    synthetic: bool = False,
+    progress: Progress | None = None,
+) -> LoadReport:
+    target = database.handle(tenant)
+    with Spool(schema or _default_schema(target, replace)) as spool:
+        spool.fill((0, record) for record in records)
+        return commit(target, spool, replace, synthetic, progress or no_progress, schema_given=schema is not None)
+
+
+def commit(
+    tenant: Tenant, spool: Spool, replace: bool, synthetic: bool, progress: Progress, *, schema_given: bool = True
+) -> LoadReport:
+    notes = _notes(spool)
+    with tenant.locked():
+        old = tenant.info() if tenant.graph.exists() else None
+        same_schema = old is None or old.schema.source == spool.schema.source
+        if old is None or replace:
+            spool.check_ends({})
+            with staged(tenant.graph, spool.schema) as (stage, info):
+                changes = _write(Writer(stage, info, spool.labels, staging=True), spool, synthetic, progress)
+            if not same_schema and not schema_given:
+                notes.append("The tenant now has the built-in schema. To keep its own, load again with --schema.")
+        elif same_schema:
+            delete_stages(tenant.graph)
+            changes = _merge(tenant.graph, old, spool, synthetic, progress)
+        elif schema_given:
+            changes = _merge_under_new_schema(tenant, spool, synthetic or old.synthetic, progress)
+            notes.append("The tenant's schema was replaced.")
+        else:
+            raise QAError(f"The schema of tenant {tenant.name!r} changed while the file was read. Load it again.")
+        report = LoadReport(tenant.name, *tenant.size(), changes, notes)
+    if sum(changes.as_dict().values()) >= CHANGES_WORTH_A_SNAPSHOT or not same_schema:
+        progress("Saving", 0, None)
+        try:
+            tenant.graph.connection.tidy_log(tenant.graph.key)
+        except QAError as error:
+            notes.append(f"The load is complete and durable, but: {error}")
+    return report
+
+
+def _default_schema(tenant: Tenant, replace: bool) -> Schema:
+    return tenant.info().schema if not replace and tenant.graph.exists() else parse_schema("", "the built-in schema")
+
+
+def _as_hearsay(records: Iterable[tuple[int, Record]]) -> Iterator[tuple[int, Record]]:
+    """Only a check that ran here is proof: mark a file's outcomes, and refuse a lesson that has none."""
+    audit = ProofAudit()
+    for line, record in records:
+        if isinstance(record, Node):
+            audit.node(record, line)
+            yield line, as_imported(record)
+        else:
+            audit.edge(record, line)
+            yield line, record
+    audit.finish()
+
+
+def _merge(graph: Graph, info: TenantInfo, spool: Spool, synthetic: bool, progress: Progress) -> Changes:
+    stored = reading.stored_labels(graph, spool.outside_ends() | spool.labels.keys(), spool.schema)
+    spool.check_ends(stored)
+    check_relabelling(graph, spool.schema, stored, spool.labels)
+    return _write(Writer(graph, info, stored | spool.labels), spool, synthetic, progress, graph)
+
+
+def _merge_under_new_schema(tenant: Tenant, spool: Spool, synthetic: bool, progress: Progress) -> Changes:
+    """Derived fields depend on the schema, so what is stored is checked and written again, then merged into."""
+    with Spool(spool.schema) as stored:
+        try:
+            stored.fill((0, record) for record in tenant.records())
+            stored.check_ends({})
+        except InputError as error:
+            raise InputError(
+                f"Tenant {tenant.name!r} holds data that does not fit the new schema: {error} "
+                "To discard what it holds, use --replace."
+            ) from None
+        with staged(tenant.graph, spool.schema) as (stage, info):
+            _write(Writer(stage, info, stored.labels, staging=True), stored, synthetic, progress)
+            return _merge(stage, read_info(stage, info), spool, synthetic, progress)
+
+
+def _write(writer: Writer, spool: Spool, synthetic: bool, progress: Progress, held: Graph | None = None) -> Changes:
+    done, total = 0, spool.node_count + spool.edge_count
+    for nodes in spool.node_batches():
+        writer.upsert(_without_own_proof(held, nodes) if held and spool.schema.has_memory else nodes, [])
+        done += len(nodes)
+        progress("Writing", done, total)
+    for edges in spool.edge_batches():
+        writer.upsert([], edges)
+        done += len(edges)
+        progress("Writing", done, total)
+    writer.finish(synthetic=synthetic, progress=progress)
+    return writer.changes
+
+
+def _without_own_proof(graph: Graph, nodes: list[Node]) -> list[Node]:
+    """An outcome that comes back unchanged to the tenant it was exported from is still one that ran here."""
+    held = reading.stored_nodes(graph, (node.id for node in nodes if node.properties.get("imported") is True))
+    return [
+        node for node in nodes if node.id not in held or as_imported(node_from_stored(held[node.id].properties)) != node
+    ]
+
+
+def _notes(spool: Spool) -> list[str]:
+    notes = []
+    if spool.unknown_labels:
+        names = ", ".join(name for name, _ in spool.unknown_labels.most_common(10))
+        notes.append(
+            f"Some nodes have further labels that the schema lacks. They are kept, but not asked about: {names}."
+        )
+    if spool.repeated_edges:
+        notes.append(
+            f"Relationships that are given more than once: {spool.repeated_edges:,}. "
+            "Each is stored once, and its later properties win."
+        )
+    return notes

@@ -1,0 +1,76 @@
+"""A tenant's `_Meta` node: its format version, its schema, and what the planner may cache."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+
+from qa_engine.errors import QAError
+from qa_engine.graph.graph import Graph
+from qa_engine.schema import Schema, parse_schema
+
+# Raise it, and migrate older tenants, when stored.py or naming.py would store a record differently.
+FORMAT_VERSION = 1
+# Ends the token from a write's first change that outdates derived data until that data is right again.
+UNSETTLED = "!"
+
+CategoryValues = dict[tuple[str, str], tuple[str, ...]]
+
+
+@dataclass(frozen=True, slots=True)
+class TenantInfo:
+    schema: Schema
+    token: str
+    values: CategoryValues  # the distinct stored values of each (label, category property)
+    synthetic: bool
+
+    @property
+    def settled(self) -> bool:
+        return not self.token.endswith(UNSETTLED)
+
+
+def categories(schema: Schema) -> list[tuple[str, str]]:
+    return [
+        (name, key)
+        for name, label in schema.labels.items()
+        for key, declared in label.properties.items()
+        if declared.type == "category"
+    ]
+
+
+def read_token(graph: Graph) -> str:
+    """Also refuses a tenant that this release cannot read."""
+    rows = graph.read("MATCH (m:_Meta) RETURN m.format, m.token")
+    if not rows:
+        raise QAError(f"The graph {graph.key} was not made by qa. Load it again with --replace, or delete the tenant.")
+    version, token = rows[0]
+    if version > FORMAT_VERSION:
+        raise QAError(
+            f"Tenant {graph.tenant!r} is stored in format {version}, and this qa-engine reads up to {FORMAT_VERSION}. "
+            "Upgrade qa-engine."
+        )
+    return str(token)
+
+
+def read_info(graph: Graph, known: TenantInfo | None) -> TenantInfo:
+    """`known` is what was read last time; whatever of it still holds is kept, not parsed again."""
+    token = read_token(graph)
+    if known is not None and known.token == token:
+        return known
+    [[token, source, listed, synthetic]] = graph.read("MATCH (m:_Meta) RETURN m.token, m.schema, m.values, m.synthetic")
+    if known is not None and known.schema.source == source:
+        schema = known.schema
+    else:
+        schema = parse_schema(source, f"the schema of tenant {graph.tenant!r}")
+    values = dict.fromkeys(categories(schema), ()) | {
+        (label, key): tuple(found) for label, key, found in json.loads(listed)
+    }
+    return TenantInfo(schema, token, known.values if known and known.values == values else values, synthetic)
+
+
+def write_info(graph: Graph, schema: Schema, values: CategoryValues, synthetic: bool) -> TenantInfo:
+    listed = json.dumps([[*category, found] for category, found in sorted(values.items()) if found])
+    meta = {"format": FORMAT_VERSION, "schema": schema.source, "values": listed, "synthetic": synthetic}
+    # A digest, so that a token still means the same after a tenant is deleted, replaced or restored.
+    token = hashlib.sha256(json.dumps(meta).encode()).hexdigest()[:24]
+    graph.write("MERGE (m:_Meta) SET m += $meta", {"meta": meta | {"token": token}})
+    return TenantInfo(schema, token, dict.fromkeys(categories(schema), ()) | values, synthetic)

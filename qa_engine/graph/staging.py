@@ -1,0 +1,57 @@
+"""New graphs. Each is built under another name and renamed into place, so a tenant is never seen half made."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from qa_engine.errors import QAError
+from qa_engine.graph.connection import POLL_SECONDS, REWRITE_SECONDS
+from qa_engine.graph.graph import Graph
+from qa_engine.graph.meta import TenantInfo, write_info
+from qa_engine.schema import Schema
+
+STAGE_SUFFIX = ":stage:"
+# There is no unique constraint, which some strings crash, and no index on dates, which gets upper bounds wrong.
+INDEXES = (
+    "CREATE INDEX FOR (n:Entity) ON (n._k, n._keys, n._words)",
+    # `_text` holds stems already.
+    "CREATE FULLTEXT INDEX FOR (n:Searchable) ON (n._text) OPTIONS {stopwords: [], nostem: true}",
+)
+MEMORY_INDEXES = ("CREATE INDEX FOR (n:Memory) ON (n.key, n.fingerprint)",)
+
+
+@contextmanager
+def staged(live: Graph, schema: Schema) -> Iterator[tuple[Graph, TenantInfo]]:
+    """An empty graph that becomes `live` if the block ends well. The caller holds the tenant's lock."""
+    delete_stages(live)
+    # A new name each time, as a statement from a load that was killed may still reach the old one.
+    stage = Graph(live.connection, live.tenant, STAGE_SUFFIX + os.urandom(6).hex())
+    try:
+        _create_indexes(stage, schema)
+        yield stage, write_info(stage, schema, {}, synthetic=False)
+        live.connection.check_lock(live.tenant)
+        stage.command("RENAME", stage.key, live.key)
+    except BaseException:
+        with suppress(QAError):
+            stage.delete()
+        raise
+
+
+def delete_stages(live: Graph) -> None:
+    """Delete what loads that were cut off left behind. The caller holds the tenant's lock."""
+    for key in live.command("GRAPH.LIST"):
+        if key.startswith(live.key + STAGE_SUFFIX):
+            Graph(live.connection, live.tenant, key.removeprefix(live.key)).delete()
+
+
+def _create_indexes(graph: Graph, schema: Schema) -> None:
+    for statement in INDEXES + (MEMORY_INDEXES if schema.has_memory else ()):
+        graph.write(statement)
+    deadline = time.monotonic() + REWRITE_SECONDS
+    while graph.collect("CALL db.indexes() YIELD status WHERE status <> 'OPERATIONAL' RETURN collect(status)"):
+        if time.monotonic() > deadline:
+            raise QAError("The database did not finish building its indexes.")
+        time.sleep(POLL_SECONDS)
+    # While CREATE INDEX is in the log, replaying the writes after it takes quadratic time.
+    graph.connection.tidy_log(graph.key)
