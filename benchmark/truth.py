@@ -1,4 +1,4 @@
-"""A graph in plain dictionaries. Gold answers and evidence checks rest on it, and it shares no logic with the engine."""
+"""A graph in plain dictionaries. Gold answers and evidence checks rest on it; it shares no logic with the engine."""
 
 from collections import defaultdict
 from collections.abc import Iterable

@@ -1,5 +1,5 @@
 """Meridian Labs, a synthetic company: every person, team and record in it is invented."""
 
-from qa_engine.synthetic_company.generator import DEFAULT_SEED, MAX_SCALE, SOURCE, generate
+from .generator import DEFAULT_SEED, MAX_SCALE, SOURCE, generate
 
 __all__ = ["DEFAULT_SEED", "MAX_SCALE", "SOURCE", "generate"]

@@ -1,6 +1,6 @@
 """The fixed core of Meridian Labs: the same for every seed and scale. All of it is invented."""
 
-from qa_engine.synthetic_company.outline import Decision, Division, Person, Project, Team
+from .outline import Decision, Division, Person, Project, Team
 
 _TEAMS = (
     Team(

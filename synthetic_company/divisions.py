@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
-from qa_engine.synthetic_company import words
-from qa_engine.synthetic_company.core import CORE
-from qa_engine.synthetic_company.dice import Dice
-from qa_engine.synthetic_company.outline import Decision, Division, Person, Project, Team
+from . import words
+from .core import CORE
+from .dice import Dice
+from .outline import Decision, Division, Person, Project, Team
 
 _DIVISIONS_A_MANAGER = 8
 # Steep enough that a few projects and topics gather thousands of edges, as real hubs do.

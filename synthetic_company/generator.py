@@ -9,11 +9,12 @@ from typing import Any
 
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node
-from qa_engine.synthetic_company import titles, words
-from qa_engine.synthetic_company.core import CORE
-from qa_engine.synthetic_company.dice import Dice
-from qa_engine.synthetic_company.divisions import DivisionPlanner
-from qa_engine.synthetic_company.outline import Decision, Division, Person, Project, Team
+
+from . import titles, words
+from .core import CORE
+from .dice import Dice
+from .divisions import DivisionPlanner
+from .outline import Decision, Division, Person, Project, Team
 
 DEFAULT_SEED = 1
 MAX_SCALE = 1000

@@ -5,13 +5,13 @@ from dataclasses import asdict
 from itertools import islice
 
 import pytest
+from qa_engine.synthetic_company.core import CORE
 
 from benchmark.truth import Truth
 from qa_engine.errors import InputError
 from qa_engine.naming import name_key, words_of
 from qa_engine.schema import parse_schema
 from qa_engine.synthetic_company import MAX_SCALE, generate, words
-from qa_engine.synthetic_company.core import CORE
 
 SEEDS = [1, 2, 3, 42, -7]
 SIZES = {"Person": 48, "Team": 6, "Project": 8, "Document": 32, "Ticket": 48, "ChatThread": 20, "Decision": 8}

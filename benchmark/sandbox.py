@@ -1,0 +1,43 @@
+"""A database of the benchmark's own, so that a run neither sees nor touches the user's tenants."""
+
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from qa_engine import Engine
+from qa_engine.graph.graph_file import read_graph_file
+from qa_engine.graph.loading import load_file, load_records
+from qa_engine.graph.records import Record
+from qa_engine.schema import Schema, read_schema
+from qa_engine.synthetic_company import generate
+
+
+@contextmanager
+def private_engine() -> Iterator[Engine]:
+    with tempfile.TemporaryDirectory(prefix="qa-benchmark-") as home:
+        engine = Engine(home=Path(home))
+        try:
+            yield engine
+        finally:
+            engine.database.stop()
+
+
+def load_company(engine: Engine, seed: int, scale: int = 1, schema: Path | None = None) -> str:
+    """Returns the tenant's name."""
+    tenant, parsed = f"seed{seed}-scale{scale}", _schema(schema)
+    load_records(engine.database, generate(seed, scale), tenant=tenant, schema=parsed, replace=True, synthetic=True)
+    return tenant
+
+
+def load_graph(engine: Engine, graph: Path, schema: Path | None = None) -> str:
+    """Returns the tenant's name."""
+    return load_file(engine.database, graph, tenant="file", schema=_schema(schema), replace=True).tenant
+
+
+def records_of(graph: Path) -> Iterable[Record]:
+    return (record for _, record in read_graph_file(graph))
+
+
+def _schema(path: Path | None) -> Schema | None:
+    return read_schema(path) if path else None
