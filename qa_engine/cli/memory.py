@@ -1,0 +1,177 @@
+"""qa remember, recall, explain, forget and episode."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from qa_engine.cli.common import json_option, print_answer, print_json, say, tenant_option, terminal_safe
+
+if TYPE_CHECKING:
+    from qa_engine.memory import MemoryStore
+    from qa_engine.memory.results import Timeline
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+ref_option = click.option("--ref", "references", multiple=True, metavar="ID", help="A node to point at. Repeatable.")
+limit_option = click.option("--limit", type=int, default=50, show_default=True, help="The most to show.")
+
+
+def reader_options(command: _Command) -> _Command:
+    return tenant_option(json_option(command))
+
+
+def writer_options(command: _Command) -> _Command:
+    """The command gets `as_json`, and the keywords of `open_store`."""
+    for option in (
+        click.option("--source", metavar="TEXT", help="Where this came from: a file, a link or a conversation."),
+        click.option("--session", metavar="ID", help="The session. Default: $QA_SESSION, else today's date."),
+        click.option("--agent", metavar="NAME", help="Who is writing. Default: $QA_AGENT, else 'user'."),
+    ):
+        command = option(command)
+    return reader_options(command)
+
+
+def open_store(
+    tenant: str | None, agent: str | None = None, session: str | None = None, source: str | None = None
+) -> MemoryStore:
+    from qa_engine.graph.database import Database
+    from qa_engine.memory import MemoryStore
+
+    return MemoryStore(Database(), tenant, agent=agent, session=session, source=source)
+
+
+def report(result: Any, as_json: bool, lines: list[str]) -> None:
+    if as_json:
+        print_json(result)
+    else:
+        say("\n".join(map(terminal_safe, lines)))
+
+
+@click.command()
+@click.argument("text")
+@click.option(
+    "--about", multiple=True, metavar="NAME", help="A node's whole name, alias or id; a new name makes a topic."
+)
+@click.option("--key", help="What this is the value of. It supersedes the current memory with the same key.")
+@click.option("--supersedes", metavar="ID", help="The memory that this one replaces.")
+@click.option("--reason", help="Why it replaces that one.")
+@writer_options
+def remember(
+    text: str,
+    about: tuple[str, ...],
+    key: str | None,
+    supersedes: str | None,
+    reason: str | None,
+    as_json: bool,
+    **who: Any,
+) -> None:
+    """Store a memory for any agent to recall."""
+    done = open_store(**who).remember(text, about=about, key=key, supersedes=supersedes, reason=reason)
+    lines = [f"{'Remembered' if done.created else 'Already known'} as {done.id} in tenant {done.tenant}."]
+    lines += [f"  about: {', '.join(f'{ref.name} ({ref.label})' for ref in done.about)}"] if done.about else []
+    lines += [f"  supersedes {old.id}: {old.name}" for old in done.superseded]
+    lines += [f"  may conflict with {other.id}: {other.text}" for other in done.conflicts]
+    lines += ["To replace one of those, run this again with --supersedes ID."] if done.conflicts else []
+    report(done, as_json, lines)
+
+
+@click.command()
+@click.argument("words", nargs=-1, required=True)
+@click.option("--history", is_flag=True, help="Show superseded memories too, each chain oldest first.")
+@click.option("--as-of", metavar="DATE", help="Show what was current at the end of that day, or at that time.")
+@click.option("--limit", type=int, help="The most to show. Default: 10, or 50 with --history.")
+@click.option("--no-global", is_flag=True, help="Leave out the tenant 'global'.")
+@reader_options
+def recall(
+    words: tuple[str, ...],
+    history: bool,
+    as_of: str | None,
+    limit: int | None,
+    no_global: bool,
+    tenant: str | None,
+    as_json: bool,
+) -> None:
+    """Find memories by some words, or by a whole question."""
+    store = open_store(tenant)
+    answer = store.recall(" ".join(words), history=history, as_of=as_of, limit=limit, include_global=not no_global)
+    print_answer(answer, as_json)
+
+
+@click.command()
+@click.argument("node_id", metavar="ID")
+@reader_options
+def explain(node_id: str, tenant: str | None, as_json: bool) -> None:
+    """Show who wrote a memory, when, and what it replaced."""
+    print_answer(open_store(tenant).explain(node_id), as_json)
+
+
+@click.command()
+@click.argument("node_id", metavar="ID")
+@writer_options
+def forget(node_id: str, as_json: bool, **who: Any) -> None:
+    """Erase a memory for good, from the database's log too.
+
+    An episode, a handoff, a plan or a lesson can be erased in the same way. Backups and exports keep their copies.
+    """
+    done = open_store(**who).forget(node_id)
+    lines = [f"Erased {done.id} from tenant {done.tenant}."]
+    lines += [f"  {old} stays superseded; if it is true again, remember it again." for old in done.still_superseded]
+    report(done, as_json, lines)
+
+
+@click.group()
+def episode() -> None:
+    """Record what happened in a session, and read it back in order."""
+
+
+@episode.command("record")
+@click.argument("text")
+@ref_option
+@writer_options
+def record_episode(text: str, references: tuple[str, ...], as_json: bool, **who: Any) -> None:
+    """Add what just happened to the session's timeline."""
+    done = open_store(**who).record_episode(text, references=references)
+    report(done, as_json, [f"Recorded {done.id} in tenant {done.tenant}."])
+
+
+@episode.command("list")
+@click.option("--session", metavar="ID", help="The session's name or id. Default: $QA_SESSION, else today's date.")
+@click.option("--agent", metavar="NAME", help="Whose session, where several have that name.")
+@click.option("--limit", type=int, default=200, show_default=True, help="How many of the last events to show.")
+@reader_options
+def list_episodes(session: str | None, agent: str | None, limit: int, tenant: str | None, as_json: bool) -> None:
+    """Show a session's episodes, and all else that it did, in order."""
+    timeline = open_store(tenant, agent).timeline(session, limit=limit)
+    report(timeline, as_json, timeline_lines(timeline))
+
+
+@episode.command("sessions")
+@limit_option
+@reader_options
+def list_sessions(limit: int, tenant: str | None, as_json: bool) -> None:
+    """List sessions, the most recently active first."""
+    page = open_store(tenant).sessions(limit=limit)
+    lines = [f"{minute(each.last_active)}  {each.id}  events: {each.events}" for each in page.sessions]
+    report(page, as_json, [*lines, shown(len(lines), page.total, "sessions")])
+
+
+def timeline_lines(timeline: Timeline) -> list[str]:
+    session = timeline.session
+    return [
+        f"{session.agent}, session {session.session}:",
+        *(f"  {minute(event.at)}  {event.kind:<10}  {event.text}  ({event.id})" for event in timeline.events),
+        *([shown(len(timeline.events), session.events, "events")] if len(timeline.events) < session.events else []),
+    ]
+
+
+def minute(at: str | None) -> str:
+    return f"{at[:10]} {at[11:16]} UTC" if at else "at an unknown time"
+
+
+def shown(count: int, total: int, things: str) -> str:
+    if not total:
+        return f"There are no {things}."
+    return f"{total} in all." if count == total else f"{count} of {total} {things}; --limit shows more."

@@ -1,0 +1,101 @@
+"""Where a memory, an episode, a handoff, a plan or a step came from."""
+
+from typing import Any
+
+from qa_engine.answer import Answer, Item
+from qa_engine.graph.database import Tenant
+from qa_engine.memory.lineage import Lineage, Link
+from qa_engine.memory.results import Ref
+from qa_engine.memory.trace import Trace
+from qa_engine.memory.views import Path, Source, read_memories
+from qa_engine.memory.workspace import GLOBAL_TENANT, Workspace
+from qa_engine.naming import node_key
+
+MOST_SHOWN = 50
+_VERBS = {
+    "CAPTURED": "recorded",
+    "LOGGED": "logged",
+    "OPENED": "opened",
+    "CLAIMED": "claimed",
+    "CLOSED": "closed",
+    "PLANNED": "planned",
+    "COMPLETED": "completed",
+}
+_NODE = "MATCH (n:Entity {_k: $key}) RETURN n._label, n.name, n.status, n.result"
+_ACTS = f"""MATCH (n:Entity {{_k: $key}}) WITH n MATCH (n)<-[r:{"|".join(_VERBS)}]-(s)<-[:RAN]-(a)
+RETURN type(r), r.repeats, r.at, a._id, a.name, s._id, s.name, s.session, r.source ORDER BY r.at, s._id"""
+
+
+def explain(workspace: Workspace, node_id: str) -> Answer:
+    trace = Trace()
+    item, text = None, f"Nothing in memory has the id “{node_id}”."
+    for tenant in workspace.with_global():
+        rows = trace.read(tenant, _NODE, {"key": node_key(node_id)})
+        # Only memories cross over from the global tenant.
+        if rows and (rows[0][0] == "Memory" or tenant.name != GLOBAL_TENANT or workspace.tenant_name == GLOBAL_TENANT):
+            item, text = _explain(tenant, Ref(node_id, *rows[0][:2]), *rows[0][2:], trace=trace)
+            break
+    return Answer(
+        question=node_id,
+        status="answered" if item else "no_evidence",
+        text=text,
+        reading=f"the origin of {node_id}",
+        answers=[item] if item else [],
+        total=int(item is not None),
+        unresolved=[] if item else [node_id],
+        cypher=trace.cypher,
+        parameters=trace.parameters,
+    )
+
+
+def _explain(
+    tenant: Tenant, ref: Ref, status: Any = None, result: Any = None, *, trace: Trace
+) -> tuple[Item | None, str]:
+    acts = trace.read(tenant, _ACTS, {"key": node_key(ref.id)})
+    memory = read_memories(tenant, [ref.id], trace).get(ref.id) if ref.label == "Memory" else None
+    if not acts and memory is None:
+        return None, f"No agent's session has touched the {ref.label} “{ref.name}”."
+    path = Path()
+    path.node(ref)
+    sentences = [f"{ref.label} “{ref.name}”" + (" (global)." if tenant.name == GLOBAL_TENANT else ".")]
+    provenance = []
+    for action, repeats, *row in acts[:MOST_SHOWN]:
+        source = Source(*row)
+        path.source(source, action, ref)
+        entry = {"action": _VERBS[action], "agent": source.agent, "session": source.session, "at": source.at}
+        provenance.append(entry | {k: v for k, v in (("source", source.source), ("repeats", repeats)) if v})
+        origin = f", from {source.source}" if source.source else ""
+        who = f"{source.agent} in session {source.session}"
+        sentences.append(f"{_VERBS[action].capitalize()} by {who} at {_time(source.at)}{origin}.")
+    if len(acts) > MOST_SHOWN:
+        sentences.append(f"{len(acts) - MOST_SHOWN} later sessions did so too.")
+    details = {k: v for k, v in (("status", status), ("result", result), ("tenant", tenant.name)) if v is not None}
+    if memory is not None:
+        details = memory.details(tenant)
+        for entity in memory.about:
+            memory.add_subject(path, entity)
+        lineage = Lineage(tenant, [ref.id], trace, whole=True)
+        links = [link for _, _, link in lineage.family(ref.id)[:MOST_SHOWN]]
+        for link in links:
+            path.link(link)
+        for name, own, other in (("replaced", "new", "old"), ("replaced_by", "old", "new")):
+            ends = [(getattr(link, other), link) for link in links if getattr(link, own).id == ref.id]
+            details |= {name: [_version(end, link) for end, link in ends]} if ends else {}
+            verb = "replaced" if own == "new" else "was replaced by"
+            sentences += [f"It {verb} “{end.name}”{f' ({link.reason})' if link.reason else ''}." for end, link in ends]
+        if len(onward := lineage.onward(ref.id)) > 1:
+            sentences.append(f"The latest version is “{onward[-1].new.name}”.")
+        elif not onward and memory.status == "superseded":
+            sentences.append("It was replaced by a memory that has since been forgotten.")
+    details["provenance"] = provenance
+    return Item(id=ref.id, label=ref.label, name=ref.name, details=details, evidence=path.evidence()), " ".join(
+        sentences
+    )
+
+
+def _version(ref: Ref, link: Link) -> dict[str, str | None]:
+    return {"id": ref.id, "text": ref.name, "reason": link.reason, "at": link.at}
+
+
+def _time(at: str | None) -> str:
+    return f"{at[:10]} {at[11:19]} UTC" if isinstance(at, str) else "an unknown time"

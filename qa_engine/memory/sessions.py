@@ -1,0 +1,71 @@
+"""What happened: a session's episodes, among everything else that it did, in order."""
+
+from qa_engine.errors import InputError
+from qa_engine.graph.database import Tenant
+from qa_engine.graph.records import Edge, Node
+from qa_engine.memory.entities import referenced
+from qa_engine.memory.results import Event, Session, SessionPage, Timeline, Written
+from qa_engine.memory.workspace import Workspace, keys_of, new_id
+from qa_engine.naming import node_key
+
+_KINDS = {
+    "LOGGED": "episode",
+    "CAPTURED": "remembered",
+    "OPENED": "opened",
+    "CLAIMED": "claimed",
+    "CLOSED": "closed",
+    "PLANNED": "planned",
+    "COMPLETED": "completed",
+}
+_ACTED = f"-[r:{'|'.join(_KINDS)}]->"
+_SESSION = "MATCH (s:Entity {_k: $key}) WITH s"
+_LAST_POSITION = f"{_SESSION} MATCH (s)-[:LOGGED]->(e) RETURN max(e.position)"
+_EVENTS = f"""{_SESSION} MATCH (s){_ACTED}(n)
+RETURN r.at, type(r), n._id, n._label, n.name, n.status
+ORDER BY r.at DESC, n.position DESC, type(r), n._id LIMIT $limit"""
+_SESSIONS = f"""MATCH (s:Entity) WHERE s._k IN $keys WITH s MATCH (s)<-[:RAN]-(a) WITH s, a
+OPTIONAL MATCH (s){_ACTED}(n)
+RETURN s._id, a.name, coalesce(s.session, s.name), min(r.at), s.last_active, count(r)"""
+_ACTIVE = f"MATCH (s:Session) WHERE outdegree(s, {', '.join(map(repr, _KINDS))}) > 0"
+
+
+def reference_edges(tenant: Tenant, start: str, references: list[str]) -> list[Edge]:
+    refs = referenced(tenant, references)
+    return [Edge(start, "REFERENCES", ref.id, {"position": position}) for position, ref in enumerate(refs, 1)]
+
+
+def record_episode(workspace: Workspace, text: str, references: list[str]) -> Written:
+    tenant = workspace.writable(create=not references)
+    author, episode_id = workspace.author, new_id("Episode")
+    with tenant.locked():
+        now = workspace.clock()
+        rows = tenant.read(_LAST_POSITION, {"key": node_key(author.session_id(now))})
+        position = (rows[0][0] or 0 if rows else 0) + 1
+        episode = Node(episode_id, ("Episode",), {"name": text, "position": position, **author.stamp(now)})
+        edges = [author.did("LOGGED", episode_id, now), *reference_edges(tenant, episode_id, references)]
+        workspace.write(tenant, now, [episode], edges)
+    return Written(episode_id, tenant.name)
+
+
+def newest_sessions(tenant: Tenant, page: dict[str, int]) -> SessionPage:
+    rows = tenant.read(f"{_ACTIVE} RETURN s._id ORDER BY s.last_active DESC, s._id SKIP $offset LIMIT $limit", page)
+    return SessionPage(_sessions(tenant, [row[0] for row in rows]), tenant.read(f"{_ACTIVE} RETURN count(s)")[0][0])
+
+
+def timeline(tenant: Tenant, session: str, own_session_id: str, limit: int) -> Timeline:
+    """`session` is an id or a name. Of the sessions that share a name, the caller's own is meant."""
+    found = _sessions(tenant, [session]) or _sessions(tenant, [own_session_id])
+    if not found:
+        rows = tenant.read("MATCH (s:Session) WHERE s.session = $name RETURN s._id ORDER BY s._id", {"name": session})
+        found = _sessions(tenant, [row[0] for row in rows[:10]])
+    if not found:
+        raise InputError(f"tenant {tenant.name!r} has no session {session!r}")
+    if len(found) > 1:
+        raise InputError(f"several agents have a session {session!r}; give an id: {', '.join(s.id for s in found)}")
+    rows = tenant.read(_EVENTS, {"key": node_key(found[0].id), "limit": limit})
+    return Timeline(found[0], [Event(at, _KINDS[kind], *rest) for at, kind, *rest in reversed(rows)])
+
+
+def _sessions(tenant: Tenant, ids: list[str]) -> list[Session]:
+    found = {row[0]: Session(*row) for row in tenant.read(_SESSIONS, {"keys": keys_of(ids)})}
+    return [found[session_id] for session_id in ids if session_id in found]

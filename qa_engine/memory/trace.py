@@ -1,0 +1,28 @@
+"""Reads that are kept, as an answer shows the statements behind it."""
+
+import re
+from typing import Any
+
+from qa_engine.graph.database import Tenant
+
+
+class Trace:
+    def __init__(self) -> None:
+        self._statements: list[str] = []
+        self.parameters: dict[str, Any] = {}
+
+    @property
+    def cypher(self) -> str:
+        return ";\n".join(self._statements)
+
+    def read(self, tenant: Tenant, cypher: str, parameters: dict[str, Any]) -> list[list[Any]]:
+        rows = tenant.read(cypher, parameters)
+        for name, value in parameters.items():
+            shown = name
+            # An answer has one set of parameters, so a name that comes again with another value is numbered.
+            if self.parameters.get(name, value) != value:
+                shown = f"{name}_{len(self._statements) + 1}"
+                cypher = re.sub(rf"\${name}\b", f"${shown}", cypher)
+            self.parameters[shown] = value
+        self._statements.append(cypher)
+        return rows

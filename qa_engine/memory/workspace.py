@@ -1,0 +1,74 @@
+"""What every memory operation starts from: a tenant, an author and a clock."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from qa_engine.errors import InputError, UnknownTenantError
+from qa_engine.graph.database import Database, Tenant, tenant_name
+from qa_engine.graph.records import Edge, Node
+from qa_engine.memory.authors import Author
+from qa_engine.naming import node_key
+
+GLOBAL_TENANT = "global"
+
+
+def new_id(label: str) -> str:
+    """Random, so that the id of something forgotten says nothing of its text."""
+    return f"{label.lower()}:{os.urandom(6).hex()}"
+
+
+def keys_of(ids: Iterable[str]) -> list[str]:
+    return [node_key(node_id) for node_id in ids]
+
+
+def require_node(tenant: Tenant, node_id: str, label: str) -> Node:
+    node = tenant.nodes([node_id]).get(node_id)
+    if node is None or label not in node.labels:
+        raise InputError(f"tenant {tenant.name!r} has no {label.lower()} with the id {node_id!r}")
+    return node
+
+
+@dataclass(frozen=True)
+class Workspace:
+    database: Database
+    requested_tenant: str | None
+    author: Author
+    clock: Callable[[], datetime]
+
+    @property
+    def tenant_name(self) -> str:
+        return tenant_name(self.requested_tenant)
+
+    def readable(self) -> Tenant | None:
+        """None before the first write: an agent's first act in a project is to look."""
+        try:
+            return self.database.tenant(self.requested_tenant)
+        except UnknownTenantError:
+            return None
+
+    def with_global(self, include_global: bool = True) -> list[Tenant]:
+        own = self.readable()
+        tenants = [own] if own else []
+        if include_global and (own is None or own.name != GLOBAL_TENANT):
+            try:
+                tenants.append(self.database.tenant(GLOBAL_TENANT))
+            except UnknownTenantError:
+                return tenants
+        return tenants
+
+    def writable(self, *, create: bool = False) -> Tenant:
+        """Pass `create` only for a write that needs nothing to be there, so that a refused one leaves no tenant."""
+        tenant = self.database.tenant(self.requested_tenant, create=create)
+        if not tenant.info().schema.has_memory:
+            raise InputError(
+                f"tenant {tenant.name!r} cannot hold memories, as its schema defines a label that memory uses "
+                "(such as Memory, Agent, Session, Plan or Task); use another tenant"
+            )
+        return tenant
+
+    def write(self, tenant: Tenant, now: datetime, nodes: Iterable[Node], edges: Iterable[Edge]) -> None:
+        """One atomic statement, which also records the author's session."""
+        author_nodes, author_edges = self.author.records(now)
+        tenant.apply(nodes=[*nodes, *author_nodes], edges=[*edges, *author_edges])
