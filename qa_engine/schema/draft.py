@@ -1,6 +1,5 @@
 """Drafts a starter schema from what a graph holds. It works as it is, and its comments say what to check."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -30,6 +29,7 @@ _LARGEST_CATEGORY = 50
 _LONGEST_CATEGORY_VALUE = 40
 _LONGEST_SAMPLE = 30
 _WORDS_IN_A_TITLE = 4
+_ENOUGH_EDGES = 10  # to conclude that no node ever has two
 
 
 @dataclass(frozen=True)
@@ -234,7 +234,7 @@ class _Drafter:
             entries |= {"symmetric": mutual, "chain": None if mutual else "on_request"}
             if "to_nouns" not in entries or "verbs" in entries:
                 entries["implied"] = False
-        entries["exclusive"] = max(Counter(start for start, _ in found.pairs).values()) == 1
+        entries["exclusive"] = len({start for start, _ in found.pairs}) == len(found.pairs) >= _ENOUGH_EDGES
         yield _table(path, comment, entries)
 
 

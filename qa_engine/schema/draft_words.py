@@ -51,7 +51,7 @@ _NOUN_SYNONYMS = _table(
 )
 # More words for a relationship, by its first verb.
 _MORE_WORDS = {
-    "act in": {"verbs": ["(star|appear|play|feature) in"], "from_nouns": ["actress", "star", "cast [member]"]},
+    "act in": {"verbs": ["(star|appear|play|feature) in"], "from_nouns": ["star", "cast [member]"]},
     "write": {"verbs": ["author"], "from_nouns": ["author"]},
     "work at": {"verbs": ["work for"], "from_nouns": ["employee"], "to_nouns": ["employer"]},
     "work for": {"verbs": ["work at"], "from_nouns": ["employee"], "to_nouns": ["employer"]},
@@ -63,6 +63,7 @@ _MORE_WORDS = {
     "buy": {"verbs": ["purchase"]},
     "purchase": {"verbs": ["buy"]},
 }
+_EVENT_NOUNS = _table(create="creation", found="founding", publish="publication", die="death", join="joining")
 # The adjectives for a high and a low value, by the last word of a number's name.
 _SCALES = _table(
     price="expensive, cheap",
@@ -71,6 +72,7 @@ _SCALES = _table(
     runtime="long, short",
     duration="long, short",
     height="tall, short",
+    elevation="high, low",
     weight="heavy, light",
     age="old, young",
     size="large, small",
@@ -101,7 +103,7 @@ def split_identifier(identifier: str) -> list[str]:
     >>> split_identifier("imdbRating"), split_identifier("ACTED_IN"), split_identifier("HTTPServer")
     (['imdb', 'rating'], ['acted', 'in'], ['http', 'server'])
     """
-    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", identifier)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})", " ", identifier)
     return re.findall(r"[^\W_]+", spaced.lower())
 
 
@@ -113,7 +115,9 @@ def _without_s(word: str) -> str:
         return word
     known = _dictionary()
     candidates = [word[:-1], word[:-2] if word.endswith("es") else "", re.sub("ies$", "y", word)]
-    return next((one for one in candidates if one != word and one in known), word if word in known else word[:-1])
+    # The dictionary has scraps such as "ga", far rarer than the "gas" that is no plural of it.
+    likely = (one for one in candidates if one != word and 30 * known.get(one, 0) > known.get(word, 0))
+    return next(likely, word if word in known else word[:-1])
 
 
 def _from_past(word: str) -> str | None:
@@ -243,10 +247,10 @@ def property_words(key: str, label_noun: str, *, timed: bool, numeric: bool) -> 
     if len(event) == 1:
         past = _from_past(event[0])
         verbs = [past] if past else [word for word in event if _is_verb(word)]
-        # A participle alone is no noun, and would be mistaken for the verb.
-        nouns = [f"{phrase} {unit}" for phrase in (verbs or event) for unit in ("date", "year")] + (
-            [] if past and words == event else nouns
-        )
+        if past and words == event:  # a participle alone is no noun, and would be mistaken for the verb
+            nouns = []
+        [happening] = _EVENT_NOUNS.get(past or "", verbs or event)
+        nouns = [f"{happening} date", f"{happening} year", *nouns]
     more = ["come out"] if verbs in (["release"], ["publish"]) else []
     return {
         "nouns": list(dict.fromkeys(nouns)),
