@@ -1,0 +1,112 @@
+"""The English in which people state a decision, and that in which they only seem to.
+
+These are verbose regular expressions over a lower-case sentence. They stay strings, so that only those that a prompt
+needs are compiled.
+"""
+# A form reads best on one line.
+# ruff: noqa: E501
+
+# Every form below holds one of these. Compiling the forms takes longer than the rest of the hook.
+CUES = (
+    "decid", "decision", "agree", "vot", "opted", "chos", "choosing", "pick", "select", "settl", "land", "standardi",
+    "adopt", "went", "gone", "going", "gonna", "switch", "migrat", "mov", "replac", "swap", "drop", "ditch", "retir",
+    "abandon", "stick", "stay", "keep", "using", "let's", "let us", "we'll", "we will", "now", "no longer",
+    "final", "verdict", "official", "policy", "rule", "convention", "here on", "henceforth", "commit", "gave up",
+    "it is", "is out", "changed", "made", "locked", "conclu", "approved", "effective", "phased", "dumped",
+    "ported", "cut over", "resolved", "call", "choice", "starting", "instead", "standard", "consensus",
+)  # fmt: skip
+
+LEAD_IN = r"""(?:
+    (?:ok(?:ay)?|alright|all\ right|right|so|well|and|also|but|yes|yeah|yep|no|nope|actually|anyway|fine|good|great|cool
+      |fyi|btw|by\ the\ way|heads[ -]up|note|update|reminder|for\ the\ record|for\ context|just\ so\ you\ know|in\ the\ end
+      |finally|ultimately|today|yesterday|this\ morning|last\ (?:week|month|sprint|night)|as\ of\ \w+|as\ discussed|thanks
+      |please|remember|keep\ in\ mind|to\ be\ clear|quick\ (?:note|update)|change\ of\ plans?|sounds\ good|agreed|hey|hi)
+      (?:\ that)?[\s,:;!—–-]+
+    | (?:after|following|given|based\ on|per|at|in|on|during|for|because|since|as|to)\ [^,]{2,80},\ ?
+    | (?:after|at|in|during|as|instead\ of|rather\ than)\ (?:[\w'.-]+,?\ ){1,6}?(?=we\b)
+    | [^:"“]{0,40}\b(?:context|decision|update|review|retro|meeting|consensus)\b[^:"“]{0,40}:\ (?=we\b)
+    | [^:"“]{3,120}?(?:,\ (?:and\ |but\ |so\ )?|\ (?:and|so)\ |;\ |\ [—–-]\ )(?=we\b|let's|i(?:'ve)?\ decided)
+)"""
+_WE = r"(?:we|i|(?:the|our|my)\ (?:\w+\ )?team|team|everyone|(?:the\ team|\w+)\ and\ i)"
+_ADVERBS = r"(?:(?:just|finally|now|already|all|both|also|collectively|officially|ultimately|definitely|unanimously|fully|since)\ )*"
+_HAVE = rf"{_WE}(?:'ve|\ have|\ has)?\ {_ADVERBS}"
+_ARE = rf"{_WE}(?:'re|'m|\ are|\ am|\ is)\ {_ADVERBS}"
+_WILL = rf"(?:we(?:'ll|\ will)\ {_ADVERBS}|we(?:'re|\ are)\ (?:going\ to|gonna)\ )"
+_IN_PLACE_OF = r"(?:instead\ of|rather\ than|in\ place\ of|in\ favou?r\ of)"
+_CHOOSE = (
+    r"(?:go\ with|stick\ (?:with|to)|standardi[sz]e\ on|settle\ on|adopt|(?:switch|migrate)\ (?:over\ |back\ )?to)"
+)
+_AND_TOOK = r"and\ (?:now\ )?(?:use|went\ (?:back\ to|with)|(?:mov|switch)\w+\ to|go\ with)"
+_CHANGE = r"(?:switch|mov|migrat)"
+
+_NOT_A_NAME = (
+    r"(?:\w+\ )?(?:yes|yeah|yep|no|sure|think|guess|hope|what|how|where|there|here|so|as|way|course|but|and)\b"
+)
+
+COMMITMENT = rf"""(?:
+    {_HAVE}(?:decided|agreed|voted|opted|chose|chosen|committed(?=\ to\ \w+ing)|resolved(?=\ to\ )|(?:made|took|taken)\ the\ (?:call|decision))
+        \ (?:(?:today|yesterday|last\ \w+|this\ \w+)\ )?(?:not\ to|to|on|that|against|for|we(?:'ll|\ will|\ won't|'re|\ are)|(?=the\ .+\ will\ )the)\s
+    | {_HAVE}(?:chose|chosen|settled\ on|landed\ on|standardi[sz]ed\ on|adopted|went\ with|gone\ with|went\ for(?!\ an?\ )|picked(?!\ up|\ out)
+        |selected(?=\ .+\ (?:for|as|over)\ )|ruled\ out(?!\ .*\b(?:cause|culprit|bug|issue|problem)\b)
+        |ended\ up\ (?:choosing|picking|going\ with|settling\ on|adopting))\s
+    | {_HAVE}(?:switched|migrated|ported|cut\ over)\ (?:.{{1,60}}\ )?to\s
+    | {_HAVE}(?:moved\ (?:.{{1,40}}\ )?(?:from|off)\ .+\ (?:on)?to|replaced\ .+\ with|swapped\ .+\ for)\s
+    | we(?:'ve|\ have)?\ {_ADVERBS}(?:moved\ to\ .+\ from|changed\ .+\ from\ .+\ to)\s
+    | {_HAVE}(?:dropped|ditched|dumped|phased\ out|retired|abandoned|gave\ up\ on)\ .+\ (?:for|in\ favou?r\ of|{_AND_TOOK})\s
+    | {_ARE}(?:going\ with|sticking\ (?:with|to)|standardi[sz]ing\ on|adopting|choosing(?!\ between)|settling\ on|staying\ (?:on|with))\s
+    | we(?:'re|\ are)\ {_ADVERBS}(?:
+        {_CHANGE}ing\ (?!on\b)(?:.{{1,60}}\ )?(?:on)?to | replacing\ .+\ with | (?:dropping|ditching)\ .+\ (?:for|in\ favou?r\ of)
+        | using\ .+\ {_IN_PLACE_OF} | keeping(?!\ (?:an\ eye|track|you|up|busy)) | (?:not\ going\ to|no\ longer)\ (?:support|use|using)\w*)\s
+    | (?:let's\ |let\ us\ |{_WILL})(?:just\ |officially\ )?(?:
+        {_CHOOSE} | (?:use|keep)\ .+\ (?:{_IN_PLACE_OF}|over) | use\ .+\ (?:for|as) | replace\ .+\ with
+        | {_CHANGE}e?\ (?:.{{1,40}}\ )?(?:from\ .+\ to|to\ .+\ {_IN_PLACE_OF}) | (?:drop|ditch)\ .+\ (?:for|in\ favou?r\ of|and\ use))\s
+    | {_WILL}(?:use|be\ using)\s
+    | we\ (?:now\ use|no\ longer\ use|use\ .+\ now\ {_IN_PLACE_OF})\s
+    | (?:decided|agreed)\ (?:not\ to|to|on|against)\s | (?:going|sticking|went)\ with\s | settled\ on\s
+    | (?:switched|switching|migrated)\ (?:.{{1,40}}\ )?from\ .+\ to\s
+    | (?:(?:the|our|my|final|team|architecture|design)\ )*(?:
+        decision(?:\ made|\ is\ made|\ is\ final)?|final\ (?:call|answer|choice)|verdict|decided|settled|(?:plan\ is\ )?locked(?:\ in)?|(?<=my\ )call
+        |(?:new|team)\ (?:policy|rule|convention)|(?:i(?:'ve)?\ )?made\ (?:up\ my\ mind|the\ call|a\ decision))
+        (?:\ (?:on|for|from|this|today|as\ of)\b[^:]{{0,40}})?\ ?(?::|\s[—–-])\ ?
+    | agreed:\s | (?:(?:it's|it\ is|that's)\ (?:decided|settled|official|final)|that\ settles\ it|the\ choice\ is\ made)(?:\ then)?\ ?[:—–,-]\ ?
+    | (?:the|our|my)\ (?:final\ )?(?:decision\ (?:is|was|(?:was|has\ been)\ made)\ (?:to|that)|verdict\ is(?!\ (?:still|out|in\b|that|not)))\s
+    | it(?:\ was|\ has\ been|'s\ been)\ (?:decided|agreed)\ (?:[\w'-]+\ ){{0,5}}?(?:to|that)\s
+    | (?:from\ now\ on|going\ forward|from\ here\ on(?:\ out)?|henceforth|(?:effective|starting)\ (?:today|immediately))\b,?\s
+    | (?=we\b.+\b(?:from\ now\ on|going\ forward|as\ agreed|that's\ final)\b|use\ .+\ (?:from\ now\ on|going\ forward))
+    | (?=[\w.+\#-]+(?:\ [\w.+\#-]+)?\ (?:it\ is(?:,?\ then)?[.!]*$|is\ out,\ .{{1,30}}\ is\ in\b))(?!{_NOT_A_NAME})
+)"""
+
+# These unsettle a sentence wherever they stand.
+RETRACTED = r"""\b(?:if|unless|whether|suppose|supposing|assuming|imagine|pretend|sake\ of\ argument|devil's|role.?play\w*|scenario|hypothetical\w*|in\ theory|provided\ that
+    |yet|not\ sure|unsure|undecided|tbd|pending|kidding|joking|jk|lol|nothing|tentative\w*|depend(?:s|ing)\ on
+    |revert\w*|rolled\ (?:it\ )?back|changed\ (?:our|my)\ minds?|scratch\ that|never\ ?mind|(?:last|previous|old)\ (?:job|company|employer)
+    |or\ (?:maybe|not|should))\b"""
+TAKEN_BACK = r"\bbut\ (?:then|later|now|that|i|we)\b"
+# Before the commitment, these make it someone else's claim, a wish or an example.
+REPORTED = r"""\b(?:sa(?:ys?|id)|wr(?:ites?|ote)|claim\w*|thinks?|thought|heard|told|reads?|states?|wish|hope|once|when|until|should
+    |e\.g|like|example|sentence|phrase|story|tutorial|blog|false|not\ true|never|don't|didn't|doubt|otherwise|apparently)\b"""
+# These do so only outside the reason: "we chose X because Y might be dropped" is a decision.
+HEDGED = r"""\b(?:maybe|perhaps|probably|possibly|might|may|could|would|i\ (?:think|guess|believe)|consider\w*|either
+    |for\ (?:example|instance)|some\ ?day|eventually|later|discuss|revisit|think\ about|postpone|defer|wait|hold\ off|table\ (?:it|this|that)
+    |try|experiment|see\ (?:how|what)|look\ (?:at|into)|investigate|disagree)\b"""
+# Steps of the work in hand, and the rest of life, are not worth remembering.
+PASSING = r"""\b(?:lunch|dinner|coffee|pizza|a\ break|call\ it\ a\ day|vacation|holiday|(?:meeting|conference)\ room|go\ home|bed|sleep|nap|gym|walk|log\ off
+    |this\ (?:time|once|one|run|example|session|chat|conversation|line|function|loop|test|file)|for\ (?:a|the)\ (?:moment|minute|sec\w*)
+    |with\ (?:my|him|her|them)|temporar\w+|line\ \d+|(?:other|another|main|feature|new|that)\ (?:branch|tab|window|terminal)|next\ (?:task|step|topic|item|file))\b"""
+# Out of its conversation, "let's go with that" says nothing.
+POINTS_ELSEWHERE = r"""(?:(?:use|do|go\ with|keep|take)\ )?(?:(?:it|that|this|those|these|them)\b(?!\ \w+\ (?:to|from|on|in)\ )
+    |(?:your|his|her|what\w*)\b|(?:option|plan|approach)\ \w+\W*$|the\ (?:first|second|third|last|other|former|latter|same|above)\b)"""
+CODE = r"[{}]|=>|==|\);|://\S*\?|\w\(.*[\"']|^(?:[#>$|]|//|/\*|\*\s*@|--\s|\+\S|\[?\d{2,4}[-:]\d\d)"
+REASON = r"\b(?:because|since|so\ that|as\ it|due\ to)\b|\s[—–-]\s|;"
+
+_NAME = r"(?P<old>[^,;:]{1,60}?)"
+_NAME_END = r"(?=\ (?:for|in|on|as|and|because|since|so|from|going|to|at|when|with|due|now)\b|\s[—–(-]|[,;:]|[.!]*$)"
+REPLACED = (
+    rf"\b(?:instead\ of|rather\ than|in\ place\ of)\ (?:using\ )?{_NAME}(?:{_NAME_END}|(?=\ we\b))",
+    rf"\b(?:{_CHANGE}|chang|port)\w*\ (?:.{{1,40}}\ )?(?:from|off(?:\ of)?)\ {_NAME}\ (?:over\ |back\ )?(?:on)?to\ ",
+    rf"\b(?:{_CHANGE}|cut)\w*\ .*\bto\ .+\ from\ (?!now|here){_NAME}{_NAME_END}",
+    rf"\b(?:replac|swap|drop|ditch|dump|phas|retir|abandon|gave\ up\ on)\w*\ (?:out\ )?{_NAME}\ (?:with|for|in\ favou?r\ of|{_AND_TOOK})\ ",
+    rf"^{_NAME}\ is\ (?:out|gone),",
+    rf"^forget\ {_NAME},",
+    rf"\b(?:no\ longer\ use|stop\ using)\ {_NAME}{_NAME_END}",
+)

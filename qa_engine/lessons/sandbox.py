@@ -1,0 +1,207 @@
+"""Runs a check in a throw-away copy of the work tree. docs/lessons.md says what each isolation does not stop."""
+
+import contextlib
+import os
+import re
+import resource
+import selectors
+import shutil
+import signal
+import subprocess
+import tempfile
+import time
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+
+from qa_engine.errors import InputError, QAError
+from qa_engine.lessons.check import Check, Isolation
+from qa_engine.lessons.masking import mask_secrets, secret_values
+from qa_engine.lessons.worktree import copy_tree, root_of
+
+MAX_OUTPUT_BYTES = 256 * 2**20
+# Far more than is stored, so that a secret is masked whole before the stored end is cut from it.
+_TAIL_BYTES = 64 * 2**10
+_POLL_SECONDS = 0.02
+
+_INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "USER", "LOGNAME", "VIRTUAL_ENV", "JAVA_HOME", "GOROOT", "PYENV_VERSION")
+# Root would keep the capability to mount the file system writable again, hence --cap-drop.
+_BUBBLEWRAP_BASE = (
+    *("--unshare-all", "--die-with-parent", "--new-session", "--cap-drop", "ALL"),
+    *("--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"),
+)
+_TMP = Path("/tmp")
+
+
+@dataclass(frozen=True)
+class Run:
+    """`stopped` says which limit ended the check, if one did. `output` is the end of both streams, masked."""
+
+    exit_code: int
+    stopped: str
+    duration_ms: int
+    output: str
+    isolation: Isolation
+    network: bool
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+
+def run_check(check: Check, directory: Path, *, hidden: Collection[Path] = ()) -> Run:
+    """Raises QAError, and so gives no evidence, if the command could not start. It never sees `hidden` folders."""
+    isolation = _isolation_for(check)
+    root = root_of(directory)
+    hidden = [folder for folder in hidden if folder.is_dir() and not root.is_relative_to(folder)]
+    with tempfile.TemporaryDirectory(prefix="qa-check-", ignore_cleanup_errors=True) as name:
+        scratch = Path(name).resolve()
+        variables = _variables(check, _TMP if isolation == "bubblewrap" else scratch / "tmp")
+        (scratch / "tmp" / "home").mkdir(parents=True)
+        copy_tree(root, scratch / "tree", skip=check.skip, hidden=[scratch, *hidden])
+        inside = scratch / "tree" / directory.relative_to(root)
+        with (scratch / "status").open("w+") as status:
+            command, descriptors = list(check.command), []
+            if isolation == "bubblewrap":
+                mounts = _mounts(check, variables, root, scratch, hidden)
+                report = ["--json-status-fd", str(status.fileno()), "--chdir", str(directory)]
+                command = [_bubblewrap() or "bwrap", *_BUBBLEWRAP_BASE, *mounts, *report, "--", *command]
+                descriptors = [status.fileno()]
+            started = time.monotonic()
+            process = _start(command, check, inside, variables, descriptors)
+            tail, stopped = _watch(process, check)
+            duration_ms = round((time.monotonic() - started) * 1000)
+            status.seek(0)
+            # bubblewrap reports an exit code only for a command that it did start.
+            never_ran = isolation == "bubblewrap" and process.returncode > 0 and "exit-code" not in status.read()
+    output = mask_secrets(_readable(tail), secrets_of(check)).replace(str(scratch / "tree"), str(root))
+    # A shell that says only "not found" started, but the check that it was given did not.
+    if never_ran or (process.returncode == 127 and re.fullmatch(r".*(?:not found|No such file.*)\n?", output)):
+        raise _not_started(check, output.strip().removeprefix(f"bwrap: execvp {check.command[0]}: "))
+    exit_code = 128 + signal.SIGKILL if stopped else _as_a_shell_reports(process.returncode)
+    return Run(exit_code, stopped, duration_ms, output, isolation, check.network or isolation == "process")
+
+
+def secrets_of(check: Check) -> list[str]:
+    given = [(name, value) for name, _, value in (entry.partition("=") for entry in check.env)]
+    return secret_values([*os.environ.items(), *given])
+
+
+def best_isolation() -> Isolation:
+    return "bubblewrap" if _bubblewrap() else "process"
+
+
+@cache
+def _bubblewrap() -> str | None:
+    """The program's path where it works: it may be installed but barred from making namespaces."""
+    program = shutil.which("bwrap")
+    if program is None:
+        return None
+    trial = subprocess.run([program, *_BUBBLEWRAP_BASE, "/bin/sh", "-c", ":"], capture_output=True)
+    return program if trial.returncode == 0 else None
+
+
+def _isolation_for(check: Check) -> Isolation:
+    if check.isolation == "bubblewrap" and not _bubblewrap():
+        raise QAError("The check asks for bubblewrap, but bwrap is not installed or may not make namespaces here.")
+    return check.isolation or best_isolation()
+
+
+def _variables(check: Check, temporary: Path) -> dict[str, str]:
+    variables = {"PATH": os.defpath, "HOME": str(temporary / "home"), "TMPDIR": str(temporary), "TERM": "dumb"}
+    variables |= {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    for entry in check.env:
+        name, given, value = entry.partition("=")
+        if not name or not (given or name in os.environ):
+            raise InputError(f"The check needs the variable {name!r}, which is not set. Give it as --env NAME=VALUE.")
+        variables[name] = value if given else os.environ[name]
+    return variables
+
+
+def _mounts(check: Check, variables: dict[str, str], root: Path, scratch: Path, hidden: Collection[Path]) -> list[str]:
+    # A read-only mount does not stop a connection to a socket, so the folders where services keep theirs are replaced.
+    mounts = ["--bind", str(scratch / "tmp"), str(_TMP)]
+    mounts += ["--share-net"] if check.network else ["--tmpfs", "/run"]
+    for name in sorted(set(re.findall(r"/tmp/([^/\s:;'\"]+)", " ".join([*check.command, *variables.values()])))):
+        if name not in (".", "..", "home"):
+            mounts += ["--ro-bind-try", str(_TMP / name), str(_TMP / name)]
+    # The copy stands at the original's path, so that absolute paths (editable installs, shebangs) lead into it.
+    mounts += ["--bind", str(scratch / "tree"), str(root)]
+    for folder in hidden:
+        mounts += ["--tmpfs", str(folder)]
+    return mounts
+
+
+def _start(
+    command: Sequence[str], check: Check, directory: Path, variables: dict[str, str], descriptors: Sequence[int]
+) -> "subprocess.Popen[bytes]":
+    try:
+        return subprocess.Popen(
+            command,
+            cwd=directory,
+            env=variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            pass_fds=descriptors,
+            start_new_session=True,
+            preexec_fn=partial(_limit_resources, check.memory_mb * 2**20),
+        )
+    except OSError as error:
+        raise _not_started(check, error.strerror or str(error)) from error
+
+
+def _limit_resources(memory_bytes: int) -> None:
+    resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+    # Not RLIMIT_AS: Go, Java and Node reserve far more address space than they use. A lower hard limit stands.
+    with contextlib.suppress(ValueError):
+        resource.setrlimit(resource.RLIMIT_DATA, (memory_bytes, memory_bytes))
+
+
+def _watch(process: "subprocess.Popen[bytes]", check: Check) -> tuple[bytes, str]:
+    """Reads output until the command exits or passes a limit, then ends its whole process group."""
+    assert process.stdout is not None
+    deadline = time.monotonic() + check.timeout
+    tail, size, stopped = b"", 0, ""
+    with process, selectors.DefaultSelector() as selector:
+        selector.register(process.stdout, selectors.EVENT_READ)
+        try:
+            while not stopped:
+                # Not the pipe's end: a child left in the background would hold it open.
+                exited = process.poll() is not None
+                if exited:
+                    _end_group(process.pid)
+                ready = selector.select(0 if exited else _POLL_SECONDS)
+                chunk = os.read(process.stdout.fileno(), _TAIL_BYTES) if ready else b""
+                tail, size = (tail + chunk)[-_TAIL_BYTES:], size + len(chunk)
+                if exited and not chunk:
+                    break
+                if ready and not chunk:
+                    selector.unregister(process.stdout)
+                if size > MAX_OUTPUT_BYTES:
+                    stopped = f"stopped after more than {MAX_OUTPUT_BYTES >> 20} MiB of output"
+                elif time.monotonic() > deadline:
+                    stopped = f"timed out after {check.timeout:g} s"
+        finally:
+            _end_group(process.pid)
+    # The first line of a cut tail may be the end of a secret, which no pattern would know.
+    return (tail.partition(b"\n")[2] or tail) if size > _TAIL_BYTES else tail, stopped
+
+
+def _end_group(leader: int) -> None:
+    with contextlib.suppress(ProcessLookupError, PermissionError):
+        os.killpg(leader, signal.SIGKILL)
+
+
+def _as_a_shell_reports(returncode: int) -> int:
+    return 128 - returncode if returncode < 0 else returncode
+
+
+def _readable(output: bytes) -> str:
+    text = re.sub(r"\r\n?", "\n", output.decode(errors="replace"))
+    return re.sub(r"\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f-\x9f]", "", text)
+
+
+def _not_started(check: Check, reason: str) -> InputError:
+    return InputError(f"Could not start {check.command[0]!r}: {reason}. Nothing was recorded.")
