@@ -10,6 +10,7 @@ import click
 from qa_engine.cli.common import json_option, print_answer, print_json, say, tenant_option, terminal_safe
 
 if TYPE_CHECKING:
+    from qa_engine.answer import Answer
     from qa_engine.memory import MemoryStore
     from qa_engine.memory.results import Timeline
 
@@ -97,7 +98,7 @@ def recall(
     """Find memories by some words, or by a whole question."""
     store = open_store(tenant)
     answer = store.recall(" ".join(words), history=history, as_of=as_of, limit=limit, include_global=not no_global)
-    print_answer(answer, as_json)
+    _print_memories(answer, as_json, ("author", "date", "key", "sources", "superseded_at", "global", "matched"))
 
 
 @click.command()
@@ -105,7 +106,15 @@ def recall(
 @reader_options
 def explain(node_id: str, tenant: str | None, as_json: bool) -> None:
     """Show who wrote a memory, when, and what it replaced."""
-    print_answer(open_store(tenant).explain(node_id), as_json)
+    _print_memories(open_store(tenant).explain(node_id), as_json, ("status", "key", "result", "tenant"))
+
+
+def _print_memories(answer: Answer, as_json: bool, worth_reading: tuple[str, ...]) -> None:
+    """A person needs the id, to supersede or forget it, and not the scores."""
+    for item in [] if as_json else answer.answers:
+        details = item.details or {}
+        item.details = {"id": item.id} | {name: details[name] for name in worth_reading if name in details}
+    print_answer(answer, as_json)
 
 
 @click.command()

@@ -9,8 +9,10 @@ from qa_engine.naming import node_key, search_words
 
 MOST_SHOWN = 50
 
+# FalkorDB finds no rows if `all(word IN … WHERE m…)` stands in a WHERE, so the words are counted in a WITH.
 _ABOUT = f"""MATCH (e:Entity {{_k: $entity}}) WITH e MATCH (e)<-[:ABOUT]-(m)
-WITH m WHERE m._label = 'Memory' AND {View().condition} AND all(word IN $words WHERE m._text CONTAINS word)
+WITH m WHERE m._label = 'Memory' AND {View().condition}
+WITH m, size([word IN $words WHERE m._text CONTAINS word]) AS held WHERE held = size($words)
 RETURN m._id ORDER BY m.created DESC, m._id LIMIT 500"""
 
 

@@ -51,11 +51,9 @@ class Workspace:
     def with_global(self, include_global: bool = True) -> list[Tenant]:
         own = self.readable()
         tenants = [own] if own else []
-        if include_global and (own is None or own.name != GLOBAL_TENANT):
-            try:
-                tenants.append(self.database.tenant(GLOBAL_TENANT))
-            except UnknownTenantError:
-                return tenants
+        shared = self.database.handle(GLOBAL_TENANT)
+        if include_global and (own is None or own.name != GLOBAL_TENANT) and shared.graph.exists():
+            tenants.append(self.database.tenant(GLOBAL_TENANT))
         return tenants
 
     def writable(self, *, create: bool = False) -> Tenant:

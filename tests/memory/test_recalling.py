@@ -1,0 +1,183 @@
+import random
+
+import pytest
+
+from qa_engine.answer import Evidence, Item
+from qa_engine.errors import InputError
+from qa_engine.graph.records import Node
+from qa_engine.memory import MemoryStore
+from qa_engine.memory.fallback import describe_memories, remembered
+from qa_engine.memory.search import COMMON_FROM, search
+
+
+def edges(item):
+    names = {node.id: node.name for node in item.evidence.nodes}
+    return {(names[edge.start], edge.type, names[edge.end]) for edge in item.evidence.edges}
+
+
+def test_words_are_found_however_they_are_written(memory, texts):
+    found_by = {
+        "Deployments are frozen on Fridays": ["when do we freeze deployment?", "FRIDAY"],
+        "PAY-12 needs a rollback": ["PAY-12", "what about pay-12?"],
+        "PAY-13 took 12 days": ["PAY-13"],
+        "Le café de Zoë ferme tôt": ["cafe", "ZOE", "tôt"],
+        "中继器使用东京的服务器": ["东京", "中继器用什么服务器?"],
+        "The parser is C++": ["c++"],
+        "The linter is C#": ["C#"],
+        "Upgrade to v1.2.3 first": ["v1.2.3"],
+        "Mail ops@example.org about src/billing_api.py": ["ops@example.org", "billing_api"],
+    }
+    for text in found_by:
+        memory.remember(text)
+    for text, searches in found_by.items():
+        for words in searches:
+            assert texts(memory.recall(words)) == [text], words
+    for words in ("quantum bananas", "PAY-14", "v1.2.4", "北京", "what is it?", "???", "what do penguins need?"):
+        assert texts(memory.recall(words)) == [], words
+
+
+def test_recall_widens_through_about_and_related_to(memory, texts):
+    memory.remember("We use Hono", about=["relayer", "Hono"])
+    memory.remember("Hono is a small web framework")
+    memory.remember("We use Postgres", about=["billing"])
+    answer = memory.recall("what framework does the relayer use?")
+    assert set(texts(answer)) == {"We use Hono", "Hono is a small web framework"}
+    hits = {item.details["via"]: item for item in answer.answers}
+    assert ("We use Hono", "ABOUT", "relayer") in edges(hits["about"])
+    assert {("Hono is a small web framework", "ABOUT", "Hono"), ("Hono", "RELATED_TO", "relayer")} < edges(
+        hits["related"]
+    )
+    assert texts(memory.recall("relayer")) == ["We use Hono", "Hono is a small web framework"]
+
+
+def test_widening_stops_after_one_hop(memory, texts):
+    for text, about in {"first": ["alpha", "beta"], "second": ["beta", "gamma"], "third": ["gamma"]}.items():
+        memory.remember(text, about=about)
+    assert texts(memory.recall("alpha")) == ["first", "second"]
+
+
+def test_a_word_that_is_no_entity_leads_on_through_its_memory(memory, texts):
+    memory.remember("The relayer is our edge proxy", about=["gateway"])
+    memory.remember("We picked Hono", about=["gateway"])
+    assert texts(memory.recall("which framework is the relayer on?"))[1:] == ["We picked Hono"]
+    assert texts(memory.recall("edge proxy")) == ["The relayer is our edge proxy"]
+
+
+def test_an_alias_or_a_new_name_finds_what_is_about_its_node(company, memory, texts):
+    memory.remember("It slipped to June", about=["Beacon"])
+    company.apply(nodes=[Node("p:beacon", ("Project",), {"name": "Signal"})])
+    for words in ("lighthouse", "signal"):
+        answer = memory.recall(words)
+        assert texts(answer) == ["It slipped to June"]
+        assert ("It slipped to June", "ABOUT", "Signal") in edges(answer.answers[0])
+
+
+def test_more_and_rarer_words_rank_higher_and_then_the_newer(memory, texts):
+    for text in ("cache misses", "cache eviction policy", "cache size", "retry policy"):
+        memory.remember(text)
+    assert texts(memory.recall("cache policy")) == [
+        "cache eviction policy",
+        "retry policy",
+        "cache size",
+        "cache misses",
+    ]
+    limited = memory.recall("cache policy", limit=1)
+    assert (len(limited.answers), limited.total) == (1, 4)
+
+
+def test_the_words_of_a_replaced_memory_lead_to_its_successor(memory, texts):
+    old = memory.remember("Our web framework is Express")
+    memory.remember("We moved to Hono", supersedes=old.id, reason="speed")
+    answer = memory.recall("web framework")
+    assert texts(answer) == ["We moved to Hono"]
+    assert ("We moved to Hono", "SUPERSEDES", "Our web framework is Express") in edges(answer.answers[0])
+
+
+def test_as_of_gives_what_was_current_then(memory, clock, texts):
+    for name in ("Express", "Hono", "Koa"):
+        memory.remember(f"We use {name}", about=["relayer"], key="framework")
+        clock.advance(days=10)
+    expected = {"2026-02-20": [], "2026-03-05": ["We use Express"], "2026-03-15": ["We use Hono"]}
+    expected |= {"2027-01-01": ["We use Koa"], "2026-03-12T12:00:01Z": ["We use Express"]}
+    for day, current in expected.items():
+        assert texts(memory.recall("relayer", as_of=day)) == current
+        assert texts(memory.recall("Express", as_of=day)) == current
+    assert texts(memory.recall("Koa", as_of="2026-03-15")) == []
+    assert texts(memory.recall("relayer", as_of="2026-03-15", history=True)) == ["We use Express", "We use Hono"]
+    with pytest.raises(InputError, match="as-of"):
+        memory.recall("relayer", as_of="last week")
+
+
+def test_pruning_common_words_finds_what_scoring_everything_would(tenant):
+    dice = random.Random(5)
+    vocabulary = [f"word{letter}x" for letter in "abcdefghijklmnopqrst"]
+    weights = [1 / rank**1.5 for rank in range(1, 21)]
+    stored = {f"m{n:04}": set(dice.choices(vocabulary, weights, k=4)) for n in range(8 * COMMON_FROM)}
+    tenant.apply(nodes=[Node(i, ("Memory",), {"name": " ".join(w), "created": i}) for i, w in stored.items()])
+    worth = {word: search(tenant, word, ["Memory"])[0].score for word in set().union(*stored.values())}
+    for _ in range(40):
+        words = dice.sample(sorted(worth)[: dice.choice([5, 20])], dice.randint(1, 4))
+        scores = sorted((sum(worth[word] for word in words if word in each) for each in stored.values()), reverse=True)
+        expected = [score for score in scores[:10] if score >= 0.34 * scores[0]]
+        found = search(tenant, " ".join(words), ["Memory"], limit=10)
+        assert [match.score for match in found] == pytest.approx(expected, abs=0.001), words
+
+
+def test_only_global_crosses_between_tenants(database, memory, tenant, texts):
+    other = f"{tenant.name}-other"
+    memory.remember("Indent with spaces here")
+    MemoryStore(database, other).remember("Indent with nothing")
+    shared = MemoryStore(database, "global").remember("Indent with tabs everywhere")
+    try:
+        answer = memory.recall("indent")
+        assert texts(answer) == ["Indent with spaces here", "Indent with tabs everywhere"]
+        assert [item.details.get("global") for item in answer.answers] == [None, True]
+        assert "(global): “Indent with tabs" in answer.text
+        assert memory.explain(shared.id).answers[0].details["tenant"] == "global"
+        assert texts(memory.recall("indent", include_global=False)) == ["Indent with spaces here"]
+        assert MemoryStore(database, "global").recall("indent").total == 1
+        assert MemoryStore(database, "not-yet").recall("indent").total == 1
+        for change in (lambda: memory.forget(shared.id), lambda: memory.remember("x", supersedes=shared.id)):
+            with pytest.raises(InputError):
+                change()
+    finally:
+        database.delete_tenant("global")
+        database.delete_tenant(other)
+    assert texts(memory.recall("indent")) == ["Indent with spaces here"]
+
+
+def test_reading_a_tenant_that_is_not_there_yet_makes_nothing(database, tenant_name):
+    memory = MemoryStore(database, tenant_name)
+    assert memory.recall("anything").status == "no_evidence"
+    assert memory.handoffs.claim().id is None
+    assert (memory.memories().total, memory.sessions().total, memory.plans.list().total) == (0, 0, 0)
+    assert tenant_name not in database.tenant_names()
+
+
+def test_mentioning_needs_the_whole_phrase(memory):
+    for text in ("We use Express", "Expressions are cached", "We use Node and express delivery"):
+        memory.remember(text)
+    assert [view.text for view in memory.mentioning("use express")] == ["We use Express"]
+
+
+def test_ask_falls_back_only_on_a_memory_that_fits_every_word(company, memory, texts):
+    memory.remember("Beacon launches in May", key="launch")
+    memory.remember("Beacon will be launched in June", key="launch")
+    memory.remember("Atlas and Beacon share a launchpad")
+    memory.remember("Zephyr launches in July")
+    answer = remembered(company, "when does Beacon launch?", ["p:beacon"], ["launch"])
+    assert texts(answer) == ["Beacon will be launched in June"]
+    assert answer.text.startswith("From memory, not verified: researcher noted on 2026-03-0")
+    assert texts(remembered(company, "", [], ["zephyr", "launch"])) == ["Zephyr launches in July"]
+    for ids, words in [
+        (["p:atlas"], ["launch"]),
+        (["p:beacon", "p:atlas"], ["launch"]),
+        (["p:beacon"], ["launch", "europe"]),
+        (["p:beacon"], []),
+        ([], ["launch"]),
+    ]:
+        assert remembered(company, "", ids, words) is None
+
+    item = Item(id=answer.answers[0].id, label="Memory", name=answer.answers[0].name, evidence=Evidence([], []))
+    assert describe_memories(company, [item]) == answer.text
+    assert item.details["author"] == "researcher"
