@@ -1,5 +1,6 @@
 """The commands that move whole graphs and look after the database."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -17,7 +18,8 @@ from qa_engine.graph.records import Changes, Progress
 
 @contextmanager
 def staged_progress() -> Iterator[Progress]:
-    """One bar at a time, for each stage that the work reports."""
+    """For a command that moves many records: one bar at a time, for each stage that the work reports."""
+    gc.set_threshold(200_000)  # Records hold no cycles, and searching them for some is a fifth of the work.
     with ExitStack() as bars:
         stage, shown, advance = "", 0, None
 
@@ -148,7 +150,10 @@ def backup(file: Path) -> None:
 @click.option("--tenant", metavar="NAME", help="Restore only this tenant, and no tokens.")
 @click.option("--replace", is_flag=True, help="Overwrite tenants that exist already.")
 def restore(file: Path, tenant: str | None, replace: bool) -> None:
-    """Bring back the tenants in a backup. Other tenants are left alone."""
+    """Bring back the tenants in a backup. Other tenants are left alone.
+
+    Tokens come back only to a database that has none, so that a revoked one stays revoked.
+    """
     from qa_engine.graph import backup as backups
 
     with staged_progress() as report_progress:

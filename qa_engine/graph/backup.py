@@ -69,7 +69,8 @@ def restore(
 ) -> list[str]:
     """Check the whole backup, then restore its tenants, each atomically. Other tenants are left alone.
 
-    The stores are restored too, unless `only` names one tenant.
+    Unless `only` names one tenant, so is each store that the database lacks. One that it has is newer: going back
+    would revive revoked tokens.
     """
     with ExitStack() as stack:
         with _reading(path) as archive:
@@ -88,8 +89,8 @@ def restore(
                 spool.check_ends({})
         # Tokens come first, so that no tenant is ever served without the tokens that guard it.
         for name, items in manifest.stores.items() if only is None else ():
-            for field, value in items.items():
-                database.store(name).put(field, value)
+            if not len(database.store(name)):
+                database.store(name).put_all(items)
         for name, spool in spools.items():
             commit(database.handle(name), spool, True, manifest.tenants[name].synthetic, progress)
     return names

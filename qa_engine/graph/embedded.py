@@ -77,10 +77,10 @@ class EmbeddedServer:
         try:
             self._make_folders()
             while (channel := self._channel_if_ready()) is None:
-                with self._server_lock() as lock:
-                    if lock is not None and started:
-                        raise DatabaseUnavailableError(f"The database did not start.{self.diagnosis()}")
-                    if lock is not None:
+                with _lock_file(self.folder / "server.lock") as lock:
+                    if _try_lock(lock):
+                        if started:
+                            raise DatabaseUnavailableError(f"The database did not start.{self.diagnosis()}")
                         self._start(lock)
                         started = True
                 if time.monotonic() > deadline:
@@ -96,26 +96,36 @@ class EmbeddedServer:
     def is_running(self) -> bool:
         if not self.folder.is_dir():
             return False
-        with self._server_lock() as lock:
-            return lock is None
+        with _lock_file(self.folder / "server.lock") as descriptor:
+            return not _try_lock(descriptor, fcntl.LOCK_SH)  # Shared, so that two who ask do not see each other.
 
     def stop(self) -> bool:
         """Stop the server and wait until it is gone. False if it was not running."""
         if not self.is_running():
             return False
         deadline = time.monotonic() + STOP_SECONDS
-        signalled = None
+        stopping = None
         while self.is_running():
-            # SIGTERM is Redis's SHUTDOWN, and also reaches a server whose socket was cleaned away.
-            if signalled is None and (signalled := self._pid()) is not None:
-                with suppress(ProcessLookupError):
-                    os.kill(signalled, signal.SIGTERM)
-            elif signalled is not None and self._pid() not in (None, signalled):
+            pid = self._pid()
+            if stopping is None and pid is not None:
+                stopping = pid
+                self._shut_down(pid)
+            elif pid not in (None, stopping):
                 break  # It stopped, and another process has already started it again.
             if time.monotonic() > deadline:
-                raise DatabaseUnavailableError(f"The database (pid {signalled}) did not stop.{self.diagnosis()}")
+                raise DatabaseUnavailableError(f"The database (pid {stopping}) did not stop.{self.diagnosis()}")
             time.sleep(POLL_SECONDS)
         return True
+
+    def _shut_down(self, pid: int) -> None:
+        channel = Channel()
+        with channel.socket, suppress(OSError):
+            try:
+                channel.socket.connect(str(self.socket_path))
+            except FileNotFoundError:  # It has no socket yet, or a cleaner of /tmp took it.
+                os.kill(pid, signal.SIGTERM)
+            channel.send(("SHUTDOWN",), STOP_SECONDS)
+            channel.receive()
 
     def diagnosis(self) -> str:
         """What the disk and the server's log say about a failure, to end a message with."""
@@ -164,11 +174,6 @@ class EmbeddedServer:
         channel.socket.close()
         return None
 
-    @contextmanager
-    def _server_lock(self) -> Iterator[int | None]:
-        with _lock_file(self.folder / "server.lock") as descriptor:
-            yield descriptor if _try_lock(descriptor) else None
-
     def _pid(self) -> int | None:
         try:
             return int((self.folder / "server.pid").read_text())
@@ -176,6 +181,7 @@ class EmbeddedServer:
             return None
 
     def _start(self, lock: int) -> None:
+        (self.folder / "server.pid").unlink(missing_ok=True)
         import subprocess
 
         try:
@@ -185,7 +191,6 @@ class EmbeddedServer:
                 "There is no embedded FalkorDB for this system (the falkordb-bin package). "
                 "Set FALKORDB_URL to a server, such as redis://localhost:6379."
             ) from None
-        (self.folder / "server.pid").unlink(missing_ok=True)
         with suppress(FileNotFoundError):
             (self.folder / "server.log").replace(self.folder / "server.previous.log")
         # A rewrite that was killed leaves its half-written copy of the data.
@@ -227,7 +232,7 @@ class Channel:
         if timeout != self._timeout:
             self.socket.settimeout(timeout)
             self._timeout = timeout
-        self.socket.sendall(hiredis.pack_command(command))
+        self.socket.sendall(hiredis.pack_command(command))  # type: ignore[arg-type]
 
     def receive(self) -> Any:
         while (reply := self._reader.gets()) is ...:
@@ -319,9 +324,9 @@ def _lock_file(path: Path) -> Iterator[int]:
         os.close(descriptor)
 
 
-def _try_lock(descriptor: int) -> bool:
+def _try_lock(descriptor: int, mode: int = fcntl.LOCK_EX) -> bool:
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
     except BlockingIOError:
         return False
     return True

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from qa_engine.graph.graph import Graph, batches
+from qa_engine.graph.graph import Graph, StagedGraph, batches
 from qa_engine.graph.records import Edge
 from qa_engine.naming import node_key
 from qa_engine.schema import Schema
@@ -98,7 +98,7 @@ class StaleExpertise:
         }
 
 
-def recompute(graph: Graph, people: list[str], *, staging: bool) -> None:
+def recompute(graph: Graph, people: list[str]) -> None:
     """Make these people's KNOWS_ABOUT edges what the formula says, writing only what differs."""
     wanted = {
         pair: (strength(tally.points, tally.floor), tally.evidence)
@@ -113,7 +113,7 @@ def recompute(graph: Graph, people: list[str], *, staging: bool) -> None:
     changed = sorted((*pair, *values) for pair, values in wanted.items() if stored.get(pair) != values)
     write = (
         "CREATE (p)-[:KNOWS_ABOUT {strength: r[2], evidence_count: r[3]}]->(t)"
-        if staging
+        if isinstance(graph, StagedGraph)
         else "MERGE (p)-[e:KNOWS_ABOUT]->(t) SET e.strength = r[2], e.evidence_count = r[3]"
     )
     for rows in batches(changed):

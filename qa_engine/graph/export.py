@@ -30,8 +30,10 @@ def snapshot(
         with closing(sqlite3.connect("")) as sorter:
             sorter.execute("CREATE TABLE lines (position BLOB, line BLOB)")
             with ExitStack() as stack:
+                locked = False
                 with suppress(ReadOnlyError):  # A replica has no lock to take.
                     stack.enter_context(tenant.locked())
+                    locked = True
                 info, size, done = tenant.info(), tenant.size(), 0
                 for records in batches(tenant.records()):
                     if mark_imported and info.schema.has_memory:
@@ -40,7 +42,7 @@ def snapshot(
                     sorter.executemany("INSERT INTO lines VALUES (?, ?)", rows)
                     done += len(rows)
                     progress("Reading", done, sum(size))
-                if done != sum(size) or tenant.size() != size:
+                if not locked and (done != sum(size) or tenant.size() != size):
                     raise QAError(f"Tenant {tenant.name!r} changed while it was read. Try again, or use the primary.")
             yield info, (line for (line,) in sorter.execute("SELECT line FROM lines ORDER BY position"))
     except sqlite3.Error as error:

@@ -1,13 +1,18 @@
 """Queries on one FalkorDB graph: deadlines, row caps, and the server's errors in our terms."""
 
+import os
 import time
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from qa_engine.errors import DatabaseUnavailableError, QAError, QueryTimeoutError, UnknownTenantError
 from qa_engine.graph.connection import Argument, Connection, ServerError
 from qa_engine.graph.cypher import Parameters, rows_of, with_parameters
+
+if TYPE_CHECKING:
+    from concurrent.futures import Future
 
 T = TypeVar("T")
 
@@ -21,6 +26,7 @@ GRACE_SECONDS = 25.0
 WRITE_SECONDS = 600.0
 ROW_CAP_RECHECK_SECONDS = 2.0
 BATCH_SIZE = 2000
+STAGE_SUFFIX = ":stage:"
 
 
 def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
@@ -30,7 +36,7 @@ def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
 
 
 class Graph:
-    """A tenant's live graph, or one that is being staged to replace it."""
+    """A tenant's graph, or with `suffix` one that is to replace it."""
 
     def __init__(self, connection: Connection, tenant: str, suffix: str = "") -> None:
         self.connection = connection
@@ -71,6 +77,10 @@ class Graph:
         except ServerError:
             self.connection.after_failed_write(self.key)
             raise
+
+    def send(self, cypher: str, parameters: Parameters) -> None:
+        """A write whose rows are not wanted."""
+        self.write(cypher, parameters)
 
     def _read(self, query: bytes, seconds: float) -> list[list[Any]]:
         # GRAPH.QUERY would create a missing graph, and replicas refuse it.
@@ -115,3 +125,46 @@ class Graph:
                 "Lift the cap on the server: GRAPH.CONFIG SET RESULTSET_SIZE -1"
             )
         self._uncapped = (whole, time.monotonic() + ROW_CAP_RECHECK_SECONDS)
+
+
+class StagedGraph(Graph):
+    """A new graph that nobody reads yet, so the server can write one batch while the next is being made."""
+
+    def __init__(self, live: Graph) -> None:
+        from concurrent.futures import ThreadPoolExecutor
+
+        # A new name each time, as a statement from a load that was killed may still reach the old one.
+        self.suffix = STAGE_SUFFIX + os.urandom(6).hex()
+        super().__init__(live.connection, live.tenant, self.suffix)
+        self._sender = ThreadPoolExecutor(1)
+        self._sent: Future[Any] | None = None
+
+    def as_filled(self) -> Graph:
+        """The same graph, for a write that must allow for what it holds by now."""
+        self._wait()
+        return Graph(self.connection, self.tenant, self.suffix)
+
+    def send(self, cypher: str, parameters: Parameters) -> None:
+        filled = self.as_filled()
+        self.connection.check_lock(self.tenant)
+        self._sent = self._sender.submit(filled.write, cypher, parameters)
+
+    def become(self, live: Graph) -> None:
+        self._wait()
+        self.connection.check_lock(self.tenant)
+        self.command("RENAME", self.key, live.key)
+
+    def discard(self) -> None:
+        with suppress(QAError):
+            self._wait()
+        with suppress(QAError):  # The next load or delete of this tenant sweeps it up.
+            self.delete()
+
+    def _run(self, timeout: float, *command: Argument) -> list[list[Any]]:
+        self._wait()
+        return super()._run(timeout, *command)
+
+    def _wait(self) -> None:
+        sent, self._sent = self._sent, None
+        if sent is not None:
+            sent.result()

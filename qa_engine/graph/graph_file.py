@@ -125,7 +125,7 @@ def _as_text(stream: IO[bytes]) -> Iterator[io.TextIOWrapper]:
         raise InputError("line 1: this is a compressed file. Unpack it first; for a backup, use `qa restore`.")
     # Undecodable UTF-8 gets through as surrogates, so that the error can name its line.
     encoding = _encoding(start)
-    text = io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding == "utf-8" else "strict")  # type: ignore[type-var]
+    text = io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding == "utf-8" else "strict")
     try:
         yield text
     finally:
@@ -139,8 +139,8 @@ def _encoding(start: bytes) -> str:
         return "utf-32"
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         return "utf-16"
-    zeros = tuple(byte == 0 for byte in start)
-    return {(False, True, False, True): "utf-16-le", (True, False, True, False): "utf-16-be"}.get(zeros, "utf-8")
+    zeros = "".join("x" if byte else "0" for byte in start)
+    return {"x0x0": "utf-16-le", "0x0x": "utf-16-be"}.get(zeros, "utf-8")
 
 
 def _problem(line: str, error: Exception) -> str:

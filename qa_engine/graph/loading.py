@@ -85,7 +85,7 @@ def commit(
         if old is None or replace:
             spool.check_ends({})
             with staged(tenant.graph, spool.schema) as (stage, info):
-                changes = _write(Writer(stage, info, spool.labels, staging=True), spool, synthetic, progress)
+                changes = _write(Writer(stage, info, spool.labels), spool, synthetic, progress)
             if not same_schema and not schema_given:
                 notes.append("The tenant now has the built-in schema. To keep its own, load again with --schema.")
         elif same_schema:
@@ -142,8 +142,8 @@ def _merge_under_new_schema(tenant: Tenant, spool: Spool, synthetic: bool, progr
                 "To discard what it holds, use --replace."
             ) from None
         with staged(tenant.graph, spool.schema) as (stage, info):
-            _write(Writer(stage, info, stored.labels, staging=True), stored, synthetic, progress)
-            return _merge(stage, read_info(stage, info), spool, synthetic, progress)
+            _write(Writer(stage, info, stored.labels), stored, synthetic, progress)
+            return _merge(stage.as_filled(), read_info(stage, info), spool, synthetic, progress)
 
 
 def _write(writer: Writer, spool: Spool, synthetic: bool, progress: Progress, held: Graph | None = None) -> Changes:

@@ -41,7 +41,7 @@ def read_token(graph: Graph) -> str:
     """Also refuses a tenant that this release cannot read."""
     rows = graph.read("MATCH (m:_Meta) RETURN m.format, m.token")
     if not rows:
-        raise QAError(f"The graph {graph.key} was not made by qa. Load it again with --replace, or delete the tenant.")
+        raise QAError(f"The graph {graph.key} was not made by qa. To remove it: qa tenants delete --yes")
     version, token = rows[0]
     if version > FORMAT_VERSION:
         raise QAError(
@@ -67,10 +67,16 @@ def read_info(graph: Graph, known: TenantInfo | None) -> TenantInfo:
     return TenantInfo(schema, token, known.values if known and known.values == values else values, synthetic)
 
 
-def write_info(graph: Graph, schema: Schema, values: CategoryValues, synthetic: bool) -> TenantInfo:
+def write_info(graph: Graph, schema: Schema, values: CategoryValues, synthetic: bool, marks: int = 0) -> None:
+    """Store these and settle the token, unless it was marked more often than the caller knows.
+
+    That happens when the last statement of a writer that was killed lands late. The mark then stays for a repair.
+    """
     listed = json.dumps([[*category, found] for category, found in sorted(values.items()) if found])
     meta = {"format": FORMAT_VERSION, "schema": schema.source, "values": listed, "synthetic": synthetic}
     # A digest, so that a token still means the same after a tenant is deleted, replaced or restored.
     token = hashlib.sha256(json.dumps(meta).encode()).hexdigest()[:24]
-    graph.write("MERGE (m:_Meta) SET m += $meta", {"meta": meta | {"token": token}})
-    return TenantInfo(schema, token, dict.fromkeys(categories(schema), ()) | values, synthetic)
+    graph.write(
+        "MERGE (m:_Meta) WITH m WHERE coalesce(m.marks, 0) = $marks SET m += $meta",
+        {"meta": meta | {"token": token, "marks": 0}, "marks": marks},
+    )

@@ -195,7 +195,7 @@ class RemoteConnection(Connection):
 
     def _send(self, address: Address, command: tuple[Argument, ...], timeout: float, asking: bool = False) -> Any:
         if address not in self._pools:
-            place = {"host": address[0], "port": address[1]} if address else {}
+            place: dict[str, Any] = {"host": address[0], "port": address[1]} if address else {}
             self._pools.setdefault(address, redis.ConnectionPool(**self._options | place))
         pool = self._pools[address]
         try:
@@ -206,7 +206,7 @@ class RemoteConnection(Connection):
             raise _NotSentError(str(error)) from None
         try:
             for words in (("ASKING",), command) if asking else (command,):
-                connection.send_command(*words)
+                connection.send_command(*words)  # type: ignore[no-untyped-call]
                 reply = connection.read_response(timeout=timeout)
         finally:
             pool.release(connection)

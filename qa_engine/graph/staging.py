@@ -1,17 +1,15 @@
 """New graphs. Each is built under another name and renamed into place, so a tenant is never seen half made."""
 
-import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from qa_engine.errors import QAError
 from qa_engine.graph.connection import POLL_SECONDS, REWRITE_SECONDS
-from qa_engine.graph.graph import Graph
-from qa_engine.graph.meta import TenantInfo, write_info
+from qa_engine.graph.graph import STAGE_SUFFIX, Graph, StagedGraph
+from qa_engine.graph.meta import TenantInfo, read_info, write_info
 from qa_engine.schema import Schema
 
-STAGE_SUFFIX = ":stage:"
 # There is no unique constraint, which some strings crash, and no index on dates, which gets upper bounds wrong.
 INDEXES = (
     "CREATE INDEX FOR (n:Entity) ON (n._k, n._keys, n._words)",
@@ -22,19 +20,17 @@ MEMORY_INDEXES = ("CREATE INDEX FOR (n:Memory) ON (n.key, n.fingerprint)",)
 
 
 @contextmanager
-def staged(live: Graph, schema: Schema) -> Iterator[tuple[Graph, TenantInfo]]:
+def staged(live: Graph, schema: Schema) -> Iterator[tuple[StagedGraph, TenantInfo]]:
     """An empty graph that becomes `live` if the block ends well. The caller holds the tenant's lock."""
     delete_stages(live)
-    # A new name each time, as a statement from a load that was killed may still reach the old one.
-    stage = Graph(live.connection, live.tenant, STAGE_SUFFIX + os.urandom(6).hex())
+    stage = StagedGraph(live)
     try:
         _create_indexes(stage, schema)
-        yield stage, write_info(stage, schema, {}, synthetic=False)
-        live.connection.check_lock(live.tenant)
-        stage.command("RENAME", stage.key, live.key)
+        write_info(stage, schema, {}, synthetic=False)
+        yield stage, read_info(stage, TenantInfo(schema, "", {}, synthetic=False))
+        stage.become(live)
     except BaseException:
-        with suppress(QAError):
-            stage.delete()
+        stage.discard()
         raise
 
 

@@ -1,5 +1,7 @@
 """Small durable maps that belong to no tenant, such as the service's tokens. A backup holds them."""
 
+from itertools import chain
+
 from qa_engine.graph.connection import Connection
 
 STORE_PREFIX = "qa-store:"
@@ -17,7 +19,12 @@ class Store:
         return None if value is None else str(value)
 
     def put(self, field: str, value: str) -> None:
-        self._connection.execute("HSET", self._key, field, value, key=self._key)
+        self.put_all({field: value})
+
+    def put_all(self, items: dict[str, str]) -> None:
+        """Atomic."""
+        if items:
+            self._connection.execute("HSET", self._key, *chain.from_iterable(items.items()), key=self._key)
 
     def delete(self, field: str) -> bool:
         return bool(self._connection.execute("HDEL", self._key, field, key=self._key))

@@ -136,11 +136,11 @@ def _check_type(key: str, value: Any, kind: str) -> None:
     if kind == "number":
         if type(value) not in (int, float):
             raise InputError(f"{shown(key)} must be a number, without quotes, not {shown(value)}.")
-    elif not _is_date(value):
+    elif not is_date(value):
         raise InputError(f'{shown(key)} must be an ISO date in quotes, such as "2024-03-31", not {shown(value)}.')
 
 
-def _is_date(value: Any) -> bool:
+def is_date(value: Any) -> bool:
     found = _ISO_DATE.fullmatch(value) if isinstance(value, str) else None
     if found is None:
         return False

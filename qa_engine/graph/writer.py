@@ -7,11 +7,11 @@ process dies in between, whoever next finds the mark with the lock free calls `r
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any
+from functools import lru_cache
 
 from qa_engine.graph import expertise, reading
 from qa_engine.graph.cypher import Encoded, identifier, literal
-from qa_engine.graph.graph import Graph, batches
+from qa_engine.graph.graph import Graph, StagedGraph, batches
 from qa_engine.graph.meta import UNSETTLED, TenantInfo, categories, write_info
 from qa_engine.graph.records import Changes, Edge, EdgeKey, Node, Progress, Properties, no_progress
 from qa_engine.graph.stored import (
@@ -33,26 +33,19 @@ Labels = Mapping[str, tuple[str, ...]]
 class Writer:
     """One write to one graph. The caller holds the tenant's lock and has validated every record.
 
-    `labels` gives the known labels of each node that the write names. `staging` promises that the graph began
-    empty and that no record comes twice, so that nothing need be looked up.
+    `labels` gives the known labels of each node that the write names. A `StagedGraph` begins empty and is given
+    each record once, so nothing in it need be looked up.
     """
 
     def __init__(
-        self,
-        graph: Graph,
-        info: TenantInfo,
-        labels: Labels,
-        *,
-        overwrite: bool = False,
-        dry_run: bool = False,
-        staging: bool = False,
+        self, graph: Graph, info: TenantInfo, labels: Labels, *, overwrite: bool = False, dry_run: bool = False
     ) -> None:
         self.changes = Changes()
         self._graph, self._info, self._schema, self._labels = graph, info, info.schema, labels
-        self._overwrite, self._dry_run, self._staging = overwrite, dry_run, staging
-        self._marked = not info.settled
+        self._overwrite, self._dry_run, self._staging = overwrite, dry_run, isinstance(graph, StagedGraph)
+        self._marks = 0
         self._stale = expertise.StaleExpertise(graph)
-        self._stale.everyone = staging
+        self._stale.everyone = self._staging
         self._has_expertise = expertise.has_expertise(self._schema)
         self._values = {category: set(found) for category, found in info.values.items()}
         self._new_values = False
@@ -70,7 +63,7 @@ class Writer:
             for key in reading.stored_edges(self._graph, batch):
                 self.changes.edges_removed += 1
                 self._removed_edges.add(key)
-                self._add_edge_row(Edge(*key), "MATCH (a)-[e:{type}]->(b) DELETE e", {})
+                self._add_edge_row(Edge(*key), "MATCH {} DELETE e", {})
             self._flush()
 
     def remove_nodes(self, ids: Iterable[str]) -> None:
@@ -83,7 +76,7 @@ class Writer:
                 self.changes.nodes_removed += 1
                 self._removed_nodes.add(node_id)
                 self._doubtful_values |= self._category_values(old.labels, old.properties)
-                self._add_row("MATCH (n:Entity {_k: r}) DETACH DELETE n", old.properties["_k"])
+                self._add_row("MATCH (n:Entity {_k: r}) DETACH DELETE n", literal(old.properties["_k"]))
             self._flush()
 
     def upsert(self, nodes: list[Node], edges: list[Edge]) -> None:
@@ -111,18 +104,19 @@ class Writer:
             people = self._stale.people()
             for number, batch in enumerate(batches(people, expertise.PEOPLE_PER_BATCH)):
                 progress("Computing expertise", number * expertise.PEOPLE_PER_BATCH, len(people))
-                expertise.recompute(self._graph, batch, staging=self._staging)
+                expertise.recompute(self._graph, batch)
         for label, key, value in self._doubtful_values:
             query = f"MATCH (n:{identifier(label)}) WHERE n.{identifier(key)} = $value WITH n LIMIT 1 RETURN collect(1)"
             if not self._graph.collect(query, {"value": value}):
                 self._values[label, key].discard(value)
         values = {category: tuple(sorted(found)) for category, found in self._values.items()}
         synthetic = synthetic or self._info.synthetic
-        if self._marked or values != self._info.values or synthetic != self._info.synthetic:
-            write_info(self._graph, self._schema, values, synthetic)
+        if self._marks or values != self._info.values or synthetic != self._info.synthetic:
+            write_info(self._graph, self._schema, values, synthetic, self._marks)
 
     def repair(self) -> None:
         """Compute all derived data again, as nothing is known of the write that was cut off."""
+        [[self._marks]] = self._graph.read("MATCH (m:_Meta) RETURN m.marks")
         self._stale.everyone = True
         for label, key in self._values:
             found = self._graph.collect(f"MATCH (n:{identifier(label)}) RETURN collect(DISTINCT n.{identifier(key)})")
@@ -135,7 +129,7 @@ class Writer:
         self._note_values(self._category_values(labels, stored))
         # MERGE, as a statement from a writer that was killed may still be on its way in.
         clause = "CREATE (n{labels}) SET n = r" if self._staging else "MERGE (n{labels} {{_k: r._k}}) SET n += r"
-        self._add_row(clause.format(labels=label_pattern(labels)), stored)
+        self._add_row(clause.format(labels=label_pattern(labels)), literal(stored))
 
     def _update_node(self, node: Node, old: reading.StoredNode) -> None:
         if not self._overwrite:
@@ -157,27 +151,26 @@ class Writer:
             clause += f" REMOVE n{label_pattern(lost)}"
         if (gained or lost) and self._has_expertise:
             self._stale.everyone = True
-        self._add_row(clause, [stored["_k"], difference])
+        self._add_row(clause, literal([stored["_k"], difference]))
 
     def _upsert_edge(self, edge: Edge, old: Properties | None) -> None:
         if old is None:
             self.changes.edges_added += 1
-            stored = properties_to_stored(edge.properties)
+            stored = properties_to_stored(edge.properties) if edge.properties else {}
         else:
             kept = {} if self._overwrite else properties_from_stored(old)
             stored = _difference(old, properties_to_stored(kept | edge.properties))
             if not stored:
                 return
             self.changes.edges_updated += 1
-        action = "CREATE (a)-[e:{type}]->(b)" if self._staging else "MERGE (a)-[e:{type}]->(b)"
+        action = "CREATE {}" if self._staging else "MERGE {}"
         self._add_edge_row(edge, f"{action} SET e += r[2]" if stored else action, stored)
 
     def _add_edge_row(self, edge: Edge, action: str, stored: Properties) -> None:
         if self._has_expertise and not self._stale.everyone:
             self._stale.edge_changed(edge, self._labels[edge.start])
         ends = f'"{node_key(edge.start)}","{node_key(edge.end)}"'
-        row = Encoded(f"[{ends},{literal(stored)}]" if stored else f"[{ends}]")
-        self._add_row(f"{reading.MATCH_ENDS} {action.format(type=identifier(edge.type))}", row)
+        self._add_row(_edge_clause(action, edge.type), f"[{ends},{literal(stored)}]" if stored else f"[{ends}]")
 
     def _category_values(self, labels: Iterable[str], stored: Properties) -> set[tuple[str, str, str]]:
         return {
@@ -193,10 +186,9 @@ class Writer:
                 self._values[label, key].add(value)
                 self._new_values = True
 
-    def _add_row(self, clause: str, row: Any) -> None:
-        text = literal(row)
-        self._clauses[clause].append(text)
-        self._size += len(text)
+    def _add_row(self, clause: str, row: str) -> None:
+        self._clauses[clause].append(row)
+        self._size += len(row)
         if self._size > LARGEST_STATEMENT:
             self._flush()
 
@@ -209,11 +201,16 @@ class Writer:
             f"rows{number}": Encoded(f"[{','.join(rows)}]") for number, rows in enumerate(clauses.values())
         }
         parts = [f"UNWIND ${name} AS r {clause}" for name, clause in zip(parameters, clauses, strict=True)]
-        if not self._marked and (self._new_values or self._stale):
-            parts.append("MATCH (m:_Meta) SET m.token = $token")
+        if self._new_values or self._stale:
+            parts.append("MATCH (m:_Meta) SET m.token = $token, m.marks = m.marks + 1")
             parameters["token"] = self._info.token + UNSETTLED
-            self._marked = True
-        self._graph.write(" WITH count(*) AS done ".join(parts), parameters)
+            self._marks += 1
+        self._graph.send(" WITH count(*) AS done ".join(parts), parameters)
+
+
+@lru_cache(maxsize=1000)
+def _edge_clause(action: str, kind: str) -> str:
+    return f"{reading.MATCH_ENDS} {action.format(f'(a)-[e:{identifier(kind)}]->(b)')}"
 
 
 def _difference(old: Properties, new: Properties) -> Properties:
