@@ -19,7 +19,7 @@ Id = Annotated[str, Field(min_length=1, max_length=inputs.LONGEST_ID)]
 Limit = Annotated[int, Field(ge=1, le=inputs.LARGEST_PAGE)]
 References = Annotated[
     list[Id],
-    Field(max_length=inputs.MOST_REFERENCES, description="Ids of memories, plans or any other nodes to point at."),
+    Field(default_factory=list, max_length=inputs.MOST_REFERENCES, description="Ids of memories, plans or any nodes."),
 ]
 
 
@@ -123,7 +123,7 @@ def list_memories(call: Call, request: MemoriesRequest) -> results.MemoryPage:
 
 class EpisodeRequest(WriteRequest):
     text: Text = Field(description="What happened.")
-    references: References = []
+    references: References
 
 
 @route("POST", "/api/episodes", takes=EpisodeRequest, returns=results.Written, writes=True)
@@ -152,7 +152,7 @@ def timeline(call: Call, request: TimelineRequest) -> results.Timeline:
 class HandoffRequest(WriteRequest):
     to: Name = Field(description="The agent that may claim it, or 'anyone'.")
     goal: Text
-    references: References = []
+    references: References
 
 
 @route("POST", "/api/handoffs/create", takes=HandoffRequest, returns=results.Handoff, writes=True)

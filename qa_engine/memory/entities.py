@@ -35,12 +35,12 @@ def mentions(tenant: Tenant, text: str, trace: Trace, *, loose: bool = False) ->
     spans: dict[str, list[range]] = defaultdict(list)
     for start in range(len(words)):
         for end in range(start + 1, min(start + LONGEST_NAME_IN_WORDS, len(words)) + 1):
-            span = words[start:end]
-            key = join_words(span)
-            if len(key) > LONGEST_KEY or all(word in STOP_WORDS for word in span):
+            phrase = words[start:end]
+            key = join_words(phrase)
+            if len(key) > LONGEST_KEY or all(word in STOP_WORDS for word in phrase):
                 continue
             # "Let's go" is not about the topic Go.
-            if not loose and len(span) == 1 and stem(key) in WEAK_STEMS and not _capitalised_inside(key, text):
+            if not loose and len(phrase) == 1 and stem(key) in WEAK_STEMS and not _capitalised_inside(key, text):
                 continue
             spans[key].append(range(start, end))
             if loose and key.endswith("s"):

@@ -11,9 +11,9 @@ from qa_engine.memory.results import Ref
 from qa_engine.memory.search import CANDIDATE_COLUMNS, COMMON_FROM, Candidate, Ranking, View
 from qa_engine.memory.terms import Term, terms_of
 from qa_engine.memory.trace import Trace
-from qa_engine.memory.views import Memory, Path, present, read_memories
+from qa_engine.memory.views import Memory, present, read_memories
 from qa_engine.memory.workspace import Workspace, keys_of
-from qa_engine.naming import name_key, node_key, search_words
+from qa_engine.naming import name_key, node_key, search_text, search_words
 
 # What a word is worth to a memory that reaches it only through a related entity, or through a version it replaced.
 RELATED_SHARE = 0.5
@@ -24,21 +24,19 @@ MOST_NEIGHBOURS = 8
 HUB_FROM = 200
 WORDS_NAMING_ENTITIES = 1_000  # characters
 
-_PREFERRED = "size([word IN $words WHERE m._text CONTAINS word]) DESC, m.created DESC"
-_ABOUT = f"""MATCH (e:Entity {{{{_k: $entity}}}}) WITH e MATCH (e)<-[:ABOUT]-(m)
-WITH m WHERE m._label = 'Memory' AND {{}}
-WITH m ORDER BY {_PREFERRED} LIMIT $most RETURN {CANDIDATE_COLUMNS}"""
-_RELATED = f"""MATCH (e:Entity {{{{_k: $entity}}}}) WITH e MATCH (e)-[r:RELATED_TO]-(near)
-WITH near, startNode(r) = e AS outward, r.weight AS weight ORDER BY weight DESC, near._id LIMIT {MOST_NEIGHBOURS}
-WITH near AS n, outward, weight, indegree(near, 'ABOUT') AS degree WITH n, outward, weight WHERE degree <= {HUB_FROM}
-MATCH (n)<-[:ABOUT]-(m) WITH m, n, outward, weight WHERE m._label = 'Memory' AND {{}}
-WITH m, n, outward ORDER BY {_PREFERRED}, n._id LIMIT $most
-RETURN {CANDIDATE_COLUMNS}, n._id, n._label, n.name, outward"""
-_SIBLINGS = f"""MATCH (hit:Entity {{{{_k: $hit}}}}) WITH hit MATCH (hit)-[:ABOUT]->(n)
-WITH hit, n WHERE indegree(n, 'ABOUT') <= {HUB_FROM}
-MATCH (n)<-[:ABOUT]-(m) WITH hit, m, n WHERE m._label = 'Memory' AND {{}}
-WITH hit, m, n ORDER BY {_PREFERRED}, n._id LIMIT $most
-RETURN {CANDIDATE_COLUMNS}, n._id, n._label, n.name, hit.name"""
+# In these, VISIBLE stands for the view's condition.
+_BEST_ABOUT_N = """MATCH (n)<-[:ABOUT]-(m) WITH n, m, note WHERE m._label = 'Memory' AND VISIBLE
+WITH n, m, note ORDER BY size([word IN $words WHERE m._text CONTAINS word]) DESC, m.created DESC, n._id LIMIT $most"""
+_ROWS = f"{_BEST_ABOUT_N}\nRETURN {CANDIDATE_COLUMNS}, n._id, n._label, n.name, note"
+# indegree() would count all of a hub's edges, which takes longer than the rest of a recall.
+_NO_HUB = f"""CALL {{ WITH n MATCH (n)<-[:ABOUT]-(x) WITH x LIMIT {HUB_FROM} RETURN count(x) AS memories }}
+WITH n, note, memories WHERE memories < {HUB_FROM}"""
+_ABOUT = f"MATCH (n:Entity {{_k: $entity}}) WITH n, null AS note {_ROWS}"
+_RELATED = f"""MATCH (e:Entity {{_k: $entity}}) WITH e MATCH (e)-[r:RELATED_TO]-(near)
+WITH near, startNode(r) = e AS outward ORDER BY r.weight DESC, near._id LIMIT {MOST_NEIGHBOURS}
+WITH near AS n, outward AS note {_NO_HUB} {_ROWS}"""
+_SIBLINGS = f"""MATCH (hit:Entity {{_k: $hit}}) WITH hit MATCH (hit)-[:ABOUT]->(n)
+WITH n, hit.name AS note {_NO_HUB} {_ROWS}"""
 _BY_ID = f"MATCH (m:Entity) WHERE m._k IN $keys RETURN {CANDIDATE_COLUMNS}"
 
 
@@ -75,7 +73,9 @@ class TenantSearch:
             self._add_related(mention)
         if not self.mentions:
             self._add_siblings()
-        chains = self._add_history() if self.view.history else self._add_successors()
+        chains = self._add_history() if self.view.history else {}
+        if not self.view.history:
+            self._add_successors()
         return [Hit(self, each, chains.get(each.id, each.id)) for each in self.ranking.best(self.view)]
 
     def _terms(self, mention: Mention) -> list[Term]:
@@ -85,7 +85,7 @@ class TenantSearch:
     def _hop(self, cypher: str, **anchor: str) -> list[list[Any]]:
         words = [" ".join(term.tokens) for term in self.ranking.weights]
         parameters = {**anchor, "words": words, "most": 2 * self.limit, **self.view.parameters}
-        return self.trace.read(self.tenant, cypher.format(self.view.condition), parameters)
+        return self.trace.read(self.tenant, cypher.replace("VISIBLE", self.view.condition), parameters)
 
     def _is_common(self, terms: list[Term]) -> bool:
         return all(self.ranking.counts.get(term, COMMON_FROM) >= COMMON_FROM for term in terms)
@@ -132,11 +132,11 @@ class TenantSearch:
                 route.subjects.append(near)
                 route.edges.append((Ref(hit.id, "Memory", hit_text), "ABOUT", near))
 
-    def _add_successors(self) -> dict[str, str]:
+    def _add_successors(self) -> None:
         """Words that fit a replaced memory lead to what replaced it."""
         replaced = [each for each in self.ranking.best(View(True, self.view.as_of)) if not self.view.shows(each)]
         if not replaced or not self.ranking.could_place(replaced[0].score * REPLACED_SHARE, self.limit, self.view):
-            return {}
+            return
         replaced = replaced[: self.limit]
         lineage = Lineage(self.tenant, [each.id for each in replaced], self.trace)
         as_of = self.view.as_of
@@ -145,7 +145,6 @@ class TenantSearch:
         for old, chain in zip(replaced, chains, strict=True):
             if chain and (successor := self.ranking.candidates.get(chain[-1].new.id)):
                 self._inherit(successor, old, chain)
-        return {}
 
     def _add_history(self) -> dict[str, str]:
         """Brings in every version of each hit, and returns the newest version of each."""
@@ -195,27 +194,23 @@ class TenantSearch:
         path = memory.path()
         named = {mention.entity for mention in self.mentions}
         needles = [term.needle for term in candidate.credit if not term.weak]
-        subjects = [e for e in memory.about if e in named or _holds_any(e.name, needles)]
+        subjects = [e for e in memory.about if e in named or any(n in _searched(e.name) for n in needles)]
         for entity in (*subjects, *route.subjects):
             memory.add_subject(path, entity)
-        self._add_route(path, route)
-        via = route.via
-        if via == "words" and subjects and not _holds_any(memory.text, needles):
-            via = "about"
-        matched, coverage = list(self.ranking.matched(candidate)), self.ranking.coverage(candidate)
-        return memory.item(self.tenant, path, via=via, matched=matched, coverage=coverage, score=candidate.score)
-
-    @staticmethod
-    def _add_route(path: Path, route: Route) -> None:
         for link in route.links:
             path.link(link)
         for start, kind, end in route.edges:
             path.edge(start, kind, end)
+        via = route.via
+        names = "".join(_searched(entity.name) for entity in subjects)
+        if via == "words" and subjects and all(candidate.text.count(n) <= names.count(n) for n in needles):
+            via = "about"
+        matched, coverage = list(self.ranking.matched(candidate)), self.ranking.coverage(candidate)
+        return memory.item(self.tenant, path, via=via, matched=matched, coverage=coverage, score=candidate.score)
 
 
-def _holds_any(text: str, needles: list[str]) -> bool:
-    words = f" {' '.join(search_words(text))} "
-    return any(needle in words for needle in needles)
+def _searched(name: str) -> str:
+    return f" {search_text(name)} "
 
 
 def recall(workspace: Workspace, words: str, view: View, limit: int, include_global: bool) -> Answer:

@@ -94,7 +94,8 @@ class MemoryStore:
     def memories(self, *, history: bool = False, limit: int = 50, offset: int = 0) -> MemoryPage:
         """This tenant's memories, newest first."""
         page, tenant = checked_page(limit, offset), self._workspace.readable()
-        return newest_memories(tenant, View(history), page) if tenant else MemoryPage([], 0)
+        has_memory = tenant is not None and tenant.info().schema.has_memory
+        return newest_memories(tenant, View(history), page) if tenant and has_memory else MemoryPage([], 0)
 
     def mentioning(self, phrase: str) -> list[MemoryView]:
         """This tenant's newest current memories whose text holds the phrase as whole words."""

@@ -43,8 +43,8 @@ class Term(NamedTuple):
 
     @property
     def query(self) -> str:
-        """Tokens are letters and digits only, so none is full-text syntax."""
-        return self.tokens[0] if len(self.tokens) == 1 else f"({' '.join(self.tokens)})"
+        """Tokens are letters and digits only, so none is full-text syntax. Quotes ask for a phrase."""
+        return self.tokens[0] if len(self.tokens) == 1 else f'"{" ".join(self.tokens)}"'
 
 
 def terms_of(text: str) -> list[Term]:

@@ -4,9 +4,10 @@ import pytest
 
 from qa_engine.answer import Evidence, Item
 from qa_engine.errors import InputError
-from qa_engine.graph.records import Node
+from qa_engine.graph.records import Edge, Node
 from qa_engine.memory import MemoryStore
 from qa_engine.memory.fallback import describe_memories, remembered
+from qa_engine.memory.recalling import HUB_FROM
 from qa_engine.memory.search import COMMON_FROM, search
 
 
@@ -181,3 +182,18 @@ def test_ask_falls_back_only_on_a_memory_that_fits_every_word(company, memory, t
     item = Item(id=answer.answers[0].id, label="Memory", name=answer.answers[0].name, evidence=Evidence([], []))
     assert describe_memories(company, [item]) == answer.text
     assert item.details["author"] == "researcher"
+
+
+def test_an_entity_that_everything_is_about_widens_to_nothing(memory, tenant, texts):
+    memory.remember("first", about=["alpha", "hub", "beta"])
+    memory.remember("second", about=["beta"])
+    filler = [Node(f"m{n}", ("Memory",), {"name": "filler"}) for n in range(HUB_FROM)]
+    tenant.apply(nodes=filler, edges=[Edge(node.id, "ABOUT", "topic:hub") for node in filler])
+    assert texts(memory.recall("alpha")) == ["first", "second"]
+
+
+def test_a_key_is_found_among_many_texts_that_hold_its_parts(memory, tenant, texts):
+    memory.remember("PAY-12 needs a rollback")
+    parts = {"name": "pay the 12 invoices", "created": "2030-01-01T00:00:00.000000Z"}
+    tenant.apply(nodes=[Node(f"m{n}", ("Memory",), parts) for n in range(2 * COMMON_FROM)])
+    assert texts(memory.recall("PAY-12")) == ["PAY-12 needs a rollback"]

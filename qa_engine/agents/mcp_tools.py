@@ -1,0 +1,182 @@
+"""The MCP tools. Most are HTTP routes under another cover, so that the two cannot differ."""
+
+import inspect
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, cast
+
+import msgspec
+from pydantic import BaseModel, TypeAdapter
+
+from qa_engine.errors import InputError
+from qa_engine.http import ask_routes, memory_routes
+from qa_engine.http.routing import Call, Route
+from qa_engine.lessons.service import Lessons
+from qa_engine.lessons.tools import lesson_tools
+
+DEFAULT_LIMIT = 10
+LARGEST_LIMIT = 50
+# Clients warn from about 10,000 tokens of output.
+LARGEST_REPLY = 30_000  # bytes of JSON
+
+logger = logging.getLogger("qa_engine.mcp")
+
+Json = dict[str, Any]
+
+_ASK = """Answer a question in plain English from the organisation's graph: its people, teams, projects, decisions,
+documents, tickets and expertise, and agents' memories and handoffs. No model is involved, and every item comes with the
+path that proves it.
+
+`status` is answered, no_evidence (the graph does not say: do not guess), ambiguous or not_understood. For the last two,
+ask one of the `suggestions`. For a follow-up such as "who owns it?", pass the previous reply's `context` back."""
+_WHAT_CAN_I_ASK = "List example questions that `ask` answers on this graph, made from its own names."
+_NOT_FOR_AGENTS = ("tenant", "explain")
+# A query string's `q` tells an agent nothing.
+_RENAMED = {"q": "words"}
+
+
+@dataclass(frozen=True)
+class Caller:
+    """`project` is the folder whose configured checks may be run. It is None over HTTP, which never runs commands."""
+
+    call: Call
+    agent: str | None = None
+    session: str | None = None
+    project: Path | None = None
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    input_schema: Json
+    output_schema: Json
+    writes: bool
+    run: Callable[[Caller, Json], Any]
+
+
+def tools_for(caller: Caller) -> dict[str, Tool]:
+    call = caller.call
+    lessons = Lessons(call.engine.database, call.tenant_name, agent=caller.agent, session=caller.session)
+    try:
+        functions = lesson_tools(lessons, project=caller.project)
+    except InputError as error:  # a faulty configuration costs the checks, not every tool
+        logger.warning("No check can be run: %s", error)
+        functions = lesson_tools(lessons, project=None)
+    return {tool.name: tool for tool in (*_route_tools(), *(_function_tool(*entry) for entry in functions))}
+
+
+@cache
+def _route_tools() -> list[Tool]:
+    routes = (
+        memory_routes.remember,
+        memory_routes.recall,
+        memory_routes.explain,
+        memory_routes.forget,
+        memory_routes.record_episode,
+        memory_routes.timeline,
+        memory_routes.create_handoff,
+        memory_routes.claim_handoff,
+        memory_routes.close_handoff,
+        memory_routes.list_handoffs,
+        memory_routes.create_plan,
+        memory_routes.list_plans,
+        memory_routes.complete_step,
+    )
+    return [
+        _route_tool(ask_routes.ask, description=_ASK),
+        _route_tool(ask_routes.examples, "what_can_i_ask", _WHAT_CAN_I_ASK),
+        *map(_route_tool, routes),
+    ]
+
+
+def _route_tool(route: Route, name: str | None = None, description: str | None = None) -> Tool:
+    schema = _plain(route.takes.model_json_schema())
+    schema.pop("description", None)
+    fields = schema["properties"] = {
+        _RENAMED.get(k, k): v for k, v in schema["properties"].items() if k not in _NOT_FOR_AGENTS
+    }
+    schema["required"] = [_RENAMED.get(field, field) for field in schema.get("required", [])]
+    if "limit" in fields:
+        fields["limit"] = {"type": "integer", "minimum": 1, "maximum": LARGEST_LIMIT, "default": DEFAULT_LIMIT}
+    return Tool(
+        name=name or route.handler.__name__,
+        description=description or inspect.getdoc(route.handler) or "",
+        input_schema=schema,
+        output_schema=_output_schema(route.returns),
+        writes=route.writes,
+        run=partial(_run_route, route, frozenset(fields), schema["required"]),
+    )
+
+
+def _run_route(route: Route, fields: frozenset[str], required: list[str], caller: Caller, arguments: Json) -> Any:
+    if unknown := sorted(arguments.keys() - fields):
+        bound = " The tenant is fixed by the server." if "tenant" in unknown else ""
+        raise InputError(f"There is no argument {unknown[0][:60]!r}; there are: {', '.join(sorted(fields))}.{bound}")
+    defaults: Json = {"limit": DEFAULT_LIMIT} if "limit" in fields else {}
+    defaults |= {"agent": caller.agent, "session": caller.session, "source": "mcp"} if route.writes else {}
+    given = {k: v for k, v in arguments.items() if v is not None}
+    if missing := [field for field in required if field not in given]:
+        raise InputError(f"{missing[0]}: this argument is required.")
+    own_names = {shown: own for own, shown in _RENAMED.items()}
+    request = route.takes.model_validate(defaults | {own_names.get(k, k): v for k, v in given.items()})
+    if (getattr(request, "limit", None) or 0) > LARGEST_LIMIT:
+        raise InputError(f"limit: at most {LARGEST_LIMIT}.")
+    return route.handler(caller.call, request)
+
+
+def _function_tool(function: Callable[..., Any], read_only: bool) -> Tool:
+    adapter: TypeAdapter[Any] = TypeAdapter(cast("Any", function))  # validating arguments with it calls the function
+    return Tool(
+        name=function.__name__,
+        description=inspect.getdoc(function) or "",
+        input_schema=_plain(adapter.json_schema()),
+        output_schema=_output_schema(inspect.signature(function, eval_str=True).return_annotation),
+        writes=not read_only,
+        run=lambda _caller, arguments: adapter.validate_python(arguments),
+    )
+
+
+def _output_schema(returns: Any) -> Json:
+    if inspect.isclass(returns) and issubclass(returns, BaseModel):
+        return _plain(returns.model_json_schema())
+    schema = msgspec.json.schema(returns)
+    if "$ref" in schema:  # MCP wants the object itself at the top
+        schema |= schema["$defs"].pop(schema.pop("$ref").rpartition("/")[2])
+    return _plain(schema)
+
+
+def _plain(schema: Json) -> Json:
+    """Without titles, which repeat the names and cost an agent tokens."""
+
+    def strip(part: Any) -> Any:
+        if isinstance(part, dict):
+            return {k: strip(v) for k, v in part.items() if not (k == "title" and isinstance(v, str))}
+        return [strip(each) for each in part] if isinstance(part, list) else part
+
+    return {key: value for key, value in strip(schema).items() if (key, value) != ("$defs", {})}
+
+
+def bounded_reply(result: Any) -> Json:
+    """The result as JSON that fits an agent's context. If anything had to go, `truncated` says so."""
+    reply: Json = result.model_dump(mode="json") if isinstance(result, BaseModel) else msgspec.to_builtins(result)
+    if "reading" in reply:  # an answer: the statements behind it are long, and of no use to an agent
+        reply = {k: v for k, v in reply.items() if k not in ("cypher", "parameters") and v is not None}
+    bounded, characters, items = reply, 4_000, 64
+    while len(msgspec.json.encode(bounded)) > LARGEST_REPLY and items:
+        note = f"Too long: texts were cut to {characters} characters and lists to {items} entries. Ask for less."
+        bounded = _cut(reply, characters, items) | {"truncated": note}
+        characters, items = max(characters // 2, 200), items // 2
+    return bounded
+
+
+def _cut(value: Any, characters: int, items: int) -> Any:
+    if isinstance(value, str):
+        return value if len(value) <= characters else value[:characters] + "…"
+    if isinstance(value, dict):
+        # A context and an id are passed back, so they are whole or useless.
+        return {k: v if k in ("context", "id") else _cut(v, characters, items) for k, v in value.items()}
+    return [_cut(each, characters, items) for each in value[:items]] if isinstance(value, list | tuple) else value
