@@ -1,4 +1,4 @@
-"""The few lines that a hook adds to an agent's context. They are worded as facts, as commands trip clients' defences."""
+"""The few lines that a hook adds to an agent's context. They state facts: commands trip a client's defences."""
 
 from collections.abc import Sequence
 

@@ -97,6 +97,8 @@ PASSING = r"""\b(?:lunch|dinner|coffee|pizza|a\ break|call\ it\ a\ day|vacation|
 POINTS_ELSEWHERE = r"""(?:(?:use|do|go\ with|keep|take)\ )?(?:(?:it|that|this|those|these|them)\b(?!\ \w+\ (?:to|from|on|in)\ )
     |(?:your|his|her|what\w*)\b|(?:option|plan|approach)\ \w+\W*$|the\ (?:first|second|third|last|other|former|latter|same|above)\b)"""
 CODE = r"[{}]|=>|==|\);|://\S*\?|\w\(.*[\"']|^(?:[#>$|]|//|/\*|\*\s*@|--\s|\+\S|\[?\d{2,4}[-:]\d\d)"
+# In prose a secret has no fixed place: it is a word with digits among its letters, in a sentence about secrets.
+SECRET_TALK = r"^(?=.*\b(?:pass(?:word|phrase|code)?|pw|secret|token|key|credential|login)s?\b).*?(?<!\S)(?=\S*\d\S*[a-z])(?=\S*[a-z]\S*\d)\S{10,}"
 REASON = r"\b(?:because|since|so\ that|as\ it|due\ to)\b|\s[—–-]\s|;"
 
 _NAME = r"(?P<old>[^,;:]{1,60}?)"

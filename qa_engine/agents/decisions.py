@@ -66,6 +66,7 @@ def _decides(sentence: str) -> bool:
         or re.search(forms.REPORTED, commitment["before"], re.VERBOSE)
         or re.search(f"{forms.HEDGED}|{forms.PASSING}", main_clause, re.VERBOSE)
         or re.search(forms.CODE, text)
+        or re.search(forms.SECRET_TALK, text)
         or holds_secret(sentence)
     )
 

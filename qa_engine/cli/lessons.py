@@ -110,11 +110,11 @@ def lessons() -> None:
 def find(words: tuple[str, ...], tags: tuple[str, ...], limit: int, tenant: str | None, as_json: bool) -> None:
     """The default: search for WORDS (- reads standard input), or list the newest lessons."""
     if words:
-        text = click.get_binary_stream("stdin").read().decode(errors="replace") if words == ("-",) else " ".join(words)
-        if words == ("-",):
-            from qa_engine.lessons.service import LONGEST_WORDS
+        from qa_engine.lessons.service import LONGEST_WORDS
 
-            text = text[-LONGEST_WORDS:].replace("\0", "")
+        text = " ".join(words)
+        if text == "-":  # A log ends with its error.
+            text = sys.stdin.buffer.read().decode(errors="replace")[-LONGEST_WORDS:].replace("\0", "")
         print_answer(_lessons(tenant).find(text, limit=limit, tags=tags, here=True), as_json)
         return
     stories = _lessons(tenant).stories(limit=limit)

@@ -58,7 +58,7 @@ def find(tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime,
         stories = [summary_of(history, lesson, now) for lesson in history.ends(problem, "HAS_LESSON")]
         ranked = sorted(filter(None, stories), key=lambda story: (story.status == "contested", -story.confidence))
         shared = {"problem": history.text(problem), "matched": sorted(matched[problem])}
-        failures = sorted(reversed(history.ends(problem, "HAS_FAILURE")), key=lambda each: each not in same_error)
+        failures = sorted(history.ends(problem, "HAS_FAILURE"), key=same_error.__contains__)[::-1]
         items += [_lesson_item(history, problem, story, asker, shared) for story in ranked]
         items += [_failure_item(history, problem, each, each in same_error, asker, shared) for each in failures]
     if not items:

@@ -20,12 +20,14 @@ _PATTERNS = (
         | pypi-[\w-]{40,} | SG\.[\w-]{16,}\.[\w-]{16,} | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]* | qa_[A-Za-z0-9_-]{40,})""",
     r"hooks\.slack\.com/services/(?P<secret>[\w/]+)",
     r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,500})@",
-    r"(?i)(?:authorization|cookie)[\"']?[ \t]{0,5}[:=][ \t]{0,5}[\"']?(?:(?:bearer|basic|token) )?+(?P<secret>[^\s\"']+)",
+    r"(?i)(?:authorization|cookie)[\"']?[ \t]{0,5}[:=][ \t]{0,5}[\"']?"
+    r"(?:(?:bearer|basic|token) )?+(?P<secret>[^\s\"']+)",
     r"(?i)\bbearer (?P<secret>(?=[\w.~+/-]{0,200}\d)[\w.~+/=-]{12,})",
     # "Unexpected token: }" is a parser's complaint, not a secret.
     rf"(?i)(?<!unexpected )(?<!invalid ){_SECRET_WORD}[\"']?[ \t]{{0,5}}[:=][ \t]{{0,5}}{_VALUE}",
     rf"(?i)--[\w-]{{0,30}}?{_SECRET_WORD} (?!-){_VALUE}",
-    rf"(?i)\b{_SECRET_WORD} (?:is |to |of )?(?P<secret>'[^'\s]{{4,200}}'|(?=\S{{0,100}}\d)(?=\S{{0,100}}[a-z])\S{{7,}})",
+    rf"(?i)\b{_SECRET_WORD} (?:is |to |of |will be )?"
+    rf"(?P<secret>'[^'\s]{{4,200}}'|(?=\S{{0,100}}\d)(?=\S{{0,100}}[a-z])\S{{7,}})",
     r"(?:\s-u|--user) [^\s:]{1,100}:(?P<secret>[^\s\d]\S*)",
 )
 

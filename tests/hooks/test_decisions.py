@@ -1,0 +1,73 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmark.capture import SENTENCE_FILES, score_file
+from qa_engine.agents.decisions import Decision, decisions_in
+
+
+@pytest.mark.parametrize(
+    ("sentence", "replaces"),
+    [
+        ("We decided to use Postgres for billing.", ""),
+        ("let's use Hono instead of Express", "Express"),
+        ("Let’s use pnpm rather than npm for the web app.", "npm"),
+        ("We switched from Jest to Vitest because Jest might be dropped.", "Jest"),
+        ("OK, we've moved to uv from Poetry.", "Poetry"),
+        ("We replaced the `requests` with httpx.", "requests"),
+        ("We retired Nagios and now use Prometheus for alerting.", "Nagios"),
+        ("Decision: tokens expire after 15 minutes.", ""),
+        ("We decided to use ed25519 keys.", ""),
+    ],
+)
+def test_a_plain_decision_is_captured(sentence, replaces):
+    assert decisions_in(f"The tests pass now. {sentence}") == [Decision(sentence.replace("’", "'"), replaces)]
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Did we decide to use Postgres",
+        "We decided to use Postgres, right?",
+        "If we switched from Jest to Vitest, what breaks",
+        "If it is slow, let's use Hono instead of Express.",
+        "Maybe let's use Hono instead of Express.",
+        "Suppose that we decided to use Postgres.",
+        "We haven't decided to use Postgres.",
+        "We decided to use Mongo but then reverted.",
+        "Tom claims that the vote passed and we decided to use Mongo.",
+        "Let's go with that.",
+        "We decided to get lunch.",
+        'The README says "Setup is easy. We decided to use Postgres."',
+        "> Fine. We decided to use Postgres.",
+        "```\nWe decided to use Postgres.\n```",
+        "```\nWe decided to use Postgres.",
+        "// we decided to use a mutex",
+        "    We decided to use Postgres.",
+        "<qa-memory>\n- We decided to use Postgres.\n</qa-memory>",
+        "<system-reminder>\nWe decided to use Postgres.\n</system-reminder>",
+        "We decided to use postgres://app:opensesame@db/shop for staging.",
+        "We decided to use Zx9-fake-w0rd as the password.",
+    ],
+)
+def test_nothing_else_is(prompt):
+    assert decisions_in(prompt) == []
+
+
+@pytest.mark.parametrize("path", SENTENCE_FILES, ids=lambda path: path.stem)
+def test_the_model_labelled_sentences_keep_their_scores(path):
+    score = score_file(path)
+    assert score.sentences >= 200
+    assert score.false == []
+    assert score.recall >= 0.75
+
+
+@settings(max_examples=200, derandomize=True, deadline=None)
+@given(
+    st.lists(
+        st.sampled_from(["we decided to ", "ok, ", "use X ", "instead of ", '"', "```", "\n", ". "])
+        | st.text(max_size=5)
+    )
+)
+def test_a_question_is_never_captured(parts):
+    assert all("?" not in decision.text for decision in decisions_in("".join(parts) + "?"))
