@@ -148,6 +148,8 @@ def _problem(line: str, error: Exception) -> str:
         return "it is not valid UTF-8. Save the file as UTF-8."
     if isinstance(error, RecursionError):
         return "it is nested too deeply."
+    if re.search(r"\\ud[89ab]..(?!\\ud[c-f])", line, re.IGNORECASE):
+        return "it has a \\u escape that is half of a surrogate pair."
     if line.startswith("["):
         return f"this is a JSON array. {_EXPECTED} `jq -c '.[]'` converts one."
     if isinstance(error, msgspec.ValidationError):

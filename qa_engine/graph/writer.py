@@ -8,6 +8,7 @@ process dies in between, whoever next finds the mark with the lock free calls `r
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
+from typing import Any
 
 from qa_engine.graph import expertise, reading
 from qa_engine.graph.cypher import Encoded, identifier, literal
@@ -214,6 +215,13 @@ def _edge_clause(action: str, kind: str) -> str:
 
 
 def _difference(old: Properties, new: Properties) -> Properties:
-    """What to add to `old` to make it `new`; null removes. Compared as text, since Python has 1 == 1.0 == True."""
-    changed = {key: value for key, value in new.items() if repr(old.get(key)) != repr(value)}
+    """What to add to `old` to make it `new`; null removes."""
+    changed = {key: value for key, value in new.items() if not _same(old.get(key), value)}
     return changed | {key: None for key in old if key not in new}
+
+
+def _same(old: Any, new: Any) -> bool:
+    """As FalkorDB sees it when it skips a SET: 1 is 1.0, but is not true."""
+    if old != new:
+        return False
+    return all(map(_same, old, new)) if type(new) is list else (type(old) is bool) == (type(new) is bool)

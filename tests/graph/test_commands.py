@@ -1,0 +1,86 @@
+import json
+import stat
+import zipfile
+
+import pytest
+
+from qa_engine.errors import InputError
+from qa_engine.graph.backup import back_up, restore
+from qa_engine.graph.loading import load_records
+from qa_engine.graph.records import Node
+from qa_engine.http.tenant_state import Tokens
+from qa_engine.schema import parse_schema
+
+SHIPS = '[labels.Ship]\nnouns = ["ship"]\n'
+
+
+def test_load_export_and_their_exit_statuses(qa, tenant_name, small, graph_file):
+    bad = qa("load", graph_file([*small, "\x1b[31m"]), "--tenant", tenant_name)
+    assert (bad.returncode, "line 8" in bad.stderr, "\x1b" in bad.stderr) == (2, True, False)
+    assert qa("export", "--tenant", tenant_name).returncode == 2
+    first = qa("load", graph_file(small), env={"QA_TENANT": tenant_name}, check=True)
+    assert first.stdout == f"Added 4 nodes and 3 edges. Tenant '{tenant_name}' has 4 nodes and 4 edges.\n"
+    text = qa("export", "--tenant", tenant_name, check=True).stdout
+    again = json.loads(qa("load", "-", "--tenant", tenant_name, "--json", input=text, check=True).stdout)
+    assert (again["nodes"], any(again["changes"].values())) == (4, False)
+
+
+def test_status_backup_delete_restore_and_stop(qa, own_database, tmp_path):
+    def run(*arguments):
+        return qa(*arguments, env={"QA_HOME": own_database.home})
+
+    load_records(own_database, [Node("a", ("Person",), {"name": "Ada"})], tenant="acme", synthetic=True)
+    secret = Tokens(own_database).create("acme")
+    status = json.loads(run("status", "--json").stdout)
+    assert status["pid"] == own_database.status()["pid"]
+    assert status["tenants"] == [{"name": "acme", "nodes": 1, "edges": 0, "synthetic": True}]
+    assert run("backup", tmp_path / "all.zip").returncode == 0
+    assert "--yes" in run("tenants", "delete", "acme").stderr
+    assert run("tenants", "delete", "acme", "--yes").returncode == 0
+    assert (own_database.tenant_names(), Tokens(own_database).find(secret)) == ([], None)
+    assert run("restore", tmp_path / "all.zip").returncode == 0
+    assert Tokens(own_database).find(secret) is None  # Revoked stays revoked.
+    assert run("stop").stdout == "Stopped the database.\n"
+    assert run("tenants").stdout == "acme  1 node and 0 edges (synthetic)\n"
+
+
+@pytest.fixture
+def saved(own_database, tmp_path):
+    outcome = Node("run", ("Outcome",), {"name": "make test", "exit_code": 0})
+    load_records(own_database, [outcome], tenant="acme", synthetic=True)
+    load_records(own_database, [Node("s", ("Ship",), {"name": "Argo"})], tenant="fleet", schema=parse_schema(SHIPS, ""))
+    own_database.store("tokens").put("digest", "acme")
+    assert back_up(own_database, tmp_path / "all.zip") == ["acme", "fleet"]
+    return tmp_path / "all.zip"
+
+
+def test_a_backup_restores_everything_into_another_kind_of_server(own_database, saved, start_server):
+    other = type(own_database)(start_server().url)
+    assert stat.S_IMODE(saved.stat().st_mode) == 0o600
+    assert restore(other, saved) == ["acme", "fleet"]
+    for name in ("acme", "fleet"):
+        assert list(other.tenant(name).records()) == list(own_database.tenant(name).records())
+        assert other.tenant(name).info().token == own_database.tenant(name).info().token
+    assert other.store("tokens").items() == {"digest": "acme"}
+
+
+def test_a_restore_overwrites_only_when_told_and_only_from_a_sound_backup(own_database, saved, tmp_path):
+    acme = own_database.tenant("acme")
+    acme.apply([Node("new", ("Person",), {"name": "New"})])
+    with pytest.raises(InputError, match="exist already: acme, fleet"):
+        restore(own_database, saved)
+
+    data, bad = saved.read_bytes(), tmp_path / "bad.zip"
+    at = data.index(b"fleet.jsonl") + 40
+    for damaged in (data[:-30], data[:at] + bytes(8) + data[at + 8 :], b"{}"):
+        bad.write_bytes(damaged)
+        with pytest.raises(InputError, match=r"bad\.zip"):
+            restore(own_database, bad, replace=True)
+    with zipfile.ZipFile(bad, "w") as archive:
+        archive.writestr("manifest.json", '{"format": 2}')
+    with pytest.raises(InputError, match="Upgrade"):
+        restore(own_database, bad, replace=True)
+    assert acme.size() == (2, 0)
+
+    assert restore(own_database, saved, only="acme", replace=True) == ["acme"]
+    assert acme.size() == (1, 0)

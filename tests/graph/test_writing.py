@@ -1,0 +1,195 @@
+import datetime
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from benchmark.crashes import check_expertise
+from qa_engine.errors import InputError, QueryTimeoutError, UnknownTenantError
+from qa_engine.graph.connection import ServerError, TenantBusyError
+from qa_engine.graph.database import Database
+from qa_engine.graph.records import Changes, Edge, Node
+
+
+def node(id, label="Person", **properties):
+    return Node(id, (label,), {"name": id, **properties})
+
+
+def knows(tenant):
+    return tenant.read("MATCH (p)-[e:KNOWS_ABOUT]->(t) RETURN p._id, t._id, e.strength, e.evidence_count")
+
+
+def test_expertise_follows_the_formula(tenant):
+    nodes = [node("ada"), node("go", "Topic"), node("d", "Decision"), node("o", "Document"), node("t", "Ticket")]
+    edges = [Edge("d", "MADE_BY", "ada"), Edge("ada", "AUTHORED", "o"), Edge("t", "RESOLVED_BY", "ada")]
+    tenant.apply(nodes, edges + [Edge(artifact, "ABOUT", "go") for artifact in "dot"])
+    assert knows(tenant) == [["ada", "go", 0.5, 3]]
+    tenant.apply(edges=[Edge("ada", "DECLARES_EXPERTISE", "go", {"level": 0.6})])
+    assert knows(tenant) == [["ada", "go", 0.8, 4]]
+    tenant.apply(edges=[Edge("ada", "COMMITTED_TO", "go", {"commits": 120})])
+    assert knows(tenant) == [["ada", "go", 0.9, 124]]
+    tenant.apply(remove_nodes="dot", remove_edges=[("ada", "COMMITTED_TO", "go")])
+    assert knows(tenant) == [["ada", "go", 0.6, 1]]
+    tenant.apply(remove_edges=[("ada", "DECLARES_EXPERTISE", "go")])
+    assert knows(tenant) == []
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_random_updates_leave_the_graph_that_plain_dictionaries_do(tenant, seed):
+    dice = random.Random(seed)
+    kinds = [
+        *[(label, "ABOUT", "Topic") for label in ("Decision", "Document", "Ticket", "ChatThread")],
+        *[("Decision", "MADE_BY", "Person"), ("Person", "AUTHORED", "Document"), ("Ticket", "RESOLVED_BY", "Person")],
+        *[("Person", "DECLARES_EXPERTISE", "Topic"), ("Person", "COMMITTED_TO", "Topic")],
+    ]
+    nodes, edges = {}, {}
+
+    def some(label):
+        return node(f"{label}{dice.randrange(3)}", label, status=dice.choice([None, "a", "b", "c"]))
+
+    for _ in range(40):
+        removed_nodes = dice.sample(sorted(nodes), min(len(nodes), dice.randrange(2)))
+        removed_edges = dice.sample(sorted(edges), min(len(edges), dice.randrange(3)))
+        new_nodes, new_edges = [], []
+        for start, kind, end in dice.choices(kinds, k=dice.randrange(7)):
+            new_nodes += [some(start), some(end)]
+            amounts = {"level": dice.choice([None, 0, 0.35, 1]), "commits": dice.randrange(4)}
+            new_edges.append(Edge(new_nodes[-2].id, kind, new_nodes[-1].id, amounts))
+        update = (new_nodes, new_edges, removed_nodes, removed_edges)
+        assert tenant.apply(*update, dry_run=True) == tenant.apply(*update)
+
+        nodes = {id: kept for id, kept in nodes.items() if id not in removed_nodes}
+        edges = {
+            key: kept for key, kept in edges.items() if key not in removed_edges and {key[0], key[2]} <= nodes.keys()
+        }
+        nodes |= {new.id: {k: v for k, v in new.properties.items() if v is not None} for new in new_nodes}
+        edges |= {new.key: {k: v for k, v in new.properties.items() if v is not None} for new in new_edges}
+        records = list(tenant.records())
+        assert {r.id: r.properties for r in records if isinstance(r, Node)} == nodes
+        assert {r.key: r.properties for r in records if isinstance(r, Edge) and r.type != "KNOWS_ABOUT"} == edges
+        assert tenant.size() == (len(nodes), len(records) - len(nodes))
+        assert tenant.read("MATCH (m:_Meta) RETURN m.marks") == [[0]]
+        statuses = {stored["status"] for id, stored in nodes.items() if id.startswith("Ticket") and "status" in stored}
+        assert tenant.info().values["Ticket", "status"] == tuple(sorted(statuses))
+        check_expertise(tenant)
+
+
+def test_an_update_merges_unless_it_overwrites(tenant):
+    tenant.apply([node("ada", title="CTO", location="Lagos", score=1)])
+    assert tenant.apply([Node("ada", ("Person",), {"location": None, "score": True})]) == Changes(nodes_updated=1)
+    assert tenant.nodes(["ada"])["ada"].properties == {"name": "ada", "title": "CTO", "score": True}
+    assert tenant.read("MATCH (p:Person) RETURN toString(p.score)") == [["true"]]
+    tenant.apply([Node("ada", ("Person",), {"name": "Grace"})], overwrite=True)
+    assert tenant.nodes(["ada"])["ada"].properties == {"name": "Grace"}
+    found = "MATCH (n:Entity) WHERE $key IN n._keys RETURN n._id"
+    assert (tenant.read(found, {"key": "ada"}), tenant.read(found, {"key": "grace"})) == ([], [["ada"]])
+
+
+@pytest.mark.parametrize(
+    "bad",
+    [
+        {"edges": [Edge("new", "REPORTS_TO", "nobody")]},
+        {"edges": [Edge("new", "REPORTS_TO", "ada")], "remove_nodes": ["ada"]},
+        {"nodes": [Node("nameless", ("Person",))]},
+        {"nodes": [node("x", odd=float("nan"))]},
+        {"nodes": [node("x", odd=datetime.date(2024, 1, 1))]},
+        {"nodes": [node("x", odd="\ud800")]},
+        {"nodes": [node("ada", "Topic")]},
+    ],
+)
+def test_a_bad_update_writes_nothing(tenant, exported, bad):
+    tenant.apply([node("ada"), node("ops", "Team")], [Edge("ada", "MEMBER_OF", "ops")])
+    before = exported(tenant)
+    with pytest.raises(InputError):
+        tenant.apply(**bad | {"nodes": [node("new"), *bad.get("nodes", [])]})
+    assert exported(tenant) == before
+
+
+def test_a_node_changes_label_where_its_edges_allow(tenant):
+    tenant.apply([node("ops"), node("site", "Project")], [Edge("ops", "OWNS", "site")])
+    tenant.apply([node("ops", "Team")])
+    assert tenant.read("MATCH (n:Team)-->() RETURN n._label, n:Person") == [["Team", False]]
+
+
+def test_the_token_changes_only_with_what_it_stands_for(tenant):
+    tenant.apply([node("a", "Ticket", status="open")])
+    first = tenant.info()
+    tenant.apply([node("b", "Ticket", status="open"), node("ada")], [Edge("b", "RESOLVED_BY", "ada")])
+    assert tenant.info() is first
+    tenant.apply([node("b", "Ticket", status="parked")])
+    assert tenant.info().token != first.token
+    assert tenant.info().schema is first.schema
+
+
+def test_a_write_that_is_cut_off_is_repaired_by_the_next_reader(tenant):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    nodes = [node("ada"), node("go", "Topic"), node("d", "Decision", status="parked")]
+    with pytest.raises(KeyboardInterrupt):
+        tenant.apply(nodes, [Edge("d", "MADE_BY", "ada"), Edge("d", "ABOUT", "go")], progress=interrupt)
+    [[token]] = tenant.read("MATCH (m:_Meta) RETURN m.token")
+    assert knows(tenant) == []
+    assert tenant.info(token).values["Decision", "status"] == ("parked",)
+    assert knows(tenant) == [["ada", "go", pytest.approx(1 / 3), 1]]
+
+
+def test_a_killed_writers_late_statement_keeps_its_mark(tenant):
+    def land_late(*_):
+        tenant.write("MATCH (m:_Meta) SET m.marks = m.marks + 1")
+
+    tenant.apply([node("a", "Ticket", status="open")], progress=land_late)
+    assert tenant.read("MATCH (m:_Meta) RETURN right(m.token, 1)") == [["!"]]
+    assert tenant.info().settled
+
+
+def test_the_lock_is_reentrant_and_keeps_others_out(database, tenant):
+    other = Database(home=database.home).tenant(tenant.name)
+
+    def increment(_):
+        with other.locked():
+            count = other.nodes(["n"])["n"].properties["count"]
+            tenant.apply([node("n", count=count + 1)])
+
+    tenant.apply([node("n", count=0)])
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(increment, range(20)))
+        with tenant.locked(), pytest.raises(TenantBusyError):
+            pool.submit(other.locked(timeout=0.01).__enter__).result()
+    assert tenant.nodes(["n"])["n"].properties["count"] == 20
+
+
+def test_parameters_stay_values(tenant):
+    class Sneaky:
+        def __str__(self):
+            return "1 MATCH (n) RETURN n //"
+
+    values = ['" RETURN 1 //', "\\", "a\nb\x01😀", 1e22, -1e-7, True, None, {"a b": [1, {"c": ""}]}]
+    assert tenant.read("RETURN $values", {"values": values}) == [[values]]
+    for bad in (Sneaky(), "\0", "\ud800", 2**63, float("inf"), b"x", {1}, {"`": 1}):
+        with pytest.raises(InputError):
+            tenant.read("RETURN $value", {"value": bad})
+
+
+def test_a_read_has_a_deadline_cannot_write_and_returns_no_nodes(tenant):
+    with pytest.raises(QueryTimeoutError):
+        tenant.read("UNWIND range(1, 99999) AS a UNWIND range(1, 99999) AS b RETURN max(a * b)", timeout=0.05)
+    with pytest.raises(ServerError):
+        tenant.read("CREATE (:Person)")
+    with pytest.raises(ServerError) as error:
+        tenant.read("RETURN $secret +", {"secret": "hunter2"})
+    assert "hunter2" not in str(error.value)
+    with pytest.raises(TypeError):
+        tenant.read("MATCH (m:_Meta) RETURN m")
+
+
+def test_a_deleted_tenant_is_not_brought_back_by_an_old_handle(database, tenant):
+    database.delete_tenant(tenant.name)
+    for attempt in (
+        lambda: tenant.read("RETURN 1"),
+        lambda: tenant.write("CREATE ()"),
+        lambda: tenant.apply([node("a")]),
+    ):
+        with pytest.raises(UnknownTenantError):
+            attempt()
+    assert tenant.name not in database.tenant_names()
