@@ -1,0 +1,205 @@
+"""Architecture decision records: decisions, their makers and documents, and what superseded what."""
+
+import posixpath
+import re
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+from qa_engine.importers.adr_record import Record, Supersession, read_record, status_of
+from qa_engine.importers.checkout import Checkout
+from qa_engine.importers.claims import DEFINED, Claim, Findings, Options, reference
+from qa_engine.importers.dates import AmbiguousDateError, DateReader
+from qa_engine.importers.files import peek
+from qa_engine.importers.folders import enclosing_folders, folder_reference
+from qa_engine.importers.git import add_document
+from qa_engine.importers.markdown import MARKDOWN_SUFFIXES, read_page
+from qa_engine.importers.people import add_written_person, is_blank, split_people
+
+_FOLDER = re.compile(r"adrs?|(?:.*[-_ ])?decisions?(?:[-_ ](?:records?|logs?))?", re.IGNORECASE)
+_NUMBERED = re.compile(r"adr[-_ ]?\d|0\d\d", re.IGNORECASE)
+_HEADING = re.compile(r"^#+ [\d.* ]*decision\b|^decision(?: outcome)?\n[-=]", re.IGNORECASE | re.MULTILINE)
+_TEMPLATE = re.compile(
+    r"(?:[\W\d_x]|n{3}|y{4}|m{2}|d{2}|m?adr|short|long|bare|minimal|decision|record|template)*", re.I
+)
+
+
+def read_adrs(path: Path, options: Options) -> Findings:
+    checkout = Checkout(path, options)
+    findings = checkout.findings("adr")
+    records: dict[str, Record] = {}
+    files = _candidates(checkout)
+    for done, file in enumerate(files):
+        options.progress("Reading decisions", done, len(files))
+        with findings.reading(file, options):
+            if checkout.can_read(file, findings) and (record := _read(checkout, file, findings)):
+                records[file] = record
+    dates = DateReader((record.value("date") for record in records.values()), options.date_order)
+    decisions = {}
+    for file, record in records.items():
+        findings.enter(file)
+        date = _date(record, dates, checkout.place(file), findings, options)
+        decisions[file] = _add_decision(checkout, findings, file, record, date)
+    _link_supersessions(checkout, findings, records, decisions)
+    return findings
+
+
+def _candidates(checkout: Checkout) -> list[str]:
+    """Pages that lie or are named as records are, and any other page with a heading about a decision."""
+    return [
+        file
+        for file in checkout.files
+        if file == checkout.prefix
+        or (
+            file.lower().endswith(MARKDOWN_SUFFIXES)
+            and (_is_expected(file) or (checkout.can_read(file) and _HEADING.search(peek(checkout.root / file))))
+        )
+    ]
+
+
+def _is_expected(file: str) -> bool:
+    return _in_record_folder(file) or bool(_NUMBERED.match(posixpath.basename(file)))
+
+
+def _in_record_folder(file: str) -> bool:
+    return any(map(_FOLDER.fullmatch, file.split("/")[:-1]))
+
+
+def _read(checkout: Checkout, file: str, findings: Findings) -> Record | None:
+    path, place = PurePosixPath(file), checkout.place(file)
+    is_index = path.stem.lower() in ("readme", "index", "_index") and not _NUMBERED.match(path.parent.name)
+    if is_index or ("template" in path.stem.lower() and _TEMPLATE.fullmatch(path.stem)) or "/templates/" in file:
+        findings.skip("templates and indexes among the decision records", place)
+        return None
+    record = read_record(read_page(checkout.read(file), place), file)
+    if re.fullmatch(r"[{<].*[}>]|\[.*\]|(?:adr )?(?:title|template)", record.title, re.IGNORECASE):
+        findings.skip("templates and indexes among the decision records", place)
+        return None
+    has_status = bool(status_of(record.value("status")))
+    expected = _is_expected(file) or file == checkout.prefix
+    if (
+        (has_status and record.outcome)
+        or record.section("decisionoutcome")
+        or (expected and (has_status or record.outcome))
+    ):
+        return record
+    if expected:
+        findings.skip("pages with neither a status nor a decision", place)
+    return None
+
+
+def _date(record: Record, dates: DateReader, place: str, findings: Findings, options: Options) -> str | None:
+    if "date" not in record.fields:
+        return None
+    line = record.fields["date"][0]
+    try:
+        date = dates.read(record.value("date"), f"{place}, line {line}")
+    except AmbiguousDateError:
+        if not options.tolerant:
+            raise
+        findings.skip("dates where day and month are ambiguous (settle it with --date-order)", f"{place}:{line}")
+        return None
+    if not date:
+        findings.skip("dates that could not be read", f"{place}:{line}")
+    return date
+
+
+def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Record, date: str | None) -> Claim:
+    place = checkout.place(file)
+    aliases = [] if (n := record.number) is None else [f"ADR {n}", f"ADR-{n:03}", f"ADR-{n:04}"]
+    status, written = status_of(record.value("status")), record.value("status")
+    decision = findings.add(
+        "Decision",
+        record.title,
+        checkout.place(file, 1),
+        keys=[f"file:{checkout.scope}/{file}"],
+        aliases=[*aliases, record.chosen_option and f"Choose {record.chosen_option}"],
+        status=status,
+        status_text=written[:200] if written.lower() != status else None,
+        date=date,
+        rationale=record.rationale,
+        url=checkout.url(file),
+    )
+    decision.text = decision.properties.get("rationale", "")
+    # Named by its path, so that the title means the decision alone.
+    document = add_document(checkout, findings, file, file, kind="adr", date=date)
+    document.rank = DEFINED
+    decision.link("DOCUMENTED_IN", document, place)
+    decision.link("HAS_DECISION", checkout.add_project(findings), place, inward=True)
+    for folder in enclosing_folders(file):
+        if re.search(r"(?:^|/)(?:docs?|architecture)$", folder, re.IGNORECASE) or _in_record_folder(folder + "/"):
+            break
+        home = folder_reference(checkout.scope, folder)
+        decision.link("HAS_DECISION", home, place, inward=True, inferred="it lies in that folder")
+    for name, (line, markdown) in record.fields.items():
+        at = checkout.place(file, line)
+        written = _undecorated(markdown)
+        if name == "tags":
+            for tag in re.split(r"[,;\n]| (?=#)", written):
+                if not is_blank(tag):
+                    decision.link("ABOUT", findings.topic(tag.strip(" #"), at), at)
+        elif name in ("makers", "authors"):
+            for text in split_people(written):
+                if group := re.fullmatch(r"@\S+/\S+|.*\b(?:team|group|board|committee|guild|everyone)", text, re.I):
+                    findings.skip("deciders that are groups, as only people make decisions here", f"{group[0]} ({at})")
+                elif name == "makers":
+                    decision.link("MADE_BY", add_written_person(findings, text, at, checkout.scope), at)
+                else:
+                    add_written_person(findings, text, at, checkout.scope).link("AUTHORED", document, at)
+    return decision
+
+
+def _undecorated(markdown: str) -> str:
+    """Not by a Markdown parser, which would drop the address of a mailto link."""
+    text = re.sub(r"\]\(mailto:([^()]*)\)", r" <\1>", re.sub(r"<br ?/?>", ",", markdown))
+    return re.sub(r"\]\([^()]*\)|[\[\]*`]", "", text)
+
+
+def _link_supersessions(
+    checkout: Checkout, findings: Findings, records: dict[str, Record], decisions: dict[str, Claim]
+) -> None:
+    named: dict[str | int, list[str]] = defaultdict(list)
+    for file, record in records.items():
+        for name in {record.number, PurePosixPath(file).stem.lower(), record.title.lower()}:
+            if name is not None:
+                named[name].append(file)
+    for file, record in records.items():
+        for stated in record.supersessions:
+            place = checkout.place(file, stated.line)
+            others = _targets(stated, file, named)
+            known = [other for other in others if other in records]
+            if (not known or known != others) and (stated.files or stated.numbers):
+                findings.skip("supersessions whose other record was not found", place)
+            if not stated.is_passive and decisions[file].properties.get("status") in ("proposed", "rejected"):
+                if others:
+                    findings.skip("supersessions by a decision that is not accepted", place)
+                continue
+            for other in others:
+                target = reference("Decision", f"file:{checkout.scope}/{other}")
+                decisions[file].link("SUPERSEDES", target, place, inward=stated.is_passive)
+            for old in known[:1] and ([file] if stated.is_passive else known):
+                decisions[old].properties["status"] = "superseded"
+
+
+def _targets(stated: Supersession, file: str, named: dict[str | int, list[str]]) -> list[str]:
+    """A link's target file decides. Without one, a number or a name must fit one record, the nearest first."""
+    folder = posixpath.dirname(file)
+
+    def only(name: str | int) -> list[str]:
+        fitting = named.get(name, [])
+        fitting = [each for each in fitting if posixpath.dirname(each) == folder] or fitting
+        return fitting if len(fitting) == 1 else []
+
+    found: list[str] = []
+    for link in stated.files:
+        target = unquote(re.split("[#?]", link)[0]).rstrip("/")
+        path = posixpath.normpath(posixpath.join(folder, target))
+        stem = re.sub(r"\.(?:md|markdown|mdx|html)$", "", posixpath.basename(target).lower())
+        if path in named.get(stem, ()):
+            found.append(path)
+        elif "://" not in target or ("/blob/" in target and f"/{folder}/" in target):
+            found += only(stem) or ([path] if path.lower().endswith(MARKDOWN_SUFFIXES) else [])
+    if not stated.files:
+        found = only(stated.words.strip(" .`\"'").lower().removesuffix(".md"))
+    found += [each for number in stated.numbers for each in only(number)]
+    return [each for each in dict.fromkeys(found) if each != file]

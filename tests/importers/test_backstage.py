@@ -1,0 +1,67 @@
+import json
+
+import pytest
+
+from qa_engine.errors import InputError
+
+
+def entity(kind, name, namespace="default", **spec):
+    metadata = {"name": name, "namespace": namespace}
+    return (
+        "---\n"
+        + json.dumps({"apiVersion": "backstage.io/v1alpha1", "kind": kind, "metadata": metadata, "spec": spec})
+        + "\n"
+    )
+
+
+def test_references_take_their_default_kind_and_the_referrers_namespace(shop, skipped):
+    catalog = (
+        entity("User", "ada", profile={"displayName": "Ada Obi"}, memberOf=["Payments"])
+        + entity("Group", "payments", members=["bo"])
+        + entity("Group", "payments", "eu")
+        + entity("Component", "cart", owner="PAYMENTS", dependsOn=["resource:db", "nokind"], consumesApis=["cart"])
+        + entity("API", "cart", owner="user:ada", lifecycle="production")
+        + entity("Component", "vat", "eu", owner="payments", dependencyOf=["component:default/cart"])
+    )
+    report = shop.file("catalog-info.yaml", catalog)
+    assert shop.pairs("MEMBER_OF") == {("Ada Obi", "payments"), ("bo", "payments")}
+    assert shop.pairs("OWNS") == {("payments", "cart"), ("Ada Obi", "cart"), ("eu/payments", "eu/vat")}
+    assert shop.pairs("DEPENDS_ON") == {("cart", "db"), ("cart", "cart"), ("cart", "eu/vat")}
+    assert shop.node("Project", "api:cart")["status"] == "active"
+    assert skipped(report, "without a known kind") == ["nokind (shop/catalog-info.yaml:8)"]
+    assert skipped(report, "missing") == ["user:default/bo", "resource:default/db"]
+
+
+def test_locations_are_followed_on_disk_and_only_inside(shop, skipped):
+    outside = shop.root.with_name("outside.yaml")
+    outside.write_text(entity("Component", "secret"))
+    (shop.root / "link.yaml").symlink_to(outside)
+    targets = [
+        "./a/*.yaml",
+        "all.yaml",
+        "../outside.yaml",
+        str(outside),
+        "link.yaml",
+        "https://x.example/c.yaml",
+        "gone.yaml",
+    ]
+    files = {
+        "all.yaml": entity("Location", "all", targets=targets),
+        "a/one.yaml": entity("Component", "one") + entity("Location", "more", target="../b/two.yaml"),
+        "a/deep/no.yaml": entity("Component", "unreached"),
+        "b/two.yaml": entity("Component", "two"),
+    }
+    report = shop.run("all.yaml", files)
+    assert shop.names("Project") == ["one", "two"]
+    assert [len(skipped(report, why)) for why in ("lead out", "URLs", "do not exist")] == [3, 1, 1]
+    shop.run()
+    assert shop.names("Project") == ["one", "two", "unreached"]
+
+
+def test_a_broken_file_names_its_line_and_loses_nothing(shop, skipped):
+    shop.run(files={"a/catalog-info.yaml": entity("Component", "a"), "b/catalog-info.yaml": entity("Component", "b")})
+    shop.write({"a/catalog-info.yaml": "kind: Component\nspec: [\n", "b/catalog-info.yaml": entity("Component", "c")})
+    with pytest.raises(InputError, match=r"a/catalog-info.yaml, line 3"):
+        shop.run(kind="backstage")
+    assert "a/catalog-info.yaml, line 3" in skipped(shop.run(), "broken")[0]
+    assert shop.names("Project") == ["a", "c"]
