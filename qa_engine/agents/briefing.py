@@ -8,13 +8,15 @@ from qa_engine.errors import UnknownTenantError
 from qa_engine.graph.database import Database
 from qa_engine.memory import MemoryStore
 from qa_engine.memory.clock import utc_now
-from qa_engine.memory.results import Remembered
+from qa_engine.memory.results import Handoff, Remembered
 from qa_engine.memory.terms import terms_of
+from qa_engine.naming import name_key
 
 MEMORIES_AT_START = 8
 MOST_OF_A_KIND = 4
 LONGEST_LINE = 300
 _SEARCHED_LENGTH = 2_000
+_HANDOFFS_READ = 30
 
 _MEMORIES = "Current memories (what someone recorded, not verified facts):"
 
@@ -26,10 +28,10 @@ def at_start(database: Database, tenant: str) -> str:
     lines = [_memory_line(view.text, view.id, view.author, view.created) for view in page.memories]
     if page.total > len(lines):
         lines.append(f"{page.total - len(lines):,} older ones are in reach of the recall tool.")
-    return _context({_MEMORIES: lines, "Open handoffs:": _handoff_lines(memory)})
+    return _context({_MEMORIES: lines, "Open handoffs:": _handoff_lines(_open_handoffs(memory))})
 
 
-def on_prompt(database: Database, tenant: str, prompt: str, captured: Sequence[Remembered]) -> str:
+def on_prompt(database: Database, tenant: str, agent: str | None, prompt: str, captured: Sequence[Remembered]) -> str:
     memory = MemoryStore(database, tenant)
     words = " ".join(own_words(prompt).split())[:_SEARCHED_LENGTH]
     just_stored = {remembered.id for remembered in captured}
@@ -38,15 +40,28 @@ def on_prompt(database: Database, tenant: str, prompt: str, captured: Sequence[R
         {
             "Recorded from this prompt:": [_captured_line(each) for each in captured if each.created],
             _MEMORIES: [_recalled_line(hit) for hit in hits if hit.id not in just_stored][:MOST_OF_A_KIND],
-            "Open handoffs:": _handoff_lines(memory),
+            "Open handoffs:": _handoff_lines(
+                [each for each in _open_handoffs(memory) if _concerns(each, agent, words)]
+            ),
             "Earlier attempts at similar problems, each judged by a check:": _lesson_lines(database, tenant, prompt),
         }
     )
 
 
-def _handoff_lines(memory: MemoryStore) -> list[str]:
-    handoffs = memory.handoffs.list(status="open", limit=MOST_OF_A_KIND)
-    return [f"{_brief(each.goal)} [{each.id}, from {each.author} to {each.to}]" for each in handoffs.handoffs]
+def _open_handoffs(memory: MemoryStore) -> list[Handoff]:
+    return memory.handoffs.list(status="open", limit=_HANDOFFS_READ).handoffs
+
+
+def _concerns(handoff: Handoff, agent: str | None, words: str) -> bool:
+    """The session's start listed them all, so a prompt gets those for this agent, and those that it touches on."""
+    about = " ".join(["handoff", handoff.goal or "", handoff.to or "", *(each.name for each in handoff.references)])
+    shared = {term.tokens for term in terms_of(about) if not term.weak} & {term.tokens for term in terms_of(words)}
+    return bool(shared) or (agent is not None and name_key(agent) == name_key(handoff.to or ""))
+
+
+def _handoff_lines(handoffs: list[Handoff]) -> list[str]:
+    lines = [f"{_brief(each.goal)} [{each.id}, from {each.author} to {each.to}]" for each in handoffs[:MOST_OF_A_KIND]]
+    return lines + (["There are more, which the handoff tools list."] if len(handoffs) > len(lines) else [])
 
 
 def _lesson_lines(database: Database, name: str, prompt: str) -> list[str]:

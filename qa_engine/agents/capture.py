@@ -7,7 +7,7 @@ import signal
 
 import msgspec
 
-from qa_engine.agents.decisions import Decision, decisions_in, own_words
+from qa_engine.agents.decisions import Decision, own_words
 from qa_engine.errors import QAError
 from qa_engine.memory import MemoryStore
 from qa_engine.memory.results import Remembered
@@ -37,8 +37,8 @@ class Extracted(msgspec.Struct, forbid_unknown_fields=True):
     replaces: str | None = None
 
 
-def capture_decisions(memory: MemoryStore, prompt: str) -> list[Remembered]:
-    return [_store(memory, Extracted(text, replaces=old)) for text, old in decisions_in(prompt)[:MOST_PER_PROMPT]]
+def store_decisions(memory: MemoryStore, decisions: list[Decision]) -> list[Remembered]:
+    return [_store(memory, Extracted(text, replaces=old)) for text, old in decisions[:MOST_PER_PROMPT]]
 
 
 def run_extractor(memory: MemoryStore, command: str, prompt: str) -> None:

@@ -16,17 +16,22 @@ CUES = (
     "ported", "cut over", "resolved", "call", "choice", "starting", "instead", "standard", "consensus",
 )  # fmt: skip
 
-LEAD_IN = r"""(?:
+_FILLER = r"""(?:
     (?:ok(?:ay)?|alright|all\ right|right|so|well|and|also|but|yes|yeah|yep|no|nope|actually|anyway|fine|good|great|cool
       |fyi|btw|by\ the\ way|heads[ -]up|note|update|reminder|for\ the\ record|for\ context|just\ so\ you\ know|in\ the\ end
       |finally|ultimately|today|yesterday|this\ morning|last\ (?:week|month|sprint|night)|as\ of\ \w+|as\ discussed|thanks
       |please|remember|keep\ in\ mind|to\ be\ clear|quick\ (?:note|update)|change\ of\ plans?|sounds\ good|agreed|hey|hi)
-      (?:\ that)?[\s,:;!—–-]+
-    | (?:after|following|given|based\ on|per|at|in|on|during|for|because|since|as|to)\ [^,]{2,80},\ ?
+      (?:\ that)?[\s,:;!—–-]++
+)"""
+_OPENING_CLAUSE = r"""(?:
+    (?:after|following|given|based\ on|per|at|in|on|during|for|because|since|as|to)\ [^,]{2,80},\ ?
     | (?:after|at|in|during|as|instead\ of|rather\ than)\ (?:[\w'.-]+,?\ ){1,6}?(?=we\b)
     | [^:"“]{0,40}\b(?:context|decision|update|review|retro|meeting|consensus)\b[^:"“]{0,40}:\ (?=we\b)
     | [^:"“]{3,120}?(?:,\ (?:and\ |but\ |so\ )?|\ (?:and|so)\ |;\ |\ [—–-]\ )(?=we\b|let's|i(?:'ve)?\ decided)
 )"""
+# One clause at most: several would take cubic time to rule out.
+LEAD_IN = rf"{_FILLER}{{0,3}}?(?:{_OPENING_CLAUSE}{_FILLER}?)??"
+
 _WE = r"(?:we|i|(?:the|our|my)\ (?:\w+\ )?team|team|everyone|(?:the\ team|\w+)\ and\ i)"
 _ADVERBS = r"(?:(?:just|finally|now|already|all|both|also|collectively|officially|ultimately|definitely|unanimously|fully|since)\ )*"
 _HAVE = rf"{_WE}(?:'ve|\ have|\ has)?\ {_ADVERBS}"

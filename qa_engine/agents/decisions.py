@@ -53,7 +53,7 @@ def _decides(sentence: str) -> bool:
     text = re.sub(r"\b(we|i)(ve)\b|\b(let|that)(s)\b", lambda m: "'".join(filter(None, m.groups())), text)
     if len(text) > LONGEST_SENTENCE or "?" in text or not any(cue in text for cue in forms.CUES):
         return False
-    commitment = re.match(rf"(?P<before>{forms.LEAD_IN}{{0,3}}?){forms.COMMITMENT}", text, re.VERBOSE)
+    commitment = re.match(rf"(?P<before>{forms.LEAD_IN}){forms.COMMITMENT}", text, re.VERBOSE)
     if commitment is None:
         return False
     choice = text[commitment.end() :]

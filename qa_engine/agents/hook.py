@@ -22,8 +22,10 @@ USAGE = """Handle one agent hook event from standard input. It always exits 0.
   --extractor COMMAND  Also finds things to remember in a prompt. Default: $QA_EXTRACTOR, else none.
 """
 
-# Each part of the work gets this long, within the 1.5 s that the strictest client allows.
+# With start-up, this is within the 1.5 s that the strictest client allows.
 DEADLINE_SECONDS = 1.2
+# Context can be had at the next prompt, but a decision is said once: it may wait longer for a busy database.
+WRITING_SECONDS = 2.5
 LARGEST_EVENT = 8 * 2**20
 # A longer prompt is mostly pasted material.
 LONGEST_PROMPT = 20_000
@@ -54,7 +56,7 @@ def main(arguments: list[str]) -> None:
     signal.signal(signal.SIGALRM, _out_of_time)
     try:
         try:
-            signal.setitimer(signal.ITIMER_REAL, _deadline())
+            _allow(0)
             _handle(_options(arguments))
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
@@ -72,25 +74,28 @@ def _handle(options: Options) -> None:
     from qa_engine.agents import briefing
     from qa_engine.graph.database import Database, tenant_name
 
-    database = Database(os.environ.get("FALKORDB_URL") or None, options.home, wait=_deadline())
+    database = Database(os.environ.get("FALKORDB_URL") or None, options.home)
     # Never "the only tenant there is": that may be another project's.
     tenant = tenant_name(options.tenant)
     if name in _START_EVENTS:
         _reply(name, briefing.at_start(database, tenant))
         return
     from qa_engine.agents import capture
+    from qa_engine.agents.decisions import decisions_in
     from qa_engine.memory import MemoryStore
 
     prompt = (event.prompt or "").replace("\0", " ")
     prompt = prompt if len(prompt) <= LONGEST_PROMPT else prompt[:LONGEST_PROMPT].rpartition("\n")[0]
     session = event.session_id or event.conversation_id or None
     memory = MemoryStore(database, tenant, agent=options.agent, session=session, source=f"{name} hook")
+    if decisions := decisions_in(prompt):
+        _allow(WRITING_SECONDS)
     # Capture comes first, so that the context does not offer what this very prompt replaced.
-    captured = capture.capture_decisions(memory, prompt)
+    captured = capture.store_decisions(memory, decisions)
     if name != "beforeSubmitPrompt":  # Cursor takes no context here.
-        _reply(name, briefing.on_prompt(database, tenant, prompt, captured))
+        _reply(name, briefing.on_prompt(database, tenant, options.agent, prompt, captured))
     if extractor := options.extractor or os.environ.get("QA_EXTRACTOR"):
-        signal.setitimer(signal.ITIMER_REAL, capture.EXTRACTOR_SECONDS + _deadline())
+        _allow(capture.EXTRACTOR_SECONDS)
         plugged = MemoryStore(database, tenant, agent=options.agent, session=session, source=f"{name} hook, extractor")
         capture.run_extractor(plugged, extractor, prompt)
 
@@ -122,8 +127,9 @@ def _options(arguments: list[str]) -> Options:
     return Options(**values)
 
 
-def _deadline() -> float:
-    return float(os.environ.get("QA_HOOK_SECONDS") or DEADLINE_SECONDS)
+def _allow(extra_seconds: float) -> None:
+    """Sets the deadline, counted from now."""
+    signal.setitimer(signal.ITIMER_REAL, float(os.environ.get("QA_HOOK_SECONDS") or DEADLINE_SECONDS) + extra_seconds)
 
 
 def _out_of_time(_number: int, _frame: object) -> None:

@@ -51,7 +51,7 @@ def connect(
         say(f"Disconnected {client}. What it remembered is still in the graph.")
     else:
         say(f"Connected {client} to tenant {connection.tenant}; `qa connect {client} --undo` takes this back.")
-        say(f"To see what it remembers: qa recall --tenant {connection.tenant} WORDS")
+        say(f"Give other commands --tenant {connection.tenant} to share it, such as `qa import .` and `qa recall`.")
         say(CLIENTS[client].after_setup)
         if os.environ.get("FALKORDB_URL"):
             say("FALKORDB_URL may hold a password, so it was not written: set it in the agent's own environment.")

@@ -4,9 +4,11 @@ from qa_engine.errors import InputError
 from qa_engine.graph.records import Node
 from qa_engine.graph.tenant import Tenant
 from qa_engine.lessons.history import History, Reads
-from qa_engine.lessons.model import LABELS, LESSON_SOURCES
+from qa_engine.lessons.model import LABELS
+from qa_engine.lessons.standing import standing
 
 _FROM_ATTEMPT = ("RESULTED_IN", "TRIED", "FAILED_WITH", "FOR_TASK", "ADDRESSES")
+_EVIDENCE = ("SUPPORTED_BY", "CONTRADICTED_BY")
 _ATTEMPTS_AT = f"MATCH (n)<-[:{'|'.join(_FROM_ATTEMPT)}]-(a) RETURN n._id, a._id"
 _LESSONS_AT = "MATCH (n)<-[:SUPPORTED_BY|CONTRADICTED_BY]-(l) RETURN l._id"
 
@@ -24,14 +26,13 @@ def forget(tenant: Tenant, node_id: str) -> int:
         history = History(reads, problems, lessons)
         reached = {end for attempt in gone for kind in _FROM_ATTEMPT for end in history.ends(attempt, kind)}
         gone |= reached - {end for end, attempt in reads.around(_ATTEMPTS_AT, reached) if attempt not in gone}
-        cleared = []
+        reweighed = []
         for lesson in lessons.union(*(history.ends(problem, "HAS_LESSON") for problem in problems)) - gone:
-            against = set(history.ends(lesson, "CONTRADICTED_BY"))
-            if set(history.ends(lesson, "SUPPORTED_BY")) <= gone:
+            passes, failures = (history.outcome_properties(lesson, kind, gone) for kind in _EVIDENCE)
+            if not passes:
                 gone.add(lesson)
-            elif against and against <= gone:
-                source = {} if history.value(lesson, "imported", True) else {"source": LESSON_SOURCES["verified"]}
-                cleared.append(Node(lesson, ("Lesson",), {"status": "verified", **source}))
-        tenant.apply(nodes=cleared, remove_nodes=sorted(gone))
+            elif any(gone.intersection(history.ends(lesson, kind)) for kind in _EVIDENCE):
+                reweighed.append(Node(lesson, ("Lesson",), standing(passes, failures)))
+        tenant.apply(nodes=reweighed, remove_nodes=sorted(gone))
         tenant.erase_history()
     return len(gone)

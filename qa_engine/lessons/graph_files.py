@@ -4,13 +4,19 @@ from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node
 
 IMPORTED_SOURCE = "imported from a graph file; not run here"
+_HEARSAY = "According to an imported graph file: "
 
 
 def as_imported(node: Node) -> Node:
     """Marks an Outcome or a Lesson. Export marks them too, so that export, load and export give the same bytes."""
     if "Outcome" not in node.labels and "Lesson" not in node.labels:
         return node
-    return Node(node.id, node.labels, {**node.properties, "imported": True, "source": IMPORTED_SOURCE})
+    marks = {"imported": True, "source": IMPORTED_SOURCE}
+    if node.properties.get("status") == "contested":
+        marks["source"] = f"contested; {IMPORTED_SOURCE}"
+    if isinstance(grounds := node.properties.get("grounds"), str):
+        marks["grounds"] = _HEARSAY + grounds.removeprefix(_HEARSAY)
+    return Node(node.id, node.labels, {**node.properties, **marks})
 
 
 class ProofAudit:

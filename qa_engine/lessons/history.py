@@ -5,11 +5,11 @@ Nodes may have come from a graph file, so no property or edge is taken for grant
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Any, TypeVar
 
 from qa_engine.answer import Evidence, EvidenceEdge, EvidenceNode
-from qa_engine.graph.records import EdgeKey, Node
+from qa_engine.graph.records import EdgeKey, Node, Properties
 from qa_engine.graph.tenant import Tenant
 from qa_engine.lessons.environment import as_facts
 from qa_engine.lessons.results import Outcome
@@ -128,6 +128,9 @@ class History:
 
     def contradicting(self, lesson: str) -> list[Outcome]:
         return [self.outcome(node) for node in self.ends(lesson, "CONTRADICTED_BY")]
+
+    def outcome_properties(self, lesson: str, kind: str, without: Collection[str] = ()) -> list[Properties]:
+        return [self.nodes[node].properties for node in self.ends(lesson, kind) if node not in without]
 
     def command(self, outcome: str) -> list[str]:
         try:

@@ -25,7 +25,7 @@ _PATTERNS = (
     r"(?i)\bbearer (?P<secret>(?=[\w.~+/-]{0,200}\d)[\w.~+/=-]{12,})",
     # "Unexpected token: }" is a parser's complaint, not a secret.
     rf"(?i)(?<!unexpected )(?<!invalid ){_SECRET_WORD}[\"']?[ \t]{{0,5}}[:=][ \t]{{0,5}}{_VALUE}",
-    rf"(?i)--[\w-]{{0,30}}?{_SECRET_WORD} (?!-){_VALUE}",
+    rf"(?i)(?<![\w-])--[\w-]{{0,30}}?{_SECRET_WORD} (?!-){_VALUE}",
     rf"(?i)\b{_SECRET_WORD} (?:is |to |of |will be )?"
     rf"(?P<secret>'[^'\s]{{4,200}}'|(?=\S{{0,100}}\d)(?=\S{{0,100}}[a-z])\S{{7,}})",
     r"(?:\s-u|--user) [^\s:]{1,100}:(?P<secret>[^\s\d]\S*)",

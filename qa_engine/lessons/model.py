@@ -9,12 +9,6 @@ import unicodedata
 
 LABELS = ("Task", "Problem", "Attempt", "Solution", "Failure", "Outcome", "Lesson")
 
-# What a Lesson's `source` says, as answers show that beside its name.
-LESSON_SOURCES = {
-    "verified": "verified by a check run here",
-    "contested": "contested: the same strategy failed later",
-}
-
 
 def id_for(label: str, *parts: str) -> str:
     digest = hashlib.blake2b("\0".join(parts).encode(), digest_size=8).hexdigest()

@@ -11,9 +11,10 @@ from qa_engine.graph.records import Edge, Node
 from qa_engine.lessons.check import Check
 from qa_engine.lessons.history import History
 from qa_engine.lessons.masking import mask_secrets
-from qa_engine.lessons.model import LESSON_SOURCES, id_for, same_words
+from qa_engine.lessons.model import id_for, same_words
 from qa_engine.lessons.sandbox import Run, secrets_of
 from qa_engine.lessons.signature import error_in, signature_of
+from qa_engine.lessons.standing import standing
 from qa_engine.lessons.worktree import Change
 from qa_engine.memory.authors import Author
 from qa_engine.memory.clock import local_date, timestamp
@@ -50,6 +51,9 @@ class Records:
 
     def add(self, node_id: str, label: str, **properties: Any) -> None:
         self.nodes.append(Node(node_id, (label,), properties))
+
+    def properties_of(self, node_id: str) -> dict[str, Any]:
+        return next(node.properties for node in self.nodes if node.id == node_id)
 
     def link(self, start: str, kind: str, end: str) -> None:
         self.edges.append(Edge(start, kind, end))
@@ -146,7 +150,7 @@ def _add_outcome(records: Records, trial: Trial, run: Run, environment: list[str
 
 
 def _lessons_of_strategy(trial: Trial, history: History) -> list[str]:
-    lessons = history.ends(trial.problem_id, "HAS_LESSON")
+    lessons = filter(history.supporting, history.ends(trial.problem_id, "HAS_LESSON"))
     return [lesson for lesson in lessons if same_words(history.text(lesson, "strategy")) == same_words(trial.strategy)]
 
 
@@ -163,8 +167,9 @@ def _add_lesson(records: Records, trial: Trial, history: History, task: str, whe
         records.lesson = named.get(same_words(text)) or named.get(same_words(trial.strategy)) or new
         records.add(records.lesson, "Lesson", name=text, strategy=trial.strategy)
     for lesson in dict.fromkeys([*lessons, records.lesson]):
-        status = "contested" if history.ends(lesson, "CONTRADICTED_BY") else "verified"
-        records.add(lesson, "Lesson", status=status, source=LESSON_SOURCES[status], imported=False, **when)
+        passes = [*history.outcome_properties(lesson, "SUPPORTED_BY"), records.properties_of(records.outcome)]
+        stands = standing(passes, history.outcome_properties(lesson, "CONTRADICTED_BY"))
+        records.add(lesson, "Lesson", imported=False, **stands, **when)
         records.link(lesson, "SUPPORTED_BY", records.outcome)
         records.link(trial.problem_id, "HAS_LESSON", lesson)
         records.link(task, "HAS_LESSON", lesson)
@@ -184,5 +189,6 @@ def _add_failure(records: Records, trial: Trial, run: Run, history: History, tas
     records.link(task, "HAS_FAILURE", failure)
     records.contested = _lessons_of_strategy(trial, history)
     for lesson in records.contested:
-        records.add(lesson, "Lesson", status="contested", source=LESSON_SOURCES["contested"])
+        failures = [*history.outcome_properties(lesson, "CONTRADICTED_BY"), records.properties_of(records.outcome)]
+        records.add(lesson, "Lesson", **standing(history.outcome_properties(lesson, "SUPPORTED_BY"), failures))
         records.link(lesson, "CONTRADICTED_BY", records.outcome)

@@ -136,8 +136,8 @@ def test_no_secret_reaches_the_graph(attempt, lessons, project, database, tenant
 
 @pytest.mark.parametrize(
     ("bad", "message"),
-    [({"task": " "}, "task"), ({"problem": "a\0"}, "NUL"), ({"lesson": "x" * 2001}, "limit"), ({"check": "ls"}, "command"),
-     ({"check": []}, "command"), ({"directory": "no/such/folder"}, "no folder")],
+    [({"task": " "}, "task"), ({"problem": "a\0"}, "NUL"), ({"lesson": "x" * 2001}, "limit"),
+     ({"check": "ls"}, "command"), ({"check": []}, "command"), ({"directory": "no/such/folder"}, "no folder")],
 )  # fmt: skip
 def test_bad_input_is_refused(attempt, bad, message):
     with pytest.raises(InputError, match=message):

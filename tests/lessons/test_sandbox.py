@@ -131,6 +131,19 @@ def test_without_bubblewrap_the_outcome_says_so(qa, tenant_name, project, tmp_pa
     assert (refused.returncode, "bwrap is not installed" in refused.stderr) == (1, True)
 
 
+def test_ending_qa_ends_the_check_and_records_nothing(qa_env, database, tenant_name, project, tmp_path):
+    pipe = tmp_path / "pipe"
+    os.mkfifo(pipe)
+    words = ["--tenant", tenant_name, "--task", "t", "--problem", "p", "--strategy", "s", "--isolation", "process"]
+    command = [sys.executable, "-m", "qa_engine", "attempt", *words, "sh", "-c", f"(sleep 30; echo survived) > {pipe}"]
+    with subprocess.Popen(command, cwd=project, env=qa_env) as process, pipe.open() as from_check:
+        time.sleep(0.2)
+        process.terminate()
+        assert from_check.read() == ""
+    assert process.returncode == 143
+    assert tenant_name not in database.tenant_names()
+
+
 def test_a_tree_past_the_limit_is_refused_until_part_is_skipped(project, monkeypatch):
     monkeypatch.setattr(worktree, "MAX_COPY_FILES", 5)
     os.mkfifo(project / "pipe")
