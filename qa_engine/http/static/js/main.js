@@ -5,14 +5,14 @@ import { replace } from "./dom.js";
 import { exploreView } from "./explore/view.js";
 import { drawMasthead } from "./masthead.js";
 import { memoryView } from "./memory/view.js";
-import { chooseTenant, emptyInstall, failure } from "./notices.js";
+import { chooseTenant, emptyInstall, failure, tokenForm } from "./notices.js";
 import { amend, currentRoute, watchRoute } from "./route.js";
 import { tenantsWithTokens } from "./tokens.js";
 
 const VIEWS = { ask: askView, explore: exploreView, memory: memoryView };
 const main = document.getElementById("main");
 let drawing;
-let known = { tenants: [], status: null };
+let known = { tenants: tenantsWithTokens(), status: null };
 
 /** Learns the tenants and the graph's size, and puts the tenant in the address so that a shared link names it. */
 async function survey(signal) {
@@ -22,6 +22,16 @@ async function survey(signal) {
   if (!tenant || !listing.tenants.length) return;
   amend({ tenant });
   known.status = await get("status", {}, { signal });
+}
+
+async function buildPage(view, signal) {
+  if (currentRoute().view === "token") {
+    known.status = null;
+    return tokenForm();
+  }
+  await survey(signal);
+  if (known.status?.nodes) return VIEWS[view](currentRoute(), signal);
+  return known.status || !known.tenants.length ? emptyInstall(currentRoute().tenant) : chooseTenant(known.tenants);
 }
 
 async function render() {
@@ -35,10 +45,7 @@ async function render() {
 
   let page;
   try {
-    await survey(signal);
-    if (known.status?.nodes) page = await VIEWS[name](currentRoute(), signal);
-    else if (known.status || !known.tenants.length) page = emptyInstall(known.status?.tenant);
-    else page = chooseTenant(known.tenants);
+    page = await buildPage(name, signal);
   } catch (error) {
     if (signal.aborted) return;
     if (error.status !== 400) known.status = null;

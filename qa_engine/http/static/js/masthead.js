@@ -24,8 +24,10 @@ function tenantPicker(tenants) {
   const options = [
     !tenants.includes(tenant) && h("option", { value: "", selected: true, disabled: true }, "Choose…"),
     tenants.map((name) => h("option", { value: name, selected: name === tenant }, name)),
+    tokenFor() && h("option", { value: "" }, "Enter another token…"),
   ];
-  const onchange = (event) => go({ tenant: event.target.value, view });
+  const onchange = ({ target }) =>
+    go({ tenant: target.value, view: target.value ? view !== "token" && view : "token" });
   return h("label", { class: "tenant" }, h("span", {}, "Tenant"), h("select", { id: "tenant", onchange }, options));
 }
 

@@ -44,7 +44,8 @@ export function chooseTenant(tenants) {
   );
 }
 
-function tokenForm(error) {
+/** `error` is the refusal that led here, if one did. */
+export function tokenForm(error) {
   const route = currentRoute();
   const field = h("input", {
     id: "token",
@@ -54,7 +55,7 @@ function tokenForm(error) {
     "aria-describedby": "token-fault",
   });
   const onThisDevice = h("input", { type: "checkbox" });
-  const fault = h("p", { id: "token-fault", class: "fault", role: "alert" }, tokenFor(route.tenant) && error.message);
+  const fault = h("p", { id: "token-fault", class: "fault", role: "alert" }, tokenFor(route.tenant) && error?.message);
 
   async function onsubmit(event) {
     event.preventDefault();
@@ -67,7 +68,7 @@ function tokenForm(error) {
         throw refusal;
       });
       keepToken(tenant, token, { onThisDevice: onThisDevice.checked });
-      go({ ...route, tenant });
+      go(error ? { ...route, tenant } : { tenant });
     } catch (refusal) {
       const reasons = { 401: "That token is not valid, or was revoked.", 403: "That token is for another tenant." };
       fault.textContent = reasons[refusal.status] ?? refusal.message;
@@ -80,7 +81,9 @@ function tokenForm(error) {
     h(
       "p",
       {},
-      route.tenant ? ["The tenant ", h("b", {}, route.tenant), " needs a token."] : "This server needs a token.",
+      route.tenant
+        ? ["The tenant ", h("b", {}, route.tenant), " needs a token."]
+        : "Each token opens one tenant of this server.",
     ),
     h(
       "form",

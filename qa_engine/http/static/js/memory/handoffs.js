@@ -3,8 +3,9 @@ import { h } from "../dom.js";
 import { heading, number } from "../format.js";
 import { icon } from "../icons.js";
 import { nodeLink } from "../labels.js";
+import { pagedList } from "../paged.js";
 import { badge, bar } from "../widgets.js";
-import { byline, nothingYet, remainder, time, titleLink } from "./parts.js";
+import { byline, nothingYet, time, titleLink } from "./parts.js";
 
 const LIMIT = 30;
 const TONES = { open: "warn", claimed: "info", closed: "good" };
@@ -71,7 +72,12 @@ export async function handoffs(route, signal) {
       element: nothingYet("No handoffs yet", text, 'qa handoff create --to executor --goal "Prepare the launch"'),
     };
   }
-  const lane = ({ handoffs: found, total }, index) =>
+  const cards = (page, offset) => ({ rows: page.handoffs.map(card), more: offset + LIMIT < page.total });
+  const paged = (first, status) =>
+    pagedList(h("ul", { class: "stack" }), cards(first, 0), async (offset) =>
+      cards(await get("handoffs", { status, offset, limit: LIMIT }, { signal }), offset),
+    );
+  const lane = (first, index) =>
     h(
       "section",
       { class: "stack", "data-status": statuses[index] },
@@ -80,10 +86,9 @@ export async function handoffs(route, signal) {
         {},
         badge(heading(statuses[index]), TONES[statuses[index]]),
         " ",
-        h("span", { class: "muted" }, number(total)),
+        h("span", { class: "muted" }, number(first.total)),
       ),
-      found.length ? h("ul", { class: "stack" }, found.map(card)) : h("p", { class: "vacant" }, "None"),
-      remainder(found.length, total),
+      first.total ? paged(first, statuses[index]) : h("p", { class: "vacant" }, "None"),
     );
   const attached = new Set(
     lanes.flatMap((each) => each.handoffs.flatMap((handoff) => handoff.plans.map(({ id }) => id))),

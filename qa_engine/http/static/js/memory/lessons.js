@@ -30,7 +30,7 @@ function outcomeDetails({ outcome, commit, diff }) {
 
 function attempt(step) {
   const { outcome } = step;
-  const ending = outcome.timed_out ? "timed out" : `exit code ${outcome.exit_code}`;
+  const ending = outcome.stopped ? `stopped (${outcome.stopped})` : `exit code ${outcome.exit_code}`;
   return h(
     "li",
     { "data-role": step.role },

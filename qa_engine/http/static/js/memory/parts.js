@@ -1,6 +1,6 @@
 // What the four lists of the Memory view have in common.
 import { h } from "../dom.js";
-import { moment, number } from "../format.js";
+import { moment } from "../format.js";
 import { nodeLink } from "../labels.js";
 import { link } from "../route.js";
 import { code } from "../widgets.js";
@@ -24,8 +24,4 @@ export function nodeChips(title, nodes) {
 
 export function nothingYet(title, text, command) {
   return h("section", { class: "panel nothing" }, h("h2", {}, title), h("p", { class: "muted" }, text), code(command));
-}
-
-export function remainder(shown, total) {
-  return total > shown && h("p", { class: "muted" }, `Showing ${number(shown)} of ${number(total)}.`);
 }

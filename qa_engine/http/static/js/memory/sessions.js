@@ -2,9 +2,10 @@ import { get } from "../api.js";
 import { h } from "../dom.js";
 import { count } from "../format.js";
 import { glyph } from "../labels.js";
+import { pagedList } from "../paged.js";
 import { link } from "../route.js";
 import { badge } from "../widgets.js";
-import { byline, nothingYet, remainder, time, titleLink } from "./parts.js";
+import { byline, nothingYet, time, titleLink } from "./parts.js";
 
 const LIMIT = 100;
 const KINDS = {
@@ -42,14 +43,19 @@ export async function sessions(route, signal) {
       h("b", {}, other.agent),
       byline(time(other.last_active), count(other.events, "event")),
     );
+  const choices = (page, offset) => ({
+    rows: page.sessions.map((other) => h("li", {}, choice(other))),
+    more: offset + LIMIT < page.total,
+  });
   const element = h(
     "div",
     { class: "sessions" },
     h(
       "nav",
       { class: "panel", "aria-label": "Sessions" },
-      listing.sessions.map(choice),
-      remainder(listing.sessions.length, listing.total),
+      pagedList(h("ul"), choices(listing, 0), async (offset) =>
+        choices(await get("sessions", { offset, limit: LIMIT }, { signal }), offset),
+      ),
     ),
     h(
       "section",
@@ -61,7 +67,8 @@ export async function sessions(route, signal) {
         events.length
           ? h("ol", { class: "timeline" }, events.map(event))
           : h("p", { class: "muted" }, "This session recorded no memory, episode, handoff or plan."),
-        remainder(events.length, session.events),
+        session.events > events.length &&
+          h("p", { class: "muted" }, `These are the last ${events.length} of ${count(session.events, "event")}.`),
       ),
     ),
   );
