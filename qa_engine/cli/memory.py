@@ -147,7 +147,7 @@ def record_episode(text: str, references: tuple[str, ...], as_json: bool, **who:
 
 
 @episode.command("list")
-@click.option("--session", metavar="ID", help="The session's name or id. Default: $QA_SESSION, else today's date.")
+@click.option("--session", metavar="ID", help="The session's name or id. Default: your own, else the latest.")
 @click.option("--agent", metavar="NAME", help="Whose session, where several have that name.")
 @click.option("--limit", type=int, default=200, show_default=True, help="How many of the last events to show.")
 @reader_options

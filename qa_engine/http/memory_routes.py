@@ -259,12 +259,13 @@ def _lessons(call: Call) -> "Lessons":
 class LessonsRequest(TenantRequest):
     q: Text = Field(description="A task in your own words, or an error message.")
     limit: int = Field(10, ge=1, le=50)
+    tag: list[Name] = Field([], max_length=50, description="Your conditions, such as postgres=16. Repeatable.")
 
 
 @route("GET", "/api/lessons", takes=LessonsRequest, returns=Answer)
 def find_lessons(call: Call, request: LessonsRequest) -> Answer:
     """Find verified lessons, and the failures met on the same problem."""
-    return _lessons(call).find(request.q, limit=request.limit)
+    return _lessons(call).find(request.q, limit=request.limit, tags=request.tag or None)
 
 
 class StoriesRequest(TenantRequest):

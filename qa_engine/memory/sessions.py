@@ -52,14 +52,17 @@ def newest_sessions(tenant: Tenant, page: dict[str, int]) -> SessionPage:
     return SessionPage(_sessions(tenant, [row[0] for row in rows]), tenant.read(f"{_ACTIVE} RETURN count(s)")[0][0])
 
 
-def timeline(tenant: Tenant, session: str, own_session_id: str, limit: int) -> Timeline:
+def timeline(workspace: Workspace, session: str | None, limit: int) -> Timeline:
     """`session` is an id or a name. Of the sessions that share a name, the caller's own is meant."""
-    found = _sessions(tenant, [session]) or _sessions(tenant, [own_session_id])
-    if not found:
+    tenant = workspace.database.tenant(workspace.requested_tenant)
+    found = _sessions(tenant, [*filter(None, [session]), workspace.author.session_id(workspace.clock(), session)])[:1]
+    if not found and session is None:
+        found = newest_sessions(tenant, {"limit": 1, "offset": 0}).sessions
+    elif not found:
         rows = tenant.read("MATCH (s:Session) WHERE s.session = $name RETURN s._id ORDER BY s._id", {"name": session})
         found = _sessions(tenant, [row[0] for row in rows[:10]])
     if not found:
-        raise InputError(f"tenant {tenant.name!r} has no session {session!r}")
+        raise InputError(f"tenant {tenant.name!r} has no session" + (f" {session!r}" if session else "s"))
     if len(found) > 1:
         raise InputError(f"several agents have a session {session!r}; give an id: {', '.join(s.id for s in found)}")
     rows = tenant.read(_EVENTS, {"key": node_key(found[0].id), "limit": limit})

@@ -7,7 +7,7 @@ from qa_engine.answer import Answer
 from qa_engine.graph.database import Database
 from qa_engine.memory import explaining, forgetting, recalling, remembering, sessions
 from qa_engine.memory.authors import Author
-from qa_engine.memory.clock import as_of_timestamp, local_date, utc_now
+from qa_engine.memory.clock import as_of_timestamp, utc_now
 from qa_engine.memory.handoffs import Handoffs
 from qa_engine.memory.inputs import (
     MOST_REFERENCES,
@@ -117,9 +117,6 @@ class MemoryStore:
         return sessions.newest_sessions(tenant, page) if tenant else SessionPage([], 0)
 
     def timeline(self, session: str | None = None, *, limit: int = 200) -> Timeline:
-        """What a session did, in order. It is given by id or by name; the default is this store's own."""
-        workspace = self._workspace
-        now, author = workspace.clock(), workspace.author
-        session = author.session or local_date(now) if session is None else checked_id(session, "session")
-        tenant = workspace.database.tenant(workspace.requested_tenant)
-        return sessions.timeline(tenant, session, author.session_id(now, session), checked_number(limit, "limit"))
+        """What a session did, in order. It is given by id or name; the default is this store's own, or the latest."""
+        session = self._workspace.author.session if session is None else checked_id(session, "session")
+        return sessions.timeline(self._workspace, session, checked_number(limit, "limit"))

@@ -162,5 +162,5 @@ def present(items: list[Item], most: int = 5) -> str:
         text = text if len(text) <= 300 else text[:299] + "…"
         marked = f" ({', '.join(marks)})" if marks else ""
         sentences.append(f"{details.get('author') or 'an unknown author'} noted{when}{marked}: “{text}”")
-    rest = f"; and {len(items) - most} more" if len(items) > most else ""
-    return f"From memory, not verified: {'; '.join(sentences)}{rest}."
+    said = "; ".join(sentences) + (f"; and {len(items) - most} more" if len(items) > most else "")
+    return f"From memory, not verified: {said}{'' if said.endswith(('.”', '!”', '?”')) else '.'}"

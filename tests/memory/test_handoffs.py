@@ -124,6 +124,7 @@ def test_a_session_reads_back_in_order(agent):
     assert [(each.agent, each.events) for each in first.sessions().sessions] == [("a", 3), ("b", 1)]
     with pytest.raises(InputError, match="session:a/night, session:b/night"):
         agent("c").timeline("night")
+    assert agent("c").timeline().session.id == "session:a/night"
     assert agent("c").timeline("session:b/night").events[0].text == "slept"
 
 
