@@ -66,16 +66,16 @@ def is_exclusion(rule: Rule) -> bool:
 
 def _repositories_meant(tenant: Tenant, repositories: list[str], parts: list[str]) -> dict[str, list[str]]:
     """Every repository's `*` matches any path, so the path's first part has to choose among them."""
-    named = [each for each in repositories if re.split("[/#]", each.split("#")[0])[-1] == parts[0].lower()]
+    # A repository is stored as "host/owner/name", or as "name#digest" if it has no remote.
+    named = [each for each in repositories if each.partition("#")[0].rpartition("/")[2] == parts[0].lower()]
     if len(repositories) == 1 and not named:
         return {repositories[0]: parts}
     top_level = dict(map(tuple, tenant.read(_REPOSITORIES, {"repositories": repositories})))
     holding = [each for each in repositories if parts[0] in top_level.get(each, ())]
-    if len(parts) > 1 and (prefixed := [each for each in named if each not in holding]):
-        # A repository that was imported without its history lists no folders, and may have one of its own name.
-        known = [each for each in prefixed if each in top_level or len(repositories) > 1]
-        if known:
-            return dict.fromkeys(known, parts[1:])
+    # Imported without its history, a repository lists no folders, and may have one of its own name.
+    prefixed = [each for each in named if each not in holding and (each in top_level or len(repositories) > 1)]
+    if prefixed and len(parts) > 1:
+        return dict.fromkeys(prefixed, parts[1:])
     unlisted = [each for each in repositories if each not in top_level]
     return dict.fromkeys(holding or unlisted or repositories, parts)
 

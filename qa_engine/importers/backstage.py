@@ -10,7 +10,7 @@ from pathlib import Path
 from qa_engine.errors import InputError
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import DEFINED, REFERRED_TO, Claim, Findings, Options, exact_name
-from qa_engine.importers.files import is_foreign, peek, stays_inside, walk
+from qa_engine.importers.files import is_foreign, peek, stays_inside
 from qa_engine.importers.people import add_person
 from qa_engine.importers.structured import Mapping, list_in, text_in, value_in, yaml_documents
 
@@ -122,10 +122,9 @@ def _targets(checkout: Checkout, file: str, location: Mapping, findings: Finding
 def _glob(checkout: Checkout, pattern: str) -> list[str]:
     if not re.search(r"[*?\[]", pattern):
         return []
-    files = [(checkout.boundary / file).relative_to(checkout.root).as_posix() for file in walk(checkout.boundary)]
     return [
         file
-        for file in files
+        for file in checkout.reachable
         if fnmatchcase(file, pattern.replace("**/", "*"))
         and ("**" in pattern or file.count("/") == pattern.count("/"))
         and file.lower().endswith((".yaml", ".yml"))

@@ -78,6 +78,11 @@ class Checkout:
             return sorted(file for file in {*self.tracked, *new} if not is_foreign(file))
         return [f"{self.prefix}/{file}".lstrip("/") for file in walk(self.given)]
 
+    @cached_property
+    def reachable(self) -> list[str]:
+        """The files that a given file may refer to."""
+        return [(self.boundary / file).relative_to(self.root).as_posix() for file in walk(self.boundary)]
+
     def can_read(self, file: str, findings: Findings | None = None) -> bool:
         if stays_inside(self.boundary, self.root / file):
             return os.path.isfile(self.root / file)  # noqa: PTH113 (Path.is_file raises for a name that is too long)
@@ -96,6 +101,8 @@ class Checkout:
         command = ["git", "--no-pager", "-C", str(self.root), f"--work-tree={self.root}"]
         command += [word for setting in _SAFE_SETTINGS for word in ("-c", setting)]
         kept = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or key in _USER_SETTINGS}
+        # Or a damaged .git would send git on to a repository further up.
+        kept["GIT_CEILING_DIRECTORIES"] = str(self.root.parent)
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
             given.write(feed.encode(errors="surrogateescape"))
             given.seek(0)

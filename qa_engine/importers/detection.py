@@ -11,7 +11,7 @@ from qa_engine.importers import adr, backstage
 from qa_engine.importers.checkout import Checkout, is_repository
 from qa_engine.importers.claims import BROKEN_FILES, Findings, Options
 from qa_engine.importers.codeowners import LOCATIONS, read_codeowners
-from qa_engine.importers.files import MEGABYTE, peek, stays_inside, walk
+from qa_engine.importers.files import MEGABYTE, peek, read_text, stays_inside, walk
 from qa_engine.importers.git import read_git
 from qa_engine.importers.github_issues import looks_like_issues, read_github_issues
 from qa_engine.importers.jira import jira_header, read_jira
@@ -46,6 +46,8 @@ def read_sources(path: Path, kind: str | None, options: Options) -> list[Finding
         if not path.is_file():
             raise InputError(f"{path} is not a file or a folder.")
         if not (kind := kind or _kind_of_file(path)):
+            if not read_text(path, path.name).strip():
+                raise InputError(f"{path.name} is empty.")
             raise InputError(
                 f"The kind of {path.name} is not clear. Name it, as in `qa import csv {path.name}`: one of "
                 f"{', '.join(READERS)}. For a graph file, use `qa load`."
@@ -112,7 +114,7 @@ def _kind_of_file(path: Path) -> str | None:
     text = peek(path, MEGABYTE)
     if looks_like_issues(text):
         return "github-issues"
-    if re.match(r"\s*(?:\{|\[\s*[{\[\]])", text) or "\0" in text:
+    if name.endswith((".json", ".jsonl")) or re.match(r"\s*(?:\{|\[\s*[{\[\]])", text):
         return None
     return "jira" if jira_header(text) else "csv" if sheet_header(text) else None
 

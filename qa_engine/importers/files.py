@@ -3,6 +3,7 @@
 import codecs
 import hashlib
 import os
+import re
 from pathlib import Path
 
 from qa_engine.errors import InputError
@@ -42,7 +43,7 @@ def peek(path: Path, size: int = 64 * 1024) -> str:
             data = file.read(size)
     except OSError:
         return ""
-    return _with_plain_newlines(data.decode(_encoding_of(data), "replace"))
+    return _tidied(data.decode(_encoding_of(data), "replace"))
 
 
 def check_size(size: int, shown: str, largest: int) -> None:
@@ -65,7 +66,7 @@ def decode(data: bytes, shown: str) -> str:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InputError(f"{shown}, line {line}: a NUL byte, so this is not a text file.")
-    return _with_plain_newlines(text).rstrip("\x1a")
+    return _tidied(text).rstrip("\x1a")
 
 
 def _encoding_of(data: bytes) -> str:
@@ -78,8 +79,10 @@ def _encoding_of(data: bytes) -> str:
     return "utf-8"
 
 
-def _with_plain_newlines(text: str) -> str:
-    return text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
+def _tidied(text: str) -> str:
+    """Plain newlines and spaces, and none of the colour codes that `gh` leaves in redirected output."""
+    text = text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
+    return re.sub(r"\x1b\[[0-9;]*m", "", text) if "\x1b" in text else text
 
 
 def stays_inside(folder: Path, path: Path) -> bool:

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +17,7 @@ from qa_engine.importers.structured import json_items, list_in, text_in, value_i
 
 _PAGE = re.compile(r"https?://([^/@]+/[^/]+/[^/]+)/(issues|pull)/(\d+)")
 _BLOCKING = re.compile(
-    r"^[ \t>*-]*(?:\[[ x]\] )?\**(blocked by|depends on|blocks)[*: ]+(#\d+(?:(?:,|,? and|) +#\d+|,#\d+)*)",
+    r"^[ \t>*-]*(?:\[[ x]\] \**)?(blocked by|depends on|blocks)[*: ]+(#\d+(?:(?:,|,? and|) +#\d+|,#\d+)*)",
     re.IGNORECASE | re.MULTILINE,
 )
 _DATE_FIELDS = ("createdat", "updatedat", "closedat")
@@ -24,7 +26,9 @@ Issue = dict[str, Any]
 
 
 def looks_like_issues(text: str) -> bool:
-    return text.lstrip()[:1] in ("[", "{") and all(re.search(rf'"{key}"\s*:', text) for key in ("number", "title"))
+    return bool(re.search(r"^\s*[\[{]", text[:200], re.MULTILINE)) and all(
+        re.search(rf'"{key}"\s*:', text) for key in ("number", "title")
+    )
 
 
 def read_github_issues(path: Path, options: Options) -> Findings:
@@ -44,7 +48,7 @@ def read_github_issues(path: Path, options: Options) -> Findings:
         if (findings.origin, _ticket(scope, text_in(issue, "number"))) in findings.claims:
             findings.skip("tickets listed twice (the first counts)", place)
             continue
-        days = [dates.read(text_in(issue, key), f"{path.name}, line {line}") for key in _DATE_FIELDS]
+        days = [dates.read(_in_utc(text_in(issue, key)), f"{path.name}, line {line}") for key in _DATE_FIELDS]
         ticket = _add_ticket(findings, issue, scope, page, place, days)
         if remote:
             project = add_repository(findings, scope, remote.rpartition("/")[2], remote, place)
@@ -62,6 +66,14 @@ def _issues(text: str, shown: str) -> Iterator[tuple[int, Issue]]:
                 said = f" The file says: {one_line(message)}" if (message := text_in(issue, "message")) else ""
                 raise InputError(f"{shown}, line {line}: expected an issue, with a number and a title.{said}")
             yield line, issue
+
+
+def _in_utc(moment: str) -> str:
+    """GitHub writes UTC, which a tool in between may have turned into local time."""
+    with suppress(ValueError, OverflowError):
+        if (parsed := datetime.fromisoformat(moment)).tzinfo:
+            return parsed.astimezone(UTC).isoformat()
+    return moment
 
 
 def _is_search(item: Any) -> bool:
@@ -103,7 +115,7 @@ def _add_ticket(
     if re.fullmatch(r"\d{1,9}", count := text_in(comments)):
         ticket.properties["comments"] = int(count)
     ticket.text = one_line(text_in(issue, "body"), LONGEST_TEXT)
-    ticket.version = f"{updated}T{time_of_day(text_in(issue, 'updatedat'))}" if updated else closed or ""
+    ticket.version = f"{updated}T{time_of_day(_in_utc(text_in(issue, 'updatedat')))}" if updated else ""
     return ticket
 
 

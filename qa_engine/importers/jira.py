@@ -64,14 +64,15 @@ _KEY = re.compile(r"[^\W\d]\w*-\d+")
 
 
 def jira_header(text: str) -> Header | None:
-    return find_header(text, _HEADERS, lambda columns: "key" in columns and "summary" in columns)
+    return find_header(text, _HEADERS, lambda columns: "key" in columns and ("summary" in columns or "type" in columns))
 
 
 def read_jira(path: Path, options: Options) -> Findings:
     text = read_text(path, path.name)
     header = jira_header(text)
-    if header is None:
-        raise InputError(f"{path.name}, line 1: expected Jira's header, with the columns 'Issue key' and 'Summary'.")
+    if header is None or "summary" not in header.columns:
+        line = header.line if header else 1
+        raise InputError(f"{path.name}, line {line}: expected Jira's header, with 'Issue key' and 'Summary'.")
     rows = read_rows(text, path.name, header)
     findings = Findings(f"jira:{options.source or place_name(path)}")
     fields = ("created", "updated", "resolved", "other date")
@@ -120,7 +121,7 @@ def _add_ticket(findings: Findings, row: Row, key: str, dates: DateReader, paren
         watchers=len(row.all("watcher")) or None,
     )
     ticket.text = one_line(row["description"], LONGEST_TEXT)
-    ticket.version = f"{updated}T{time_of_day(row['updated'])}" if updated else resolved or ""
+    ticket.version = f"{updated}T{time_of_day(row['updated'])}" if updated else ""
     return ticket
 
 

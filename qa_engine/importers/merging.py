@@ -39,6 +39,8 @@ def merge(claims: list[Claim], stored: Stored, schema: Schema) -> Merged:
         own = [claim for claim in group if claim.origin != _OUTSIDE]
         if not own:
             continue
+        if own[0].label in _VERSIONED and len(own) > 1:
+            own.sort(key=lambda claim: _age(claim, stored, earlier.get((claim.origin, claim.ref))))
         own.sort(key=lambda claim: (claim.version, claim.rank, _looks_like_a_name(claim)), reverse=True)
         # A node keeps its id for as long as it can, since memories and links refer to it.
         outside = [claim.ref for claim in group if claim.origin == _OUTSIDE]
@@ -90,6 +92,12 @@ def _aliases(properties: dict[str, Any]) -> list[str]:
     return [str(each) for each in aliases] if isinstance(aliases, list) else []
 
 
+def _age(claim: Claim, stored: Stored, node_id: str | None) -> int:
+    """Where exports give no time of update, what this import brings comes first and the rest keep their order."""
+    before = stored.ledgers[node_id].claims if node_id else []
+    return before.index(claim) if claim in before else -1
+
+
 def _looks_like_a_name(claim: Claim) -> bool:
     return claim.label == "Person" and " " in claim.properties["name"]
 
@@ -116,7 +124,9 @@ def _properties(claims: list[Claim]) -> dict[str, Any]:
     names = [alias for claim in claims for alias in _aliases(claim.properties)]
     if claims[0].label in _JOINABLE:
         names += [claim.properties["name"] for claim in claims]
-        names += [key[6:] for claim in claims for key in claim.keys if key.startswith(("email:", "handle:"))]
+        names += [
+            key.partition(":")[2] for claim in claims for key in claim.keys if key.startswith(("email:", "handle:"))
+        ]
     distinct: dict[str, str] = {}
     for name in (properties["name"], *names):
         distinct.setdefault(name.lower(), name)

@@ -11,7 +11,7 @@ _HANDLE = re.compile(r"(?<![^\s(\[])@([\w][\w.-]*)")
 _HIDDEN_ADDRESS = re.compile(r"(?:\d+[+-])?([^@]+)@users\.noreply\.(?:github|gitlab)\.com")
 # Unconfigured machines and services give many people the same address.
 _SHARED_ADDRESS = re.compile(
-    r"(?:no-?reply|do-?not-?reply|root|nobody|none|unknown|user|you|your\.?email|email|admin|git|devnull)@.*"
+    r"(?:no-?reply|do-?not-?reply|root|nobody|none|unknown|you|your[._]?email|devnull)@.*|git@git(?:hub|lab)\.com"
     r"|.*@(?:localhost(?:\.localdomain)?|.*\(none\))"
 )
 _BOT_NAME = re.compile(

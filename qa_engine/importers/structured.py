@@ -34,6 +34,8 @@ class Mapping(dict[str, Any]):
 def text_in(value: Any, *keys: str) -> str:
     """The text or whole number at a path of keys, and "" for anything else."""
     value = value_in(value, *keys)
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
     return str(value).strip() if isinstance(value, str | int) and not isinstance(value, bool) else ""
 
 

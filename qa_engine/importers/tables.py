@@ -64,7 +64,7 @@ def find_header(text: str, words: Mapping[str, str], suffices: Callable[[Columns
 def read_rows(text: str, shown: str, header: Header) -> list[Row]:
     rows: list[Row] = []
     for line, cells in _rows(text, header.delimiter, shown, strict=True, first_line=header.line):
-        if cells == header.cells or (cells[0].startswith("# ") and not any(cells[1:])):
+        if cells == header.cells or (cells[0].startswith(("# ", "```")) and not any(cells[1:])):
             continue
         if any(cells[len(header.cells) :]):
             raise InputError(
@@ -100,6 +100,6 @@ def _rows(
         # The reader runs out of lines inside a row only when a quote was left open.
         if ended and strict:
             raise InputError(f"{shown}, line {line}: a quote is opened and never closed.")
-        if any(stripped := [cell.strip(" \t\n\xa0\u200b\ufeff") for cell in cells]):
+        if any(stripped := [cell.strip(" \t\n\u200b\ufeff") for cell in cells]):
             yield line, stripped
         line = first_line + reader.line_num

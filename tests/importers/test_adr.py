@@ -10,7 +10,7 @@ BODY = "\n\n## Context\n\nCarts get lost.\n\n## Decision\n\nKeep them in Postgre
     "head",
     [
         "# 7. Store carts\n\nDate: 2023-04-25\n\nDeciders: Ada Obi and @bo\n\n## Status\n\nAccepted",
-        "# Store carts\n\n* Status: accepted\n* Deciders: Ada Obi, @bo\n* Date: 25 April 2023",
+        "#\xa0Store carts\n\n* Status: accepted\n* Deciders: Ada Obi, @bo\n* Date: 25 April 2023",
         "---\nstatus: accepted\ndate: 2023-04-25\ndecision-makers: [Ada Obi, bo]\n---\n# Store carts",
         "---\ntitle: 'ADR-7: Store carts'\nstatus: Accepted\ndate: 25/04/2023\ndeciders: @bo; Ada Obi\n---",
         "# ADR 0007 - Store carts\n\n| | |\n|-|-|\n| **Status** | ✅ Approved |\n| Date | Apr 25, 2023 |\n"

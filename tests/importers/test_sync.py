@@ -18,6 +18,7 @@ def test_people_join_by_address_or_handle_and_never_by_name(shop):
     report = shop.file("jira.csv", JIRA)
     assert shop.pairs("OWNS") == {("Ada Obi", "/a/"), ("Bo Lind", "/b/"), ("Core", "/b/")}
     assert shop.names("Person") == ["Ada Obi", "Bo Lind", "Bo Lind"]
+    assert sorted(shop.node("Person", "Ada Obi")["aliases"]) == ["ada@example.com", "aobi"]
     assert report.duplicates == [["Bo Lind (bo@example.com)", "Bo Lind (jira.csv:2)"]]
 
 

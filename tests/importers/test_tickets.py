@@ -72,6 +72,17 @@ def test_of_two_exports_the_later_state_of_a_ticket_is_believed(shop):
     assert shop.pairs("ASSIGNED_TO") == {("Fix", "bo")}
 
 
+def test_without_times_of_update_the_later_import_is_believed(shop):
+    for name, status, expected in (
+        ("b.csv", "Done", "resolved"),
+        ("c.csv", "Open", "open"),
+        ("a.csv", "Done", "resolved"),
+    ):
+        shop.file(name, f"Issue key,Summary,Status\nA-1,Fix,{status}\n")
+        assert shop.node("Ticket", "A-1")["status"] == expected
+    assert not shop.run("c.csv").changed
+
+
 @pytest.mark.parametrize(
     ("rows", "message"),
     [
@@ -98,7 +109,7 @@ def rest(number, repository="acme/shop", **fields):
 
 @pytest.mark.parametrize("shape", ["pages", "search", "lines", "slurped"])
 def test_rest_issues(shop, skipped, shape):
-    done = {"state": "closed", "closed_at": "2024-03-01T10:00:00Z", "closed_by": {"login": "bo"}}
+    done = {"state": "closed", "closed_at": "2024-03-02T01:00:00+05:30", "closed_by": {"login": "bo"}}
     items = [
         rest(
             1, assignees=[{"login": "ada"}, {"login": "helper[bot]"}], labels=[{"name": "cart"}], body="Blocked by #2"
