@@ -30,13 +30,14 @@ from qa_engine.graph.export import export_graph
 from qa_engine.graph.graph_file import encode_record, read_graph_file
 from qa_engine.graph.loading import load_file
 from qa_engine.graph.records import Edge, Node, Record
+from qa_engine.importers.running import import_source
 from qa_engine.memory import MemoryStore
 from qa_engine.synthetic_company import generate
 
 VICTIMS = ("database", "writer")
 # A writer that nobody kills stops by itself.
 WRITER_SECONDS = 20
-LONGEST_DELAY = 1.5
+LONGEST_DELAY = 2.5
 FAILING_WRITE = "UNWIND [1, 2, 3] AS v CREATE (:_Failed {v: v}) WITH count(*) AS c RETURN 1 / (c - c)"
 
 
@@ -147,8 +148,6 @@ class Imports(Work):
         return {f"Person {n}": f"Team {(n + number) % 9}" for n in range(300 * number, 300 * number + 1200)}
 
     def step(self, number: int) -> None:
-        from qa_engine.importers.running import import_source
-
         path = self.database.home / "people.csv"
         path.write_text("name,team\n" + "".join(f"{name},{team}\n" for name, team in self.teams(number).items()))
         import_source(self.database, path, kind="csv", tenant=self.name)

@@ -41,8 +41,8 @@ def serve(
 
     if tenant is not None:
         tenant = tenant_name(tenant)
-    logging.config.dictConfig(logging_config(log_level))
     with server.listen(host, port) as listener:
+        logging.config.dictConfig(logging_config(log_level))
         address, port = listener.getsockname()[:2]
         beyond_loopback = not ipaddress.ip_address(address).is_loopback
         database = Database()

@@ -6,6 +6,7 @@ becoming Cypher: only JSON's types are written, and every string is quoted.
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from qa_engine.errors import InputError
@@ -15,6 +16,7 @@ Parameters = Mapping[str, Any]
 # FalkorDB silently clamps larger integers.
 LARGEST_INTEGER = 2**63 - 1
 
+_ONLY_TEXT = frozenset([str])
 _NULL, _STRING, _INTEGER, _BOOLEAN, _DOUBLE, _ARRAY, _MAP = 1, 2, 3, 4, 5, 6, 10
 
 
@@ -24,6 +26,7 @@ class Encoded(str):
     __slots__ = ()
 
 
+@lru_cache(maxsize=4096)
 def identifier(name: str) -> str:
     """Quote a label, relationship type or property name."""
     if not name or "`" in name or "\0" in name:
@@ -36,6 +39,8 @@ def literal(value: Any) -> str:
     if kind is str:
         return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'  # type: ignore[no-any-return]
     if kind is list or kind is tuple:
+        if _ONLY_TEXT.issuperset(map(type, value)) and '"' not in (joined := "".join(value)) and "\\" not in joined:
+            return '["' + '","'.join(value) + '"]' if value else "[]"  # Most lists are words, with nothing to escape.
         return "[" + ",".join(map(literal, value)) + "]"
     if kind is dict:
         return "{" + ",".join([f"{identifier(key)}:{literal(item)}" for key, item in value.items()]) + "}"

@@ -14,13 +14,15 @@ from typing import Any
 
 import hiredis
 
-from qa_engine.errors import DatabaseUnavailableError
+from qa_engine.errors import DatabaseUnavailableError, QAError
 from qa_engine.graph.connection import COMMAND_TIMEOUT, POLL_SECONDS, Argument, Connection, ServerError, TenantBusyError
 
 # The kernel allows 107 bytes on Linux and 103 on macOS.
 LONGEST_SOCKET_PATH = 100
 STOP_SECONDS = 60.0
 NEARLY_FULL_BYTES = 16 * 2**20
+# A start runs the log's writes again, and small ones cost up to 10 s a megabyte. Redis would let 64 MB build up.
+LONGEST_REPLAY_BYTES = 2**20
 
 SERVER_OPTIONS = {
     "port": "0",
@@ -33,8 +35,6 @@ SERVER_OPTIONS = {
     "appendonly": "yes",
     "appendfsync": "always",
     "save": "",
-    "auto-aof-rewrite-min-size": "8mb",
-    "auto-aof-rewrite-percentage": "50",
     # The slow log would keep the text of forgotten memories.
     "slowlog-log-slower-than": "-1",
     # The end of a log rewrite is noticed on the next tick, and creating a tenant waits for one.
@@ -293,8 +293,16 @@ class EmbeddedConnection(Connection):
                     raise TenantBusyError(name)
                 time.sleep(POLL_SECONDS)
             yield
+            self._keep_replay_short()
         finally:
             os.close(descriptor)
+
+    def _keep_replay_short(self) -> None:
+        with suppress(QAError):  # The write itself is done and durable.
+            state = self.info("persistence")
+            unsaved = int(state["aof_current_size"]) - int(state["aof_base_size"])
+            if unsaved > LONGEST_REPLAY_BYTES and state["aof_rewrite_in_progress"] == "0":
+                self.execute("BGREWRITEAOF")
 
     def close(self) -> None:
         with suppress(IndexError):

@@ -96,14 +96,13 @@ def commit(
             notes.append("The tenant's schema was replaced.")
         else:
             raise QAError(f"The schema of tenant {tenant.name!r} changed while the file was read. Load it again.")
-        report = LoadReport(tenant.name, *tenant.size(), changes, notes)
-    if sum(changes.as_dict().values()) >= CHANGES_WORTH_A_SNAPSHOT or not same_schema:
-        progress("Saving", 0, None)
-        try:
-            tenant.graph.connection.tidy_log(tenant.graph.key)
-        except QAError as error:
-            notes.append(f"The load is complete and durable, but: {error}")
-    return report
+        if sum(changes.as_dict().values()) >= CHANGES_WORTH_A_SNAPSHOT or not same_schema:
+            progress("Saving", 0, None)
+            try:
+                tenant.graph.connection.tidy_log(tenant.graph.key)
+            except QAError as error:
+                notes.append(f"The load is complete and durable, but: {error}")
+        return LoadReport(tenant.name, *tenant.size(), changes, notes)
 
 
 def _default_schema(tenant: Tenant, replace: bool) -> Schema:

@@ -34,7 +34,7 @@ def stored_nodes(graph: Graph, ids: Iterable[str]) -> dict[str, StoredNode]:
 def stored_labels(graph: Graph, ids: Iterable[str], schema: Schema) -> dict[str, tuple[str, ...]]:
     """The known labels of those of the nodes that exist."""
     return {
-        node_id: known_labels(labels, schema)
+        node_id: known_labels(tuple(labels), schema)
         for keys in batches(map(node_key, ids))
         for node_id, labels in graph.collect(
             f"{MATCH_NODES} RETURN collect([n._id, coalesce(n._labels, [n._label])])", {"keys": keys}

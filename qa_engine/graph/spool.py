@@ -3,11 +3,14 @@
 import pickle
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from itertools import chain
 from tempfile import SpooledTemporaryFile
 from typing import Generic, Self, TypeVar
 
-from qa_engine.errors import InputError
+import msgspec
+
+from qa_engine.errors import InputError, QAError
 from qa_engine.graph.graph import BATCH_SIZE
 from qa_engine.graph.records import Edge, EdgeKey, Node, Properties, Record
 from qa_engine.graph.stored import known_labels, name_of
@@ -15,6 +18,7 @@ from qa_engine.graph.validation import check_edge, check_ends, check_node, is_co
 from qa_engine.schema import Schema
 
 IN_MEMORY_BYTES = 4 * 2**20
+_canonical = msgspec.json.Encoder(order="deterministic").encode
 
 # Plain tuples, which pickle several times faster than records. The first item is the line number, or 0.
 _NodeRow = tuple[int, str, tuple[str, ...], Properties]
@@ -34,7 +38,11 @@ class _Pile(Generic[Row]):
         self._last.append(row)
         self.count += 1
         if len(self._last) == BATCH_SIZE:
-            pickle.dump(self._last, self._file, pickle.HIGHEST_PROTOCOL)
+            try:
+                pickle.dump(self._last, self._file, pickle.HIGHEST_PROTOCOL)
+                self._file.flush()
+            except OSError as error:
+                raise QAError(f"Cannot use the temporary folder (TMPDIR): {error.strerror}. Nothing changed.") from None
             self._last = []
 
     def batches(self) -> Iterator[list[Row]]:
@@ -45,7 +53,8 @@ class _Pile(Generic[Row]):
             yield self._last
 
     def close(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # It flushes again what a full disk refused.
+            self._file.close()
 
 
 class Spool:
@@ -127,10 +136,10 @@ class Spool:
             yield [Edge(*key, properties) for key, properties in repeats.items()]
 
     def _add_node(self, line: int, node: Node) -> None:
-        known = known_labels(node.labels, self.schema)
-        if self._strict or not known or name_of(node, self.schema) is None:
-            check_node(node, self.schema)
-        digest = hash((node.labels, repr(sorted(node.properties.items()))))
+        known = () if self._strict else known_labels(node.labels, self.schema)
+        if not known or name_of(node, self.schema) is None:
+            known = check_node(node, self.schema)
+        digest = hash(_canonical((node.labels, node.properties)))
         first_line, first_digest = self._first_lines.setdefault(node.id, (line, digest))
         if digest != first_digest:
             raise InputError(f"node {shown(node.id)}: a different node has that id{_on(first_line)}.")
@@ -149,11 +158,11 @@ class Spool:
         else:
             self._unseen_ends.update((edge.start, edge.end))
         key = edge.key
-        if hash(key) in self._edge_hashes:
+        if (digest := hash(key)) in self._edge_hashes:
             earlier = self._repeats[key][4] if key in self._repeats else {}
             self._repeats[key] = (line, *key, earlier | edge.properties)
         else:
-            self._edge_hashes.add(hash(key))
+            self._edge_hashes.add(digest)
             self._edges.add((line, *key, edge.properties))
 
     def _check_ends(self, edge: Edge, start: tuple[str, ...] | None, end: tuple[str, ...] | None) -> None:

@@ -7,6 +7,7 @@ too. A null there means that the property was not given: it is a `name` that was
 
 import json
 import operator
+from functools import lru_cache
 from typing import Any
 
 from qa_engine.graph.cypher import LARGEST_INTEGER, identifier
@@ -23,6 +24,8 @@ _NAMING_PROPERTIES = ("name", "aliases")
 
 def known_labels(labels: tuple[str, ...], schema: Schema) -> tuple[str, ...]:
     """The labels that the schema has; the first is the one that answers show."""
+    if len(labels) == 1 and labels[0] in schema.labels:
+        return labels
     return tuple([label for label in labels if label in schema.labels])
 
 
@@ -32,12 +35,13 @@ def graph_labels(node: Node, schema: Schema) -> tuple[str, ...]:
     return ("Entity", *known, "Searchable") if searchable else ("Entity", *known)
 
 
+@lru_cache(maxsize=4096)
 def label_pattern(labels: tuple[str, ...]) -> str:
     return "".join(f":{identifier(label)}" for label in labels)
 
 
 def name_of(node: Node, schema: Schema) -> str | None:
-    for key in (*(schema.labels[label].name_property for label in known_labels(node.labels, schema)), "name"):
+    for key in [schema.labels[label].name_property for label in node.labels if label in schema.labels] + ["name"]:
         value = node.properties.get(key)
         if type(value) in (str, int, float) and str(value).strip():
             return str(value)
@@ -111,6 +115,7 @@ def _split(properties: Properties) -> tuple[Properties, Properties]:
     return stored, exact
 
 
+@lru_cache(maxsize=4096)
 def _is_plain_key(key: str) -> bool:
     return 0 < len(key) <= LONGEST_PROPERTY_NAME and key[0] != "_" and "`" not in key and key.isprintable()
 

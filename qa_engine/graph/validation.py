@@ -3,6 +3,7 @@
 import math
 import re
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
 from qa_engine.errors import InputError
@@ -141,7 +142,12 @@ def _check_type(key: str, value: Any, kind: str) -> None:
 
 
 def is_date(value: Any) -> bool:
-    found = _ISO_DATE.fullmatch(value) if isinstance(value, str) else None
+    return isinstance(value, str) and _is_iso_date(value)
+
+
+@lru_cache(maxsize=4096)
+def _is_iso_date(text: str) -> bool:
+    found = _ISO_DATE.fullmatch(text)
     if found is None:
         return False
     try:

@@ -9,7 +9,7 @@ from qa_engine.schema.model import Label, Relationship, Schema, Table
 from qa_engine.schema.phrases import expand
 
 RESERVED_LABELS = ("Entity", "Searchable")
-_IDENTIFIER = re.compile(r"[^\W\d_][\w -]{0,99}")
+IDENTIFIER = re.compile(r"[^\W\d_][\w -]{0,99}")
 _NOT_PHRASES = {"sources", "targets", "via", "equals", "differs", "why_evidence", "search", "stands_in"}
 
 
@@ -69,7 +69,7 @@ def _check_relationship(key: str, relationship: Relationship, schema: Schema) ->
             raise SchemaFault(f"{key}.{end}", "name at least one label")
         _require(f"{key}.{end}", labels, schema.labels, "label")
     _require_steps(f"{key}.via", relationship.via, schema)
-    if relationship.rank is not None and not _IDENTIFIER.fullmatch(relationship.rank):
+    if relationship.rank is not None and not IDENTIFIER.fullmatch(relationship.rank):
         raise SchemaFault(f"{key}.rank", f"{relationship.rank!r} is not a property name")
     if len(relationship.via) > 1 and (relationship.rank or relationship.chain != "never"):
         raise SchemaFault(key, "a path of several steps can have neither `rank` nor `chain`")
@@ -80,7 +80,7 @@ def _check_relationship(key: str, relationship: Relationship, schema: Schema) ->
 
 
 def _check_table(key: str, name: str, table: Table) -> None:
-    if not _IDENTIFIER.fullmatch(name):
+    if not IDENTIFIER.fullmatch(name):
         raise SchemaFault(key, "a name starts with a letter, followed by letters, digits, spaces, '-' and '_'")
     for field, value in msgspec.structs.asdict(table).items():
         if isinstance(value, tuple) and value and field not in _NOT_PHRASES:

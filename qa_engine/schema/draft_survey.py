@@ -8,7 +8,7 @@ from typing import Any
 
 from qa_engine.graph.records import Edge, Node
 from qa_engine.graph.validation import is_date
-from qa_engine.schema.checks import _IDENTIFIER, RESERVED_LABELS
+from qa_engine.schema.checks import IDENTIFIER, RESERVED_LABELS
 
 MOST_DISTINCT = 200  # past this, a property's values are not worth remembering
 _YEARS = range(1000, 2200)
@@ -101,7 +101,7 @@ def survey(records: Iterable[Node | Edge]) -> Survey:
 
 @lru_cache(maxsize=4096)
 def _is_usable(name: str) -> bool:
-    return bool(_IDENTIFIER.fullmatch(name))
+    return bool(IDENTIFIER.fullmatch(name))
 
 
 @lru_cache(maxsize=4096)

@@ -5,6 +5,7 @@ import stat
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 
 import pytest
 
@@ -20,7 +21,9 @@ def person(name):
 
 
 def files_of(database):
-    return b"".join(path.read_bytes() for path in database.home.rglob("*") if path.is_file())
+    while True:
+        with suppress(FileNotFoundError):  # The server is replacing its log.
+            return b"".join(path.read_bytes() for path in database.home.rglob("*") if path.is_file())
 
 
 def test_processes_that_start_at_once_share_one_private_server(own_database):
@@ -87,7 +90,16 @@ def test_the_log_replays_after_a_failed_write_and_holds_no_index_statement(own_d
     assert "Index Scan" in plan[-1]
 
 
-@pytest.mark.parametrize(("kind", "victim"), [("writes", "database"), ("merges", "writer"), ("replaces", "database")])
+def test_small_writes_do_not_pile_up_in_the_log(own_database, eventually):
+    tenant = own_database.tenant("t", create=True)
+    for number in range(3):
+        tenant.apply([Node("ada", ("Person",), {"name": "Ada", "notes": str(number) * 400_000})])
+    eventually(lambda: b"0" * 400_000 not in files_of(own_database))
+
+
+@pytest.mark.parametrize(
+    ("kind", "victim"), [("writes", "database"), ("merges", "writer"), ("replaces", "database"), ("imports", "writer")]
+)
 def test_kill_9_loses_nothing(own_database, kind, victim):
     crash_once(own_database, kind, victim, 0.4)
 

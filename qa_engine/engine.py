@@ -1,0 +1,111 @@
+"""The Python API. The command line, HTTP and MCP are thin fronts over it."""
+
+import re
+from datetime import date
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+
+from qa_engine.answer import Answer
+from qa_engine.errors import InputError
+from qa_engine.graph.database import Database, Tenant
+
+if TYPE_CHECKING:
+    from qa_engine.graph.loading import LoadReport
+    from qa_engine.importers.report import ImportReport
+    from qa_engine.lessons.service import Lessons
+    from qa_engine.memory import MemoryStore
+
+MAX_QUESTION_LENGTH = 1000
+MAX_LIMIT = 10_000
+_UNENCODABLE = re.compile("[\ud800-\udfff]")
+
+
+class Engine:
+    """Thread-safe, and connects on first use.
+
+    `tenant` is the default for every call. `url` and `home` stand for FALKORDB_URL and QA_HOME.
+    """
+
+    def __init__(self, tenant: str | None = None, *, url: str | None = None, home: str | Path | None = None) -> None:
+        self.database = Database(url, home)
+        self._tenant = tenant
+
+    def ask(
+        self,
+        question: str,
+        *,
+        tenant: str | None = None,
+        limit: int = 50,
+        today: date | None = None,
+        asker: str | None = None,
+        context: dict[str, Any] | None = None,
+        explain: bool = False,
+    ) -> Answer:
+        """`asker` is the name or id of who "I" is. For a follow-up, `context` is that of the previous answer."""
+        from qa_engine.answering.asking import ask
+
+        if not 1 <= limit <= MAX_LIMIT:
+            raise InputError(f"The limit is a number from 1 to {MAX_LIMIT:,}, not {limit}.")
+        asker = _checked(asker, "The asker's name") if asker else None
+        question = _checked(question, "A question")
+        return ask(self._read(tenant), question, limit, today or date.today(), asker, context, explain)
+
+    def examples(self, tenant: str | None = None) -> list[str]:
+        """Questions about the tenant's own nodes, each of which gets an answer."""
+        from qa_engine.answering.asking import examples
+
+        return examples(self._read(tenant))
+
+    def complete(self, prefix: str, *, tenant: str | None = None, limit: int = 8) -> list[str]:
+        """Ways to go on with a partly typed question."""
+        from qa_engine.answering.completion import complete
+
+        return complete(self._read(tenant), _checked(prefix, "A question"), limit)
+
+    def load(
+        self, path: str | Path, *, tenant: str | None = None, schema: str | Path | None = None, replace: bool = False
+    ) -> "LoadReport":
+        """Merges a graph file into the tenant, or replaces the tenant with it. `schema` is a schema file."""
+        from qa_engine.graph.loading import load_file
+        from qa_engine.schema import read_schema
+
+        parsed = None if schema is None else read_schema(schema)
+        return load_file(self.database, path, tenant=self._name(tenant), schema=parsed, replace=replace)
+
+    def export(self, stream: IO[bytes], *, tenant: str | None = None) -> None:
+        from qa_engine.graph.export import export_graph
+
+        export_graph(self._read(tenant), stream)
+
+    def import_source(
+        self, path: str | Path, *, kind: str | None = None, tenant: str | None = None, dry_run: bool = False
+    ) -> "ImportReport":
+        """Brings the tenant into line with a checkout or an export, as `qa import` does."""
+        from qa_engine.importers.running import import_source
+
+        def answers(question: str, name: str) -> bool:
+            return self.ask(question, tenant=name, limit=1).status == "answered"
+
+        return import_source(self.database, path, kind=kind, tenant=self._name(tenant), dry_run=dry_run, answers=answers)
+
+    def memory(self, tenant: str | None = None, *, agent: str | None = None, session: str | None = None) -> "MemoryStore":
+        from qa_engine.memory import MemoryStore
+
+        return MemoryStore(self.database, self._name(tenant), agent=agent, session=session)
+
+    def lessons(self, tenant: str | None = None, *, agent: str | None = None, session: str | None = None) -> "Lessons":
+        from qa_engine.lessons.service import Lessons
+
+        return Lessons(self.database, self._name(tenant), agent=agent, session=session)
+
+    def _name(self, tenant: str | None) -> str | None:
+        return self._tenant if tenant is None else tenant
+
+    def _read(self, tenant: str | None) -> Tenant:
+        return self.database.tenant(self._name(tenant))
+
+
+def _checked(text: str, what: str) -> str:
+    if len(text) > MAX_QUESTION_LENGTH:
+        raise InputError(f"{what} may have at most {MAX_QUESTION_LENGTH:,} characters, and this has {len(text):,}.")
+    return text if text.isascii() else _UNENCODABLE.sub("\ufffd", text)

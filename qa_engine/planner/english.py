@@ -1,0 +1,83 @@
+"""English's closed word classes, from grammar/english.toml, and its inflections."""
+
+import re
+import tomllib
+from functools import cache
+from pathlib import Path
+
+import msgspec
+
+from qa_engine import grammar
+
+
+class English(msgspec.Struct, forbid_unknown_fields=True):
+    """The file's tables; its comments say what each is for."""
+
+    fillers: list[str]
+    openers: list[str]
+    closers: list[str]
+    function_words: frozenset[str]
+    negations: frozenset[str]
+    directions: frozenset[str]
+    title_synonyms: list[list[str]]
+    general_nouns: list[str]
+    consulting: list[str]
+    prepositions: dict[str, list[str]]
+    asides: dict[str, list[str]]
+    classes: dict[str, list[str]]
+    valued: dict[str, dict[str, list[str]]]
+    numbers: dict[str, int]
+    spellings: dict[str, str]
+    contractions: dict[str, str]
+    plurals: dict[str, str]
+    verbs: dict[str, list[str]]
+    adjectives: dict[str, list[str]]
+
+
+@cache
+def english() -> English:
+    text = Path(grammar.__file__).with_name("english.toml").read_text("utf-8")
+    return msgspec.convert(tomllib.loads(text), English)
+
+
+def plural(noun: str) -> str:
+    """
+    >>> plural("area of expertise"), plural("dependency"), plural("person")
+    ('areas of expertise', 'dependencies', 'people')
+    """
+    head, of, rest = noun.partition(" of ")
+    before, space, word = head.rpartition(" ")
+    return before + space + (english().plurals.get(word) or _with_s(word)) + of + rest
+
+
+def verb_forms(verb: str) -> dict[str, list[str]]:
+    """Both spellings are given where a final consonant may double: a form that nobody types does no harm."""
+    bare = verb[:-1] if verb.endswith("e") and not verb.endswith("ee") else verb
+    stems = [bare, verb + verb[-1]] if re.search(r"(^|[^aeiou])[aeiou][^aeiouwxy]$", verb) else [bare]
+    past = [verb[:-1] + "ied"] if re.search(r"[^aeiou]y$", verb) else [s.removesuffix("e") + "ed" for s in stems]
+    return {
+        "base": [verb],
+        "present": [{"have": "has", "do": "does", "go": "goes"}.get(verb) or _with_s(verb)],
+        "past": [*english().verbs.get(verb, []), *past],
+        "ing": [verb[:-2] + "ying"] if verb.endswith("ie") else [s + "ing" for s in stems],
+    }
+
+
+def degrees(adjective: str) -> tuple[list[str], list[str]]:
+    """The one-word comparatives and superlatives of an adjective. In a phrase, "long" takes the ending."""
+    words = adjective.split()
+    index = words.index("long") if "long" in words else len(words) - 1
+    word = words[index]
+    if word in english().adjectives:
+        endings = [[form] for form in english().adjectives[word]]
+    else:
+        stems = [word[:-1] + "i"] if word.endswith("y") else [word.removesuffix("e"), word + word[-1]]
+        endings = [[s + ending for s in stems] for ending in ("er", "est")]
+    comparatives, superlatives = ([" ".join([*words[:index], f, *words[index + 1 :]]) for f in forms] for forms in endings)
+    return comparatives, superlatives
+
+
+def _with_s(word: str) -> str:
+    if re.search(r"[^aeiou]y$", word):
+        return word[:-1] + "ies"
+    return word + ("es" if word.endswith(("s", "x", "z", "ch", "sh")) else "s")

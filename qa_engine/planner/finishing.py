@@ -1,0 +1,104 @@
+"""Settles what depends on a whole question: which nodes are left out unless asked for, and what "else" excludes."""
+
+from msgspec.structs import replace
+
+from qa_engine.planner.forms import (
+    And,
+    Best,
+    Count,
+    CountsByValue,
+    Every,
+    Form,
+    Grouped,
+    Head,
+    Hop,
+    Mark,
+    Named,
+    Narrowed,
+    Nodes,
+    Not,
+    Or,
+    Set,
+    Several,
+    Tally,
+    Test,
+    Values,
+    both,
+    conjuncts,
+    either,
+    rewrite,
+    walk,
+)
+from qa_engine.planner.links import Links
+
+
+def finish(head: Head, links: Links) -> Head:
+    if isinstance(head, Several):
+        return Several(tuple(finish(part, links) for part in head.heads))
+    marks = {form.word for form in walk(head) if isinstance(form, Mark)}
+    if marks:
+        head = _without_marks(head, marks)
+    if "ever" in marks:
+        return head
+    return rewrite(head, lambda form: _with_hidden_left_out(form, links))
+
+
+def _without_marks(head: Head, marks: set[str]) -> Head:
+    names = [form for form in walk(head) if isinstance(form, Named)]
+
+    def others(labels: frozenset[str]) -> Set:
+        alike = [name for name in names if name.labels & labels]
+        return Not(labels, either(alike)) if alike else Every(labels)
+
+    def unmarked(form: Form) -> Form:
+        if isinstance(form, Mark):
+            return others(form.labels) if form.word == "other" else Every(form.labels)
+        if isinstance(form, And):
+            nodes: Set = Every(form.labels)
+            for part in form.parts:
+                nodes = both(nodes, part)
+            return nodes
+        return form
+
+    head = rewrite(head, unmarked)
+    if "same" in marks and isinstance(head, Nodes | Count):
+        return replace(head, of=both(head.of, others(head.of.labels)))
+    return head
+
+
+def _with_hidden_left_out(form: Form, links: Links) -> Form:
+    if isinstance(form, Nodes | Count | Values | Grouped | Best):
+        return replace(form, of=_current(form.of, links))
+    if isinstance(form, CountsByValue):
+        asks_for_it = any(form.measure.property in links.schema.labels[label].hidden for label in form.of.labels)
+        return form if asks_for_it else replace(form, of=_current(form.of, links))
+    if isinstance(form, Tally) and not _follows_history(form.hop):
+        return Tally(replace(form.hop, target=_current(form.hop.target, links)))
+    return form
+
+
+def _current(nodes: Set, links: Links) -> Set:
+    for label in sorted(nodes.labels):
+        for name, value in links.schema.labels[label].hidden.items():
+            if not _asks_for_hidden(nodes, name):
+                nodes = both(nodes, Test(nodes.labels, name, "current", (label, value)))
+    return nodes
+
+
+def _follows_history(hop: Hop) -> bool:
+    return hop.link.table is not None and hop.link.table.supersedes
+
+
+def _asks_for_hidden(nodes: Set, name: str) -> bool:
+    """Whether a set names its nodes, follows their history, or says itself what it wants of the hidden property."""
+    for part in conjuncts(nodes):
+        match part:
+            case Named() | Narrowed() | Best():
+                return True
+            case Hop() if _follows_history(part):
+                return True
+            case Test() if part.property == name and part.operator in ("in", "differs"):
+                return True
+            case Or() if any(_asks_for_hidden(choice, name) for choice in part.parts):
+                return True
+    return False

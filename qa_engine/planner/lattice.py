@@ -1,0 +1,216 @@
+"""Lays out every way to take each stretch of a question: as vocabulary, a name, a date, or a courtesy to pass over."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import date
+
+from msgspec.structs import replace
+
+from qa_engine.planner import dates
+from qa_engine.planner.asides import asides
+from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.english import english
+from qa_engine.planner.forms import Named, Unknown
+from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER, REFERRING, Lexicon
+from qa_engine.planner.links import Links
+from qa_engine.planner.names import Candidate, Found, Stretch, ends_cleanly
+from qa_engine.planner.phrases import Phrase
+from qa_engine.planner.tokens import PAUSE, STOP, Token
+
+UNKNOWN_NAME = 7
+_LONGEST_UNKNOWN = 10
+_POSSESSIVES = {"my": "me", "its": "it", "his": "he", "their": "they"}
+_MULTIPLIERS = {"hundred": 100, "thousand": 1_000, "k": 1_000, "million": 1_000_000, "m": 1_000_000, "billion": 10**9}
+_NUMBER = re.compile(r"(\d{1,15}(?:\.\d{1,9})?)([km]?)")
+# For "me", "it", "he" and "they": each group of nodes that the word could stand for.
+Referents = Mapping[str, Sequence[Sequence[Candidate]]]
+
+
+class Lattice:
+    def __init__(
+        self, question: str, tokens: Sequence[Token], lexicons: Sequence[Lexicon], links: Links, today: date
+    ) -> None:
+        self.question, self.tokens, self.links = question, tokens, links
+        words = tuple(token.word for token in tokens)
+        self.vocabulary = [
+            Lexeme(start, end, *entry)
+            for lexicon in lexicons
+            for start in range(len(words))
+            for end, entry in lexicon.matches(words, start)
+        ]
+        self.vocabulary += [Lexeme(*found) for found in dates.find_dates(tokens, today)]
+        self.vocabulary += self._numbers()
+        self.is_word = [
+            word in (PAUSE, STOP) or word in dates.WORDS or any(word in lexicon.words for lexicon in lexicons)
+            for word in words
+        ]
+
+    def uncovered(self, names: Iterable[Found]) -> list[int]:
+        """The words that nothing accounts for."""
+        covered = {i for x in self.vocabulary for i in range(x.start, x.end)}
+        covered.update(i for found in names for i in range(*found.stretch))
+        return [i for i, token in enumerate(self.tokens) if i not in covered and token.word not in (PAUSE, STOP)]
+
+    def text(self, stretch: Stretch) -> str:
+        return self.question[slice(*self.span(stretch))]
+
+    def span(self, stretch: Stretch) -> tuple[int, int]:
+        start = self.tokens[stretch[0]].start
+        return start - (start > 0 and self.question[start - 1] in "@#"), self.tokens[stretch[1] - 1].end
+
+    def lexemes(self, names: Sequence[Found], referents: Referents, unknown: bool = False) -> list[Lexeme]:
+        named = list(self._names(names))
+        named += self._referring(named, referents)
+        named += self._unknown_names() if unknown else ()
+        quoted = {self.tokens[x.start].quote for x in named if self._is_whole_quotation((x.start, x.end))}
+        # Words in quotation marks are a name if they can be one.
+        lexemes = [
+            replace(x, cost=x.cost + 3) if quoted and self.tokens[x.start].quote in quoted and x.terminal != "QUALITY" else x
+            for x in self.vocabulary
+        ]
+        return self._with_skips(lexemes + named)
+
+    def _numbers(self) -> Iterator[Lexeme]:
+        tokens = self.tokens
+        for start, token in enumerate(tokens):
+            if token.glued or not token.word[0].isdigit():
+                continue
+            end, spelt = start + 1, token.word
+            if end < len(tokens) and tokens[end].glued and self.question[token.end : tokens[end].start] == ".":
+                end, spelt = end + 1, f"{spelt}.{tokens[end].word}"
+            if (found := _NUMBER.fullmatch(spelt)) and ends_cleanly(tokens, end):
+                factor = _MULTIPLIERS.get(found[2], 1)
+                if end < len(tokens) and tokens[end].word in _MULTIPLIERS:
+                    end, factor = end + 1, _MULTIPLIERS[tokens[end].word]
+                value = float(found[1]) * factor
+                number = int(value) if value.is_integer() and value < 2**53 else value
+                yield Lexeme(start, end, "NUMBER", number)
+                if self.question[tokens[end - 1].end :].startswith("+"):
+                    yield Lexeme(start, end, "NUMBER_OR_MORE", number, -1)
+
+    def _is_whole_quotation(self, stretch: Stretch) -> bool:
+        quote = self.tokens[stretch[0]].quote
+        inside = [i for i, token in enumerate(self.tokens) if token.quote == quote and token.text] if quote else []
+        return bool(inside) and stretch[0] <= inside[0] and inside[-1] < stretch[1] and self.tokens[stretch[1] - 1].quote == quote
+
+    def _names(self, names: Sequence[Found]) -> Iterator[Lexeme]:
+        whole = {found.stretch for found in names if found.whole}
+        whole_labels = {(x.stretch, c.node.label) for x in names if x.whole for c in x.candidates}
+        for found in names:
+            cost = self._cost_as_name(found)
+            if cost is None or (not found.whole and (found.stretch, found.candidates[0].node.label) in whole_labels):
+                continue
+            groups: dict[str, list[Candidate]] = defaultdict(list)
+            for candidate in found.candidates:
+                groups[candidate.node.label].append(candidate)
+            preferred = next((label for label in self.links.schema.prefer if label in groups), None)
+            for label, candidates in groups.items():
+                titled = label in self.links.titled
+                looseness = found.cost + (preferred not in (None, label))
+                if not found.whole and found.stretch in whole:
+                    looseness += 1 if titled else 3
+                if self._is_whole_quotation(found.stretch):
+                    looseness = min(looseness, 1)
+                phrase = self._phrase(candidates, found.stretch, found.together)
+                kind = "keyword" if found.keyword and looseness > 1 else "name"
+                memory = label in self.links.schema.builtin_labels
+                yield Lexeme(*found.stretch, "NAME", replace(phrase, kind=kind, looseness=looseness), cost + looseness + memory)
+
+    def _cost_as_name(self, found: Found) -> int | None:
+        """Ordinary words are taken for a name less readily, unless they are capitalised or quoted."""
+        tokens = self.tokens[slice(*found.stretch)]
+        if not all(self.is_word[slice(*found.stretch)]) or any(x.capital or x.quote for x in tokens):
+            return 0
+        label = found.candidates[0].node.label
+        if all(token.word in english().function_words for token in tokens):
+            return 4 if found.whole or label in self.links.personal else None
+        if found.whole:
+            return int(len(tokens) == 1)
+        return 2 if label in self.links.personal or (label in self.links.titled and not found.keyword) else 4 if label in self.links.titled else None
+
+    def _phrase(self, candidates: Sequence[Candidate], stretch: Stretch, together: bool) -> Phrase:
+        labels = frozenset(label for x in candidates for label in x.labels) & self.links.labels
+        nodes = tuple(sorted((x.node for x in candidates), key=lambda node: (node.name.casefold(), node.id)))
+        return Phrase(Named(labels, nodes, self.span(stretch), together), kind="name")
+
+    def _referring(self, named: Sequence[Lexeme], referents: Referents) -> list[Lexeme]:
+        lexemes = []
+        for word in (x for x in self.vocabulary if x.terminal == REFERRING):
+            kind = _POSSESSIVES.get(word.value, word.value)
+            terminal = "POSSESSIVE" if word.value in _POSSESSIVES else "NAME"
+            stretch = (word.start, word.end)
+            # A name in an earlier clause of the same question is nearer than anything in an earlier answer.
+            earlier = [x for x in named if x.cost <= 1 and x.value.kind == "name" and self._clause_between(x.end, word.start)]
+            earlier = [x for x in earlier if kind in ("it", "he") and (kind == "he") == bool(x.value.labels & self.links.personal)]
+            for name in earlier if self.tokens[word.start].word != "that" else ():
+                lexemes.append(Lexeme(*stretch, terminal, name.value, name.cost))
+            for group in () if earlier else referents.get(kind, ()):
+                phrase = replace(self._phrase(group, stretch, kind == "they"), plural=kind == "they")
+                lexemes.append(Lexeme(*stretch, terminal, phrase, 0 if kind != "me" else 1))
+        return lexemes
+
+    def _clause_between(self, start: int, end: int) -> bool:
+        return any(token.word in (PAUSE, STOP, "and", "but", "so") for token in self.tokens[start:end])
+
+    def _unknown_names(self) -> Iterator[Lexeme]:
+        tokens, function_words = self.tokens, english().function_words
+        for start, first in enumerate(tokens):
+            if not first.text or first.glued or (first.word in function_words and not first.quote and not first.capital):
+                continue
+            foreign, cost = False, UNKNOWN_NAME
+            for end in range(start + 1, len(tokens) + 1):
+                token = tokens[end - 1]
+                if (token.word in (PAUSE, STOP) or end - start > _LONGEST_UNKNOWN) and not token.quote:
+                    break
+                ordinary = self.is_word[end - 1] and not token.quote
+                foreign = foreign or not ordinary or token.capital
+                cost += ordinary and not token.capital and not token.glued
+                edge = token.text and (token.word not in function_words or token.quote or token.capital)
+                if foreign and edge and (end == len(tokens) or not tokens[end].glued) and (token.quote == first.quote):
+                    name = Unknown(self.links.labels, self.text((start, end)), self.span((start, end)))
+                    yield Lexeme(start, end, "NAME", Phrase(name, kind="name"), cost)
+
+    def _with_skips(self, lexemes: list[Lexeme]) -> list[Lexeme]:
+        """Stretches each lexeme over the words after it that may be passed over, and the first over those before it."""
+        length = len(self.tokens)
+        anywhere: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        opening: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        closing: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        kinds = {FILLER: anywhere, OPENER: opening, CLOSER: closing}
+        for lexeme in lexemes:
+            if lexeme.terminal in kinds:
+                kinds[lexeme.terminal][lexeme.start].append((lexeme.end, lexeme.cost))
+        for position, token in enumerate(self.tokens):
+            if token.word in (PAUSE, STOP):
+                anywhere[position].append((position + 1, 0))
+        for start, end, cost in asides(self.tokens, lexemes):
+            for side in (opening, closing):
+                side[start].append((end, cost))
+        starts = _reachable(0, length, anywhere, opening)
+        ends: dict[int, dict[int, int]] = {}
+        stretched = []
+        for lexeme in lexemes:
+            if lexeme.terminal in kinds:
+                continue
+            if lexeme.end not in ends:
+                ends[lexeme.end] = _reachable(lexeme.end, length, anywhere)
+                if (cost := _reachable(lexeme.end, length, anywhere, closing).get(length)) is not None:
+                    ends[lexeme.end][length] = cost
+            for end, cost in ends[lexeme.end].items():
+                if end == length or self.tokens[end].word != STOP:
+                    stretched.append(replace(lexeme, end=end, cost=lexeme.cost + cost))
+                    if lexeme.start and lexeme.start in starts:
+                        stretched.append(replace(lexeme, start=0, end=end, cost=lexeme.cost + cost + starts[lexeme.start]))
+        return stretched
+
+
+def _reachable(start: int, length: int, *skips: Mapping[int, list[tuple[int, int]]]) -> dict[int, int]:
+    costs = {start: 0}
+    for position in range(start, length):
+        if position in costs:
+            for end, cost in (skip for kind in skips for skip in kind.get(position, ())):
+                costs[end] = min(costs.get(end, cost + costs[position]), cost + costs[position])
+        elif position > max(costs):
+            break
+    return costs

@@ -1,0 +1,282 @@
+"""Every phrase that a tenant's questions may use, with its word classes and meanings. Inflections are derived here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from qa_engine.planner import forms
+from qa_engine.planner.english import degrees, english, plural, verb_forms
+from qa_engine.planner.forms import Depth, Every, Hop, Link, Not, Stored, Tally, Test
+from qa_engine.planner.links import Links
+from qa_engine.planner.phrases import Frame, Phrase, Quality, Scale, Sense, Superlative, VerbForm
+from qa_engine.planner.tokens import vocabulary_words
+from qa_engine.schema import Filter, Property, Relationship, Schema
+from qa_engine.schema.phrases import expand
+
+Words = tuple[str, ...]
+Entry = tuple[str, Any, int]  # terminal, value, cost
+FILLER, OPENER, CLOSER, CHATTER, REFERRING = "filler", "opener", "closer", "chatter", "REFERRING"
+_MODALS = ("can", "could", "should", "would")
+_UNIVERSAL_PROPERTIES = {"url": ["url", "link", "web address"], "source": ["source"]}
+_TIME_ORDER = {"latest": ["last"], "earliest": ["first", "very first"]}
+
+
+class Lexicon:
+    def __init__(self) -> None:
+        self.entries: dict[Words, list[Entry]] = {}
+        self.prefixes: set[Words] = set()
+        self.words: set[str] = set()
+
+    def add(self, phrase: str, terminal: str, value: Any = None, cost: int = 0) -> None:
+        words = vocabulary_words(phrase)
+        if words not in self.entries:
+            self.entries[words] = []
+            self.words.update(words)
+            self.prefixes.update(words[:length] for length in range(1, len(words)))
+        if (terminal, value, cost) not in self.entries[words]:
+            self.entries[words].append((terminal, value, cost))
+
+    def matches(self, words: Words, start: int) -> Iterator[tuple[int, Entry]]:
+        for end in range(start + 1, len(words) + 1):
+            phrase = words[start:end]
+            for entry in self.entries.get(phrase, ()):
+                yield end, entry
+            if phrase not in self.prefixes:
+                return
+
+
+def weighted(patterns: Iterable[str]) -> Iterator[tuple[str, int]]:
+    for pattern in patterns:
+        for phrase in expand([pattern.removeprefix("~")]):
+            yield phrase, int(pattern.startswith("~"))
+
+
+@cache
+def closed_class_lexicon() -> Lexicon:
+    lexicon, words = Lexicon(), english()
+    lists = {FILLER: words.fillers, OPENER: words.openers, CLOSER: words.closers, CHATTER: words.asides["starts"]}
+    for terminal, patterns in (lists | words.classes).items():
+        for phrase in expand(patterns):
+            lexicon.add(phrase, terminal)
+    for terminal, by_value in words.valued.items():
+        for value, patterns in by_value.items():
+            for phrase in expand(patterns):
+                if terminal == "HAVING":
+                    lexicon.add(phrase, "VERB", Frame((), value, "have", marked=True))  # type: ignore[arg-type]
+                else:
+                    lexicon.add(phrase, terminal, value)
+    for form in ("share", "shares"):
+        lexicon.add(form, "VERB", Frame((), "base", "have", marked=True, jointly=True))
+    for word, number in words.numbers.items():
+        lexicon.add(word, "NUMBER", number)
+    return lexicon
+
+
+@lru_cache(maxsize=32)
+def schema_lexicon(schema: Schema) -> tuple[Links, Lexicon]:
+    builder = _Builder(Links(schema))
+    builder.add_schema()
+    return builder.links, builder.finish()
+
+
+def value_lexicon(links: Links, stored: Mapping[tuple[str, str], Sequence[str]]) -> Lexicon:
+    """The words for category values: those that the schema lists, and those that the tenant holds."""
+    builder = _Builder(links)
+    for label_name, label in links.schema.labels.items():
+        for name, spec in label.properties.items():
+            if spec.type == "category":
+                builder.add_values(label_name, name, spec, stored.get((label_name, name), ()))
+    return builder.finish()
+
+
+def spaced(name: str) -> str:
+    """A schema key as words: "launchDate" and "launch_date" are both "launch date"."""
+    letters = (f" {c}" if c.isupper() and name[i - 1 : i].islower() else c for i, c in enumerate(name))
+    return "".join(letters).replace("_", " ").lower()
+
+
+def stored_measure(name: str, spec: Property) -> Stored:
+    return Stored(name, spec.type, tuple(spec.values) if spec.ordered else ())
+
+
+class _Builder:
+    """Gathers all meanings of one phrase and word class into one entry, which keeps the chart small."""
+
+    def __init__(self, links: Links) -> None:
+        self.links, self.schema = links, links.schema
+        self.lexicon = Lexicon()
+        self.verbs: dict[tuple[str, str, VerbForm], list[Sense]] = defaultdict(list)
+        self.prepositions: dict[str, list[Sense]] = defaultdict(list)
+        self.scales: dict[tuple[str, str], list[Scale]] = defaultdict(list)
+        self.qualities: dict[tuple[str, int], list[forms.Set]] = defaultdict(list)
+        spellings = english().prepositions
+        self.canonical = {word: word for word in spellings} | {"upon": "on", "into": "to", "regarding": "about"}
+
+    def finish(self) -> Lexicon:
+        add = self.lexicon.add
+        for (terminal, phrase, form), senses in self.verbs.items():
+            add(phrase, terminal, Frame(tuple(dict.fromkeys(senses)), form))
+        for word, senses in self.prepositions.items():
+            for phrase in expand([word, *english().prepositions.get(word, ())]):
+                add(phrase, "PREP", Frame(tuple(senses), "state", word, marked=True))
+        for (terminal, phrase), found in self.scales.items():
+            scales = tuple(dict.fromkeys(found))
+            if terminal == "SUPERLATIVE":
+                for spelling in (phrase, *_TIME_ORDER.get(phrase, ())):
+                    add(spelling, terminal, Superlative(scales, follows_verb=phrase in _TIME_ORDER))
+            else:
+                add(phrase, terminal, scales)
+        for (phrase, cost), options in self.qualities.items():
+            add(phrase, "QUALITY", Quality(tuple(dict.fromkeys(options))), cost)
+        return self.lexicon
+
+    def add_schema(self) -> None:
+        for phrase in expand(self.schema.ignore):
+            self.lexicon.add(phrase, FILLER)
+        self.prepositions.update({word: [] for word in english().prepositions})
+        self.add_nouns(english().general_nouns, "NOUN", Phrase(Every(self.links.domain), kind="pronoun"), 1)
+        for name, nouns in _UNIVERSAL_PROPERTIES.items():
+            self.add_scale("PROP", nouns, Scale(self.links.labels, Stored(name)))
+        for name in self.schema.labels:
+            self.add_label(name)
+        for link in self.links.all:
+            if link.table:
+                self.add_link(link, link.table)
+
+    def add_label(self, name: str) -> None:
+        label, labels = self.schema.labels[name], frozenset([name])
+        cost = int(name in self.schema.builtin_labels)
+        self.add_nouns(label.nouns or [spaced(name)], "NOUN", Phrase(Every(labels)), cost)
+        for key, spec in label.properties.items():
+            scale = Scale(labels, stored_measure(key, spec))
+            self.add_scale("PROP", spec.nouns or [spaced(key)], scale)
+            self.add_scale("UNIT", spec.units, scale)
+            self.add_grades(spec.high, spec.low, scale)
+            for verb, weight in weighted(spec.verbs):
+                self.add_verb(verb, Sense(scale=scale, cost=weight + cost))
+        for key, size in label.sizes.items():
+            link = self.links.step(size.counts)
+            scale = Scale(labels, Tally(Hop(labels, link, Every(link.objects))))
+            self.add_scale("PROP", size.nouns or [spaced(key)], scale)
+            self.add_grades(size.high, size.low, scale)
+        for key, test in label.filters.items():
+            nodes = self.filtered(labels, test)
+            self.add_nouns(test.nouns, "NOUN", Phrase(nodes), cost)
+            for phrase, weight in weighted(test.words or (() if test.nouns else [spaced(key)])):
+                self.qualities[phrase, weight + cost].append(nodes)
+
+    def filtered(self, labels: forms.Labels, test: Filter) -> forms.Set:
+        nodes: forms.Set = Every(labels)
+        tests = {"in": test.equals or None, "differs": test.differs or None, ">": test.above, "<": test.below}
+        for operator, value in tests.items():
+            if test.property and value is not None:
+                nodes = forms.both(nodes, Test(labels, test.property, operator, value))  # type: ignore[arg-type]
+        for spelt, wanted in ((test.has, True), (test.lacks, False)):
+            if spelt:
+                link = self.links.step(spelt)
+                hop = Hop(labels, link, Every(link.objects))
+                nodes = forms.both(nodes, hop if wanted else Not(labels, hop))
+        return nodes
+
+    def add_values(self, label: str, name: str, spec: Property, stored: Sequence[str]) -> None:
+        labels = frozenset([label])
+        spellings: dict[str, list[str]] = defaultdict(list)
+        parts: dict[str, list[str]] = defaultdict(list)
+        for value in dict.fromkeys([*spec.values, *sorted(x for x in stored if isinstance(x, str))]):
+            words = vocabulary_words(value)
+            spellings[" ".join(words)].append(value)
+            if spec.names_nodes and len(words) > 1:
+                # An "engineer" is anyone with a title that ends so; a "CTO" goes by its initials.
+                for start in range(1, len(words) if "of" not in words else 0):
+                    parts[" ".join(words[start:])].append(value)
+                if len(words) > 2 and "of" not in words:
+                    parts["".join(word[0] for word in words)].append(value)
+        for value, patterns in spec.values.items():
+            for phrase, _ in weighted(patterns):
+                spellings[phrase] = list(dict.fromkeys([*spellings[phrase], *spellings[" ".join(vocabulary_words(value))]]))
+        # A filter's word takes precedence: an "open" ticket is any that is not resolved.
+        taken = {w for test in self.schema.labels[label].filters.values() for w, _ in weighted(test.words)}
+        for phrase in dict.fromkeys([*spellings, *parts]):
+            values = spellings.get(phrase) or parts[phrase]
+            cost = (0 if spellings.get(phrase) else 2) + (2 if phrase in taken else 0)
+            cost += label in self.schema.builtin_labels
+            if phrase and phrase not in english().function_words:
+                test = Test(labels, name, "in", tuple(values))
+                self.qualities[phrase, cost].append(test)
+                if spec.names_nodes:
+                    self.add_nouns([phrase] if phrase.replace(" ", "").isalnum() else [], "NOUN", Phrase(test), cost)
+
+    def add_link(self, link: Link, table: Relationship) -> None:
+        cost = int(link.subjects <= self.schema.builtin_labels or link.objects <= self.schema.builtin_labels)
+        sides = (
+            (link, table.verbs, table.from_nouns, table.from_chain_nouns, table.prepositions, table.chain_prepositions),
+            (link.inverse, table.inverse_verbs, table.to_nouns, table.to_chain_nouns, table.inverse_prepositions,
+             table.inverse_chain_prepositions),
+        )  # fmt: skip
+        for way, verbs, nouns, chain_nouns, prepositions, chain_prepositions in sides:
+            for verb, weight in weighted(verbs):
+                self.add_verb(verb, Sense(way, cost=weight + cost))
+            depths: tuple[Depth | None, ...] = (None, "chain")
+            for depth, role_nouns, words in zip(depths, (nouns, chain_nouns), (prepositions, chain_prepositions), strict=True):
+                top = 1 if table.rank and way is link else None
+                self.add_nouns(role_nouns, "ROLE", Phrase(Every(way.subjects), way, depth, top=top), cost)
+                for word, weight in weighted(words):
+                    self.prepositions[word].append(Sense(way, depth=depth, cost=weight + cost))
+        for verb, _ in weighted(table.effects):
+            self.add_verb(verb, Sense(link, preposition="if"))
+        for noun, weight in weighted(table.abilities):
+            for phrase in (noun, plural(noun)):
+                self.lexicon.add(phrase, "ABILITY", link, weight)
+        self.add_nouns(table.abilities, "ROLE", Phrase(Every(link.subjects), link, plural=True), 1)
+        if table.rank:
+            self.add_nouns(table.abilities, "ROLE", Phrase(Every(link.objects), link.inverse, plural=True), 1)
+        for verb in expand(english().consulting if table.consulted else ()):
+            senses = [Sense(link, preposition=word) for word in ("about", "on", "for", "with")]
+            self.verbs["CONSULT", verb, "state"] += senses
+
+    def add_nouns(self, patterns: Iterable[str], terminal: str, phrase: Phrase, cost: int) -> None:
+        many = replace(phrase, plural=True, top=None)
+        for noun, weight in weighted(patterns):
+            self.lexicon.add(plural(noun), terminal, many, cost + weight)
+            if plural(noun) != noun:
+                self.lexicon.add(noun, terminal, phrase, cost + weight)
+
+    def add_scale(self, terminal: str, patterns: Iterable[str], scale: Scale) -> None:
+        for noun, _ in weighted(patterns):
+            for phrase in (noun, plural(noun)):
+                self.scales[terminal, phrase].append(scale)
+
+    def add_grades(self, high: Iterable[str], low: Iterable[str], scale: Scale) -> None:
+        for patterns, graded in ((high, scale), (low, replace(scale, high=False))):
+            for adjective, _ in weighted(patterns):
+                comparatives, superlatives = degrees(adjective)
+                degree = {"GRADE": [adjective], "COMPARATIVE": comparatives, "SUPERLATIVE": superlatives}
+                for terminal, phrases in degree.items():
+                    for phrase in phrases:
+                        self.scales[terminal, phrase].append(graded)
+
+    def add_verb(self, phrase: str, sense: Sense) -> None:
+        first, *rest = phrase.split()
+        whole = rest
+        if rest and rest[-1] in self.canonical and sense.preposition is None and (first != "be" or rest[1:]):
+            sense, rest = replace(sense, preposition=self.canonical[rest[-1]]), rest[:-1]
+        if first == "be":
+            self.verbs["VERB", " ".join(rest), "state"].append(sense)
+            return
+        if first in _MODALS:
+            self.verbs["VERB", " ".join([first, *rest]), "present"].append(sense)
+            return
+        inflected: dict[Any, list[str]] = verb_forms(first)
+        for form, words in inflected.items():
+            for word in words:
+                self.verbs["VERB", " ".join([word, *rest]), form].append(sense)
+        passive = sense
+        if sense.link is not None and sense.preposition != "if":
+            passive, rest = Sense(sense.link.inverse, preposition="by", cost=sense.cost), whole
+            # Learners of English write "is own by".
+            self.verbs["VERB", " ".join([first, *rest]), "base"].append(replace(passive, cost=sense.cost + 2))
+        for word in inflected["past"]:
+            self.verbs["VERB", " ".join([word, *rest]), "passive"].append(passive)

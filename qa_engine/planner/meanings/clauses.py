@@ -1,0 +1,244 @@
+"""Rules for predicates and relative clauses: auxiliaries, negation, conjunction and gaps."""
+
+from msgspec.structs import replace
+
+from qa_engine.planner.forms import Depth, Test
+from qa_engine.planner.meanings.domain import Domain, fitting
+from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.meanings.verbs import deep_frame, role_as_verb, stranded
+from qa_engine.planner.phrases import (
+    Condition,
+    Frame,
+    Identity,
+    Junction,
+    Meanings,
+    Negation,
+    Period,
+    Phrase,
+    Precedes,
+    Quality,
+    Scales,
+    Tensed,
+    core_of,
+    form_of,
+    is_negated,
+    rule,
+    with_core,
+)
+
+HAVE = Frame((), "state", "have", marked=True)
+# What each auxiliary may be followed by, and what that costs. The dearer ones are learners' English.
+_FOLLOWS = {
+    "be": {"ing": 0, "passive": 0, "state": 0, "noun": 0, "tensed": 1, "base": 2, "present": 2},
+    "do": {"base": 0, "tensed": 0, "present": 1, "past": 1, "ing": 2, "state": 3},
+    "have": {"past": 0, "tensed": 0, "base": 3},
+    "will": {"base": 0, "tensed": 0},
+    None: {"base": 0, "present": 0, "past": 0, "tensed": 0, "ing": 1, "passive": 1, "state": 1},
+}
+_FAR_ATTACHMENT = 2
+
+
+def agreement(auxiliary: str | None, condition: Condition) -> list[int]:
+    """The cost of this auxiliary before this condition, or nothing if it cannot stand there."""
+    cost = _FOLLOWS[auxiliary].get(form_of(condition))
+    return [] if cost is None else [cost]
+
+
+def is_reduced(condition: Condition) -> bool:
+    """Whether a condition can follow a noun without "that"."""
+    return form_of(condition) in ("ing", "passive", "state")
+
+
+def describes_state(domain: Domain, condition: Condition) -> bool:
+    """Whether a date after this condition would ask about the past, of which the graph holds only the present."""
+    core = core_of(condition)
+    if isinstance(core, Junction):
+        return describes_state(domain, core.parts[-1])
+    if isinstance(core, Quality):
+        return not any(domain.has_preposition(x) or x.labels <= domain.links.reasoned for x in core.options)
+    if isinstance(core, Frame) and not core.word:
+        # What a document is about was settled when it was written. Who holds or blocks a ticket was not.
+        changing = domain.links.animate
+        return not any(x.link and not x.link.objects & (changing | x.link.subjects) for x in core.senses)
+    return False
+
+
+def asks_when(condition: Condition) -> bool:
+    core = core_of(condition)
+    return isinstance(core, Precedes) or (isinstance(core, Period) and not core.origin)
+
+
+@rule
+def present(domain: Domain) -> Meanings[bool]:
+    yield True, 0
+
+
+@rule
+def auxiliary(domain: Domain, kind: str, condition: Condition) -> Meanings[Condition]:
+    yield from ((Tensed(condition), cost) for cost in agreement(kind, condition))
+
+
+@rule
+def copula(domain: Domain, kind: str, phrase: Phrase) -> Meanings[Condition]:
+    if kind == "be":
+        yield Tensed(Identity(phrase)), 0
+
+
+@rule
+def negative_copula(domain: Domain, kind: str, phrase: Phrase) -> Meanings[Condition]:
+    if kind == "be":
+        yield Tensed(Negation(Identity(replace(phrase, top=None)))), 0
+
+
+@rule
+def negated(domain: Domain, condition: Condition) -> Meanings[Condition]:
+    if not is_negated(condition):
+        yield Negation(condition), 0
+
+
+@rule
+def deep_predicate(domain: Domain, depth: Depth, condition: Condition) -> Meanings[Condition]:
+    core = core_of(condition)
+    if isinstance(core, Frame):
+        yield from ((with_core(condition, frame), cost) for frame, cost in deep_frame(domain, core, depth))
+
+
+@rule
+def ever_predicate(domain: Domain, condition: Condition) -> Meanings[Condition]:
+    core = core_of(condition)
+    if isinstance(core, Frame):
+        yield with_core(condition, replace(core, ever=True)), 0
+
+
+@rule
+def joint_predicate(domain: Domain, condition: Condition) -> Meanings[Condition]:
+    core = core_of(condition)
+    if isinstance(core, Frame):
+        yield with_core(condition, replace(core, jointly=True)), 0
+
+
+@rule
+def having(domain: Domain, form: str, determiner: str | None, trait: Condition) -> Meanings[Condition]:
+    if determiner == "no":
+        trait = Negation(trait)
+    yield Tensed(trait) if form == "tensed" else trait, 0
+
+
+@rule
+def lacking(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
+    yield Negation(replace(HAVE, object=phrase)), 0
+
+
+@rule
+def has_property(domain: Domain, scales: Scales) -> Meanings[Condition]:
+    names = [(x.labels, getattr(x.measure, "property", None)) for x in fitting(scales, domain.links.labels)]
+    yield Quality(tuple(Test(labels, name, "present") for labels, name in names if name)), 1
+
+
+@rule
+def lacking_property(domain: Domain, scales: Scales) -> Meanings[Condition]:
+    yield from ((Negation(present), cost) for present, cost in has_property(domain, scales))
+
+
+@rule
+def excepting(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
+    yield Negation(Identity(phrase)), 0
+
+
+@rule
+def all_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
+    if not (isinstance(first, Junction) and first.joiner == "or") and form_of(second) != "noun":
+        yield Junction((*(first.parts if isinstance(first, Junction) else (first,)), second), "and"), 0
+
+
+@rule
+def any_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
+    if isinstance(first, Junction) and first.joiner == "and":
+        return
+    if is_negated(first) and not is_negated(second) and form_of(second) != "tensed":
+        # "Is not blocked or assigned" denies both.
+        yield Junction((first, Negation(second)), "and"), 1
+    else:
+        yield Junction((*(first.parts if isinstance(first, Junction) else (first,)), second), "or"), 0
+
+
+@rule
+def none_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
+    yield Negation(Junction((first, second), "or")), 0
+
+
+@rule
+def afterthought(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
+    """A modifier of the subject that comes after the predicate: "who knows Kafka in Berlin"."""
+    if not is_reduced(second) or (asks_when(second) and describes_state(domain, first)):
+        return
+    core = core_of(first)
+    if isinstance(core, Frame) and core.object is None and not core.adjuncts and isinstance(second, Frame):
+        if second.word == "by":
+            return
+    yield Junction((first, second), "and"), _FAR_ATTACHMENT
+
+
+@rule
+def extraposed(domain: Domain, first: Condition, relative: Condition) -> Meanings[Condition]:
+    yield Junction((first, relative), "and"), _FAR_ATTACHMENT
+
+
+@rule
+def gapped_afterthought(domain: Domain, gapped: Condition, second: Condition) -> Meanings[Condition]:
+    return afterthought(domain, gapped, second)
+
+
+@rule
+def gapped_clause(domain: Domain, kind: str | None, subject: Phrase, predicate: Condition) -> Meanings[Condition]:
+    core = core_of(predicate)
+    if isinstance(core, Frame) and core.subject is None and (core.object is None or core.stranded is not None):
+        for cost in agreement(kind, predicate):
+            yield with_core(predicate, replace(core, subject=subject)), cost
+
+
+@rule
+def negative_gapped_clause(
+    domain: Domain, kind: str, _: bool, subject: Phrase, predicate: Condition
+) -> Meanings[Condition]:
+    return gapped_clause(domain, kind, subject, Negation(predicate))
+
+
+@rule
+def subject_relative(domain: Domain, predicate: Condition) -> Meanings[Condition]:
+    yield from ((predicate, cost) for cost in agreement(None, predicate))
+
+
+@rule
+def fronted_relative(
+    domain: Domain, preposition: Frame, kind: str | None, subject: Phrase, predicate: Condition | None
+) -> Meanings[Condition]:
+    if predicate is None:
+        yield from [(replace(preposition, subject=subject), 0)] if kind else []
+    elif isinstance(core := core_of(predicate), Frame):
+        for frame, cost in stranded(domain, core, preposition):
+            gapped = gapped_clause(domain, kind, subject, with_core(predicate, frame))
+            yield from ((condition, cost + extra) for condition, extra in gapped)
+    elif isinstance(core, Identity) and core.phrase.role is not None:
+        yield from fronted_role(domain, preposition, subject, predicate, core.phrase)
+
+
+@rule
+def fronted_identity(domain: Domain, preposition: Frame, subject: Phrase, role: Phrase) -> Meanings[Condition]:
+    return fronted_role(domain, preposition, subject, Identity(role), role)
+
+
+def fronted_role(
+    domain: Domain, preposition: Frame, subject: Phrase, predicate: Condition, role: Phrase
+) -> Meanings[Condition]:
+    """ "Of which Ada is a member"."""
+    for frame, cost in role_as_verb(domain, role, preposition):
+        yield with_core(predicate, replace(frame, subject=subject)), cost
+
+
+@rule
+def whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanings[Condition]:
+    if possessed.kind == "noun":
+        for cost in agreement(None, predicate):
+            for phrase, extra in restrict(domain, possessed, predicate):
+                yield replace(HAVE, object=replace(phrase, top=None)), cost + extra

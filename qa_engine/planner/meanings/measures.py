@@ -1,0 +1,367 @@
+"""Rules for adjectives, superlatives, comparisons, amounts and dates."""
+
+from typing import Any
+
+from msgspec.structs import replace
+
+from qa_engine.planner.forms import Every, Not, Order, Set, Stored, Test, Values, both, either, narrow
+from qa_engine.planner.meanings.clauses import HAVE
+from qa_engine.planner.meanings.domain import Domain, fitting, is_plain, measures_among, narrowed
+from qa_engine.planner.meanings.nouns import bare
+from qa_engine.planner.meanings.restriction import properties_of, restrict
+from qa_engine.planner.phrases import (
+    Amount,
+    Comparison,
+    Condition,
+    Frame,
+    Meanings,
+    Negation,
+    Period,
+    Phrase,
+    Precedes,
+    Quality,
+    Scales,
+    Superlative,
+    rule,
+)
+
+
+def _is_ordered(measure: object) -> bool:
+    return not isinstance(measure, Stored) or measure.type in ("number", "date") or bool(measure.order)
+
+
+def _towards(scales: Scales, direction: str) -> Scales:
+    """The scales of a noun such as "priority", pointing up for "most" and down for "fewest"."""
+    return tuple(replace(x, high=x.high == (direction == "most")) for x in scales if _is_ordered(x.measure))
+
+
+@rule
+def first_of(domain: Domain, first: Any, unit: Scales | None) -> Meanings[Any]:
+    yield first, 0
+
+
+@rule
+def value_of(domain: Domain, quality: Quality, scales: Scales) -> Meanings[Quality]:
+    options = tuple(
+        narrow(option, scale.labels)
+        for option in quality.options
+        for scale in scales
+        if option.labels & scale.labels and properties_of(option) == {getattr(scale.measure, "property", "")}
+    )
+    if options:
+        yield Quality(options), 0
+
+
+@rule
+def property_value(domain: Domain, scales: Scales, quality: Quality) -> Meanings[Quality]:
+    return value_of(domain, quality, scales)
+
+
+@rule
+def in_property_value(domain: Domain, scales: Scales, quality: Quality) -> Meanings[Quality]:
+    return value_of(domain, quality, scales)
+
+
+@rule
+def in_value_property(domain: Domain, quality: Quality, scales: Scales) -> Meanings[Quality]:
+    return value_of(domain, quality, scales)
+
+
+@rule
+def in_value(domain: Domain, preposition: Frame, quality: Quality) -> Meanings[Quality]:
+    def takes(option: Set) -> bool:
+        specs = [domain.links.schema.labels[x].properties.get(name or "") for x in option.labels for name in properties_of(option)]
+        return all(spec and preposition.word in spec.prepositions for spec in specs)
+
+    if options := tuple(filter(takes, quality.options)):
+        yield Quality(options), 0
+
+
+def _pairs(first: Quality, second: Quality) -> list[tuple[Set, Set]]:
+    return [(a, b) for a in first.options for b in second.options if a.labels & b.labels]
+
+
+@rule
+def either_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
+    if pairs := _pairs(first, second):
+        yield Quality(tuple(narrow(either(pair), pair[0].labels & pair[1].labels) for pair in pairs)), 0
+
+
+@rule
+def and_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
+    """ "High and critical tickets" are either; "open and critical tickets" are both."""
+    options = tuple(either([a, b]) if properties_of(a) == properties_of(b) != {None} else both(a, b) for a, b in _pairs(first, second))
+    if options:
+        yield Quality(options), 0
+
+
+@rule
+def listed_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
+    return and_quality(domain, first, second)
+
+
+@rule
+def neither_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
+    for quality, _ in either_quality(domain, first, second):
+        yield Quality(tuple(Not(option.labels, option) for option in quality.options)), 0
+
+
+@rule
+def bounded_quality(domain: Domain, operator: Order, quality: Quality) -> Meanings[Quality]:
+    """ "At least high"."""
+    for option in quality.options:
+        if isinstance(option, Test) and option.operator == "in":
+            order = domain.stored(option.labels, option.property).order
+            if option.value[0] in order and operator != "=":
+                at = order.index(option.value[0])
+                kept = {">": order[at + 1 :], ">=": order[at:], "<": order[:at], "<=": order[: at + 1]}[operator]
+                yield Quality((replace(option, value=kept),)), 0
+
+
+@rule
+def quality_or_more(domain: Domain, quality: Quality, operator: Order, scales: Scales | None) -> Meanings[Quality]:
+    for bounded, _ in bounded_quality(domain, operator, quality):
+        yield from value_of(domain, bounded, scales) if scales else [(bounded, 0)]
+
+
+@rule
+def either_value_of(domain: Domain, first: Quality, second: Quality, scales: Scales) -> Meanings[Quality]:
+    yield from (x for quality, _ in either_quality(domain, first, second) for x in value_of(domain, quality, scales))
+
+
+@rule
+def graded(domain: Domain, direction: str, scales: Scales) -> Meanings[Superlative]:
+    dates = all(getattr(scale.measure, "type", None) == "date" for scale in scales)
+    yield Superlative(_towards(scales, direction), follows_verb=dates), 0
+
+
+@rule
+def comparative_alone(domain: Domain, scales: Scales) -> Meanings[Superlative]:
+    yield Superlative(scales), 1
+
+
+@rule
+def extreme_property(domain: Domain, direction: str, scales: Scales) -> Meanings[Superlative]:
+    if towards := _towards(scales, direction):
+        yield Superlative(towards), 0
+
+
+@rule
+def superlative_property(domain: Domain, superlative: Superlative, scales: Scales) -> Meanings[Superlative]:
+    """ "The earliest start date". A word for early or late fits any date."""
+    if own := measures_among(superlative.scales, scales):
+        yield Superlative(own), 0
+    elif all(getattr(x.measure, "type", None) == "date" for x in (*superlative.scales, *scales)):
+        yield Superlative(tuple(replace(scale, high=superlative.scales[0].high) for scale in scales)), 0
+
+
+@rule
+def ranked(domain: Domain, superlative: Superlative, phrase: Phrase) -> Meanings[Phrase]:
+    if phrase.kind != "name":
+        yield from ((replace(x, top=None), cost) for x, cost in restrict(domain, phrase, superlative))
+
+
+@rule
+def ranked_number(domain: Domain, superlative: Superlative, count: float, phrase: Phrase) -> Meanings[Phrase]:
+    if isinstance(count, int) and count > 0:
+        yield from ranked(domain, replace(superlative, count=count), phrase)
+
+
+@rule
+def ranked_one(domain: Domain, superlative: Superlative) -> Meanings[Phrase]:
+    for phrase, cost in ranked(domain, superlative, Phrase(Every(domain.links.domain), kind="pronoun")):
+        yield phrase, cost + 3
+
+
+@rule
+def superlative_among(domain: Domain, superlative: Superlative, phrase: Phrase) -> Meanings[Phrase]:
+    if is_plain(phrase) and (phrase.kind != "name" or phrase.parts):
+        yield from ranked(domain, superlative, Phrase(phrase.closed()))
+
+
+@rule
+def ranked_by(domain: Domain, phrase: Phrase, scales: Scales) -> Meanings[Phrase]:
+    """ "The largest city by population"."""
+    if phrase.ranking is not None and isinstance(phrase.ranking.measure, Stored):
+        for scale in fitting(_towards(scales, "most"), phrase.labels):
+            yield replace(narrowed(phrase, scale.labels), ranking=replace(phrase.ranking, measure=scale.measure)), 0
+
+
+@rule
+def top_ranked(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    if phrase.kind == "noun" and phrase.ranking is None:
+        yield replace(phrase, top=0 if phrase.plural else 1), 0
+
+
+@rule
+def top_number(domain: Domain, count: float, phrase: Phrase) -> Meanings[Phrase]:
+    if not isinstance(count, int) or count < 1 or phrase.kind == "name":
+        return
+    if phrase.ranking is not None:
+        yield replace(phrase, ranking=replace(phrase.ranking, count=count)), 0
+    else:
+        yield from bare(domain, replace(phrase, top=count))
+
+
+@rule
+def numbered(domain: Domain, count: float, phrase: Phrase) -> Meanings[Phrase]:
+    if phrase.ranking is not None or phrase.top == 0:
+        yield from top_number(domain, count, phrase)
+    else:
+        yield from amount_of(domain, Amount("=", count), phrase)
+
+
+@rule
+def top_by_property(domain: Domain, count: int | None, phrase: Phrase, scales: Scales) -> Meanings[Phrase]:
+    return ranked_number(domain, Superlative(_towards(scales, "most")), count or 1, phrase)
+
+
+@rule
+def top_by_count(domain: Domain, count: int | None, phrase: Phrase, counted: Phrase) -> Meanings[Phrase]:
+    for result, cost in restrict(domain, phrase, replace(HAVE, object=replace(counted, quantifier="most"))):
+        yield from ((x, cost) for x, _ in top_number(domain, count or 1, result))
+
+
+@rule
+def most_of(domain: Domain, direction: str, phrase: Phrase) -> Meanings[Phrase]:
+    if phrase.kind == "noun" and phrase.ranking is None:
+        yield replace(phrase, quantifier=direction, top=None), 0
+
+
+@rule
+def more_than(domain: Domain, direction: str, phrase: Phrase, rival: Phrase) -> Meanings[Phrase]:
+    if is_plain(rival):
+        yield from amount_of(domain, Amount(">" if direction == "most" else "<", rival), phrase)
+
+
+@rule
+def amount_of(domain: Domain, amount: Amount, phrase: Phrase) -> Meanings[Phrase]:
+    if phrase.kind in ("noun", "pronoun") and phrase.ranking is None and phrase.quantifier is None:
+        yield replace(phrase, quantifier=amount, top=None), 0
+
+
+@rule
+def bounded(domain: Domain, operator: Order, number: float) -> Meanings[Amount]:
+    yield Amount(operator, number), 0
+
+
+@rule
+def or_more(domain: Domain, number: float, operator: Order) -> Meanings[Amount]:
+    yield Amount(operator, number), 0
+
+
+@rule
+def at_least(domain: Domain, number: float) -> Meanings[Amount]:
+    yield Amount(">=", number), 0
+
+
+@rule
+def several(domain: Domain, operator: Order) -> Meanings[Amount]:
+    yield Amount(operator, 2), 0
+
+
+@rule
+def compared(domain: Domain, scales: Scales, standard: Any) -> Meanings[Condition]:
+    if isinstance(standard, Phrase | Values | int | float | str):
+        yield Comparison(scales, ">", standard), 0
+
+
+@rule
+def graded_compared(domain: Domain, direction: str, scales: Scales, standard: Any) -> Meanings[Condition]:
+    return compared(domain, _towards(scales, direction), standard)
+
+
+@rule
+def greater_than(domain: Domain, direction: str, scales: Scales, standard: Any) -> Meanings[Condition]:
+    return graded_compared(domain, direction, scales, standard)
+
+
+@rule
+def greater_than_phrase(domain: Domain, direction: str, rival: Phrase) -> Meanings[Amount]:
+    yield Amount(">" if direction == "most" else "<", rival), 0
+
+
+@rule
+def duration_ago(domain: Domain, duration: Period) -> Meanings[str | None]:
+    yield duration.first, 0
+
+
+@rule
+def amount_of_units(domain: Domain, amount: Amount, scales: Scales) -> Meanings[Condition]:
+    yield Comparison(scales, amount.operator, amount.bound), 0
+
+
+@rule
+def same_value(domain: Domain, scales: Scales, rival: Phrase) -> Meanings[Condition]:
+    yield Comparison(scales, "=", rival), 0
+
+
+@rule
+def property_setting(domain: Domain, scales: Scales, setting: Any) -> Meanings[Condition]:
+    match setting:
+        case Quality():
+            yield from value_of(domain, setting, scales)
+        case Negation(of=Quality() as quality):
+            yield from ((Negation(x), cost) for x, cost in value_of(domain, quality, scales))
+        case Period():
+            yield Comparison(scales, "=", setting), 0
+        case Precedes():
+            yield Comparison(scales, setting.operator, setting.other), 0
+        case Amount():
+            yield from amount_of_units(domain, setting, scales)
+        case str():
+            yield from extreme_property(domain, setting, scales)
+
+
+@rule
+def during(domain: Domain, word: str, period: Period) -> Meanings[Period]:
+    first, after_last = period.first, period.after_last
+    yield {
+        "in": period,
+        "from": replace(period, origin=True),
+        "before": Period(None, first),
+        "after": Period(after_last, None),
+        "since": Period(first, None, origin=True),
+        "until": Period(None, after_last),
+    }[word], 0
+
+
+@rule
+def onwards(domain: Domain, period: Period) -> Meanings[Period]:
+    return during(domain, "since", period)
+
+
+@rule
+def or_earlier(domain: Domain, period: Period) -> Meanings[Period]:
+    return during(domain, "until", period)
+
+
+@rule
+def between(domain: Domain, start: Period, end: Period) -> Meanings[Period]:
+    first = start.first
+    if first and end.first and end.after_last:
+        if not start.year_given:
+            first = f"{int(end.first[:4]) - (first[4:] > end.first[4:])}{first[4:]}"
+        yield from [(Period(first, end.after_last, origin=True), 0)] if first < end.after_last else []
+
+
+@rule
+def longer_ago(domain: Domain, operator: Order, duration: Period) -> Meanings[Period]:
+    if operator != "=":
+        yield Period(None, duration.first) if operator in (">", ">=") else duration, 0
+
+
+@rule
+def before_phrase(domain: Domain, word: str, phrase: Phrase) -> Meanings[Precedes]:
+    operators: dict[str, Order] = {"before": "<", "after": ">", "since": ">="}
+    if word in operators and not phrase.plural:
+        yield Precedes(operators[word], phrase), 0
+
+
+@rule
+def before_event(domain: Domain, word: str, phrase: Phrase, frame: Frame) -> Meanings[Precedes]:
+    """ "Before Ada joined"."""
+    if frame.object is None and not (frame.adjuncts or frame.extreme or frame.stranded or frame.marked):
+        for scale in fitting((sense.scale for sense in frame.senses if sense.scale), phrase.labels):
+            for precedes, _ in before_phrase(domain, word, phrase):
+                yield replace(precedes, measure=scale.measure), 0

@@ -1,0 +1,388 @@
+"""Rules for whole questions that ask for nodes, a count, or yes or no."""
+
+from msgspec.structs import replace
+
+from qa_engine.planner.forms import (
+    Connection,
+    Count,
+    Every,
+    Head,
+    Help,
+    Link,
+    Mark,
+    Nodes,
+    Or,
+    Set,
+    Several,
+    Stored,
+    Summary,
+    Test,
+    Unknown,
+    Values,
+    Whether,
+    both,
+    conjuncts,
+    narrow,
+)
+from qa_engine.planner.meanings.clauses import (
+    HAVE,
+    agreement,
+    fronted_identity,
+    fronted_relative,
+    is_reduced,
+    whose,
+)
+from qa_engine.planner.meanings.domain import Domain, add, anything, fitting, is_loose_title, is_plain
+from qa_engine.planner.meanings.nouns import other, pronoun
+from qa_engine.planner.meanings.restriction import properties_of, restrict, restrict_all
+from qa_engine.planner.meanings.verbs import effect, marked_by
+from qa_engine.planner.phrases import (
+    Condition,
+    Frame,
+    Identity,
+    Meanings,
+    Period,
+    Phrase,
+    Quality,
+    Ranking,
+    Scales,
+    Sense,
+    Superlative,
+    core_of,
+    is_negated,
+    rule,
+    with_core,
+)
+
+_FRAGMENT = 3
+
+
+def _asked(phrase: Phrase) -> Meanings[Head]:
+    nodes = phrase.closed()
+    if is_plain(phrase) and not (phrase.kind == "pronoun" and isinstance(nodes, Every)):
+        yield Count(nodes) if phrase.counted else Nodes(nodes), 0
+
+
+def _asking(domain: Domain, wh: Phrase, *conditions: Condition, cost: int = 0) -> Meanings[Head]:
+    for phrase, extra in restrict_all(domain, wh, conditions):
+        yield from ((head, cost + extra) for head, _ in _asked(phrase))
+
+
+@rule
+def wh_pronoun(domain: Domain, word: str) -> Meanings[Phrase]:
+    return pronoun(domain, word)
+
+
+@rule
+def wh_else(domain: Domain, word: str) -> Meanings[Phrase]:
+    yield from (result for phrase, _ in pronoun(domain, word) for result in other(domain, phrase))
+
+
+@rule
+def wh_noun(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    if phrase.kind == "noun" or (phrase.kind == "pronoun" and not phrase.quantifier):
+        yield replace(phrase, top=None if phrase.top == 1 and not phrase.ranking else phrase.top), 0
+
+
+@rule
+def wh_among(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    if is_plain(phrase) and (phrase.plural or phrase.kind == "noun"):
+        yield Phrase(phrase.closed()) if phrase.ranking or phrase.parts else replace(phrase, kind="noun"), 0
+
+
+@rule
+def wh_pronoun_among(domain: Domain, word: str, phrase: Phrase) -> Meanings[Phrase]:
+    if phrase.plural and phrase.labels & next(pronoun(domain, word))[0].labels:
+        yield from wh_among(domain, phrase)
+
+
+@rule
+def wh_count(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    if phrase.kind != "name" or phrase.plural:
+        yield from ((replace(x, counted=True, top=None), cost) for x, cost in wh_among(domain, replace(phrase, plural=True)))
+
+
+@rule
+def wh_modified(domain: Domain, wh: Phrase, condition: Condition) -> Meanings[Phrase]:
+    if wh.kind == "pronoun" and is_reduced(condition):
+        yield from restrict(domain, wh, condition)
+
+
+@rule
+def ask_subject(domain: Domain, wh: Phrase, predicate: Condition) -> Meanings[Head]:
+    core = core_of(predicate)
+    if isinstance(core, Identity) and wh.kind == "pronoun" and isinstance(wh.set, Every) and not is_negated(predicate):
+        yield from ask_identity(domain, wh, core.phrase)
+    else:
+        for cost in agreement(None, predicate):
+            yield from _asking(domain, wh, predicate, cost=cost)
+
+
+@rule
+def ask_identity(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Head]:
+    if wh.kind != "pronoun" or not isinstance(wh.set, Every):
+        return
+    if phrase.kind == "name" and not phrase.parts:
+        asks_what = not wh.labels <= domain.links.animate and not phrase.labels <= domain.links.personal
+        described = list(domain.scales_named_by("description", phrase.labels)) if asks_what else []
+        if described and not isinstance(phrase.set, Unknown):
+            yield Values(phrase.closed(), described[0].measure), 1
+        elif phrase.labels & wh.labels:
+            yield from ((head, cost + 1) for head, cost in ask_summary(domain, phrase))
+    elif phrase.labels & wh.labels:
+        yield from _asked(replace(phrase, set=narrow(phrase.set, wh.labels)))
+
+
+@rule
+def ask_identity_in_place(domain: Domain, phrase: Phrase, wh: Phrase) -> Meanings[Head]:
+    if wh.kind == "pronoun":
+        return ask_identity(domain, wh, phrase)
+    return _asking(domain, wh, Identity(phrase))
+
+
+@rule
+def ask_object(domain: Domain, wh: Phrase, gapped: Condition) -> Meanings[Head]:
+    return _asking(domain, wh, gapped)
+
+
+@rule
+def ask_in_place(domain: Domain, gapped: Condition, wh: Phrase) -> Meanings[Head]:
+    return _asking(domain, wh, gapped)
+
+
+@rule
+def ask_plain(domain: Domain, wh: Phrase) -> Meanings[Head]:
+    return _asked(wh)
+
+
+@rule
+def ask_fronted(
+    domain: Domain, preposition: Frame, wh: Phrase, kind: str | None, subject: Phrase, predicate: Condition | None
+) -> Meanings[Head]:
+    for gapped, cost in fronted_relative(domain, preposition, kind, subject, predicate):
+        yield from _asking(domain, wh, gapped, cost=cost)
+
+
+@rule
+def ask_fronted_identity(domain: Domain, preposition: Frame, wh: Phrase, subject: Phrase, role: Phrase) -> Meanings[Head]:
+    for gapped, cost in fronted_identity(domain, preposition, subject, role):
+        yield from _asking(domain, wh, gapped, cost=cost)
+
+
+@rule
+def ask_possessor(domain: Domain, wh: Phrase, possessed: Phrase, predicate: Condition) -> Meanings[Head]:
+    if wh.kind == "noun" and possessed.role is not None and not wh.modified:
+        for condition, cost in whose(domain, possessed, predicate):
+            yield from _asking(domain, wh, condition, cost=cost + 2)
+
+
+@rule
+def ask_whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanings[Head]:
+    for condition, cost in whose(domain, possessed, predicate):
+        yield from _asking(domain, anything(domain.links.animate), condition, cost=cost)
+
+
+def _among(domain: Domain, wh: Phrase, choices: Phrase, predicate: Condition, cost: int = 0) -> Meanings[Head]:
+    if is_plain(choices) and choices.plural and (nodes := choices.within(wh.labels)):
+        for extra in agreement(None, predicate):
+            yield from _asking(domain, add(wh, nodes), predicate, cost=cost + extra)
+
+
+@rule
+def ask_among_first(domain: Domain, choices: Phrase, wh: Phrase, predicate: Condition) -> Meanings[Head]:
+    return _among(domain, wh, choices, predicate)
+
+
+@rule
+def ask_choice(domain: Domain, wh: Phrase, predicate: Condition, choices: Phrase) -> Meanings[Head]:
+    if choices.joiner in ("or", "and") and choices.kind == "name":
+        yield from _among(domain, wh, choices, predicate, int(choices.joiner == "and") * 2)
+
+
+@rule
+def ask_which_of(domain: Domain, kind: str, choices: Phrase, superlative: Superlative) -> Meanings[Head]:
+    if choices.joiner == "or":
+        yield from _asking(domain, Phrase(choices.closed()), superlative)
+
+
+@rule
+def ask_with_setting(domain: Domain, preposition: Frame, place: Phrase, wh: Phrase, predicate: Condition) -> Meanings[Head]:
+    """ "In Payments, who knows Kafka?" """
+    for cost in agreement(None, predicate):
+        yield from _asking(domain, wh, replace(preposition, object=place), predicate, cost=cost + 1)
+
+
+@rule
+def ask_dated_first(domain: Domain, when: Condition, wh: Phrase, predicate: Condition) -> Meanings[Head]:
+    core = core_of(predicate)
+    if isinstance(core, Frame) and not core.word and isinstance(when, Period):
+        dated = with_core(predicate, replace(core, adjuncts=(*core.adjuncts, when)))
+        yield from _asking(domain, wh, dated) if core.subject else ask_subject(domain, wh, dated)
+
+
+@rule
+def ask_effect(domain: Domain, failing: Phrase, wh: Phrase, predicate: Condition) -> Meanings[Head]:
+    if isinstance(core := core_of(predicate), Frame):
+        for frame, _ in effect(domain, core, failing):
+            yield from ask_subject(domain, wh, with_core(predicate, frame))
+
+
+@rule
+def ask_for_help(domain: Domain, subject: Phrase, wh: Phrase, frame: Frame) -> Meanings[Head]:
+    if frame.object is None:
+        senses = tuple(x for x in marked_by(frame, "with") if x.link and x.link.table and x.link.table.consulted)
+        yield from _asking(domain, wh, replace(frame, senses=senses, object=subject, marked=True))
+
+
+@rule
+def ask_fragment(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    if any(isinstance(part, Unknown) for part in conjuncts(phrase.set)) or is_loose_title(domain, phrase):
+        return
+    if phrase.kind == "name" and not phrase.parts:
+        yield from ((head, cost + 1) for head, cost in ask_summary(domain, phrase) if phrase.modified != "by state")
+    else:
+        yield from _asked(phrase)
+
+
+@rule
+def ask_missing_object(domain: Domain, gapped: Condition) -> Meanings[Head]:
+    core = core_of(gapped)
+    if isinstance(core, Frame) and core.subject is not None and core.subject.kind == "name" and core.word != "have":
+        yield from _asking(domain, anything(domain.links.domain), gapped, cost=_FRAGMENT)
+
+
+@rule
+def ask_missing_subject(domain: Domain, frame: Frame) -> Meanings[Head]:
+    if frame.object is not None and frame.object.kind == "name" and not frame.word and frame.form != "base":
+        yield from _asking(domain, anything(domain.links.domain), frame, cost=_FRAGMENT)
+
+
+@rule
+def ask_count(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    if phrase.kind == "noun":
+        yield from _asked(replace(phrase, counted=True, top=None))
+
+
+@rule
+def ask_ranked(domain: Domain, people: Phrase, link: Link, preposition: Frame, topic: Phrase) -> Meanings[Head]:
+    if link.rank:
+        yield from _asking(domain, people, Frame((Sense(link),), "state", object=topic, marked=True))
+
+
+@rule
+def ask_ranked_compound(domain: Domain, people: Phrase, topic: Phrase, link: Link) -> Meanings[Head]:
+    return ask_ranked(domain, people, link, HAVE, topic)
+
+
+@rule
+def ask_sorted(domain: Domain, phrase: Phrase, scales: Scales) -> Meanings[Head]:
+    for scale in fitting(scales if phrase.ranking is None else (), phrase.labels):
+        highest = getattr(scale.measure, "type", "number") == "number" or bool(getattr(scale.measure, "order", ()))
+        yield from _asked(replace(phrase, set=narrow(phrase.set, scale.labels), ranking=Ranking(scale.measure, highest, 0)))
+
+
+@rule
+def ask_summary(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    if phrase.kind == "name" and is_plain(phrase):
+        yield Summary(phrase.closed()), 2 * is_loose_title(domain, phrase)
+    else:
+        yield from _asked(phrase)
+
+
+@rule
+def ask_connection(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Head]:
+    if first.kind == second.kind == "name" and not first.parts and not second.parts:
+        yield Connection(first.closed(), second.closed()), 0
+
+
+@rule
+def ask_help(domain: Domain) -> Meanings[Head]:
+    yield Help(), 0
+
+
+def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: int) -> Meanings[Head]:
+    core = core_of(predicate)
+    if isinstance(core, Frame) and core.subject is None and core.object is not None and not is_negated(predicate):
+        # "Is Ada in Payments or Platform?" asks which, and "do we have any?" has no subject to test.
+        choice = core.object.joiner == "or" and core.object.kind == "name"
+        if (choice or subject.kind == "we") and is_plain(core.object):
+            flipped = replace(core, subject=subject, object=None)
+            for phrase, extra in restrict(domain, replace(core.object, parts=(), joiner=None), flipped):
+                yield Nodes(phrase.closed()) if choice else Whether(phrase.closed(), core.object.closed()), cost + extra
+            return
+    if not is_plain(subject):
+        return
+    nodes = subject.closed()
+    if isinstance(core, Quality) and subject.kind == "name" and not subject.parts:
+        for option in core.options:
+            if isinstance(option, Or) and option.labels & nodes.labels and len(names := properties_of(option)) == 1:
+                yield Values(nodes, domain.stored(option.labels, names.pop() or "")), cost
+                return
+    for holds, extra in restrict(domain, Phrase(Every(nodes.labels)), predicate):
+        if subject.joiner == "or":
+            ranked = replace(holds, set=both(nodes, holds.set))
+            yield Nodes(ranked.closed()), cost + extra
+        elif conjuncts(holds.closed()):
+            every = subject.quantifier is not None or bool(subject.parts) or (subject.plural and subject.kind == "name")
+            yield Whether(both(nodes, holds.closed()), nodes, every), cost + extra
+
+
+@rule
+def ask_whether(domain: Domain, kind: str, subject: Phrase, predicate: Condition) -> Meanings[Head]:
+    for cost in agreement(kind, predicate):
+        yield from _whether(domain, subject, predicate, cost)
+
+
+@rule
+def ask_whether_identity(domain: Domain, subject: Phrase, phrase: Phrase) -> Meanings[Head]:
+    return _whether(domain, subject, Identity(phrase), 0)
+
+
+@rule
+def ask_statement(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
+    for cost in agreement(None, predicate):
+        if subject.kind == "name" or (subject.kind == "noun" and not subject.plural and subject.modified):
+            yield from _whether(domain, subject, predicate, cost + (1 if subject.kind == "name" else 3))
+        elif subject.kind != "we" and is_plain(subject):
+            # "Anyone know Kafka?" and "tickets block PAY-8" are searches.
+            yield from _asking(domain, subject, predicate, cost=cost + 2)
+
+
+@rule
+def ask_existence(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    if is_plain(phrase):
+        yield Whether(replace(phrase, top=None).closed(), Every(phrase.labels)), 0
+
+
+@rule
+def ask_whether_value(domain: Domain, attribute: Head, setting: object) -> Meanings[Head]:
+    if isinstance(attribute, Values) and isinstance(attribute.measure, Stored):
+        name, nodes = attribute.measure.property, attribute.of
+        if isinstance(setting, Quality):
+            tests = [x for x in setting.options if x.labels & nodes.labels and properties_of(x) == {name}]
+            yield from ((attribute if isinstance(x, Or) else Whether(both(nodes, x), nodes), 0) for x in tests)
+        elif isinstance(setting, Period) and (test := domain.date_test(nodes.labels, attribute.measure, setting)):
+            yield Whether(both(nodes, test), nodes), 0
+
+
+@rule
+def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
+    if not isinstance(second, Several):
+        yield Several((*(first.heads if isinstance(first, Several) else (first,)), second)), 2
+
+
+@rule
+def ever_question(domain: Domain, head: Head) -> Meanings[Head]:
+    if isinstance(nodes := getattr(head, "of", None), Set):
+        yield replace(head, of=both(nodes, Mark(nodes.labels, "ever"))), 1
+
+
+@rule
+def including_hidden(domain: Domain, head: Head, included: Phrase | Quality) -> Meanings[Head]:
+    """ ", including superseded ones"."""
+    options = included.options if isinstance(included, Quality) else (included.set,)
+    for test in options:
+        hidden = [domain.links.schema.labels[label].hidden for label in test.labels]
+        if isinstance(test, Test) and any(x.get(test.property) in test.value for x in hidden if test.operator == "in"):
+            yield from ((x, 0) for x, _ in ever_question(domain, head))
+            return

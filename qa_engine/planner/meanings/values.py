@@ -1,0 +1,238 @@
+"""Rules for questions that ask for a property, a sum or a count for each of a group."""
+
+from msgspec.structs import replace
+
+from qa_engine.planner.forms import (
+    Best,
+    CountsByValue,
+    Far,
+    Grouped,
+    Head,
+    Hop,
+    Nodes,
+    Several,
+    Stored,
+    Tally,
+    Total,
+    Values,
+    narrow,
+)
+from qa_engine.planner.meanings.clauses import HAVE
+from qa_engine.planner.meanings.domain import Domain, anything, fitting, is_plain, measures_among
+from qa_engine.planner.meanings.reasons import Clause, ask_when
+from qa_engine.planner.meanings.restriction import restrict, without_preposition
+from qa_engine.planner.phrases import Condition, Frame, Meanings, Phrase, Scale, Scales, core_of, is_negated, rule
+
+
+def _values(phrase: Phrase, scales: Scales, cost: int = 0) -> Meanings[Head]:
+    if is_plain(phrase) and phrase.kind != "pronoun":
+        for scale in fitting(scales, phrase.labels):
+            if nodes := phrase.within(scale.labels):
+                yield Values(nodes, scale.measure), cost
+
+
+@rule
+def one_property(domain: Domain, scales: Scales) -> Meanings[tuple[Scales, ...]]:
+    yield (scales,), 0
+
+
+@rule
+def more_properties(domain: Domain, earlier: tuple[Scales, ...], scales: Scales) -> Meanings[tuple[Scales, ...]]:
+    yield (*earlier, scales), 0
+
+
+@rule
+def attribute_of(domain: Domain, properties: tuple[Scales, ...], phrase: Phrase) -> Meanings[Head]:
+    if len(properties) == 1:
+        yield from _values(phrase, properties[0])
+    elif all(found := [list(_values(phrase, scales)) for scales in properties]):
+        yield Several(tuple(heads[0][0] for heads in found)), 0
+
+
+@rule
+def attribute_beside(domain: Domain, properties: tuple[Scales, ...], phrase: Phrase) -> Meanings[Head]:
+    if phrase.kind == "name":
+        yield from ((head, cost + 1) for head, cost in attribute_of(domain, properties, phrase))
+
+
+@rule
+def attribute_after(domain: Domain, phrase: Phrase, properties: tuple[Scales, ...]) -> Meanings[Head]:
+    late = int(phrase.modified in ("after", "by state"))
+    yield from ((head, cost + late) for head, cost in attribute_of(domain, properties, phrase))
+
+
+def _is_number(measure: object) -> bool:
+    return isinstance(measure, Tally) or (isinstance(measure, Stored) and measure.type == "number")
+
+
+@rule
+def attribute_total(domain: Domain, combine: str, attribute: Head) -> Meanings[Head]:
+    if isinstance(attribute, Values) and _is_number(attribute.measure):
+        # "Total" is also a word that may be passed over, which here would change the answer.
+        yield Total(attribute.of, attribute.measure, "sum" if combine == "sum" else "average"), -1
+
+
+@rule
+def attribute_combined(domain: Domain, attribute: Head) -> Meanings[Head]:
+    return attribute_total(domain, "sum", attribute)
+
+
+@rule
+def attribute_extreme(domain: Domain, direction: str, scales: Scales, phrase: Phrase) -> Meanings[Head]:
+    """ "The highest priority of the open tickets"."""
+    for head, cost in _values(phrase, scales) if phrase.kind == "noun" else ():
+        if isinstance(head, Values) and (_is_number(head.measure) or getattr(head.measure, "order", ())):
+            yield replace(head, of=Best(head.of.labels, head.of, head.measure, direction == "most")), cost
+
+
+@rule
+def ask_date_attribute(domain: Domain, attribute: Head) -> Meanings[Head]:
+    if isinstance(attribute, Values) and getattr(attribute.measure, "type", None) == "date":
+        yield attribute, 0
+
+
+@rule
+def ask_place_attribute(domain: Domain, attribute: Head) -> Meanings[Head]:
+    if isinstance(attribute, Values):
+        places = [scale.measure for scale in domain.scales_named_by("where", attribute.of.labels)]
+        yield from [(attribute, 0)] if attribute.measure in places else []
+
+
+@rule
+def ask_which_value(
+    domain: Domain, scales: Scales, kind: Phrase | None, auxiliary: str | None, phrase: Phrase, rest: Condition | None
+) -> Meanings[Head]:
+    """ "What kind of document is X", "which channel was X posted in"."""
+    if kind is not None:
+        if kind.modified or not kind.labels & phrase.labels:
+            return
+        phrase = replace(phrase, set=narrow(phrase.set, kind.labels))
+    if rest is None:
+        yield from _values(phrase, scales, 0 if auxiliary else 1)
+        return
+    frame = core_of(rest)
+    if not isinstance(frame, Frame) or frame.object or frame.adjuncts or frame.extreme or is_negated(rest):
+        return
+    own = measures_among(scales, tuple(sense.scale for sense in frame.senses if sense.scale))
+    if frame.word or own:
+        yield from _values(phrase, own or scales)
+    elif all(getattr(scale.measure, "type", None) == "date" for scale in scales):
+        yield from ask_when(domain, Clause(phrase, rest))
+
+
+@rule
+def ask_value_in_place(domain: Domain, phrase: Phrase, rest: Condition, scales: Scales) -> Meanings[Head]:
+    return ask_which_value(domain, scales, None, "be", phrase, rest)
+
+
+@rule
+def ask_degree(domain: Domain, scales: Scales, phrase: Phrase) -> Meanings[Head]:
+    # "How old is X" is no request for a date.
+    return _values(phrase, tuple(scale for scale in scales if getattr(scale.measure, "type", None) != "date"))
+
+
+@rule
+def ask_units(domain: Domain, scales: Scales, predicate: Condition) -> Meanings[Head]:
+    """ "How many people live in X", where people are what a property counts."""
+    frame = core_of(predicate)
+    if not isinstance(frame, Frame) or is_negated(predicate) or frame.adjuncts or frame.extreme or frame.stranded:
+        return
+    own = measures_among(scales, tuple(sense.scale for sense in frame.senses if sense.scale))
+    holder = frame.subject or frame.object
+    if holder is not None and (own or frame.word in (("have",) if frame.subject else ("in", "of"))):
+        for head, cost in _values(holder, own or scales):
+            several = isinstance(head, Values) and holder.plural
+            yield Total(head.of, head.measure, "sum") if several and isinstance(head, Values) else head, cost
+
+
+@rule
+def ask_description(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    return _values(phrase, tuple(domain.scales_named_by("description", phrase.labels)))
+
+
+def _tallies(domain: Domain, counted: Phrase, group: Phrase) -> Meanings[tuple[Phrase, Tally]]:
+    if counted.kind == group.kind == "noun" and is_plain(counted) and not group.ranking and not counted.ranking:
+        most = replace(counted, quantifier="most", top=None)
+        for phrase, cost in restrict(domain, group, replace(HAVE, object=most)):
+            if phrase.ranking is not None and isinstance(phrase.ranking.measure, Tally):
+                yield (replace(phrase, ranking=None), phrase.ranking.measure), cost
+
+
+@rule
+def ask_groups(domain: Domain, counted: Phrase, group: Phrase) -> Meanings[Head]:
+    if group.role is not None and group.role.objects & counted.labels and is_plain(counted) and counted.kind == "noun":
+        hop = Hop(group.labels, group.role, narrow(counted.closed(), group.role.objects))
+        yield Grouped(replace(group, top=None).closed(), Tally(hop)), 0
+    elif group.role is None:
+        yield from ((Grouped(x.closed(), tally), cost) for (x, tally), cost in _tallies(domain, counted, group))
+
+
+@rule
+def ask_each_has(domain: Domain, wh: Phrase, gapped: Condition) -> Meanings[Head]:
+    """ "How many tickets does each project have"."""
+    frame = core_of(gapped)
+    if isinstance(frame, Frame) and frame.subject and frame.subject.quantifier == "each" and not is_negated(gapped):
+        flipped = replace(frame, senses=without_preposition(frame), subject=None, object=replace(wh, quantifier="most"), marked=True)
+        for phrase, cost in restrict(domain, replace(frame.subject, quantifier=None), flipped):
+            if phrase.ranking is not None and wh.counted:
+                yield Grouped(replace(phrase, ranking=None).closed(), phrase.ranking.measure), cost - 1
+
+
+@rule
+def ask_counts_by_value(domain: Domain, counted: Phrase, scales: Scales) -> Meanings[Head]:
+    for head, cost in _values(counted, scales) if counted.kind == "noun" and not counted.ranking else ():
+        if isinstance(head, Values) and isinstance(head.measure, Stored) and head.measure.type == "category":
+            yield CountsByValue(head.of, head.measure), cost
+
+
+@rule
+def ask_average_count(domain: Domain, combine: str, counted: Phrase, group: Phrase) -> Meanings[Head]:
+    for head, cost in ask_groups(domain, counted, group) if combine == "average" else ():
+        yield from [(Total(head.of, head.measure, "average"), cost)] if isinstance(head, Grouped) else []
+
+
+@rule
+def ask_grouped_total(domain: Domain, attribute: Head, group: Phrase) -> Meanings[Head]:
+    """ "The total length of rivers per state"."""
+    if not isinstance(attribute, Total):
+        return
+    if attribute.of.labels <= domain.links.containers:
+        for head, cost in _values(group, (Scale(group.labels, attribute.measure),)):
+            yield from [(replace(attribute, of=head.of), cost)] if isinstance(head, Values) else []
+        return
+    for (phrase, tally), cost in _tallies(domain, Phrase(attribute.of), group):
+        yield Grouped(phrase.closed(), Far(tally.hop, attribute.measure, attribute.combine)), cost
+
+
+@rule
+def ask_where(domain: Domain, clause: Clause) -> Meanings[Head]:
+    subject, predicate = clause.subject, clause.predicate
+    frame = predicate and core_of(predicate)
+    if not is_plain(subject) or (predicate and (is_negated(predicate) or not isinstance(frame, Frame))):
+        return
+    places = tuple(domain.scales_named_by("where", subject.labels))
+    if isinstance(frame, Frame):
+        if frame.object or frame.adjuncts or frame.extreme:
+            return
+        own = measures_among(places, tuple(sense.scale for sense in frame.senses if sense.scale))
+        if own or frame.word in ("in", "at", "from"):
+            yield from _values(subject, own) if own else ask_where(domain, Clause(subject, None))
+        elif senses := tuple(replace(x, preposition=None) for x in frame.senses if x.link and x.preposition == "in"):
+            gapped = replace(frame, senses=senses, subject=subject, marked=True)
+            yield from ((Nodes(x.closed()), cost) for x, cost in restrict(domain, anything(domain.links.labels), gapped))
+        return
+    for scale in places:
+        link = domain.links.of_type.get(getattr(scale.measure, "property", ""))
+        if link is None:
+            yield from _values(subject, (scale,))
+        elif subject.ranking is not None and subject.modified == "after" and not scale.labels & domain.links.titled:
+            yield Nodes(subject.closed()), 0  # "where is the highest point in X" asks which it is
+        elif nodes := subject.within(scale.labels):
+            yield Nodes(Hop(link.objects, link.inverse, nodes)), 0
+    if not places and subject.labels <= domain.links.titled:
+        yield from _values(subject, (Scale(subject.labels, Stored("url")),), 1)
+
+
+@rule
+def ask_where_in_place(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
+    return ask_where(domain, Clause(subject, predicate))

@@ -1,0 +1,187 @@
+"""Rules that gather a verb's or preposition's complements into a frame."""
+
+from msgspec.structs import replace
+
+from qa_engine.planner.forms import Depth, Every, Link, Unknown
+from qa_engine.planner.meanings.domain import Domain, is_plain
+from qa_engine.planner.meanings.restriction import properties_of, without_preposition
+from qa_engine.planner.phrases import (
+    Condition,
+    Frame,
+    Junction,
+    Meanings,
+    Phrase,
+    Quality,
+    Sense,
+    core_of,
+    is_negated,
+    rule,
+)
+
+# Learners of English swap these for each other, and where the two ends differ in type, no meaning is lost.
+_LIGHT = ("of", "for", "to", "on", "in", "at", "about", "with")
+_WRONG_PREPOSITION = 3
+_ABILITY_PREPOSITIONS = ("in", "on", "of", "with", "about", "for", "over")
+
+
+def _is_open(frame: Frame) -> bool:
+    return frame.object is None and frame.stranded is None
+
+
+def _taking(domain: Domain, frame: Frame, senses: tuple[Sense, ...], phrase: Phrase) -> Meanings[Frame]:
+    def fits(sense: Sense) -> bool:
+        if sense.link is not None:
+            wanted = sense.link.objects
+            return bool(wanted & phrase.labels or domain.links.bridge(wanted, phrase.labels)) or everywhere
+        return isinstance(phrase.set, Unknown) or bool(sense.scale and sense.scale.labels & phrase.labels)
+
+    everywhere = phrase.labels <= domain.links.containers
+    kept = tuple(filter(fits, senses))
+    if kept or frame.word:
+        yield replace(frame, senses=kept, object=phrase, marked=True), 0
+
+
+def marked_by(frame: Frame, word: str) -> tuple[Sense, ...]:
+    """The senses of a verb that go with a preposition."""
+    senses = []
+    for sense in frame.senses:
+        link = sense.link
+        if sense.preposition == word:
+            senses.append(replace(sense, preposition=None))
+        elif word in _LIGHT and sense.preposition in (*_LIGHT, None) and link and not link.subjects & link.objects:
+            if word != "about" or sense.preposition:
+                senses.append(replace(sense, preposition=None, cost=sense.cost + _WRONG_PREPOSITION))
+    return tuple(senses)
+
+
+@rule
+def direct_object(domain: Domain, frame: Frame, phrase: Phrase) -> Meanings[Frame]:
+    if _is_open(frame) and (frame.word or not frame.marked):
+        yield from _taking(domain, frame, without_preposition(frame), phrase)
+
+
+@rule
+def prepositional_object(domain: Domain, frame: Frame, preposition: Frame, phrase: Phrase) -> Meanings[Frame]:
+    if not _is_open(frame):
+        return
+    if not frame.marked and (senses := marked_by(frame, preposition.word)):
+        yield from _taking(domain, frame, senses, phrase)
+    if frame.word in ("", "have") and preposition.word != "by" and (frame.form != "state" or not frame.word):
+        for adjunct, _ in _taking(domain, preposition, preposition.senses, phrase):
+            yield replace(frame, adjuncts=(*frame.adjuncts, adjunct)), 1
+
+
+@rule
+def stranded(domain: Domain, frame: Frame, preposition: Frame) -> Meanings[Frame]:
+    if frame.stranded is not None or (frame.word not in ("", "have")):
+        return
+    if _is_open(frame) and not frame.marked and (senses := marked_by(frame, preposition.word)):
+        yield replace(frame, senses=senses, marked=True), 0
+    if preposition.word != "by":
+        yield replace(frame, stranded=preposition), 0
+
+
+@rule
+def value_object(domain: Domain, frame: Frame, quality: Quality) -> Meanings[Frame]:
+    """ "Based in Berlin"."""
+    tested = {name for option in quality.options for name in properties_of(option)}
+    senses = tuple(x for x in frame.senses if x.scale and getattr(x.scale.measure, "property", None) in tested)
+    if senses and _is_open(frame):
+        yield replace(frame, senses=senses, adjuncts=(*frame.adjuncts, quality), marked=True), 0
+
+
+@rule
+def dated(domain: Domain, frame: Frame, when: Condition) -> Meanings[Frame]:
+    senses = tuple(x for x in frame.senses if x.scale or (x.link and x.link.table and x.link.table.dated))
+    if (senses and not frame.word) or (frame.word == "have" and frame.object is None):
+        yield replace(frame, senses=senses, adjuncts=(*frame.adjuncts, when)), 0
+
+
+@rule
+def deep_frame(domain: Domain, frame: Frame, depth: Depth) -> Meanings[Frame]:
+    if frame.depth in (None, depth):
+        chained = frame.word == "have" or any(x.link and x.link.table and x.link.table.chain != "never" for x in frame.senses)
+        yield replace(frame, depth=depth), 0 if chained else 2
+
+
+@rule
+def ever_frame(domain: Domain, frame: Frame) -> Meanings[Condition]:
+    yield replace(frame, ever=True), 0
+
+
+@rule
+def joint_frame(domain: Domain, frame: Frame) -> Meanings[Frame]:
+    yield replace(frame, jointly=True), 0
+
+
+@rule
+def extreme_frame(domain: Domain, frame: Frame, extreme: str) -> Meanings[Frame]:
+    if frame.extreme is None and not frame.word:
+        yield replace(frame, extreme=extreme), 0
+
+
+@rule
+def extreme_first(domain: Domain, extreme: str, frame: Frame) -> Meanings[Frame]:
+    if frame.object is None and not frame.adjuncts:
+        yield from extreme_frame(domain, frame, extreme)
+
+
+@rule
+def effect(domain: Domain, frame: Frame, failing: Phrase) -> Meanings[Frame]:
+    if _is_open(frame) and not frame.marked:
+        senses = tuple(replace(sense, preposition=None) for sense in frame.senses if sense.preposition == "if")
+        yield from _taking(domain, frame, senses, failing) if senses else ()
+
+
+@rule
+def ability(domain: Domain, have: Frame, extreme: str | None, link: Link) -> Meanings[Frame]:
+    """ "Has experience with"."""
+    if have.word == "have":
+        senses = tuple(Sense(link, preposition=word) for word in _ABILITY_PREPOSITIONS)
+        yield replace(Frame(senses, have.form), extreme=extreme), 0
+
+
+@rule
+def some_ability(domain: Domain, have: Frame, determiner: str, link: Link) -> Meanings[Frame]:
+    if determiner in ("a", "the"):
+        yield from ability(domain, have, None, link)
+
+
+@rule
+def extreme_ability(domain: Domain, have: Frame, extreme: str, link: Link) -> Meanings[Frame]:
+    return ability(domain, have, extreme, link)
+
+
+@rule
+def ability_compound(domain: Domain, have: Frame, extreme: str | None, topic: Phrase, link: Link) -> Meanings[Frame]:
+    """ "Has Kafka experience"."""
+    if have.word == "have" and topic.labels & link.objects:
+        yield replace(Frame((Sense(link),), have.form, object=topic, marked=True), extreme=extreme), 0
+
+
+@rule
+def role_as_verb(domain: Domain, role: Phrase, preposition: Frame) -> Meanings[Frame]:
+    """ "Which team is Ada a member of"."""
+    if role.role is not None and isinstance(role.set, Every) and not role.ranking and is_plain(role):
+        if preposition.word in _LIGHT:
+            yield Frame((Sense(role.role, depth=role.depth),), "state", marked=True), 0
+
+
+@rule
+def object_as_role(domain: Domain, have: Frame, phrase: Phrase, role: Phrase) -> Meanings[Frame]:
+    """ "Has Ada as its owner"."""
+    if have.word == "have" and _is_open(have) and role.role is not None and isinstance(role.set, Every):
+        frame = Frame((Sense(role.role.inverse, depth=role.depth),), have.form)
+        yield from _taking(domain, frame, frame.senses, phrase)
+
+
+@rule
+def resumptive(domain: Domain, have: Frame, predicate: Condition) -> Meanings[Frame]:
+    """ "Has the most people working on it": the same as "that the most people work on"."""
+    core = core_of(predicate)
+    if have.word != "have" or not isinstance(core, Frame) or is_negated(predicate) or not _is_open(core):
+        return
+    if have.object is not None and not isinstance(predicate, Junction) and not have.adjuncts:
+        senses = tuple(replace(x, link=x.link.inverse) for x in without_preposition(core) if x.link is not None)
+        if senses:
+            yield replace(core, senses=senses, form=have.form, word="", object=have.object, marked=True), 0

@@ -1,0 +1,206 @@
+"""Finds the stretches of a question that name nodes, wholly or in part."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
+from typing import Protocol
+
+import msgspec
+
+from qa_engine.answer import EvidenceNode
+from qa_engine.naming import LONGEST_KEY, STEM_MARK, stem, words_of
+from qa_engine.planner.english import english
+from qa_engine.planner.links import Links
+from qa_engine.planner.tokens import PAUSE, STOP, Token
+
+# A part of a name that fits more nodes than this is ambiguous without a look at each.
+MOST_CANDIDATES = 40
+ID_MARK = "="
+_LONGEST_PART = 14  # tokens
+Stretch = tuple[int, int]  # tokens
+
+
+class Candidate(msgspec.Struct, frozen=True):
+    node: EvidenceNode
+    labels: tuple[str, ...]
+    aliases: tuple[str, ...] = ()
+
+
+class NameIndex(Protocol):
+    """All that the planner knows of the graph."""
+
+    def by_key(self, keys: Sequence[str], ids: Sequence[str]) -> dict[str, list[Candidate]]:
+        """The nodes with each name key, and under ID_MARK and the id, the node with each id."""
+
+    def by_word(self, words: Sequence[str], most: int) -> dict[str, list[Candidate]]:
+        """For each word, up to `most` of the nodes that have it in a name."""
+
+    def by_all_words(self, groups: Sequence[Sequence[str]], most: int) -> list[list[Candidate]]:
+        """For each group of words, up to `most` of the nodes that have them all."""
+
+    def by_path(self, path: str) -> list[Candidate]:
+        """The ownership rules that decide a file's path."""
+
+
+class Found(msgspec.Struct, frozen=True):
+    stretch: Stretch
+    candidates: tuple[Candidate, ...]
+    whole: bool
+    cost: int = 0
+    keyword: bool = False
+    together: bool = False
+
+
+def key_stretches(tokens: Sequence[Token]) -> dict[str, list[Stretch]]:
+    """Every run of words, by its name key. None begins inside a compound, so "x-ray" is never taken for "ray"."""
+    stretches: dict[str, list[Stretch]] = defaultdict(list)
+    for start, first in enumerate(tokens):
+        if not first.text or first.word == "'s" or (first.glued and tokens[start - 1].text):
+            continue
+        key = ""
+        for end in range(start + 1, len(tokens) + 1):
+            text = tokens[end - 1].text
+            key += f"_{text}" if text[:1].isdigit() and key[-1:].isdigit() else text
+            if len(key) > LONGEST_KEY:
+                break
+            if text or tokens[end - 1].glued:
+                stretches[key].append((start, end))
+    return stretches
+
+
+def ends_cleanly(tokens: Sequence[Token], end: int) -> bool:
+    """A name may stop inside a compound only before a participle or the like, as in "Kafka-related"."""
+    if end == len(tokens) or not tokens[end].glued or not tokens[end].text:
+        return True
+    return tokens[end].word.endswith(("ed", "ten")) and (end + 1 == len(tokens) or not tokens[end + 1].glued)
+
+
+@cache
+def _synonyms() -> dict[str, frozenset[str]]:
+    groups = [frozenset(map(stem, group)) for group in english().title_synonyms]
+    return {word: frozenset().union(*(group for group in groups if word in group)) for word in frozenset().union(*groups)}
+
+
+class PartialNames:
+    """Matches runs of words against the words of names: all of a plain name's exactly, a title's key words by stem."""
+
+    def __init__(self, index: NameIndex, links: Links, tokens: Sequence[Token], wholes: Iterable[Found]) -> None:
+        self.index, self.links, self.tokens = index, links, tokens
+        function_words = english().function_words
+        self.content = [i for i, x in enumerate(tokens) if x.text and (x.word not in function_words or _may_be_a_name(x))]
+        self.stems = {i: {stem(tokens[i].text)} for i in self.content}
+        for found in wholes:
+            # "Postgres" in a title's place may stand for the "PostgreSQL" whose alias it is.
+            if found.stretch[1] - found.stretch[0] == 1 and found.stretch[0] in self.stems:
+                names = (words_of(name) for x in found.candidates for name in (x.node.name, *x.aliases))
+                self.stems[found.stretch[0]] |= {stem(words[0]) for words in names if len(words) == 1}
+        self.terms = {i: [tokens[i].text, *(STEM_MARK + x for x in sorted(self.stems[i]))] for i in self.content}
+        self.hits = index.by_word(list(dict.fromkeys(x for terms in self.terms.values() for x in terms)), MOST_CANDIDATES + 1)
+        self._names: dict[str, list[list[str]]] = {}
+
+    def is_known(self, position: int) -> bool:
+        return any(self.hits.get(term) for term in self.terms.get(position, ()))
+
+    def find(self) -> Iterator[Found]:
+        crowded: list[tuple[Stretch, list[int]]] = []
+        for stretch, positions in self._stretches():
+            needed = [i for i in positions if self._is_needed(i, positions)]
+            pools = [[x for term in self.terms[i] for x in self.hits.get(term, ())] for i in needed]
+            rare = [pool for i, pool in zip(needed, pools, strict=True) if not self._is_common(i)]
+            if rare or len(needed) == 1:
+                yield from self._matching(stretch, positions, min(rare or pools, key=len), complete=bool(rare))
+            elif needed:
+                crowded.append((stretch, positions))
+        groups = [
+            [self.terms[i][0] if plain else STEM_MARK + stem(self.tokens[i].text) for i in positions if self._is_needed(i, positions)]
+            for _, positions in crowded
+            for plain in (True, False)
+        ]
+        pools = self.index.by_all_words(groups, MOST_CANDIDATES + 1) if groups else []
+        for number, (stretch, positions) in enumerate(crowded):
+            plain, titles = pools[2 * number : 2 * number + 2]
+            yield from self._matching(stretch, positions, plain + titles, max(len(plain), len(titles)) <= MOST_CANDIDATES)
+
+    def _is_common(self, position: int) -> bool:
+        return any(len(self.hits.get(term, ())) > MOST_CANDIDATES for term in self.terms[position])
+
+    def _is_needed(self, position: int, positions: list[int]) -> bool:
+        token = self.tokens[position]
+        optional = token.word in english().function_words or stem(token.text) in _synonyms()
+        return not optional or len(positions) == 1
+
+    def _stretches(self) -> Iterator[tuple[Stretch, list[int]]]:
+        tokens = self.tokens
+        for first, start in enumerate(self.content):
+            if tokens[start].glued and tokens[start - 1].text:
+                continue
+            for last in range(first, len(self.content)):
+                end = self.content[last] + 1
+                positions = self.content[first : last + 1]
+                if end - start > _LONGEST_PART or any(x.word in (STOP, PAUSE) and not x.quote for x in tokens[start:end]):
+                    break
+                if self._is_needed(end - 1, [start, end]) and not self.is_known(end - 1):
+                    break
+                if ends_cleanly(tokens, end) and not all(tokens[i].text.isdigit() for i in positions):
+                    yield (start, end), positions
+
+    def _matching(self, stretch: Stretch, positions: list[int], pool: list[Candidate], complete: bool) -> Iterator[Found]:
+        by_kind: dict[tuple[str, bool], dict[int, list[Candidate]]] = defaultdict(lambda: defaultdict(list))
+        for candidate in {x.node.id: x for x in pool}.values():
+            titled = candidate.node.label in self.links.titled
+            if candidate.node.id not in self._names:
+                self._names[candidate.node.id] = [words_of(x) for x in (candidate.node.name, *candidate.aliases)]
+            names = self._names[candidate.node.id]
+            if titled:
+                costs = [self._title_cost(stretch, positions, name) for name in names if name is names[0] or not name[-1:] or not name[-1].isdigit()]
+            else:
+                costs = [self._plain_cost(stretch, name) for name in names]
+            if (cost := min((x for x in costs if x is not None), default=None)) is not None:
+                by_kind[candidate.node.label, titled][cost].append(candidate)
+        for (_, titled), by_cost in by_kind.items():
+            cost = min(by_cost)
+            candidates = by_cost[cost]
+            if not complete:
+                # Others may fit that were not fetched, so this must not pass for the only one.
+                candidates = (candidates * (MOST_CANDIDATES + 1))[: MOST_CANDIDATES + 1]
+            yield Found(stretch, tuple(candidates), False, cost, keyword=titled and len(positions) == 1)
+
+    def _plain_cost(self, stretch: Stretch, name: list[str]) -> int | None:
+        words = [token.text for token in self.tokens[slice(*stretch)] if token.text]
+        rest = iter(name)
+        return 1 if all(word in rest for word in words) and self._compounds_hold(stretch, name) else None
+
+    def _title_cost(self, stretch: Stretch, positions: list[int], title: list[str]) -> int | None:
+        words = english()
+        said = [token.text for token in self.tokens[slice(*stretch)]]
+        if bool(words.negations.intersection(title)) != bool(words.negations.intersection(said)):
+            return None
+        stems = [stem(word) for word in title]
+        places: dict[int, int] = {}
+        cost = 3
+        for position in positions:
+            own = self.stems[position]
+            place = next((i for i, word in enumerate(stems) if word in own), None)
+            if place is None and self.tokens[position].word in words.function_words and len(positions) > 1:
+                continue
+            if place is None and len(positions) > 1 and stems and any(stems[0] in _synonyms().get(x, ()) for x in own):
+                place, cost = 0, cost + 1
+            if place is None:
+                return None
+            places[position] = place
+        for position in range(*stretch):
+            if (word := self.tokens[position].word) in words.directions and word in title:
+                after = next((places[i] for i in sorted(places) if i > position), len(title))
+                if after < title.index(word):
+                    return None
+        return cost if places and self._compounds_hold(stretch, title) else None
+
+    def _compounds_hold(self, stretch: Stretch, name: list[str]) -> bool:
+        """A number keeps the word that it is tied to: PAY-12 is not any title with "pay" and "12"."""
+        pairs = set(zip(name, name[1:], strict=False))
+        tied = (i for i in range(stretch[0] + 1, stretch[1]) if self.tokens[i].glued and self.tokens[i].text.isdigit())
+        return all((self.tokens[i - 1].text, self.tokens[i].text) in pairs for i in tied)
+
+
+def _may_be_a_name(token: Token) -> bool:
+    return token.word in ("will", "can") or (token.capital and len(token.word) > 3)

@@ -1,0 +1,164 @@
+"""From a question's words to its best readings.
+
+Every word is accounted for, or the question is declined (Popescu, Etzioni and Kautz, "PRECISE", 2003). Names are
+taken ever more freely, and each step is tried only if the one before gave nothing plain: whole names, parts of names,
+corrected spellings, and last, names that the graph does not have.
+"""
+
+import itertools
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from msgspec.structs import replace
+
+from qa_engine.planner.chart import BudgetExceeded, parse
+from qa_engine.planner.finishing import finish
+from qa_engine.planner.forms import Head, Span
+from qa_engine.planner.lattice import Lattice, Referents
+from qa_engine.planner.lexicon import Lexicon
+from qa_engine.planner.links import Links
+from qa_engine.planner.meanings.domain import Domain
+from qa_engine.planner.names import ID_MARK, Candidate, Found, NameIndex, PartialNames, Stretch, ends_cleanly, key_stretches
+from qa_engine.planner.rules import question_tables
+from qa_engine.planner.spelling import corrections
+from qa_engine.planner.tokens import Token, tokenize
+
+MOST_TOKENS = 150
+_MOST_SLIPS = 3
+_MOST_RESPELLINGS = 4
+_PLAIN_ENOUGH = 1  # no looser reading is looked for at or below this cost
+_CHUNK = re.compile(r"""["“`]([^"”`]+)["”`]|(\S+?)(?:['’]s)?[?!,;.]*(?!\S)""")
+_PATH = re.compile(r"[^/]*/.*|.*\w\.[A-Za-z]\w{0,9}|\.\w.*")
+
+
+class Words:
+    """A question's tokens, and the names and ids that its stretches could be."""
+
+    def __init__(self, question: str, tokens: Sequence[Token] | None = None) -> None:
+        self.question = question
+        self.tokens = (tokenize(question) if tokens is None else tokens)[: MOST_TOKENS + 1]
+        self.keys = key_stretches(self.tokens)
+        self.chunks: dict[str, list[Stretch]] = {}
+        for chunk in _CHUNK.finditer(question):
+            text, (first, last) = chunk[chunk.lastindex or 0], chunk.span(chunk.lastindex or 0)
+            # A bare word or number is too easily something else to be an id, unless it is quoted.
+            if chunk.lastindex == 1 or not (text.isalpha() or text.isdigit()):
+                inside = [i for i, token in enumerate(self.tokens) if first <= token.start and token.end <= last]
+                self.chunks.setdefault(text, []).extend([(inside[0], inside[-1] + 1)] if inside else [])
+
+
+@dataclass(slots=True)
+class Plan:
+    lattice: Lattice
+    readings: list[Head] = field(default_factory=list)  # the cheapest, which tie
+    costs: dict[Head, int] = field(default_factory=dict)
+    names: Sequence[Found] = ()
+    corrected: tuple[tuple[str, str], ...] = ()
+    stuck_at: Span | None = None
+    stuck_on_unknown_word: bool = False
+    too_hard: bool = False
+
+    @property
+    def cost(self) -> int:
+        return min(self.costs.values(), default=1000) + len(self.corrected)
+
+
+@dataclass(frozen=True, slots=True)
+class Planner:
+    index: NameIndex
+    links: Links
+    lexicons: Sequence[Lexicon]
+    today: date
+    referents: Referents
+
+    def plan(self, words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Plan:
+        """`wholes` holds the nodes for `words.keys` and `words.chunks`, as the caller fetched them with the schema's token."""
+        lattice = self._lattice(words)
+        if len(words.tokens) > MOST_TOKENS:
+            return Plan(lattice, too_hard=True)
+        try:
+            plan = self._plan(words, lattice, list(self._whole_names(words, wholes)))
+        except BudgetExceeded:
+            return Plan(lattice, too_hard=True)
+        least = min(plan.costs.values(), default=0)
+        plan.readings = list(dict.fromkeys(finish(x, self.links) for x, cost in plan.costs.items() if cost == least))
+        return plan
+
+    def _plan(self, words: Words, lattice: Lattice, names: list[Found]) -> Plan:
+        if not lattice.uncovered(names) and (plan := self._parse(lattice, names)).cost <= 0:
+            return plan
+        partial = PartialNames(self.index, self.links, words.tokens, names)
+        named = {i for found in names for i in range(*found.stretch)}
+        names = [*names, *partial.find()]
+        plan = self._parse(lattice, names)
+        strange = [i for i in range(len(words.tokens)) if not (lattice.is_word[i] or i in named or partial.is_known(i))]
+        if not plan.costs or (strange and plan.cost > _PLAIN_ENOUGH):
+            plan = min([plan, *self._respelt(words, strange)], key=lambda x: x.cost)
+        if not plan.costs and (rules := list(self._paths(words, strange))):
+            plan = self._parse(lattice, [*names, *rules])
+        if plan.costs:
+            return plan
+        unknown = self._parse(lattice, names, unknown=True)
+        if unknown.costs:
+            return unknown
+        loose_ends = [i for i in lattice.uncovered(names) if not lattice.is_word[i]]
+        if loose_ends:
+            plan.stuck_at, plan.stuck_on_unknown_word = lattice.span((loose_ends[0], loose_ends[0] + 1)), True
+        return plan
+
+    def _lattice(self, words: Words) -> Lattice:
+        return Lattice(words.question, words.tokens, self.lexicons, self.links, self.today)
+
+    def _parse(self, lattice: Lattice, names: Sequence[Found], unknown: bool = False) -> Plan:
+        length = len(lattice.tokens)
+        lexemes = lattice.lexemes(names, self.referents, unknown)
+        result = parse(question_tables(), lexemes, length, Domain(self.links, self.today))
+        stuck = next((i for i in range(result.reached, length) if lattice.tokens[i].text), None)
+        return Plan(lattice, [], result.readings, names, stuck_at=None if stuck is None else lattice.span((stuck, stuck + 1)))
+
+    def _whole_names(self, words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Iterator[Found]:
+        for key, candidates in wholes.items():
+            is_id = key.startswith(ID_MARK)
+            for stretch in words.chunks[key[1:]] if is_id else words.keys[key]:
+                if ends_cleanly(words.tokens, stretch[1]):
+                    yield Found(stretch, tuple(candidates), whole=True)
+
+    def _paths(self, words: Words, strange: Sequence[int]) -> Iterator[Found]:
+        chunks = {text: stretches for text, stretches in words.chunks.items() if _PATH.fullmatch(text)}
+        # A file such as Makefile looks like any word, but so does a service that nobody has heard of.
+        chunks |= {words.question[x.start : x.end]: [(i, i + 1)] for i in strange if (x := words.tokens[i]).word.endswith("file")}
+        for text, stretches in list(chunks.items())[:_MOST_SLIPS]:
+            if rules := self.index.by_path(text):
+                yield from (Found(stretch, tuple(rules), whole=True, together=True) for stretch in stretches)
+
+    def _respelt(self, words: Words, strange: Sequence[int]) -> Iterator[Plan]:
+        vocabularies = [lexicon.words for lexicon in self.lexicons]
+        options = {i: corrections(words.tokens[i], vocabularies, self.index, self.links) for i in strange[: 2 * _MOST_SLIPS]}
+        slips = {i: found for i, found in options.items() if found}
+        if not slips or len(slips) > _MOST_SLIPS:
+            return
+        plans = []
+        for choice in itertools.islice(itertools.product(*slips.values()), _MOST_RESPELLINGS):
+            spellings = dict(zip(slips, choice, strict=True))
+            tokens = [new for i, old in enumerate(words.tokens) for new in _spelt_as(old, spellings.get(i))]
+            respelt = Words(words.question, tokens)
+            names = list(self._whole_names(respelt, self.index.by_key(list(respelt.keys), list(respelt.chunks))))
+            names += PartialNames(self.index, self.links, tokens, names).find()
+            plan = self._parse(self._lattice(respelt), names)
+            typed = (words.question[words.tokens[i].start : words.tokens[i].end] for i in slips)
+            plan.corrected = tuple(zip(typed, (word.replace(" ", "") for word in choice), strict=True))
+            plans.append(plan)
+        best = min(plans, key=lambda x: x.cost)
+        for rival in plans:
+            # Two spellings that fit equally well are two readings.
+            best.costs = {**rival.costs, **best.costs} if rival.cost == best.cost else best.costs
+        yield best
+
+
+def _spelt_as(token: Token, spelling: str | None) -> list[Token]:
+    if spelling is None:
+        return [token]
+    word, *possessive = spelling.split()
+    return [replace(token, word=word, text=word), *(Token(x, "s", token.end, token.end) for x in possessive)]

@@ -1,0 +1,117 @@
+"""Compiles grammar/questions.lark, with Lark, into the tables that the chart runs on."""
+
+import contextlib
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from qa_engine import grammar
+
+START, END = "start", "$end"
+GRAMMAR_FILE = Path(grammar.__file__).with_name("questions.lark")
+Meaning = Callable[..., Iterable[tuple[Any, int]]]
+# A rule's name, its symbols, its alias, and for each of the alias's arguments the index of a value, or None.
+Rule = tuple[str, list[str], str | None, list[int | None]]
+
+
+@dataclass(slots=True)
+class State:
+    """A prefix that several rules share. Sets of symbols are bit masks."""
+
+    following: dict[str, "State"] = field(default_factory=dict)
+    complete: list[tuple[str, int, int, Meaning | None, list[int | None] | None]] = field(default_factory=list)
+    origins: int = 0  # the rules that have this prefix
+    first: int = 0  # the terminals with which the symbol that leads here can begin
+    lookahead: int = 0  # the terminals that may come next
+    predicts: int = 0  # the rules that can begin with the symbol that leads here
+
+
+@dataclass(slots=True)
+class Tables:
+    root: State
+    bits: dict[str, int]
+    predicted_at_start: int
+
+
+def compile_rules(text: str) -> list[Rule]:
+    import lark
+
+    rules: list[Rule] = []
+    for rule in lark.Lark(text, parser="earley", lexer="basic", maybe_placeholders=True).rules:
+        symbols = [str(symbol.name) for symbol in rule.expansion]
+        absent = rule.options.empty_indices or [False] * len(symbols)
+        remaining, slots, values = iter(symbols), list[int | None](), 0
+        for is_absent in absent:
+            if is_absent:
+                slots.append(None)
+            elif not next(remaining).startswith("_"):
+                slots.append(values)
+                values += 1
+        rules.append((str(rule.origin.name), symbols, rule.alias and str(rule.alias), slots))
+    return rules
+
+
+def _cached_rules() -> list[Rule]:
+    """Importing Lark and compiling take longer than all else in a short-lived process, so keep the result as Python does."""
+    text = GRAMMAR_FILE.read_text("utf-8")
+    digest = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
+    path = GRAMMAR_FILE.parent / "__pycache__" / "questions.json"
+    with contextlib.suppress(OSError, ValueError):
+        kept_digest, kept = json.loads(path.read_bytes())
+        if kept_digest == digest:
+            return [tuple(rule) for rule in kept]
+    rules = compile_rules(text)
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_text(json.dumps([digest, rules]), "utf-8")
+        draft.replace(path)
+    return rules
+
+
+@cache
+def question_tables() -> Tables:
+    from qa_engine.planner.meanings import RULES
+
+    return build_tables(_cached_rules(), RULES.__getitem__)
+
+
+def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tables:
+    names = dict.fromkeys([END, *(name for origin, symbols, _, _ in rules for name in (origin, *symbols))])
+    bits = {name: 1 << index for index, name in enumerate(names)}
+    origins = sum(bits[name] for name in {origin for origin, *_ in rules})
+    corners = _spread(dict(bits), {(origin, symbols[0]) for origin, symbols, _, _ in rules})
+    follow = dict.fromkeys(bits, 0) | {START: bits[END]}
+    for _, symbols, _, _ in rules:
+        for index in range(len(symbols) - 1):
+            follow[symbols[index]] |= corners[symbols[index + 1]] & ~origins
+    follow = _spread(follow, {(symbols[-1], origin) for origin, symbols, _, _ in rules})
+    root = State()
+    for origin, symbols, alias, slots in rules:
+        state = root
+        for symbol in symbols:
+            state.lookahead |= corners[symbol] & ~origins
+            if symbol not in state.following:
+                state.following[symbol] = State(first=corners[symbol] & ~origins, predicts=corners[symbol] & origins)
+            state = state.following[symbol]
+            state.origins |= bits[origin]
+        state.lookahead |= follow[origin]
+        meaning = meaning_of(alias) if alias else None
+        state.complete.append((origin, bits[origin], follow[origin], meaning, slots if None in slots else None))
+    return Tables(root, bits, corners[START] & origins)
+
+
+def _spread(masks: dict[str, int], includes: set[tuple[str, str]]) -> dict[str, int]:
+    changed = True
+    while changed:
+        changed = False
+        for whole, part in includes:
+            if masks[part] & ~masks[whole]:
+                masks[whole] |= masks[part]
+                changed = True
+    return masks

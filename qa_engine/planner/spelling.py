@@ -1,0 +1,78 @@
+"""Corrects slips of the keyboard, one word at a time. A different name or word is never taken for a slip."""
+
+import string
+from collections.abc import Collection, Iterable
+from functools import cache
+from typing import TYPE_CHECKING
+
+from qa_engine.naming import stem
+from qa_engine.planner.links import Links
+from qa_engine.planner.names import NameIndex
+from qa_engine.planner.tokens import Token
+
+if TYPE_CHECKING:
+    from spellchecker import SpellChecker
+
+SHORTEST, LONGEST = 4, 24
+_SHORTEST_FREELY_CORRECTED = 5
+_SHORTEST_PERSONAL = 7  # Marta and Maria are different people
+_COMMON_ENOUGH = 200  # occurrences in the dictionary's corpus that make a word no slip
+_FAR_COMMONER = 20
+
+
+def corrections(token: Token, vocabularies: Iterable[Collection[str]], index: NameIndex, links: Links) -> list[str]:
+    """The words that an unknown word may be a slip for. A possessive without its apostrophe is given as "ada 's"."""
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    word = token.word
+    if not word.isalpha() or not word.isascii() or not SHORTEST <= len(word) <= LONGEST:
+        return []
+    found: list[str] = []
+    for near, candidates in index.by_word(sorted(_one_edit_from(word)), 3).items():
+        personal = any(x.node.label in links.personal for x in candidates)
+        if word == near + "s" and not _is_real(word):
+            found.append(f"{near} 's")
+        if not personal and stem(word) == stem(near):
+            found.append(near)
+        elif _may_slip(word, near, _SHORTEST_PERSONAL if personal else _SHORTEST_FREELY_CORRECTED):
+            # Daniel and Daniela, or Francesco and Francesca, differ only at the end.
+            other_ending = personal and (word[:-1] in (near, near[:-1]) or word == near[:-1])
+            found += [] if other_ending else [near]
+    for vocabulary in vocabularies:
+        for near, _, _ in process.extract(word, list(vocabulary), scorer=OSA.distance, score_cutoff=1, limit=None):
+            if len(near) >= SHORTEST - 1 and _may_slip(word, near, SHORTEST) and not (token.capital and not _swapped(word, near)):
+                found.append(near)
+    return sorted(set(found), key=lambda near: (not _swapped(word, near), -len(near), near))
+
+
+def _may_slip(word: str, near: str, shortest: int) -> bool:
+    if len(max(word, near, key=len)) < shortest and not _swapped(word, near):
+        return False
+    if not _is_real(word):
+        return True
+    # "Manger" for "manager" is a slip, but "fired" for "hired" is another question.
+    frequency = _dictionary().word_frequency
+    return len(near) > len(word) and near[1:] != word and frequency[near] > _FAR_COMMONER * frequency[word]
+
+
+def _swapped(word: str, near: str) -> bool:
+    return sorted(word) == sorted(near)
+
+
+def _is_real(word: str) -> bool:
+    return _dictionary().word_frequency[word] >= _COMMON_ENOUGH
+
+
+@cache
+def _dictionary() -> "SpellChecker":
+    from spellchecker import SpellChecker
+
+    return SpellChecker()
+
+
+def _one_edit_from(word: str) -> set[str]:
+    splits = [(word[:i], word[i:]) for i in range(len(word) + 1)]
+    edits = {a + b[1:] for a, b in splits} | {a + b[1:2] + b[:1] + b[2:] for a, b in splits}
+    edits |= {a + letter + b[cut:] for a, b in splits for letter in string.ascii_lowercase for cut in (0, 1)}
+    return edits - {word}

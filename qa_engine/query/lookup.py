@@ -1,0 +1,83 @@
+"""Looks names up in the graph's own indexes, so that a process keeps none and sees every other's writes at once."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+from qa_engine.answer import EvidenceNode
+from qa_engine.graph.tenant import Tenant
+from qa_engine.naming import LONGEST_KEY, node_key
+from qa_engine.planner.names import ID_MARK, Candidate
+
+_NODE = "n._id, n._label, n.name, n.source, n.url, labels(n), n.aliases"
+_BY_KEY = f"UNWIND $keys AS key MATCH (n:Entity) WHERE key IN n._keys RETURN key, [{_NODE}] AS node"
+_BY_ID = f"UNWIND $ids AS key MATCH (n:Entity {{_k: key}}) RETURN '{ID_MARK}' + n._id AS key, [{_NODE}] AS node"
+_TOKEN = "MATCH (m:_Meta) RETURN m.token AS key, null AS node"
+_BY_WORD = (
+    "UNWIND $words AS word CALL { WITH word MATCH (n:Entity) WHERE word IN n._words RETURN n LIMIT $most } "
+    f"RETURN word, [{_NODE}]"
+)
+# The list test is projected first: in a WHERE of its own, FalkorDB silently matches nothing.
+_BY_ALL_WORDS = (
+    "UNWIND $groups AS g WITH g[0] AS number, g[1] AS first, g[2] AS second, g[3] AS rest "
+    "CALL { WITH first, second, rest MATCH (n:Entity) WHERE first IN n._words AND second IN n._words "
+    "WITH n, size([word IN rest WHERE NOT word IN n._words]) AS lacking WHERE lacking = 0 RETURN n LIMIT $most } "
+    f"RETURN number, [{_NODE}]"
+)
+
+
+def evidence_node(node_id: str, label: str, name: Any, source: Any, url: Any) -> EvidenceNode:
+    return EvidenceNode(node_id, label, str(name), as_text(source), as_text(url))
+
+
+def as_text(value: object) -> str | None:
+    return value if isinstance(value, str) else None
+
+
+def _candidate(columns: list[Any]) -> Candidate:
+    aliases = columns[6] if isinstance(columns[6], list) else ()
+    return Candidate(evidence_node(*columns[:5]), tuple(columns[5]), tuple(map(str, aliases)))
+
+
+class GraphNames:
+    """The planner's NameIndex. `token` tells which schema and values the tenant had at the last `by_key`."""
+
+    def __init__(self, tenant: Tenant) -> None:
+        self._tenant = tenant
+        self.token: str | None = None
+
+    def by_key(self, keys: Sequence[str], ids: Sequence[str]) -> dict[str, list[Candidate]]:
+        parts, parameters = [_TOKEN, _BY_KEY], {"keys": list(keys)}
+        if ids:
+            parts.append(_BY_ID)
+            parameters["ids"] = [node_key(node_id) for node_id in ids]
+        found: dict[str, list[Candidate]] = defaultdict(list)
+        for key, columns in self._tenant.read(" UNION ALL ".join(parts), parameters):
+            if columns is None:
+                self.token = key
+            else:
+                found[key].append(_candidate(columns))
+        return dict(sorted(found.items()))
+
+    def by_id(self, ids: Sequence[str]) -> list[Candidate]:
+        found = self.by_key([], ids) if ids else {}
+        return [candidate for node_id in ids for candidate in found.get(ID_MARK + node_id, ())]
+
+    def by_word(self, words: Sequence[str], most: int) -> dict[str, list[Candidate]]:
+        found: dict[str, list[Candidate]] = defaultdict(list)
+        asked = [word for word in words if len(word) <= LONGEST_KEY]
+        for word, columns in self._tenant.read(_BY_WORD, {"words": asked, "most": most}) if asked else ():
+            found[word].append(_candidate(columns))
+        return dict(sorted(found.items()))
+
+    def by_all_words(self, groups: Sequence[Sequence[str]], most: int) -> list[list[Candidate]]:
+        found: list[list[Candidate]] = [[] for _ in groups]
+        rows = [[number, words[0], words[-1], list(words[1:-1])] for number, words in enumerate(groups)]
+        for number, columns in self._tenant.read(_BY_ALL_WORDS, {"groups": rows, "most": most}):
+            found[number].append(_candidate(columns))
+        return found
+
+    def by_path(self, path: str) -> list[Candidate]:
+        from qa_engine.graph.paths import owning_rules
+
+        return self.by_id(owning_rules(self._tenant, path))

@@ -1,0 +1,187 @@
+"""Writes and runs the Cypher for a chain of hops. Values travel as parameters; labels and types come from the schema."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import Any
+
+import msgspec
+
+from qa_engine.answer import EvidenceEdge, EvidenceNode
+from qa_engine.graph.cypher import identifier
+from qa_engine.graph.tenant import Tenant
+from qa_engine.naming import node_key
+from qa_engine.planner.forms import And, Every, Labels, Link, Not, Or, Set, Step, Test
+from qa_engine.query.lookup import as_text, evidence_node
+from qa_engine.schema import Schema
+
+_WIDTH = 6  # a node's five columns, and one for the edge after it
+
+
+class RankedEdge(msgspec.Struct, frozen=True):
+    edge: EvidenceEdge
+    strength: float
+    evidence_count: int | None
+
+
+Proof = tuple[EvidenceNode | EvidenceEdge | RankedEdge, ...]
+
+
+class Match(msgspec.Struct):
+    """A node that is in a set, with the nodes and edges that put it there."""
+
+    node: EvidenceNode
+    proof: Proof
+    columns: dict[str, Any] | None = None  # the properties that the question needs, once fetched
+    distance: int = 0
+
+
+class Stage(msgspec.Struct, frozen=True):
+    """One node of a chain, with the ways that may lead to it. No labels means any."""
+
+    steps: tuple[Step, ...] = ()
+    labels: Labels = frozenset()
+    tests: tuple[Set, ...] = ()
+    among: tuple[str, ...] = ()  # ids, if only these will do
+    differs_from: int = 0  # how many stages back stands a node that this one may not be
+
+
+def stages_of(link: Link, labels: Labels) -> list[Stage]:
+    """The stages that follow a link to those of its objects that have one of `labels`."""
+    if link.legs:
+        first, second = link.legs
+        return [*stages_of(first, first.objects & second.subjects), *stages_of(second, labels)]
+    *middle, last = link.steps
+    # Nobody is their own teammate.
+    returning = len(link.steps) if middle and link.subjects & link.objects else 0
+    return [*(Stage((step,)) for step in middle), Stage((last,), labels & link.objects, differs_from=returning)]
+
+
+def is_test(nodes: Set) -> bool:
+    """Whether a set can be told from a node's own labels and properties."""
+    if isinstance(nodes, And | Or):
+        return all(map(is_test, nodes.parts))
+    return is_test(nodes.of) if isinstance(nodes, Not) else isinstance(nodes, Test | Every)
+
+
+class Statements:
+    """Runs the statements of one answer, and keeps them to be shown with it."""
+
+    def __init__(self, tenant: Tenant, schema: Schema, columns: Sequence[str] = ()) -> None:
+        self.tenant, self.schema, self.columns = tenant, schema, tuple(columns)
+        self.texts: list[str] = []
+        self.parameters: dict[str, Any] = {}
+        self._current: dict[str, Any] = {}
+
+    def parameter(self, prefix: str, value: Any) -> str:
+        name = f"{prefix}{len(self.parameters)}"
+        self.parameters[name] = self._current[name] = list(value) if isinstance(value, tuple) else value
+        return "$" + name
+
+    def anchor(self, ids: Collection[str]) -> str:
+        # The WITH pins the anchor: without it, a later filter makes the planner drop the index.
+        return f"MATCH (n0:Entity) WHERE n0._k IN {self.parameter('e', [node_key(x) for x in sorted(ids)])} WITH n0"
+
+    def read(self, text: str) -> list[list[Any]]:
+        self.texts.append(text)
+        parameters, self._current = self._current, {}
+        return self.tenant.read(text, parameters)
+
+    def paths(self, start: Collection[str] | None, stages: Sequence[Stage]) -> Iterator[tuple[str, Match]]:
+        """Every path through the stages, as its first node's id and its last node. Without `start`, labels are scanned."""
+        if start is not None and not start:
+            return
+        scanned = min(stages[0].labels) if start is None and len(stages[0].labels) == 1 else None
+        rows = self.read(self._chain(start, stages, scanned))
+        # The database promises no order, and the same question must give the same bytes.
+        rows.sort(key=lambda row: row[::_WIDTH])
+        for row in rows:
+            node = evidence_node(*row[:5])
+            proof: list[EvidenceNode | EvidenceEdge | RankedEdge] = [node]
+            for at in range(_WIDTH, _WIDTH * len(stages), _WIDTH):
+                previous, node = node, evidence_node(*row[at : at + 5])
+                proof += (self._edge(previous.id, node.id, row[at - 1]), node)
+            yield row[0], Match(node, tuple(proof), dict(zip(self.columns, row[-1], strict=True)))
+
+    def _edge(self, near: str, far: str, columns: list[Any]) -> EvidenceEdge | RankedEdge:
+        kind, outgoing, source, inferred, reason, *rank = columns
+        start, end = (near, far) if outgoing else (far, near)
+        edge = EvidenceEdge(start, kind, end, as_text(source), as_text(inferred), as_text(reason))
+        return RankedEdge(edge, round(rank[0], 9), rank[1]) if rank and isinstance(rank[0], int | float) else edge
+
+    def _chain(self, start: Collection[str] | None, stages: Sequence[Stage], scanned: str | None) -> str:
+        clauses, returned, bound = [], [], ["n0"]
+        for number, stage in enumerate(stages):
+            node, edge = f"n{number}", f"r{number}"
+            if number:
+                pattern, columns = self._relationship(number, stage.steps)
+                clauses.append(f"MATCH (n{number - 1}){pattern}({node})")
+                returned.append(columns)
+                bound += [edge, node]
+            else:
+                clauses.append(self.anchor(start) if start is not None else f"MATCH (n0:{identifier(scanned or 'Entity')})")
+            tests = [self._test(node, test, stage.labels) for test in stage.tests]
+            if stage.labels and not (self._ends(stage.steps) <= stage.labels if number else scanned):
+                tests.insert(0, _has_label(node, stage.labels))
+            if stage.among:
+                tests.append(f"{node}._id IN {self.parameter('e', sorted(stage.among))}")
+            if stage.differs_from:
+                tests.append(f"{node} <> n{number - stage.differs_from}")
+            clauses += [f"WHERE {' AND '.join(tests)}"] if tests else []
+            clauses += [f"WITH {', '.join(bound)}"] if number + 1 < len(stages) and (number or start is None) else []
+            # Every node of the path is returned: FalkorDB merges the paths through one that is not.
+            returned.append(f"{node}._id, {node}._label, {node}.name, {node}.source, {node}.url")
+        returned.append(f"[{', '.join(f'{node}.{identifier(name)}' for name in self.columns)}]")
+        return f"{' '.join(clauses)} RETURN {', '.join(returned)}"
+
+    def _relationship(self, number: int, steps: tuple[Step, ...]) -> tuple[str, str]:
+        edge, first = f"r{number}", steps[0]
+        either_way = any(step.symmetric or step.forward != first.forward for step in steps)
+        inner = f"-[{edge}:{'|'.join(identifier(kind) for kind in dict.fromkeys(step.type for step in steps))}]-"
+        pattern = inner if either_way else f"{inner}>" if first.forward else f"<{inner}"
+        outgoing = f"startNode({edge}) = n{number - 1}" if either_way else str(first.forward).lower()
+        rank = self.schema.relationships[first.type].rank if len(steps) == 1 else None
+        ranks = f", {edge}.{identifier(rank)}, {edge}.evidence_count" if rank else ""
+        return pattern, f"[type({edge}), {outgoing}, {edge}.source, {edge}.inferred, {edge}.reason{ranks}]"
+
+    def _ends(self, steps: tuple[Step, ...]) -> set[str]:
+        ends: set[str] = set()
+        for step in steps:
+            table = self.schema.relationships[step.type]
+            ends.update(table.targets if step.forward else (), table.sources if step.symmetric or not step.forward else ())
+        return ends
+
+    def _test(self, node: str, test: Set, known: Labels, holds: bool = True) -> str:
+        """Negation is pushed down to each property, so that a missing one fails both a test and its opposite."""
+        both, any_of = (" AND ", " OR ") if holds else (" OR ", " AND ")
+        if isinstance(test, And | Or):
+            parts = [self._test(node, part, test.labels, holds) for part in test.parts]
+            text = f"({(both if isinstance(test, And) else any_of).join(parts)})"
+        elif isinstance(test, Not):
+            text = self._test(node, test.of, test.labels, not holds)
+        elif isinstance(test, Test):
+            text = self._property_test(node, test, holds)
+        else:
+            text = str(holds).lower()
+        if known <= test.labels:
+            return text
+        return f"({'' if holds else 'NOT '}{_has_label(node, test.labels)}{both}{text})"
+
+    def _property_test(self, node: str, test: Test, holds: bool) -> str:
+        value = f"{node}.{identifier(test.property)}"
+        if test.operator == "present":
+            return f"{value} IS {'NOT ' if holds else ''}NULL"
+        if test.operator == "current":
+            label, hidden = test.value
+            other_label = f"NOT {node}:{identifier(label)} OR " if len(test.labels) > 1 else ""
+            return f"{'' if holds else 'NOT '}({other_label}coalesce({value} <> {self.parameter('v', hidden)}, true))"
+        if test.operator == "differs":
+            return f"coalesce({value} IN {self.parameter('v', test.value)}, false) = {str(not holds).lower()}"
+        if test.operator == "within":
+            limits = [(sign, limit) for sign, limit in zip((">=", "<"), test.value, strict=True) if limit is not None]
+            comparison = " AND ".join(f"{value} {sign} {self.parameter('v', limit)}" for sign, limit in limits)
+        else:
+            comparison = f"{value} {test.operator.upper()} {self.parameter('v', test.value)}"
+        return f"coalesce({comparison}, {str(not holds).lower()}) = {str(holds).lower()}"
+
+
+def _has_label(node: str, labels: Labels) -> str:
+    return f"({' OR '.join(f'{node}:{identifier(label)}' for label in sorted(labels))})"
