@@ -86,9 +86,13 @@ class Engine:
         def answers(question: str, name: str) -> bool:
             return self.ask(question, tenant=name, limit=1).status == "answered"
 
-        return import_source(self.database, path, kind=kind, tenant=self._name(tenant), dry_run=dry_run, answers=answers)
+        return import_source(
+            self.database, path, kind=kind, tenant=self._name(tenant), dry_run=dry_run, answers=answers
+        )
 
-    def memory(self, tenant: str | None = None, *, agent: str | None = None, session: str | None = None) -> "MemoryStore":
+    def memory(
+        self, tenant: str | None = None, *, agent: str | None = None, session: str | None = None
+    ) -> "MemoryStore":
         from qa_engine.memory import MemoryStore
 
         return MemoryStore(self.database, self._name(tenant), agent=agent, session=session)

@@ -21,8 +21,14 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
         return
     chatter = {x.start for x in lexemes if x.terminal == CHATTER}
     names = [x for x in lexemes if x.terminal == "NAME" and x.cost <= 1 and not _is_pronoun(tokens, x)]
-    sure_names = [x for x in lexemes if x.terminal in ("NAME", "POSSESSIVE") and x.cost <= 3 and tokens[x.start].word not in _FIRST_PERSON]
-    pronouns = [x for x in lexemes if x.terminal == REFERRING and x.value not in ("me", "my") and tokens[x.start].word != "that"]
+    sure_names = [
+        x
+        for x in lexemes
+        if x.terminal in ("NAME", "POSSESSIVE") and x.cost <= 3 and tokens[x.start].word not in _FIRST_PERSON
+    ]
+    pronouns = [
+        x for x in lexemes if x.terminal == REFERRING and x.value not in ("me", "my") and tokens[x.start].word != "that"
+    ]
     for start in sorted({0, *breaks, *(position + 1 for position in breaks)} - {len(tokens)}):
         after_pause = start == 0 or tokens[start - 1].word in (PAUSE, STOP, *_JOINERS)
         if tokens[start].word in (PAUSE, STOP) or not (after_pause or tokens[start].word in ("so", "because")):
@@ -32,7 +38,9 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
             if STOP in words or not set(words).isdisjoint(english().asides["narrowing"]):
                 break
             inside = [x for x in names if start <= x.start and x.end <= end]
-            sentence = (start == 0 or tokens[start - 1].word == STOP) and (end == len(tokens) or tokens[end].word == STOP)
+            sentence = (start == 0 or tokens[start - 1].word == STOP) and (
+                end == len(tokens) or tokens[end].word == STOP
+            )
             taken_up = bool(inside) and any(x.start > end for x in pronouns)
             if not (start in chatter or taken_up or (sentence and not set(words).isdisjoint(_FIRST_PERSON))):
                 continue
@@ -49,7 +57,12 @@ def _asks(words: Sequence[str]) -> bool:
 
 
 def _is_pronoun(tokens: Sequence[Token], name: Lexeme) -> bool:
-    return name.end - name.start == 1 and tokens[name.start].word in english().function_words | {"he", "she", "him", "her"}
+    return name.end - name.start == 1 and tokens[name.start].word in english().function_words | {
+        "he",
+        "she",
+        "him",
+        "her",
+    }
 
 
 def _narrows(lexeme: Lexeme) -> bool:

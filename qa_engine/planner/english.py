@@ -73,7 +73,9 @@ def degrees(adjective: str) -> tuple[list[str], list[str]]:
     else:
         stems = [word[:-1] + "i"] if word.endswith("y") else [word.removesuffix("e"), word + word[-1]]
         endings = [[s + ending for s in stems] for ending in ("er", "est")]
-    comparatives, superlatives = ([" ".join([*words[:index], f, *words[index + 1 :]]) for f in forms] for forms in endings)
+    comparatives, superlatives = (
+        [" ".join([*words[:index], f, *words[index + 1 :]]) for f in forms] for forms in endings
+    )
     return comparatives, superlatives
 
 

@@ -52,6 +52,9 @@ class Lattice:
         covered.update(i for found in names for i in range(*found.stretch))
         return [i for i, token in enumerate(self.tokens) if i not in covered and token.word not in (PAUSE, STOP)]
 
+    def is_plainly_a_name(self, found: Found) -> bool:
+        return (found.whole or found.cost <= 1) and self._cost_as_name(found) == 0
+
     def text(self, stretch: Stretch) -> str:
         return self.question[slice(*self.span(stretch))]
 
@@ -66,7 +69,9 @@ class Lattice:
         quoted = {self.tokens[x.start].quote for x in named if self._is_whole_quotation((x.start, x.end))}
         # Words in quotation marks are a name if they can be one.
         lexemes = [
-            replace(x, cost=x.cost + 3) if quoted and self.tokens[x.start].quote in quoted and x.terminal != "QUALITY" else x
+            replace(x, cost=x.cost + 3)
+            if quoted and self.tokens[x.start].quote in quoted and x.terminal != "QUALITY"
+            else x
             for x in self.vocabulary
         ]
         return self._with_skips(lexemes + named)
@@ -92,7 +97,12 @@ class Lattice:
     def _is_whole_quotation(self, stretch: Stretch) -> bool:
         quote = self.tokens[stretch[0]].quote
         inside = [i for i, token in enumerate(self.tokens) if token.quote == quote and token.text] if quote else []
-        return bool(inside) and stretch[0] <= inside[0] and inside[-1] < stretch[1] and self.tokens[stretch[1] - 1].quote == quote
+        return (
+            bool(inside)
+            and stretch[0] <= inside[0]
+            and inside[-1] < stretch[1]
+            and self.tokens[stretch[1] - 1].quote == quote
+        )
 
     def _names(self, names: Sequence[Found]) -> Iterator[Lexeme]:
         whole = {found.stretch for found in names if found.whole}
@@ -115,7 +125,9 @@ class Lattice:
                 phrase = self._phrase(candidates, found.stretch, found.together)
                 kind = "keyword" if found.keyword and looseness > 1 else "name"
                 memory = label in self.links.schema.builtin_labels
-                yield Lexeme(*found.stretch, "NAME", replace(phrase, kind=kind, looseness=looseness), cost + looseness + memory)
+                yield Lexeme(
+                    *found.stretch, "NAME", replace(phrase, kind=kind, looseness=looseness), cost + looseness + memory
+                )
 
     def _cost_as_name(self, found: Found) -> int | None:
         """Ordinary words are taken for a name less readily, unless they are capitalised or quoted."""
@@ -127,7 +139,13 @@ class Lattice:
             return 4 if found.whole or label in self.links.personal else None
         if found.whole:
             return int(len(tokens) == 1)
-        return 2 if label in self.links.personal or (label in self.links.titled and not found.keyword) else 4 if label in self.links.titled else None
+        return (
+            2
+            if label in self.links.personal or (label in self.links.titled and not found.keyword)
+            else 4
+            if label in self.links.titled
+            else None
+        )
 
     def _phrase(self, candidates: Sequence[Candidate], stretch: Stretch, together: bool) -> Phrase:
         labels = frozenset(label for x in candidates for label in x.labels) & self.links.labels
@@ -141,8 +159,14 @@ class Lattice:
             terminal = "POSSESSIVE" if word.value in _POSSESSIVES else "NAME"
             stretch = (word.start, word.end)
             # A name in an earlier clause of the same question is nearer than anything in an earlier answer.
-            earlier = [x for x in named if x.cost <= 1 and x.value.kind == "name" and self._clause_between(x.end, word.start)]
-            earlier = [x for x in earlier if kind in ("it", "he") and (kind == "he") == bool(x.value.labels & self.links.personal)]
+            earlier = [
+                x for x in named if x.cost <= 1 and x.value.kind == "name" and self._clause_between(x.end, word.start)
+            ]
+            earlier = [
+                x
+                for x in earlier
+                if kind in ("it", "he") and (kind == "he") == bool(x.value.labels & self.links.personal)
+            ]
             for name in earlier if self.tokens[word.start].word != "that" else ():
                 lexemes.append(Lexeme(*stretch, terminal, name.value, name.cost))
             for group in () if earlier else referents.get(kind, ()):
@@ -156,7 +180,11 @@ class Lattice:
     def _unknown_names(self) -> Iterator[Lexeme]:
         tokens, function_words = self.tokens, english().function_words
         for start, first in enumerate(tokens):
-            if not first.text or first.glued or (first.word in function_words and not first.quote and not first.capital):
+            if (
+                not first.text
+                or first.glued
+                or (first.word in function_words and not first.quote and not first.capital)
+            ):
                 continue
             foreign, cost = False, UNKNOWN_NAME
             for end in range(start + 1, len(tokens) + 1):
@@ -201,7 +229,9 @@ class Lattice:
                 if end == length or self.tokens[end].word != STOP:
                     stretched.append(replace(lexeme, end=end, cost=lexeme.cost + cost))
                     if lexeme.start and lexeme.start in starts:
-                        stretched.append(replace(lexeme, start=0, end=end, cost=lexeme.cost + cost + starts[lexeme.start]))
+                        stretched.append(
+                            replace(lexeme, start=0, end=end, cost=lexeme.cost + cost + starts[lexeme.start])
+                        )
         return stretched
 
 

@@ -196,7 +196,9 @@ class _Builder:
                     parts["".join(word[0] for word in words)].append(value)
         for value, patterns in spec.values.items():
             for phrase, _ in weighted(patterns):
-                spellings[phrase] = list(dict.fromkeys([*spellings[phrase], *spellings[" ".join(vocabulary_words(value))]]))
+                spellings[phrase] = list(
+                    dict.fromkeys([*spellings[phrase], *spellings[" ".join(vocabulary_words(value))]])
+                )
         # A filter's word takes precedence: an "open" ticket is any that is not resolved.
         taken = {w for test in self.schema.labels[label].filters.values() for w, _ in weighted(test.words)}
         for phrase in dict.fromkeys([*spellings, *parts]):
@@ -220,7 +222,9 @@ class _Builder:
             for verb, weight in weighted(verbs):
                 self.add_verb(verb, Sense(way, cost=weight + cost))
             depths: tuple[Depth | None, ...] = (None, "chain")
-            for depth, role_nouns, words in zip(depths, (nouns, chain_nouns), (prepositions, chain_prepositions), strict=True):
+            for depth, role_nouns, words in zip(
+                depths, (nouns, chain_nouns), (prepositions, chain_prepositions), strict=True
+            ):
                 top = 1 if table.rank and way is link else None
                 self.add_nouns(role_nouns, "ROLE", Phrase(Every(way.subjects), way, depth, top=top), cost)
                 for word, weight in weighted(words):

@@ -78,7 +78,9 @@ def ends_cleanly(tokens: Sequence[Token], end: int) -> bool:
 @cache
 def _synonyms() -> dict[str, frozenset[str]]:
     groups = [frozenset(map(stem, group)) for group in english().title_synonyms]
-    return {word: frozenset().union(*(group for group in groups if word in group)) for word in frozenset().union(*groups)}
+    return {
+        word: frozenset().union(*(group for group in groups if word in group)) for word in frozenset().union(*groups)
+    }
 
 
 class PartialNames:
@@ -87,7 +89,9 @@ class PartialNames:
     def __init__(self, index: NameIndex, links: Links, tokens: Sequence[Token], wholes: Iterable[Found]) -> None:
         self.index, self.links, self.tokens = index, links, tokens
         function_words = english().function_words
-        self.content = [i for i, x in enumerate(tokens) if x.text and (x.word not in function_words or _may_be_a_name(x))]
+        self.content = [
+            i for i, x in enumerate(tokens) if x.text and (x.word not in function_words or _may_be_a_name(x))
+        ]
         self.stems = {i: {stem(tokens[i].text)} for i in self.content}
         for found in wholes:
             # "Postgres" in a title's place may stand for the "PostgreSQL" whose alias it is.
@@ -95,7 +99,9 @@ class PartialNames:
                 names = (words_of(name) for x in found.candidates for name in (x.node.name, *x.aliases))
                 self.stems[found.stretch[0]] |= {stem(words[0]) for words in names if len(words) == 1}
         self.terms = {i: [tokens[i].text, *(STEM_MARK + x for x in sorted(self.stems[i]))] for i in self.content}
-        self.hits = index.by_word(list(dict.fromkeys(x for terms in self.terms.values() for x in terms)), MOST_CANDIDATES + 1)
+        self.hits = index.by_word(
+            list(dict.fromkeys(x for terms in self.terms.values() for x in terms)), MOST_CANDIDATES + 1
+        )
         self._names: dict[str, list[list[str]]] = {}
 
     def is_known(self, position: int) -> bool:
@@ -112,14 +118,20 @@ class PartialNames:
             elif needed:
                 crowded.append((stretch, positions))
         groups = [
-            [self.terms[i][0] if plain else STEM_MARK + stem(self.tokens[i].text) for i in positions if self._is_needed(i, positions)]
+            [
+                self.terms[i][0] if plain else STEM_MARK + stem(self.tokens[i].text)
+                for i in positions
+                if self._is_needed(i, positions)
+            ]
             for _, positions in crowded
             for plain in (True, False)
         ]
         pools = self.index.by_all_words(groups, MOST_CANDIDATES + 1) if groups else []
         for number, (stretch, positions) in enumerate(crowded):
             plain, titles = pools[2 * number : 2 * number + 2]
-            yield from self._matching(stretch, positions, plain + titles, max(len(plain), len(titles)) <= MOST_CANDIDATES)
+            yield from self._matching(
+                stretch, positions, plain + titles, max(len(plain), len(titles)) <= MOST_CANDIDATES
+            )
 
     def _is_common(self, position: int) -> bool:
         return any(len(self.hits.get(term, ())) > MOST_CANDIDATES for term in self.terms[position])
@@ -137,14 +149,18 @@ class PartialNames:
             for last in range(first, len(self.content)):
                 end = self.content[last] + 1
                 positions = self.content[first : last + 1]
-                if end - start > _LONGEST_PART or any(x.word in (STOP, PAUSE) and not x.quote for x in tokens[start:end]):
+                if end - start > _LONGEST_PART or any(
+                    x.word in (STOP, PAUSE) and not x.quote for x in tokens[start:end]
+                ):
                     break
                 if self._is_needed(end - 1, [start, end]) and not self.is_known(end - 1):
                     break
                 if ends_cleanly(tokens, end) and not all(tokens[i].text.isdigit() for i in positions):
                     yield (start, end), positions
 
-    def _matching(self, stretch: Stretch, positions: list[int], pool: list[Candidate], complete: bool) -> Iterator[Found]:
+    def _matching(
+        self, stretch: Stretch, positions: list[int], pool: list[Candidate], complete: bool
+    ) -> Iterator[Found]:
         by_kind: dict[tuple[str, bool], dict[int, list[Candidate]]] = defaultdict(lambda: defaultdict(list))
         for candidate in {x.node.id: x for x in pool}.values():
             titled = candidate.node.label in self.links.titled
@@ -152,7 +168,11 @@ class PartialNames:
                 self._names[candidate.node.id] = [words_of(x) for x in (candidate.node.name, *candidate.aliases)]
             names = self._names[candidate.node.id]
             if titled:
-                costs = [self._title_cost(stretch, positions, name) for name in names if name is names[0] or not name[-1:] or not name[-1].isdigit()]
+                costs = [
+                    self._title_cost(stretch, positions, name)
+                    for name in names
+                    if name is names[0] or not name[-1:] or not name[-1].isdigit()
+                ]
             else:
                 costs = [self._plain_cost(stretch, name) for name in names]
             if (cost := min((x for x in costs if x is not None), default=None)) is not None:

@@ -20,7 +20,16 @@ from qa_engine.planner.lattice import Lattice, Referents
 from qa_engine.planner.lexicon import Lexicon
 from qa_engine.planner.links import Links
 from qa_engine.planner.meanings.domain import Domain
-from qa_engine.planner.names import ID_MARK, Candidate, Found, NameIndex, PartialNames, Stretch, ends_cleanly, key_stretches
+from qa_engine.planner.names import (
+    ID_MARK,
+    Candidate,
+    Found,
+    NameIndex,
+    PartialNames,
+    Stretch,
+    ends_cleanly,
+    key_stretches,
+)
 from qa_engine.planner.rules import question_tables
 from qa_engine.planner.spelling import corrections
 from qa_engine.planner.tokens import Token, tokenize
@@ -63,6 +72,11 @@ class Plan:
     @property
     def cost(self) -> int:
         return min(self.costs.values(), default=1000) + len(self.corrected)
+
+    def finished(self) -> dict[Head, int]:
+        """Every reading, and not only the cheapest."""
+        dearest_first = sorted(self.costs.items(), key=lambda reading: -reading[1])
+        return {finish(head, self.lattice.links): cost for head, cost in dearest_first}
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,7 +130,9 @@ class Planner:
         lexemes = lattice.lexemes(names, self.referents, unknown)
         result = parse(question_tables(), lexemes, length, Domain(self.links, self.today))
         stuck = next((i for i in range(result.reached, length) if lattice.tokens[i].text), None)
-        return Plan(lattice, [], result.readings, names, stuck_at=None if stuck is None else lattice.span((stuck, stuck + 1)))
+        return Plan(
+            lattice, [], result.readings, names, stuck_at=None if stuck is None else lattice.span((stuck, stuck + 1))
+        )
 
     def _whole_names(self, words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Iterator[Found]:
         for key, candidates in wholes.items():
@@ -128,14 +144,20 @@ class Planner:
     def _paths(self, words: Words, strange: Sequence[int]) -> Iterator[Found]:
         chunks = {text: stretches for text, stretches in words.chunks.items() if _PATH.fullmatch(text)}
         # A file such as Makefile looks like any word, but so does a service that nobody has heard of.
-        chunks |= {words.question[x.start : x.end]: [(i, i + 1)] for i in strange if (x := words.tokens[i]).word.endswith("file")}
+        chunks |= {
+            words.question[x.start : x.end]: [(i, i + 1)]
+            for i in strange
+            if (x := words.tokens[i]).word.endswith("file")
+        }
         for text, stretches in list(chunks.items())[:_MOST_SLIPS]:
             if rules := self.index.by_path(text):
                 yield from (Found(stretch, tuple(rules), whole=True, together=True) for stretch in stretches)
 
     def _respelt(self, words: Words, strange: Sequence[int]) -> Iterator[Plan]:
         vocabularies = [lexicon.words for lexicon in self.lexicons]
-        options = {i: corrections(words.tokens[i], vocabularies, self.index, self.links) for i in strange[: 2 * _MOST_SLIPS]}
+        options = {
+            i: corrections(words.tokens[i], vocabularies, self.index, self.links) for i in strange[: 2 * _MOST_SLIPS]
+        }
         slips = {i: found for i, found in options.items() if found}
         if not slips or len(slips) > _MOST_SLIPS:
             return

@@ -29,7 +29,7 @@ def corrections(token: Token, vocabularies: Iterable[Collection[str]], index: Na
     if not word.isalpha() or not word.isascii() or not SHORTEST <= len(word) <= LONGEST:
         return []
     found: list[str] = []
-    for near, candidates in index.by_word(sorted(_one_edit_from(word)), 3).items():
+    for near, candidates in index.by_word(sorted(one_edit_from(word)), 3).items():
         personal = any(x.node.label in links.personal for x in candidates)
         if word == near + "s" and not _is_real(word):
             found.append(f"{near} 's")
@@ -41,7 +41,11 @@ def corrections(token: Token, vocabularies: Iterable[Collection[str]], index: Na
             found += [] if other_ending else [near]
     for vocabulary in vocabularies:
         for near, _, _ in process.extract(word, list(vocabulary), scorer=OSA.distance, score_cutoff=1, limit=None):
-            if len(near) >= SHORTEST - 1 and _may_slip(word, near, SHORTEST) and not (token.capital and not _swapped(word, near)):
+            if (
+                len(near) >= SHORTEST - 1
+                and _may_slip(word, near, SHORTEST)
+                and not (token.capital and not _swapped(word, near))
+            ):
                 found.append(near)
     return sorted(set(found), key=lambda near: (not _swapped(word, near), -len(near), near))
 
@@ -71,7 +75,7 @@ def _dictionary() -> "SpellChecker":
     return SpellChecker()
 
 
-def _one_edit_from(word: str) -> set[str]:
+def one_edit_from(word: str) -> set[str]:
     splits = [(word[:i], word[i:]) for i in range(len(word) + 1)]
     edits = {a + b[1:] for a, b in splits} | {a + b[1:2] + b[:1] + b[2:] for a, b in splits}
     edits |= {a + letter + b[cut:] for a, b in splits for letter in string.ascii_lowercase for cut in (0, 1)}

@@ -43,7 +43,11 @@ def closure(
                 if origin in sources or len(sources) >= most_origins:
                     continue
                 sources.add(origin)
-                far = replace(step, proof=near.proof + step.proof[1:], distance=near.distance + 1) if near else replace(step, distance=1)
+                far = (
+                    replace(step, proof=near.proof + step.proof[1:], distance=near.distance + 1)
+                    if near
+                    else replace(step, distance=1)
+                )
                 level.append((origin, far))
                 if (depth != "indirect" or near) and (every_origin or far.node.id not in given):
                     given.add(far.node.id)

@@ -18,13 +18,17 @@ def items_of(result: Result, limit: int, statements: Statements) -> list[Item]:
     if result.parts:
         return [item for part in result.parts for item in items_of(part, limit, statements)][:limit]
     rows = result.rows[:limit]
-    more = _grounds(rows, statements) if any(row.ranks for row in rows) else _context_of_reasons(result, rows, statements)
+    more = (
+        _grounds(rows, statements) if any(row.ranks for row in rows) else _context_of_reasons(result, rows, statements)
+    )
     return [_item(row, more.get(row.node.id, ()) if row.node else ()) for row in rows]
 
 
 def _item(row: Row, more: Proof) -> Item:
     parts = dict.fromkeys(part.edge if isinstance(part, RankedEdge) else part for part in row.proof + more)
-    evidence = Evidence([x for x in parts if isinstance(x, EvidenceNode)], [x for x in parts if isinstance(x, EvidenceEdge)])
+    evidence = Evidence(
+        [x for x in parts if isinstance(x, EvidenceNode)], [x for x in parts if isinstance(x, EvidenceEdge)]
+    )
     if row.value is not None or row.node is None:
         return Item(value=row.value, of=row.node, details=row.details, evidence=evidence)
     item = Item(id=row.node.id, label=row.node.label, name=row.node.name, details=row.details, evidence=evidence)
@@ -51,7 +55,12 @@ def _context_of_reasons(result: Result, rows: Sequence[Row], statements: Stateme
 def _grounds(rows: Sequence[Row], statements: Statements) -> dict[str, Proof]:
     """The artifacts, declarations and commits from which each strength was computed."""
     schema = statements.schema
-    pairs = {(x.edge.start, x.edge.end): row.node.id for row in rows for x in row.ranks if row.node and x.edge.type == _EXPERTISE}
+    pairs = {
+        (x.edge.start, x.edge.end): row.node.id
+        for row in rows
+        for x in row.ranks
+        if row.node and x.edge.type == _EXPERTISE
+    }
     if not pairs or not has_expertise(schema):
         return {}
     people, topics = {person for person, _ in pairs}, {topic for _, topic in pairs}

@@ -73,7 +73,8 @@ class Result:
         """Two readings with the same signature have the same answer."""
         grouped = isinstance(self.head, Grouped | CountsByValue)
         return frozenset(
-            repr((row.node and row.node.id if row.value is None or grouped else None, row.value, row.details)) for row in self.rows
+            repr((row.node and row.node.id if row.value is None or grouped else None, row.value, row.details))
+            for row in self.rows
         )
 
 
@@ -109,7 +110,9 @@ def run(head: Head, statements: Statements) -> Result:
             found = finder.find(head.of)
             values = finder.ordered(found, head.measure)
             total = combined([value for value, _ in values.values()], head.combine) if values else None
-            return _summed_up(head, total, [Match(x.node, x.proof + values[key][1]) for key, x in found.items() if key in values])
+            return _summed_up(
+                head, total, [Match(x.node, x.proof + values[key][1]) for key, x in found.items() if key in values]
+            )
         case CountsByValue():
             return Result(head, _counts_by_value(head, finder))
         case WhyReplaced():
@@ -118,8 +121,17 @@ def run(head: Head, statements: Statements) -> Result:
             return _summary(head, finder)
         case Connection():
             schema = statements.schema
-            types = [name for name, x in schema.relationships.items() if not x.computed and not set(x.sources) <= schema.builtin_labels]
-            ends = [(a, b) for a in finder.find(head.of).values() for b in finder.find(head.other).values() if a.node != b.node]
+            types = [
+                name
+                for name, x in schema.relationships.items()
+                if not x.computed and not set(x.sources) <= schema.builtin_labels
+            ]
+            ends = [
+                (a, b)
+                for a in finder.find(head.of).values()
+                for b in finder.find(head.other).values()
+                if a.node != b.node
+            ]
             paths = (shortest_path(statements, first, second, types) for first, second in ends)
             return Result(head, [Row(path.node, path.proof) for path in paths if path])
     return Result(head)
@@ -146,7 +158,9 @@ def _node_rows(nodes: Set, matches: Matches) -> list[Row]:
     if hops := _ranked_hops(nodes):
         for row in rows:
             ranked = dict.fromkeys(part for part in row.proof if isinstance(part, RankedEdge))
-            own = (x for x in ranked if row.node and row.node.id == (x.edge.start if hops[0].link.forward else x.edge.end))
+            own = (
+                x for x in ranked if row.node and row.node.id == (x.edge.start if hops[0].link.forward else x.edge.end)
+            )
             row.ranks = tuple(sorted(own, key=lambda x: -x.strength))
         if not isinstance(nodes, Best):
             rows.sort(key=lambda row: -round(sum(x.strength for x in row.ranks[: len(hops)]), 9))
@@ -195,7 +209,9 @@ def _summary(head: Summary, finder: Finder) -> Result:
     for match in _in_order(finder.find(head.of)):
         key = match.node.id
         [[stored]] = statements.read(f"{statements.anchor([key])} RETURN properties(n0)") or [[{}]]
-        details = {k: v for k, v in sorted(properties_from_stored(stored).items()) if k not in _NOT_DETAILS and k[:1] != "_"}
+        details = {
+            k: v for k, v in sorted(properties_from_stored(stored).items()) if k not in _NOT_DETAILS and k[:1] != "_"
+        }
         ranks = sorted({identifier(x.rank) for x in statements.schema.relationships.values() if x.rank})
         order = "".join(f"coalesce(r.{rank}, 0) DESC, " for rank in ranks)
         groups = statements.read(
@@ -205,7 +221,9 @@ def _summary(head: Summary, finder: Finder) -> Result:
         )
         types = list(statements.schema.relationships)
         proof, result.neighbours[key] = match.proof, []
-        for kind, outgoing, count, first in sorted((x for x in groups if x[0] in types), key=lambda x: (types.index(x[0]), not x[1])):
+        for kind, outgoing, count, first in sorted(
+            (x for x in groups if x[0] in types), key=lambda x: (types.index(x[0]), not x[1])
+        ):
             nodes = [evidence_node(*columns[:5]) for columns in first]
             result.neighbours[key].append(Neighbours(kind, outgoing, count, nodes))
             for node, columns in zip(nodes, first, strict=True):

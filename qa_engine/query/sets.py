@@ -104,12 +104,16 @@ class Finder:
         if start is None:
             return merged(match for _, match in paths)
         kept = len(chain.stages) == 1
-        return merged(Match(x.node, start[first].proof + x.proof, x.columns, start[first].distance * kept) for first, x in paths)
+        return merged(
+            Match(x.node, start[first].proof + x.proof, x.columns, start[first].distance * kept) for first, x in paths
+        )
 
     def _chain(self, nodes: Set) -> _Chain:
         tests = tuple(part for part in conjuncts(nodes) if is_test(part))
         others = [part for part in conjuncts(nodes) if not is_test(part)]
-        others.sort(key=lambda part: (not isinstance(part, Named | Narrowed), not is_anchored(part), not isinstance(part, Hop)))
+        others.sort(
+            key=lambda part: (not isinstance(part, Named | Narrowed), not is_anchored(part), not isinstance(part, Hop))
+        )
         if others and (is_anchored(others[0]) or (isinstance(others[0], Hop) and not tests)):
             chain = self._driven_by(narrow(others.pop(0), nodes.labels))
         else:
@@ -172,12 +176,18 @@ class Finder:
             return self._compared(self._of_labels(matches, nodes.labels), nodes)
         if isinstance(nodes, Hop) and not is_anchored(nodes):
             # Whatever has a chain has its first step.
-            hop = replace(nodes, depth="direct") if nodes.depth == "chain" and not conjuncts(nodes.target) and nodes.link.objects <= nodes.target.labels else nodes
+            hop = (
+                replace(nodes, depth="direct")
+                if nodes.depth == "chain" and not conjuncts(nodes.target) and nodes.link.objects <= nodes.target.labels
+                else nodes
+            )
             reached = self.reached(self._of_labels(matches, nodes.labels), hop)
             return {key: _with_proof(matches[key], _joined_proofs(far, 3)) for key, far in reached.items()}
         found = self.find(nodes)
         return {
-            key: Match(x.node, x.proof + found[key].proof, x.columns or found[key].columns, x.distance or found[key].distance)
+            key: Match(
+                x.node, x.proof + found[key].proof, x.columns or found[key].columns, x.distance or found[key].distance
+            )
             for key, x in matches.items()
             if key in found
         }
@@ -265,7 +275,8 @@ class Finder:
         return {
             key: _with_proof(matches[key], own + proof)
             for key, (value, own) in (self.ordered(matches, compare.measure) if limits else {}).items()
-            if key not in rivals and quantifier(isinstance(value, str) == isinstance(x, str) and holds(value, x) for x in limits)
+            if key not in rivals
+            and quantifier(isinstance(value, str) == isinstance(x, str) and holds(value, x) for x in limits)
         }
 
     def _best(self, best: Best) -> Matches:

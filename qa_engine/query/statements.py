@@ -117,7 +117,9 @@ class Statements:
                 returned.append(columns)
                 bound += [edge, node]
             else:
-                clauses.append(self.anchor(start) if start is not None else f"MATCH (n0:{identifier(scanned or 'Entity')})")
+                clauses.append(
+                    self.anchor(start) if start is not None else f"MATCH (n0:{identifier(scanned or 'Entity')})"
+                )
             tests = [self._test(node, test, stage.labels) for test in stage.tests]
             if stage.labels and not (self._ends(stage.steps) <= stage.labels if number else scanned):
                 tests.insert(0, _has_label(node, stage.labels))
@@ -146,7 +148,9 @@ class Statements:
         ends: set[str] = set()
         for step in steps:
             table = self.schema.relationships[step.type]
-            ends.update(table.targets if step.forward else (), table.sources if step.symmetric or not step.forward else ())
+            ends.update(
+                table.targets if step.forward else (), table.sources if step.symmetric or not step.forward else ()
+            )
         return ends
 
     def _test(self, node: str, test: Set, known: Labels, holds: bool = True) -> str:

@@ -59,7 +59,9 @@ def _check_label(key: str, name: str, label: Label, schema: Schema) -> None:
         _require_steps(f"{place}.lacks", [test.lacks], schema)
         compares = bool(test.equals or test.differs) or test.above is not None or test.below is not None
         if compares != bool(test.property) or not (compares or test.has or test.lacks):
-            raise SchemaFault(place, "give `property` with `equals`, `differs`, `above` or `below`; or `has` or `lacks`")
+            raise SchemaFault(
+                place, "give `property` with `equals`, `differs`, `above` or `below`; or `has` or `lacks`"
+            )
 
 
 def _check_relationship(key: str, relationship: Relationship, schema: Schema) -> None:

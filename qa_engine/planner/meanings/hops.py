@@ -65,7 +65,12 @@ def follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
         ranking = inner.ranking
         if ranking is None and not isinstance(inner.set, Compare | Not):
             yield add(head, Hop(head.labels, bridge.inverse, inner.set)), cost + _BRIDGE
-        elif ranking and isinstance(ranking.measure, Tally) and ranking.measure.hop.depth == "direct" and not head.ranking:
+        elif (
+            ranking
+            and isinstance(ranking.measure, Tally)
+            and ranking.measure.hop.depth == "direct"
+            and not head.ranking
+        ):
             hop = Hop(head.labels, domain.links.joined(bridge.inverse, link), ranking.measure.hop.target)
             yield replace(head, ranking=replace(ranking, measure=Tally(hop))), cost + _BRIDGE
 
@@ -134,7 +139,9 @@ def _without_agent(domain: Domain, head: Phrase, frame: Frame, date: Stored, cos
     if head.ranking is not None and head.ranking.follows_verb:
         head, cost = replace(head, ranking=replace(head.ranking, measure=date)), 0
     elif any(domain.links.schema.labels[label].date != date.property for label in head.labels):
-        tested = any(getattr(part, "property", None) == date.property for part in getattr(head.set, "parts", [head.set]))
+        tested = any(
+            getattr(part, "property", None) == date.property for part in getattr(head.set, "parts", [head.set])
+        )
         head = head if tested else add(head, Test(head.labels, date.property, "present"))
     yield head, cost
 
@@ -200,7 +207,9 @@ def _quantified(reach: Reach, head: Phrase, hop: Hop, other: Phrase, dated: tupl
             return [add(head, hop if at_least_one else Compare(labels, Tally(hop), quantifier.operator, bound))]
         rival = bound.within(hop.link.subjects)
         return [add(head, Compare(labels, Tally(hop), quantifier.operator, rival))] if rival else []
-    if ranking is not None and (quantifier == "each" or (head.plural and other.plural and ranking.count == 1 and frame.word == "of")):
+    if ranking is not None and (
+        quantifier == "each" or (head.plural and other.plural and ranking.count == 1 and frame.word == "of")
+    ):
         return [replace(add(head, hop), ranking=replace(ranking, per=hop))]
     exclusive = hop.link.table is not None and hop.link.table.exclusive
     if quantifier == "every" and not frame.word and not exclusive and not reach.by_role:

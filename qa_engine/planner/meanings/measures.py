@@ -70,7 +70,11 @@ def in_value_property(domain: Domain, quality: Quality, scales: Scales) -> Meani
 @rule
 def in_value(domain: Domain, preposition: Frame, quality: Quality) -> Meanings[Quality]:
     def takes(option: Set) -> bool:
-        specs = [domain.links.schema.labels[x].properties.get(name or "") for x in option.labels for name in properties_of(option)]
+        specs = [
+            domain.links.schema.labels[x].properties.get(name or "")
+            for x in option.labels
+            for name in properties_of(option)
+        ]
         return all(spec and preposition.word in spec.prepositions for spec in specs)
 
     if options := tuple(filter(takes, quality.options)):
@@ -90,7 +94,10 @@ def either_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[
 @rule
 def and_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
     """ "High and critical tickets" are either; "open and critical tickets" are both."""
-    options = tuple(either([a, b]) if properties_of(a) == properties_of(b) != {None} else both(a, b) for a, b in _pairs(first, second))
+    options = tuple(
+        either([a, b]) if properties_of(a) == properties_of(b) != {None} else both(a, b)
+        for a, b in _pairs(first, second)
+    )
     if options:
         yield Quality(options), 0
 
@@ -316,14 +323,17 @@ def property_setting(domain: Domain, scales: Scales, setting: Any) -> Meanings[C
 @rule
 def during(domain: Domain, word: str, period: Period) -> Meanings[Period]:
     first, after_last = period.first, period.after_last
-    yield {
-        "in": period,
-        "from": replace(period, origin=True),
-        "before": Period(None, first),
-        "after": Period(after_last, None),
-        "since": Period(first, None, origin=True),
-        "until": Period(None, after_last),
-    }[word], 0
+    yield (
+        {
+            "in": period,
+            "from": replace(period, origin=True),
+            "before": Period(None, first),
+            "after": Period(after_last, None),
+            "since": Period(first, None, origin=True),
+            "until": Period(None, after_last),
+        }[word],
+        0,
+    )
 
 
 @rule

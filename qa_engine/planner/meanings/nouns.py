@@ -190,7 +190,9 @@ def _modified(domain: Domain, phrase: Phrase, condition: Condition) -> Meanings[
 
 @rule
 def reduced_relative(domain: Domain, phrase: Phrase, condition: Condition) -> Meanings[Phrase]:
-    if is_reduced(condition) and not (phrase.kind == "name" and isinstance(condition, Quality) and describes_state(domain, condition)):
+    if is_reduced(condition) and not (
+        phrase.kind == "name" and isinstance(condition, Quality) and describes_state(domain, condition)
+    ):
         yield from _modified(domain, phrase, condition)
 
 
@@ -221,7 +223,9 @@ def deep(domain: Domain, depth: Depth, phrase: Phrase) -> Meanings[Phrase]:
 @rule
 def deep_after(domain: Domain, phrase: Phrase, depth: Depth) -> Meanings[Phrase]:
     """ "Dependencies of X, direct only"."""
-    chained = [x for x in conjuncts(phrase.set) if isinstance(x, Hop) and x.link.table and x.link.table.chain != "never"]
+    chained = [
+        x for x in conjuncts(phrase.set) if isinstance(x, Hop) and x.link.table and x.link.table.chain != "never"
+    ]
     if len(chained) == 1:
         yield replace(phrase, set=rewrite(phrase.set, lambda x: replace(x, depth=depth) if x == chained[0] else x)), 1
 
@@ -309,14 +313,23 @@ def noun_compound(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phr
 @rule
 def participle(domain: Domain, frame: Frame, noun: Phrase) -> Meanings[Phrase]:
     """ "Blocked tickets", and with its object still to come, "the owning team of X"."""
-    if frame.word or frame.object or frame.stranded or frame.form not in ("ing", "passive", "state") or noun.kind != "noun":
+    if (
+        frame.word
+        or frame.object
+        or frame.stranded
+        or frame.form not in ("ing", "passive", "state")
+        or noun.kind != "noun"
+    ):
         return
     if frame.extreme or noun.role is not None or noun.ranking or not any(x.link for x in frame.senses):
         yield from _before(domain, noun, replace(frame, marked=False))
     elif not frame.adjuncts and not frame.marked:
         for sense in frame.senses if frame.form == "passive" else without_preposition(frame):
             if sense.link is not None and sense.link.subjects & noun.labels:
-                yield replace(narrowed(noun, sense.link.subjects), role=sense.link, depth=frame.depth), 1 + min(sense.cost, 1)
+                yield (
+                    replace(narrowed(noun, sense.link.subjects), role=sense.link, depth=frame.depth),
+                    1 + min(sense.cost, 1),
+                )
         yield from _before(domain, noun, frame, 1)
 
 
@@ -334,10 +347,17 @@ def _joined(domain: Domain, first: Phrase, second: Phrase, joiner: str) -> Meani
         return
     named = "name" in (first.kind, second.kind)
     labels = first.labels | second.labels
-    if "keyword" in (first.kind, second.kind) or (named and not first.labels & second.labels and not labels <= domain.links.animate):
+    if "keyword" in (first.kind, second.kind) or (
+        named and not first.labels & second.labels and not labels <= domain.links.animate
+    ):
         return
     # In "the owners and members of X", the first is not whole without the last words.
-    if first.kind == "noun" and not first.modified and not first.quantifier and second.modified in ("after", "by state"):
+    if (
+        first.kind == "noun"
+        and not first.modified
+        and not first.quantifier
+        and second.modified in ("after", "by state")
+    ):
         return
     parts = (*(first.parts or (first,)), second)
     kind = "name" if first.kind == second.kind == "name" else "noun"

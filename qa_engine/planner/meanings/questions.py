@@ -99,7 +99,9 @@ def wh_pronoun_among(domain: Domain, word: str, phrase: Phrase) -> Meanings[Phra
 @rule
 def wh_count(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
     if phrase.kind != "name" or phrase.plural:
-        yield from ((replace(x, counted=True, top=None), cost) for x, cost in wh_among(domain, replace(phrase, plural=True)))
+        yield from (
+            (replace(x, counted=True, top=None), cost) for x, cost in wh_among(domain, replace(phrase, plural=True))
+        )
 
 
 @rule
@@ -164,7 +166,9 @@ def ask_fronted(
 
 
 @rule
-def ask_fronted_identity(domain: Domain, preposition: Frame, wh: Phrase, subject: Phrase, role: Phrase) -> Meanings[Head]:
+def ask_fronted_identity(
+    domain: Domain, preposition: Frame, wh: Phrase, subject: Phrase, role: Phrase
+) -> Meanings[Head]:
     for gapped, cost in fronted_identity(domain, preposition, subject, role):
         yield from _asking(domain, wh, gapped, cost=cost)
 
@@ -206,7 +210,9 @@ def ask_which_of(domain: Domain, kind: str, choices: Phrase, superlative: Superl
 
 
 @rule
-def ask_with_setting(domain: Domain, preposition: Frame, place: Phrase, wh: Phrase, predicate: Condition) -> Meanings[Head]:
+def ask_with_setting(
+    domain: Domain, preposition: Frame, place: Phrase, wh: Phrase, predicate: Condition
+) -> Meanings[Head]:
     """ "In Payments, who knows Kafka?" """
     for cost in agreement(None, predicate):
         yield from _asking(domain, wh, replace(preposition, object=place), predicate, cost=cost + 1)
@@ -278,7 +284,9 @@ def ask_ranked_compound(domain: Domain, people: Phrase, topic: Phrase, link: Lin
 def ask_sorted(domain: Domain, phrase: Phrase, scales: Scales) -> Meanings[Head]:
     for scale in fitting(scales if phrase.ranking is None else (), phrase.labels):
         highest = getattr(scale.measure, "type", "number") == "number" or bool(getattr(scale.measure, "order", ()))
-        yield from _asked(replace(phrase, set=narrow(phrase.set, scale.labels), ranking=Ranking(scale.measure, highest, 0)))
+        yield from _asked(
+            replace(phrase, set=narrow(phrase.set, scale.labels), ranking=Ranking(scale.measure, highest, 0))
+        )
 
 
 @rule

@@ -100,16 +100,23 @@ def _declined(domain: Domain, phrase: Phrase) -> Iterator[Phrase]:
 
 @rule
 def reason_of_deed(
-    domain: Domain, kind: str | None, early: bool | None, doer: Phrase | None, late: bool | None, deed: Phrase
+    domain: Domain, kind: str | None, negated: bool | None, doer: Phrase | None, deed: Phrase
 ) -> Meanings[Head]:
-    for done, cost in _done_by(domain, doer, deed) if not (early and late) else ():
-        for phrase in _declined(domain, done) if early or late else [done]:
+    for done, cost in _done_by(domain, doer, deed):
+        for phrase in _declined(domain, done) if negated else [done]:
             yield from _reasons(domain, phrase, cost)
+
+
+@rule
+def reason_against_deed(domain: Domain, kind: str | None, doer: Phrase, negated: bool, deed: Phrase) -> Meanings[Head]:
+    return reason_of_deed(domain, kind, negated, doer, deed)
 
 
 def _is_hidden(domain: Domain, quality: Quality, labels: frozenset[str]) -> bool:
     hidden = [item for label in labels for item in domain.links.schema.labels[label].hidden.items()]
-    return any(isinstance(x, Test) and x.operator == "in" and (x.property, x.value[0]) in hidden for x in quality.options)
+    return any(
+        isinstance(x, Test) and x.operator == "in" and (x.property, x.value[0]) in hidden for x in quality.options
+    )
 
 
 @rule
@@ -135,7 +142,9 @@ def reason_of(domain: Domain, clause: Clause) -> Meanings[Head]:
     elif isinstance(core, Frame) and core.object is not None and core.object.labels & domain.links.reasoned:
         yield from (x for event, cost in events(domain, subject, core) for x in _reasons(domain, event, cost))
     elif is_plain(subject) and _is_about_deciding(domain, core):
-        yield from (x for event, cost in restrict(domain, sealed(subject), predicate) for x in _reasons(domain, event, cost))
+        yield from (
+            x for event, cost in restrict(domain, sealed(subject), predicate) for x in _reasons(domain, event, cost)
+        )
 
 
 def _is_about_deciding(domain: Domain, condition: Condition) -> bool:
@@ -177,7 +186,9 @@ def ask_when(domain: Domain, clause: Clause) -> Meanings[Head]:
         return
     if isinstance(core, Quality) and subject.labels <= domain.links.reasoned and is_plain(subject):
         if not _is_hidden(domain, core, subject.labels):
-            yield from (x for phrase, cost in restrict(domain, sealed(subject), core) for x in _dates(domain, phrase, cost + 1))
+            yield from (
+                x for phrase, cost in restrict(domain, sealed(subject), core) for x in _dates(domain, phrase, cost + 1)
+            )
     elif isinstance(core, Frame) and not (core.word or core.stranded):
         for sense in core.senses:
             yield from _when_sense(domain, subject, replace(core, senses=(sense,)), sense)

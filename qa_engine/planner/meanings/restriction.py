@@ -75,7 +75,13 @@ def restrict(domain: Domain, head: Phrase, condition: Condition) -> Meanings[Phr
         case Negation():
             for nodes, cost in _alone(domain, head.labels, condition.of):
                 excepted = isinstance(condition.of, Identity)
-                yield add(head, nodes.of if isinstance(nodes, Not) else Not(head.labels if excepted else nodes.labels, nodes)), cost
+                yield (
+                    add(
+                        head,
+                        nodes.of if isinstance(nodes, Not) else Not(head.labels if excepted else nodes.labels, nodes),
+                    ),
+                    cost,
+                )
         case Junction(joiner="and"):
             yield from restrict_all(domain, head, condition.parts)
         case Junction():
@@ -211,7 +217,9 @@ def _reaches(
     object_labels = head.labels if gapped else other.labels
     if word in _IMPLIED_BY and not (_IMPLIED_BY[word] and object_labels <= domain.links.personal):
         for link in domain.links.implied(head.labels, other.labels):
-            cost = _TWO_STEPS if link.table is None else int(link.table.loose or not link.subjects & domain.links.domain)
+            cost = (
+                _TWO_STEPS if link.table is None else int(link.table.loose or not link.subjects & domain.links.domain)
+            )
             yield Reach(head, link, other, frame, frame.depth), _IMPLIED_BY[word] + cost + unfilled
 
 

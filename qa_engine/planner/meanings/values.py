@@ -172,7 +172,9 @@ def ask_each_has(domain: Domain, wh: Phrase, gapped: Condition) -> Meanings[Head
     """ "How many tickets does each project have"."""
     frame = core_of(gapped)
     if isinstance(frame, Frame) and frame.subject and frame.subject.quantifier == "each" and not is_negated(gapped):
-        flipped = replace(frame, senses=without_preposition(frame), subject=None, object=replace(wh, quantifier="most"), marked=True)
+        flipped = replace(
+            frame, senses=without_preposition(frame), subject=None, object=replace(wh, quantifier="most"), marked=True
+        )
         for phrase, cost in restrict(domain, replace(frame.subject, quantifier=None), flipped):
             if phrase.ranking is not None and wh.counted:
                 yield Grouped(replace(phrase, ranking=None).closed(), phrase.ranking.measure), cost - 1
@@ -219,7 +221,9 @@ def ask_where(domain: Domain, clause: Clause) -> Meanings[Head]:
             yield from _values(subject, own) if own else ask_where(domain, Clause(subject, None))
         elif senses := tuple(replace(x, preposition=None) for x in frame.senses if x.link and x.preposition == "in"):
             gapped = replace(frame, senses=senses, subject=subject, marked=True)
-            yield from ((Nodes(x.closed()), cost) for x, cost in restrict(domain, anything(domain.links.labels), gapped))
+            yield from (
+                (Nodes(x.closed()), cost) for x, cost in restrict(domain, anything(domain.links.labels), gapped)
+            )
         return
     for scale in places:
         link = domain.links.of_type.get(getattr(scale.measure, "property", ""))

@@ -100,7 +100,9 @@ def dated(domain: Domain, frame: Frame, when: Condition) -> Meanings[Frame]:
 @rule
 def deep_frame(domain: Domain, frame: Frame, depth: Depth) -> Meanings[Frame]:
     if frame.depth in (None, depth):
-        chained = frame.word == "have" or any(x.link and x.link.table and x.link.table.chain != "never" for x in frame.senses)
+        chained = frame.word == "have" or any(
+            x.link and x.link.table and x.link.table.chain != "never" for x in frame.senses
+        )
         yield replace(frame, depth=depth), 0 if chained else 2
 
 

@@ -1,0 +1,215 @@
+"""From a question to its answer, or to a refusal that says why."""
+
+from datetime import date
+from itertools import islice
+from typing import Any
+
+from qa_engine.answer import Answer
+from qa_engine.answering import conversation, notes, suggestions
+from qa_engine.answering.choosing import Outcome, Verdict, decide, execute
+from qa_engine.answering.examples import sampled_questions
+from qa_engine.answering.setting import Setting
+from qa_engine.graph.tenant import Tenant
+from qa_engine.naming import words_of
+from qa_engine.planner.english import english
+from qa_engine.planner.forms import Help, Named, Nodes, Not, Values, walk
+from qa_engine.planner.planner import Plan
+from qa_engine.query.evidence import items_of
+from qa_engine.wording.english import listed
+from qa_engine.wording.reading import Reader
+from qa_engine.wording.text import Writer
+
+MOST_EXAMPLES = 8
+
+
+def examples(tenant: Tenant) -> list[str]:
+    return _examples(Setting(tenant, date.today()))
+
+
+def _examples(setting: Setting) -> list[str]:
+    return list(islice((x for x in sampled_questions(setting) if suggestions.is_answered(setting, x)), MOST_EXAMPLES))
+
+
+def ask(
+    tenant: Tenant,
+    question: str,
+    limit: int,
+    today: date,
+    asker: str | None,
+    context: dict[str, Any] | None,
+    explain: bool,
+) -> Answer:
+    setting, earlier = Setting(tenant, today), conversation.read_context(context)
+    setting.referents = conversation.referents(setting, earlier.question if earlier else "", asker, None)
+    wholes = conversation.restated(setting, question, earlier) if earlier else []
+    asked = wholes[0] if wholes else question
+    setting.referents = conversation.referents(setting, asked, asker, earlier)
+    plan = setting.plan(asked)
+    verdict = decide(setting, plan) if len(wholes) < 2 else Verdict()
+    if len(wholes) > 1:
+        answer = Answer(
+            question=asked, status="ambiguous", text="That can be read in several ways.", suggestions=wholes
+        )
+    else:
+        answer = _answer(setting, plan, verdict, limit)
+    outcome = verdict.outcomes[0] if len(verdict.outcomes) == 1 else None
+    pronouns = (asked[slice(*span)].lower() for x in verdict.outcomes for span in x.meant)
+    followed = bool(wholes) or not conversation.THIRD_PERSON.isdisjoint(pronouns)
+    if outcome is not None or answer.suggestions:
+        answer.context = conversation.context_after(
+            asked, outcome, answer.suggestions, followed and earlier is not None
+        )
+    answer.question, answer.synthetic = question, setting.info.synthetic
+    if explain:
+        from qa_engine.answering.explaining import explanation
+
+        answer.explanation = explanation(plan, Reader(setting.links))
+    return answer
+
+
+def _answer(setting: Setting, plan: Plan, verdict: Verdict, limit: int) -> Answer:
+    question = plan.lattice.question
+    if len(verdict.outcomes) > 1 or verdict.more_choices:
+        return _ambiguous(setting, question, verdict)
+    if verdict.outcomes and isinstance(verdict.outcomes[0].head, Help):
+        return _help(setting, question)
+    if not verdict.is_answered and (remembered := _from_memory(setting, plan, verdict)):
+        remembered.answers = remembered.answers[:limit]
+        return remembered
+    if verdict.outcomes:
+        return _found(setting, plan, verdict.outcomes[0], limit)
+    return _unknown_name(setting, plan, verdict) if verdict.unknown else _not_understood(setting, plan)
+
+
+def _found(setting: Setting, plan: Plan, outcome: Outcome, limit: int) -> Answer:
+    links, result, statements = setting.links, outcome.result, outcome.statements
+    items = items_of(result, limit, statements)
+    text = Writer(links).text(result, items)
+    if any(item.label == "Memory" for item in items) and links.schema.has_memory:
+        from qa_engine.memory.fallback import describe_memories
+
+        memories = describe_memories(setting.tenant, items)
+        text = memories if all(item.label == "Memory" for item in items) else f"{text} {memories}"
+    more = [*(() if items else notes.recorded_instead(outcome, links)), *notes.standing(outcome, links)]
+    corrections = listed([f"“{typed}” as “{meant}”" for typed, meant in plan.corrected])
+    return Answer(
+        question=plan.lattice.question,
+        status="answered" if items else "no_evidence",
+        text=" ".join([text, *more]),
+        reading=Reader(links).head(outcome.head) + (f" (taking {corrections})" if corrections else ""),
+        answers=items,
+        total=len(result.rows),
+        cypher=";\n".join(statements.texts),
+        parameters=statements.parameters,
+    )
+
+
+def _help(setting: Setting, question: str) -> Answer:
+    """The items are the nodes that the examples speak of, as an answer always has evidence."""
+    offered = _examples(setting)
+    verdicts = (decide(setting, setting.plan(example)) for example in offered)
+    nodes = tuple(dict.fromkeys(node for x in verdicts for node in notes.named_nodes(x.outcomes[0])))
+    if not nodes:
+        text = "The graph has no relationships to ask about yet. Add some with `qa import` or `qa load`."
+        return Answer(question=question, status="no_evidence", text=text, reading=Reader(setting.links).head(Help()))
+    outcome = execute(setting, Nodes(Named(setting.links.labels, nodes, together=True)))
+    items = items_of(outcome.result, len(nodes), outcome.statements)
+    kinds = listed(
+        [Reader(setting.links).noun(frozenset([x])) for x in setting.info.schema.labels if x in setting.links.domain]
+    )
+    return Answer(
+        question=question,
+        status="answered",
+        text=f"You can ask about {kinds}, and how they relate. The suggestions are questions that work here.",
+        reading=Reader(setting.links).head(Help()),
+        answers=items,
+        total=len(items),
+        suggestions=offered,
+    )
+
+
+def _ambiguous(setting: Setting, question: str, verdict: Verdict) -> Answer:
+    reader = Reader(setting.links)
+    meant = [outcome.meant for outcome in verdict.outcomes]
+    disputed = [span for span in meant[0] if all(span in x for x in meant) and len({x[span] for x in meant}) > 1]
+    if disputed:
+        nodes = list(dict.fromkeys(node for x in meant for node in x[disputed[0]]))
+        alike = len({node.label for node in nodes}) == 1
+        names = [reader.name(x) if alike else reader.phrase(Named(frozenset([x.label]), (x,))) for x in nodes]
+        choices = listed([*dict.fromkeys(names), *["others"] * verdict.more_choices], "or")
+        several = f"any of {len(nodes)} {reader.noun(frozenset([nodes[0].label]))} of that name"
+        text = f"“{question[slice(*disputed[0])]}” could be {choices if len(set(names)) > 1 else several}."
+    else:
+        text = "That can be read in several ways, which have different answers."
+    return Answer(
+        question=question,
+        status="ambiguous",
+        text=text,
+        reading="; or ".join(dict.fromkeys(reader.head(outcome.head) for outcome in verdict.outcomes)),
+        suggestions=suggestions.choices(setting, question, verdict.outcomes),
+    )
+
+
+def _unknown_name(setting: Setting, plan: Plan, verdict: Verdict) -> Answer:
+    question, reader, first = plan.lattice.question, Reader(setting.links), verdict.unknown[0]
+    near = suggestions.near_names(setting, first)
+    text = f"The graph holds nothing named {listed([f'“{name.text}”' for name in verdict.unknown], 'or')}."
+    if near:
+        text += f" The nearest {'names are' if near[1:] else 'name is'} {listed([reader.name(node) for node in near])}."
+    reading = next(x for x in plan.readings if any(getattr(form, "span", None) == first.span for form in walk(x)))
+    return Answer(
+        question=question,
+        status="no_evidence",
+        text=text,
+        reading=reader.head(reading),
+        unresolved=[name.text for name in verdict.unknown],
+        suggestions=suggestions.with_near_name(setting, question, first, near),
+    )
+
+
+def _not_understood(setting: Setting, plan: Plan) -> Answer:
+    question = plan.lattice.question
+    word = question[slice(*plan.stuck_at)] if plan.stuck_at else ""
+    if plan.too_hard:
+        text = "That is too long or too tangled to read with certainty. Please ask it in shorter questions."
+    elif not words_of(question):
+        text = "That has no words. Ask a question, or “what can I ask?”."
+    elif not word:
+        text = f"The question seems to stop short after “{question.split()[-1].rstrip('?.!')}”."
+    elif plan.stuck_on_unknown_word:
+        text = f"I don't know what “{word}” means here, and leaving it out could change the answer."
+    elif word.lower() in conversation.FIRST_PERSON and "me" not in setting.referents:
+        text = f"I don't know who “{word}” is. Say who is asking (`--as NAME`, or `as` over HTTP)."
+    elif word.lower() in conversation.THIRD_PERSON - {"that", "this"}:
+        text = f"I don't know what “{word}” stands for. Name it, or pass the earlier answer's context."
+    else:
+        text = f"I could not fit “{word}” into the question."
+    offered = [] if plan.too_hard else suggestions.near_questions(setting, plan)
+    return Answer(question=question, status="not_understood", text=text, suggestions=offered)
+
+
+def _from_memory(setting: Setting, plan: Plan, verdict: Verdict) -> Answer | None:
+    """A memory that has all of the question's words may say what the graph's own facts do not."""
+    lattice = plan.lattice
+    if not setting.info.schema.has_memory or plan.too_hard or not lattice.tokens:
+        return None
+    if verdict.outcomes:
+        head = verdict.outcomes[0].head
+        if not isinstance(head, Nodes | Values) or any(isinstance(form, Not) for form in walk(head)):
+            return None
+    elif lattice.tokens[0].word in english().valued["AUX"]["be"] + english().valued["AUX"]["do"]:
+        return None  # A memory in answer to a yes/no question would read as a yes.
+    from qa_engine.memory.fallback import remembered
+
+    wholes = [x for x in plan.names if x.whole and len(x.candidates) == 1 and lattice.is_plainly_a_name(x)]
+    spans = {lattice.span(x.stretch): x.candidates[0].node for x in wholes}
+    spans = {
+        span: node
+        for span, node in spans.items()
+        if not any(x != span and x[0] <= span[0] and span[1] <= x[1] for x in spans)
+    }
+    if verdict.outcomes:
+        spans = {span: nodes[0] for span, nodes in verdict.outcomes[0].meant.items()}
+    outside = (x for x in lattice.tokens if x.text and not any(start <= x.start < end for start, end in spans))
+    words = [x.text for x in outside if x.word not in english().function_words]
+    return remembered(setting.tenant, lattice.question, list(dict.fromkeys(x.id for x in spans.values())), words)

@@ -1,0 +1,65 @@
+"""Ways to go on with a partly typed question."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from itertools import islice
+
+from qa_engine.answer import EvidenceNode
+from qa_engine.answering.examples import questions_about, sampled_questions
+from qa_engine.answering.setting import Setting
+from qa_engine.answering.suggestions import is_answered
+from qa_engine.graph.cypher import identifier
+from qa_engine.graph.tenant import Tenant
+from qa_engine.naming import fold, words_of
+from qa_engine.planner.english import english
+from qa_engine.query.lookup import evidence_node
+from qa_engine.wording.reading import Reader
+
+_LONGEST_BEGUN_NAME = 4  # words
+_MOST_NODES = 20
+_TRIES_PER_COMPLETION = 5
+_NODE = "RETURN n._id, n._label, n.name, n.source, n.url"
+
+
+def complete(tenant: Tenant, prefix: str, limit: int) -> list[str]:
+    """Each completion gets an answer."""
+    setting = Setting(tenant, date.today())
+    seen: set[str] = set()
+    fresh = (x for x in _candidates(setting, prefix.lstrip()) if not (fold(x) in seen or seen.add(fold(x))))
+    return list(islice((x for x in islice(fresh, limit * _TRIES_PER_COMPLETION) if is_answered(setting, x)), limit))
+
+
+def _candidates(setting: Setting, prefix: str) -> Iterator[str]:
+    reader = Reader(setting.links)
+    starts = [found.start() for found in re.finditer(r"\S+", prefix)][-_LONGEST_BEGUN_NAME:]
+    for start in starts:
+        words = words_of(prefix[start:])
+        if words and words[0] not in english().function_words:
+            before = prefix[:start]
+            for node in _begun(setting, words):
+                yield from (
+                    [f"{before}{reader.name(node)}?"] if before else islice(questions_about(setting.links, node), 4)
+                )
+    forms = list(sampled_questions(setting))
+    yield from (x for x in forms if fold(x).startswith(fold(prefix)))
+    if prefix.endswith(" "):
+        for label in sorted(setting.links.domain, key=list(setting.info.schema.labels).index):
+            rows = setting.tenant.read(f"MATCH (n:{identifier(label)}) {_NODE} LIMIT 4")
+            yield from (f"{prefix}{reader.name(evidence_node(*row))}?" for row in rows)
+    typed = words_of(prefix)
+    yield from (x for x in forms if typed and all(any(y.startswith(word) for y in words_of(x)) for word in typed))
+
+
+def _begun(setting: Setting, words: list[str]) -> list[EvidenceNode]:
+    """The nodes whose names have these words, of which the last may be only begun."""
+    parameters: dict[str, object] = {f"w{number}": word for number, word in enumerate(words)}
+    whole = [f"$w{number} IN n._words" for number in range(len(words) - 1)]
+    begun = f"any(word IN n._words WHERE word STARTS WITH $w{len(words) - 1})"
+    cypher = f"MATCH (n:Entity) WHERE {' AND '.join([*whole, begun])} WITH n LIMIT {_MOST_NODES * 5} {_NODE}"
+    nodes = [evidence_node(*row) for row in setting.tenant.read(cypher, parameters)]
+    typed = " ".join(words)
+    nodes.sort(
+        key=lambda x: (not " ".join(words_of(x.name)).startswith(typed), x.label in setting.links.titled, x.name, x.id)
+    )
+    return nodes[:_MOST_NODES]

@@ -1,0 +1,87 @@
+"""Builds questions from a tenant's own schema and nodes."""
+
+from collections.abc import Iterator
+
+from qa_engine.answer import EvidenceNode
+from qa_engine.answering.setting import Setting
+from qa_engine.graph.cypher import identifier
+from qa_engine.planner.forms import Link
+from qa_engine.planner.links import Links
+from qa_engine.query.lookup import evidence_node
+from qa_engine.wording.english import finite
+from qa_engine.wording.reading import Reader
+
+
+def about_object(links: Links, link: Link, name: str) -> str:
+    """Asks for the subjects of a link: "Who owns Atlas?"."""
+    reader = Reader(links)
+    verb, opposite = reader.verb(link)
+    past = link.table is not None and link.table.dated is not None
+    people = link.subjects <= links.animate and bool(link.subjects & links.personal)
+    wh = "Who" if people else f"Which {reader.noun(link.subjects)}" if len(link.subjects) == 1 else "What"
+    if not opposite:
+        return f"{wh} {finite(verb, wh.startswith('Which'), past)} {name}?"
+    first, _, rest = verb.partition(" ")
+    return f"{wh} is {name} {rest}?" if first == "be" else f"{wh} {'did' if past else 'does'} {name} {verb}?"
+
+
+def worded_links(links: Links) -> list[Link]:
+    """The domain's relationships that have verbs, each in the direction that its first verb reads."""
+    tables = ((link, link.table) for link in links.all if len(link.steps) == 1 and link.subjects & links.domain)
+    worded = [
+        link if table.verbs else link.inverse
+        for link, table in tables
+        if table and (table.verbs or table.inverse_verbs)
+    ]
+    return sorted(worded, key=lambda link: not (link.table and (link.table.consulted or link.table.chain == "always")))
+
+
+def questions_about(links: Links, node: EvidenceNode) -> Iterator[str]:
+    reader, label = Reader(links), links.schema.labels[node.label]
+    name = reader.name(node)
+    if label.why:
+        yield f"What is the reason for {name}?"
+    for link in worded_links(links):
+        yield from (
+            about_object(links, way, name) for way in dict.fromkeys([link, link.inverse]) if node.label in way.objects
+        )
+    yield f"Tell me about {name}"
+
+
+def sampled_questions(setting: Setting) -> Iterator[str]:
+    """Questions of many forms, lazily, each about a node that has the relationship asked for."""
+    links = setting.links
+    reader = Reader(links)
+    later: list[str] = []
+    for link in worded_links(links):
+        if (node := _an_object(setting, link)) is None:
+            continue
+        name = reader.name(node)
+        question = about_object(links, link, name)
+        if len(later) < 4:
+            yield question
+        else:
+            later.append(question)
+        if links.schema.labels[node.label].why and not any(x.startswith("What is the reason") for x in later):
+            later.insert(0, f"What is the reason for {name}?")
+        elif len(later) < 4:
+            counted, group = reader.noun(link.subjects & links.domain), reader.noun(frozenset([node.label]), False)
+            verb, _ = reader.verb(link)
+            forms = (
+                f"Tell me about {name}",
+                f"How many {counted} {finite(verb, True)} {name}?",
+                f"Which {reader.noun(link.subjects, False)} {finite(verb, False)} the most {reader.noun(link.objects)}?",
+                f"Number of {counted} per {group}",
+            )
+            later.append(forms[len(later)])
+    yield from later
+
+
+def _an_object(setting: Setting, link: Link) -> EvidenceNode | None:
+    [step] = link.steps
+    pattern = f"-[:{identifier(step.type)}]->" if step.forward else f"<-[:{identifier(step.type)}]-"
+    for label in sorted(link.objects & setting.links.domain):
+        cypher = f"MATCH (){pattern}(n:{identifier(label)}) RETURN n._id, n._label, n.name, n.source, n.url LIMIT 1"
+        for row in setting.tenant.read(cypher):
+            return evidence_node(*row)
+    return None

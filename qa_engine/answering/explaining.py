@@ -1,0 +1,28 @@
+"""Shows how a question was taken, for `--explain`."""
+
+from collections import defaultdict
+
+from qa_engine.planner.planner import Plan
+from qa_engine.wording.english import listed
+from qa_engine.wording.reading import Reader
+
+_MOST_LINES = 20
+
+
+def explanation(plan: Plan, reader: Reader) -> dict[str, list[str]]:
+    classes: dict[tuple[int, int], dict[str, None]] = defaultdict(dict)
+    for lexeme in plan.lattice.vocabulary:
+        classes[lexeme.start, lexeme.end][lexeme.terminal.lstrip("_").lower().replace("_", " ")] = None
+    for position in plan.lattice.uncovered(plan.names):
+        classes[position, position + 1]["unknown"] = None
+    names = [
+        f"{plan.lattice.text(x.stretch)}: {'' if x.whole else 'part of '}"
+        + listed([f"{c.node.label} “{c.node.name}”" for c in dict.fromkeys(x.candidates)], "or")
+        for x in sorted(plan.names, key=lambda x: (not x.whole, x.cost, x.stretch))
+    ]
+    readings = sorted((cost, reader.head(head)) for head, cost in plan.finished().items())
+    return {
+        "words": [f"{plan.lattice.text(stretch)}: {', '.join(found)}" for stretch, found in sorted(classes.items())],
+        "names": names[:_MOST_LINES],
+        "readings": [f"{text} (cost {cost})" for cost, text in dict.fromkeys(readings)][:_MOST_LINES],
+    }

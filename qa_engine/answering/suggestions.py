@@ -1,0 +1,125 @@
+"""Questions to offer in place of an answer. Each is tried before it is offered."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
+
+from qa_engine.answer import EvidenceNode
+from qa_engine.answering.choosing import Outcome, decide
+from qa_engine.answering.examples import sampled_questions
+from qa_engine.answering.setting import Setting
+from qa_engine.naming import STEM_MARK, join_words, stem, words_of
+from qa_engine.planner.english import english
+from qa_engine.planner.forms import Span, Unknown
+from qa_engine.planner.names import MOST_CANDIDATES
+from qa_engine.planner.planner import Plan
+from qa_engine.planner.spelling import one_edit_from
+from qa_engine.wording.reading import Reader
+
+MOST_SUGGESTIONS = 3
+_NEAR_ENOUGH = 65  # of 100
+_POSSESSIVES = ("my", "its", "his", "her", "their")
+
+
+def substituted(question: str, texts: Mapping[Span, str]) -> str:
+    for (start, end), text in sorted(texts.items(), reverse=True):
+        possessive = question[start:end].lower() in _POSSESSIVES and question[end:].strip(" ?.!")
+        if question[start - 1 : start] in ('"', "“", "'", "`") and start:
+            text = text.strip("“”")
+        question = question[:start] + text + ("'s" if possessive else "") + question[end:]
+    return question
+
+
+def is_answered(setting: Setting, question: str) -> bool:
+    return decide(setting, setting.plan(question)).is_answered
+
+
+def choices(setting: Setting, question: str, outcomes: list[Outcome]) -> list[str]:
+    """One question for each reading, which gets that reading when it is asked."""
+    reader = Reader(setting.links)
+    names = [outcome.meant for outcome in outcomes]
+    found = []
+    for outcome, own in zip(outcomes, names, strict=True):
+        disputed = {
+            span: nodes[0]
+            for span, nodes in own.items()
+            if len(nodes) == 1 and any(x.get(span) != nodes for x in names)
+        }
+        styles = (
+            reader.name,
+            lambda node: f"the {reader.noun(frozenset([node.label]), False)} {reader.name(node)}",
+            _by_id,
+        )
+        tries = [
+            substituted(question, {span: say(node) for span, node in disputed.items()}) for say in styles if disputed
+        ]
+        tries.insert(2, reader.question(outcome.head))
+        fitting = (x for x in tries if x not in found and _gets(setting, x, outcome))
+        found.append(next(fitting, tries[-1]))
+    return list(dict.fromkeys(found))
+
+
+def _by_id(node: EvidenceNode) -> str:
+    return f"“{node.id}”" if re.search(r"\s|^\w+$", node.id) else node.id
+
+
+def _gets(setting: Setting, question: str, wanted: Outcome) -> bool:
+    verdict = decide(setting, setting.plan(question))
+    if len(verdict.outcomes) != 1 or verdict.more_choices:
+        return False
+    [got] = verdict.outcomes
+    return got.result.signature() == wanted.result.signature() and {*got.meant.values()} == {*wanted.meant.values()}
+
+
+def near_names(setting: Setting, name: Unknown) -> list[EvidenceNode]:
+    """The nodes whose names are most like one that the graph lacks."""
+    from rapidfuzz import fuzz
+
+    words = words_of(name.text)
+    terms = [x for word in words if word not in english().function_words for x in (word, STEM_MARK + stem(word))]
+    if len(words) == 1 and words[0].isalpha() and len(words[0]) <= 12:
+        terms += sorted(one_edit_from(words[0]))
+    pools = list(setting.index.by_word(terms, MOST_CANDIDATES).values())
+    if words[1:] and words[-1].isdecimal() and len(words[-1]) < 10:
+        numbers = {str(int(words[-1]) + step) for step in (-2, -1, 1, 2)} | {words[-1][:-1], words[-1][1:]}
+        pools += setting.index.by_key(
+            [join_words([*words[:-1], x]) for x in sorted(numbers) if x.isdigit()], []
+        ).values()
+    typed, scores = " ".join(words), {}
+    for candidate in {x.node.id: x for pool in pools for x in pool if not name.labels.isdisjoint(x.labels)}.values():
+        names = [" ".join(words_of(text)) for text in (candidate.node.name, *candidate.aliases)]
+        parts = names[0].split() if len(words) == 1 else []
+        scores[candidate.node] = max(fuzz.ratio(typed, text) - 5 * (text in parts) for text in (*names, *parts))
+    best = sorted(scores, key=lambda node: (-scores[node], node.name, node.id))[:MOST_SUGGESTIONS]
+    return [node for node in best if scores[node] >= max(_NEAR_ENOUGH, scores[best[0]] - 10)]
+
+
+def with_near_name(setting: Setting, question: str, name: Unknown, near: Iterable[EvidenceNode]) -> list[str]:
+    reader = Reader(setting.links)
+    tries = (
+        (substituted(question, {name.span: reader.name(node)}), f"Tell me about {reader.name(node)}") for node in near
+    )
+    found = (next((x for x in pair if is_answered(setting, x)), None) for pair in tries)
+    return list(dict.fromkeys(filter(None, found)))
+
+
+def near_questions(setting: Setting, plan: Plan) -> list[str]:
+    """For a question that was not understood: the same with less in it, or others about what it names."""
+    shorter = next((x for x in _shortened(plan) if is_answered(setting, x)), None)
+    reader = Reader(setting.links)
+    named = (x.candidates[0].node for x in plan.names if len(x.candidates) == 1 and plan.lattice.is_plainly_a_name(x))
+    about = (f"Tell me about {reader.name(node)}" for node in islice(dict.fromkeys(named), 1))
+    found = [*filter(None, [shorter]), *(x for x in about if is_answered(setting, x))]
+    return found or list(islice((x for x in sampled_questions(setting) if is_answered(setting, x)), 1))
+
+
+def _shortened(plan: Plan) -> Iterator[str]:
+    if plan.stuck_at is not None and plan.stuck_at[0]:
+        question, (start, end) = plan.lattice.question, plan.stuck_at
+        if plan.stuck_on_unknown_word and question[end:].strip(" ?.!"):
+            yield " ".join(f"{question[:start]} {question[end:]}".split())
+        words = question[:start].rstrip(" ,;:-(").split()
+        while words and words[-1].lower() in english().function_words:
+            words.pop()
+        if len(words) > 1:
+            yield " ".join(words) + "?"

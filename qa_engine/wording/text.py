@@ -1,0 +1,158 @@
+"""Says a result as a colleague would."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from qa_engine.answer import EvidenceEdge, EvidenceNode, Item
+from qa_engine.planner import forms
+from qa_engine.planner.forms import Hop, Link, Named, Stored, conjuncts
+from qa_engine.planner.links import Links
+from qa_engine.query.results import Result, Row
+from qa_engine.wording.english import MOST_LISTED, finite, listed, plain_value, sentence
+from qa_engine.wording.reading import Reader, is_one
+
+
+class Writer:
+    def __init__(self, links: Links) -> None:
+        self.links, self.reader = links, Reader(links, nouns=False)
+
+    def text(self, result: Result, items: Sequence[Item] = ()) -> str:
+        """`items` hold the evidence that was added for those rows that are shown."""
+        head, rows, reader = result.head, result.rows, self.reader
+        if result.parts:
+            return " ".join(self.text(part, items) for part in result.parts)
+        if not rows:
+            return self._nothing(head)
+        match head:
+            case forms.Nodes():
+                return self._nodes(head.of, rows)
+            case forms.Count():
+                return f"{sentence(reader.head(head))[:-1]} is {rows[0].value:,}: {self._names(result.members)}."
+            case forms.Total():
+                return sentence(f"{reader.head(head)} is {plain_value(rows[0].value)}")
+            case forms.Whether():
+                found = "" if is_one(head.subject) else f": {self._names(result.members)}"
+                return f"Yes, {reader.claim(head).removeprefix('any of ')}{found}." if not found else f"Yes{found}."
+            case forms.Values() if len(rows) == 1:
+                return self._value(head, rows[0], items)
+            case forms.Summary():
+                return " ".join(self._summary(row, result) for row in rows)
+            case forms.Connection():
+                return " ".join(self._path(row) for row in rows)
+            case forms.WhyReplaced():
+                return " ".join(self._replacement(row) for row in rows[:MOST_LISTED])
+        pairs = [f"{self._owner_of(row)}: {plain_value(row.value).rstrip('.')}" for row in rows[:MOST_LISTED]]
+        more = f"; and {len(rows) - len(pairs):,} more" * (len(rows) > len(pairs))
+        return f"{sentence(reader.head(head))} {'; '.join(pairs)}{more}."
+
+    def _nothing(self, head: forms.Head) -> str:
+        if isinstance(head, forms.Whether):
+            return f"The graph holds no evidence that {self.reader.claim(head)}."
+        if isinstance(head, forms.Count | forms.Nodes):
+            return f"The graph holds no evidence of any {self.reader.phrase(head.of).removeprefix('the ')}."
+        return f"The graph holds no evidence of {self.reader.head(head)}."
+
+    def _names(self, nodes: Sequence[EvidenceNode]) -> str:
+        return listed([self.reader.name(node) for node in nodes[:MOST_LISTED]], total=len(nodes))
+
+    def _owner_of(self, row: Row) -> str:
+        return self.reader.name(row.node) if row.node else plain_value(list((row.details or {}).values()))
+
+    def _nodes(self, nodes: forms.Set, rows: Sequence[Row]) -> str:
+        shown = [
+            self._owner_of(row) + (f" ({row.ranks[0].strength:.2f})" if row.ranks else "") for row in rows[:MOST_LISTED]
+        ]
+        names = listed(shown, total=len(rows))
+        hop, *rest = [x for x in conjuncts(nodes) if getattr(x, "operator", None) != "current"] or [nodes]
+        if (
+            isinstance(hop, Hop)
+            and not rest
+            and isinstance(hop.target, Named)
+            and is_one(hop.target)
+            and hop.link.table
+        ):
+            if hop.depth == "direct" or not any(row.distance > 1 for row in rows):
+                return f"{self.clause(names, len(rows) > 1, hop.link, self.reader.phrase(hop.target), False)}."
+            clause = self.clause(names, len(rows) > 1, hop.link, self.reader.phrase(hop.target), False)
+            return f"{clause}, {'indirectly' if hop.depth == 'indirect' else 'directly or indirectly'}."
+        return f"{sentence(self.reader.phrase(nodes))[:-1]}: {names}."
+
+    def clause(self, subjects: str, many_subjects: bool, link: Link, objects: str, many_objects: bool) -> str:
+        verb, opposite = self.reader.verb(link)
+        past = link.table is not None and link.table.dated is not None
+        if opposite:
+            return f"{objects} {finite(verb, many_objects, past)} {subjects}"
+        return f"{subjects} {finite(verb, many_subjects, past)} {objects}"
+
+    def _value(self, head: forms.Values, row: Row, items: Sequence[Item]) -> str:
+        owner, value = self._owner_of(row), plain_value(row.value)
+        label = self.links.schema.labels[row.node.label] if row.node else None
+        if label and row.node and isinstance(head.measure, Stored) and head.measure.property == label.why:
+            evidence = next((item.evidence for item in items if item.of == row.node and item.value == row.value), None)
+            edges = [x for x in evidence.edges if x.type in label.why_evidence] if evidence else []
+            background = self._edges(edges, evidence.nodes if evidence else [], row.node)
+            return " ".join([f"The reason recorded for {owner}: {sentence(value)}", *background])
+        measure = self.reader.measure(head.measure, head.of.labels)
+        return sentence(f"the {measure} of {owner}{':' if len(value) > 40 else ' is'} {value}")
+
+    def _link(self, kind: str, start: EvidenceNode, end: EvidenceNode) -> Link:
+        """The link whose words fit these ends: a type that memory shares has words for each side."""
+        ways = (x for x in self.links.all if x.steps == self.links.of_type[kind].steps and x.table)
+        fitting = [x for x in ways if start.label in x.subjects and end.label in x.objects]
+        return next(
+            (x for x in fitting if x.table and (x.table.verbs or x.table.inverse_verbs)), self.links.of_type[kind]
+        )
+
+    def _edges(self, edges: Sequence[EvidenceEdge], nodes: Sequence[EvidenceNode], centre: EvidenceNode) -> list[str]:
+        by_id = {node.id: node for node in nodes}
+        groups: dict[tuple[str, bool], list[EvidenceNode]] = defaultdict(list)
+        for edge in (x for x in edges if centre.id in (x.start, x.end)):
+            outgoing = edge.start == centre.id
+            groups[edge.type, outgoing].append(by_id[edge.end if outgoing else edge.start])
+        return [
+            self._about(centre, kind, outgoing, far, len(far), "it") for (kind, outgoing), far in sorted(groups.items())
+        ]
+
+    def _about(
+        self, centre: EvidenceNode, kind: str, outgoing: bool, far: list[EvidenceNode], total: int, name: str
+    ) -> str:
+        link = self._link(kind, centre, far[0]) if outgoing else self._link(kind, far[0], centre).inverse
+        others = listed([self.reader.name(node) for node in far], total=total)
+        clause = self.clause(name, False, link, others, total > 1)
+        return sentence(clause) if clause.startswith("it ") else f"{clause}."
+
+    def _summary(self, row: Row, result: Result) -> str:
+        assert row.node is not None
+        name, noun = self.reader.name(row.node), self.reader.noun(frozenset([row.node.label]), many=False)
+        known = self.links.schema.labels[row.node.label].properties
+        facts = [
+            f"{key.replace('_', ' ')}: {plain_value(x).rstrip('.')}"
+            for key, x in (row.details or {}).items()
+            if key in known
+        ]
+        start = f"{name} is {'an' if noun[0] in 'aeiou' else 'a'} {noun}" + (
+            f" ({'; '.join(facts)})." if facts else "."
+        )
+        again = row.node.name if row.node.label in self.links.personal else "it"
+        groups = result.neighbours[row.node.id]
+        return " ".join(
+            [start, *(self._about(row.node, x.type, x.outgoing, x.first[:3], x.count, again) for x in groups)]
+        )
+
+    def _path(self, row: Row) -> str:
+        nodes = {x.id: x for x in row.proof if isinstance(x, EvidenceNode)}
+        edges = [getattr(x, "edge", x) for x in row.proof if not isinstance(x, EvidenceNode)]
+        return "; ".join(self._edge(edge, nodes[edge.start], nodes[edge.end]) for edge in edges) + "."
+
+    def _edge(self, edge: EvidenceEdge, start: EvidenceNode, end: EvidenceNode) -> str:
+        return self.clause(
+            self.reader.name(start), False, self._link(edge.type, start, end), self.reader.name(end), False
+        )
+
+    def _replacement(self, row: Row) -> str:
+        nodes = {x.id: x for x in row.proof if isinstance(x, EvidenceNode)}
+        edges = (
+            x for x in row.proof if isinstance(x, EvidenceEdge) and self.links.schema.relationships[x.type].supersedes
+        )
+        edge = next(x for x in edges if row.node and x.start == row.node.id)
+        return f"{self._edge(edge, nodes[edge.start], nodes[edge.end])}. The reason: {sentence(plain_value(row.value))}"
