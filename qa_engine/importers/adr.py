@@ -6,7 +6,7 @@ from collections import defaultdict
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from qa_engine.importers.adr_record import Record, Supersession, read_record, status_of
+from qa_engine.importers.adr_record import Record, Supersession, read_record
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import DEFINED, Claim, Findings, Options, reference
 from qa_engine.importers.dates import AmbiguousDateError, DateReader
@@ -14,7 +14,7 @@ from qa_engine.importers.files import peek
 from qa_engine.importers.folders import enclosing_folders, folder_reference
 from qa_engine.importers.git import add_document
 from qa_engine.importers.markdown import MARKDOWN_SUFFIXES, read_page
-from qa_engine.importers.people import add_written_person, is_blank, split_people
+from qa_engine.importers.people import add_written_person, is_blank, is_role, split_people
 
 _FOLDER = re.compile(r"adrs?|(?:.*[-_ ])?decisions?(?:[-_ ](?:records?|logs?))?", re.IGNORECASE)
 _NUMBERED = re.compile(r"adr[-_ ]?\d|0\d\d", re.IGNORECASE)
@@ -22,6 +22,17 @@ _HEADING = re.compile(r"^#+ [\d.* ]*decision\b|^decision(?: outcome)?\n[-=]", re
 _TEMPLATE = re.compile(
     r"(?:[\W\d_x]|n{3}|y{4}|m{2}|d{2}|m?adr|short|long|bare|minimal|decision|record|template)*", re.I
 )
+# A group, or what a template left behind: "{list everyone involved in the decision}".
+_NOBODY = re.compile(r"@\S+/\S+|(?i:.*\b(?:teams?|group|board|committee|guild|everyone))|\{.*|(?:[a-z]+ ){3}[a-z ]+")
+_OTHER_MARKUP = (".rst", ".adoc", ".asciidoc")
+# A question may use either spelling, whichever the title has.
+_SPELLINGS = {
+    "postgres": "PostgreSQL",
+    "postgresql": "Postgres",
+    "k8s": "Kubernetes",
+    "kubernetes": "K8s",
+    "mongodb": "Mongo",
+}
 
 
 def read_adrs(path: Path, options: Options) -> Findings:
@@ -29,6 +40,9 @@ def read_adrs(path: Path, options: Options) -> Findings:
     findings = checkout.findings("adr")
     records: dict[str, Record] = {}
     files = _candidates(checkout)
+    for file in checkout.files:
+        if file.lower().endswith(_OTHER_MARKUP) and _in_record_folder(file):
+            findings.skip("decision records that are not Markdown", checkout.place(file))
     for done, file in enumerate(files):
         options.progress("Reading decisions", done, len(files))
         with findings.reading(file, options):
@@ -75,7 +89,7 @@ def _read(checkout: Checkout, file: str, findings: Findings) -> Record | None:
     if re.fullmatch(r"[{<].*[}>]|\[.*\]|(?:adr )?(?:title|template)", record.title, re.IGNORECASE):
         findings.skip("templates and indexes among the decision records", place)
         return None
-    has_status = bool(status_of(record.value("status")))
+    has_status = bool(record.status)
     expected = _is_expected(file) or file == checkout.prefix
     if (
         (has_status and record.outcome)
@@ -107,13 +121,15 @@ def _date(record: Record, dates: DateReader, place: str, findings: Findings, opt
 def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Record, date: str | None) -> Claim:
     place = checkout.place(file)
     aliases = [] if (n := record.number) is None else [f"ADR {n}", f"ADR-{n:03}", f"ADR-{n:04}"]
-    status, written = status_of(record.value("status")), record.value("status")
+    names = [record.title, record.chosen_option and f"Choose {record.chosen_option}"]
+    names += [re.sub(r"\w+", lambda word: _SPELLINGS.get(word[0].lower(), word[0]), name) for name in names]
+    status, written = record.status, record.value("status")
     decision = findings.add(
         "Decision",
         record.title,
         checkout.place(file, 1),
         keys=[f"file:{checkout.scope}/{file}"],
-        aliases=[*aliases, record.chosen_option and f"Choose {record.chosen_option}"],
+        aliases=[*aliases, *names[1:]],
         status=status,
         status_text=written[:200] if written.lower() != status else None,
         date=date,
@@ -140,8 +156,8 @@ def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Rec
                     decision.link("ABOUT", findings.topic(tag.strip(" #"), at), at)
         elif name in ("makers", "authors"):
             for text in split_people(written):
-                if group := re.fullmatch(r"@\S+/\S+|.*\b(?:team|group|board|committee|guild|everyone)", text, re.I):
-                    findings.skip("deciders that are groups, as only people make decisions here", f"{group[0]} ({at})")
+                if _NOBODY.fullmatch(text) or is_role(text):
+                    findings.skip("deciders that name no person, such as groups and roles", f"{text} ({at})")
                 elif name == "makers":
                     decision.link("MADE_BY", add_written_person(findings, text, at, checkout.scope), at)
                 else:

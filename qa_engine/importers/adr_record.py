@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import takewhile
 from pathlib import PurePosixPath
 
+from qa_engine.importers.adr_status import PARTLY_SUPERSEDED, in_force, status_of
 from qa_engine.importers.claims import one_line
 from qa_engine.importers.markdown import Block, Page, link_targets, plain
 from qa_engine.importers.structured import list_in, text_in
@@ -23,14 +25,6 @@ _FIELDS = header_words(
         "superseded by": "superseded by|superceded by|replaced by",
     }
 )
-_STATUSES = (
-    ("partly superseded", r"(?:part(?:ial)?ly|in part) super[sc]ee?ded|super[sc]ee?ded (?:in part|part(?:ial)?ly)"),
-    ("superseded", r"super[sc]ee?ded|replaced"),
-    ("rejected", r"rejected|declined|not (?:accepted|approved|adopted)"),
-    ("deprecated", r"deprecated"),
-    ("proposed", r"proposed|proposal|pending|draft|(?:in|under) (?:review|discussion)|not yet \w+"),
-    ("accepted", r"accepted|approved|adopted|decided|agreed|implemented"),
-)
 _SUPERSESSION = re.compile(
     r"\b(?:(?P<passive>(?:super[sc]ee?ded|replaced)(?: on [\d/.-]+)?[*_ ]+by)|super[sc]ee?des|replaces)\b",
     re.IGNORECASE,
@@ -48,6 +42,9 @@ _PARTLY = re.compile(r"\b(?:in part|partly|partially|parts? of|sections? )", re.
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
 _NUMBERED_TITLE = re.compile(
     r"\[?(?:adr[-_ #]*(\d{1,5})\]?[\s.:–—-]*|(\d{1,5})\]?(?:[.:)]| [-–—])\s+|(0\d{1,4}) )", re.I
+)
+_CHOSEN_OPTION = re.compile(
+    r"chosen option:? *[\"“]?(?:option \w+[:.] *)?([^\"“”]{2,60}?)(?:[\"”]|,? because\b)", re.IGNORECASE
 )
 _DATED_NAME = re.compile(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 
@@ -72,6 +69,10 @@ class Record:
     def value(self, name: str) -> str:
         return plain(self.fields.get(name, (0, ""))[1].replace("\n", ", "))
 
+    @property
+    def status(self) -> str:
+        return status_of(self.fields.get("status", (0, ""))[1])
+
     def section(self, *starts: str) -> list[Block]:
         found = (blocks for start in starts for key, blocks in self.sections.items() if re.fullmatch(start, key))
         return next(filter(None, found), [])
@@ -93,7 +94,7 @@ class Record:
 
     @property
     def chosen_option(self) -> str:
-        found = re.match(r"chosen option:? *[\"“](?:option \w+[:.] *)?([^\"”]{2,60})[\"”]", _prose(self.outcome), re.I)
+        found = _CHOSEN_OPTION.match(_prose(self.outcome))
         return found[1] if found and not re.fullmatch(r"option \w+", found[1], re.IGNORECASE) else ""
 
 
@@ -110,30 +111,24 @@ def read_record(page: Page, file: str) -> Record:
     number = in_name[1] if in_name else numbered and next(filter(None, numbered.groups()))
     record = Record(title[numbered.end() if numbered else 0 :] or stem, int(number) if number else None)
     for key, line in page.front_matter.lines.items():
-        values = [text_in(each) or text_in(each, "name") for each in list_in(page.front_matter, key)]
+        values = [
+            text_in(each) or f"{text_in(each, 'name')} {text_in(each, 'email')}".strip()
+            for each in list_in(page.front_matter, key)
+        ]
         _note(record, key, line, ", ".join(filter(None, values)))
     preamble = _split_sections(record, page.blocks)
     _read_fields(record, [*preamble, *record.section("meta(?:data)?", "status")])
     for key, blocks in record.sections.items():
         if blocks and not blocks[0].cells:
             _note(record, key, blocks[0].line, "\n".join(block.text for block in blocks))
+        elif blocks and _FIELDS.get(key) == "makers":
+            _note(record, key, blocks[0].line, _names_in_table(blocks))
+    if when := re.fullmatch(r"\W*(?:accepted|approved)\W+(?:on )?([\d-]{10})\W*", record.value("status"), re.I):
+        _note(record, "date", record.fields["status"][0], when[1])
     if dated := _DATED_NAME.match(stem):
         _note(record, "date", 1, "-".join(dated.groups()))
     _read_supersessions(record, page.blocks)
     return record
-
-
-def status_of(text: str) -> str:
-    """One of the schema's statuses where the text means one, and else the text itself without its decoration."""
-    words = re.sub(r"[\W_]+", " ", re.sub(r":\w+:", " ", text)).strip().lower()
-    if re.search(rf"\b(?:{_STATUSES[0][1]})\b", words):
-        return _STATUSES[0][0]
-    if re.search(r"\bsuper[sc]ee?ded\b", words):
-        return "superseded"
-    found = [(hit.start(), name) for name, pattern in _STATUSES if (hit := re.search(rf"\b(?:{pattern})\b", words))]
-    if found:
-        return min(found)[1]
-    return words if len(words.split()) <= 3 and not _SUPERSESSION.match(words) else ""
 
 
 def _is_section_name(key: str) -> bool:
@@ -172,10 +167,26 @@ def _read_fields(record: Record, blocks: list[Block]) -> None:
                     value = ", ".join(_listed_below(following))
                 _note(record, key, line, value)
         elif sum(name_key(cell) in _FIELDS for cell in block.cells) > 1 and following:
-            for key, value in zip(block.cells, following[0].cells, strict=False):
-                _note(record, key, following[0].line, value)
+            row = _current_row(block, following)
+            for key, value in zip(block.cells, row.cells, strict=False):
+                _note(record, key, row.line, value)
         elif len(block.cells) > 1:
             _note(record, block.cells[0], block.line, block.cells[1])
+
+
+def _current_row(header: Block, following: list[Block]) -> Block:
+    """A table with a status in each row is a history."""
+    column = next((at for at, cell in enumerate(header.cells) if _FIELDS.get(name_key(cell)) == "status"), None)
+    rows = list(takewhile(lambda block: len(block.cells) == len(header.cells), following))
+    if column is None or not rows:
+        return following[0]
+    current = status_of("\n".join(row.cells[column] for row in rows))
+    return next((row for row in rows if status_of(row.cells[column]) == current), rows[0])
+
+
+def _names_in_table(rows: list[Block]) -> str:
+    column = next((at for at, cell in enumerate(rows[0].cells) if name_key(cell) in ("name", "person", "who")), None)
+    return "" if column is None else "\n".join(row.cells[column] for row in rows[1:] if column < len(row.cells))
 
 
 def _listed_below(blocks: list[Block]) -> list[str]:
@@ -194,9 +205,9 @@ def _read_supersessions(record: Record, blocks: list[Block]) -> None:
             statements.append((line, value))
         elif name.startswith("supersede"):
             statements.append((line, f"{name} {value}".replace("\n", ", ")))
-    is_partial = status_of(record.value("status")) == "partly superseded"
+    is_partial = record.status == PARTLY_SUPERSEDED
     for line, text in statements:
-        for verb in _SUPERSESSION.finditer(text := text[:2_000]):
+        for verb in _SUPERSESSION.finditer(text := in_force(text[:2_000])):
             before = re.split(r"[.;]\s|\n", text[: verb.start()])[-1]
             if len(before) > 60 or not _OWN_SUBJECT.fullmatch(before) or (is_partial and verb["passive"]):
                 continue

@@ -16,9 +16,10 @@ from qa_engine.importers.git import read_git
 from qa_engine.importers.github_issues import looks_like_issues, read_github_issues
 from qa_engine.importers.jira import jira_header, read_jira
 from qa_engine.importers.markdown import MARKDOWN_SUFFIXES
+from qa_engine.importers.sheet_kinds import sheet_header
 from qa_engine.importers.slack import read_slack
 from qa_engine.importers.slack_export import CHANNEL_LIST
-from qa_engine.importers.spreadsheet import read_spreadsheet, sheet_header
+from qa_engine.importers.spreadsheet import read_spreadsheet
 
 READERS: dict[str, Callable[[Path, Options], Findings]] = {
     "git": read_git,
@@ -63,7 +64,9 @@ def read_sources(path: Path, kind: str | None, options: Options) -> list[Finding
 
 
 def nothing_found(path: Path, kind: str | None) -> InputError:
-    return InputError(f"{path} holds {_SOUGHT.get(kind or '', 'nothing to import')}.")
+    top = next(filter(is_repository, path.parents), None) if kind is None and path.is_dir() else None
+    advice = f" To import the checkout that it lies in, give {top}." if top else ""
+    return InputError(f"{path} holds {_SOUGHT.get(kind or '', 'nothing to import')}.{advice}")
 
 
 def _checkout_files(path: Path, options: Options) -> list[Findings]:

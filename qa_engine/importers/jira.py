@@ -8,7 +8,7 @@ from qa_engine.importers.claims import LONGEST_TEXT, Claim, Findings, Options, e
 from qa_engine.importers.dates import DateReader, time_of_day
 from qa_engine.importers.files import place_name, read_text
 from qa_engine.importers.people import add_person, add_written_person, is_address, is_blank
-from qa_engine.importers.tables import Header, Row, find_header, header_words, read_rows
+from qa_engine.importers.tables import Header, Row, find_header, header_words, read_rows, whole
 from qa_engine.naming import name_key
 
 # English, French, German, Spanish and Portuguese.
@@ -77,7 +77,7 @@ def read_jira(path: Path, options: Options) -> Findings:
     findings = Findings(f"jira:{options.source or place_name(path)}")
     fields = ("created", "updated", "resolved", "other date")
     dates = DateReader((value for row in rows for field in fields for value in row.all(field)), options.date_order)
-    keys_by_id = {row["id"]: row["key"] for row in rows if row["id"]}
+    keys_by_id = {whole(row["id"]): row["key"] for row in rows if row["id"]}
     seen: set[str] = set()
     for done, row in enumerate(rows):
         options.progress("Reading tickets", done, len(rows))
@@ -90,7 +90,7 @@ def read_jira(path: Path, options: Options) -> Findings:
             findings.skip("tickets listed twice (the first counts)", row.source)
         else:
             seen.add(key)
-            ticket = _add_ticket(findings, row, key, dates, keys_by_id.get(row["parent"]))
+            ticket = _add_ticket(findings, row, key, dates, keys_by_id.get(whole(row["parent"])))
             _add_links(findings, row, key, ticket)
     return findings
 

@@ -21,6 +21,11 @@ _BOT_NAME = re.compile(
     re.IGNORECASE,
 )
 _BOT_ADDRESS = re.compile(r".*\[bot\]@.*|(?:.*[-_+.])?bot@.*|actions?@github\.com|noreply@anthropic\.com")
+_ROLE = re.compile(
+    r"(?:[\w&/-]+ ){0,3}(?:c[etiopf]o|ciso|s?vp|pm|sre|qa|lead|manager|director|architect|engineer|developer|owner"
+    r"|reviewer|approver|author|chair|maintainer|founder|stakeholder|decider)s?|(?:head|vp|director) of .*",
+    re.IGNORECASE,
+)
 
 
 def is_address(text: str) -> bool:
@@ -29,6 +34,11 @@ def is_address(text: str) -> bool:
 
 def is_bot(name: str, address: str = "") -> bool:
     return bool(_BOT_NAME.search(name) or _BOT_ADDRESS.fullmatch(address.lower()))
+
+
+def is_role(text: str) -> bool:
+    """Whether the text is a job, such as "Tech Lead", and not a name."""
+    return _ROLE.fullmatch(text.strip()) is not None
 
 
 def identity_keys(addresses: Iterable[str] = (), handles: Iterable[str] = ()) -> list[str]:
@@ -84,6 +94,11 @@ def add_written_person(findings: Findings, text: str, source: str, circle: str) 
     addresses = _ADDRESS.findall(_HANDLE.sub(" ", text))
     handles = [handle.rstrip(".") for handle in _HANDLE.findall(text)]
     name = re.sub(r"\([^()]*\)|[<>]", " ", _ADDRESS.sub(" ", _HANDLE.sub(" ", text))).strip(" -–:.\t")
+    # "Ada Obi - tech lead", "Reviewer: Bo Lind"
+    if len(kept := [part for part in re.split(r" [-–—] |: ", name) if not is_role(part)]) == 1:
+        name = kept[0].strip()
+    elif not kept and (addresses or handles):
+        name = ""
     if not (name or addresses or handles):
         name = text
     # People do not write their own names in lower case, so "aobi" is a handle.
@@ -97,6 +112,8 @@ def split_people(text: str) -> list[str]:
     >>> split_people("Ada Obi (lead, platform) and @bo @cy; Di Ng")
     ['Ada Obi (lead, platform)', '@bo', '@cy', 'Di Ng']
     """
+    if re.fullmatch(r"(?:[\w'’-]+, [\w'’-]+(?:; |$)){2,}", text.strip()[:10_000]):
+        return [" ".join(reversed(each.split(", "))) for each in text.strip().split("; ")]  # "Obi, Ada; Lind, Bo"
     people: list[str] = []
     for piece in re.findall(r"(?:\([^()]*\)|[^,;|\n])+", re.sub(r" (?:and|&|/) ", ",", text[:10_000])):
         words = piece.split()

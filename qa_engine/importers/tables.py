@@ -9,6 +9,7 @@ from itertools import islice
 
 from qa_engine.errors import InputError
 from qa_engine.importers.files import LARGEST_EXPORT
+from qa_engine.importers.people import is_blank
 from qa_engine.naming import name_key
 
 DELIMITERS = ",;\t|"
@@ -27,6 +28,11 @@ class Row:
     def all(self, field: str) -> list[str]:
         return [self.cells[at] for at in self.columns.get(field, ()) if at < len(self.cells) and self.cells[at]]
 
+    def listed(self, field: str) -> list[str]:
+        """The values of cells that hold several."""
+        items = (item.strip() for cell in self.all(field) for item in re.split(r"[,;|\n]", cell))
+        return [item for item in items if not is_blank(item)]
+
     def __getitem__(self, field: str) -> str:
         return next(iter(self.all(field)), "")
 
@@ -42,6 +48,11 @@ class Header:
 def header_words(spellings: Mapping[str, str]) -> dict[str, str]:
     """From {field: "one spelling|another"} to the look-up that `find_header` takes."""
     return {name_key(word): field for field, words in spellings.items() for word in words.split("|")}
+
+
+def whole(cell: str) -> str:
+    """An id as it was typed, as pandas writes 12 as "12.0" in a column that has gaps."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", cell)
 
 
 def find_header(text: str, words: Mapping[str, str], suffices: Callable[[Columns], bool]) -> Header | None:

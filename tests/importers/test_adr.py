@@ -1,7 +1,7 @@
 import pytest
 
 from qa_engine.errors import InputError
-from qa_engine.importers.adr_record import status_of
+from qa_engine.importers.adr_status import status_of
 
 BODY = "\n\n## Context\n\nCarts get lost.\n\n## Decision\n\nKeep them in Postgres.\n"
 
@@ -18,6 +18,12 @@ BODY = "\n\n## Context\n\nCarts get lost.\n\n## Decision\n\nKeep them in Postgre
         "# Store carts\n\n| Status | Date | Deciders |\n|-|-|-|\n| Accepted (2023) | 2023/04/25 | Ada Obi, @bo |",
         "Store carts\n===\n\n**Status:** Accepted\n**Date**: 2023-04-25\n\nDeciders:\n\n- Ada Obi (chair)\n- @bo",
         "# Store carts\n\n## Status: accepted\n\n## Date\n\n2023-04-25\n\n## Deciders\n\n- Ada Obi\n- [@bo](https://x.example)",
+        "# Store carts\n\n| Status | Date | Deciders |\n|-|-|-|\n| Proposed | 2023-01-09 | Cy Ng |\n"
+        "| Accepted | 2023-04-25 | Ada Obi, CTO, @bo |",
+        "# Store carts\n\n> Status: Accepted (2023-04-25)\n\n## Deciders\n\n| Name | Role |\n|-|-|\n| Ada Obi | CTO |\n"
+        "| @bo | SRE |",
+        "# Store carts\n\nStatus: accepted\nDate: 2023-04-25\n\n## Deciders\n\n- Ada Obi - tech lead\n- Reviewer: @bo\n"
+        "- {list everyone involved in the decision}",
     ],
 )
 def test_every_form_gives_the_same_decision(shop, head):
@@ -43,6 +49,8 @@ def test_every_form_gives_the_same_decision(shop, head):
         ("Accepted", "Accepted\n\nSupersedes parts of [1](0001-old.md).", False),
         ("Accepted", "Accepted\n\nNothing here supersedes [1](0001-old.md).", False),
         ("Accepted", "Accepted\n\n```\nSupersedes ADR 1\n```\n\n<!-- Supersedes ADR 1 -->", False),
+        ("Accepted\n\n~~Superseded by [2](0002-new.md)~~", "Accepted", False),
+        ("Accepted", "Proposed → Accepted\n\nSupersedes [1](0001-old.md)", True),
         ("Accepted", "Proposed\n\nSupersedes [1](0001-old.md)", False),
         ("Accepted", "Accepted\n\nSupersedes: none. See [1](0001-old.md)", False),
     ],
@@ -66,6 +74,22 @@ def test_supersession(shop, old, new, supersedes):
         ("Partly superseded", "partly superseded"),
         ("Accepted, replaced the old way", "accepted"),
         (":white_check_mark: ACCEPTED", "accepted"),
+        ("~~Proposed~~ **Accepted**", "accepted"),
+        ("Proposed → Accepted", "accepted"),
+        ("2024-02-01 Accepted\n2024-01-01 Proposed", "accepted"),
+        ("Proposed on 3 May 2024; rejected on 9 May 2024", "rejected"),
+        ("Accepted\nDeprecated on 2024-09-09", "deprecated"),
+        ("[ ] Proposed\n[x] Accepted\n[ ] Superseded", "accepted"),
+        ("![status](https://badges.example/badge/status-accepted-green)", "accepted"),
+        ("Proposed, approved by legal", "proposed"),
+        ("Accepted, pending a rollout", "accepted"),
+        ("To be approved", "proposed"),
+        ("Accepted\nSuperseded by: N/A", "accepted"),
+        ("Accepted; may be superseded by ADR 9", "accepted"),
+        ("Accepted\nAmends [3. Superseded files](0003.md)", "accepted"),
+        ("Accepted\nThis ADR was superseded by\n[9](0009.md)", "superseded"),
+        ("Accepted / Superseded by [9](./0009.md)", "superseded"),
+        ("{proposed | rejected | accepted | superseded by ADR-0123}", ""),
         ("what the team thinks of it now", ""),
     ],
 )
@@ -108,3 +132,8 @@ def test_a_folder_and_its_checkout_are_one_source(shop):
     (shop.root / "docs/adr/0002-b.md").unlink()
     shop.run("docs/adr", kind="adr")
     assert shop.names("Decision") == ["A"]
+
+
+def test_records_in_other_markup_are_reported(shop, skipped):
+    report = shop.run(files={"adr/0001-a.md": "# A" + BODY, "adr/0002-b.rst": "B\n=\n"})
+    assert skipped(report, "not Markdown") == ["shop/adr/0002-b.rst"]

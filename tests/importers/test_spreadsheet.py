@@ -59,3 +59,68 @@ def test_a_manager_whose_name_fits_two_rows_is_not_guessed(shop, skipped):
 def test_unknown_headers_are_refused(shop):
     with pytest.raises(InputError, match="no header says what the rows are"):
         shop.file("a.csv", "colour,size\nred,1\n", kind="csv")
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "name,team,manager,owner,depends on\nAda Obi,Core,Bo Lind,,\nBo Lind,,,,\nCart,,,Core,Vault\nVault,,,,\n",
+        "Type,Name,Team,Manager,Owner,Depends on\nPerson,Ada Obi,Core,Bo Lind,,\nteam,Core,,,,\n"
+        "Service,Cart,,,Core,Vault\n",
+    ],
+)
+def test_one_sheet_of_people_and_projects(shop, sheet):
+    shop.file("all.csv", sheet)
+    assert (shop.names("Person"), shop.names("Project")) == (["Ada Obi", "Bo Lind"], ["Cart", "Vault"])
+    assert shop.pairs("OWNS") == {("Core", "Cart")}
+    assert shop.pairs("MEMBER_OF") == {("Ada Obi", "Core")}
+
+
+@pytest.mark.parametrize(
+    ("file", "sheet", "label"),
+    [
+        ("people.csv", "Name,Team,Status\nRow,Core,Active", "Person"),
+        ("projects.csv", "Name,Team,Status\nRow,Core,Active", "Project"),
+        ("a.csv", "Name,Team,Status\nRow,Core,Paused", "Project"),
+        ("teams.csv", "Name,Manager\nRow,Ada Obi", "Team"),
+        ("teams.csv", "Name,Team,Manager\nRow,Core,Ada Obi", "Person"),
+        ("a.csv", "Name,Status,Date,Owner\nRow,Accepted,2024-01-02,Ada Obi", "Decision"),
+        ("a.csv", "Title,Status,Date\nRow,Proposed,2024-01-02", "Decision"),
+    ],
+)
+def test_the_files_name_and_the_statuses_settle_what_headers_leave_open(shop, file, sheet, label):
+    shop.file(file, sheet)
+    assert "Row" in shop.names(label)
+
+
+def test_rows_that_could_be_people_or_projects_are_not_guessed(shop):
+    with pytest.raises(InputError, match="renaming the column 'Name' to 'person' or 'project'"):
+        shop.file("a.csv", "Name,Team,Status\nMorgan,Core,Active\n")
+
+
+def test_a_shared_mailbox_or_channel_joins_nobody(shop, skipped):
+    sheet = "Name,Email,Slack\nAda Obi,core@example.com,#core\nBo Lind,core@example.com,https://chat.example/bol\n"
+    report = shop.file("a.csv", sheet)
+    assert shop.names("Person") == ["Ada Obi", "Bo Lind"]
+    assert shop.node("Person", "bol")["name"] == "Bo Lind"
+    assert skipped(report, "several people share") == ["core@example.com"]
+
+
+def test_who_has_left_is_in_no_team_and_a_role_is_no_manager(shop):
+    rows = '"Obi, Ada",Core,CEO,Active\nBo Lind,Core,Ada Obi,Active\nCy Ng,Core,Ada Obi,Terminated\n'
+    shop.file("a.csv", "Name,Team,Manager,Status\n" + rows)
+    assert shop.names("Person") == ["Bo Lind", "Cy Ng", "Obi, Ada"]
+    assert shop.pairs("REPORTS_TO") == {("Bo Lind", "Obi, Ada")}
+    assert shop.pairs("MEMBER_OF") == {("Bo Lind", "Core"), ("Obi, Ada", "Core")}
+
+
+def test_and_splits_a_cell_only_between_whole_names(shop):
+    rows = "Cart,Ada Obi and Bo Lind,Auth and Vault (soft)\nAuth,Risk and Fraud team,Search and Rescue\nVault,,\n"
+    shop.file("a.csv", "name,owner,depends on\n" + rows)
+    assert shop.pairs("OWNS") == {("Ada Obi", "Cart"), ("Bo Lind", "Cart"), ("Risk and Fraud team", "Auth")}
+    assert shop.pairs("DEPENDS_ON") == {("Cart", "Auth"), ("Cart", "Vault"), ("Auth", "Search and Rescue")}
+
+
+def test_an_id_that_was_saved_as_a_decimal(shop):
+    shop.file("a.csv", "ID,Decision,Replaces\n1,Use XML,\n2,Use JSON,1.0\n")
+    assert shop.pairs("SUPERSEDES") == {("Use JSON", "Use XML")}

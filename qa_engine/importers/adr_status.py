@@ -1,0 +1,74 @@
+"""What a decision's status means. People strike statuses out, tick them off and keep their history in one field."""
+
+import re
+
+PARTLY_SUPERSEDED = "partly superseded"
+
+_SUPERSEDED = r"super[sc]ee?ded"
+_MEANINGS = {
+    PARTLY_SUPERSEDED: rf"(?:part(?:ial)?ly|in part) {_SUPERSEDED}|{_SUPERSEDED} (?:in part|part(?:ial)?ly)",
+    "superseded": rf"{_SUPERSEDED}|replaced",
+    "rejected": r"rejected|declined|not (?:accepted|approved|adopted)",
+    "deprecated": r"deprecated",
+    "proposed": r"proposed|proposal|pending|draft|(?:in|under) (?:review|discussion)"
+    r"|(?:not yet|to be) (?:accepted|approved|adopted|decided|agreed)",
+    "accepted": r"accepted|approved|adopted|decided|agreed|implemented",
+}
+# A history may be listed in either order, so the stage that comes last in a decision's life counts.
+_STAGES = {"proposed": 0, "accepted": 1, "rejected": 1, "deprecated": 2, PARTLY_SUPERSEDED: 3, "superseded": 4}
+_ANY = "|".join(f"(?:{pattern})" for pattern in _MEANINGS.values())
+
+_STRUCK_OUT = re.compile(r"~~[^~]*~~|<(del|s|strike)>[^<]*</\1>|\[ \][^\n\[]*")
+_BADGE = re.compile(r"!\[([^\[\]]*)\]\((?:[^()]*/badge/(?:status-)?([^-()/]+)-)?[^()]*\)", re.IGNORECASE)
+_LINK = re.compile(r"\[([^\[\]]*)\]\([^()]*\)")
+_CHOICES = re.compile(rf"(?:\b(?:{_ANY})\b[^|/\n]{{0,30}}[|/][\W_]{{0,9}}){{2}}(?:{_ANY})", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[\n;,(|→⇒➡]|[-=]>|\.\s|<br ?/?>|\s[-–—]\s")
+_UNREAL = re.compile(
+    rf"\b(?:not|never|may|might|will|would|could|should|to be|if|once|when)\b[\w ]*\b(?:{_SUPERSEDED}|replaced)\b"
+    rf"|(?:{_SUPERSEDED}|replaced) by(?: n a| none| nothing| tbd)?$"
+)
+# After the first clause, only one that is all about the status changes it: not "approved by legal".
+_ENTRY = re.compile(
+    rf"(?:(?:\d+|x|now|then|later|since|this|adr|decision|it|is|was|has been|status) )*"
+    rf"(?:(?:{_ANY})(?: (?:on|in|as of|since))?(?: [a-z]{{3,9}}(?= \d)| \d+)*"
+    rf"|(?:{_MEANINGS[PARTLY_SUPERSEDED]}|{_SUPERSEDED}|replaced by)\b.*)"
+)
+
+
+def status_of(markdown: str) -> str:
+    """One of the schema's statuses where the text means one, and else the text itself without its decoration."""
+    text = in_force(markdown[:2_000])
+    text = _BADGE.sub(lambda badge: badge[2] or badge[1], text)
+    # A link's text is another record's title, whose words say nothing of this one.
+    text = _LINK.sub(lambda link: link[1] if link.start() == 0 else " link ", text)
+    text = re.sub(r"\bby[\s:(–—-]+(?=\w)", "by ", text)
+    clauses = [words for clause in _CLAUSE_END.split(text) if (words := _words(clause))]
+    found: list[str] = []
+    for words in clauses:
+        if not _UNREAL.search(words) and (not found or _ENTRY.fullmatch(words)):
+            found += _meaning(words)
+    if found:
+        return max(reversed(found), key=_STAGES.__getitem__)
+    first = next(iter(clauses), "")
+    is_word = len(first.split()) <= 3 and not re.search(r"super[sc]e|replace|^amend|\d", first)
+    return first if is_word and first not in ("n a", "none", "tbd", "todo", "status") else ""
+
+
+def in_force(markdown: str) -> str:
+    """Without what is struck out or not ticked. A template's list of statuses to choose from says nothing at all."""
+    return "" if _CHOICES.search(markdown[:2_000]) else _STRUCK_OUT.sub(" ", markdown)
+
+
+def _words(clause: str) -> str:
+    return re.sub(r"[\W_]+", " ", re.sub(r":\w+:|<[^<>]*>", " ", clause)).strip().lower()
+
+
+def _meaning(words: str) -> list[str]:
+    hits = {
+        name: hit.start() for name, pattern in _MEANINGS.items() if (hit := re.search(rf"\b(?:{pattern})\b", words))
+    }
+    if PARTLY_SUPERSEDED in hits:
+        return [PARTLY_SUPERSEDED]
+    if re.search(rf"\b{_SUPERSEDED}\b", words):
+        return ["superseded"]
+    return sorted(hits, key=hits.__getitem__)[:1]

@@ -1,0 +1,158 @@
+"""A spreadsheet's headers, and whether its rows are people, teams, projects or decisions."""
+
+from pathlib import PurePath
+
+from qa_engine.errors import InputError
+from qa_engine.importers.adr_status import status_of
+from qa_engine.importers.people import is_blank
+from qa_engine.importers.tables import Columns, Header, Row, find_header, header_words
+from qa_engine.naming import name_key, words_of
+
+_HEADERS = header_words(
+    {
+        "name": "name|display name",
+        "person": "full name|employee|employee name|person|staff name|member",
+        "first name": "first name|given name|forename",
+        "last name": "last name|surname|family name",
+        "email": "email|e-mail address|mail|work email",
+        "handle": "handle|username|login|github|github username|github handle|gitlab|slack|slack handle",
+        "title": "title|job title|role|position",
+        "location": "location|office|city|site",
+        "joined": "joined|start date|hire date|join date|date joined|started|hired",
+        "manager": "manager|reports to|line manager|supervisor|manager name|boss",
+        "manager email": "manager email|manager's email|supervisor email",
+        "skills": "skills|expertise|knows about",
+        "team": "team|teams|team name|squad|group",
+        "department": "department|dept",
+        "lead": "lead|leads|team lead|leader|head|led by|tech lead",
+        "members": "members|team members|people|contributors|engineers",
+        "project": "project|project name|service|service name|system|component|application|product",
+        "projects": "projects|works on|services",
+        "owns": "owns",
+        "owner": "owner|owners|owned by|maintainer|maintainers|project owner|service owner|owner email",
+        "owning team": "owning team|owner team|team owner",
+        "depends on": "depends on|dependencies|dependency|requires",
+        "description": "description|purpose|summary|mission",
+        "status": "status|state|lifecycle|stage|employment status",
+        "launch": "launch|launch date|launched|go live|release date",
+        "decision": "decision|decision title|decision name",
+        "rationale": "rationale|reason|why|justification|reasoning",
+        "date": "date|decided|decided on|decision date",
+        "makers": "made by|decided by|deciders|decider|decision maker|decision makers|approved by",
+        "supersedes": "supersedes|replaces",
+        "superseded by": "superseded by|replaced by",
+        "topics": "topics|topic|tags|labels",
+        "aliases": "aliases|alias|also known as|aka|nickname",
+        "id": "id|key|ref|employee id",
+        "type": "type|kind|entity|entity type|record type",
+    }
+)
+_TYPES = header_words(
+    {
+        "Person": "person|people|employee|user",
+        "Team": "team|group|squad",
+        "Project": "project|service|component|system|application|library",
+        "Decision": "decision|adr",
+    }
+)
+_FILE_NAMES = header_words(
+    {
+        "Person": "people|persons|employees|staff|members|roster|users|engineers",
+        "Team": "teams|squads|groups|departments",
+        "Project": "projects|services|systems|components|applications",
+        "Decision": "decisions|adrs",
+    }
+)
+_PERSONAL = "email,handle,title,location,joined,manager,manager email,skills"
+_OF_PROJECTS = "owner,owning team,depends on,launch"
+# A file's name is believed only where none of these columns speaks against it.
+_UNLIKE = {
+    "Person": f"{_OF_PROJECTS},members,lead,rationale,makers",
+    "Team": "team,department,title,joined,skills,depends on,owner,rationale,makers",
+    "Project": "email,title,joined,skills,project,projects,rationale,makers",
+    "Decision": "email,joined,skills,manager,depends on,members",
+}
+
+
+def sheet_header(text: str) -> Header | None:
+    return find_header(text, _HEADERS, lambda columns: _by_headers(columns) is not None)
+
+
+def labels_of(rows: list[Row], header: Header, file: str) -> list[str | None]:
+    """Each row's label, or None for a row of a mixed sheet that does not show what it is."""
+    if "name" in header.columns:
+        typed = [_TYPES.get(name_key(row["type"])) for row in rows]
+        # Among people, "Employee" and "Contractor" are types too, and among projects "Service" and "Website".
+        if len(set(filter(None, typed))) > 1:
+            return typed
+        if mixed := _people_and_projects(rows):
+            return mixed
+    return [_label_of_all(rows, header, file)] * len(rows)
+
+
+def _label_of_all(rows: list[Row], header: Header, file: str) -> str | None:
+    columns = header.columns
+    label = _by_headers(columns)
+    if "name" not in columns or _has(columns, "person,first name,decision"):
+        return label
+    named = {_FILE_NAMES[word] for word in words_of(PurePath(file).stem) if word in _FILE_NAMES}
+    if len(named) == 1 and not _has(columns, _UNLIKE[min(named)]):
+        return min(named)
+    statuses = {status_of(status) for status in {row["status"] for row in rows}} - {""}
+    is_decided = "accepted" in statuses and statuses <= {"proposed", "accepted", "rejected", "superseded", "deprecated"}
+    if is_decided and "date" in columns and not _has(columns, _UNLIKE["Decision"]):
+        return "Decision"
+    if label == "Project" and _has(columns, "team,department") and not _has(columns, f"{_OF_PROJECTS},description"):
+        if statuses <= {"active", "inactive"} and not _has(columns, "lead,members"):
+            raise InputError(
+                f"{file}, line {header.line}: the rows could be people or projects. Say which by renaming the column "
+                f"{header.cells[columns['name'][0]]!r} to 'person' or 'project'."
+            )
+        return "Person" if statuses & {"terminated", "on leave", "contractor"} else label
+    return label
+
+
+def _people_and_projects(rows: list[Row]) -> list[str | None]:
+    """One sheet can hold both, each row with only its own columns filled. Empty for any other sheet."""
+    labels: list[str | None] = []
+    for row in rows:
+        is_person, is_project = (
+            any(not is_blank(row[field]) for field in fields.split(",")) for fields in (_PERSONAL, _OF_PROJECTS)
+        )
+        if is_person and is_project:
+            return []
+        labels.append("Person" if is_person else "Project" if is_project else None)
+    if not {"Person", "Project"} <= set(labels):
+        return []
+    roles = {"manager": "Person", "depends on": "Project"}
+    named = {name_key(name): label for row in rows for field, label in roles.items() for name in row.listed(field)}
+    return [label or named.get(name_key(row["name"])) for label, row in zip(labels, rows, strict=True)]
+
+
+def _has(columns: Columns, fields: str) -> bool:
+    return any(field in columns for field in fields.split(","))
+
+
+def _by_headers(columns: Columns) -> str | None:
+    def has(fields: str) -> bool:
+        return _has(columns, fields)
+
+    if has("decision") or (has("name,title") and has("rationale,makers,supersedes,superseded by")):
+        return "Decision"
+    if has("title") and has("status") and has("date") and not has("name,person,first name,email"):
+        return "Decision"
+    if has("person,first name"):
+        return "Person"
+    if has("name,project") and has(_OF_PROJECTS):
+        return "Project"
+    if has("name,team,department") and has("members") and (has("team") or not has("project,status")):
+        return "Team"
+    if has("name,email") and has(_PERSONAL) and len(columns) > 1:
+        return "Team" if has("team") and has("lead") and not has("name") else "Person"
+    if has("name") and has("team,department"):
+        return "Project" if has("description,status") else "Person"
+    if has("project") and has("status,description,team,lead,members"):
+        return "Project"
+    if has("name") and has("status"):
+        return "Project"
+    return "Team" if (has("name") and has("lead")) or (has("team") and has("lead,manager,description,owns")) else None
