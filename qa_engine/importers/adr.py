@@ -120,7 +120,8 @@ def _date(record: Record, dates: DateReader, place: str, findings: Findings, opt
 
 def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Record, date: str | None) -> Claim:
     place = checkout.place(file)
-    aliases = [] if (n := record.number) is None else [f"ADR {n}", f"ADR-{n:03}", f"ADR-{n:04}"]
+    n = record.number
+    aliases = [] if n is None else [f"ADR {n}", *(f"ADR-{n:0{width}}" for width in (2, 3, 4) if len(str(n)) < width)]
     names = [record.title, record.chosen_option and f"Choose {record.chosen_option}"]
     names += [re.sub(r"\w+", lambda word: _SPELLINGS.get(word[0].lower(), word[0]), name) for name in names]
     status, written = record.status, record.value("status")
@@ -138,7 +139,7 @@ def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Rec
     )
     decision.text = decision.properties.get("rationale", "")
     # Named by its path, so that the title means the decision alone.
-    document = add_document(checkout, findings, file, file, kind="adr", date=date)
+    document = add_document(checkout, findings, file, file, date=date)
     document.rank = DEFINED
     decision.link("DOCUMENTED_IN", document, place)
     decision.link("HAS_DECISION", checkout.add_project(findings), place, inward=True)

@@ -161,7 +161,7 @@ def _add(checkout: Checkout, findings: Findings, name: _Name, entity: Mapping | 
         names=[exact_name(short), f"{checkout.scope} {exact_name(short)}"],
         rank=rank,
         # The kind tells a component from the API of the same name.
-        aliases=[short, f"{name.kind}:{short}"],
+        aliases=[short, f"{name.kind}:{short}", f"{short} {name.kind}" if name.kind in ("api", "component") else ""],
         kind=name.kind,
         status=_STATUSES.get(stated["lifecycle"].lower()),
         tags=tags,

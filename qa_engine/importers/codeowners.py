@@ -9,7 +9,7 @@ from qa_engine.errors import InputError
 from qa_engine.graph.paths import Rule, deciding_rules, is_exclusion
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import REFERRED_TO, Claim, Findings, Options, clean, exact_name
-from qa_engine.importers.folders import MOST_FOLDERS, folder_reference, main_folders
+from qa_engine.importers.folders import MOST_FOLDERS, enclosing_folders, folder_reference, main_folders
 from qa_engine.importers.people import add_person, is_address
 
 LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
@@ -55,7 +55,7 @@ def read_codeowners(path: Path, options: Options) -> Findings:
     for folder in ["", *main_folders(checkout.tracked)[:MOST_FOLDERS]]:
         for rule in deciding_rules(rules, folder.split("/") if folder else [], is_folder=True):
             for owner in owners[rule.id]:
-                how = f"the rule {rule.pattern} decides the files of that folder"
+                how = f"{rule.pattern} is the last rule that matches that folder"
                 owner.link(
                     "OWNS", folder_reference(checkout.scope, folder), checkout.place(file, rule.line), inferred=how
                 )
@@ -119,14 +119,28 @@ def _in_force(entries: list[_Entry], checkout: Checkout, file: str, findings: Fi
     """Leaves out a rule that a later one overrides everywhere: its owners own nothing by it."""
     kept: list[_Entry] = []
     later: set[tuple[str, str]] = set()
+    whole_folders: set[tuple[str, str]] = set()  # those of which a later rule takes every file
     for entry in reversed(entries):
         section, pattern = entry.rule.section.casefold(), entry.rule.pattern
-        if (section, pattern) in later or ((section, "*") in later and not is_exclusion(entry.rule)):
+        path = _from_root(entry.rule)
+        is_within = any((section, folder) in whole_folders for folder in ["", *enclosing_folders(path)])
+        if (section, pattern) in later or (is_within and not is_exclusion(entry.rule)):
             findings.skip("rules that a later line overrides", checkout.place(file, entry.rule.line))
         else:
             kept.append(entry)
         later.add((section, pattern))
+        folder = path.removesuffix("/**").rstrip("/")
+        if pattern in ("*", "**", "/**"):
+            whole_folders.add((section, ""))
+        elif folder and (folder != path or not entry.rule.gitlab) and not set(folder) & set("*?[\\"):
+            whole_folders.add((section, folder))
     return kept[::-1]
+
+
+def _from_root(rule: Rule) -> str:
+    """The pattern as a path from the repository's root, or "" if it matches at any depth."""
+    is_anchored = rule.pattern.startswith("/") or (not rule.gitlab and "/" in rule.pattern.rstrip("/"))
+    return rule.pattern.lstrip("/") if is_anchored else ""
 
 
 def _add_owner(findings: Findings, owner: str, place: str, gitlab: bool) -> Claim:

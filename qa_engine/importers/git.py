@@ -9,14 +9,16 @@ from pathlib import Path
 
 from qa_engine.errors import InputError
 from qa_engine.importers.checkout import Checkout, is_repository
-from qa_engine.importers.claims import Claim, Findings, Options, clean, exact_name
+from qa_engine.importers.claims import Claim, Findings, Options, clean, exact_name, one_line
 from qa_engine.importers.files import is_foreign, peek
 from qa_engine.importers.folders import MOST_FOLDERS, enclosing_folders, folder_key, is_container, main_folders
-from qa_engine.importers.markdown import MARKDOWN_SUFFIXES, read_page
+from qa_engine.importers.markdown import MARKDOWN_SUFFIXES, read_outline
 from qa_engine.importers.people import add_person, identity_keys, is_bot
 
 # A commit that edits more documents than this is a reformatting or a renaming, not writing.
 SWEEPING_EDIT = 30
+OUTLINED_BYTES = 16_384
+LONGEST_GIST = 1_000
 
 _CO_AUTHOR = re.compile(r"^[ \t]*co-authored-by:([^<>\n]*)<([^<>\n]*)>", re.IGNORECASE | re.MULTILINE)
 _TOPICS_BY_FILE_TYPE = {"tf": "terraform", "dockerfile": "docker", "proto": "protobuf", "sql": "sql"}
@@ -104,7 +106,10 @@ def _add_folders(checkout: Checkout, findings: Findings) -> dict[str, list[Claim
             url=checkout.url(folder),
         )
         is_topic = not is_container(folder) and not re.fullmatch(r"v?[\d._-]*", name)
-        claims[folder] = [project, findings.topic(name, place)] if is_topic else [project]
+        claims[folder] = [project]
+        if is_topic:
+            claims[folder].append(topic := findings.topic(name, place))
+            topic.properties.setdefault("aliases", []).append(one_line(folder))
     return claims
 
 
@@ -119,10 +124,12 @@ def _add_documents(
         if not checkout.can_read(file, findings):
             continue
         place = checkout.place(file)
-        title = _title(checkout.root / file, place)
+        outline = read_outline(peek(checkout.root / file, OUTLINED_BYTES))
         kind = next((kind for words, kind in _DOCUMENT_KINDS.items() if re.search(words, file, re.IGNORECASE)), None)
-        document = add_document(checkout, findings, file, title or file, kind=kind)
-        document.text = clean(Path(file).stem)
+        document = add_document(checkout, findings, file, outline.title or file, kind=kind)
+        document.text = one_line(f"{Path(file).stem} . {outline.gist}", LONGEST_GIST)
+        for tag in outline.tags:
+            document.link("ABOUT", findings.topic(tag, place), place)
         homes = [folders[folder] for folder in enclosing_folders(file) if folder in folders]
         for project, *_ in (folders[""], *homes[-1:]):
             document.link("REFERENCES", project, place, inferred="it lies in that folder")
@@ -137,15 +144,6 @@ def add_document(checkout: Checkout, findings: Findings, file: str, name: str, *
     document = findings.add("Document", name, checkout.place(file), keys=[key], aliases=[file], url=checkout.url(file))
     document.properties |= {name: value for name, value in properties.items() if value}
     return document
-
-
-def _title(path: Path, place: str) -> str:
-    text = peek(path, 4096)
-    # Most documents open with their title, and then the rest need not be parsed.
-    try:
-        return read_page(text.partition("\n")[0] if text.startswith("# ") else text, place).title
-    except InputError:
-        return ""
 
 
 def _commits(checkout: Checkout, options: Options) -> Iterator[_Commit]:

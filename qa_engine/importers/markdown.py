@@ -1,6 +1,7 @@
 """Markdown as a flat list of headings, paragraphs and table rows, without its code and comments."""
 
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -8,12 +9,15 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from qa_engine.errors import InputError
-from qa_engine.importers.structured import LimitError, Mapping, yaml_documents
+from qa_engine.importers.structured import LimitError, Mapping, list_in, text_in, yaml_documents
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 LONGEST_INLINE = 10_000
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
+_NOT_PROSE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+_UNDERLINED = re.compile(r"^(\w.*)\n([=-])\2+[ \t]*$", re.MULTILINE)
+_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -39,6 +43,13 @@ class Page:
         return plain(first.text) if first else ""
 
 
+@dataclass(frozen=True)
+class Outline:
+    title: str
+    tags: list[str]
+    gist: str  # the opening paragraph and the headings: a word in passing further down is not a subject
+
+
 def read_page(text: str, shown: str) -> Page:
     front_matter = Mapping()
     if found := _FRONT_MATTER.match(text):
@@ -61,6 +72,23 @@ def read_page(text: str, shown: str) -> Page:
             level = int(opener.tag[1]) if opener.type == "heading_open" else 0
             blocks.append(Block(line, token.content, level, is_item=tokens[at - 2].type == "list_item_open"))
     return Page(front_matter, blocks)
+
+
+def read_outline(text: str) -> Outline:
+    """What a page is about. Never fails, and parses only the title, as a repository may have thousands of pages."""
+    front_matter = Mapping()
+    if found := _FRONT_MATTER.match(text):
+        with suppress(LimitError):
+            front_matter = _front_matter(found[1] or "", "", 1)
+        text = text[found.end() :]
+    prose = _UNDERLINED.sub(lambda line: f"{'#' if line[2] == '=' else '##'} {line[1]}", _NOT_PROSE.sub("", text))
+    headings = _HEADING.findall(prose)
+    first = [Block(1, re.sub(r" #+$", "", title.rstrip()), len(marks)) for marks, title in headings[:1]]
+    paragraphs = (each.strip() for each in _HEADING.sub("\n", prose).split("\n\n"))
+    opening = next((each for each in paragraphs if each[:1].isalnum() or each.startswith(("**", "`"))), "")
+    gist = " . ".join([opening, *(title for _, title in headings[1:])])
+    tags = [tag.strip() for each in list_in(front_matter, "tags") for tag in text_in(each).split(",")]
+    return Outline(Page(front_matter, first).title, list(filter(None, tags)), re.sub(r"\]\([^()]*\)", " ", gist))
 
 
 def plain(markdown: str) -> str:

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from qa_engine.graph.records import Edge, Node
+from qa_engine.importers.markdown import MARKDOWN_SUFFIXES
 from qa_engine.naming import words_of
 
 LONGEST_MENTION = 6  # words
@@ -47,7 +48,8 @@ class Mentions:
         if (label, "Topic") not in _RELATIONSHIPS:
             return
         # A thread's name is the start of its text, and a decision's document is named by its path.
-        title = "" if label == "ChatThread" or properties.get("kind") == "adr" else properties["name"]
+        is_path = label == "Document" and properties["name"].lower().endswith(MARKDOWN_SUFFIXES)
+        title = "" if label == "ChatThread" or is_path else properties["name"]
         for where, words in (("title", title), ("text", text), ("channel's name", properties.get("channel", ""))):
             for phrase in self._found_in(words):
                 for other_label, ids in self._named[phrase].items():

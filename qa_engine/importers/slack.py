@@ -88,7 +88,7 @@ def read_slack(path: Path, options: Options) -> Findings:
         for done, (channel_id, name) in enumerate(channels):
             options.progress("Reading channels", done, len(channels))
             conversations: dict[str, list[_Message]] = defaultdict(list)
-            messages = _messages(export, name, workspace)
+            messages = _messages(export, name, workspace, findings)
             roots = {message.thread for message in messages}
             for message in messages:
                 # Old exports have no threads, and much is said outside them: a day of such talk is one conversation.
@@ -99,11 +99,12 @@ def read_slack(path: Path, options: Options) -> Findings:
     return findings
 
 
-def _messages(export: SlackExport, channel: str, workspace: _Workspace) -> list[_Message]:
+def _messages(export: SlackExport, channel: str, workspace: _Workspace, findings: Findings) -> list[_Message]:
     found: dict[str, _Message] = {}
     for file in export.day_files(channel):
         for place, message in export.objects(file):
             if text_in(message, "subtype") not in _SPOKEN:
+                findings.skip("events, such as someone joining a channel", place)
                 continue
             ts, thread = text_in(message, "ts"), text_in(message, "thread_ts")
             if not _TIMESTAMP.fullmatch(ts) or not _TIMESTAMP.fullmatch(thread or ts):

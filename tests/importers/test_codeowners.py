@@ -90,3 +90,22 @@ def test_a_path_picks_its_repository(shop):
 def test_a_file_with_no_rule_is_refused(shop):
     with pytest.raises(InputError, match="CODEOWNERS, line 1"):
         shop.file("CODEOWNERS", "these are not owners")
+
+
+@pytest.mark.parametrize(
+    ("file", "later", "is_overridden"),
+    [
+        ("CODEOWNERS", "/docs/", True),
+        ("CODEOWNERS", "/docs", True),
+        ("CODEOWNERS", "docs/**", True),
+        ("CODEOWNERS", "/docs/*", False),
+        ("CODEOWNERS", "/docs/api/v1/", False),
+        (".gitlab/CODEOWNERS", "/docs/", True),
+        (".gitlab/CODEOWNERS", "/docs", False),
+        (".gitlab/CODEOWNERS", "[Writers]\n/docs/", False),
+    ],
+)
+def test_a_rule_within_a_later_rules_folder_owns_nothing(shop, file, later, is_overridden):
+    shop.run(files={file: f"/docs/api/ @ada\n{later} @bo\n"})
+    assert (("ada", "/docs/api/") not in shop.pairs("OWNS")) is is_overridden
+    assert ("ada" not in shop.owners("docs/api/a.md")) is is_overridden

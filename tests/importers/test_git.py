@@ -104,3 +104,36 @@ def test_main_folders():
     ]
     java = "src/main/java/com/acme"
     assert main_folders(files) == ["a", "src", "a/b", "src/main", java, f"{java}/cart", f"{java}/tax"]
+
+
+def test_a_documents_topics_are_its_tags_its_opening_and_its_headings(shop):
+    page = """
+        ---
+        tags: [On-call]
+        ---
+        ```sh
+        # not the title, nor about billing
+        ```
+        Failing over
+        ============
+
+        [![billing](badge.svg)](x)
+
+        What to do when [Kafka](../billing) stops.
+
+        ## Terraform ##
+
+        A note in passing on billing.
+    """
+    files = {"kafka/a.go": "", "billing/a.go": "", "terraform/a.go": "", "failover.md": page}
+    shop.commit("Ada Obi <ada@example.com>", files)
+    shop.run()
+    inferred = {topic: edge.get("inferred") for (_, topic), edge in shop.edges("ABOUT").items()}
+    assert inferred == {"On-call": None, "kafka": 'its text says "kafka"', "terraform": 'its text says "terraform"'}
+    assert shop.names("Document") == ["Failing over"]
+
+
+def test_a_folder_within_a_checkout_points_to_its_top(shop):
+    shop.commit("Ada Obi <ada@example.com>", {"src/a.go": ""})
+    with pytest.raises(InputError, match=r"To import the checkout that it lies in, give .*shop\.$"):
+        shop.run("src")
