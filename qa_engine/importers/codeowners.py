@@ -1,8 +1,10 @@
 """CODEOWNERS, by GitHub's rules or GitLab's. Each rule becomes a project that its owners own."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from pathlib import Path
 
 from qa_engine.errors import InputError
@@ -15,6 +17,7 @@ from qa_engine.importers.people import add_person, is_address
 LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 LONGEST_PATTERN = 1_000
 
+_SPECIAL = frozenset("*?[\\")
 _HEADING = re.compile(r"\^?\[([^\]]+)\](?:\[\d+\])?(?:\s+(.*))?")
 _PATTERN = re.compile(r"((?:\\.|\S)+)(.*)")
 _MENTION = re.compile(r"@@?\w[\w.-]*(?:/[\w.-]+)*")
@@ -51,8 +54,13 @@ def read_codeowners(path: Path, options: Options) -> Findings:
         owners[rule.id] = [_add_owner(findings, owner, place, rule.gitlab) for owner in entry.owners]
         for owner in owners[rule.id]:
             owner.link("OWNS", project, place)
-    rules = [entry.rule for entry in entries]
+    # A monorepo has thousands of rules, and only those that start above a folder can match it.
+    by_start: dict[str, list[Rule]] = defaultdict(list)
+    for entry in entries:
+        by_start[_literal_start(entry.rule)].append(entry.rule)
     for folder in ["", *main_folders(checkout.tracked)[:MOST_FOLDERS]]:
+        starts = {"", *enclosing_folders(folder + "/")}
+        rules = sorted((rule for start in starts for rule in by_start[start]), key=lambda rule: rule.line)
         for rule in deciding_rules(rules, folder.split("/") if folder else [], is_folder=True):
             for owner in owners[rule.id]:
                 how = f"{rule.pattern} is the last rule that matches that folder"
@@ -132,7 +140,7 @@ def _in_force(entries: list[_Entry], checkout: Checkout, file: str, findings: Fi
         folder = path.removesuffix("/**").rstrip("/")
         if pattern in ("*", "**", "/**"):
             whole_folders.add((section, ""))
-        elif folder and (folder != path or not entry.rule.gitlab) and not set(folder) & set("*?[\\"):
+        elif folder and (folder != path or not entry.rule.gitlab) and _SPECIAL.isdisjoint(folder):
             whole_folders.add((section, folder))
     return kept[::-1]
 
@@ -141,6 +149,11 @@ def _from_root(rule: Rule) -> str:
     """The pattern as a path from the repository's root, or "" if it matches at any depth."""
     is_anchored = rule.pattern.startswith("/") or (not rule.gitlab and "/" in rule.pattern.rstrip("/"))
     return rule.pattern.lstrip("/") if is_anchored else ""
+
+
+def _literal_start(rule: Rule) -> str:
+    parts = filter(None, _from_root(rule).split("/"))
+    return "/".join(takewhile(_SPECIAL.isdisjoint, parts))
 
 
 def _add_owner(findings: Findings, owner: str, place: str, gitlab: bool) -> Claim:

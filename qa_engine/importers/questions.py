@@ -45,13 +45,15 @@ def questions_to_try(merged: Merged, fresh: set[str], is_answered: Callable[[str
 
 
 def _candidates(merged: Merged, fresh: set[str]) -> Iterator[list[str]]:
+    repositories = {node.properties["name"] for node in merged.nodes.values() if "top_level" in node.properties}
     for relationship, names_end, form in _FORMS:
         uses = Counter(
             end if names_end else start
             for start, type_, end in merged.edges
             if type_ == relationship and start in fresh and end in fresh
         )
-        nodes = sorted((merged.nodes[at] for at in uses), key=lambda node: (_is_dull(node), -uses[node.id], node.id))
+        nodes = [merged.nodes[at] for at in uses]
+        nodes.sort(key=lambda node: (_is_dull(node, repositories), -uses[node.id], node.id))
         yield [form.format(name) for node in nodes[:TRIES_PER_FORM] if (name := _spoken(node))]
     firsts = {merged.nodes[at].labels[0]: merged.nodes[at] for at in sorted(fresh, reverse=True)}
     for label, _ in Counter(merged.nodes[at].labels[0] for at in sorted(fresh)).most_common():
@@ -62,9 +64,9 @@ def _candidates(merged: Merged, fresh: set[str]) -> Iterator[list[str]]:
         yield [f"List all {plural}"]
 
 
-def _is_dull(node: Node) -> tuple[bool, bool, bool]:
+def _is_dull(node: Node, repositories: set[str]) -> tuple[bool, bool, bool]:
     name = node.properties["name"]
-    is_everyday = name.rpartition("/")[2].lower() in EVERYDAY_WORDS
+    is_everyday = name.rpartition("/")[2].lower() in EVERYDAY_WORDS or name in repositories
     return not _spoken(node), "pattern" in node.properties, is_everyday or node.properties.get("status") == "rejected"
 
 
