@@ -29,7 +29,7 @@ _FORMS = (
     ("FOR_PROJECT", True, "Which tickets are for {}?"),
     ("LEADS", True, "Who leads {}?"),
     ("OWNS", False, "What does {} own?"),
-    ("ABOUT", False, "What is {} about?"),
+    ("ABOUT", False, "Which topics is {} about?"),
 )
 _PLURALS = {"Person": "people", "ChatThread": "threads"}
 
