@@ -153,7 +153,12 @@ def _ambiguous(setting: Setting, question: str, verdict: Verdict) -> Answer:
 def _unknown_name(setting: Setting, plan: Plan, verdict: Verdict) -> Answer:
     question, reader, first = plan.lattice.question, Reader(setting.links), verdict.unknown[0]
     near = suggestions.near_names(setting, first)
-    text = f"The graph holds nothing named {listed([f'“{name.text}”' for name in verdict.unknown], 'or')}."
+    kind = reader.noun(first.labels, many=False) if len(verdict.unknown) == 1 else "thing"
+    names = listed([f"“{name.text}”" for name in verdict.unknown], "or")
+    text = f"The graph holds {'nothing' if kind == 'thing' else f'no {kind}'} named {names}."
+    for found in (x for x in plan.names if x.whole and plan.lattice.span(x.stretch) == first.span):
+        node = found.candidates[0].node
+        text = f"“{first.text}” is {reader.phrase(Named(frozenset([node.label]), (node,)))}, of which the graph records no such thing."
     if near:
         text += f" The nearest {'names are' if near[1:] else 'name is'} {listed([reader.name(node) for node in near])}."
     reading = next(x for x in plan.readings if any(getattr(form, "span", None) == first.span for form in walk(x)))

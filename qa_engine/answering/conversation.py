@@ -13,8 +13,8 @@ from qa_engine.errors import InputError
 from qa_engine.naming import name_key, words_of
 from qa_engine.planner.english import english
 from qa_engine.planner.forms import Span
-from qa_engine.planner.lattice import Referents
 from qa_engine.planner.names import ID_MARK, Candidate
+from qa_engine.planner.pronouns import Referents
 
 MOST_ITEMS = 100
 FIRST_PERSON = frozenset(["i", "me", "my", "myself", "im", "ive"])

@@ -67,6 +67,10 @@ def _without_marks(head: Head, marks: set[str]) -> Head:
 
 
 def _with_hidden_left_out(form: Form, links: Links) -> Form:
+    if isinstance(form, And) and any(_leaves_out_hidden(part, links) for part in form.parts):
+        # "The current decision that replaced X" is at the end of the chain, however long that is.
+        successor = (isinstance(x, Hop) and x.link.forward and _follows_history(x) for x in form.parts)
+        return replace(form, parts=tuple(replace(x, depth="chain") if chained else x for x, chained in zip(form.parts, successor, strict=True)))
     if isinstance(form, Nodes | Count | Values | Grouped | Best):
         return replace(form, of=_current(form.of, links))
     if isinstance(form, CountsByValue):
@@ -83,6 +87,12 @@ def _current(nodes: Set, links: Links) -> Set:
             if not _asks_for_hidden(nodes, name):
                 nodes = both(nodes, Test(nodes.labels, name, "current", (label, value)))
     return nodes
+
+
+def _leaves_out_hidden(test: Set, links: Links) -> bool:
+    if not isinstance(test, Test) or test.operator != "differs":
+        return False
+    return any(links.schema.labels[label].hidden.get(test.property) in test.value for label in test.labels)
 
 
 def _follows_history(hop: Hop) -> bool:

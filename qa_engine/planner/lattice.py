@@ -11,20 +11,19 @@ from qa_engine.planner import dates
 from qa_engine.planner.asides import asides
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.english import english
-from qa_engine.planner.forms import Named, Unknown
-from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER, REFERRING, Lexicon
+from qa_engine.planner.forms import Unknown
+from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER, Lexicon
 from qa_engine.planner.links import Links
-from qa_engine.planner.names import Candidate, Found, Stretch, ends_cleanly
+from qa_engine.planner.names import Candidate, Found, Stretch, ends_cleanly, named_phrase
 from qa_engine.planner.phrases import Phrase
+from qa_engine.planner.pronouns import Pronouns, Referents
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 UNKNOWN_NAME = 7
 _LONGEST_UNKNOWN = 10
-_POSSESSIVES = {"my": "me", "its": "it", "his": "he", "their": "they"}
+_INSIDE_A_NAME = 3
 _MULTIPLIERS = {"hundred": 100, "thousand": 1_000, "k": 1_000, "million": 1_000_000, "m": 1_000_000, "billion": 10**9}
 _NUMBER = re.compile(r"(\d{1,15}(?:\.\d{1,9})?)([km]?)")
-# For "me", "it", "he" and "they": each group of nodes that the word could stand for.
-Referents = Mapping[str, Sequence[Sequence[Candidate]]]
 
 
 class Lattice:
@@ -39,7 +38,8 @@ class Lattice:
             for start in range(len(words))
             for end, entry in lexicon.matches(words, start)
         ]
-        self.vocabulary += [Lexeme(*found) for found in dates.find_dates(tokens, today)]
+        days = [Lexeme(*found) for found in dates.find_dates(tokens, today)]
+        self.vocabulary += [x for x in days if not any(y is not x and y.start <= x.start and x.end <= y.end for y in days if y.end - y.start > x.end - x.start and y.terminal == x.terminal)]
         self.vocabulary += self._numbers()
         self.is_word = [
             word in (PAUSE, STOP) or word in dates.WORDS or any(word in lexicon.words for lexicon in lexicons)
@@ -64,8 +64,8 @@ class Lattice:
 
     def lexemes(self, names: Sequence[Found], referents: Referents, unknown: bool = False) -> list[Lexeme]:
         named = list(self._names(names))
-        named += self._referring(named, referents)
-        named += self._unknown_names() if unknown else ()
+        named += list(self._unknown_names(named)) if unknown else ()
+        named += list(Pronouns(self.tokens, self.links, named, referents).lexemes(self.vocabulary))
         quoted = {self.tokens[x.start].quote for x in named if self._is_whole_quotation((x.start, x.end))}
         # Words in quotation marks are a name if they can be one.
         lexemes = [
@@ -120,9 +120,11 @@ class Lattice:
                 looseness = found.cost + (preferred not in (None, label))
                 if not found.whole and found.stretch in whole:
                     looseness += 1 if titled else 3
+                if any(x != found.stretch and x[0] <= found.stretch[0] and found.stretch[1] <= x[1] for x in whole):
+                    cost = max(cost, _INSIDE_A_NAME)
                 if self._is_whole_quotation(found.stretch):
                     looseness = min(looseness, 1)
-                phrase = self._phrase(candidates, found.stretch, found.together)
+                phrase = named_phrase(self.links, candidates, self.span(found.stretch), found.together)
                 kind = "keyword" if found.keyword and looseness > 1 else "name"
                 memory = label in self.links.schema.builtin_labels
                 yield Lexeme(
@@ -147,57 +149,32 @@ class Lattice:
             else None
         )
 
-    def _phrase(self, candidates: Sequence[Candidate], stretch: Stretch, together: bool) -> Phrase:
-        labels = frozenset(label for x in candidates for label in x.labels) & self.links.labels
-        nodes = tuple(sorted((x.node for x in candidates), key=lambda node: (node.name.casefold(), node.id)))
-        return Phrase(Named(labels, nodes, self.span(stretch), together), kind="name")
-
-    def _referring(self, named: Sequence[Lexeme], referents: Referents) -> list[Lexeme]:
-        lexemes = []
-        for word in (x for x in self.vocabulary if x.terminal == REFERRING):
-            kind = _POSSESSIVES.get(word.value, word.value)
-            terminal = "POSSESSIVE" if word.value in _POSSESSIVES else "NAME"
-            stretch = (word.start, word.end)
-            # A name in an earlier clause of the same question is nearer than anything in an earlier answer.
-            earlier = [
-                x for x in named if x.cost <= 1 and x.value.kind == "name" and self._clause_between(x.end, word.start)
-            ]
-            earlier = [
-                x
-                for x in earlier
-                if kind in ("it", "he") and (kind == "he") == bool(x.value.labels & self.links.personal)
-            ]
-            for name in earlier if self.tokens[word.start].word != "that" else ():
-                lexemes.append(Lexeme(*stretch, terminal, name.value, name.cost))
-            for group in () if earlier else referents.get(kind, ()):
-                phrase = replace(self._phrase(group, stretch, kind == "they"), plural=kind == "they")
-                lexemes.append(Lexeme(*stretch, terminal, phrase, 0 if kind != "me" else 1))
-        return lexemes
-
-    def _clause_between(self, start: int, end: int) -> bool:
-        return any(token.word in (PAUSE, STOP, "and", "but", "so") for token in self.tokens[start:end])
-
-    def _unknown_names(self) -> Iterator[Lexeme]:
-        tokens, function_words = self.tokens, english().function_words
+    def _unknown_names(self, known: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        tokens, words = self.tokens, english()
+        surely = [x for x in known if x.cost <= 1]
+        explained = {i for x in surely for i in range(x.start, x.end)}
         for start, first in enumerate(tokens):
-            if (
-                not first.text
-                or first.glued
-                or (first.word in function_words and not first.quote and not first.capital)
-            ):
+            if not first.text or first.glued or (first.word in words.function_words and not first.quote and not first.capital):
                 continue
-            foreign, cost = False, UNKNOWN_NAME
+            foreign, capitals, plain, cost = False, False, False, UNKNOWN_NAME
             for end in range(start + 1, len(tokens) + 1):
                 token = tokens[end - 1]
+                marked = token.quote or token.capital
                 if (token.word in (PAUSE, STOP) or end - start > _LONGEST_UNKNOWN) and not token.quote:
                     break
-                ordinary = self.is_word[end - 1] and not token.quote
-                foreign = foreign or not ordinary or token.capital
-                cost += ordinary and not token.capital and not token.glued
-                edge = token.text and (token.word not in function_words or token.quote or token.capital)
-                if foreign and edge and (end == len(tokens) or not tokens[end].glued) and (token.quote == first.quote):
+                if token.word in words.clause_words and not marked and not token.glued:
+                    break
+                ordinary = self.is_word[end - 1] and not marked and not token.glued and end - 1 not in explained
+                foreign = foreign or not (self.is_word[end - 1] or end - 1 in explained)
+                capitals, plain, cost = capitals or bool(marked), plain or ordinary, cost + ordinary
+                # A known name among ordinary words is a question that was not understood, and no new name.
+                holds_name = any(start <= x.start and x.end <= end for x in surely)
+                new = not plain if holds_name else foreign or (capitals and not plain)
+                edge = token.text and (token.word not in words.function_words or marked)
+                if new and edge and (end == len(tokens) or not tokens[end].glued) and token.quote == first.quote:
                     name = Unknown(self.links.labels, self.text((start, end)), self.span((start, end)))
-                    yield Lexeme(start, end, "NAME", Phrase(name, kind="name"), cost)
+                    cut = any(x.start < start < x.end or x.start < end < x.end for x in surely)
+                    yield Lexeme(start, end, "NAME", Phrase(name, kind="name"), cost + 2 * cut)
 
     def _with_skips(self, lexemes: list[Lexeme]) -> list[Lexeme]:
         """Stretches each lexeme over the words after it that may be passed over, and the first over those before it."""

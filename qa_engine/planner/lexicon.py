@@ -18,7 +18,7 @@ from qa_engine.schema.phrases import expand
 
 Words = tuple[str, ...]
 Entry = tuple[str, Any, int]  # terminal, value, cost
-FILLER, OPENER, CLOSER, CHATTER, REFERRING = "filler", "opener", "closer", "chatter", "REFERRING"
+FILLER, OPENER, CLOSER, CHATTER, TAIL, REFERRING = "filler", "opener", "closer", "chatter", "tail", "REFERRING"
 _MODALS = ("can", "could", "should", "would")
 _UNIVERSAL_PROPERTIES = {"url": ["url", "link", "web address"], "source": ["source"]}
 _TIME_ORDER = {"latest": ["last"], "earliest": ["first", "very first"]}
@@ -58,9 +58,9 @@ def weighted(patterns: Iterable[str]) -> Iterator[tuple[str, int]]:
 def closed_class_lexicon() -> Lexicon:
     lexicon, words = Lexicon(), english()
     lists = {FILLER: words.fillers, OPENER: words.openers, CLOSER: words.closers, CHATTER: words.asides["starts"]}
-    for terminal, patterns in (lists | words.classes).items():
-        for phrase in expand(patterns):
-            lexicon.add(phrase, terminal)
+    for terminal, patterns in (lists | {TAIL: words.asides["tails"]} | words.classes).items():
+        for phrase, weight in weighted(patterns):
+            lexicon.add(phrase, terminal, cost=3 * weight)
     for terminal, by_value in words.valued.items():
         for value, patterns in by_value.items():
             for phrase in expand(patterns):
@@ -138,6 +138,8 @@ class _Builder:
             self.lexicon.add(phrase, FILLER)
         self.prepositions.update({word: [] for word in english().prepositions})
         self.add_nouns(english().general_nouns, "NOUN", Phrase(Every(self.links.domain), kind="pronoun"), 1)
+        if self.links.animate & self.links.domain:
+            self.add_nouns(english().animate_nouns, "NOUN", Phrase(Every(self.links.animate & self.links.domain)), 1)
         for name, nouns in _UNIVERSAL_PROPERTIES.items():
             self.add_scale("PROP", nouns, Scale(self.links.labels, Stored(name)))
         for name in self.schema.labels:
@@ -164,7 +166,7 @@ class _Builder:
             self.add_grades(size.high, size.low, scale)
         for key, test in label.filters.items():
             nodes = self.filtered(labels, test)
-            self.add_nouns(test.nouns, "NOUN", Phrase(nodes), cost)
+            self.add_nouns(test.nouns, "NOUN", Phrase(nodes, collective=True), cost)
             for phrase, weight in weighted(test.words or (() if test.nouns else [spaced(key)])):
                 self.qualities[phrase, weight + cost].append(nodes)
 
@@ -208,6 +210,8 @@ class _Builder:
             if phrase and phrase not in english().function_words:
                 test = Test(labels, name, "in", tuple(values))
                 self.qualities[phrase, cost].append(test)
+                if spec.ordered and phrase.isalpha():
+                    self.lexicon.add(plural(phrase), "NOUN", Phrase(test, plural=True), cost)
                 if spec.names_nodes:
                     self.add_nouns([phrase] if phrase.replace(" ", "").isalnum() else [], "NOUN", Phrase(test), cost)
 
@@ -226,7 +230,7 @@ class _Builder:
                 depths, (nouns, chain_nouns), (prepositions, chain_prepositions), strict=True
             ):
                 top = 1 if table.rank and way is link else None
-                self.add_nouns(role_nouns, "ROLE", Phrase(Every(way.subjects), way, depth, top=top), cost)
+                self.add_nouns(role_nouns, "ROLE", Phrase(Every(way.subjects), way, depth, top=top, collective=True), cost)
                 for word, weight in weighted(words):
                     self.prepositions[word].append(Sense(way, depth=depth, cost=weight + cost))
         for verb, _ in weighted(table.effects):

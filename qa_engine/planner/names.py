@@ -10,7 +10,9 @@ import msgspec
 from qa_engine.answer import EvidenceNode
 from qa_engine.naming import LONGEST_KEY, STEM_MARK, stem, words_of
 from qa_engine.planner.english import english
+from qa_engine.planner.forms import Named, Span
 from qa_engine.planner.links import Links
+from qa_engine.planner.phrases import Phrase
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 # A part of a name that fits more nodes than this is ambiguous without a look at each.
@@ -51,6 +53,12 @@ class Found(msgspec.Struct, frozen=True):
     together: bool = False
 
 
+def named_phrase(links: Links, candidates: Sequence[Candidate], span: Span, together: bool) -> Phrase:
+    labels = frozenset(label for x in candidates for label in x.labels) & links.labels
+    nodes = tuple(sorted((x.node for x in candidates), key=lambda node: (node.name.casefold(), node.id)))
+    return Phrase(Named(labels, nodes, span, together), kind="name")
+
+
 def key_stretches(tokens: Sequence[Token]) -> dict[str, list[Stretch]]:
     """Every run of words, by its name key. None begins inside a compound, so "x-ray" is never taken for "ray"."""
     stretches: dict[str, list[Stretch]] = defaultdict(list)
@@ -77,7 +85,16 @@ def ends_cleanly(tokens: Sequence[Token], end: int) -> bool:
 
 @cache
 def _synonyms() -> dict[str, frozenset[str]]:
-    groups = [frozenset(map(stem, group)) for group in english().title_synonyms]
+    return _by_stem(english().title_synonyms)
+
+
+@cache
+def _short_forms() -> dict[str, frozenset[str]]:
+    return _by_stem(english().short_forms)
+
+
+def _by_stem(words: list[list[str]]) -> dict[str, frozenset[str]]:
+    groups = [frozenset(map(stem, group)) for group in words]
     return {
         word: frozenset().union(*(group for group in groups if word in group)) for word in frozenset().union(*groups)
     }
@@ -92,7 +109,7 @@ class PartialNames:
         self.content = [
             i for i, x in enumerate(tokens) if x.text and (x.word not in function_words or _may_be_a_name(x))
         ]
-        self.stems = {i: {stem(tokens[i].text)} for i in self.content}
+        self.stems = {i: {stem(tokens[i].text), *_short_forms().get(stem(tokens[i].text), ())} for i in self.content}
         for found in wholes:
             # "Postgres" in a title's place may stand for the "PostgreSQL" whose alias it is.
             if found.stretch[1] - found.stretch[0] == 1 and found.stretch[0] in self.stems:

@@ -76,6 +76,7 @@ class Phrase(Form, frozen=True):
     modified: Literal["", "before", "after", "by state"] = ""
     top: int | None = None  # "the expert", "top 3": how many of those who rank first; 0 for all
     jointly: bool = False
+    collective: bool = False  # one word for many nodes: "backlog"
     counted: bool = False  # "how many"
 
     @property
@@ -126,12 +127,14 @@ class Frame(Form, frozen=True):
     subject: Phrase | None = None
     object: Phrase | None = None
     marked: bool = False  # its own preposition, or a passive's "by", has been read
+    preposition: str = ""  # the one that stood before its object
     stranded: "Frame | None" = None  # another preposition, whose object is the open place
     depth: Depth | None = None
     adjuncts: tuple["Condition", ...] = ()
     extreme: Literal["most", "fewest", "latest", "earliest"] | None = None
     jointly: bool = False
     ever: bool = False
+    inverted: bool = False  # a verb stood before its subject, as it does only in a question
 
 
 class Quality(Form, frozen=True):
@@ -194,7 +197,7 @@ def form_of(condition: Condition) -> VerbForm | Literal["tensed", "noun"]:
         case Frame():
             return condition.form
         case Negation():
-            return form_of(condition.of)
+            return "state" if isinstance(condition.of, Identity) else form_of(condition.of)  # "except Ada"
         case Junction():
             return form_of(condition.parts[0])
         case Tensed():

@@ -15,8 +15,8 @@ from msgspec.structs import replace
 
 from qa_engine.planner.chart import BudgetExceeded, parse
 from qa_engine.planner.finishing import finish
-from qa_engine.planner.forms import Head, Span
-from qa_engine.planner.lattice import Lattice, Referents
+from qa_engine.planner.forms import And, Head, Hop, Span, Unknown, Whether, walk
+from qa_engine.planner.lattice import UNKNOWN_NAME, Lattice
 from qa_engine.planner.lexicon import Lexicon
 from qa_engine.planner.links import Links
 from qa_engine.planner.meanings.domain import Domain
@@ -30,6 +30,7 @@ from qa_engine.planner.names import (
     ends_cleanly,
     key_stretches,
 )
+from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import question_tables
 from qa_engine.planner.spelling import corrections
 from qa_engine.planner.tokens import Token, tokenize
@@ -115,6 +116,8 @@ class Planner:
         if plan.costs:
             return plan
         unknown = self._parse(lattice, names, unknown=True)
+        known = {lattice.span(found.stretch) for found in names if found.cost <= 1}
+        unknown.costs = {x: cost for x, cost in unknown.costs.items() if _stand_as_names(x, cost, known)}
         if unknown.costs:
             return unknown
         loose_ends = [i for i in lattice.uncovered(names) if not lattice.is_word[i]]
@@ -177,6 +180,17 @@ class Planner:
             # Two spellings that fit equally well are two readings.
             best.costs = {**rival.costs, **best.costs} if rival.cost == best.cost else best.costs
         yield best
+
+
+def _stand_as_names(head: Head, cost: int, known: set[Span]) -> bool:
+    """Whether each unknown name of a reading stands where a name would, and not, like "salary", where a noun would."""
+    forms = list(walk(head))
+    # A known name of the wrong kind is believed only in a question that is otherwise plain.
+    if cost > UNKNOWN_NAME + 1 and any(isinstance(x, Unknown) and x.span in known for x in forms):
+        return False
+    described = (x for x in forms if isinstance(x, And) and any(isinstance(part, Hop) for part in x.parts))
+    nouns = (part for x in described for part in x.parts if isinstance(part, Unknown))
+    return not any(noun.text.islower() and noun.text.replace(" ", "").isalpha() for noun in nouns) or isinstance(head, Whether)
 
 
 def _spelt_as(token: Token, spelling: str | None) -> list[Token]:

@@ -16,7 +16,9 @@ MOST_ARTIFACTS = 50  # behind one strength
 
 def items_of(result: Result, limit: int, statements: Statements) -> list[Item]:
     if result.parts:
-        return [item for part in result.parts for item in items_of(part, limit, statements)][:limit]
+        items = [item for part in result.parts for item in items_of(part, limit, statements)]
+        firsts = {item.id: item for item in reversed(items)}
+        return [item for item in items if item.id is None or firsts[item.id] is item][:limit]
     rows = result.rows[:limit]
     more = (
         _grounds(rows, statements) if any(row.ranks for row in rows) else _context_of_reasons(result, rows, statements)

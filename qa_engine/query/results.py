@@ -94,7 +94,8 @@ def run(head: Head, statements: Statements) -> Result:
     match head:
         case Several():
             parts = [run(part, statements) for part in head.heads]
-            return Result(head, [row for part in parts for row in part.rows], parts=parts)
+            rows = {id(row) if row.value is not None else row.node: row for part in parts for row in part.rows}
+            return Result(head, list(rows.values()), parts=parts)
         case Nodes():
             return Result(head, _node_rows(head.of, finder.find(head.of)))
         case Count():

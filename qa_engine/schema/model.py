@@ -65,6 +65,7 @@ class Label(Table, frozen=True, kw_only=True):
     filters: dict[str, Filter] = {}
     sizes: dict[str, Size] = {}
     date: str | None = None  # the property behind a bare "in 2025"
+    since: str | None = None  # the property that answers "how long has it been here"
     why: str | None = None  # the property that answers "why"
     why_evidence: Words = ()  # relationships shown with it
     where: str | None = None  # the property or relationship that answers "where"
@@ -103,6 +104,7 @@ class Relationship(Table, frozen=True, kw_only=True):
     exclusive: bool = False  # one end has about one partner, so "A and B" means each of them
     dated: str | None = None  # "from.PROPERTY" or "to.PROPERTY": when it happened
     rank: str | None = None  # the edge property that orders its answers
+    requires: dict[str, Scalar] = {}  # property values that its `from` must have for these words to fit
     supersedes: bool = False  # `from` replaces `to`
     computed: bool = False  # derived at ingest; such lines in a graph file are ignored
 

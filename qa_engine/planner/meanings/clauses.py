@@ -2,10 +2,11 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import Depth, Test
-from qa_engine.planner.meanings.domain import Domain, fitting
+from qa_engine.planner.forms import Depth, Named, Test, either
+from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.verbs import deep_frame, role_as_verb, stranded
+from qa_engine.planner.names import MOST_CANDIDATES
 from qa_engine.planner.phrases import (
     Condition,
     Frame,
@@ -30,12 +31,14 @@ HAVE = Frame((), "state", "have", marked=True)
 # What each auxiliary may be followed by, and what that costs. The dearer ones are learners' English.
 _FOLLOWS = {
     "be": {"ing": 0, "passive": 0, "state": 0, "noun": 0, "tensed": 1, "base": 2, "present": 2},
+    "get": {"passive": 0, "state": 0, "noun": 0},
     "do": {"base": 0, "tensed": 0, "present": 1, "past": 1, "ing": 2, "state": 3},
-    "have": {"past": 0, "tensed": 0, "base": 3},
+    "have": {"past": 0, "tensed": 0, "base": 3, "state": 4},
     "will": {"base": 0, "tensed": 0},
     None: {"base": 0, "present": 0, "past": 0, "tensed": 0, "ing": 1, "passive": 1, "state": 1},
 }
 _FAR_ATTACHMENT = 2
+INVERTED = 3
 
 
 def agreement(auxiliary: str | None, condition: Condition) -> list[int]:
@@ -146,6 +149,12 @@ def excepting(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
 
 
 @rule
+def excepting_both(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Condition]:
+    if is_plain(first) and is_plain(second):
+        yield Negation(Identity(Phrase(either([first.closed(), second.closed()])))), -1
+
+
+@rule
 def all_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
     if not (isinstance(first, Junction) and first.joiner == "or") and form_of(second) != "noun":
         yield Junction((*(first.parts if isinstance(first, Junction) else (first,)), second), "and"), 0
@@ -194,7 +203,39 @@ def gapped_clause(domain: Domain, kind: str | None, subject: Phrase, predicate: 
     core = core_of(predicate)
     if isinstance(core, Frame) and core.subject is None and (core.object is None or core.stranded is not None):
         for cost in agreement(kind, predicate):
-            yield with_core(predicate, replace(core, subject=subject)), cost
+            yield with_core(predicate, replace(core, subject=subject, inverted=kind is not None)), cost
+
+
+@rule
+def inverted_clause(domain: Domain, kind: str | None, verb: Frame, subject: Phrase) -> Meanings[Condition]:
+    """ "Which documents has written Ada". Where both ends can be of one kind, the order would be a guess."""
+    senses = tuple(x for x in verb.senses if x.link and (verb.marked or not x.link.subjects & x.link.objects))
+    if senses and verb.object is None and not verb.word and subject.kind in ("name", "noun"):
+        gapped = gapped_clause(domain, kind, subject, replace(verb, senses=senses))
+        yield from ((replace(x, inverted=True), cost + INVERTED) for x, cost in gapped if isinstance(x, Frame))
+
+
+@rule
+def plain_relative(domain: Domain, gapped: Condition) -> Meanings[Condition]:
+    if not is_inverted(gapped):
+        yield gapped, 0
+
+
+@rule
+def bare_fronted_relative(domain: Domain, preposition: Frame, subject: Phrase) -> Meanings[Condition]:
+    """ "For which no owner is recorded"."""
+    yield replace(preposition, subject=subject), 0
+
+
+@rule
+def called(domain: Domain, name: Phrase) -> Meanings[Condition]:
+    if isinstance(name.set, Named) and len(name.set.nodes) <= MOST_CANDIDATES:
+        yield Quality((replace(name.set, together=True),)), 1 - min(name.looseness, 1)
+
+
+def is_inverted(condition: Condition) -> bool:
+    core = core_of(condition)
+    return is_inverted(core.parts[0]) if isinstance(core, Junction) else isinstance(core, Frame) and core.inverted
 
 
 @rule

@@ -11,6 +11,8 @@ from qa_engine.planner.lexicon import stored_measure
 from qa_engine.planner.links import Links
 from qa_engine.planner.phrases import Condition, Junction, Period, Phrase, Precedes, Scale, Scales
 
+ONE_KEYWORD = 9  # the looseness of one bare word taken for a title, which only a verb that calls for a title may do
+
 
 @dataclass(frozen=True, slots=True)
 class Domain:

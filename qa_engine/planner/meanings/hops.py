@@ -81,6 +81,10 @@ def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
     depth = _depth(link, reach.depth)
     if depth is None:
         return
+    if link.table and link.table.requires:
+        labels = link.subjects if link.forward else link.objects
+        required = ((link.forward, Test(labels, name, "in", (value,))) for name, value in link.table.requires.items())
+        reach = replace(reach, tests=(*reach.tests, *required))
     for on_head, test in reach.tests:
         head = add(head, test) if on_head else head
     dated = date_of(domain, link)
@@ -92,6 +96,8 @@ def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
             if frame.form not in _NO_OBJECT and head.kind == "pronoun":
                 return
             cost = _NO_OBJECT.get(frame.form, 3)
+        elif other is None and frame.form not in _NO_OBJECT:
+            cost = 1
         if dated and dated[0] and link.objects <= domain.links.animate and frame.extreme not in ("most", "fewest"):
             yield from _without_agent(domain, head, frame, dated[1], cost)
             return
@@ -178,7 +184,7 @@ def _conjoined(reach: Reach, hop: Hop, other: Phrase, far: Set) -> Meanings[Set]
         yield Not(labels, hop), 0
     elif joiner == "but not":
         yield both(hops[0], Not(labels, hops[1])), 0
-        yield hop, 1
+        yield from [(hop, 1)] if other.parts[0].labels & other.parts[1].labels else []
     elif reach.by_role or (hop.link.table and hop.link.table.exclusive):
         yield hop, 0
     else:

@@ -4,7 +4,21 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import Every, Not, Order, Set, Stored, Test, Values, both, either, narrow
+from qa_engine.planner.forms import (
+    Every,
+    Named,
+    Not,
+    Or,
+    Order,
+    Set,
+    Stored,
+    Test,
+    Values,
+    both,
+    conjuncts,
+    either,
+    narrow,
+)
 from qa_engine.planner.meanings.clauses import HAVE
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain, measures_among, narrowed
 from qa_engine.planner.meanings.nouns import bare
@@ -169,6 +183,13 @@ def ranked(domain: Domain, superlative: Superlative, phrase: Phrase) -> Meanings
 
 
 @rule
+def ranked_of_two(domain: Domain, superlative: Superlative, phrase: Phrase) -> Meanings[Phrase]:
+    """ "The more recent decision". Of "older decisions" it is not known how many are meant."""
+    if not phrase.plural:
+        yield from ((result, cost + 1) for result, cost in ranked(domain, superlative, phrase))
+
+
+@rule
 def ranked_number(domain: Domain, superlative: Superlative, count: float, phrase: Phrase) -> Meanings[Phrase]:
     if isinstance(count, int) and count > 0:
         yield from ranked(domain, replace(superlative, count=count), phrase)
@@ -225,13 +246,16 @@ def top_by_property(domain: Domain, count: int | None, phrase: Phrase, scales: S
 
 @rule
 def top_by_count(domain: Domain, count: int | None, phrase: Phrase, counted: Phrase) -> Meanings[Phrase]:
-    for result, cost in restrict(domain, phrase, replace(HAVE, object=replace(counted, quantifier="most"))):
+    most = replace(HAVE, object=replace(counted, quantifier="most"))
+    for result, cost in restrict(domain, phrase, most) if counted.kind == "noun" else ():
         yield from ((x, cost) for x, _ in top_number(domain, count or 1, result))
 
 
 @rule
 def most_of(domain: Domain, direction: str, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.kind == "noun" and phrase.ranking is None:
+    # In "the most reports, except Ada" the exception is to those who are ranked.
+    excepts = any(isinstance(x, Not) and isinstance(x.of, Named | Or) for x in conjuncts(phrase.set))
+    if phrase.kind == "noun" and phrase.ranking is None and not excepts:
         yield replace(phrase, quantifier=direction, top=None), 0
 
 

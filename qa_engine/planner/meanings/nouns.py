@@ -2,9 +2,24 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import Depth, Every, Hop, Mark, Named, Not, Set, Unknown, both, conjuncts, either, rewrite
+from qa_engine.planner.forms import (
+    Depth,
+    Every,
+    Hop,
+    Link,
+    Mark,
+    Named,
+    Not,
+    Set,
+    Test,
+    Unknown,
+    both,
+    conjuncts,
+    either,
+    rewrite,
+)
 from qa_engine.planner.meanings.clauses import HAVE, asks_when, describes_state, is_reduced
-from qa_engine.planner.meanings.domain import Domain, add, anything, is_loose_title, is_plain, narrowed
+from qa_engine.planner.meanings.domain import ONE_KEYWORD, Domain, add, anything, is_loose_title, is_plain, narrowed
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.verbs import direct_object
 from qa_engine.planner.names import MOST_CANDIDATES
@@ -16,12 +31,14 @@ from qa_engine.planner.phrases import (
     Period,
     Phrase,
     Quality,
+    Sense,
     core_of,
     ranked_hop,
     rule,
 )
 
 _MODIFIED_NAME = 3
+_BARE_KEYWORD = 3
 
 
 @rule
@@ -51,8 +68,7 @@ def ever(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 
 @rule
 def whole_name(domain: Domain, name: Phrase) -> Meanings[Phrase]:
-    if name.kind == "name":
-        yield name, 0
+    yield (name, 0) if name.kind == "name" else (replace(name, kind="name", looseness=ONE_KEYWORD), _BARE_KEYWORD)
 
 
 @rule
@@ -78,7 +94,7 @@ def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phra
         elif determiner == "the" or (determiner == "this" and phrase.modified in ("after", "by state")):
             yield result if phrase.plural else _as_one(result), 0
         elif determiner != "this":
-            yield replace(result, top=None, quantifier=None if determiner == "a" else determiner), 0
+            yield replace(result, top=None, quantifier=None if determiner == "a" else determiner), int(determiner == "each")
 
 
 def _as_one(phrase: Phrase) -> Phrase:
@@ -137,7 +153,8 @@ def _named(noun: Phrase, name: Phrase, together: bool = False) -> Meanings[Phras
 def apposition(domain: Domain, noun: Phrase, name: Phrase) -> Meanings[Phrase]:
     if not noun.plural and noun.kind == "noun":
         refund = min(name.looseness, 1)
-        yield from ((phrase, (noun.role is not None) - refund) for phrase, _ in _named(noun, name))
+        for phrase, _ in _named(noun, name, together=noun.role is not None and not name.looseness):
+            yield replace(phrase, modified="before") if noun.role else phrase, (noun.role is not None) - refund
 
 
 @rule
@@ -164,7 +181,7 @@ def titled_about(domain: Domain, noun: Phrase, preposition: Frame, name: Phrase)
     if name.labels <= domain.links.titled and preposition.word in ("about", "on", "for", "of", "with"):
         yield from ((phrase, int(noun.plural)) for phrase, _ in _named(noun, name, together=True))
     elif preposition.word == "of" and not noun.plural and noun.kind == "noun":
-        yield from ((phrase, -min(name.looseness, 1)) for phrase, _ in _named(noun, name, together=True))
+        yield from ((phrase, -2 * (name.looseness == 1)) for phrase, _ in _named(noun, name, together=True))
 
 
 @rule
@@ -180,6 +197,9 @@ def _modified(domain: Domain, phrase: Phrase, condition: Condition) -> Meanings[
     if phrase.kind == "we" or isinstance(phrase.set, Unknown):
         return
     if asks_when(condition) and (phrase.kind == "name" or phrase.modified == "by state"):
+        return
+    core = core_of(condition)
+    if phrase.kind == "name" and isinstance(core, Frame) and not (core.subject or core.object or core.adjuncts):
         return
     cost = _MODIFIED_NAME if phrase.kind == "name" else int(phrase.modified in ("after", "by state"))
     modified = "by state" if describes_state(domain, condition) else "after"
@@ -205,7 +225,7 @@ def relative_clause(domain: Domain, phrase: Phrase, condition: Condition) -> Mea
 def contact_clause(domain: Domain, phrase: Phrase, gapped: Condition) -> Meanings[Phrase]:
     core = core_of(gapped)
     if isinstance(core, Frame) and core.subject is not None and (core is not gapped or core.form != "state"):
-        yield from _modified(domain, phrase, gapped)
+        yield from () if core.inverted else _modified(domain, phrase, gapped)
 
 
 @rule
@@ -216,8 +236,8 @@ def infinitive_relative(domain: Domain, phrase: Phrase, frame: Frame) -> Meaning
 
 @rule
 def deep(domain: Domain, depth: Depth, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.role is not None:
-        yield replace(phrase, depth=depth), 0
+    if phrase.role is not None or (phrase.kind == "noun" and not phrase.modified):
+        yield replace(phrase, depth=depth), 0 if phrase.role else 2
 
 
 @rule
@@ -299,7 +319,9 @@ def named_noun_compound(domain: Domain, name: Phrase, kind: Phrase, noun: Phrase
 
 @rule
 def noun_compound(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase]:
-    if first.plural or first.kind != "noun" or second.kind != "noun" or second.modified:
+    if first.kind != "noun" or second.kind == "name" or second.modified or second.quantifier:
+        return
+    if first.plural and (second.role is not None or not isinstance(second.set, Every)):
         return
     if second.role is not None and first.labels & second.role.objects:
         # "Project owners", and with the role left open "the project owner of X".
@@ -307,7 +329,7 @@ def noun_compound(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phr
         if isinstance(first.set, Every):
             yield second, 2
     elif first.labels & second.labels:
-        yield add(second, first.set), 1
+        yield replace(add(second, first.set), kind="noun", plural=first.plural or second.plural), 1
 
 
 @rule
@@ -322,7 +344,7 @@ def participle(domain: Domain, frame: Frame, noun: Phrase) -> Meanings[Phrase]:
     ):
         return
     if frame.extreme or noun.role is not None or noun.ranking or not any(x.link for x in frame.senses):
-        yield from _before(domain, noun, replace(frame, marked=False))
+        yield from _before(domain, noun, replace(frame, marked=False), int(frame.extreme in ("most", "fewest")))
     elif not frame.adjuncts and not frame.marked:
         for sense in frame.senses if frame.form == "passive" else without_preposition(frame):
             if sense.link is not None and sense.link.subjects & noun.labels:
@@ -350,6 +372,8 @@ def _joined(domain: Domain, first: Phrase, second: Phrase, joiner: str) -> Meani
     if "keyword" in (first.kind, second.kind) or (
         named and not first.labels & second.labels and not labels <= domain.links.animate
     ):
+        return
+    if any(isinstance(a.set, Every) and not (a.role or a.quantifier or a.ranking) and b.labels <= a.labels for a, b in ((first, second), (second, first))):
         return
     # In "the owners and members of X", the first is not whole without the last words.
     if (
@@ -400,8 +424,9 @@ def np_neither(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase
 
 @rule
 def np_but_not(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase]:
-    if is_plain(first) and is_plain(second) and first.kind == second.kind and first.labels & second.labels:
-        nodes = both(first.closed(), Not(first.labels, second.closed()))
+    alike = first.labels & second.labels
+    if is_plain(first) and is_plain(second) and first.kind == second.kind and (alike or first.kind == "noun"):
+        nodes = both(first.closed(), Not(first.labels, second.closed())) if alike else either([first.closed(), second.closed()])
         yield Phrase(nodes, parts=(first, second), joiner="but not"), 0
 
 
@@ -411,6 +436,53 @@ def same_as(domain: Domain, noun: Phrase, rival: Phrase) -> Meanings[Phrase]:
     if noun.kind == "noun" and is_plain(rival):
         for phrase, cost in restrict(domain, noun, replace(HAVE, subject=rival)):
             yield replace(add(phrase, Mark(phrase.labels, "same")), role=noun.role), cost
+
+
+def _repeating(domain: Domain, frame: Frame, preposition: Frame, objects: Meanings[Phrase]) -> Meanings[Frame]:
+    if preposition.word == (frame.word or frame.preposition) and not frame.adjuncts:
+        yield from ((replace(frame, object=phrase), cost) for phrase, cost in objects)
+
+
+@rule
+def and_again(domain: Domain, frame: Frame, preposition: Frame, phrase: Phrase) -> Meanings[Frame]:
+    """ "Depends on A and on B"."""
+    if frame.object is not None and not frame.word:
+        objects = ((replace(x, joiner="both"), cost) for x, cost in np_and(domain, frame.object, phrase))
+        yield from _repeating(domain, frame, preposition, objects)
+
+
+@rule
+def or_again(domain: Domain, frame: Frame, preposition: Frame, phrase: Phrase) -> Meanings[Frame]:
+    if frame.object is not None and not frame.word:
+        yield from _repeating(domain, frame, preposition, np_or(domain, frame.object, phrase))
+
+
+@rule
+def but_not_again(domain: Domain, frame: Frame, preposition: Frame, phrase: Phrase) -> Meanings[Frame]:
+    if frame.object is not None and not frame.word:
+        yield from _repeating(domain, frame, preposition, np_but_not(domain, frame.object, phrase))
+
+
+@rule
+def by_ability(domain: Domain, people: Phrase, link: Link, preposition: Frame, topic: Phrase) -> Meanings[Phrase]:
+    """ "People by their expertise in Kafka"."""
+    if link.rank:
+        yield from _modified(domain, people, Frame((Sense(link),), "state", object=topic, marked=True))
+
+
+@rule
+def by_ability_compound(domain: Domain, people: Phrase, topic: Phrase, link: Link) -> Meanings[Phrase]:
+    return by_ability(domain, people, link, HAVE, topic)
+
+
+@rule
+def with_hidden(domain: Domain, phrase: Phrase, included: Phrase | Quality) -> Meanings[Phrase]:
+    """ "Decisions, including superseded ones"."""
+    for test in included.options if isinstance(included, Quality) else (included.set,):
+        hidden = [domain.links.schema.labels[label].hidden for label in test.labels]
+        if isinstance(test, Test) and test.operator == "in" and any(x.get(test.property) in test.value for x in hidden):
+            return ever(domain, phrase)
+    return iter(())
 
 
 @rule

@@ -1,5 +1,7 @@
 """Rules for whole questions that ask for nodes, a count, or yes or no."""
 
+from functools import reduce
+
 from msgspec.structs import replace
 
 from qa_engine.planner.forms import (
@@ -8,24 +10,24 @@ from qa_engine.planner.forms import (
     Every,
     Head,
     Help,
-    Link,
     Mark,
+    Named,
     Nodes,
     Or,
     Set,
     Several,
     Stored,
     Summary,
-    Test,
     Unknown,
     Values,
     Whether,
     both,
     conjuncts,
     narrow,
+    walk,
 )
 from qa_engine.planner.meanings.clauses import (
-    HAVE,
+    INVERTED,
     agreement,
     fronted_identity,
     fronted_relative,
@@ -33,10 +35,11 @@ from qa_engine.planner.meanings.clauses import (
     whose,
 )
 from qa_engine.planner.meanings.domain import Domain, add, anything, fitting, is_loose_title, is_plain
-from qa_engine.planner.meanings.nouns import other, pronoun
+from qa_engine.planner.meanings.nouns import other, pronoun, with_hidden
 from qa_engine.planner.meanings.restriction import properties_of, restrict, restrict_all
 from qa_engine.planner.meanings.verbs import effect, marked_by
 from qa_engine.planner.phrases import (
+    Comparison,
     Condition,
     Frame,
     Identity,
@@ -46,7 +49,6 @@ from qa_engine.planner.phrases import (
     Quality,
     Ranking,
     Scales,
-    Sense,
     Superlative,
     core_of,
     is_negated,
@@ -82,6 +84,13 @@ def wh_else(domain: Domain, word: str) -> Meanings[Phrase]:
 def wh_noun(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
     if phrase.kind == "noun" or (phrase.kind == "pronoun" and not phrase.quantifier):
         yield replace(phrase, top=None if phrase.top == 1 and not phrase.ranking else phrase.top), 0
+
+
+@rule
+def wh_kind(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    """ "What sort of topics" asks which they are."""
+    if phrase.plural or phrase.kind == "pronoun":
+        yield from ((result, cost + 2) for result, cost in wh_noun(domain, phrase))
 
 
 @rule
@@ -122,7 +131,7 @@ def ask_subject(domain: Domain, wh: Phrase, predicate: Condition) -> Meanings[He
 
 @rule
 def ask_identity(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Head]:
-    if wh.kind != "pronoun" or not isinstance(wh.set, Every):
+    if wh.kind != "pronoun" or not isinstance(wh.set, Every) or wh.ranking:
         return
     if phrase.kind == "name" and not phrase.parts:
         asks_what = not wh.labels <= domain.links.animate and not phrase.labels <= domain.links.personal
@@ -163,6 +172,14 @@ def ask_fronted(
 ) -> Meanings[Head]:
     for gapped, cost in fronted_relative(domain, preposition, kind, subject, predicate):
         yield from _asking(domain, wh, gapped, cost=cost)
+
+
+@rule
+def ask_fronted_inverted(
+    domain: Domain, preposition: Frame, wh: Phrase, kind: str | None, verb: Frame, subject: Phrase
+) -> Meanings[Head]:
+    if verb.object is None and not verb.word:
+        yield from ((x, cost + INVERTED) for x, cost in ask_fronted(domain, preposition, wh, kind, subject, verb))
 
 
 @rule
@@ -270,17 +287,6 @@ def ask_count(domain: Domain, phrase: Phrase) -> Meanings[Head]:
 
 
 @rule
-def ask_ranked(domain: Domain, people: Phrase, link: Link, preposition: Frame, topic: Phrase) -> Meanings[Head]:
-    if link.rank:
-        yield from _asking(domain, people, Frame((Sense(link),), "state", object=topic, marked=True))
-
-
-@rule
-def ask_ranked_compound(domain: Domain, people: Phrase, topic: Phrase, link: Link) -> Meanings[Head]:
-    return ask_ranked(domain, people, link, HAVE, topic)
-
-
-@rule
 def ask_sorted(domain: Domain, phrase: Phrase, scales: Scales) -> Meanings[Head]:
     for scale in fitting(scales if phrase.ranking is None else (), phrase.labels):
         highest = getattr(scale.measure, "type", "number") == "number" or bool(getattr(scale.measure, "order", ()))
@@ -337,8 +343,25 @@ def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: int) -
 
 @rule
 def ask_whether(domain: Domain, kind: str, subject: Phrase, predicate: Condition) -> Meanings[Head]:
-    for cost in agreement(kind, predicate):
+    for cost in agreement(kind, predicate) if kind != "get" else ():
         yield from _whether(domain, subject, predicate, cost)
+
+
+@rule
+def ask_whether_same(domain: Domain, kind: str, both_of: Phrase, frame: Frame, shared: Phrase) -> Meanings[Head]:
+    """ "Are Ada and Bo on the same team?" """
+    if both_of.joiner in ("and", "both") and frame.object is None and shared.kind == "noun":
+        sides = [list(restrict(domain, shared, replace(frame, subject=part))) for part in both_of.parts]
+        if all(len(side) == 1 for side in sides):
+            nodes = reduce(both, (side[0][0].closed() for side in sides))
+            yield Whether(nodes, Every(nodes.labels)), sides[0][0][1]
+
+
+@rule
+def ask_whether_same_value(domain: Domain, kind: str, both_of: Phrase, frame: Frame, scales: Scales) -> Meanings[Head]:
+    if both_of.joiner in ("and", "both") and len(both_of.parts) == 2 and frame.object is None:
+        if frame.word or any(sense.scale for sense in frame.senses):
+            yield from _whether(domain, both_of.parts[0], Comparison(scales, "=", both_of.parts[1]), 0)
 
 
 @rule
@@ -375,7 +398,9 @@ def ask_whether_value(domain: Domain, attribute: Head, setting: object) -> Meani
 
 @rule
 def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
-    if not isinstance(second, Several):
+    # In "the owners and the status of Atlas", the first is no question of its own.
+    named = [any(isinstance(form, Named | Unknown) for form in walk(head)) for head in (first, second)]
+    if not isinstance(second, Several) and named[0] == named[1]:
         yield Several((*(first.heads if isinstance(first, Several) else (first,)), second)), 2
 
 
@@ -388,9 +413,5 @@ def ever_question(domain: Domain, head: Head) -> Meanings[Head]:
 @rule
 def including_hidden(domain: Domain, head: Head, included: Phrase | Quality) -> Meanings[Head]:
     """ ", including superseded ones"."""
-    options = included.options if isinstance(included, Quality) else (included.set,)
-    for test in options:
-        hidden = [domain.links.schema.labels[label].hidden for label in test.labels]
-        if isinstance(test, Test) and any(x.get(test.property) in test.value for x in hidden if test.operator == "in"):
-            yield from ((x, 0) for x, _ in ever_question(domain, head))
-            return
+    if any(with_hidden(domain, anything(domain.links.labels), included)):
+        yield from ((x, 0) for x, _ in ever_question(domain, head))

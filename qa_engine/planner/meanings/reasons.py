@@ -23,7 +23,7 @@ from qa_engine.planner.forms import (
     narrow,
     walk,
 )
-from qa_engine.planner.meanings.clauses import HAVE, agreement
+from qa_engine.planner.meanings.clauses import HAVE, INVERTED, agreement
 from qa_engine.planner.meanings.domain import Domain, add, anything, fitting, is_plain, narrowed, sealed
 from qa_engine.planner.meanings.hops import date_of
 from qa_engine.planner.meanings.restriction import events, restrict, without_preposition
@@ -55,6 +55,13 @@ def clause_of(domain: Domain, kind: str | None, subject: Phrase, predicate: Cond
 @rule
 def negative_clause(domain: Domain, kind: str, _: bool, subject: Phrase, predicate: Condition) -> Meanings[Clause]:
     return clause_of(domain, kind, subject, Negation(predicate))
+
+
+@rule
+def inverted_event(domain: Domain, kind: str | None, predicate: Condition, subject: Phrase) -> Meanings[Clause]:
+    """ "When was taken the decision"."""
+    if not isinstance(predicate, Frame) or not (predicate.object or predicate.word):
+        yield from ((clause, cost + INVERTED) for clause, cost in clause_of(domain, kind, subject, predicate))
 
 
 @rule
@@ -145,6 +152,14 @@ def reason_of(domain: Domain, clause: Clause) -> Meanings[Head]:
         yield from (
             x for event, cost in restrict(domain, sealed(subject), predicate) for x in _reasons(domain, event, cost)
         )
+
+
+@rule
+def reason_of_gerund(domain: Domain, frame: Frame) -> Meanings[Head]:
+    """ "The reason for replacing X"."""
+    if frame.form in ("ing", "state") and frame.object is not None and not frame.word:
+        everyone = replace(anything(domain.links.labels), kind="we")
+        yield from ((head, cost - 1) for head, cost in reason_of(domain, Clause(everyone, frame)))
 
 
 def _is_about_deciding(domain: Domain, condition: Condition) -> bool:

@@ -20,7 +20,17 @@ from qa_engine.planner.forms import (
     either,
     narrow,
 )
-from qa_engine.planner.meanings.domain import Domain, add, anything, fitting, is_loose_title, is_plain, narrowed, sealed
+from qa_engine.planner.meanings.domain import (
+    ONE_KEYWORD,
+    Domain,
+    add,
+    anything,
+    fitting,
+    is_loose_title,
+    is_plain,
+    narrowed,
+    sealed,
+)
 from qa_engine.planner.meanings.hops import Reach, date_of, follow
 from qa_engine.planner.phrases import (
     Comparison,
@@ -168,7 +178,8 @@ def _by_frame(domain: Domain, head: Phrase, frame: Frame) -> Meanings[Phrase]:
     other = frame.subject if gapped else frame.object
     if gapped and frame.object is not None:
         return
-    if other is None and (frame.word or (frame.marked and frame.form != "passive")):
+    has_value = any(isinstance(adjunct, Quality) for adjunct in frame.adjuncts)
+    if other is None and (frame.word or (frame.marked and frame.form != "passive" and not has_value)):
         return
     if other is not None and other.parts and any(part.role or not is_plain(part) for part in other.parts):
         yield from _by_each(domain, head, frame, other)
@@ -179,6 +190,9 @@ def _by_frame(domain: Domain, head: Phrase, frame: Frame) -> Meanings[Phrase]:
         if everywhere and not fills_role and is_plain(replace(other, kind="noun")) and not frame.extreme:
             yield from restrict_all(domain, head, frame.adjuncts)
             return
+    if not gapped and frame.word in ("in", "on", "among") and other and other.kind == "noun" and conjuncts(other.set):
+        # "The tickets in the backlog", "the people in Ada's management chain".
+        yield from ((x, cost + 2) for x, cost in _identified(head, other) if other.collective and not other.ranking)
     senses = without_preposition(frame) if gapped else frame.senses
     for sense in senses:
         if sense.scale is not None:
@@ -196,31 +210,46 @@ def _reaches(
     """Each link that could join the head to the other phrase."""
     gapped, word = frame.subject is not None, frame.word
     unfilled = int(head.role is not None and bool(word))
+    if word and ONE_KEYWORD in (head.looseness, other and other.looseness) and head.role is None:
+        return
+    asked = frame.depth or (head.depth if head.role is None else None)
     for sense in senses:
         if sense.link is None or (other is None and sense.preposition == "if"):
             continue
         if sense.cost and other is not None and is_loose_title(domain, other):
             continue
-        if other is None and sense.preposition == "by" and frame.form != "passive":
+        if other is None and not _needs_no_object(frame, sense):
             continue
         link = sense.link.inverse if gapped else sense.link
-        yield Reach(head, link, other, frame, frame.depth or sense.depth, bridged=not word), sense.cost + unfilled
+        yield Reach(head, link, other, frame, asked or sense.depth, bridged=not word), sense.cost + unfilled
     if other is None or not word or other.kind == "we":
         return
     if head.role is not None and (word == "have" if gapped else word in _FILLS_ROLE):
         filled = replace(head, role=None, depth=None)
-        yield Reach(filled, head.role, other, frame, frame.depth or head.depth, bridged=True, by_role=True), 0
+        # The dependencies "of" a project are not the dependencies "on" it.
+        doubtful = word == "on" and bool(head.role.subjects & head.role.objects)
+        yield Reach(filled, head.role, other, frame, frame.depth or head.depth, bridged=True, by_role=True), 3 * doubtful
     if other.role is not None and (word in _FILLS_ROLE if gapped else word == "have"):
         depth = frame.depth or other.depth
         yield Reach(head, other.role.inverse, replace(other, role=None, depth=None), frame, depth, bridged=True), 0
         return
     object_labels = head.labels if gapped else other.labels
     if word in _IMPLIED_BY and not (_IMPLIED_BY[word] and object_labels <= domain.links.personal):
-        for link in domain.links.implied(head.labels, other.labels):
+        loose = is_loose_title(domain, other) or is_loose_title(domain, head)
+        for link in (x for x in domain.links.implied(head.labels, other.labels) if x.table or not loose):
             cost = (
                 _TWO_STEPS if link.table is None else int(link.table.loose or not link.subjects & domain.links.domain)
             )
             yield Reach(head, link, other, frame, frame.depth), _IMPLIED_BY[word] + cost + unfilled
+
+
+def _needs_no_object(frame: Frame, sense: Sense) -> bool:
+    """ "Is assigned" and "was replaced" say something by themselves. "Works" and "is in charge" do not."""
+    if sense.preposition == "by":
+        return frame.form == "passive"
+    if frame.form == "state":
+        return sense.preposition in (None, "to", "in", "on")
+    return sense.preposition is None or bool(frame.adjuncts or frame.extreme)
 
 
 def _with_adjuncts(domain: Domain, reach: Reach) -> Meanings[Phrase]:

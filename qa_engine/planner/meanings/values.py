@@ -9,19 +9,34 @@ from qa_engine.planner.forms import (
     Grouped,
     Head,
     Hop,
+    Link,
     Nodes,
     Several,
     Stored,
+    Strength,
     Tally,
     Total,
     Values,
+    both,
     narrow,
 )
-from qa_engine.planner.meanings.clauses import HAVE
+from qa_engine.planner.meanings.clauses import HAVE, INVERTED
 from qa_engine.planner.meanings.domain import Domain, anything, fitting, is_plain, measures_among
 from qa_engine.planner.meanings.reasons import Clause, ask_when
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
-from qa_engine.planner.phrases import Condition, Frame, Meanings, Phrase, Scale, Scales, core_of, is_negated, rule
+from qa_engine.planner.phrases import (
+    Condition,
+    Frame,
+    Meanings,
+    Phrase,
+    Scale,
+    Scales,
+    Sense,
+    core_of,
+    is_negated,
+    ranked_hop,
+    rule,
+)
 
 
 def _values(phrase: Phrase, scales: Scales, cost: int = 0) -> Meanings[Head]:
@@ -121,14 +136,44 @@ def ask_which_value(
 
 
 @rule
+def ask_which_value_inverted(domain: Domain, scales: Scales, kind: str | None, verb: Frame, phrase: Phrase) -> Meanings[Head]:
+    if not verb.word:
+        yield from ((x, cost + INVERTED) for x, cost in ask_which_value(domain, scales, None, kind, phrase, verb))
+
+
+@rule
 def ask_value_in_place(domain: Domain, phrase: Phrase, rest: Condition, scales: Scales) -> Meanings[Head]:
     return ask_which_value(domain, scales, None, "be", phrase, rest)
 
 
 @rule
 def ask_degree(domain: Domain, scales: Scales, phrase: Phrase) -> Meanings[Head]:
-    # "How old is X" is no request for a date.
-    return _values(phrase, tuple(scale for scale in scales if getattr(scale.measure, "type", None) != "date"))
+    return _values(phrase, scales)
+
+
+@rule
+def ask_strength(domain: Domain, subject: Phrase, frame: Frame) -> Meanings[Head]:
+    """ "How well does Ada know Kafka?" """
+    if is_plain(subject) and frame.object is not None and frame.object.kind == "name":
+        for phrase, cost in restrict(domain, anything(subject.labels), frame):
+            if (hop := ranked_hop(phrase.set)) and not phrase.ranking:
+                yield Values(both(subject.closed(), hop), Strength(hop)), cost
+
+
+@rule
+def ask_strength_in(domain: Domain, subject: Phrase, link: Link | None, _: Frame, topic: Phrase) -> Meanings[Head]:
+    senses = tuple(Sense(x) for x in ([link] if link else domain.links.all) if x.rank)
+    return ask_strength(domain, subject, Frame(senses, "state", object=topic, marked=True))
+
+
+@rule
+def ask_strength_compound(domain: Domain, subject: Phrase, topic: Phrase, link: Link | None) -> Meanings[Head]:
+    return ask_strength_in(domain, subject, link, HAVE, topic)
+
+
+@rule
+def ask_groups_first(domain: Domain, group: Phrase, counted: Phrase) -> Meanings[Head]:
+    return ask_groups(domain, counted, group)
 
 
 @rule
@@ -143,6 +188,11 @@ def ask_units(domain: Domain, scales: Scales, predicate: Condition) -> Meanings[
         for head, cost in _values(holder, own or scales):
             several = isinstance(head, Values) and holder.plural
             yield Total(head.of, head.measure, "sum") if several and isinstance(head, Values) else head, cost
+
+
+@rule
+def ask_since(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    return _values(phrase, tuple(domain.scales_named_by("since", phrase.labels)))
 
 
 @rule

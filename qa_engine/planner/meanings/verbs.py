@@ -20,8 +20,9 @@ from qa_engine.planner.phrases import (
 
 # Learners of English swap these for each other, and where the two ends differ in type, no meaning is lost.
 _LIGHT = ("of", "for", "to", "on", "in", "at", "about", "with")
+_PARTICLES = ("up", "off", "out")
 _WRONG_PREPOSITION = 3
-_ABILITY_PREPOSITIONS = ("in", "on", "of", "with", "about", "for", "over")
+_ABILITY_PREPOSITIONS = ("in", "on", "of", "with", "about", "for", "over", "to")
 
 
 def _is_open(frame: Frame) -> bool:
@@ -65,10 +66,17 @@ def prepositional_object(domain: Domain, frame: Frame, preposition: Frame, phras
     if not _is_open(frame):
         return
     if not frame.marked and (senses := marked_by(frame, preposition.word)):
-        yield from _taking(domain, frame, senses, phrase)
+        yield from _taking(domain, replace(frame, preposition=preposition.word), senses, phrase)
     if frame.word in ("", "have") and preposition.word != "by" and (frame.form != "state" or not frame.word):
         for adjunct, _ in _taking(domain, preposition, preposition.senses, phrase):
             yield replace(frame, adjuncts=(*frame.adjuncts, adjunct)), 1
+
+
+@rule
+def split_particle(domain: Domain, verb: Frame, phrase: Phrase, particle: Frame) -> Meanings[Frame]:
+    """ "Picked it up"."""
+    if particle.word in _PARTICLES and not verb.word and (senses := marked_by(verb, particle.word)):
+        yield from _taking(domain, verb, senses, phrase)
 
 
 @rule
@@ -147,6 +155,12 @@ def ability(domain: Domain, have: Frame, extreme: str | None, link: Link) -> Mea
 def some_ability(domain: Domain, have: Frame, determiner: str, link: Link) -> Meanings[Frame]:
     if determiner in ("a", "the"):
         yield from ability(domain, have, None, link)
+
+
+@rule
+def deep_ability(domain: Domain, have: Frame, depth: Depth, link: Link) -> Meanings[Frame]:
+    """ "Has a direct dependency on"."""
+    yield from (x for frame, _ in ability(domain, have, None, link) for x in deep_frame(domain, frame, depth))
 
 
 @rule

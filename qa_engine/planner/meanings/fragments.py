@@ -1,0 +1,80 @@
+"""Rules for what people type in a hurry or as a query: bare nouns beside names, fields, and lists of things to fetch."""
+
+from msgspec.structs import replace
+
+from qa_engine.planner.forms import Head, Nodes, Several
+from qa_engine.planner.meanings.clauses import HAVE
+from qa_engine.planner.meanings.domain import Domain, is_loose_title, is_plain
+from qa_engine.planner.meanings.nouns import possessed
+from qa_engine.planner.meanings.questions import ask_fragment, ask_subject
+from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.meanings.values import attribute_of
+from qa_engine.planner.phrases import Condition, Frame, Meanings, Phrase, Scales, core_of, rule, with_core
+
+Facet = Phrase | Scales  # a noun such as "owner", or a property
+_TERSE = 3
+
+
+@rule
+def noun_then_name(domain: Domain, noun: Phrase, name: Phrase) -> Meanings[Phrase]:
+    """ "Owner Atlas", "open tickets Atlas"."""
+    if noun.kind == "noun" and name.kind == "name" and not is_loose_title(domain, name):
+        if noun.role is not None or not noun.labels & name.labels:
+            for phrase, cost in restrict(domain, noun, replace(HAVE, subject=name)):
+                yield replace(phrase, modified="after"), cost + _TERSE
+
+
+@rule
+def field_setting(domain: Domain, field: Phrase, name: Phrase) -> Meanings[Condition]:
+    """ "Project = Atlas"."""
+    if field.kind == "noun" and not field.plural and (nodes := name.within(field.labels)):
+        yield replace(HAVE, object=replace(name, set=nodes, role=field.role)), _TERSE
+
+
+@rule
+def two_facets(domain: Domain, first: Facet, second: Facet) -> Meanings[tuple[Facet, ...]]:
+    yield (first, second), 0
+
+
+@rule
+def more_facets(domain: Domain, first: Facet, rest: tuple[Facet, ...]) -> Meanings[tuple[Facet, ...]]:
+    yield (first, *rest), 0
+
+
+@rule
+def ask_facets(domain: Domain, facets: tuple[Facet, ...], owner: Phrase) -> Meanings[Head]:
+    """ "The assignee and priority of PAY-12"."""
+    if not is_plain(owner) or not any(isinstance(x, Phrase) and x.role for x in facets):
+        return
+    heads: list[Head] = []
+    for facet in facets:
+        if isinstance(facet, Phrase):
+            found: list[tuple[Head, int]] = [(Nodes(x.closed()), cost) for x, cost in possessed(domain, owner, facet)]
+        else:
+            found = list(attribute_of(domain, (facet,), owner))
+        if not found:
+            return
+        heads.append(min(found, key=lambda meaning: meaning[1])[0])
+    yield Several(tuple(heads)), 0
+
+
+@rule
+def ask_facets_after(domain: Domain, owner: Phrase, facets: tuple[Facet, ...]) -> Meanings[Head]:
+    return ask_facets(domain, facets, owner)
+
+
+@rule
+def ask_about_topic(domain: Domain, topic: Phrase, wh: Phrase, predicate: Condition) -> Meanings[Head]:
+    """ "Atlas is down, who do I page?", where the verb's object was said first."""
+    core = core_of(predicate)
+    if topic.kind == "name" and isinstance(core, Frame) and core.object is None and not (core.word or core.stranded):
+        senses = tuple(replace(sense, preposition=None) for sense in core.senses if sense.preposition != "if")
+        filled = with_core(predicate, replace(core, senses=senses, object=topic, marked=True))
+        yield from ((head, cost + 2) for head, cost in ask_subject(domain, wh, filled))
+
+
+@rule
+def ask_noun_of_topic(domain: Domain, topic: Phrase, noun: Phrase) -> Meanings[Head]:
+    """ "Atlas is down. Blast radius?" """
+    for phrase, cost in possessed(domain, topic, noun) if topic.kind == "name" and noun.kind == "noun" else ():
+        yield from ((head, cost + extra + 1) for head, extra in ask_fragment(domain, phrase))

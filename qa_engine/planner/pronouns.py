@@ -1,0 +1,79 @@
+"""Finds what "it", "my" and "that project" stand for: a name earlier in the question, or something from before it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from msgspec.structs import replace
+
+from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.forms import Labels, Unknown, narrow
+from qa_engine.planner.lexicon import REFERRING
+from qa_engine.planner.links import Links
+from qa_engine.planner.names import Candidate, named_phrase
+from qa_engine.planner.tokens import PAUSE, STOP, Token
+
+# For "me", "it", "he" and "they": each group of nodes that the word could stand for.
+Referents = Mapping[str, Sequence[Sequence[Candidate]]]
+
+_POSSESSIVES = {"my": "me", "its": "it", "his": "he", "their": "they"}
+_DEMONSTRATIVES = ("that", "this", "those", "these", "said")
+_LOOSEST_ANTECEDENT = 4
+
+
+class Pronouns:
+    def __init__(self, tokens: Sequence[Token], links: Links, names: Sequence[Lexeme], referents: Referents) -> None:
+        self.tokens, self.links, self.referents = tokens, links, referents
+        self.names = [x for x in names if self._may_be_meant(x)]
+
+    def lexemes(self, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        tokens = self.tokens
+        for word in vocabulary:
+            before = tokens[word.start - 1].word if word.start else ""
+            if word.terminal == REFERRING:
+                kind = _POSSESSIVES.get(word.value, word.value)
+                terminal = "POSSESSIVE" if word.value in _POSSESSIVES else "NAME"
+                # "That" is far more often the start of a relative clause.
+                rare = tokens[word.start].word == "that" and word.end < len(tokens) and tokens[word.end].word != STOP
+                yield from self._standing_for(replace(word, terminal=terminal, cost=3 * rare), kind, self._labels(kind))
+            elif word.terminal == "NOUN" and before in _DEMONSTRATIVES and word.value.kind == "noun":
+                kind = "they" if word.value.plural else "he" if word.value.labels <= self.links.personal else "it"
+                yield from self._standing_for(Lexeme(word.start - 1, word.end, "NAME", cost=-1), kind, word.value.labels)
+            elif word.terminal in ("ROLE", "PROP", "_REASON") and before == "the" and self._ends_question(word.end):
+                # "I just joined Payments. Who is the lead?"
+                unsaid = Lexeme(word.start - 1, word.start, "POSSESSIVE", cost=-2)
+                yield from (replace(unsaid, value=x.value, cost=x.cost - 2) for x in self._earlier(unsaid, self.links.labels))
+
+    def _labels(self, kind: str) -> Labels:
+        links = self.links
+        return {"it": links.labels - links.personal, "he": links.personal, "they": links.animate}.get(kind, frozenset())
+
+    def _standing_for(self, word: Lexeme, kind: str, labels: Labels) -> Iterator[Lexeme]:
+        # A name in an earlier clause of the same question is nearer than anything in an earlier answer.
+        earlier = self._earlier(word, labels)
+        for name in earlier:
+            phrase = replace(name.value, set=narrow(name.value.set, labels), kind="name", looseness=0)
+            yield replace(word, value=phrase, cost=word.cost + name.cost)
+        span = (self.tokens[word.start].start, self.tokens[word.end - 1].end)
+        for group in () if earlier else self.referents.get(kind, ()):
+            if word.cost >= 0 or all(labels.intersection(x.labels) for x in group):
+                phrase = replace(named_phrase(self.links, group, span, kind == "they"), plural=kind == "they")
+                yield replace(word, value=phrase, cost=max(word.cost, 0) + (kind == "me"))
+
+    def _earlier(self, word: Lexeme, labels: Labels) -> list[Lexeme]:
+        names = [x for x in self.names if x.value.labels & labels and self._clause_between(x.end, word.start)]
+        known = [x for x in names if not isinstance(x.value.set, Unknown)]
+        return [x for x in names if not any(y.start <= x.start and x.end <= y.end and _longer(y, x) for y in (known if x in known else names))]
+
+    def _may_be_meant(self, name: Lexeme) -> bool:
+        if isinstance(name.value.set, Unknown):
+            return all(token.capital or token.quote or token.glued for token in self.tokens[name.start : name.end])
+        return name.cost <= _LOOSEST_ANTECEDENT and (name.value.kind == "name" or self.tokens[name.start].capital)
+
+    def _clause_between(self, start: int, end: int) -> bool:
+        return any(token.word in (PAUSE, STOP, "and", "but", "so", "who", "what", "which") for token in self.tokens[start:end])
+
+    def _ends_question(self, position: int) -> bool:
+        return all(token.word in (PAUSE, STOP, "is", "are", "was", "there") for token in self.tokens[position : position + 2])
+
+
+def _longer(first: Lexeme, second: Lexeme) -> bool:
+    return first.end - first.start > second.end - second.start and first.cost <= second.cost + 1
