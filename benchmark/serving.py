@@ -18,7 +18,6 @@ from urllib.request import ProxyHandler, Request, build_opener
 
 import click
 import uvloop
-from qa_engine.synthetic_company import generate
 
 from benchmark.command import run
 from benchmark.generated import generate_questions
@@ -28,6 +27,7 @@ from benchmark.truth import Truth
 from qa_engine import Engine
 from qa_engine.errors import QAError
 from qa_engine.http.tenant_state import Tokens
+from qa_engine.synthetic_company import generate
 
 CLIENTS = 64
 WRITES_A_SECOND = 20

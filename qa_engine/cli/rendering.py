@@ -95,6 +95,11 @@ def _evidence_trees(evidence: Evidence, root: str | None) -> list[_Branch]:
     trees: list[_Branch] = []
     reached: set[str] = set()
     drawn: set[EvidenceEdge] = set()
+
+    def quieter_end(edge: EvidenceEdge) -> str:
+        """Where a loop closes: under each of an expert's documents, not all of them under the topic."""
+        return min(edge.start, edge.end, key=lambda node_id: len(edges_at[node_id]))
+
     for start in starts:
         if start in reached:
             continue
@@ -103,10 +108,10 @@ def _evidence_trees(evidence: Evidence, root: str | None) -> list[_Branch]:
         queue = [(start, trees[-1])]
         for node_id, branch in queue:
             for edge in edges_at[node_id]:
-                if edge in drawn:
+                other = edge.end if edge.start == node_id else edge.start
+                if edge in drawn or (other in reached and node_id not in (start, quieter_end(edge))):
                     continue
                 drawn.add(edge)
-                other = edge.end if edge.start == node_id else edge.start
                 branch.children.append(_Branch(_step_text(edge, nodes[other], repeated=other in reached)))
                 if other not in reached:
                     reached.add(other)

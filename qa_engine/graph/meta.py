@@ -41,7 +41,7 @@ def read_token(graph: Graph) -> str:
     """Also refuses a tenant that this release cannot read."""
     rows = graph.read("MATCH (m:_Meta) RETURN m.format, m.token")
     if not rows:
-        raise QAError(f"The graph {graph.key} was not made by qa. To remove it: qa tenants delete --yes")
+        raise QAError(f"The graph {graph.key} was not made by qa. To remove it: qa tenants delete {graph.tenant} --yes")
     version, token = rows[0]
     if version > FORMAT_VERSION:
         raise QAError(

@@ -67,6 +67,23 @@ def create_app(engine: Engine, settings: Settings | None = None) -> Starlette:
     return app
 
 
+class _Lane:
+    """Threads for blocking work, behind a bounded queue."""
+
+    def __init__(self, name: str) -> None:
+        self._threads = ThreadPoolExecutor(_THREADS, name)
+        self._waiting = 0
+
+    async def run(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
+        if self._waiting >= MAX_WAITING_REQUESTS:
+            raise unavailable(f"The server is overloaded: {MAX_WAITING_REQUESTS:,} requests are waiting.")
+        self._waiting += 1
+        try:
+            return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
+        finally:
+            self._waiting -= 1
+
+
 class _Service:
     def __init__(self, engine: Engine, settings: Settings) -> None:
         self.metrics = metrics.Metrics()
@@ -75,8 +92,8 @@ class _Service:
         self._gate = Gate(engine, settings)
         self._mcp = McpEndpoint()
         self._files = StaticFiles(directory=Path(__file__).with_name("static"))
-        self._threads = ThreadPoolExecutor(_THREADS, "request")
-        self._waiting = 0
+        # Writes wait for their tenant's lock, for as long as a load takes, and must not hold up questions meanwhile.
+        self._reads, self._writes = _Lane("read"), _Lane("write")
 
     @asynccontextmanager
     async def lifespan(self, _app: Starlette) -> AsyncIterator[None]:
@@ -86,11 +103,12 @@ class _Service:
     async def api(self, by_method: dict[str, Route], request: Request) -> Response:
         route = by_method["POST" if request.method == "POST" else "GET"]
         body = await inputs.read_body(request) if route.method == "POST" else b""
-        return Response(await self._in_thread(self._handle, route, request, body), media_type="application/json")
+        lane = self._writes if route.writes else self._reads
+        return Response(await lane.run(self._handle, route, request, body), media_type="application/json")
 
     async def mcp(self, request: Request) -> Response:
         body = await inputs.read_body(request)
-        call, _ = await self._in_thread(self._admit, request, partial(inputs.parse_query, TenantRequest), False)
+        call, _ = await self._reads.run(self._admit, request, partial(inputs.parse_query, TenantRequest), False)
         if request.method != "POST":
             raise Refusal(405, "This MCP server keeps no sessions or streams. Use POST.", headers={"Allow": "POST"})
         return _Delegated(partial(self._mcp.serve, call, body))
@@ -101,7 +119,7 @@ class _Service:
         async def checked(request: Request) -> Response:
             if foreign_header(request.headers):
                 with suppress(DatabaseUnavailableError):  # The page must load, to say that the database is away.
-                    await self._in_thread(self._gate.check_site, request.headers)
+                    await self._reads.run(self._gate.check_site, request.headers)
             return await endpoint(request)
 
         return checked
@@ -113,20 +131,11 @@ class _Service:
         return await self._files.get_response(path, request.scope)
 
     async def readiness(self, _request: Request) -> Response:
-        await self._in_thread(self._engine.database.ping)
+        await self._reads.run(self._engine.database.ping)
         return JSONResponse({"status": "ready"})
 
     async def measurements(self, _request: Request) -> Response:
         return Response(self.metrics.render(), media_type=metrics.CONTENT_TYPE)
-
-    async def _in_thread(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
-        if self._waiting >= MAX_WAITING_REQUESTS:
-            raise unavailable(f"The server is overloaded: {MAX_WAITING_REQUESTS:,} requests are waiting.")
-        self._waiting += 1
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
-        finally:
-            self._waiting -= 1
 
     def _admit(
         self, request: Request, parse: Callable[[Request], TenantRequest], writes: bool

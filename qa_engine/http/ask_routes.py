@@ -1,9 +1,10 @@
 """The routes for asking, and for seeing what there is to ask about."""
 
+import re
 from datetime import date
 from typing import Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, field_validator
 
 from qa_engine.answer import Answer
 from qa_engine.engine import MAX_LIMIT, MAX_QUESTION_LENGTH
@@ -22,6 +23,16 @@ class AskRequest(TenantRequest):
     )
     context: dict[str, Any] | None = Field(None, description="The previous answer's `context`, for a follow-up.")
     explain: bool = Field(False, description="Adds `explanation`: the words, names and readings.")
+
+    @field_validator("today", mode="before")
+    @classmethod
+    def _read_day(cls, given: object) -> object:
+        """Pydantic would also take "0" or "86400", as seconds since 1970."""
+        if not isinstance(given, str):
+            return given
+        if not re.fullmatch(r"\d{4}-\d\d-\d\d", given, re.ASCII):
+            raise ValueError("a day is written YYYY-MM-DD")
+        return date.fromisoformat(given)
 
 
 class CompleteRequest(TenantRequest):

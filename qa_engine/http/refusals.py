@@ -4,12 +4,13 @@ from pydantic import BaseModel, Field
 from starlette.responses import JSONResponse
 
 from qa_engine.errors import DatabaseUnavailableError, InputError, QAError, QueryTimeoutError, UnknownTenantError
+from qa_engine.graph.connection import ReadOnlyError, TenantBusyError
 
 # Status -> the `error` code in the body, and what it means.
 REFUSALS = {
     400: ("bad_request", "The input is not valid."),
     401: ("unauthorized", "A bearer token is needed, or the one given is unknown or revoked."),
-    403: ("forbidden", "The token is for another tenant or is read-only, or the Host or Origin is foreign."),
+    403: ("forbidden", "The tenant is not the token's, writes are not allowed, or the Host or Origin is foreign."),
     404: ("not_found", "There is no such path or tenant."),
     405: ("method_not_allowed", "The path does not take this method."),
     408: ("request_timeout", "The body did not arrive in time."),
@@ -17,7 +18,7 @@ REFUSALS = {
     415: ("unsupported_media_type", "A browser sent a body that is not application/json."),
     429: ("rate_limited", "The token has made too many requests. See Retry-After."),
     500: ("internal", "The server failed. Its log has the cause."),
-    503: ("unavailable", "The database is away, or the server is overloaded. See Retry-After."),
+    503: ("unavailable", "The database is away, or the server or the tenant is busy. See Retry-After."),
     504: ("timeout", "A query ran past its deadline."),
 }
 
@@ -59,6 +60,10 @@ def refusal_for(error: Exception, *, token_tenant: str | None) -> Refusal:
             return Refusal(400, str(error))
         case DatabaseUnavailableError():
             return unavailable("The database is not available. The server reconnects by itself; try again shortly.")
+        case TenantBusyError():
+            return unavailable(str(error))
+        case ReadOnlyError():
+            return Refusal(403, "This server's database takes no writes: it is a replica, or its user may only read.")
         case QueryTimeoutError():
             return Refusal(504, "The query ran past its deadline. Ask something narrower.")
         case QAError():

@@ -13,14 +13,17 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 
 import pytest
+from starlette.testclient import TestClient
 
 from benchmark.crashes import FAILING_WRITE
+from qa_engine import Engine
 from qa_engine.errors import DatabaseUnavailableError, InputError, QAError, QueryTimeoutError
 from qa_engine.graph.backup import back_up, restore
 from qa_engine.graph.connection import ReadOnlyError, ServerError, TenantBusyError
 from qa_engine.graph.database import Database
 from qa_engine.graph.loading import load_file, load_records
 from qa_engine.graph.records import Node
+from qa_engine.http.app import create_app
 from qa_engine.synthetic_company import generate
 
 DURABLE = ("--appendonly", "yes", "--appendfsync", "always", "--hz", "100")
@@ -159,6 +162,9 @@ def test_a_replica_answers_and_exports_but_takes_no_writes(start_server, small, 
     assert "Ada" in qa("ask", "Who owns Ledger?", env={"FALKORDB_URL": replica.url}, check=True).stdout
     with pytest.raises(ReadOnlyError, match="replica"):
         reading.tenant().apply([person("bo")])
+    with TestClient(create_app(Engine(url=replica.url)), "http://localhost") as client:
+        assert client.post("/api/ask", json={"question": "Who owns Ledger?"}).json()["status"] == "answered"
+        assert client.post("/api/remember", json={"tenant": "t", "text": "Ledger runs on Hono"}).status_code == 403
 
 
 def test_a_cluster_spreads_tenants_and_survives_a_failover(

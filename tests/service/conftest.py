@@ -6,9 +6,9 @@ import sys
 from contextlib import contextmanager
 
 import pytest
-from qa_engine.engine import Engine
 from starlette.testclient import TestClient
 
+from qa_engine.engine import Engine
 from qa_engine.graph.loading import load_records
 from qa_engine.graph.records import Edge, Node
 from qa_engine.http.app import create_app

@@ -1,7 +1,11 @@
 import json
+from concurrent.futures import ThreadPoolExecutor, as_completed
 
 import pytest
+from starlette.testclient import TestClient
 
+from qa_engine import Engine
+from qa_engine.graph.database import Database
 from qa_engine.http import app, inputs, tenant_state
 from qa_engine.http.settings import MAX_BODY_BYTES, MAX_NESTING
 
@@ -120,6 +124,33 @@ def test_an_overloaded_server_refuses_at_once_and_stays_healthy(client, monkeypa
     monkeypatch.setattr(app, "MAX_WAITING_REQUESTS", 0)
     assert client.get("/api/tenants").status_code == 503
     assert client.get("/healthz").status_code == 200
+
+
+def test_writes_that_wait_for_a_load_do_not_hold_up_questions(client, service_engine, monkeypatch):
+    tenant = service_engine.database.tenant("loading", create=True)
+    monkeypatch.setattr(app, "MAX_WAITING_REQUESTS", 12)
+    with ThreadPoolExecutor(13) as pool:
+        with tenant.locked():
+            bodies = [{"tenant": "loading", "text": f"Note {number}"} for number in range(13)]
+            writes = [pool.submit(client.post, "/api/remember", json=body) for body in bodies]
+            # Only the write that finds the queue full can finish.
+            assert next(as_completed(writes, 60)).result().status_code == 503
+            reply = client.post("/api/ask", json={"tenant": "north", "question": "who owns Ledger"})
+            assert reply.json()["status"] == "answered"
+        assert sorted(write.result().status_code for write in writes) == [200] * 12 + [503]
+    service_engine.database.delete_tenant("loading")
+
+
+def test_a_write_that_cannot_have_the_lock_is_told_to_try_again(service_engine):
+    impatient = Engine()
+    impatient.database = Database(home=service_engine.database.home, wait=0.05)
+    with (
+        TestClient(app.create_app(impatient), "http://localhost") as client,
+        impatient.database.tenant("north").locked(),
+    ):
+        reply = client.post("/api/remember", json={"tenant": "north", "text": "Ledger runs on Hono"})
+    assert (reply.status_code, reply.headers["retry-after"]) == (503, "2")
+    assert "Another process is writing" in reply.json()["reason"]
 
 
 def test_a_browser_must_send_json(client):

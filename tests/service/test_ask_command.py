@@ -126,9 +126,10 @@ def test_the_prompt_completes_with_tab_on_a_terminal(service_env):
             os.close(theirs)
 
 
-def test_examples_and_completions(ask, run_qa):
-    examples = ask("--examples").stdout
-    assert {answer["status"] for answer in answers(ask("--batch", "-", "--json", input=examples))} == {"answered"}
+def test_examples_and_completions(ask, run_qa, tmp_path):
+    examples = tmp_path / "examples.txt"
+    examples.write_bytes(ask("--examples").stdout_bytes)
+    assert {answer["status"] for answer in answers(ask("--batch", str(examples), "--json"))} == {"answered"}
     (completed,) = answers(run_qa("complete", "who owns Nar", "--tenant", "north", "--json"))
     assert "Narwhal" in completed["completions"][0]
 

@@ -47,6 +47,16 @@ def test_a_loop_shows_each_edge_once():
     assert sum(" R " in line for line in lines(node_item(ADA, [ADA, TEAM, LEDGER], edges))) == 4
 
 
+def test_a_loop_closes_under_the_artifact_not_under_the_topic():
+    topic, runbook = EvidenceNode("k", "Topic", "Kafka"), EvidenceNode("d", "Document", "Runbook")
+    edges = [EvidenceEdge("a", "KNOWS_ABOUT", "k"), EvidenceEdge("a", "AUTHORED", "d"), EvidenceEdge("d", "ABOUT", "k")]
+    assert lines(node_item(ADA, [ADA, topic, runbook], edges))[3:] == [
+        "├─ KNOWS_ABOUT → Kafka (Topic)",
+        "└─ AUTHORED → Runbook (Document)",
+        "   └─ ABOUT → Kafka",
+    ]
+
+
 def test_a_count_hangs_from_the_busiest_node_and_says_what_it_cuts():
     tickets = [EvidenceNode(str(number), "Ticket", f"T{number}") for number in range(30)]
     edges = [EvidenceEdge(ticket.id, "FOR", "t") for ticket in tickets]
