@@ -32,3 +32,8 @@ def as_of_timestamp(value: str | date) -> str:
         return timestamp(moment if isinstance(moment, datetime) else datetime.combine(moment, time.max))
     except (ValueError, OverflowError, OSError, TypeError) as error:
         raise InputError(f"as-of: expected a date such as 2026-03-01 or 2026-03-01T14:30, not {value!r}") from error
+
+
+def minute(at: object) -> str:
+    """A stored time, as people read it."""
+    return f"{at[:10]} {at[11:16]} UTC" if isinstance(at, str) else "an unknown time"

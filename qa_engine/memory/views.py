@@ -12,6 +12,7 @@ from qa_engine.memory.trace import Trace
 from qa_engine.memory.workspace import GLOBAL_TENANT, keys_of
 
 SOURCES_SHOWN = 3
+MEMORIES_SAID = 5
 
 _MEMORIES = """MATCH (m:Entity) WHERE m._k IN $keys WITH m
 OPTIONAL MATCH (m)<-[c:CAPTURED]-(s)<-[:RAN]-(a)
@@ -151,16 +152,18 @@ def newest_memories(tenant: Tenant, view: View, page: dict[str, int]) -> MemoryP
     return MemoryPage(memory_views(tenant, [row[0] for row in rows]), tenant.read(f"{match} RETURN count(m)")[0][0])
 
 
-def present(items: list[Item], most: int = 5) -> str:
+def present(items: list[Item], total: int | None = None) -> str:
     """Says whose word each memory is, so that none reads as a fact of the company's graph."""
     sentences = []
-    for item in items[:most]:
+    for item in items[:MEMORIES_SAID]:
         details = item.details or {}
         marks = [mark for mark in ("global", "superseded") if details.get(mark) or details.get("status") == mark]
         when = f" on {details['date']}" if details.get("date") else ""
         text = " ".join((item.name or "").split())
         text = text if len(text) <= 300 else text[:299] + "…"
         marked = f" ({', '.join(marks)})" if marks else ""
-        sentences.append(f"{details.get('author') or 'an unknown author'} noted{when}{marked}: “{text}”")
-    said = "; ".join(sentences) + (f"; and {len(items) - most} more" if len(items) > most else "")
+        reason = f", giving the reason “{details['reason']}”" if details.get("reason") else ""
+        sentences.append(f"{details.get('author') or 'an unknown author'} noted{when}{marked}: “{text}”{reason}")
+    more = (total or len(items)) - len(sentences)
+    said = "; ".join(sentences) + (f"; and {more:,} more" if more else "")
     return f"From memory, not verified: {said}{'' if said.endswith(('.”', '!”', '?”')) else '.'}"

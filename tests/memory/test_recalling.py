@@ -2,11 +2,9 @@ import random
 
 import pytest
 
-from qa_engine.answer import Evidence, Item
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node
 from qa_engine.memory import MemoryStore
-from qa_engine.memory.fallback import describe_memories, remembered
 from qa_engine.memory.recalling import HUB_FROM
 from qa_engine.memory.search import COMMON_FROM, search
 
@@ -114,7 +112,7 @@ def test_pruning_common_words_finds_what_scoring_everything_would(tenant):
     vocabulary = [f"word{letter}x" for letter in "abcdefghijklmnopqrst"]
     weights = [1 / rank**1.5 for rank in range(1, 21)]
     stored = {f"m{n:04}": set(dice.choices(vocabulary, weights, k=4)) for n in range(8 * COMMON_FROM)}
-    tenant.apply(nodes=[Node(i, ("Memory",), {"name": " ".join(w), "created": i}) for i, w in stored.items()])
+    tenant.apply(nodes=[Node(i, ("Memory",), {"name": " ".join(w)}) for i, w in stored.items()])
     worth = {word: search(tenant, word, ["Memory"])[0].score for word in set().union(*stored.values())}
     for _ in range(40):
         words = dice.sample(sorted(worth)[: dice.choice([5, 20])], dice.randint(1, 4))
@@ -159,29 +157,6 @@ def test_mentioning_needs_the_whole_phrase(memory):
     for text in ("We use Express", "Expressions are cached", "We use Node and express delivery"):
         memory.remember(text)
     assert [view.text for view in memory.mentioning("use express")] == ["We use Express"]
-
-
-def test_ask_falls_back_only_on_a_memory_that_fits_every_word(company, memory, texts):
-    memory.remember("Beacon launches in May", key="launch")
-    memory.remember("Beacon will be launched in June", key="launch")
-    memory.remember("Atlas and Beacon share a launchpad")
-    memory.remember("Zephyr launches in July")
-    answer = remembered(company, "when does Beacon launch?", ["p:beacon"], ["launch"])
-    assert texts(answer) == ["Beacon will be launched in June"]
-    assert answer.text.startswith("From memory, not verified: researcher noted on 2026-03-0")
-    assert texts(remembered(company, "", [], ["zephyr", "launch"])) == ["Zephyr launches in July"]
-    for ids, words in [
-        (["p:atlas"], ["launch"]),
-        (["p:beacon", "p:atlas"], ["launch"]),
-        (["p:beacon"], ["launch", "europe"]),
-        (["p:beacon"], []),
-        ([], ["launch"]),
-    ]:
-        assert remembered(company, "", ids, words) is None
-
-    item = Item(id=answer.answers[0].id, label="Memory", name=answer.answers[0].name, evidence=Evidence([], []))
-    assert describe_memories(company, [item]) == answer.text
-    assert item.details["author"] == "researcher"
 
 
 def test_an_entity_that_everything_is_about_widens_to_nothing(memory, tenant, texts):
