@@ -59,11 +59,25 @@ def _time_git_log(repository: Path) -> float:
     return time.perf_counter() - started
 
 
+def _round(database: Database, repository: Path, file: Path) -> tuple[float, ...]:
+    """The seconds for git log, a first import, an unchanged one and a load, and the first import's memory."""
+    for tenant in ("imported", "loaded"):
+        database.handle(tenant).graph.delete()
+    log = _time_git_log(repository)
+    seconds, memory = timed_qa(database, "import", str(repository), "--tenant", "imported")
+    again, _ = timed_qa(database, "import", str(repository), "--tenant", "imported")
+    with file.open("wb") as stream:
+        export_graph(database.tenant("imported"), stream)
+    load, _ = timed_qa(database, "load", str(file), "--tenant", "loaded")
+    return log, seconds, again, load, memory
+
+
 @click.command(help=__doc__)
 @click.option(
     "--commits", "sizes", type=click.IntRange(100), multiple=True, default=(20_000, 200_000), show_default=True
 )
-def main(sizes: tuple[int, ...]) -> None:
+@click.option("--runs", type=click.IntRange(1), default=3, show_default=True, help="The fastest of these counts.")
+def main(sizes: tuple[int, ...], runs: int) -> None:
     costs = []
     for commits in sizes:
         with tempfile.TemporaryDirectory(prefix="qa-benchmark-") as folder:
@@ -71,12 +85,8 @@ def main(sizes: tuple[int, ...]) -> None:
             make_repository(repository, commits)
             try:
                 database.ping()
-                log = _time_git_log(repository)
-                seconds, memory = timed_qa(database, "import", str(repository), "--tenant", "imported")
-                again, _ = timed_qa(database, "import", str(repository), "--tenant", "imported")
-                with file.open("wb") as stream:
-                    export_graph(database.tenant("imported"), stream)
-                load, _ = timed_qa(database, "load", str(file), "--tenant", "loaded")
+                rounds = [_round(database, repository, file) for _ in range(runs)]
+                log, seconds, again, load, memory = map(min, zip(*rounds, strict=True))
                 nodes, edges = database.tenant("imported").size()
             finally:
                 database.stop()
