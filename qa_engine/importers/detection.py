@@ -54,6 +54,8 @@ def read_sources(path: Path, kind: str | None, options: Options) -> list[Finding
                 f"{', '.join(READERS)}. For a graph file, use `qa load`."
             )
         return [READERS[kind](path, options)]
+    if kind in (None, "git") and (path / "HEAD").is_file() and (path / "objects").is_dir():
+        raise InputError(f"{path} is a bare repository. Import a checkout of it, as `git clone` makes.")
     if kind == "git" or (kind is None and is_repository(path)):
         return [read_git(path, options), *_checkout_files(path, options)]
     if kind is None and (path / CHANNEL_LIST).is_file():

@@ -1,6 +1,7 @@
 """An import from end to end: read, join, write the difference, report."""
 
 import os
+import re
 from collections.abc import Callable
 from contextlib import nullcontext
 from pathlib import Path
@@ -64,7 +65,9 @@ def remove_source(database: Database, source: str, *, tenant: str | None = None,
 
 def _existing(path: str | os.PathLike[str]) -> Path:
     if not os.path.exists(path):  # noqa: PTH110 (Path.exists raises for a name that is too long)
-        raise InputError(f"{os.fspath(path)} does not exist.")
+        is_remote = re.match(r"\w+://|git@", os.fspath(path))
+        advice = " An import fetches nothing: clone or download it first." if is_remote else ""
+        raise InputError(f"{os.fspath(path)} does not exist.{advice}")
     return Path(path).resolve()
 
 

@@ -37,6 +37,7 @@ def test_bad_input_exits_with_2_and_makes_no_tenant(shop, qa, database, tenant_n
     shop.write({"notes.txt": "Hello"})
     for arguments, message in (
         ([str(shop.root)], "nothing to import"),
+        (["https://git.example/acme/shop"], "fetches nothing"),
         (["trello", str(shop.root)], "not a kind of source"),
         ([str(shop.root / "gone")], "does not exist"),
     ):

@@ -133,7 +133,9 @@ def test_a_documents_topics_are_its_tags_its_opening_and_its_headings(shop):
     assert shop.names("Document") == ["Failing over"]
 
 
-def test_a_folder_within_a_checkout_points_to_its_top(shop):
+def test_what_is_not_the_top_of_a_checkout_gets_advice(shop):
     shop.commit("Ada Obi <ada@example.com>", {"src/a.go": ""})
     with pytest.raises(InputError, match=r"To import the checkout that it lies in, give .*shop\.$"):
         shop.run("src")
+    with pytest.raises(InputError, match="bare repository"):
+        shop.run(".git")
