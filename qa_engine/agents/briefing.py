@@ -9,7 +9,7 @@ from qa_engine.graph.database import Database
 from qa_engine.memory import MemoryStore
 from qa_engine.memory.clock import utc_now
 from qa_engine.memory.results import Handoff, Remembered
-from qa_engine.memory.terms import terms_of
+from qa_engine.memory.terms import WEAK_STEMS, terms_of
 from qa_engine.naming import name_key
 
 MEMORIES_AT_START = 8
@@ -35,7 +35,7 @@ def on_prompt(database: Database, tenant: str, agent: str | None, prompt: str, c
     memory = MemoryStore(database, tenant)
     words = " ".join(own_words(prompt).split())[:_SEARCHED_LENGTH]
     just_stored = {remembered.id for remembered in captured}
-    hits = memory.recall(words, limit=MOST_OF_A_KIND + len(captured)).answers if terms_of(words) else []
+    hits = memory.recall(words, limit=MOST_OF_A_KIND + len(captured)).answers if _has_subject(words) else []
     return _context(
         {
             "Recorded from this prompt:": [_captured_line(each) for each in captured if each.created],
@@ -46,6 +46,11 @@ def on_prompt(database: Database, tenant: str, agent: str | None, prompt: str, c
             "Earlier attempts at similar problems, each judged by a check:": _lesson_lines(database, tenant, prompt),
         }
     )
+
+
+def _has_subject(words: str) -> bool:
+    """Recall would search for "ok, go on" if asked to, but nobody has asked."""
+    return any(term.tokens[0] not in WEAK_STEMS for term in terms_of(words))
 
 
 def _open_handoffs(memory: MemoryStore) -> list[Handoff]:

@@ -21,8 +21,10 @@ _LARGEST_REPLY = 2**20
 # Matched against folded words. What stands before a name in a memory that says it is our choice:
 _CHOOSES = (
     r"\b(?:use|uses|using|chose|chosen|picked|selected|adopt\w*|keep\w*|(?:go|going|went|gone|stick\w*) with"
-    r"|(?:standardi\w+|settle\w*|decided|agreed|landed|runs?|built) on|(?:switch|mov|migrat|replac|swap|drop|chang)\w* "
-    r"(?:.* )?(?:to|with|of)|(?:framework|library|database|tool|provider|runner|manager) is) (?:the |an? |our )?"
+    r"|(?:standardi\w+|settle\w*|decided|agreed|landed|runs?|built|hosted) on|runs|written in|powered by"
+    r"|(?:switch|mov|migrat|replac|swap|drop|chang)\w* "
+    r"(?:.* )?(?:to|with|of)|(?:framework|library|database|tool|provider|runner|manager|orm|linter|bundler|broker"
+    r"|language|platform|cdn) is) (?:the |an? |our )?"
 )
 _DENIES = r"\b(?:not|never|dont|doesnt|no longer|stop\w*|against|avoid|if|instead of|rather than)\b(?: \w+){0,3} $"
 _PURPOSE = r"\b(?:for|in|as) ((?:(?!because |since |so |instead |rather )\S+ ?){1,5})"
@@ -83,7 +85,7 @@ def _replaced(memory: MemoryStore, decision: Decision) -> str | None:
 
 def _states_choice(words: str, name: str) -> bool:
     # The name must end there: "Redis" is not "Redis Cluster", and "X and Y" is still half true.
-    end = r"(?=$| (?:for|as|in|on|to|because|since|so|instead|rather|over|from|now|here|everywhere|going)\b)"
+    end = r"(?: v?\d+)*(?=$| (?:for|as|in|on|to|because|since|so|instead|rather|over|from|now|here|everywhere|going)\b)"
     chosen = re.search(_CHOOSES + re.escape(name) + end, words)
     return chosen is not None and not re.search(_DENIES, words[: chosen.start()]) and " instead of " + name not in words
 
@@ -91,7 +93,7 @@ def _states_choice(words: str, name: str) -> bool:
 def _purpose(text: str) -> set[tuple[str, ...]]:
     """The telling words of "for caching" or "in the relayer", and of "the relayer" in "the relayer uses"."""
     words = re.sub(r"\b(?:in (?:favou?r|place) of|for now|for the record)\b", "", " ".join(words_of(text)))
-    phrases = re.findall(_PURPOSE, words) + re.findall(r"^((?:\S+ ){1,4})uses\b", words)
+    phrases = re.findall(_PURPOSE, words) + re.findall(r"^((?:\S+ ){1,4})(?:uses|runs)\b", words)
     phrases += re.findall(r"\b(?:switch|mov|migrat|chang)\w+ ((?:(?!to )\S+ ){1,4})from\b", words)
     return {term.tokens for term in terms_of(" ".join(phrases)) if not term.weak}
 

@@ -128,7 +128,8 @@ def _parse_json(text: str) -> Settings:
     try:
         settings = json.loads(text) if text.strip() else {}
     except json.JSONDecodeError as error:
-        raise ValueError(f"line {error.lineno} is not plain JSON ({error.msg}); comments would be lost") from error
+        problem = f"line {error.lineno} is not plain JSON ({error.msg}); remove any comments and trailing commas"
+        raise ValueError(problem) from error
     if not isinstance(settings, dict):
         raise ValueError("expected a JSON object")
     return settings
@@ -137,7 +138,8 @@ def _parse_json(text: str) -> Settings:
 def _set_server(key: str, server: dict[str, Any] | None, settings: Settings) -> None:
     servers = _table(settings, key)
     present = _table(servers, SERVER_NAME)
-    ours = "mcp" in present.get("args", ()) and "--agent" in present.get("args", ())
+    arguments = present.get("args")
+    ours = isinstance(arguments, list) and "mcp" in arguments and "--agent" in arguments
     if server is None:
         if ours:
             _remove(servers, SERVER_NAME, settings, key)

@@ -14,6 +14,7 @@ CUES = (
     "final", "verdict", "official", "policy", "rule", "convention", "here on", "henceforth", "commit", "gave up",
     "it is", "is out", "changed", "made", "locked", "conclu", "approved", "effective", "phased", "dumped",
     "ported", "cut over", "resolved", "call", "choice", "starting", "instead", "standard", "consensus",
+    "deprecat", "sunset", "stop", "reject", "signed off", "won't", "ruled out", "anymore", "replaces",
 )  # fmt: skip
 
 _FILLER = r"""(?:
@@ -32,9 +33,11 @@ _OPENING_CLAUSE = r"""(?:
 # One clause at most: several would take cubic time to rule out.
 LEAD_IN = rf"{_FILLER}{{0,3}}?(?:{_OPENING_CLAUSE}{_FILLER}?)??"
 
-_WE = r"(?:we|i|(?:the|our|my)\ (?:\w+\ )?team|team|everyone|(?:the\ team|\w+)\ and\ i)"
+_WE = r"(?:we|i|leadership|management|(?:the|our|my)\ (?:\w+\ )?team|team|everyone|(?:the\ team|\w+)\ and\ i)"
 _ADVERBS = r"(?:(?:just|finally|now|already|all|both|also|collectively|officially|ultimately|definitely|unanimously|fully|since)\ )*"
 _HAVE = rf"{_WE}(?:'ve|\ have|\ has)?\ {_ADVERBS}"
+# "I replaced foo with bar" reports on the work in hand. A team that changes something has decided to.
+_TEAM_HAS = rf"(?!i\b){_HAVE}"
 _ARE = rf"{_WE}(?:'re|'m|\ are|\ am|\ is)\ {_ADVERBS}"
 _WILL = rf"(?:we(?:'ll|\ will)\ {_ADVERBS}|we(?:'re|\ are)\ (?:going\ to|gonna)\ )"
 _IN_PLACE_OF = r"(?:instead\ of|rather\ than|in\ place\ of|in\ favou?r\ of)"
@@ -49,34 +52,40 @@ _NOT_A_NAME = (
 )
 
 COMMITMENT = rf"""(?:
-    {_HAVE}(?:decided|agreed|voted|opted|chose|chosen|committed(?=\ to\ \w+ing)|resolved(?=\ to\ )|(?:made|took|taken)\ the\ (?:call|decision))
+    {_HAVE}(?:decided|agreed|voted|opted|chose|chosen|committed(?=\ to\ \w+ing)|resolved(?=\ to\ )|(?:made|took|taken|reached)\ (?:the|a)\ (?:call|decision))
         \ (?:(?:today|yesterday|last\ \w+|this\ \w+)\ )?(?:not\ to|to|on|that|against|for|we(?:'ll|\ will|\ won't|'re|\ are)|(?=the\ .+\ will\ )the)\s
     | {_HAVE}(?:chose|chosen|settled\ on|landed\ on|standardi[sz]ed\ on|adopted|went\ with|gone\ with|went\ for(?!\ an?\ )|picked(?!\ up|\ out)
         |selected(?=\ .+\ (?:for|as|over)\ )|ruled\ out(?!\ .*\b(?:cause|culprit|bug|issue|problem)\b)
         |ended\ up\ (?:choosing|picking|going\ with|settling\ on|adopting))\s
-    | {_HAVE}(?:switched|migrated|ported|cut\ over)\ (?:.{{1,60}}\ )?to\s
-    | {_HAVE}(?:moved\ (?:.{{1,40}}\ )?(?:from|off)\ .+\ (?:on)?to|replaced\ .+\ with|swapped\ .+\ for)\s
+    | {_HAVE}(?:decided|agreed|(?:reached|c[oa]me\ to)\ a\ decision):\s
+    | we(?:'ve|\ have)?\ {_ADVERBS}(?:decided|agreed)\ (?=(?:[\w.-]+\ ){{1,4}}(?:will|stays?|must|goes|gets?|are\ \w+ed|is\ \w+ed)\b)
+    | {_HAVE}(?:signed\ off\ on|approved)\ (?:using|moving|switching|migrating|adopting|the\ (?:move|switch|migration))\s
+    | {_TEAM_HAS}(?:deprecated|stopped\ using|rejected(?!\ .*\b(?:pr|request|commit|patch|call|login|\d+)s?\b))\s
+    | {_TEAM_HAS}(?:switched|migrated|ported|cut\ over)\ (?:.{{1,60}}\ )?to\s
+    | {_TEAM_HAS}(?:moved\ (?:.{{1,40}}\ )?(?:from|off)\ .+\ (?:on)?to|replaced\ .+\ with|swapped\ .+\ for)\s
     | we(?:'ve|\ have)?\ {_ADVERBS}(?:moved\ to\ .+\ from|changed\ .+\ from\ .+\ to)\s
     | {_HAVE}(?:dropped|ditched|dumped|phased\ out|retired|abandoned|gave\ up\ on)\ .+\ (?:for|in\ favou?r\ of|{_AND_TOOK})\s
     | {_ARE}(?:going\ with|sticking\ (?:with|to)|standardi[sz]ing\ on|adopting|choosing(?!\ between)|settling\ on|staying\ (?:on|with))\s
     | we(?:'re|\ are)\ {_ADVERBS}(?:
         {_CHANGE}ing\ (?!on\b)(?:.{{1,60}}\ )?(?:on)?to | replacing\ .+\ with | (?:dropping|ditching)\ .+\ (?:for|in\ favou?r\ of)
-        | using\ .+\ {_IN_PLACE_OF} | keeping(?!\ (?:an\ eye|track|you|up|busy)) | (?:not\ going\ to|no\ longer)\ (?:support|use|using)\w*)\s
+        | using\ .+\ {_IN_PLACE_OF} | deprecating | retiring | sunsetting | keeping(?!\ (?:an\ eye|track|you|up|busy)) | (?:not\ going\ to|no\ longer)\ (?:support|use|using)\w*)\s
     | (?:let's\ |let\ us\ |{_WILL})(?:just\ |officially\ )?(?:
-        {_CHOOSE} | (?:use|keep)\ .+\ (?:{_IN_PLACE_OF}|over) | use\ .+\ (?:for|as) | replace\ .+\ with
+        {_CHOOSE} | stop\ using | not\ (?:use|support) | be\ {_CHANGE}ing\ (?:.{{1,40}}\ )?to | (?:use|keep)\ .+\ (?:{_IN_PLACE_OF}|over) | use\ (?!(?:this|that|it|a\ for)\ ).+\ (?:for|as) | replace\ .+\ with
         | {_CHANGE}e?\ (?:.{{1,40}}\ )?(?:from\ .+\ to|to\ .+\ {_IN_PLACE_OF}) | (?:drop|ditch)\ .+\ (?:for|in\ favou?r\ of|and\ use))\s
     | {_WILL}(?:use|be\ using)\s
-    | we\ (?:now\ use|no\ longer\ use|use\ .+\ now\ {_IN_PLACE_OF})\s
+    | we\ (?:won't|will\ not|will\ no\ longer)\ (?:be\ )?(?:use|using|support|supporting)\s
+    | we\ (?:now\ use(?!\ (?:more|less|fewer|about|\d))|no\ longer\ (?:use|support)|use\ .+\ now,?\ (?:not|{_IN_PLACE_OF}))\s
+    | (?=we\ don't\ use\ .+\ anymore\b)
     | (?:decided|agreed)\ (?:not\ to|to|on|against)\s | (?:going|sticking|went)\ with\s | settled\ on\s
-    | (?:switched|switching|migrated)\ (?:.{{1,40}}\ )?from\ .+\ to\s
+    | (?:switched|switching|migrated)\ (?!\d)(?:.{{1,40}}\ )?from\ .+\ to\s
     | (?:(?:the|our|my|final|team|architecture|design)\ )*(?:
-        decision(?:\ made|\ is\ made|\ is\ final)?|final\ (?:call|answer|choice)|verdict|decided|settled|(?:plan\ is\ )?locked(?:\ in)?|(?<=my\ )call
+        decision(?:\ made|\ is\ made|\ is\ final)?|final\ (?:call|answer|choice)|verdict(?!:\ the\ (?:bug|cause|problem|issue))|decided|settled|(?:plan\ is\ )?locked(?:\ in)?|(?<=my\ )call
         |(?:new|team)\ (?:policy|rule|convention)|(?:i(?:'ve)?\ )?made\ (?:up\ my\ mind|the\ call|a\ decision))
         (?:\ (?:on|for|from|this|today|as\ of)\b[^:]{{0,40}})?\ ?(?::|\s[—–-])\ ?
     | agreed:\s | (?:(?:it's|it\ is|that's)\ (?:decided|settled|official|final)|that\ settles\ it|the\ choice\ is\ made)(?:\ then)?\ ?[:—–,-]\ ?
     | (?:the|our|my)\ (?:final\ )?(?:decision\ (?:is|was|(?:was|has\ been)\ made)\ (?:to|that)|verdict\ is(?!\ (?:still|out|in\b|that|not)))\s
     | it(?:\ was|\ has\ been|'s\ been)\ (?:decided|agreed)\ (?:[\w'-]+\ ){{0,5}}?(?:to|that)\s
-    | (?:from\ now\ on|going\ forward|from\ here\ on(?:\ out)?|henceforth|(?:effective|starting)\ (?:today|immediately))\b,?\s
+    | (?:from\ now\ on|going\ forward|from\ here\ on(?:\ out)?|henceforth|(?:effective|starting)\ (?:today|immediately))\b,?\s(?!i'd|(?:please\ )?(?:be|answer|reply|respond|talk|call\ me)\b)
     | (?=we\b.+\b(?:from\ now\ on|going\ forward|as\ agreed|that's\ final)\b|use\ .+\ (?:from\ now\ on|going\ forward))
     | (?=[\w.+\#-]+(?:\ [\w.+\#-]+)?\ (?:it\ is(?:,?\ then)?[.!]*$|is\ out,\ .{{1,30}}\ is\ in\b))(?!{_NOT_A_NAME})
 )"""
@@ -85,7 +94,8 @@ COMMITMENT = rf"""(?:
 RETRACTED = r"""\b(?:if|unless|whether|suppose|supposing|assuming|imagine|pretend|sake\ of\ argument|devil's|role.?play\w*|scenario|hypothetical\w*|in\ theory|provided\ that
     |yet|not\ sure|unsure|undecided|tbd|pending|kidding|joking|jk|lol|nothing|tentative\w*|depend(?:s|ing)\ on
     |revert\w*|rolled\ (?:it\ )?back|changed\ (?:our|my)\ minds?|scratch\ that|never\ ?mind|(?:last|previous|old)\ (?:job|company|employer)
-    |or\ (?:maybe|not|should))\b"""
+    |or\ (?:maybe|not|should|did|was|do|are)|no\ wait|by\ (?:mistake|accident)|accidentally|worst\ case|ideal(?:ly|\ world)|(?:as|so)\ long\ as
+    |what\ do\ you\ think|(?:right|correct|thoughts|wdyt|did(?:n't)?\ we)$)\b"""
 TAKEN_BACK = r"\bbut\ (?:then|later|now|that|i|we)\b"
 # Before the commitment, these make it someone else's claim, a wish or an example.
 REPORTED = r"""\b(?:sa(?:ys?|id)|wr(?:ites?|ote)|claim\w*|thinks?|thought|heard|told|reads?|states?|wish|hope|once|when|until|should
@@ -93,11 +103,25 @@ REPORTED = r"""\b(?:sa(?:ys?|id)|wr(?:ites?|ote)|claim\w*|thinks?|thought|heard|
 # These do so only outside the reason: "we chose X because Y might be dropped" is a decision.
 HEDGED = r"""\b(?:maybe|perhaps|probably|possibly|might|may|could|would|i\ (?:think|guess|believe)|consider\w*|either
     |for\ (?:example|instance)|some\ ?day|eventually|later|discuss|revisit|think\ about|postpone|defer|wait|hold\ off|table\ (?:it|this|that)
-    |try|experiment|see\ (?:how|what)|look\ (?:at|into)|investigate|disagree)\b"""
+    |try|experiment|see\ (?:how|what)|look\ (?:at|into)|investigate|disagree|once\ (?:the|we|it)|when\ we|leave\ .+\ open
+    |to\ (?:meet|talk|chat|sync|ask|restart|reboot|reproduce|debug|find\ out|take\ a\ look))\b"""
 # Steps of the work in hand, and the rest of life, are not worth remembering.
 PASSING = r"""\b(?:lunch|dinner|coffee|pizza|a\ break|call\ it\ a\ day|vacation|holiday|(?:meeting|conference)\ room|go\ home|bed|sleep|nap|gym|walk|log\ off
     |this\ (?:time|once|one|run|example|session|chat|conversation|line|function|loop|test|file)|for\ (?:a|the)\ (?:moment|minute|sec\w*)
-    |with\ (?:my|him|her|them)|temporar\w+|line\ \d+|(?:other|another|main|feature|new|that)\ (?:branch|tab|window|terminal)|next\ (?:task|step|topic|item|file))\b"""
+    |with\ (?:my|him|her|them)|temporar\w+|line\ \d+|(?:other|another|main|feature|new|that)\ (?:branch|tab|window|terminal)|next\ (?:task|step|topic|item|file|hour|ticket)
+    |office|offsite|couch|the\ flow|something\ else|the\ wrong|a\ random|from\ branch|the\ file\ from|while\ it\ runs|(?:landed\ on\ the\ \w+\ page)|selected\ (?:all|the\ rows?))\b"""
+# A change that is told for the trouble that followed is a bug report.
+TROUBLE = r"""\b(?:and|but)\ (?:\S+\ ){0,5}?(?:still|fail(?:s|ed|ing)|broke|broken|crash(?:es|ed)|vanished|hangs|got\ an?\ (?:error|\d+)|(?:doesn't|won't|stopped)\ work\w*)\b"""
+# After a sentence like these, the rest of the prompt is made up, or is a text to work on.
+FRAMES = r"""^(?:ok(?:ay)?,?\ |so,?\ |now,?\ )?(?:suppose|imagine|pretend|assume|hypothetical\w*|thought\ experiment|role.?play|(?:let's\ )?say\b|let's\ (?:pretend|imagine|assume)|what\ if)
+    |\b(?:wrote|said|says|e-?mail|message|quote|post|article|draft|examples?|samples?|sentences?|text|translate|proofread|rewrite|rephrase
+        |summari[sz]e|transcript|template|fixtures?|logs?|output|options|proposals?|ideas)\b[^:]{0,80}:$"""
+# A sentence like these takes back the one before it.
+SECOND_THOUGHTS = r"""\W*(?:(?:actually|hmm+|oh|no|well|ok|lol|ha\w*)\W+)*(?:just\ kidding|kidding|jk|scratch\ that|never\ ?mind|ignore\ that|forget\ that
+    |on\ second\ thought|wait\b(?!\ (?:for|until))|hold\ on|actually,?\ (?:no|don't|maybe)|or\ (?:not|maybe|should|did|was)\b|not\ really|(?:right|correct|ok|okay|thoughts)\?
+    |that(?:'s|\ is|\ was)\ (?:not\ (?:true|final)|(?:just\ )?an?\ (?:joke|example|idea|hypothetical)))"""
+# What follows these is a request, and the sentence is judged without it.
+REQUEST = r"(?i)[,;] (?:so |and )?(?:can|could|would|will) you (?!confirm|check|verify|remind|tell|remember).*"
 # Out of its conversation, "let's go with that" says nothing.
 POINTS_ELSEWHERE = r"""(?:(?:use|do|go\ with|keep|take)\ )?(?:(?:it|that|this|those|these|them)\b(?!\ \w+\ (?:to|from|on|in)\ )
     |(?:your|his|her|what\w*)\b|(?:option|plan|approach)\ \w+\W*$|the\ (?:first|second|third|last|other|former|latter|same|above)\b)"""
@@ -112,8 +136,10 @@ REPLACED = (
     rf"\b(?:instead\ of|rather\ than|in\ place\ of)\ (?:using\ )?{_NAME}(?:{_NAME_END}|(?=\ we\b))",
     rf"\b(?:{_CHANGE}|chang|port)\w*\ (?:.{{1,40}}\ )?(?:from|off(?:\ of)?)\ {_NAME}\ (?:over\ |back\ )?(?:on)?to\ ",
     rf"\b(?:{_CHANGE}|cut)\w*\ .*\bto\ .+\ from\ (?!now|here){_NAME}{_NAME_END}",
-    rf"\b(?:replac|swap|drop|ditch|dump|phas|retir|abandon|gave\ up\ on)\w*\ (?:out\ )?{_NAME}\ (?:with|for|in\ favou?r\ of|{_AND_TOOK})\ ",
+    rf"\b(?:replac|deprecat|swap|drop|ditch|dump|phas|retir|abandon|gave\ up\ on)\w*\ (?:out\ )?{_NAME}\ (?:with|for|in\ favou?r\ of|{_AND_TOOK})\ ",
     rf"^{_NAME}\ is\ (?:out|gone),",
+    rf"\bdon't\ use\ {_NAME}\ anymore\b",
+    rf"\buse\ .+\ now,\ not\ {_NAME}{_NAME_END}",
     rf"^forget\ {_NAME},",
-    rf"\b(?:no\ longer\ use|stop\ using)\ {_NAME}{_NAME_END}",
+    rf"\b(?:no\ longer\ use|stop(?:ped)?\ using)\ {_NAME}{_NAME_END}",
 )

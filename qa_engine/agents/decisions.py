@@ -5,6 +5,7 @@ Precision comes first: a sentence must open with a form that commits, and hold n
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from qa_engine.agents import decision_forms as forms
@@ -28,7 +29,12 @@ def decisions_in(prompt: str) -> list[Decision]:
     >>> decisions_in("Tests are green. We switched from Express to Hono. Should we use Bun?")
     [Decision(text='We switched from Express to Hono.', replaces='Express')]
     """
-    found = [Decision(sentence, _replaced_in(sentence)) for sentence in _sentences(prompt) if _decides(sentence)]
+    found = []
+    for sentence, following in pairwise([*filter(None, _sentences(prompt)), ""]):
+        if _decides(sentence) and not re.match(forms.SECOND_THOUGHTS, following.lower(), re.VERBOSE):
+            found.append(Decision(sentence, _replaced_in(sentence)))
+        elif following and re.search(forms.FRAMES, sentence.lower(), re.VERBOSE):
+            break
     return list(dict.fromkeys(found))
 
 
@@ -44,8 +50,8 @@ def _sentences(prompt: str) -> Iterator[str]:
     text = re.sub(r'"[^"]{30,2000}"|“[^”]{30,2000}”', " {quotation} ", text)
     for line in text.splitlines():
         if not line.startswith(("    ", "\t")) and not line.lstrip().startswith((">", "#", "//")):
-            for sentence in re.split(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+", line):
-                yield re.sub(r"^(?:[-*•]|\d{1,2}[.)])\s+", "", sentence.strip())
+            for sentence in re.split(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\.\.\.)\s+", line):
+                yield re.sub(r"^(?:[-*•]|\d{1,2}[.)])\s+", "", re.sub(forms.REQUEST, "", sentence).strip())
 
 
 def _decides(sentence: str) -> bool:
@@ -64,7 +70,8 @@ def _decides(sentence: str) -> bool:
         or re.search(forms.RETRACTED, text, re.VERBOSE)
         or re.search(forms.TAKEN_BACK, choice, re.VERBOSE)
         or re.search(forms.REPORTED, commitment["before"], re.VERBOSE)
-        or re.search(f"{forms.HEDGED}|{forms.PASSING}", main_clause, re.VERBOSE)
+        or re.search(f"{forms.HEDGED}|{forms.PASSING}|{forms.TROUBLE}", main_clause, re.VERBOSE)
+        or re.match(r"let's .* here\W*$", text)
         or re.search(forms.CODE, text)
         or re.search(forms.SECRET_TALK, text)
         or holds_secret(sentence)

@@ -5,6 +5,7 @@ branch imports only what it needs.
 """
 
 import contextlib
+import json
 import os
 import signal
 import sys
@@ -67,7 +68,7 @@ def main(arguments: list[str]) -> None:
 
 
 def _handle(options: Options) -> None:
-    event = msgspec.json.decode(sys.stdin.buffer.read(LARGEST_EVENT).removeprefix(b"\xef\xbb\xbf"), type=Event)
+    event = _read_event()
     name = event.hook_event_name
     if name not in _START_EVENTS and not (name in _PROMPT_EVENTS and event.prompt):
         return
@@ -84,7 +85,7 @@ def _handle(options: Options) -> None:
     from qa_engine.agents.decisions import decisions_in
     from qa_engine.memory import MemoryStore
 
-    prompt = (event.prompt or "").replace("\0", " ")
+    prompt = (event.prompt or "").replace("\0", " ").encode(errors="replace").decode()
     prompt = prompt if len(prompt) <= LONGEST_PROMPT else prompt[:LONGEST_PROMPT].rpartition("\n")[0]
     session = event.session_id or event.conversation_id or None
     memory = MemoryStore(database, tenant, agent=options.agent, session=session, source=f"{name} hook")
@@ -98,6 +99,14 @@ def _handle(options: Options) -> None:
         _allow(capture.EXTRACTOR_SECONDS)
         plugged = MemoryStore(database, tenant, agent=options.agent, session=session, source=f"{name} hook, extractor")
         capture.run_extractor(plugged, extractor, prompt)
+
+
+def _read_event() -> Event:
+    # Not msgspec's parser, which refuses the half of an emoji that a JavaScript client leaves where it cuts a text.
+    try:
+        return msgspec.convert(json.loads(sys.stdin.buffer.read(LARGEST_EVENT)), Event)
+    except (ValueError, msgspec.ValidationError) as error:
+        raise ValueError(f"standard input is not a hook event of at most {LARGEST_EVENT >> 20} MiB: {error}") from error
 
 
 def _reply(event: str, context: str) -> None:

@@ -77,6 +77,7 @@ def _route_tools() -> list[Tool]:
         memory_routes.explain,
         memory_routes.forget,
         memory_routes.record_episode,
+        memory_routes.list_sessions,
         memory_routes.timeline,
         memory_routes.create_handoff,
         memory_routes.claim_handoff,

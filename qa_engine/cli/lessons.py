@@ -92,6 +92,8 @@ class _FindByDefault(click.Group):
     """`qa lessons WORDS` is `qa lessons find WORDS`."""
 
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        if args[:1] == ["--tenant"] and args[2:] and args[2] in self.commands:
+            args = [args[2], *args[:2], *args[3:]]
         named = args and (args[0] in self.commands or args[0] in ctx.help_option_names)
         return super().parse_args(ctx, args if named else ["find", *args])
 

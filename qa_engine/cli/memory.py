@@ -70,13 +70,31 @@ def remember(
     **who: Any,
 ) -> None:
     """Store a memory for any agent to recall."""
+    read_before = _tenant_read_by_default(who["tenant"])
     done = open_store(**who).remember(text, about=about, key=key, supersedes=supersedes, reason=reason)
+    if read_before not in (None, done.tenant):
+        say(
+            f"This made the tenant {done.tenant}. To use {read_before} from now on, give --tenant {read_before}.",
+            err=True,
+        )
     lines = [f"{'Remembered' if done.created else 'Already known'} as {done.id} in tenant {done.tenant}."]
     lines += [f"  about: {', '.join(f'{ref.name} ({ref.label})' for ref in done.about)}"] if done.about else []
     lines += [f"  supersedes {old.id}: {old.name}" for old in done.superseded]
     lines += [f"  may conflict with {other.id}: {other.text}" for other in done.conflicts]
     lines += ["To replace one of those, run this again with --supersedes ID."] if done.conflicts else []
     report(done, as_json, lines)
+
+
+def _tenant_read_by_default(requested: str | None) -> str | None:
+    """Reads fall back to the only tenant, but a write makes "default", which then hides it."""
+    from qa_engine.errors import UnknownTenantError
+    from qa_engine.graph.database import GLOBAL_TENANT, Database
+
+    try:
+        name = None if requested else Database().tenant().name
+    except UnknownTenantError:
+        return None
+    return None if name == GLOBAL_TENANT else name
 
 
 @click.command()

@@ -139,7 +139,7 @@ def list_sessions(call: Call, request: PageRequest) -> results.SessionPage:
 
 
 class TimelineRequest(TenantRequest):
-    session: Id = Field(description="A session's id or name, as `explain` gives it.")
+    session: Id | None = Field(None, description="A session's id or name. Default: the most recently active.")
     limit: Limit = Field(200, description="How many of the last events to give.")
 
 
@@ -183,7 +183,7 @@ class CloseRequest(WriteRequest):
 
 @route("POST", "/api/handoffs/close", takes=CloseRequest, returns=results.Handoff, writes=True)
 def close_handoff(call: Call, request: CloseRequest) -> results.Handoff:
-    """Close a handoff and record the result."""
+    """Close a handoff when its work is done, and record the result. The first result stands."""
     return _writer(call, request).handoffs.close(request.id, request.result)
 
 

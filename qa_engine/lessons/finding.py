@@ -62,7 +62,7 @@ def find(tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime,
         items += [_lesson_item(history, problem, story, asker, shared) for story in ranked]
         items += [_failure_item(history, problem, each, each in same_error, asker, shared) for each in failures]
     if not items:
-        return nothing_for(words)
+        return Answer(question=words, status="no_evidence", text="No recorded attempt fits these words.")
     return Answer(
         question=words,
         status="answered",
@@ -73,10 +73,6 @@ def find(tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime,
         cypher=reads.trace.cypher,
         parameters=reads.trace.parameters,
     )
-
-
-def nothing_for(words: str) -> Answer:
-    return Answer(question=words, status="no_evidence", text="No recorded attempt fits these words.")
 
 
 def sentence_for(item: Item) -> str:

@@ -55,7 +55,7 @@ class Lessons:
 
         tenant = self._workspace.readable()
         if tenant is None:
-            return finding.nothing_for(words)
+            return Answer(question=words, status="no_evidence", text=f"Nothing is recorded. {self._workspace.absence}")
         return finding.find(tenant, words, limit=limit, asker=asker, now=utc_now())
 
     def stories(self, *, limit: int = 20, offset: int = 0) -> Stories:

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
+from qa_engine.answer import Answer
 from qa_engine.lessons.check import CONFIG_FILE, check_named, named_checks
+from qa_engine.lessons.results import AttemptResult
 from qa_engine.lessons.service import Lessons
 
-Tool = Callable[..., dict[str, Any]]
+Tool = Callable[..., Answer | AttemptResult]
 
 _MOST_ITEMS = 20
 
@@ -23,16 +24,15 @@ def lesson_tools(lessons: Lessons, *, project: Path | None) -> list[tuple[Tool, 
 
 
 def _finder(store: Lessons, *, here: bool) -> Tool:
-    def lessons(words: str, tags: list[str] | None = None, limit: int = 6) -> dict[str, Any]:
+    def lessons(words: str, tags: list[str] | None = None, limit: int = 6) -> Answer:
         """Before you start a task, or when you meet an error: find what already worked and what already failed.
 
         `words` is the task in your own words, or the error message. `tags` describe your situation, such as
         ["postgres=16"]. Each Lesson has a check that passed, a confidence, its conditions and how yours differ.
         Each Failure is a strategy whose check did not pass. At most 20 items.
         """
-        answer = store.find(words, limit=min(limit, _MOST_ITEMS), tags=tags, here=here).to_dict()
-        # The words may be a whole log, and the statements are of no use to an agent.
-        return {**answer, "question": words[:200], "cypher": "", "parameters": {}}
+        answer = store.find(words, limit=min(limit, _MOST_ITEMS), tags=tags, here=here)
+        return msgspec.structs.replace(answer, question=words[:200])  # The words may be a whole log.
 
     return lessons
 
@@ -41,13 +41,11 @@ def _attempter(store: Lessons, project: Path) -> Tool:
     # Read once, so that an agent that edits the file cannot give itself a new command within this server's life.
     folder, checks = named_checks(project)
 
-    def attempt(task: str, problem: str, strategy: str, check: str, lesson: str | None = None) -> dict[str, Any]:
+    def attempt(task: str, problem: str, strategy: str, check: str, lesson: str | None = None) -> AttemptResult:
         named = check_named(check, checks)
-        result = store.attempt(
+        return store.attempt(
             task=task, problem=problem, strategy=strategy, check=named, lesson=lesson, directory=folder
         )
-        reply: dict[str, Any] = msgspec.to_builtins(result)
-        return reply
 
     attempt.__doc__ = (
         "After you change the code: run one of the project's checks on a copy of the work tree, and record the result "

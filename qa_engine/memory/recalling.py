@@ -234,9 +234,7 @@ def recall(workspace: Workspace, words: str, view: View, limit: int, include_glo
     return Answer(
         question=words,
         status="answered" if items else "no_evidence",
-        text=_text(items, terms)
-        if tenants
-        else f"Nothing is remembered yet: there is no tenant {workspace.tenant_name!r}.",
+        text=_text(items, terms) if tenants else f"Nothing is remembered. {workspace.absence}",
         reading=_reading(terms, view),
         answers=items,
         total=len(hits) if items else 0,

@@ -48,6 +48,12 @@ class Workspace:
         except UnknownTenantError:
             return None
 
+    @property
+    def absence(self) -> str:
+        """Why there is nothing to read, which may be that the caller forgot to name a tenant."""
+        hint = "" if self.requested_tenant else " Name another with --tenant or QA_TENANT."
+        return f"There is no tenant {self.tenant_name!r} yet.{hint}"
+
     def with_global(self, include_global: bool = True) -> list[Tenant]:
         own = self.readable()
         tenants = [own] if own else []

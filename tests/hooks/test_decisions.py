@@ -18,10 +18,17 @@ from qa_engine.agents.decisions import Decision, decisions_in
         ("We retired Nagios and now use Prometheus for alerting.", "Nagios"),
         ("Decision: tokens expire after 15 minutes.", ""),
         ("We decided to use ed25519 keys.", ""),
+        ("We've stopped using Lodash.", "Lodash"),
+        ("We use Vitest now, not Jest.", "Jest"),
+        ("We agreed retries are capped at 3.", ""),
     ],
 )
 def test_a_plain_decision_is_captured(sentence, replaces):
     assert decisions_in(f"The tests pass now. {sentence}") == [Decision(sentence.replace("’", "'"), replaces)]
+
+
+def test_a_request_is_left_off_the_decision_before_it():
+    assert decisions_in("We chose Postgres, can you update the compose file?") == [Decision("We chose Postgres")]
 
 
 @pytest.mark.parametrize(
@@ -38,6 +45,20 @@ def test_a_plain_decision_is_captured(sentence, replaces):
         "Tom claims that the vote passed and we decided to use Mongo.",
         "Let's go with that.",
         "We decided to get lunch.",
+        "We agreed to meet on Tuesday.",
+        "we decided to use postgres right",
+        "We decided to use Postgres... or did we",
+        "We decided to use Postgres, can you confirm?",
+        "Let's use Hono instead of Express as long as it's faster.",
+        "We'll switch to Postgres once the data grows.",
+        "I replaced foo with bar.",
+        "We switched to the staging cluster and got a 500.",
+        "Let's use a loop instead of map here.",
+        "From now on, answer in French.",
+        "We decided to use Mongo. Just kidding.",
+        "Let's use Hono instead of Express.\nActually, scratch that.",
+        "Imagine a new service. We decided to use Mongo. What breaks?",
+        "Proofread this message from Tom:\n\nWe decided to use Mongo.",
         'The README says "Setup is easy. We decided to use Postgres."',
         "> Fine. We decided to use Postgres.",
         "```\nWe decided to use Postgres.\n```",

@@ -68,6 +68,16 @@ def test_a_prompt_gets_relevant_memories_and_lessons_only(hook, memory, database
     assert hook(event, "make the button blue") is None
 
 
+def test_a_prompt_with_no_subject_recalls_nothing(memory, database, tenant_name):
+    memory.remember("Let's go with Hono now")
+    assert briefing.on_prompt(database, tenant_name, None, "ok, go on now", []) == ""
+
+
+def test_half_an_emoji_does_not_cost_the_prompt_its_decision(hook, memory):
+    hook("UserPromptSubmit", "We decided to use Hono. \ud83d")
+    assert current(memory) == ["We decided to use Hono."]
+
+
 def test_a_decision_is_captured_with_its_provenance_and_replaces_what_it_names(hook, memory):
     hook("beforeSubmitPrompt", "We decided to use Express for the API.")
     told = context(hook("UserPromptSubmit", "Thanks. We switched from Express to Hono. Update the docs."))
@@ -82,6 +92,8 @@ def test_a_decision_is_captured_with_its_provenance_and_replaces_what_it_names(h
     [
         (["We use Redis"], "Let's use Valkey instead of Redis", [0]),
         (["The relayer uses Express"], "We switched the relayer from Express to Hono", [0]),
+        (["The relayer runs Express 4"], "We switched from Express to Hono", [0]),
+        (["The gateway runs Express 4"], "We switched the relayer from Express to Hono", []),
         (["We switched from Koa to Express"], "We switched from Express to Hono", [0]),
         (["We use Redis for caching", "We use Redis for queues"], "We switched from Redis to SQS for queues", [1]),
         (["We use Redis for caching", "We use Redis for queues"], "We switched from Redis to SQS", []),

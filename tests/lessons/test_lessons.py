@@ -202,8 +202,8 @@ def test_an_agent_may_run_only_the_checks_that_the_project_names(lessons, projec
     for name in ("true", "added"):
         with pytest.raises(InputError, match="It names unit"):
             run("Ship", "Flaky upload", "Retry", name)
-    assert run("Ship", "Flaky upload", "Retry", "unit")["passed"]
-    assert find("flaky upload")["answers"][0]["name"] == "Retry"
+    assert run("Ship", "Flaky upload", "Retry", "unit").passed
+    assert find("flaky upload").answers[0].name == "Retry"
 
 
 def test_the_command_line(qa, tenant_name, project):

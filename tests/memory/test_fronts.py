@@ -39,6 +39,15 @@ def test_the_commands_of_the_interface(run, qa, tenant_name):
     assert (refused.returncode, "Traceback" in refused.stderr) == (2, False)
 
 
+def test_a_write_says_when_it_hides_the_only_tenant(qa, tmp_path):
+    home = {"QA_HOME": tmp_path}
+    try:
+        qa("remember", "We use Hono", "--tenant", "shop", env=home, check=True)
+        assert "give --tenant shop" in qa("remember", "We use Bun", env=home, check=True).stderr
+    finally:
+        qa("stop", env=home)
+
+
 def test_the_commands_for_plans_and_episodes(run, qa, tenant_name):
     plan = run("plan", "create", "Ship", "--step", "build", "--step", "docs", "--step", "tag", "--after", "2:")
     assert [step["status"] for step in plan["steps"]] == ["ready", "ready", "blocked"]

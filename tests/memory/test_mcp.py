@@ -47,6 +47,7 @@ def test_an_agent_works_over_standard_input(stdio, company, database):
             for tool in tools.values():
                 assert 40 < len(tool.description) < 2_000
                 assert tool.input_schema["type"] == tool.output_schema["type"] == "object"
+                assert tool.output_schema["properties"]
                 assert "tenant" not in tool.input_schema["properties"]
 
             assert (await call(client, "ask", question="who owns Beacon?"))["answers"][0]["id"] == "u:ines"
@@ -68,6 +69,8 @@ def test_an_agent_works_over_standard_input(stdio, company, database):
             assert (await call(client, "list_plans"))["plans"][0]["done"] == 1
             assert (await call(client, "list_handoffs", status="closed"))["total"] == 1
             assert len((await call(client, "timeline", session=f"session:coder/{origin['session']}"))["events"]) == 7
+            assert (await call(client, "list_sessions"))["sessions"][0]["agent"] == "coder"
+            assert (await call(client, "timeline"))["events"][-1]["text"] == "ported half"
             assert (await call(client, "lessons", words="port"))["status"] == "no_evidence"
             await call(client, "forget", id=old["id"])
 
@@ -94,6 +97,7 @@ def test_only_checks_named_before_the_first_request_can_be_run(stdio, tmp_path):
     async def work():
         async with Client(stdio(), mode="legacy") as client:
             assert (await call(client, "attempt", check="unit", **story))["passed"]
+            assert (await call(client, "lessons", words="p"))["answers"][0]["label"] == "Lesson"
             config.write_text('[checks.added]\ncommand = ["true"]\n')
             assert "names no check 'added'" in await refusal(client, "attempt", check="added", **story)
             assert "command" in await refusal(client, "attempt", check="unit", command=["true"], **story)
