@@ -53,17 +53,18 @@ def test_pointing_at_an_item_lights_its_path(visit, page, meridian):
 
 
 def test_expertise_is_ranked_bars_that_open_into_artifacts(visit, page, site, meridian):
-    question = "Who knows about Kafka?"
+    question = "Who in Monetization knows about pricing?"
     items = page.request.post(f"{site}/api/ask", data={"question": question, "tenant": meridian}).json()["answers"]
     visit(meridian, q=question)
     expect(page.locator(".item bdi")).to_have_text([item["name"] for item in items])
     widths = page.locator(".item .bar span").evaluate_all("(bars) => bars.map((bar) => parseFloat(bar.style.width))")
     assert [round(width) for width in widths] == [round(item["strength"] * 100) for item in items]
     page.locator(".item summary").first.click()
-    artifacts = [node["name"] for node in items[0]["evidence"]["nodes"] if node["label"] not in ("Person", "Topic")]
-    assert artifacts
-    for name in artifacts:
-        expect(page.locator(".item-body")).to_contain_text(name)
+    expect(page.locator(".item-body")).to_be_visible()
+    artifacts = [node["name"] for node in items[0]["evidence"]["nodes"] if node["label"] in ("Decision", "Document")]
+    assert sorted(page.locator(".item-body h3 + ul bdi").all_text_contents()) == sorted(artifacts)
+    assert len(artifacts) == items[0]["evidence_count"]
+    expect(page.locator(".item-body")).to_contain_text("member of Monetization")
 
 
 def test_a_long_answer_is_drawn_a_sheet_at_a_time_and_a_count_is_folded(visit, page, tenant):
@@ -78,6 +79,7 @@ def test_a_long_answer_is_drawn_a_sheet_at_a_time_and_a_count_is_folded(visit, p
     assert drawn(page, ".card.lit") == {"p", "t59"}
 
     ask(page, "How many tickets does Quill have?")
+    expect(page.locator(".cut")).to_contain_text("cut short")
     page.locator(".card.more").click()
     assert len(drawn(page)) == 51
 
@@ -86,7 +88,10 @@ def test_refusals_say_what_kind_they_are_and_offer_buttons(visit, page, meridian
     verdict = page.locator(".verdict")
     visit(meridian, q="Who owns Zanzibar?")
     expect(verdict).to_contain_text(re.compile("No evidence.*Not found Zanzibar"))
-    for question, title in (("Who grudgingly owns Atlas?", "Not understood"), ("Who does Sam report to?", "Ambiguous")):
+    for question, title in (
+        ("Which teams grudgingly own Atlas?", "Not understood"),
+        ("Who does Sam report to?", "Ambiguous"),
+    ):
         ask(page, question)
         expect(verdict).to_contain_text(title)
         verdict.locator(".questions button").first.click()
@@ -107,9 +112,35 @@ def test_a_follow_up_keeps_its_context_and_can_be_shared(visit, page, meridian):
 
 def test_a_first_person_question_asks_who_is_asking(visit, page, meridian):
     visit(meridian, q="What do I own?")
-    page.get_by_label("Asking as").fill("Dana Whitlock")
+    asker = page.get_by_label("Asking as")
+    asker.fill("Nobody Atall")
+    page.keyboard.press("Enter")
+    expect(page.locator(".verdict")).to_contain_text("Nobody Atall")
+    assert page.evaluate("localStorage.length") == 0
+    asker.fill("Dana Whitlock")
     page.keyboard.press("Enter")
     expect(page.locator(".items")).to_contain_text("Atlas")
+
+    ask(page, "Tell me about Beacon")
+    expect(asker).to_have_count(0)
+    assert "Dana" not in page.url
+    ask(page, "Tell me which team I lead")
+    expect(asker).to_have_value("Dana Whitlock")
+
+
+def test_a_question_that_is_too_long_stays_in_the_box(visit, page, meridian):
+    visit(meridian, q="who " * 300)
+    expect(page.locator(".verdict")).to_contain_text(re.compile("Not answered.*1,?000"))
+    expect(page.locator("#question")).to_have_value("who " * 300)
+
+
+def test_counts_by_value_name_their_groups(visit, page, tenant):
+    statuses = ["active", "active", "paused"]
+    tenant.apply([Node(f"p{n}", ("Project",), {"name": f"Quill {n}", "status": x}) for n, x in enumerate(statuses)])
+    visit(tenant.name, q="How many projects per status?")
+    expect(page.locator(".item summary")).to_have_text(["active 2", "paused 1"])
+    assert drawn(page) == {"p0", "p1"}
+    expect(page.locator(".cut")).to_have_count(0)
 
 
 def test_the_keyboard_alone_completes_asks_and_opens_a_node(visit, page, meridian):

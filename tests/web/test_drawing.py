@@ -6,7 +6,7 @@ import random
 LAY_OUT = """async (graphs) => {
   const { layOut } = await import("/static/js/graph/layout.js");
   const { evidenceColumns } = await import("/static/js/graph/columns.js");
-  const styles = [{}, { vertical: true }, { compact: true }];
+  const styles = [{}, { vertical: true }, { cards: "narrow" }, { cards: "wide" }];
   return graphs.flatMap((graph) => styles.map((style) => layOut({ ...graph, columns: evidenceColumns(graph) }, style)));
 }"""
 NAMES = [
@@ -41,7 +41,7 @@ def test_nothing_overlaps_and_every_edge_runs_from_its_start_to_its_end(visit, p
     rng = random.Random(7)
     graphs = [random_graph(rng) for _ in range(40)]
     for index, drawing in enumerate(page.evaluate(LAY_OUT, graphs)):
-        graph = graphs[index // 3]
+        graph = graphs[index // 4]
         cards = {card["node"]["id"]: card for card in drawing["cards"]}
         assert len(cards) == len(graph["nodes"])
         assert not any(overlap(a, b) for a, b in itertools.combinations([*cards.values(), *drawing["captions"]], 2))

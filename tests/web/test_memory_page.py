@@ -23,6 +23,9 @@ def test_a_superseded_memory_stands_struck_out_under_its_successor_with_the_reas
     page.keyboard.press("Enter")
     expect(page.locator(".item", has_text="Express")).to_contain_text("Superseded")
 
+    visit(tenant.name, q="list the memories")
+    expect(page.locator(".status")).to_have_text("From memory")
+
     visit(tenant.name, view="explore", node=current.id)
     expect(page.locator(".line.supersedes")).to_have_count(1)
     expect(page.get_by_role("complementary")).to_contain_text("Reason: It starts faster")

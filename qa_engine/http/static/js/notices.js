@@ -121,11 +121,7 @@ export function failure(error, tenants) {
         h("p", {}, "Check your connection, and that ", h("code", {}, "qa serve"), " is running."),
       );
     case 503:
-      return problem(
-        "The database is not available",
-        reason,
-        h("p", {}, "The server reconnects by itself once the database is back."),
-      );
+      return problem("The database is not available", reason);
     default:
       if (!(error instanceof ApiError)) reportError(error);
       return problem("That did not work", reason);

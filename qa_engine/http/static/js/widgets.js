@@ -32,7 +32,7 @@ export function sourceLink({ source, url }) {
 
 export const code = (text) => h("pre", { tabindex: 0 }, h("code", {}, text));
 
-export function copyButton(label, text) {
+export function copyButton(label, symbol, text) {
   // Browsers offer the clipboard only over HTTPS and on loopback.
   if (!navigator.clipboard) return null;
   const caption = h("span", {}, label);
@@ -44,7 +44,7 @@ export function copyButton(label, text) {
     announce(caption.textContent);
     setTimeout(() => (caption.textContent = label), 1500);
   }
-  return button({ class: "quiet", onclick }, icon("link"), caption);
+  return button({ class: "quiet", onclick }, icon(symbol), caption);
 }
 
 /** Tabs after the ARIA pattern. `panels` maps each title to a function that builds its content on first use. */

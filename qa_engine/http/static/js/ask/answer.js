@@ -4,18 +4,18 @@ import { icon } from "../icons.js";
 import { badge, code, copyButton, tabs } from "../widgets.js";
 import { evidenceGraph } from "./evidence_graph.js";
 import { evidenceList, sourceList } from "./evidence_list.js";
-import { itemList, itemTitle } from "./items.js";
+import { isCut, itemList, itemTitle } from "./items.js";
 
 const LONG_TEXT = 220;
 const OPEN_LISTS = 50;
 const STATUSES = {
-  answered: { title: "Answer", symbol: "check", tone: "good", offer: "You could also ask" },
+  answered: { title: "Answer", symbol: "check", tone: "good", offer: "Try a question" },
   no_evidence: {
     title: "No evidence",
     symbol: "empty",
     tone: "plain",
     offer: "Did you mean",
-    help: "The graph holds nothing for this question. That does not make it untrue: it may never have been recorded.",
+    help: "That does not make it untrue: it may never have been recorded.",
   },
   ambiguous: { title: "Ambiguous", symbol: "fork", tone: "info", offer: "Choose the one you mean" },
   not_understood: {
@@ -26,6 +26,7 @@ const STATUSES = {
     help: "Every word has to be accounted for, so that an answer is never a guess.",
   },
 };
+const REMEMBERED = { ...STATUSES.answered, title: "From memory", symbol: "bookmark", tone: "info" };
 
 export function questionButtons(title, questions, ask) {
   if (!questions.length) return null;
@@ -42,9 +43,9 @@ function query({ cypher, parameters }) {
       "div",
       { class: "spread" },
       h("h3", {}, "Statements that were run"),
-      copyButton("Copy", () => cypher),
+      copyButton("Copy", "copy", () => cypher),
     ),
-    code(cypher),
+    cypher.split(";\n").map(code),
     h("h3", {}, "Parameters"),
     code(JSON.stringify(parameters, null, 2)),
   );
@@ -70,6 +71,8 @@ export function proof(answer, more) {
   const hint = items.some((item) => item.strength != null)
     ? "Ranked by strength"
     : items.length > 1 && "Point at one to see its path";
+  const cut =
+    items.some(isCut) && h("p", { class: "hint cut" }, "Long evidence is cut short. The figures count all of it.");
   const element = h(
     "div",
     { class: "proof" },
@@ -80,15 +83,22 @@ export function proof(answer, more) {
       itemList(items, graph.point),
       answer.total > items.length && more,
     ),
-    h("section", { class: "panel evidence" }, h("header", {}, h("h2", {}, "Evidence"), views.list), views.bodies),
+    h(
+      "section",
+      { class: "panel evidence" },
+      h("header", {}, h("h2", {}, "Evidence"), graph.pager, views.list),
+      views.bodies,
+      cut,
+    ),
   );
   return { element, mounted: graph.mounted };
 }
 
 /** `ask(question)` follows a suggestion. `examples` are offered when a refusal has no suggestion of its own. */
 export function answerPage(answer, { ask, more, examples }) {
-  const { title, symbol, tone, offer, help } = STATUSES[answer.status];
   const shown = answer.answers.length ? proof(answer, more) : null;
+  const remembered = shown && answer.answers.every((item) => item.label === "Memory");
+  const { title, symbol, tone, offer, help } = remembered ? REMEMBERED : STATUSES[answer.status];
   const verdict = h(
     "section",
     { class: ["verdict", !shown && "panel"], "data-status": answer.status, tabindex: -1 },
@@ -102,17 +112,27 @@ export function answerPage(answer, { ask, more, examples }) {
         title,
         answer.synthetic && badge("From synthetic data"),
       ),
-      copyButton("Copy link", () => location.href),
+      copyButton("Copy link", "link", () => location.href),
     ),
     h("p", { class: ["answer-text", answer.text.length > LONG_TEXT && "long"] }, answer.text),
     answer.reading && h("p", { class: "reading" }, h("span", {}, "Read as"), " ", answer.reading),
     answer.unresolved.length > 0 &&
       h("p", { class: "reading" }, h("span", {}, "Not found"), " ", answer.unresolved.join(", ")),
     help && h("p", { class: "muted" }, help),
-    !shown &&
-      (questionButtons(offer, answer.suggestions, ask) ?? questionButtons("Questions that work here", examples, ask)),
+    questionButtons(offer, answer.suggestions, ask) ?? questionButtons("Questions that work here", examples, ask),
     !shown && answer.cypher && disclosure({ class: "listed" }, "Cypher", () => query(answer)),
   );
-  const element = h("div", {}, verdict, shown && [shown.element, questionButtons(offer, answer.suggestions, ask)]);
-  return { element, focus: verdict, mounted: shown?.mounted };
+  return { element: h("div", {}, verdict, shown?.element), focus: verdict, mounted: shown?.mounted };
+}
+
+/** For a question that the server would not take, such as one that is too long. */
+export function unaskedPage(reason) {
+  const status = h("h2", { class: "status" }, h("span", { class: "mark bad" }, icon("alert")), "Not answered");
+  const element = h(
+    "section",
+    { class: "verdict panel", tabindex: -1 },
+    status,
+    h("p", { class: "answer-text" }, reason),
+  );
+  return { element, focus: element };
 }

@@ -5,9 +5,9 @@ import { edgeKey } from "../graph/layout.js";
 import { MARGIN } from "../graph/viewport.js";
 import { iconButton } from "../icons.js";
 import { go } from "../route.js";
-import { drawSheet, sheetEnd, subjectOf } from "./sheets.js";
+import { COMFORTABLE_SCALE, drawSheet, sheetEnd, subjectOf } from "./sheets.js";
 
-const HEIGHT = { min: 220, roomy: 440, max: 680, page: 380 };
+const HEIGHT = { min: 220, roomy: 440, max: 680, page: 380, tall: 860 };
 
 /** The evidence as a graph. `point(index)` lights one item's path, turning to its sheet; `point(null)` lets go. */
 export function evidenceGraph({ answers: items, reading }) {
@@ -18,9 +18,9 @@ export function evidenceGraph({ answers: items, reading }) {
   const range = h("span", { "aria-live": "polite" });
   const previous = iconButton("left", "Earlier items", () => show(current - 1));
   const next = iconButton("right", "Later items", () => show(current + 1));
-  const pager = h("div", { class: "pager" }, previous, range, next);
+  const pager = h("div", { class: "pager", hidden: true }, previous, range, next);
   const hint = h("span", { class: "hint" }, "Select a node to explore it");
-  const element = h("div", {}, canvas.element, h("div", { class: "canvas-bar" }, pager, hint, canvas.zoom));
+  const element = h("div", {}, canvas.element, h("div", { class: "canvas-bar" }, hint, canvas.zoom));
   let frame;
   let starts;
   let current = 0;
@@ -40,13 +40,20 @@ export function evidenceGraph({ answers: items, reading }) {
     replace(range, end - start > 1 ? `Items ${start + 1}–${end}` : `Item ${end}`, ` of ${number(items.length)}`);
     previous.setAttribute("aria-disabled", start === 0);
     next.setAttribute("aria-disabled", end === items.length);
-    [pager.hidden, hint.hidden] = [!paged, paged];
+    pager.hidden = !paged;
 
-    sheet = drawSheet(items.slice(start, end), reading, frame, unfolded);
+    const drawIn = (room) => drawSheet(items.slice(start, end), reading, room, unfolded);
+    let room = frame;
+    sheet = drawIn(room);
+    // A lone item has no list to stay beside, so its drawing may run on down the page.
+    if (items.length === 1 && sheet?.scale < COMFORTABLE_SCALE) {
+      room = { ...frame, height: HEIGHT.tall };
+      sheet = drawIn(room);
+    }
     if (!sheet) return;
     // With several sheets the height stays put, or the page would jump under the pointer.
-    const needed = paged ? frame.height : sheet.drawing.height * Math.max(sheet.scale, 0.8) + 3 * MARGIN;
-    canvas.element.style.height = `${Math.max(HEIGHT.min, Math.min(frame.height, needed))}px`;
+    const needed = paged ? frame.height : sheet.drawing.height * Math.max(sheet.scale, COMFORTABLE_SCALE) + 3 * MARGIN;
+    canvas.element.style.height = `${Math.max(HEIGHT.min, Math.min(room.height, needed))}px`;
     canvas.draw(sheet.drawing, { focus: subjectOf(items[start]) });
   }
 
@@ -72,5 +79,5 @@ export function evidenceGraph({ answers: items, reading }) {
 
   // Drawing changes the element's height, which an observer may not do within its own callback.
   new ResizeObserver(() => requestAnimationFrame(fitToWidth)).observe(element);
-  return { element, point, mounted: fitToWidth };
+  return { element, pager, point, mounted: fitToWidth };
 }

@@ -2,11 +2,12 @@
 import { evidenceColumns } from "../graph/columns.js";
 import { foldTwins } from "../graph/fold.js";
 import { edgeKey, layOut } from "../graph/layout.js";
-import { fitScale } from "../graph/viewport.js";
+import { fitScale, isNarrow } from "../graph/viewport.js";
 
-const COMFORTABLE_SCALE = 0.8;
-const TWINS_KEPT = [8, 5, 3, 2, 1];
-const NARROW_FRAME = 520;
+export const COMFORTABLE_SCALE = 0.8;
+const CROWDED_SCALE = 0.7;
+const TWINS_KEPT = { wide: [8, 5, 3, 2, 1], narrow: [8, 5, 3, 2, 1, 0] };
+const STYLES = [{}, { cards: "wide" }, { vertical: true }, { cards: "narrow" }, { vertical: true, cards: "narrow" }];
 
 /** The node that an item is, or is a value of. */
 export const subjectOf = (item) => item.id ?? item.of?.id;
@@ -38,10 +39,9 @@ function merge(items, reading) {
 /** Left to right, unless another arrangement is clearly larger in this frame. */
 function bestDrawing(graph, keep, frame) {
   const folded = foldTwins(graph, keep);
-  folded.columns = evidenceColumns(folded);
-  const styles = [{}, { vertical: true }, { compact: true }, { vertical: true, compact: true }];
+  folded.columns = evidenceColumns(folded, { oneSided: isNarrow(frame.width) });
   let best;
-  for (const style of styles) {
+  for (const style of STYLES) {
     const drawing = layOut(folded, style);
     const scale = fitScale(drawing, frame);
     if (!best || scale > best.scale * 1.12) best = { drawing, scale, standIn: folded.standIn };
@@ -55,7 +55,7 @@ export function drawSheet(items, reading, frame, unfolded) {
   const graph = merge(items, reading);
   if (!graph.nodes.length) return null;
   if (unfolded) return bestDrawing(graph, Infinity, frame);
-  const choices = TWINS_KEPT.map((keep) => bestDrawing(graph, keep, frame));
+  const choices = TWINS_KEPT[isNarrow(frame.width) ? "narrow" : "wide"].map((keep) => bestDrawing(graph, keep, frame));
   const enough = Math.min(COMFORTABLE_SCALE, Math.max(...choices.map(({ scale }) => scale)) * 0.97);
   return choices.find(({ scale }) => scale >= enough);
 }
@@ -64,10 +64,13 @@ export function drawSheet(items, reading, frame, unfolded) {
 export function sheetEnd(items, start, reading, frame) {
   const scaleUpTo = (end) => {
     const graph = merge(items.slice(start, end), reading);
-    return graph.nodes.length ? bestDrawing(graph, frame.width < NARROW_FRAME ? 1 : 2, frame).scale : Infinity;
+    return graph.nodes.length ? bestDrawing(graph, isNarrow(frame.width) ? 1 : 2, frame).scale : Infinity;
   };
-  const least = Math.min(COMFORTABLE_SCALE, scaleUpTo(start + 1) * 0.97);
+  const least = Math.max(CROWDED_SCALE, Math.min(COMFORTABLE_SCALE, scaleUpTo(start + 1) * 0.97));
   let end = start + 1;
+  // Only edges tell one count's nodes from another's.
+  const standsAlone = (item) => !subjectOf(item) && !item.evidence.edges.length;
+  if (standsAlone(items[start])) return end;
   while (end < items.length && scaleUpTo(end + 1) >= least) end++;
   return end;
 }

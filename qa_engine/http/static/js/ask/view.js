@@ -2,13 +2,13 @@ import { get, post } from "../api.js";
 import { combobox } from "../combobox.js";
 import { announce, button, h } from "../dom.js";
 import { amend, currentRoute, go, link } from "../route.js";
-import { load, save } from "../stored.js";
-import { answerPage, questionButtons } from "./answer.js";
+import { answerPage, questionButtons, unaskedPage } from "./answer.js";
+import { acceptAsker, askerForm, isPersonal, rememberedAsker } from "./asker.js";
 
 const MAX_ITEMS = 1000;
 const MAX_FOLLOW_UPS = 20;
-const EXAMPLES_AFTER_REFUSAL = 4;
-const FIRST_PERSON = /\b(i|me|my|mine|myself|im|ive)\b/i;
+const EXAMPLES_AFTER_REFUSAL = 6;
+const FAULTS_OF_THE_QUESTION = [400, 504];
 
 /** The server keeps no state, so a follow-up is answered by asking the questions before it again, in order. */
 async function converse(route, signal) {
@@ -42,29 +42,6 @@ function questionBox(route, ask) {
   return box;
 }
 
-/** Shown only for a question that says "I", "me" or "my". */
-function askerForm(route) {
-  const input = h("input", {
-    id: "asker",
-    type: "text",
-    value: route.as,
-    placeholder: "Your name",
-    autocomplete: "name",
-  });
-  function onsubmit(event) {
-    event.preventDefault();
-    save(`asker.${route.tenant}`, input.value.trim() || null);
-    go({ ...currentRoute(), as: input.value.trim() });
-  }
-  return h(
-    "form",
-    { class: "asker", onsubmit },
-    h("label", { for: input.id }, "Asking as"),
-    input,
-    h("button", {}, "Set"),
-  );
-}
-
 function trail({ after, as }) {
   if (!after.length) return null;
   const steps = after.map((q, index) => h("li", {}, link({ q, as, after: after.slice(0, index) }, {}, q)));
@@ -81,8 +58,7 @@ const examplesFor = async (signal) => (await get("examples", {}, { signal })).ex
 function asking(route, after) {
   return (q) => {
     const earlier = q === route.q ? currentRoute().after : after;
-    const personal = [...earlier, q].some((question) => FIRST_PERSON.test(question));
-    go({ q, after: earlier, as: personal && (route.as || load(`asker.${route.tenant}`)) });
+    go({ q, after: earlier, as: [...earlier, q].some(isPersonal) && (route.as || rememberedAsker()) });
   };
 }
 
@@ -100,12 +76,37 @@ async function welcome(route, signal) {
   return { element, mounted: () => matchMedia("(pointer: fine)").matches && box.input.focus() };
 }
 
+function framed(route, ask, page, spoken) {
+  const { after, as } = currentRoute();
+  const top = [
+    h("h1", { class: "visually-hidden" }, route.q),
+    questionBox(route, ask).element,
+    trail({ after, as }),
+    (as || isPersonal(route.q)) && askerForm(as),
+  ];
+  return {
+    title: route.q,
+    element: h("div", { class: "page" }, top, page.element),
+    focus: page.focus,
+    mounted() {
+      page.mounted?.();
+      announce(spoken);
+    },
+  };
+}
+
 export async function askView(route, signal) {
   if (!route.q.trim()) return welcome(route, signal);
-  const answer = await converse(route, signal);
-  const personal = FIRST_PERSON.test(route.q);
+  let answer;
+  try {
+    answer = await converse(route, signal);
+  } catch (error) {
+    if (!FAULTS_OF_THE_QUESTION.includes(error.status)) throw error;
+    return framed(route, asking({ ...route, as: "" }, []), unaskedPage(error.message), error.message);
+  }
+  acceptAsker(route.as);
   // Earlier questions stay in the address only where this answer leans on them.
-  if (!answer.context?.followed) amend({ after: [], as: personal && route.as });
+  if (!answer.context?.followed) amend({ after: [], as: isPersonal(route.q) && route.as });
   const ask = asking(route, answer.context ? [...currentRoute().after, route.q] : route.after);
 
   const stuck = !answer.answers.length && !answer.suggestions.length;
@@ -115,20 +116,5 @@ export async function askView(route, signal) {
   const more =
     limit > answer.answers.length &&
     button({ class: "show-more", onclick: showAll }, limit === answer.total ? "Show all" : `Show the first ${limit}`);
-  const page = answerPage(answer, { ask, more, examples });
-  const top = [
-    h("h1", { class: "visually-hidden" }, route.q),
-    questionBox(route, ask).element,
-    trail(currentRoute()),
-    personal && askerForm(route),
-  ];
-  return {
-    title: route.q,
-    element: h("div", { class: "page" }, top, page.element),
-    focus: page.focus,
-    mounted() {
-      page.mounted?.();
-      announce(answer.text);
-    },
-  };
+  return framed(route, ask, answerPage(answer, { ask, more, examples }), answer.text);
 }

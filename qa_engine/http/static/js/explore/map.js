@@ -46,7 +46,7 @@ export function createMap(centreId, signal) {
   }
 
   /** What to draw: the centre, and outwards through the expanded nodes, up to MAX_NODES. */
-  function graph(selectedId) {
+  function graph(selectedId, { oneSided = false } = {}) {
     const nodes = new Map([[centreId, loaded.get(centreId).node]]);
     const columns = new Map([[centreId, 0]]);
     const edges = new Map();
@@ -56,7 +56,8 @@ export function createMap(centreId, signal) {
 
     function attach(group, node, properties) {
       const from = columns.get(group.owner);
-      if (!nodes.has(node.id)) columns.set(node.id, from + (Math.sign(from) || (group.direction === "out" ? 1 : -1)));
+      if (!nodes.has(node.id))
+        columns.set(node.id, from + (Math.sign(from) || (oneSided || group.direction === "out" ? 1 : -1)));
       nodes.set(node.id, node);
       const [start, end] = group.direction === "out" ? [group.owner, node.id] : [node.id, group.owner];
       const edge = { ...properties, start, type: group.type, end };

@@ -2,12 +2,19 @@ import { announce, button, h, replace } from "../dom.js";
 import { count, heading } from "../format.js";
 import { createCanvas } from "../graph/canvas.js";
 import { layOut } from "../graph/layout.js";
+import { fitScale, isNarrow } from "../graph/viewport.js";
 import { glyph } from "../labels.js";
 import { inspector } from "./inspector.js";
 import { createMap, MAX_NODES } from "./map.js";
 
 const MORE_PER_CLICK = 8;
-const NARROW_CANVAS = 520;
+
+/** The shape of card at which the graph is drawn largest. */
+function cardsFor(graph, frame) {
+  if (isNarrow(frame.width)) return "usual";
+  const scale = (cards) => fitScale(layOut(graph, { cards }), frame);
+  return scale("wide") > scale("usual") ? "wide" : "usual";
+}
 
 /** The graph around one node, which grows as nodes are selected, beside the selected node's details. */
 export async function neighbourhood(centreId, signal) {
@@ -22,6 +29,7 @@ export async function neighbourhood(centreId, signal) {
   const details = h("aside", { class: "panel inspector", "aria-label": "The selected node" });
   let drawn = new Set();
   let latest;
+  let cards;
 
   function filterButton([label, shown]) {
     function onclick() {
@@ -33,8 +41,10 @@ export async function neighbourhood(centreId, signal) {
   }
 
   function draw(focus, hold) {
-    const graph = map.graph(selected.node.id);
-    canvas.draw(layOut(graph, { compact: canvas.element.clientWidth < NARROW_CANVAS }), { focus, hold });
+    const frame = canvas.element.getBoundingClientRect();
+    const graph = map.graph(selected.node.id, { oneSided: isNarrow(frame.width) });
+    cards ??= cardsFor(graph, frame);
+    canvas.draw(layOut(graph, { cards }), { focus, hold });
     const ids = graph.nodes.map((node) => node.id);
     if (hold) canvas.reveal([...ids.filter((id) => !drawn.has(id)), focus]);
     drawn = new Set(ids);

@@ -7,7 +7,7 @@ import { CAPTION_LINE_HEIGHT, CARD, kindOf } from "./measure.js";
 import { createViewport } from "./viewport.js";
 
 const ZOOM_STEP = 1.25;
-const READABLE_SCALE = 0.62;
+const READABLE_SCALE = 0.7;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 let canvasesMade = 0;
 

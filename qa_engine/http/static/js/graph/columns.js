@@ -33,20 +33,26 @@ function placeStar(centre, edges, columns) {
   }
 }
 
-function placePath(root, next, answers, columns) {
+function placePath(root, next, goals, columns) {
   const depth = distances(next, [root]);
-  // An answer comes after the nodes at its own depth, so that a direct edge to it does not hide the longer proof.
-  const stage = (id) => 2 * depth.get(id) + (answers.has(id) ? 1 : 0);
-  for (const id of [...depth.keys()].sort((a, b) => stage(a) - stage(b))) {
-    const earlier = [...next.get(id)].filter((other) => stage(other) < stage(id));
-    columns.set(id, Math.max(-1, ...earlier.map((other) => columns.get(other))) + 1);
+  // A goal comes after the nodes at its own depth, so that a direct edge to it does not hide the longer proof.
+  const stage = (id) => 2 * depth.get(id) + (goals.has(id) ? 1 : 0);
+  const stages = Map.groupBy(
+    [...depth.keys()].sort((a, b) => stage(a) - stage(b)),
+    stage,
+  );
+  for (const [at, ids] of stages) {
+    const earlier = ids.flatMap((id) => [...next.get(id)]).filter((other) => stage(other) < at);
+    const column = Math.max(-1, ...earlier.map((other) => columns.get(other))) + 1;
+    for (const id of ids) columns.set(id, column);
   }
 }
 
 /** Each connected part starts at what the question names (`node.named`), or else as far from the answers as can be. */
-export function evidenceColumns(graph) {
+export function evidenceColumns(graph, { oneSided = false } = {}) {
   const next = adjacency(graph);
   const answers = new Set(graph.nodes.filter((node) => node.emphasis).map((node) => node.id));
+  const goals = new Set(graph.nodes.filter((node) => node.emphasis || node.named).map((node) => node.id));
   const fromAnswers = distances(next, [...answers]);
   const columns = new Map();
   for (const { id } of graph.nodes) {
@@ -59,7 +65,8 @@ export function evidenceColumns(graph) {
       centre && !otherAnswers.length && edges.every((edge) => edge.start === centre.id || edge.end === centre.id);
     const namedOthers = part.filter((node) => node.named && !node.emphasis);
     if (isStar && (centre.named || !namedOthers.length)) {
-      placeStar(centre.id, edges, columns);
+      if (oneSided) placePath(centre.id, next, goals, columns);
+      else placeStar(centre.id, edges, columns);
     } else {
       const claim = (node) => [
         node.named ?? 0,
@@ -69,7 +76,7 @@ export function evidenceColumns(graph) {
         next.get(node.id).size,
       ];
       const root = part.reduce((best, node) => (compareLists(claim(node), claim(best)) > 0 ? node : best));
-      placePath(root.id, next, answers, columns);
+      placePath(root.id, next, goals, columns);
     }
   }
   return columns;

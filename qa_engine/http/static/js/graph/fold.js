@@ -18,7 +18,12 @@ export function foldTwins({ nodes, edges }, keep) {
   for (const twins of Map.groupBy(ordinary, (node) => [node.label, ...ties.get(node.id).sort()].join()).values()) {
     const rest = twins.slice(keep);
     if (rest.length < 2) continue;
-    stubs.push({ id: `\0${rest[0].id}`, label: rest[0].label, name: `${number(rest.length)} more`, more: true });
+    stubs.push({
+      id: `\0${rest[0].id}`,
+      label: rest[0].label,
+      name: `Show ${number(rest.length)}${keep ? " more" : ""}`,
+      more: true,
+    });
     for (const node of rest) standIns.set(node.id, stubs.at(-1).id);
   }
   const standIn = (id) => standIns.get(id) ?? id;

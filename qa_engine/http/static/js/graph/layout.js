@@ -32,7 +32,7 @@ function bundle(edges, columns) {
   return bundles;
 }
 
-function buildSlots({ nodes, edges, columns }, { vertical, compact }) {
+function buildSlots({ nodes, edges, columns }, { vertical, cards: room }) {
   const slots = [];
   function addSlot(rank, { width, height }, fields) {
     const [length, breadth] = vertical ? [height, width] : [width, height];
@@ -42,18 +42,22 @@ function buildSlots({ nodes, edges, columns }, { vertical, compact }) {
 
   const cards = new Map();
   for (const node of nodes) {
-    const size = measureCard(node, compact);
+    const size = measureCard(node, room);
     cards.set(node.id, addSlot(2 * columns.get(node.id), size, { node, lines: size.lines }));
   }
   const routes = [];
   for (const { hub, side, edges: members } of bundle(edges, columns)) {
-    const size = measureCaption(members[0], compact && !vertical);
+    const size = measureCaption(members[0], room === "narrow" && !vertical);
     const caption = addSlot(cards.get(hub).rank + side, size, { edges: members, lines: size.lines });
+    // A bundle's long edges run as one trunk, and part only beside their far ends.
+    const trunk = new Map();
     for (const edge of members) {
       const far = cards.get(edge.start === hub ? edge.end : edge.start);
       const stops = [cards.get(hub), caption];
-      while ((far.rank - stops.at(-1).rank) * side > 1)
-        stops.push(addSlot(stops.at(-1).rank + side, { width: 0, height: 0 }));
+      for (let rank = caption.rank + side; (far.rank - rank) * side > 0; rank += side) {
+        if (!trunk.has(rank)) trunk.set(rank, addSlot(rank, { width: 0, height: 0 }));
+        stops.push(trunk.get(rank));
+      }
       stops.push(far);
       stops.slice(1).forEach((stop, index) => {
         stop.links.add(stops[index]);
@@ -81,6 +85,19 @@ function pack(rank, wanted) {
   });
   const shifts = pools.flatMap(({ sum, size }) => Array(size).fill(sum / size));
   rank.forEach((slot, index) => (slot.across = shifts[index] + offsets[index]));
+}
+
+/** Depth first from the busiest slots, so that what hangs together starts side by side: sweeps do not find that. */
+function startingOrder(slots) {
+  const seen = new Set();
+  function visit(slot) {
+    if (seen.has(slot)) return;
+    seen.add(slot);
+    slot.links.forEach(visit);
+  }
+  const captions = (slot) => (slot.node ? slot.links.size : 0);
+  slots.toSorted((a, b) => captions(b) - captions(a)).forEach(visit);
+  return [...seen];
 }
 
 function arrange(ranks) {
@@ -140,14 +157,17 @@ function trace(stops, point) {
 
 /**
  * Places `graph.nodes` in their `graph.columns` (id -> integer), left to right or, if `vertical`, top to bottom.
+ * `cards` are "narrow", "usual" or "wide".
  * Gives cards and captions by their centres, and an SVG path for each edge from its start to its end.
  */
-export function layOut(graph, { vertical = false, compact = false } = {}) {
-  const { slots, routes } = buildSlots(graph, { vertical, compact });
-  const ranks = [...Map.groupBy(slots, (slot) => slot.rank).values()].sort((a, b) => a[0].rank - b[0].rank);
+export function layOut(graph, { vertical = false, cards = "usual" } = {}) {
+  const { slots, routes } = buildSlots(graph, { vertical, cards });
+  const ranks = [...Map.groupBy(startingOrder(slots), (slot) => slot.rank).values()].sort(
+    (a, b) => a[0].rank - b[0].rank,
+  );
   arrange(ranks);
 
-  const gap = RANK_GAP[vertical ? "vertical" : "horizontal"] - (compact && !vertical ? 12 : 0);
+  const gap = RANK_GAP[vertical ? "vertical" : "horizontal"] - (cards === "narrow" && !vertical ? 12 : 0);
   const low = Math.min(...slots.map((slot) => slot.across - slot.breadth / 2));
   let length = -gap;
   for (const rank of ranks) {

@@ -3,6 +3,8 @@ import { heading, words } from "../format.js";
 
 export const CARD = { textLeft: 33, padding: 10, lineHeight: 16, kindHeight: 14, margin: 6 };
 export const CAPTION_LINE_HEIGHT = 13;
+// The width and the number of lines that a name may take.
+const NAME_ROOM = { narrow: [96, 3], usual: [152, 2], wide: [290, 1] };
 
 const pen = document.createElement("canvas").getContext("2d");
 const family = getComputedStyle(document.body).fontFamily;
@@ -46,8 +48,8 @@ function wrap(text, font, width, maxLines) {
 /** The small line above a card's name. */
 export const kindOf = (node) => heading(node.label) + (node.superseded ? " · superseded" : "");
 
-export function measureCard(node, compact) {
-  const name = wrap(node.name, "500 13px", compact ? 96 : 152, compact ? 3 : 2);
+export function measureCard(node, cards) {
+  const name = wrap(node.name, "500 13px", ...NAME_ROOM[cards]);
   const kind = wrap(kindOf(node), "400 10.5px", 400, 1);
   return {
     lines: name.lines,
@@ -56,7 +58,7 @@ export function measureCard(node, compact) {
   };
 }
 
-export function measureCaption(edge, compact) {
-  const { lines, width } = wrap(words(edge.type), "500 11px", compact ? 70 : 130, 2);
+export function measureCaption(edge, narrow) {
+  const { lines, width } = wrap(words(edge.type), "500 11px", narrow ? 70 : 130, 2);
   return { lines, width: Math.ceil(width) + 14, height: lines.length * CAPTION_LINE_HEIGHT + 6 };
 }

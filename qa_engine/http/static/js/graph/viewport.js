@@ -2,7 +2,10 @@
 
 const SCALE = { min: 0.1, max: 2.5, natural: 1.08 };
 const DRAG_THRESHOLD = 5;
+const NARROW_FRAME = 520;
 export const MARGIN = 20;
+
+export const isNarrow = (width) => width < NARROW_FRAME;
 
 /** The scale at which a drawing just fits a frame; a small one is not blown up. */
 export function fitScale(drawing, frame) {
