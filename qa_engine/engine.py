@@ -78,7 +78,16 @@ class Engine:
         export_graph(self._read(tenant), stream)
 
     def import_source(
-        self, path: str | Path, *, kind: str | None = None, tenant: str | None = None, dry_run: bool = False
+        self,
+        path: str | Path,
+        *,
+        kind: str | None = None,
+        tenant: str | None = None,
+        dry_run: bool = False,
+        aliases: str | Path | None = None,
+        source: str | None = None,
+        date_order: str | None = None,
+        private: bool = False,
     ) -> "ImportReport":
         """Brings the tenant into line with a checkout or an export, as `qa import` does."""
         from qa_engine.importers.running import import_source
@@ -87,7 +96,16 @@ class Engine:
             return self.ask(question, tenant=name, limit=1).status == "answered"
 
         return import_source(
-            self.database, path, kind=kind, tenant=self._name(tenant), dry_run=dry_run, answers=answers
+            self.database,
+            path,
+            kind=kind,
+            tenant=self._name(tenant),
+            dry_run=dry_run,
+            aliases=aliases,
+            source=source,
+            date_order=date_order,
+            private=private,
+            answers=answers,
         )
 
     def memory(

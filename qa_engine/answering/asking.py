@@ -85,11 +85,12 @@ def _found(setting: Setting, plan: Plan, outcome: Outcome, limit: int) -> Answer
     links, result, statements = setting.links, outcome.result, outcome.statements
     items = items_of(result, limit, statements)
     text = Writer(links).text(result, items)
-    if any(item.label == "Memory" for item in items) and links.schema.has_memory:
-        from qa_engine.memory.fallback import describe_memories
+    if plan.paths:
+        text = notes.by_rule(text, plan, outcome)
+    if any(node.label in links.schema.builtin_labels for item in items for node in item.evidence.nodes):
+        from qa_engine.memory.describing import described
 
-        memories = describe_memories(setting.tenant, items)
-        text = memories if all(item.label == "Memory" for item in items) else f"{text} {memories}"
+        text = described(setting.tenant, items, text, len(result.rows))
     more = [*(() if items else notes.recorded_instead(outcome, links)), *notes.standing(outcome, links)]
     corrections = listed([f"“{typed}” as “{meant}”" for typed, meant in plan.corrected])
     return Answer(
@@ -179,18 +180,26 @@ def _not_understood(setting: Setting, plan: Plan) -> Answer:
         text = "That is too long or too tangled to read with certainty. Please ask it in shorter questions."
     elif not words_of(question):
         text = "That has no words. Ask a question, or “what can I ask?”."
-    elif not word:
-        text = f"The question seems to stop short after “{question.split()[-1].rstrip('?.!')}”."
     elif plan.stuck_on_unknown_word:
         text = f"I don't know what “{word}” means here, and leaving it out could change the answer."
-    elif word.lower() in conversation.FIRST_PERSON and "me" not in setting.referents:
-        text = f"I don't know who “{word}” is. Say who is asking (`--as NAME`, or `as` over HTTP)."
+    elif (me := _unknown_asker(setting, plan, word)) is not None:
+        text = f"I don't know who “{me}” stands for. Say who is asking."
     elif word.lower() in conversation.THIRD_PERSON - {"that", "this"}:
-        text = f"I don't know what “{word}” stands for. Name it, or pass the earlier answer's context."
+        text = f"I don't know what “{word}” stands for. Name it."
     else:
-        text = f"I could not fit “{word}” into the question."
+        last = next((question[x.start : x.end] for x in reversed(plan.lattice.tokens) if x.text), "")
+        text = f"I could not fit “{word or last}” with the other words of the question."
     offered = [] if plan.too_hard else suggestions.near_questions(setting, plan)
     return Answer(question=question, status="not_understood", text=text, suggestions=offered)
+
+
+def _unknown_asker(setting: Setting, plan: Plan, stuck: str) -> str | None:
+    if "me" in setting.referents:
+        return None
+    words = [x.word for x in plan.lattice.tokens]
+    return (
+        stuck if stuck.lower() in conversation.FIRST_PERSON else next((x for x in ("my", "i") if x in words[1:]), None)
+    )
 
 
 def _from_memory(setting: Setting, plan: Plan, verdict: Verdict) -> Answer | None:

@@ -6,9 +6,9 @@ from datetime import date
 from itertools import islice
 
 from qa_engine.answer import EvidenceNode
+from qa_engine.answering.choosing import decide
 from qa_engine.answering.examples import questions_about, sampled_questions
 from qa_engine.answering.setting import Setting
-from qa_engine.answering.suggestions import is_answered
 from qa_engine.graph.cypher import identifier
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import fold, words_of
@@ -18,6 +18,7 @@ from qa_engine.wording.reading import Reader
 
 _LONGEST_BEGUN_NAME = 4  # words
 _MOST_NODES = 20
+_PLAIN = 2
 _TRIES_PER_COMPLETION = 5
 _NODE = "RETURN n._id, n._label, n.name, n.source, n.url"
 
@@ -27,7 +28,13 @@ def complete(tenant: Tenant, prefix: str, limit: int) -> list[str]:
     setting = Setting(tenant, date.today())
     seen: set[str] = set()
     fresh = (x for x in _candidates(setting, prefix.lstrip()) if not (fold(x) in seen or seen.add(fold(x))))
-    return list(islice((x for x in islice(fresh, limit * _TRIES_PER_COMPLETION) if is_answered(setting, x)), limit))
+    # A completion that needs an unsaid link, such as "who owns" before a team, is no help.
+    plans = ((x, setting.plan(x)) for x in islice(fresh, limit * _TRIES_PER_COMPLETION))
+    found = (x for x, plan in plans if plan.cost <= _PLAIN and decide(setting, plan).is_answered)
+    return [
+        prefix + x[len(prefix) :] if x.lower().startswith(prefix.lower()) and prefix.endswith(" ") else x
+        for x in islice(found, limit)
+    ]
 
 
 def _candidates(setting: Setting, prefix: str) -> Iterator[str]:

@@ -11,11 +11,13 @@ from qa_engine.query.lookup import evidence_node
 from qa_engine.wording.english import finite
 from qa_engine.wording.reading import Reader
 
+_SAMPLE = 300
+
 
 def about_object(links: Links, link: Link, name: str) -> str:
     """Asks for the subjects of a link: "Who owns Atlas?"."""
     reader = Reader(links)
-    verb, opposite = reader.verb(link)
+    verb, opposite = reader.verb(link, plainest=True)
     past = link.table is not None and link.table.dated is not None
     people = link.subjects <= links.animate and bool(link.subjects & links.personal)
     wh = "Who" if people else f"Which {reader.noun(link.subjects)}" if len(link.subjects) == 1 else "What"
@@ -81,7 +83,13 @@ def _an_object(setting: Setting, link: Link) -> EvidenceNode | None:
     [step] = link.steps
     pattern = f"-[:{identifier(step.type)}]->" if step.forward else f"<-[:{identifier(step.type)}]-"
     for label in sorted(link.objects & setting.links.domain):
-        cypher = f"MATCH (){pattern}(n:{identifier(label)}) RETURN n._id, n._label, n.name, n.source, n.url LIMIT 1"
-        for row in setting.tenant.read(cypher):
+        hidden = setting.info.schema.labels[label].hidden
+        current = "".join(f"WHERE coalesce(n.{identifier(name)} <> $hidden, true) " for name in list(hidden)[:1])
+        # The best connected among the first few hundred, as counting all would take long in a large graph.
+        cypher = (
+            f"MATCH (m){pattern}(n:{identifier(label)}) WITH m, n LIMIT {_SAMPLE} WITH m, n {current}WITH n, count(m) AS edges "
+            "RETURN n._id, n._label, n.name, n.source, n.url ORDER BY edges DESC, n._id LIMIT 1"
+        )
+        for row in setting.tenant.read(cypher, {"hidden": next(iter(hidden.values()), None)}):
             return evidence_node(*row)
     return None

@@ -7,6 +7,7 @@ from qa_engine.answering.choosing import Outcome
 from qa_engine.graph.cypher import identifier
 from qa_engine.planner.forms import Count, Head, Hop, Nodes, Not, Or, Set, Stored, Test, Values, Whether, conjuncts
 from qa_engine.planner.links import Links
+from qa_engine.planner.planner import Plan
 from qa_engine.query.results import columns_for, run
 from qa_engine.wording.english import listed
 from qa_engine.wording.reading import is_one
@@ -40,6 +41,18 @@ def standing(outcome: Outcome, links: Links) -> Iterator[str]:
             yield f"“{node.name}” was superseded by {listed([f'“{name}”' for name, _ in newer])}."
         elif states and not newer:
             yield f"“{node.name}” was {states[0]}."
+
+
+def by_rule(text: str, plan: Plan, outcome: Outcome) -> str:
+    """Speaks of the path that was asked about, and then of the rule that decides it."""
+    said = []
+    for span, rules in outcome.meant.items():
+        if span in plan.paths:
+            path, patterns = plan.lattice.question[slice(*span)], listed(list(dict.fromkeys(x.name for x in rules)))
+            before, found, after = text.rpartition(patterns)
+            text = f"{before}{path}{after}" if found else text
+            said += [f"{rule.name} ({rule.source})" if rule.source else rule.name for rule in rules]
+    return f"{text} That follows from the {'rules' if said[1:] else 'rule'} {listed(said)}."
 
 
 def recorded_instead(outcome: Outcome, links: Links) -> Iterator[str]:

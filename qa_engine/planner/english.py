@@ -18,6 +18,7 @@ class English(msgspec.Struct, forbid_unknown_fields=True):
     closers: list[str]
     function_words: frozenset[str]
     negations: frozenset[str]
+    rejections: frozenset[str]
     directions: frozenset[str]
     title_synonyms: list[list[str]]
     short_forms: list[list[str]]
@@ -58,6 +59,7 @@ def verb_forms(verb: str) -> dict[str, list[str]]:
     """Both spellings are given where a final consonant may double: a form that nobody types does no harm."""
     bare = verb[:-1] if verb.endswith("e") and not verb.endswith("ee") else verb
     stems = [bare, verb + verb[-1]] if re.search(r"(^|[^aeiou])[aeiou][^aeiouwxy]$", verb) else [bare]
+    stems = stems[::-1] if len(re.findall("[aeiou]+", verb)) == 1 else stems  # the first is the one to write
     past = [verb[:-1] + "ied"] if re.search(r"[^aeiou]y$", verb) else [s.removesuffix("e") + "ed" for s in stems]
     return {
         "base": [verb],

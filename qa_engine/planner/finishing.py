@@ -18,6 +18,7 @@ from qa_engine.planner.forms import (
     Nodes,
     Not,
     Or,
+    Own,
     Set,
     Several,
     Tally,
@@ -26,10 +27,19 @@ from qa_engine.planner.forms import (
     both,
     conjuncts,
     either,
+    own_part,
     rewrite,
     walk,
 )
 from qa_engine.planner.links import Links
+
+
+def is_whole(head: Head) -> bool:
+    """Whether each "their own" has a subject that it can be said of."""
+    forms = list(walk(head))
+    parts = ((x, own_part(x)) for x in forms if isinstance(x, Hop))
+    placed = [hop for hop, own in parts if own and hop.labels <= getattr(own, "of", own).link.subjects]  # type: ignore[union-attr]
+    return len(placed) == sum(isinstance(x, Own) for x in forms)
 
 
 def finish(head: Head, links: Links) -> Head:
@@ -70,7 +80,12 @@ def _with_hidden_left_out(form: Form, links: Links) -> Form:
     if isinstance(form, And) and any(_leaves_out_hidden(part, links) for part in form.parts):
         # "The current decision that replaced X" is at the end of the chain, however long that is.
         successor = (isinstance(x, Hop) and x.link.forward and _follows_history(x) for x in form.parts)
-        return replace(form, parts=tuple(replace(x, depth="chain") if chained else x for x, chained in zip(form.parts, successor, strict=True)))
+        return replace(
+            form,
+            parts=tuple(
+                replace(x, depth="chain") if chained else x for x, chained in zip(form.parts, successor, strict=True)
+            ),
+        )
     if isinstance(form, Nodes | Count | Values | Grouped | Best):
         return replace(form, of=_current(form.of, links))
     if isinstance(form, CountsByValue):

@@ -88,7 +88,7 @@ class Hop(Set, frozen=True):
 
 
 class Test(Set, frozen=True):
-    """A test of a property, which a node that lacks it fails, but for "differs" and "current".
+    """A test of a property, which a node that lacks it fails, but for "current" and "differs" from a hidden value.
 
     "within" takes (first day, day after the last). "current" takes (label, value), and leaves out the hidden nodes.
     """
@@ -108,6 +108,12 @@ class Or(Set, frozen=True):
 
 class Not(Set, frozen=True):
     of: Set
+
+
+class Own(Set, frozen=True):
+    """In a hop's target, the nodes to which `link` leads from the hop's own subject: "resolved by its assignee"."""
+
+    link: Link
 
 
 class Mark(Set, frozen=True):
@@ -212,6 +218,7 @@ class WhyReplaced(Head, frozen=True):
 
 class Summary(Head, frozen=True):
     of: Set
+    bare: bool = False  # a name by itself, which is a question only if there are no other words
 
 
 class Connection(Head, frozen=True):
@@ -235,6 +242,12 @@ def conjuncts(of: Set) -> tuple[Set, ...]:
     if isinstance(of, And):
         return of.parts
     return () if isinstance(of, Every) else (of,)
+
+
+def own_part(hop: Hop) -> Own | Not | None:
+    return next(
+        (x for x in conjuncts(hop.target) if isinstance(x, Own | Not) and isinstance(getattr(x, "of", x), Own)), None
+    )
 
 
 def narrow(of: S, labels: Labels) -> S:

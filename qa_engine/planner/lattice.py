@@ -39,11 +39,27 @@ class Lattice:
             for end, entry in lexicon.matches(words, start)
         ]
         days = [Lexeme(*found) for found in dates.find_dates(tokens, today)]
-        self.vocabulary += [x for x in days if not any(y is not x and y.start <= x.start and x.end <= y.end for y in days if y.end - y.start > x.end - x.start and y.terminal == x.terminal)]
+        self.vocabulary += [
+            x
+            for x in days
+            if not any(
+                y is not x and y.start <= x.start and x.end <= y.end
+                for y in days
+                if y.end - y.start > x.end - x.start and y.terminal == x.terminal
+            )
+        ]
         self.vocabulary += self._numbers()
+        # A slash is "or" in "open/closed", but not in a path.
+        known = [any(word in lexicon.words for lexicon in lexicons) for word in words]
+        slashes = (
+            i
+            for i, x in enumerate(tokens)
+            if question[x.start] == "/" and (x.glued or not question[x.end : x.end + 1].isspace())
+        )
+        in_paths = {i for i in slashes if not (0 < i < len(tokens) - 1 and known[i - 1] and known[i + 1])}
+        self.vocabulary = [x for x in self.vocabulary if x.end - x.start > 1 or x.start not in in_paths]
         self.is_word = [
-            word in (PAUSE, STOP) or word in dates.WORDS or any(word in lexicon.words for lexicon in lexicons)
-            for word in words
+            word in (PAUSE, STOP) or word in dates.WORDS or listed for word, listed in zip(words, known, strict=True)
         ]
 
     def uncovered(self, names: Iterable[Found]) -> list[int]:
@@ -128,7 +144,10 @@ class Lattice:
                 kind = "keyword" if found.keyword and looseness > 1 else "name"
                 memory = label in self.links.schema.builtin_labels
                 yield Lexeme(
-                    *found.stretch, "NAME", replace(phrase, kind=kind, looseness=looseness), cost + looseness + memory
+                    *found.stretch,
+                    "NAME",
+                    replace(phrase, kind=kind, looseness=looseness, against=found.against),
+                    cost + looseness + memory,
                 )
 
     def _cost_as_name(self, found: Found) -> int | None:
@@ -141,20 +160,18 @@ class Lattice:
             return 4 if found.whole or label in self.links.personal else None
         if found.whole:
             return int(len(tokens) == 1)
-        return (
-            2
-            if label in self.links.personal or (label in self.links.titled and not found.keyword)
-            else 4
-            if label in self.links.titled
-            else None
-        )
+        return 2 if label in self.links.personal or (label in self.links.titled and not found.keyword) else 4
 
     def _unknown_names(self, known: Sequence[Lexeme]) -> Iterator[Lexeme]:
         tokens, words = self.tokens, english()
         surely = [x for x in known if x.cost <= 1]
         explained = {i for x in surely for i in range(x.start, x.end)}
         for start, first in enumerate(tokens):
-            if not first.text or first.glued or (first.word in words.function_words and not first.quote and not first.capital):
+            if (
+                not first.text
+                or first.glued
+                or (first.word in words.function_words and not first.quote and not first.capital)
+            ):
                 continue
             foreign, capitals, plain, cost = False, False, False, UNKNOWN_NAME
             for end in range(start + 1, len(tokens) + 1):
@@ -169,6 +186,13 @@ class Lattice:
                 capitals, plain, cost = capitals or bool(marked), plain or ordinary, cost + ordinary
                 # A known name among ordinary words is a question that was not understood, and no new name.
                 holds_name = any(start <= x.start and x.end <= end for x in surely)
+                if (
+                    holds_name
+                    and not (first.capital or first.quote)
+                    and first.word.endswith(("s", "ed", "ing", "ly"))
+                    and start not in explained
+                ):
+                    break
                 new = not plain if holds_name else foreign or (capitals and not plain)
                 edge = token.text and (token.word not in words.function_words or marked)
                 if new and edge and (end == len(tokens) or not tokens[end].glued) and token.quote == first.quote:

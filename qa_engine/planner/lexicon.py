@@ -18,7 +18,8 @@ from qa_engine.schema.phrases import expand
 
 Words = tuple[str, ...]
 Entry = tuple[str, Any, int]  # terminal, value, cost
-FILLER, OPENER, CLOSER, CHATTER, TAIL, REFERRING = "filler", "opener", "closer", "chatter", "tail", "REFERRING"
+FILLER, OPENER, CLOSER, REFERRING = "filler", "opener", "closer", "REFERRING"
+CHATTER, TAIL, EMBEDDING = "chatter", "tail", "embedding"
 _MODALS = ("can", "could", "should", "would")
 _UNIVERSAL_PROPERTIES = {"url": ["url", "link", "web address"], "source": ["source"]}
 _TIME_ORDER = {"latest": ["last"], "earliest": ["first", "very first"]}
@@ -57,10 +58,11 @@ def weighted(patterns: Iterable[str]) -> Iterator[tuple[str, int]]:
 @cache
 def closed_class_lexicon() -> Lexicon:
     lexicon, words = Lexicon(), english()
-    lists = {FILLER: words.fillers, OPENER: words.openers, CLOSER: words.closers, CHATTER: words.asides["starts"]}
-    for terminal, patterns in (lists | {TAIL: words.asides["tails"]} | words.classes).items():
+    lists = {FILLER: words.fillers, OPENER: words.openers, CLOSER: words.closers}
+    asides = {CHATTER: words.asides["starts"], TAIL: words.asides["tails"], EMBEDDING: words.asides["embedding"]}
+    for terminal, patterns in (lists | asides | words.classes).items():
         for phrase, weight in weighted(patterns):
-            lexicon.add(phrase, terminal, cost=3 * weight)
+            lexicon.add(phrase, terminal, cost=2 * weight)
     for terminal, by_value in words.valued.items():
         for value, patterns in by_value.items():
             for phrase in expand(patterns):
@@ -230,7 +232,9 @@ class _Builder:
                 depths, (nouns, chain_nouns), (prepositions, chain_prepositions), strict=True
             ):
                 top = 1 if table.rank and way is link else None
-                self.add_nouns(role_nouns, "ROLE", Phrase(Every(way.subjects), way, depth, top=top, collective=True), cost)
+                self.add_nouns(
+                    role_nouns, "ROLE", Phrase(Every(way.subjects), way, depth, top=top, collective=True), cost
+                )
                 for word, weight in weighted(words):
                     self.prepositions[word].append(Sense(way, depth=depth, cost=weight + cost))
         for verb, _ in weighted(table.effects):

@@ -51,6 +51,7 @@ class Found(msgspec.Struct, frozen=True):
     cost: int = 0
     keyword: bool = False
     together: bool = False
+    against: bool = False  # the words are what the title turns away from: "B" in "Use A instead of B"
 
 
 def named_phrase(links: Links, candidates: Sequence[Candidate], span: Span, together: bool) -> Phrase:
@@ -178,7 +179,7 @@ class PartialNames:
     def _matching(
         self, stretch: Stretch, positions: list[int], pool: list[Candidate], complete: bool
     ) -> Iterator[Found]:
-        by_kind: dict[tuple[str, bool], dict[int, list[Candidate]]] = defaultdict(lambda: defaultdict(list))
+        by_kind: dict[tuple[str, bool, bool], dict[int, list[Candidate]]] = defaultdict(lambda: defaultdict(list))
         for candidate in {x.node.id: x for x in pool}.values():
             titled = candidate.node.label in self.links.titled
             if candidate.node.id not in self._names:
@@ -193,14 +194,22 @@ class PartialNames:
             else:
                 costs = [self._plain_cost(stretch, name) for name in names]
             if (cost := min((x for x in costs if x is not None), default=None)) is not None:
-                by_kind[candidate.node.label, titled][cost].append(candidate)
-        for (_, titled), by_cost in by_kind.items():
+                against = candidate.node.label in self.links.reasoned and self._is_against(stretch, positions, names[0])
+                by_kind[candidate.node.label, titled, against][cost].append(candidate)
+        for (_, titled, against), by_cost in by_kind.items():
             cost = min(by_cost)
             candidates = by_cost[cost]
             if not complete:
                 # Others may fit that were not fetched, so this must not pass for the only one.
                 candidates = (candidates * (MOST_CANDIDATES + 1))[: MOST_CANDIDATES + 1]
-            yield Found(stretch, tuple(candidates), False, cost, keyword=titled and len(positions) == 1)
+            yield Found(
+                stretch,
+                tuple(candidates),
+                False,
+                cost,
+                keyword=titled and len({stem(self.tokens[i].text) for i in positions}) == 1,
+                against=against,
+            )
 
     def _plain_cost(self, stretch: Stretch, name: list[str]) -> int | None:
         words = [token.text for token in self.tokens[slice(*stretch)] if token.text]
@@ -231,6 +240,20 @@ class PartialNames:
                 if after < title.index(word):
                     return None
         return cost if places and self._compounds_hold(stretch, title) else None
+
+    def _is_against(self, stretch: Stretch, positions: list[int], title: list[str]) -> bool:
+        words, stems = english(), [stem(word) for word in title]
+        said = {stem(token.text) for token in self.tokens[slice(*stretch)]}
+        places = [i for i, word in enumerate(stems) if any(word in self.stems[x] for x in positions)]
+        if not places or places[0] == 0:
+            return False
+        verbs = _synonyms().get(stems[0], frozenset())
+        if stem("drop") in verbs or stems[0] == stem("replace"):
+            turn = next((i for i, word in enumerate(title) if word in ("with", "for", "in", "by")), len(title))
+            return said.isdisjoint(verbs) and places[-1] < turn
+        turn = next((i for i, word in enumerate(title) if word in words.rejections), len(title))
+        back = next((i for i, word in enumerate(title) if word == "to" and i > turn), len(title))
+        return turn < places[0] and places[-1] < back and (title[turn] != "from" or back < len(title))
 
     def _compounds_hold(self, stretch: Stretch, name: list[str]) -> bool:
         """A number keeps the word that it is tied to: PAY-12 is not any title with "pay" and "12"."""

@@ -76,6 +76,7 @@ class Phrase(Form, frozen=True):
     modified: Literal["", "before", "after", "by state"] = ""
     top: int | None = None  # "the expert", "top 3": how many of those who rank first; 0 for all
     jointly: bool = False
+    against: bool = False  # names a decision by what it turned away from
     collective: bool = False  # one word for many nodes: "backlog"
     counted: bool = False  # "how many"
 

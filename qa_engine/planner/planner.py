@@ -13,8 +13,9 @@ from datetime import date
 
 from msgspec.structs import replace
 
+from qa_engine.planner.asides import ASIDE
 from qa_engine.planner.chart import BudgetExceeded, parse
-from qa_engine.planner.finishing import finish
+from qa_engine.planner.finishing import finish, is_whole
 from qa_engine.planner.forms import And, Head, Hop, Span, Unknown, Whether, walk
 from qa_engine.planner.lattice import UNKNOWN_NAME, Lattice
 from qa_engine.planner.lexicon import Lexicon
@@ -36,6 +37,7 @@ from qa_engine.planner.spelling import corrections
 from qa_engine.planner.tokens import Token, tokenize
 
 MOST_TOKENS = 150
+_OWNING = "OWNS"
 _MOST_SLIPS = 3
 _MOST_RESPELLINGS = 4
 _PLAIN_ENOUGH = 1  # no looser reading is looked for at or below this cost
@@ -69,6 +71,7 @@ class Plan:
     stuck_at: Span | None = None
     stuck_on_unknown_word: bool = False
     too_hard: bool = False
+    paths: set[Span] = field(default_factory=set)  # file paths, which stand for the rules that decide them
 
     @property
     def cost(self) -> int:
@@ -102,6 +105,8 @@ class Planner:
         return plan
 
     def _plan(self, words: Words, lattice: Lattice, names: list[Found]) -> Plan:
+        if (rules := list(self._paths(words))) and (plan := self._by_rules(lattice, names, rules)).costs:
+            return plan
         if not lattice.uncovered(names) and (plan := self._parse(lattice, names)).cost <= 0:
             return plan
         partial = PartialNames(self.index, self.links, words.tokens, names)
@@ -111,8 +116,6 @@ class Planner:
         strange = [i for i in range(len(words.tokens)) if not (lattice.is_word[i] or i in named or partial.is_known(i))]
         if not plan.costs or (strange and plan.cost > _PLAIN_ENOUGH):
             plan = min([plan, *self._respelt(words, strange)], key=lambda x: x.cost)
-        if not plan.costs and (rules := list(self._paths(words, strange))):
-            plan = self._parse(lattice, [*names, *rules])
         if plan.costs:
             return plan
         unknown = self._parse(lattice, names, unknown=True)
@@ -132,10 +135,11 @@ class Planner:
         length = len(lattice.tokens)
         lexemes = lattice.lexemes(names, self.referents, unknown)
         result = parse(question_tables(), lexemes, length, Domain(self.links, self.today))
+        readings = {x: cost for x, cost in result.readings.items() if cost < ASIDE or not getattr(x, "bare", False)}
+        if any(token.word in ("their", "its", "his", "her") for token in lattice.tokens):
+            readings = {head: cost for head, cost in readings.items() if is_whole(head)}
         stuck = next((i for i in range(result.reached, length) if lattice.tokens[i].text), None)
-        return Plan(
-            lattice, [], result.readings, names, stuck_at=None if stuck is None else lattice.span((stuck, stuck + 1))
-        )
+        return Plan(lattice, [], readings, names, stuck_at=None if stuck is None else lattice.span((stuck, stuck + 1)))
 
     def _whole_names(self, words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Iterator[Found]:
         for key, candidates in wholes.items():
@@ -144,17 +148,36 @@ class Planner:
                 if ends_cleanly(words.tokens, stretch[1]):
                     yield Found(stretch, tuple(candidates), whole=True)
 
-    def _paths(self, words: Words, strange: Sequence[int]) -> Iterator[Found]:
+    def _paths(self, words: Words) -> Iterator[Found]:
         chunks = {text: stretches for text, stretches in words.chunks.items() if _PATH.fullmatch(text)}
-        # A file such as Makefile looks like any word, but so does a service that nobody has heard of.
-        chunks |= {
-            words.question[x.start : x.end]: [(i, i + 1)]
-            for i in strange
-            if (x := words.tokens[i]).word.endswith("file")
-        }
+        for position, token in enumerate(words.tokens):
+            # A file such as Makefile looks like any word, but so does a service that nobody has heard of.
+            if token.word.endswith("file") and token.capital and not token.glued:
+                chunks.setdefault(words.question[token.start : token.end], [(position, position + 1)])
         for text, stretches in list(chunks.items())[:_MOST_SLIPS]:
-            if rules := self.index.by_path(text):
+            if _OWNING in self.links.of_type and (rules := self.index.by_path(text)):
                 yield from (Found(stretch, tuple(rules), whole=True, together=True) for stretch in stretches)
+
+    def _by_rules(self, lattice: Lattice, names: Sequence[Found], rules: Sequence[Found]) -> Plan:
+        """Who owns a path is decided by the ownership rules, whatever else has its name. They decide nothing else."""
+        taken = {i for found in rules for i in range(*found.stretch)}
+        if any(
+            x.whole and x.stretch == y.stretch and x.candidates[0].node.label in self.links.animate
+            for x in names
+            for y in rules
+        ):
+            return Plan(lattice)  # a team such as @acme/core
+        plan = self._parse(lattice, [*(x for x in names if taken.isdisjoint(range(*x.stretch))), *rules])
+        spans = {lattice.span(found.stretch) for found in rules}
+
+        def asks_for_owners(head: Head) -> bool:
+            hops = (x for x in walk(head) if isinstance(x, Hop) and x.link.steps[-1].type == _OWNING)
+            owned = {getattr(x, "span", None) for hop in hops for x in walk(hop.target)}
+            return spans <= owned
+
+        plan.costs = {head: cost for head, cost in plan.costs.items() if asks_for_owners(head)}
+        plan.paths = spans
+        return plan
 
     def _respelt(self, words: Words, strange: Sequence[int]) -> Iterator[Plan]:
         vocabularies = [lexicon.words for lexicon in self.lexicons]
@@ -190,7 +213,9 @@ def _stand_as_names(head: Head, cost: int, known: set[Span]) -> bool:
         return False
     described = (x for x in forms if isinstance(x, And) and any(isinstance(part, Hop) for part in x.parts))
     nouns = (part for x in described for part in x.parts if isinstance(part, Unknown))
-    return not any(noun.text.islower() and noun.text.replace(" ", "").isalpha() for noun in nouns) or isinstance(head, Whether)
+    return not any(noun.text.islower() and noun.text.replace(" ", "").isalpha() for noun in nouns) or isinstance(
+        head, Whether
+    )
 
 
 def _spelt_as(token: Token, spelling: str | None) -> list[Token]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.english import english
 from qa_engine.planner.forms import Labels, Unknown, narrow
 from qa_engine.planner.lexicon import REFERRING
 from qa_engine.planner.links import Links
@@ -32,15 +33,23 @@ class Pronouns:
                 kind = _POSSESSIVES.get(word.value, word.value)
                 terminal = "POSSESSIVE" if word.value in _POSSESSIVES else "NAME"
                 # "That" is far more often the start of a relative clause.
-                rare = tokens[word.start].word == "that" and word.end < len(tokens) and tokens[word.end].word != STOP
+                rare = (
+                    tokens[word.start].word == "that"
+                    and word.end < len(tokens)
+                    and tokens[word.end].word not in (STOP, *english().prepositions)
+                )
                 yield from self._standing_for(replace(word, terminal=terminal, cost=3 * rare), kind, self._labels(kind))
             elif word.terminal == "NOUN" and before in _DEMONSTRATIVES and word.value.kind == "noun":
                 kind = "they" if word.value.plural else "he" if word.value.labels <= self.links.personal else "it"
-                yield from self._standing_for(Lexeme(word.start - 1, word.end, "NAME", cost=-1), kind, word.value.labels)
+                yield from self._standing_for(
+                    Lexeme(word.start - 1, word.end, "NAME", cost=-1), kind, word.value.labels
+                )
             elif word.terminal in ("ROLE", "PROP", "_REASON") and before == "the" and self._ends_question(word.end):
                 # "I just joined Payments. Who is the lead?"
                 unsaid = Lexeme(word.start - 1, word.start, "POSSESSIVE", cost=-2)
-                yield from (replace(unsaid, value=x.value, cost=x.cost - 2) for x in self._earlier(unsaid, self.links.labels))
+                yield from (
+                    replace(unsaid, value=x.value, cost=x.cost - 2) for x in self._earlier(unsaid, self.links.labels)
+                )
 
     def _labels(self, kind: str) -> Labels:
         links = self.links
@@ -61,18 +70,36 @@ class Pronouns:
     def _earlier(self, word: Lexeme, labels: Labels) -> list[Lexeme]:
         names = [x for x in self.names if x.value.labels & labels and self._clause_between(x.end, word.start)]
         known = [x for x in names if not isinstance(x.value.set, Unknown)]
-        return [x for x in names if not any(y.start <= x.start and x.end <= y.end and _longer(y, x) for y in (known if x in known else names))]
+        return [
+            x
+            for x in names
+            if not any(
+                y.start <= x.start and x.end <= y.end and _longer(y, x) for y in (known if x in known else names)
+            )
+        ]
 
     def _may_be_meant(self, name: Lexeme) -> bool:
         if isinstance(name.value.set, Unknown):
             return all(token.capital or token.quote or token.glued for token in self.tokens[name.start : name.end])
+        # "Mei" in "Mei Nakamura" is not the Mei that the graph knows.
+        beside = (self.tokens[i] for i in (name.start - 1, name.end) if 0 <= i < len(self.tokens))
+        if any(
+            token.capital
+            or (token.glued and token.text and token.word != "'s" and token.start > self.tokens[name.start].start)
+            for token in beside
+        ):
+            return False
         return name.cost <= _LOOSEST_ANTECEDENT and (name.value.kind == "name" or self.tokens[name.start].capital)
 
     def _clause_between(self, start: int, end: int) -> bool:
-        return any(token.word in (PAUSE, STOP, "and", "but", "so", "who", "what", "which") for token in self.tokens[start:end])
+        return any(
+            token.word in (PAUSE, STOP, "and", "but", "so", "who", "what", "which") for token in self.tokens[start:end]
+        )
 
     def _ends_question(self, position: int) -> bool:
-        return all(token.word in (PAUSE, STOP, "is", "are", "was", "there") for token in self.tokens[position : position + 2])
+        return all(
+            token.word in (PAUSE, STOP, "is", "are", "was", "there") for token in self.tokens[position : position + 2]
+        )
 
 
 def _longer(first: Lexeme, second: Lexeme) -> bool:

@@ -56,8 +56,14 @@ def closure(
             raise QueryTimeoutError(f"The question follows more than {MOST_PAIRS:,} chains. Name a node to start from.")
 
 
-def shortest_path(statements: Statements, first: Match, second: Match, types: Collection[str]) -> Match | None:
-    """The second node with a shortest path to it from the first, along edges of either direction."""
+def shortest_path(
+    statements: Statements, first: Match, second: Match, types: Collection[str], avoided: Collection[str]
+) -> Match | None:
+    """The second node with a shortest path to it from the first, along edges of either direction.
+
+    It passes through nodes with an `avoided` label only if an end has one.
+    """
+    avoided = () if first.node.label in avoided or second.node.label in avoided else avoided
     stages = [Stage(), Stage(tuple(Step(kind, True, True) for kind in types))]
     sides = [{x.node.id: replace(x, proof=(x.node,))} for x in (first, second)]
     frontiers = [list(side) for side in sides]
@@ -68,7 +74,7 @@ def shortest_path(statements: Statements, first: Match, second: Match, types: Co
         turn = int(len(frontiers[1]) < len(frontiers[0]))
         side, reached = sides[turn], []
         for key, match in statements.paths(frontiers[turn], stages) if types else ():
-            if match.node.id not in side:
+            if match.node.id not in side and match.node.label not in avoided:
                 side[match.node.id] = replace(match, proof=side[key].proof + match.proof[1:])
                 reached.append(match.node.id)
         frontiers[turn] = reached

@@ -9,7 +9,7 @@ from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import LONGEST_KEY, node_key
 from qa_engine.planner.names import ID_MARK, Candidate
 
-_NODE = "n._id, n._label, n.name, n.source, n.url, labels(n), n.aliases"
+_NODE = "n._id, n._label, n.name, n.source, n.url, labels(n), n.aliases, n.kind = 'rule' AND n.pattern IS NOT NULL"
 _BY_KEY = f"UNWIND $keys AS key MATCH (n:Entity) WHERE key IN n._keys RETURN key, [{_NODE}] AS node"
 _BY_ID = f"UNWIND $ids AS key MATCH (n:Entity {{_k: key}}) RETURN '{ID_MARK}' + n._id AS key, [{_NODE}] AS node"
 _TOKEN = "MATCH (m:_Meta) RETURN m.token AS key, null AS node"
@@ -34,6 +34,11 @@ def as_text(value: object) -> str | None:
     return value if isinstance(value, str) else None
 
 
+def _is_rule(columns: list[Any]) -> bool:
+    """An ownership rule is reached by a path, not by its name: a later rule may override it."""
+    return columns[7] is True
+
+
 def _candidate(columns: list[Any]) -> Candidate:
     aliases = columns[6] if isinstance(columns[6], list) else ()
     return Candidate(evidence_node(*columns[:5]), tuple(columns[5]), tuple(map(str, aliases)))
@@ -55,7 +60,7 @@ class GraphNames:
         for key, columns in self._tenant.read(" UNION ALL ".join(parts), parameters):
             if columns is None:
                 self.token = key
-            else:
+            elif key.startswith(ID_MARK) or not _is_rule(columns):
                 found[key].append(_candidate(columns))
         return dict(sorted(found.items()))
 
@@ -67,14 +72,14 @@ class GraphNames:
         found: dict[str, list[Candidate]] = defaultdict(list)
         asked = [word for word in words if len(word) <= LONGEST_KEY]
         for word, columns in self._tenant.read(_BY_WORD, {"words": asked, "most": most}) if asked else ():
-            found[word].append(_candidate(columns))
+            found[word] += [] if _is_rule(columns) else [_candidate(columns)]
         return dict(sorted(found.items()))
 
     def by_all_words(self, groups: Sequence[Sequence[str]], most: int) -> list[list[Candidate]]:
         found: list[list[Candidate]] = [[] for _ in groups]
         rows = [[number, words[0], words[-1], list(words[1:-1])] for number, words in enumerate(groups)]
         for number, columns in self._tenant.read(_BY_ALL_WORDS, {"groups": rows, "most": most}):
-            found[number].append(_candidate(columns))
+            found[number] += [] if _is_rule(columns) else [_candidate(columns)]
         return found
 
     def by_path(self, path: str) -> list[Candidate]:

@@ -39,6 +39,7 @@ from qa_engine.query.statements import Match, Proof, RankedEdge, Statements
 from qa_engine.schema import Schema
 
 NEIGHBOURS_IN_SUMMARY = 5  # of each relationship
+_CO_OCCURRENCE = "RELATED_TO"  # between entities that memories mention together, which is no fact about them
 _NOT_DETAILS = ("name", "source", "url", "aliases")
 
 
@@ -122,20 +123,25 @@ def run(head: Head, statements: Statements) -> Result:
             return _summary(head, finder)
         case Connection():
             schema = statements.schema
-            types = [
-                name
-                for name, x in schema.relationships.items()
-                if not x.computed and not set(x.sources) <= schema.builtin_labels
-            ]
+            types = [name for name, x in schema.relationships.items() if not x.computed and _is_fact(name, schema)]
             ends = [
                 (a, b)
                 for a in finder.find(head.of).values()
                 for b in finder.find(head.other).values()
                 if a.node != b.node
             ]
-            paths = (shortest_path(statements, first, second, types) for first, second in ends)
+            paths = (shortest_path(statements, first, second, types, schema.builtin_labels) for first, second in ends)
             return Result(head, [Row(path.node, path.proof) for path in paths if path])
     return Result(head)
+
+
+def _is_fact(kind: str, schema: Schema) -> bool:
+    return (
+        kind != _CO_OCCURRENCE
+        or not schema.has_memory
+        or not schema.relationships[kind].symmetric
+        or schema.relationships[kind].implied
+    )
 
 
 def _in_order(matches: Matches) -> list[Match]:
@@ -216,14 +222,15 @@ def _summary(head: Summary, finder: Finder) -> Result:
         ranks = sorted({identifier(x.rank) for x in statements.schema.relationships.values() if x.rank})
         order = "".join(f"coalesce(r.{rank}, 0) DESC, " for rank in ranks)
         groups = statements.read(
-            f"{statements.anchor([key])} MATCH (n0)-[r]-(n) WITH r, n, startNode(r) = n0 AS outgoing ORDER BY {order}n.name, n._id "
-            "RETURN type(r), outgoing, count(n), "
+            f"{statements.anchor([key])} MATCH (n0)-[r]-(n) WITH n0, r, n WHERE n._label <> 'Memory' OR coalesce(n.status, '') <> 'superseded' "
+            f"WITH r, n, startNode(r) = n0 AS outgoing ORDER BY {order}n.name, n._id "
+            "RETURN type(r), outgoing, n._label, count(n), "
             f"collect([n._id, n._label, n.name, n.source, n.url, r.source, r.inferred])[0..{NEIGHBOURS_IN_SUMMARY}]"
         )
-        types = list(statements.schema.relationships)
+        types = [name for name in statements.schema.relationships if _is_fact(name, statements.schema)]
         proof, result.neighbours[key] = match.proof, []
-        for kind, outgoing, count, first in sorted(
-            (x for x in groups if x[0] in types), key=lambda x: (types.index(x[0]), not x[1])
+        for kind, outgoing, _, count, first in sorted(
+            (x for x in groups if x[0] in types), key=lambda x: (types.index(x[0]), not x[1], x[2])
         ):
             nodes = [evidence_node(*columns[:5]) for columns in first]
             result.neighbours[key].append(Neighbours(kind, outgoing, count, nodes))

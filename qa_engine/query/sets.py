@@ -7,6 +7,7 @@ between statements, with one statement's nodes as the next one's parameter.
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import reduce
 from typing import Any
 
 import msgspec
@@ -17,6 +18,7 @@ from qa_engine.planner.forms import (
     Best,
     Compare,
     Count,
+    Every,
     Far,
     Hop,
     Labels,
@@ -25,14 +27,17 @@ from qa_engine.planner.forms import (
     Narrowed,
     Not,
     Or,
+    Own,
     Set,
     Stored,
     Strength,
     Tally,
     Unknown,
     Values,
+    both,
     conjuncts,
     narrow,
+    own_part,
 )
 from qa_engine.query.closures import closure
 from qa_engine.query.statements import Match, Proof, RankedEdge, Stage, Statements, is_test, stages_of
@@ -65,7 +70,9 @@ def is_anchored(nodes: Set) -> bool:
         return any(map(is_anchored, nodes.parts))
     if isinstance(nodes, Or):
         return all(map(is_anchored, nodes.parts))
-    return is_anchored(nodes.target) if isinstance(nodes, Hop) else isinstance(nodes, Named | Unknown | Narrowed | Best)
+    if isinstance(nodes, Hop):
+        return is_anchored(nodes.target) and not own_part(nodes)
+    return isinstance(nodes, Named | Unknown | Narrowed | Best)
 
 
 def merged(matches: Iterable[Match]) -> Matches:
@@ -114,7 +121,9 @@ class Finder:
         others.sort(
             key=lambda part: (not isinstance(part, Named | Narrowed), not is_anchored(part), not isinstance(part, Hop))
         )
-        if others and (is_anchored(others[0]) or (isinstance(others[0], Hop) and not tests)):
+        if others and (
+            is_anchored(others[0]) or (isinstance(others[0], Hop) and not tests and not own_part(others[0]))
+        ):
             chain = self._driven_by(narrow(others.pop(0), nodes.labels))
         else:
             chain = _Chain(None, [Stage(labels=nodes.labels)])
@@ -197,6 +206,8 @@ class Finder:
 
     def reached(self, matches: Matches, hop: Hop) -> dict[str, list[Match]]:
         """For each of `matches` that has any, the nodes of the hop's target that it leads to, each with its path."""
+        if own := own_part(hop):
+            return self._reached_own(matches, hop, own)
         pairs: list[tuple[str, Match]]
         if hop.depth == "direct" and is_anchored(hop.target):
             targets = self.find(hop.target)
@@ -220,6 +231,18 @@ class Finder:
         for key, match in pairs:
             grouped[key].append(match)
         return {key: list(merged(far).values()) for key, far in grouped.items()}
+
+    def _reached_own(self, matches: Matches, hop: Hop, part: Own | Not) -> dict[str, list[Match]]:
+        own = part.of if isinstance(part, Not) else part
+        assert isinstance(own, Own)
+        target = reduce(both, (x for x in conjuncts(hop.target) if x is not part), Every(hop.target.labels))
+        theirs = self.reached(matches, Hop(hop.labels, own.link, Every(own.labels)))
+        result: dict[str, list[Match]] = {}
+        for key, far in self.reached(matches, replace(hop, target=target)).items():
+            ids = {x.node.id for x in theirs.get(key, ())}
+            if kept := [x for x in far if ids and (x.node.id in ids) == (own is part)]:
+                result[key] = [_with_proof(x, _joined_proofs(theirs[key], 3)) for x in kept]
+        return result
 
     def fetched(self, matches: Matches) -> Matches:
         """The same matches, with their properties."""

@@ -78,7 +78,9 @@ class Statements:
 
     def anchor(self, ids: Collection[str]) -> str:
         # The WITH pins the anchor: without it, a later filter makes the planner drop the index.
-        return f"MATCH (n0:Entity) WHERE n0._k IN {self.parameter('e', [node_key(x) for x in sorted(ids)])} WITH n0"
+        text = f"MATCH (n0:Entity) WHERE n0._k IN {self.parameter('k', [node_key(x) for x in sorted(ids)])} WITH n0"
+        # The key is a digest of the id. For one node, the id shows a reader of the statement which it is.
+        return f"{text} WHERE n0._id = {self.parameter('e', min(ids))} WITH n0" if len(ids) == 1 else text
 
     def read(self, text: str) -> list[list[Any]]:
         self.texts.append(text)
@@ -178,7 +180,9 @@ class Statements:
             other_label = f"NOT {node}:{identifier(label)} OR " if len(test.labels) > 1 else ""
             return f"{'' if holds else 'NOT '}({other_label}coalesce({value} <> {self.parameter('v', hidden)}, true))"
         if test.operator == "differs":
-            return f"coalesce({value} IN {self.parameter('v', test.value)}, false) = {str(not holds).lower()}"
+            # A node without a status is not "open", but neither is it superseded.
+            hidden = any(self.schema.labels[x].hidden.get(test.property) in test.value for x in test.labels)
+            return f"coalesce({value} IN {self.parameter('v', test.value)}, {str(holds and not hidden).lower()}) = {str(not holds).lower()}"
         if test.operator == "within":
             limits = [(sign, limit) for sign, limit in zip((">=", "<"), test.value, strict=True) if limit is not None]
             comparison = " AND ".join(f"{value} {sign} {self.parameter('v', limit)}" for sign, limit in limits)

@@ -1,9 +1,11 @@
 """Small pieces of written English: lists, numbers, and the schema's first word for each thing."""
 
+import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
-from qa_engine.planner.english import english, verb_forms
+from qa_engine.planner.english import english, plural, verb_forms
 from qa_engine.schema.phrases import expand
 
 MOST_LISTED = 8
@@ -23,7 +25,12 @@ def listed(parts: Sequence[str], joiner: str = "and", total: int | None = None) 
 def first_phrase(patterns: Iterable[str]) -> str | None:
     """The plainest way to say the first of a schema's patterns that has no rival."""
     pattern = next((x for x in patterns if not x.startswith("~")), None)
-    return pattern and min(expand([pattern]), key=lambda phrase: phrase.count(" "))
+    return pattern and _shortest(pattern)
+
+
+@lru_cache(maxsize=4096)
+def _shortest(pattern: str) -> str:
+    return min(expand([pattern]), key=lambda phrase: phrase.count(" "))
 
 
 def finite(verb: str, many: bool, past: bool = False, negated: bool = False) -> str:
@@ -33,6 +40,8 @@ def finite(verb: str, many: bool, past: bool = False, negated: bool = False) -> 
     """
     first, _, rest = verb.partition(" ")
     if first == "be":
+        if many and (named := re.fullmatch(r"(?:an?|the) (.+) of", rest)):
+            rest = f"{plural(named[1])} of"
         word = (("was", "were") if past else ("is", "are"))[many] + (" not" if negated else "")
     elif negated:
         word = f"{'did' if past else 'do' if many else 'does'} not {first}"

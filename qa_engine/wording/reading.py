@@ -2,9 +2,8 @@
 
 from datetime import date, timedelta
 
-from qa_engine.answer import EvidenceNode
 from qa_engine.planner import forms
-from qa_engine.planner.english import degrees, plural
+from qa_engine.planner.english import english
 from qa_engine.planner.forms import (
     And,
     Best,
@@ -14,12 +13,12 @@ from qa_engine.planner.forms import (
     Head,
     Hop,
     Labels,
-    Link,
     Measure,
     Named,
     Narrowed,
     Not,
     Or,
+    Own,
     Set,
     Stored,
     Strength,
@@ -28,23 +27,22 @@ from qa_engine.planner.forms import (
     Unknown,
     conjuncts,
 )
-from qa_engine.planner.lexicon import spaced
 from qa_engine.planner.links import Links
-from qa_engine.schema import Property
-from qa_engine.wording.english import finite, first_phrase, listed, plain_value
+from qa_engine.wording.english import finite, listed, plain_value
+from qa_engine.wording.vocabulary import Vocabulary, is_event
 
-_MOST_NOUNS = 3
 _BOUNDS = {">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most", "=": "exactly"}
 _LIMITS = {">": "over", ">=": "at least", "<": "under", "<=": "at most", "=": "exactly"}
 _DATE_LIMITS = {">": "after", ">=": "since", "<": "before", "<=": "until", "=": "on"}
 _DEPTHS = {"direct": "directly", "chain": "directly or indirectly", "indirect": "indirectly"}
 
 
-class Reader:
+class Reader(Vocabulary):
     """With `nouns`, a name comes with what it names: "the project Atlas"."""
 
     def __init__(self, links: Links, nouns: bool = True) -> None:
-        self.links, self.schema, self.nouns = links, links.schema, nouns
+        super().__init__(links)
+        self.nouns = nouns
 
     def question(self, head: Head) -> str:
         if isinstance(head, forms.Several):
@@ -68,7 +66,8 @@ class Reader:
                 how = "total" if head.combine == "sum" else "average"
                 return f"the {how} {self.measure(head.measure, head.of.labels)} of {self.phrase(head.of)}"
             case forms.Grouped():
-                return f"the {self.measure(head.measure, head.of.labels)} for each of {self.phrase(head.of)}"
+                group = self.phrase(head.of, many=False).removeprefix("the ")
+                return f"the {self.measure(head.measure, head.of.labels)} per {group}"
             case forms.CountsByValue():
                 counted = self.phrase(head.of).removeprefix("the ")
                 return f"the number of {counted} per {self.measure(head.measure, head.of.labels)}"
@@ -93,40 +92,49 @@ class Reader:
         subject = ("all of " if head.every else "any of ") * many + self.phrase(head.subject)
         return f"{subject} {' and '.join(self.predicate(part, many) for part in rest)}"
 
-    def name(self, node: EvidenceNode) -> str:
-        coded = node.label in self.schema.labels and self.schema.labels[node.label].names in ("title", "none")
-        return f"“{node.name}”" if coded else node.name
-
-    def noun(self, labels: Labels, many: bool = True) -> str:
-        kept = [label for label in self.schema.labels if label in (labels & self.links.domain or labels)]
-        nouns = [first_phrase(self.schema.labels[label].nouns) or spaced(label) for label in kept]
-        nouns = nouns if 0 < len(nouns) <= _MOST_NOUNS else ["thing"]
-        return listed([plural(noun) if many else noun for noun in nouns], "and" if many else "or")
-
-    def phrase(self, nodes: Set) -> str:
+    def phrase(self, nodes: Set, many: bool = True) -> str:
         match nodes:
             case Named():
                 return self._named(nodes)
             case Unknown():
                 return f"“{nodes.text}”"
+            case Own():
+                return f"their own {self.role(nodes.link.inverse, False)}"
             case Narrowed():
                 return self.phrase(nodes.of)
             case Best():
-                return self._best(nodes)
+                return self._best(nodes, many)
             case Or() if all(isinstance(part, Named | Unknown | Narrowed | Best) for part in nodes.parts):
                 return listed([self.phrase(part) for part in nodes.parts], "or")
-        parts = [part for part in conjuncts(nodes) if getattr(part, "operator", None) != "current"]
-        current = "current " * (len(parts) < len(conjuncts(nodes)))
-        core = next((part for part in parts if isinstance(part, Named | Unknown | Narrowed | Best)), None)
-        if core is not None:
-            start, many = self.phrase(core), not is_one(core)
-        elif core := next((part for part in parts if isinstance(part, Hop) and self._role(part, nodes.labels)), None):
-            assert isinstance(core, Hop)
-            start, many = f"the {current}{self._role(core, nodes.labels)} of {self.phrase(core.target)}", True
-        else:
-            start, many = f"the {current}{self.noun(nodes.labels)}", True
-        clauses = [self.relative(part, many) for part in sorted(parts, key=_length) if part is not core]
-        return f"{start} {' and '.join(clauses)}".strip()
+        parts = sorted(conjuncts(nodes), key=_length)
+        if core := next((part for part in parts if isinstance(part, Named | Unknown | Narrowed | Best | Own)), None):
+            rest = [self.relative(part, not is_one(core)) for part in parts if part is not core]
+            return f"{self.phrase(core, many)} {' and '.join(rest)}".strip()
+        adjectives = {x: word for x in parts if isinstance(x, Test) and (word := self.adjective(x)) is not None}
+        places = {x: word for x in parts if isinstance(x, Test) and (word := self.place(x))}
+        parts = [part for part in parts if part not in adjectives and part not in places]
+        noun, ending = self.noun(nodes.labels, many), ""
+        # The last modifier may be said with a noun or a preposition, as no other can then be taken for part of it.
+        for hop in (
+            x for x in parts if isinstance(x, Hop) and (x is parts[-1] or is_one(x.target)) and conjuncts(x.target)
+        ):
+            role = None if hop.link.rank or not hop.link.subjects <= nodes.labels else self.role(hop.link, many)
+            if role and (len(parts) == 1 or is_one(hop.target)):
+                depth = {"direct": "direct ", "chain": "transitive ", "indirect": "indirect "}[hop.depth] * bool(
+                    self._depth(hop)
+                )
+                noun, ending = depth + role, f"of {self.phrase(hop.target)}"
+            elif (
+                (word := self.preposition(hop.link))
+                and (len(parts) == 1 or is_one(hop.target))
+                and not self._depth(hop)
+            ):
+                ending = f"{word} {self.phrase(hop.target)}"
+            if ending:
+                parts.remove(hop)
+                break
+        clauses = " and ".join(self.relative(part, many) for part in parts)
+        return " ".join(filter(None, ["the", *adjectives.values(), noun, *places.values(), ending, clauses]))
 
     def _named(self, nodes: Named) -> str:
         names = list(dict.fromkeys(map(self.name, nodes.nodes)))
@@ -135,74 +143,46 @@ class Reader:
         labels = frozenset(node.label for node in nodes.nodes)
         return f"the {self.noun(labels, len(nodes.nodes) > 1)} {listed(names, 'and' if nodes.together else 'or')}"
 
-    def _role(self, hop: Hop, labels: Labels) -> str | None:
-        table = hop.link.table
-        if (
-            table is None
-            or table.rank
-            or self._depth(hop)
-            or not conjuncts(hop.target)
-            or not hop.link.subjects <= labels
-        ):
-            return None
-        noun = first_phrase(table.from_nouns if hop.link.forward else table.to_nouns)
-        return noun and plural(noun)
-
-    def _best(self, best: Best) -> str:
-        nodes, measure = self.phrase(best.of), best.measure
+    def _best(self, best: Best, many: bool) -> str:
+        nodes, measure = self.phrase(best.of, many), best.measure
         group = f", for each of {self.phrase(best.per.target)}" if best.per else ""
         if best.count == 0:
             return f"{nodes}, sorted by {self.measure(measure, best.labels)}"
         if best.count > 1:
-            nodes = f"the {'top' if best.highest else 'bottom'} {best.count} of {nodes}"
+            nodes = f"the {'top' if best.highest else 'bottom'} {best.count} {nodes.removeprefix('the ')}"
             return f"{nodes} by {self.measure(measure, best.labels)}{group}"
-        spec = self._spec(best.labels, measure.property) if isinstance(measure, Stored) else None
-        adjective = spec and first_phrase(spec.high if best.highest else spec.low)
-        if spec and adjective and spec.type == "date":
-            return f"the {degrees(adjective)[1][0]} of {nodes}{group}"
-        extreme = ("earliest", "latest") if spec and spec.type == "date" else ("lowest", "highest")
+        if isinstance(measure, Tally):
+            return f"{nodes} with the {'most' if best.highest else 'fewest'} {self.counted(measure.hop)}{group}"
+        if isinstance(measure, Strength) and best.of == measure.hop:
+            return f"{nodes} the {'most' if best.highest else 'least'}"
+        spec = self.spec(best.labels, measure.property) if isinstance(measure, Stored) else None
+        timed = spec is not None and spec.type == "date"
+        extreme = ("earliest", "latest") if timed else ("lowest", "highest")
         return f"{nodes} with the {extreme[best.highest]} {self.measure(measure, best.labels)}{group}"
 
     def measure(self, measure: Measure, labels: Labels) -> str:
         match measure:
             case Stored():
-                spec = self._spec(labels, measure.property)
-                return first_phrase(spec.nouns if spec else ()) or spaced(measure.property)
+                return self.property_noun(labels, measure.property)
             case Strength():
                 return str(measure.hop.link.rank)
             case Far():
                 how = {"max": "highest", "min": "lowest", "sum": "total", "average": "average"}[measure.combine]
                 return (
-                    f"{how} {self.measure(measure.measure, measure.hop.target.labels)} of {self._counted(measure.hop)}"
+                    f"{how} {self.measure(measure.measure, measure.hop.target.labels)} of {self.counted(measure.hop)}"
                 )
-        return f"number of {self._counted(measure.hop)}"
+        return f"number of {self.counted(measure.hop)}"
 
-    def _counted(self, hop: Hop) -> str:
-        """The far ends of a hop, as seen from one node: "tickets that are assigned to them"."""
+    def counted(self, hop: Hop) -> str:
+        """The far ends of a hop, as seen from one node: "members", or "tickets that they resolved"."""
         far, back = self.phrase(hop.target).removeprefix("the "), hop.link.inverse
-        verb, before = self.verb(back)
-        depth = f" {self._depth(hop)}".rstrip()
-        clause = (
-            f"they {finite(verb, True, _is_event(back))}" if before else f"{finite(verb, True, _is_event(back))} them"
-        )
-        return f"{far}{' and' if ' that ' in far else ''} that {clause}{depth}"
-
-    def verb(self, link: Link) -> tuple[str, bool]:
-        """A verb for a link, and whether it is one of the opposite direction."""
-        if link.table is None:
-            first, second = link.legs
-            middle = self.noun(first.objects & second.subjects)
-            return f"be linked through {middle} to", False
-        own, opposite = link.table.verbs, link.table.inverse_verbs
-        own, opposite = (own, opposite) if link.forward else (opposite, own)
-        if verb := first_phrase(own):
-            return verb, False
-        if verb := first_phrase(opposite):
-            return verb, True
-        for nouns, reverse in ((link.table.from_nouns, not link.forward), (link.table.to_nouns, link.forward)):
-            if noun := first_phrase(nouns):
-                return f"be the {noun} of", reverse
-        return f"be linked by {link.steps[0].type} to", not link.forward
+        if not self._depth(hop) and self.is_implied(hop.link, hop.labels, hop.target.labels) and not self.role(back):
+            return far
+        if not self._depth(hop) and not conjuncts(hop.target) and (role := self.role(back)):
+            return role
+        verb, before = self.verb(back, plainest=True)
+        said = finite(verb, True, is_event(back))
+        return f"{far}{' and' if ' that ' in far else ''} that {f'they {said}' if before else f'{said} them'} {self._depth(hop)}".strip()
 
     def _depth(self, hop: Hop) -> str:
         chain = hop.link.table.chain if hop.link.table else "never"
@@ -210,8 +190,12 @@ class Reader:
 
     def relative(self, nodes: Set, many: bool) -> str:
         hop = nodes.of if isinstance(nodes, Not) else nodes
-        if isinstance(hop, Hop) and (found := self.verb(hop.link))[1] and conjuncts(hop.target):
-            verb = finite(found[0], not is_one(hop.target), _is_event(hop.link), hop is not nodes)
+        if (
+            isinstance(hop, Hop)
+            and (found := self.verb(hop.link, plainest=is_one(hop.target)))[1]
+            and conjuncts(hop.target)
+        ):
+            verb = finite(found[0], not is_one(hop.target), is_event(hop.link), hop is not nodes)
             return f"that {self.phrase(hop.target)} {verb} {self._depth(hop)}".strip()
         return f"that {self.predicate(nodes, many)}"
 
@@ -236,9 +220,13 @@ class Reader:
     def _hop(self, hop: Hop, many: bool, negated: bool) -> str:
         verb, opposite = self.verb(hop.link)
         target = self.phrase(hop.target) if conjuncts(hop.target) else f"any {self.noun(hop.target.labels, False)}"
+        if opposite and is_event(hop.link) and not verb.startswith("be "):
+            first, _, rest = verb.partition(" ")
+            done = " ".join(filter(None, [english().verbs.get(first, [finite(first, True, True)])[-1], rest]))
+            return f"{finite('be', many, True, negated)} {done} by {target}"
         if not opposite:
-            return f"{finite(verb, many, _is_event(hop.link), negated)} {target}"
-        subject = finite(verb, not is_one(hop.target) and bool(conjuncts(hop.target)), _is_event(hop.link))
+            return f"{finite(verb, many, is_event(hop.link), negated)} {target}"
+        subject = finite(verb, not is_one(hop.target) and bool(conjuncts(hop.target)), is_event(hop.link))
         return f"{finite('be', many, negated=negated)} among the {self.noun(hop.labels)} that {target} {subject}"
 
     def _comparison(self, compare: Compare) -> str:
@@ -252,14 +240,14 @@ class Reader:
             equal = "the same or " * compare.operator.endswith("=")
             return f"{equal}{words[compare.operator[0] == '>']} {measure} than {rival}"
         if isinstance(compare.measure, Tally):
-            return f"{_BOUNDS[compare.operator]} {plain_value(bound)} {self._counted(compare.measure.hop)}"
+            return f"{_BOUNDS[compare.operator]} {plain_value(bound)} {self.counted(compare.measure.hop)}"
         return f"{measure} {_LIMITS[compare.operator]} {plain_value(bound)}"
 
     def _test(self, test: Test, many: bool, negated: bool) -> str:
         noun = self.measure(Stored(test.property), test.labels)
         have = finite("have", many, negated=negated != (test.operator == "differs"))
-        if test.operator == "current":
-            return f"{finite('be', many, negated=negated)} current"
+        if words := self.adjective(test) or self.place(test):
+            return f"{finite('be', many, negated=negated)} {words}"
         if test.operator == "present":
             return f"{have} {'an' if noun[0] in 'aeiou' else 'a'} {noun}"
         if test.operator in ("in", "differs"):
@@ -270,18 +258,11 @@ class Reader:
         limits = _DATE_LIMITS if isinstance(test.value, str) else _LIMITS
         return f"{have} the {noun} {limits[test.operator]} {plain_value(test.value)}"
 
-    def _spec(self, labels: Labels, name: str) -> Property | None:
-        return next(filter(None, (self.schema.labels[label].properties.get(name) for label in sorted(labels))), None)
-
 
 def is_one(nodes: Set) -> bool:
     if isinstance(nodes, Narrowed | And):
         return any(map(is_one, conjuncts(nodes.of if isinstance(nodes, Narrowed) else nodes)))
     return isinstance(nodes, Unknown) or (isinstance(nodes, Named) and len(nodes.nodes) == 1)
-
-
-def _is_event(link: Link) -> bool:
-    return link.table is not None and link.table.dated is not None
 
 
 def _same(first: Set, second: Set) -> bool:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import reduce
 
 from qa_engine.answer import EvidenceEdge, EvidenceNode, Item
 from qa_engine.planner import forms
-from qa_engine.planner.forms import Hop, Link, Named, Stored, conjuncts
+from qa_engine.planner.forms import Every, Hop, Link, Named, Stored, both, conjuncts
 from qa_engine.planner.links import Links
 from qa_engine.query.results import Result, Row
 from qa_engine.wording.english import MOST_LISTED, finite, listed, plain_value, sentence
@@ -20,14 +21,14 @@ class Writer:
         """`items` hold the evidence that was added for those rows that are shown."""
         head, rows, reader = result.head, result.rows, self.reader
         if result.parts:
-            return " ".join(self.text(part, items) for part in result.parts)
+            return " ".join(self.text(part) for part in result.parts)
         if not rows:
             return self._nothing(head)
         match head:
             case forms.Nodes():
                 return self._nodes(head.of, rows)
             case forms.Count():
-                return f"{sentence(reader.head(head))[:-1]} is {rows[0].value:,}: {self._names(result.members)}."
+                return f"{self._count(head.of, rows[0].value)}: {self._names(result.members)}."
             case forms.Total():
                 return sentence(f"{reader.head(head)} is {plain_value(rows[0].value)}")
             case forms.Whether():
@@ -43,7 +44,15 @@ class Writer:
                 return " ".join(self._replacement(row) for row in rows[:MOST_LISTED])
         pairs = [f"{self._owner_of(row)}: {plain_value(row.value).rstrip('.')}" for row in rows[:MOST_LISTED]]
         more = f"; and {len(rows) - len(pairs):,} more" * (len(rows) > len(pairs))
-        return f"{sentence(reader.head(head))} {'; '.join(pairs)}{more}."
+        return f"Here is {reader.head(head)}. {'; '.join(pairs)}{more}."
+
+    def _count(self, nodes: forms.Set, count: int) -> str:
+        hops = [x for x in conjuncts(nodes) if isinstance(x, Hop)]
+        if len(hops) == 1 and isinstance(holder := hops[0].target, Named) and is_one(holder):
+            if self.reader.is_implied(hops[0].link, nodes.labels, holder.labels) and not self.reader.role(hops[0].link):
+                rest = reduce(both, (x for x in conjuncts(nodes) if x is not hops[0]), Every(nodes.labels))
+                return f"{self.reader.phrase(holder)} has {count:,} {self.reader.phrase(rest, count > 1).removeprefix('the ')}"
+        return f"There {finite('be', count > 1)} {count:,} {self.reader.phrase(nodes, count > 1).removeprefix('the ')}"
 
     def _nothing(self, head: forms.Head) -> str:
         if isinstance(head, forms.Whether):
@@ -63,22 +72,17 @@ class Writer:
             self._owner_of(row) + (f" ({row.ranks[0].strength:.2f})" if row.ranks else "") for row in rows[:MOST_LISTED]
         ]
         names = listed(shown, total=len(rows))
-        hop, *rest = [x for x in conjuncts(nodes) if getattr(x, "operator", None) != "current"] or [nodes]
-        if (
-            isinstance(hop, Hop)
-            and not rest
-            and isinstance(hop.target, Named)
-            and is_one(hop.target)
-            and hop.link.table
-        ):
+        many = len(rows) > 1
+        hop = nodes if isinstance(nodes, Hop) and nodes.link.table else None
+        if hop and isinstance(hop.target, Named) and is_one(hop.target):
+            clause = self.clause(names, many, hop.link, self.reader.phrase(hop.target), False)
             if hop.depth == "direct" or not any(row.distance > 1 for row in rows):
-                return f"{self.clause(names, len(rows) > 1, hop.link, self.reader.phrase(hop.target), False)}."
-            clause = self.clause(names, len(rows) > 1, hop.link, self.reader.phrase(hop.target), False)
+                return f"{clause}."
             return f"{clause}, {'indirectly' if hop.depth == 'indirect' else 'directly or indirectly'}."
-        return f"{sentence(self.reader.phrase(nodes))[:-1]}: {names}."
+        return sentence(f"{self.reader.phrase(nodes, many)} {finite('be', many)} {names}")
 
     def clause(self, subjects: str, many_subjects: bool, link: Link, objects: str, many_objects: bool) -> str:
-        verb, opposite = self.reader.verb(link)
+        verb, opposite = self.reader.verb(link, plainest=True)
         past = link.table is not None and link.table.dated is not None
         if opposite:
             return f"{objects} {finite(verb, many_objects, past)} {subjects}"
@@ -89,11 +93,15 @@ class Writer:
         label = self.links.schema.labels[row.node.label] if row.node else None
         if label and row.node and isinstance(head.measure, Stored) and head.measure.property == label.why:
             evidence = next((item.evidence for item in items if item.of == row.node and item.value == row.value), None)
-            edges = [x for x in evidence.edges if x.type in label.why_evidence] if evidence else []
+            edges = [x for kind in label.why_evidence for x in evidence.edges if x.type == kind] if evidence else []
             background = self._edges(edges, evidence.nodes if evidence else [], row.node)
-            return " ".join([f"The reason recorded for {owner}: {sentence(value)}", *background])
+            return " ".join([sentence(value), f"That is the recorded reason for {owner}.", *background])
         measure = self.reader.measure(head.measure, head.of.labels)
-        return sentence(f"the {measure} of {owner}{':' if len(value) > 40 else ' is'} {value}")
+        if label and getattr(head.measure, "property", None) == label.description and len(value.split()) > 3:
+            return f"{owner}: {sentence(value)}"
+        return sentence(
+            f"the {measure} of {owner} is {value.replace('_', ' ') if value.islower() and '/' not in value else value}"
+        )
 
     def _link(self, kind: str, start: EvidenceNode, end: EvidenceNode) -> Link:
         """The link whose words fit these ends: a type that memory shares has words for each side."""
@@ -109,9 +117,7 @@ class Writer:
         for edge in (x for x in edges if centre.id in (x.start, x.end)):
             outgoing = edge.start == centre.id
             groups[edge.type, outgoing].append(by_id[edge.end if outgoing else edge.start])
-        return [
-            self._about(centre, kind, outgoing, far, len(far), "it") for (kind, outgoing), far in sorted(groups.items())
-        ]
+        return [self._about(centre, kind, outgoing, far, len(far), "it") for (kind, outgoing), far in groups.items()]
 
     def _about(
         self, centre: EvidenceNode, kind: str, outgoing: bool, far: list[EvidenceNode], total: int, name: str
@@ -122,22 +128,37 @@ class Writer:
         return sentence(clause) if clause.startswith("it ") else f"{clause}."
 
     def _summary(self, row: Row, result: Result) -> str:
-        assert row.node is not None
-        name, noun = self.reader.name(row.node), self.reader.noun(frozenset([row.node.label]), many=False)
-        known = self.links.schema.labels[row.node.label].properties
-        facts = [
-            f"{key.replace('_', ' ')}: {plain_value(x).rstrip('.')}"
-            for key, x in (row.details or {}).items()
-            if key in known
+        node, reader = row.node, self.reader
+        assert node is not None
+        labels, label = frozenset([node.label]), self.links.schema.labels[node.label]
+        noun = reader.noun(labels, many=False)
+        said = [f"{reader.name(node)} is {'an' if noun[0] in 'aeiou' else 'a'} {noun}."]
+        details = row.details or {}
+        said += [
+            sentence(f"{reader.property_noun(labels, x)}: {plain_value(details[x])}")
+            for x in label.properties
+            if x in details
         ]
-        start = f"{name} is {'an' if noun[0] in 'aeiou' else 'a'} {noun}" + (
-            f" ({'; '.join(facts)})." if facts else "."
-        )
-        again = row.node.name if row.node.label in self.links.personal else "it"
-        groups = result.neighbours[row.node.id]
-        return " ".join(
-            [start, *(self._about(row.node, x.type, x.outgoing, x.first[:3], x.count, again) for x in groups)]
-        )
+        # What memory holds is no fact, and is added with its author.
+        for group in (
+            x
+            for x in result.neighbours[node.id]
+            if x.first[0].label in self.links.domain or node.label not in self.links.domain
+        ):
+            far = group.first[0]
+            link = self._link(group.type, node, far).inverse if group.outgoing else self._link(group.type, far, node)
+            implied = reader.is_implied(link, frozenset([far.label]), labels) and not link.rank
+            title = reader.role(link, group.count > 1) or (
+                implied and reader.noun(frozenset([far.label]), group.count > 1)
+            )
+            if title:
+                said.append(
+                    sentence(f"{title}: {listed([reader.name(x) for x in group.first[:3]], total=group.count)}")
+                )
+            else:
+                again = node.name if node.label in self.links.personal else "it"
+                said.append(self._about(node, group.type, group.outgoing, group.first[:3], group.count, again))
+        return " ".join(said)
 
     def _path(self, row: Row) -> str:
         nodes = {x.id: x for x in row.proof if isinstance(x, EvidenceNode)}

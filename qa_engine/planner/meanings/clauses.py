@@ -33,7 +33,7 @@ _FOLLOWS = {
     "be": {"ing": 0, "passive": 0, "state": 0, "noun": 0, "tensed": 1, "base": 2, "present": 2},
     "get": {"passive": 0, "state": 0, "noun": 0},
     "do": {"base": 0, "tensed": 0, "present": 1, "past": 1, "ing": 2, "state": 3},
-    "have": {"past": 0, "tensed": 0, "base": 3, "state": 4},
+    "have": {"past": -1, "tensed": 0, "base": 3, "state": 4},
     "will": {"base": 0, "tensed": 0},
     None: {"base": 0, "present": 0, "past": 0, "tensed": 0, "ing": 1, "passive": 1, "state": 1},
 }

@@ -74,6 +74,12 @@ def ask_about_topic(domain: Domain, topic: Phrase, wh: Phrase, predicate: Condit
 
 
 @rule
+def ask_noun_if_failing(domain: Domain, noun: Phrase, topic: Phrase) -> Meanings[Head]:
+    if noun.role is not None and noun.role.table is not None and noun.role.table.effects:
+        yield from ask_noun_of_topic(domain, topic, noun)
+
+
+@rule
 def ask_noun_of_topic(domain: Domain, topic: Phrase, noun: Phrase) -> Meanings[Head]:
     """ "Atlas is down. Blast radius?" """
     for phrase, cost in possessed(domain, topic, noun) if topic.kind == "name" and noun.kind == "noun" else ():

@@ -10,6 +10,7 @@ from qa_engine.planner.forms import (
     Mark,
     Named,
     Not,
+    Own,
     Set,
     Test,
     Unknown,
@@ -94,7 +95,10 @@ def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phra
         elif determiner == "the" or (determiner == "this" and phrase.modified in ("after", "by state")):
             yield result if phrase.plural else _as_one(result), 0
         elif determiner != "this":
-            yield replace(result, top=None, quantifier=None if determiner == "a" else determiner), int(determiner == "each")
+            yield (
+                replace(result, top=None, quantifier=None if determiner == "a" else determiner),
+                int(determiner == "each"),
+            )
 
 
 def _as_one(phrase: Phrase) -> Phrase:
@@ -127,6 +131,13 @@ def possessed(domain: Domain, owner: Phrase, phrase: Phrase) -> Meanings[Phrase]
     for result, cost in restrict(domain, phrase, replace(HAVE, subject=owner)):
         for checked, _ in bare(domain, replace(result, modified=phrase.modified or "before")):
             yield checked, cost + (phrase.kind == "name")
+
+
+@rule
+def own_role(domain: Domain, noun: Phrase) -> Meanings[Phrase]:
+    """ "Their assignee", where "they" are the subject of the verb."""
+    if noun.role is not None and isinstance(noun.set, Every) and not noun.ranking:
+        yield Phrase(Own(noun.labels, noun.role.inverse)), 2
 
 
 @rule
@@ -230,7 +241,7 @@ def contact_clause(domain: Domain, phrase: Phrase, gapped: Condition) -> Meaning
 
 @rule
 def infinitive_relative(domain: Domain, phrase: Phrase, frame: Frame) -> Meanings[Phrase]:
-    if frame.form == "base" and phrase.ranking is not None:
+    if frame.form in ("base", "past") and phrase.ranking is not None:
         yield from _modified(domain, phrase, frame)
 
 
@@ -373,7 +384,10 @@ def _joined(domain: Domain, first: Phrase, second: Phrase, joiner: str) -> Meani
         named and not first.labels & second.labels and not labels <= domain.links.animate
     ):
         return
-    if any(isinstance(a.set, Every) and not (a.role or a.quantifier or a.ranking) and b.labels <= a.labels for a, b in ((first, second), (second, first))):
+    if any(
+        isinstance(a.set, Every) and not (a.role or a.quantifier or a.ranking) and b.labels <= a.labels
+        for a, b in ((first, second), (second, first))
+    ):
         return
     # In "the owners and members of X", the first is not whole without the last words.
     if (
@@ -426,7 +440,11 @@ def np_neither(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase
 def np_but_not(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase]:
     alike = first.labels & second.labels
     if is_plain(first) and is_plain(second) and first.kind == second.kind and (alike or first.kind == "noun"):
-        nodes = both(first.closed(), Not(first.labels, second.closed())) if alike else either([first.closed(), second.closed()])
+        nodes = (
+            both(first.closed(), Not(first.labels, second.closed()))
+            if alike
+            else either([first.closed(), second.closed()])
+        )
         yield Phrase(nodes, parts=(first, second), joiner="but not"), 0
 
 

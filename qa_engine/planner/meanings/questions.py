@@ -124,9 +124,17 @@ def ask_subject(domain: Domain, wh: Phrase, predicate: Condition) -> Meanings[He
     core = core_of(predicate)
     if isinstance(core, Identity) and wh.kind == "pronoun" and isinstance(wh.set, Every) and not is_negated(predicate):
         yield from ask_identity(domain, wh, core.phrase)
-    else:
-        for cost in agreement(None, predicate):
-            yield from _asking(domain, wh, predicate, cost=cost)
+        return
+    for cost in agreement(None, predicate):
+        yield from _asking(domain, wh, predicate, cost=cost)
+    if isinstance(core, Frame) and core.object and wh.labels <= domain.links.animate and wh.kind == "pronoun":
+        # "Who reported it", where the graph holds a name as text and no edge.
+        scales = [x.scale for x in core.senses if x.scale and getattr(x.scale.measure, "type", None) == "text"]
+        for scale in (
+            scales if isinstance(wh.set, Every) and core.object.kind == "name" and not is_negated(predicate) else ()
+        ):
+            if not core.adjuncts and (nodes := core.object.within(scale.labels)):
+                yield Values(nodes, scale.measure), 1
 
 
 @rule
@@ -142,6 +150,12 @@ def ask_identity(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Head]:
             yield from ((head, cost + 1) for head, cost in ask_summary(domain, phrase))
     elif phrase.labels & wh.labels:
         yield from _asked(replace(phrase, set=narrow(phrase.set, wh.labels)))
+
+
+@rule
+def ask_identity_tersely(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Head]:
+    if not any(isinstance(part, Unknown) for part in conjuncts(phrase.set)):
+        yield from ask_identity(domain, wh, phrase)
 
 
 @rule
@@ -262,7 +276,8 @@ def ask_fragment(domain: Domain, phrase: Phrase) -> Meanings[Head]:
     if any(isinstance(part, Unknown) for part in conjuncts(phrase.set)) or is_loose_title(domain, phrase):
         return
     if phrase.kind == "name" and not phrase.parts:
-        yield from ((head, cost + 1) for head, cost in ask_summary(domain, phrase) if phrase.modified != "by state")
+        heads = ask_summary(domain, phrase) if phrase.modified != "by state" else iter(())
+        yield from ((replace(head, bare=True), cost + 1) for head, cost in heads if isinstance(head, Summary))
     else:
         yield from _asked(phrase)
 

@@ -81,6 +81,13 @@ def deed_of(domain: Domain, name: Phrase, rest: Frame | None = None) -> Meanings
         yield from ((replace(x, modified="after"), cost + 1 - refund) for x, cost in restrict(domain, deed, rest))
 
 
+@rule
+def adoption_of(domain: Domain, name: Phrase, rest: Frame | None = None) -> Meanings[Phrase]:
+    """A decision to drop a thing does not say why it was chosen."""
+    if not name.against:
+        yield from deed_of(domain, name, rest)
+
+
 def _done_by(domain: Domain, doer: Phrase | None, deed: Phrase) -> Meanings[Phrase]:
     if doer is None or doer.kind == "we":
         yield deed, 0

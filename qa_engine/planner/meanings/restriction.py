@@ -84,6 +84,7 @@ def restrict(domain: Domain, head: Phrase, condition: Condition) -> Meanings[Phr
             yield from _identified(head, condition.phrase)
         case Negation():
             for nodes, cost in _alone(domain, head.labels, condition.of):
+                cost += not nodes.labels & domain.links.domain  # "what did not work" has words of its own
                 excepted = isinstance(condition.of, Identity)
                 yield (
                     add(
@@ -212,11 +213,17 @@ def _reaches(
     unfilled = int(head.role is not None and bool(word))
     if word and ONE_KEYWORD in (head.looseness, other and other.looseness) and head.role is None:
         return
+    if word in ("before", "after") and head.plural:
+        return  # "The decision before X" is its predecessor, but "the decisions before X" are all that are older.
     asked = frame.depth or (head.depth if head.role is None else None)
     for sense in senses:
         if sense.link is None or (other is None and sense.preposition == "if"):
             continue
-        if sense.cost and other is not None and is_loose_title(domain, other):
+        if (
+            other is not None
+            and sense.cost > (not other.labels & domain.links.domain)
+            and is_loose_title(domain, other)
+        ):
             continue
         if other is None and not _needs_no_object(frame, sense):
             continue
@@ -228,7 +235,10 @@ def _reaches(
         filled = replace(head, role=None, depth=None)
         # The dependencies "of" a project are not the dependencies "on" it.
         doubtful = word == "on" and bool(head.role.subjects & head.role.objects)
-        yield Reach(filled, head.role, other, frame, frame.depth or head.depth, bridged=True, by_role=True), 3 * doubtful
+        yield (
+            Reach(filled, head.role, other, frame, frame.depth or head.depth, bridged=True, by_role=True),
+            3 * doubtful,
+        )
     if other.role is not None and (word in _FILLS_ROLE if gapped else word == "have"):
         depth = frame.depth or other.depth
         yield Reach(head, other.role.inverse, replace(other, role=None, depth=None), frame, depth, bridged=True), 0

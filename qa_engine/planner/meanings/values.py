@@ -136,7 +136,9 @@ def ask_which_value(
 
 
 @rule
-def ask_which_value_inverted(domain: Domain, scales: Scales, kind: str | None, verb: Frame, phrase: Phrase) -> Meanings[Head]:
+def ask_which_value_inverted(
+    domain: Domain, scales: Scales, kind: str | None, verb: Frame, phrase: Phrase
+) -> Meanings[Head]:
     if not verb.word:
         yield from ((x, cost + INVERTED) for x, cost in ask_which_value(domain, scales, None, kind, phrase, verb))
 

@@ -96,6 +96,13 @@ def value_object(domain: Domain, frame: Frame, quality: Quality) -> Meanings[Fra
     senses = tuple(x for x in frame.senses if x.scale and getattr(x.scale.measure, "property", None) in tested)
     if senses and _is_open(frame):
         yield replace(frame, senses=senses, adjuncts=(*frame.adjuncts, quality), marked=True), 0
+    elif _is_open(frame) and not (frame.word or frame.marked):
+        # "Posted in #general" is posted in any thread of that channel.
+        for option in filter(domain.has_preposition, quality.options):
+            fitting = tuple(
+                x for x in marked_by(frame, "in") if x.link and option.labels <= x.link.objects - domain.links.animate
+            )
+            yield from [(replace(frame, senses=fitting, object=Phrase(option), marked=True), 2)] if fitting else []
 
 
 @rule

@@ -1,0 +1,86 @@
+"""The schema's first word for each label, property and link."""
+
+from qa_engine.answer import EvidenceNode
+from qa_engine.planner.english import plural
+from qa_engine.planner.forms import Labels, Link, Test
+from qa_engine.planner.lexicon import spaced
+from qa_engine.planner.links import Links
+from qa_engine.schema import Property
+from qa_engine.wording.english import first_phrase, listed, plain_value
+
+_MOST_NOUNS = 3
+
+
+class Vocabulary:
+    def __init__(self, links: Links) -> None:
+        self.links, self.schema = links, links.schema
+
+    def name(self, node: EvidenceNode) -> str:
+        quoted = node.label in self.schema.labels and self.schema.labels[node.label].names in ("title", "none")
+        return f"“{node.name}”" if quoted else node.name
+
+    def noun(self, labels: Labels, many: bool = True) -> str:
+        kept = [label for label in self.schema.labels if label in (labels & self.links.domain or labels)]
+        nouns = [first_phrase(self.schema.labels[label].nouns) or spaced(label) for label in kept]
+        nouns = nouns if 0 < len(nouns) <= _MOST_NOUNS else ["thing"]
+        return listed([plural(noun) if many else noun for noun in nouns], "and" if many else "or")
+
+    def role(self, link: Link, many: bool = True) -> str | None:
+        """What the subjects of a link are to its objects: "owners"."""
+        noun = link.table and first_phrase(link.table.from_nouns if link.forward else link.table.to_nouns)
+        return (plural(noun) if many else noun) if noun else None
+
+    def preposition(self, link: Link) -> str | None:
+        table = link.table
+        return first_phrase(table.prepositions if link.forward else table.inverse_prepositions) if table else None
+
+    def is_implied(self, link: Link, subjects: Labels, objects: Labels) -> bool:
+        """Whether "has" or "of" between these labels is read as this link."""
+        found = self.links.implied(subjects, objects)
+        return ([x for x in found if not (x.table and x.table.loose)] or found) == [link]
+
+    def verb(self, link: Link, plainest: bool = False) -> tuple[str, bool]:
+        """A verb for a link, and whether it is one of the opposite direction, which `plainest` may prefer."""
+        table = link.table
+        if table is None:
+            first, second = link.legs
+            return f"be linked through {self.noun(first.objects & second.subjects)} to", False
+        verbs = [(first_phrase(table.verbs), not link.forward), (first_phrase(table.inverse_verbs), link.forward)]
+        for nouns, opposite in ((table.from_nouns, not link.forward), (table.to_nouns, link.forward)):
+            noun = first_phrase(nouns)
+            verbs.append((noun and f"be the {noun} of", opposite))
+        verbs[:2] = verbs[:2] if plainest or link.forward else verbs[1::-1]
+        found = ((verb, opposite) for verb, opposite in verbs if verb)
+        return next(found, (f"be linked by {link.steps[0].type} to", not link.forward))
+
+    def spec(self, labels: Labels, name: str) -> Property | None:
+        return next(filter(None, (self.schema.labels[label].properties.get(name) for label in sorted(labels))), None)
+
+    def property_noun(self, labels: Labels, name: str) -> str:
+        spec = self.spec(labels, name)
+        return first_phrase(spec.nouns if spec else ()) or spaced(name)
+
+    def adjective(self, test: Test) -> str | None:
+        """A test as a word before a noun: "open", "high priority"."""
+        if test.operator == "current":
+            return "current"
+        for found in (x for label in sorted(test.labels) for x in self.schema.labels[label].filters.values()):
+            tests = {"in": found.equals, "differs": found.differs, ">": found.above, "<": found.below}
+            if found.property == test.property and tests.get(test.operator) == test.value:
+                return first_phrase(found.words) or ""
+        spec = self.spec(test.labels, test.property)
+        if test.operator != "in" or spec is None or spec.prepositions or spec.names_nodes:
+            return None
+        values = listed([plain_value(value).replace("_", " ") for value in test.value], "or")
+        return f"{values} {self.property_noun(test.labels, test.property)}" if spec.ordered else values
+
+    def place(self, test: Test) -> str | None:
+        """A test as words after a noun: "in Berlin"."""
+        spec = self.spec(test.labels, test.property)
+        if test.operator == "in" and spec and spec.prepositions:
+            return f"{spec.prepositions[0]} {listed([plain_value(value) for value in test.value], 'or')}"
+        return None
+
+
+def is_event(link: Link) -> bool:
+    return link.table is not None and link.table.dated is not None
