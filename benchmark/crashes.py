@@ -112,7 +112,8 @@ class Writes(Work):
         stored = self.stored()
         for number in range(1, acknowledged + 2):
             nodes, edges = self.records(number)
-            found = [encode_record(record) in stored for record in (*nodes, *edges)]
+            records: list[Record] = [*nodes, *edges]
+            found = [encode_record(record) in stored for record in records]
             require(all(found) or (number > acknowledged and not any(found)), f"write {number} is missing or in part")
         memories = dict(map(tuple, self.tenant.read("MATCH (m:Memory) RETURN m.name, m.status")))
         require(all(f"The build number is {n + 1}" in memories for n in range(acknowledged)), "a memory is missing")

@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+import threading
 from dataclasses import dataclass
 
-from qa_engine.errors import QAError
+from qa_engine.errors import InputError, QAError
 from qa_engine.graph.graph import Graph
 from qa_engine.schema import Schema, parse_schema
 
@@ -12,6 +13,7 @@ from qa_engine.schema import Schema, parse_schema
 FORMAT_VERSION = 1
 # Ends the token from a write's first change that outdates derived data until that data is right again.
 UNSETTLED = "!"
+_parsing = threading.Lock()
 
 CategoryValues = dict[tuple[str, str], tuple[str, ...]]
 
@@ -57,14 +59,20 @@ def read_info(graph: Graph, known: TenantInfo | None) -> TenantInfo:
     if known is not None and known.token == token:
         return known
     [[token, source, listed, synthetic]] = graph.read("MATCH (m:_Meta) RETURN m.token, m.schema, m.values, m.synthetic")
-    if known is not None and known.schema.source == source:
-        schema = known.schema
-    else:
-        schema = parse_schema(source, f"the schema of tenant {graph.tenant!r}")
+    schema = known.schema if known is not None and known.schema.source == source else _shared_schema(source, graph)
     values = dict.fromkeys(categories(schema), ()) | {
         (label, key): tuple(found) for label, key, found in json.loads(listed)
     }
     return TenantInfo(schema, token, known.values if known and known.values == values else values, synthetic)
+
+
+def _shared_schema(source: str, graph: Graph) -> Schema:
+    """One object for all tenants and threads with this schema, as the planner keeps megabytes of words for each."""
+    try:
+        with _parsing:
+            return parse_schema(source, "its stored schema")
+    except InputError as error:
+        raise QAError(f"Cannot read tenant {graph.tenant!r}: {error}") from None
 
 
 def write_info(graph: Graph, schema: Schema, values: CategoryValues, synthetic: bool, marks: int = 0) -> None:

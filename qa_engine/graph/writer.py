@@ -3,6 +3,9 @@
 A batch is one statement, so it lands whole or not at all. A statement that outdates derived data (expertise, category
 values) also marks the tenant's token as unsettled, and `finish` clears the mark once that data is right again. If the
 process dies in between, whoever next finds the mark with the lock free calls `repair`.
+
+Properties are always set as a whole map. When one clause removes two or more, by null or by REMOVE, FalkorDB 4.16 may
+remove others in their place.
 """
 
 from collections import defaultdict
@@ -136,23 +139,22 @@ class Writer:
         if not self._overwrite:
             node = Node(node.id, node.labels, node_from_stored(old.properties).properties | node.properties)
         labels, stored = graph_labels(node, self._schema), node_to_stored(node, self._schema)
-        difference = _difference(old.properties, stored)
         gained = tuple(label for label in labels if label not in old.labels)
         lost = tuple(label for label in old.labels if label not in labels)
-        if not (difference or gained or lost):
+        if not (gained or lost) and _same(old.properties, stored):
             return
         self.changes.nodes_updated += 1
         values = self._category_values(labels, stored)
         self._note_values(values)
         self._doubtful_values |= self._category_values(old.labels, old.properties) - values
-        clause = "MATCH (n:Entity {_k: r[0]}) SET n += r[1]"
+        clause = "MATCH (n:Entity {_k: r._k}) SET n = r"
         if gained:
             clause += f" SET n{label_pattern(gained)}"
         if lost:
             clause += f" REMOVE n{label_pattern(lost)}"
         if (gained or lost) and self._has_expertise:
             self._stale.everyone = True
-        self._add_row(clause, literal([stored["_k"], difference]))
+        self._add_row(clause, literal(stored))
 
     def _upsert_edge(self, edge: Edge, old: Properties | None) -> None:
         if old is None:
@@ -160,12 +162,14 @@ class Writer:
             stored = properties_to_stored(edge.properties) if edge.properties else {}
         else:
             kept = {} if self._overwrite else properties_from_stored(old)
-            stored = _difference(old, properties_to_stored(kept | edge.properties))
-            if not stored:
+            stored = properties_to_stored(kept | edge.properties)
+            if _same(old, stored):
                 return
             self.changes.edges_updated += 1
         action = "CREATE {}" if self._staging else "MERGE {}"
-        self._add_edge_row(edge, f"{action} SET e += r[2]" if stored else action, stored)
+        if stored or old:
+            action += " SET e = r[2]" if stored else " SET e = {{}}"
+        self._add_edge_row(edge, action, stored)
 
     def _add_edge_row(self, edge: Edge, action: str, stored: Properties) -> None:
         if self._has_expertise and not self._stale.everyone:
@@ -214,14 +218,10 @@ def _edge_clause(action: str, kind: str) -> str:
     return f"{reading.MATCH_ENDS} {action.format(f'(a)-[e:{identifier(kind)}]->(b)')}"
 
 
-def _difference(old: Properties, new: Properties) -> Properties:
-    """What to add to `old` to make it `new`; null removes."""
-    changed = {key: value for key, value in new.items() if not _same(old.get(key), value)}
-    return changed | {key: None for key in old if key not in new}
-
-
 def _same(old: Any, new: Any) -> bool:
     """As FalkorDB sees it when it skips a SET: 1 is 1.0, but is not true."""
     if old != new:
         return False
+    if type(new) is dict:
+        return all(_same(old[key], value) for key, value in new.items())
     return all(map(_same, old, new)) if type(new) is list else (type(old) is bool) == (type(new) is bool)

@@ -1,9 +1,13 @@
+import io
 import json
 import random
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from qa_engine import Engine
 from qa_engine.errors import InputError, QAError
+from qa_engine.graph.database import Database
 from qa_engine.graph.loading import load_file, load_records
 from qa_engine.graph.records import Edge, Node
 from qa_engine.schema import parse_schema
@@ -219,13 +223,26 @@ def test_memories_are_recalled_after_export_and_load(database, tenant, load, exp
 
 
 def test_a_newer_format_is_refused(database, tenant, load, small, qa):
+    engine = Engine(tenant.name, home=database.home)
+    assert engine.ask("Who owns Ledger?").status == "no_evidence"  # As a server that was running before the upgrade.
     tenant.write("MATCH (m:_Meta) SET m.format = 99, m.token = 'newer'")
     for attempt in (
         tenant.info,
         lambda: load(small),
         lambda: load(small, replace=True),
         lambda: tenant.write("RETURN 1"),
+        lambda: engine.ask("Who owns Ledger?"),
+        lambda: engine.export(io.BytesIO()),
+        lambda: engine.memory().remember("Ledger runs on Hono"),
     ):
         with pytest.raises(QAError, match=r"format 99.*Upgrade"):
             attempt()
     assert "format 99" in qa("status", check=True).stdout
+
+
+def test_tenants_and_threads_share_one_copy_of_a_schema(own_database):
+    for name in "ab":
+        load_records(own_database, [], tenant=name, schema=parse_schema(f"{FILMS}# Parsed nowhere else.", name))
+    with ThreadPoolExecutor(8) as pool:
+        schemas = list(pool.map(lambda name: Database(home=own_database.home).tenant(name).info().schema, "ab" * 4))
+    assert len(set(map(id, schemas))) == 1

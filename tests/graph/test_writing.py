@@ -15,6 +15,11 @@ def node(id, label="Person", **properties):
     return Node(id, (label,), {"name": id, **properties})
 
 
+def typed(properties):
+    """To Python, True equals 1."""
+    return {name: repr(value) for name, value in properties.items()}
+
+
 def knows(tenant):
     return tenant.read("MATCH (p)-[e:KNOWS_ABOUT]->(t) RETURN p._id, t._id, e.strength, e.evidence_count")
 
@@ -72,6 +77,28 @@ def test_random_updates_leave_the_graph_that_plain_dictionaries_do(tenant, seed)
         statuses = {stored["status"] for id, stored in nodes.items() if id.startswith("Ticket") and "status" in stored}
         assert tenant.info().values["Ticket", "status"] == tuple(sorted(statuses))
         check_expertise(tenant)
+
+
+@pytest.mark.parametrize("overwrite", [False, True])
+def test_dropping_several_properties_at_once_drops_only_those(tenant, overwrite):
+    dice, expected = random.Random(1), {}
+
+    def update(record):
+        chosen = dice.sample("abcdefgh", dice.randrange(9))
+        record.properties |= {key: dice.choice([None, None, 1, True, "x"]) for key in chosen}
+        key = record.id if isinstance(record, Node) else record.key
+        whole = ({} if overwrite else expected.get(key, {})) | record.properties
+        expected[key] = {name: value for name, value in whole.items() if value is not None}
+        return record
+
+    for round_number in range(5):
+        people = [update(node(f"p{number}", aliases=[f"alias{round_number}"])) for number in range(40)]
+        edges = [update(Edge(person.id, "REPORTS_TO", "p0")) for person in people]
+        tenant.apply(people, edges, overwrite=overwrite)
+        stored = {r.id if isinstance(r, Node) else r.key: typed(r.properties) for r in tenant.records()}
+        assert stored == {key: typed(properties) for key, properties in expected.items()}
+        for alias, count in ((f"alias{round_number}", 40), (f"alias{round_number - 1}", 0)):
+            assert tenant.read("MATCH (n:Entity) WHERE $key IN n._keys RETURN count(n)", {"key": alias}) == [[count]]
 
 
 def test_an_update_merges_unless_it_overwrites(tenant):
