@@ -35,6 +35,13 @@ def merge(claims: list[Claim], stored: Stored, schema: Schema) -> Merged:
     believed: dict[str, list[Claim]] = {}
     # A node that was kept only because a memory is about it gives its id back to what it stood for.
     taken = set(stored.nodes) - {at for at, ledger in stored.ledgers.items() if not ledger.claims and not ledger.base}
+    vacated = {
+        mark: at
+        for at, ledger in sorted(stored.ledgers.items())
+        if ledger.base is None and not any((claim.origin, claim.ref) in originals for claim in ledger.claims)
+        for claim in ledger.claims
+        for mark in _marks(claim)
+    }
     for group in group_claims(ordered):
         own = [claim for claim in group if claim.origin != _OUTSIDE]
         if not own:
@@ -45,7 +52,8 @@ def merge(claims: list[Claim], stored: Stored, schema: Schema) -> Merged:
         # A node keeps its id for as long as it can, since memories and links refer to it.
         outside = [claim.ref for claim in group if claim.origin == _OUTSIDE]
         held = [at for claim in own if (at := earlier.get((claim.origin, claim.ref))) and stored.base(at) is None]
-        fitting = [at for at in (*outside, *sorted(held, key=len)) if own[0].label in stored.nodes[at].labels]
+        moved = [vacated[mark] for claim in own for mark in _marks(claim) if mark in vacated] if vacated else []
+        fitting = [at for at in (*outside, *sorted(held, key=len), *moved) if own[0].label in stored.nodes[at].labels]
         node_id = next((at for at in fitting if at not in merged.nodes), None) or _new_id(own[0], taken)
         believed[node_id] = own[:1] if own[0].label in _VERSIONED else own
         base = stored.base(node_id)
@@ -66,6 +74,13 @@ def added_by_others(stored: Stored, node_id: str) -> dict[str, Any]:
     ours = {LEDGER, "name", "source", "aliases", "sources"}.union(*(claim.properties for claim in ledger.claims))
     ours -= (ledger.base or {}).keys() - {"aliases"}
     return {key: value for key, value in stored.nodes[node_id].properties.items() if key not in ours}
+
+
+def _marks(claim: Claim) -> list[tuple[str, str]]:
+    """What shows that a new claim stands for one that is gone, as when a row moves or a page's file is renamed."""
+    title = [claim.properties["name"]] if claim.label in ("Decision", "Document") else []
+    names = [] if claim.label == "Person" and claim.keys else claim.names
+    return [(claim.label, mark) for mark in (*claim.keys, *names, *title)]
 
 
 def _outside_claims(stored: Stored) -> Iterator[Claim]:

@@ -1,4 +1,5 @@
 import json
+import random
 
 import pytest
 
@@ -122,3 +123,38 @@ def test_a_later_releases_bookkeeping_is_left_alone(shop):
     shop.tenant.apply([Node("p", ("Person",), {"name": "P", "_imports": json.dumps({"format": 2, "claims": []})})])
     with pytest.raises(InputError, match="later release"):
         shop.file("staff.csv", STAFF)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_any_run_of_syncs_ends_as_a_first_import_would(shop, database, tenant_name, seed):
+    chance = random.Random(seed)
+    columns = {"title": ["SRE", "Chef"], "location": ["Oslo"], "team": ["Core", "Web"], "skills": ["tax", "go"]}
+
+    def sheet():
+        rows = [["name", "email", "github", *columns]]
+        for name in chance.sample(["ada", "bo", "cy", "di"], 3):
+            cells = [chance.choice(["", *values]) for values in ([name], *columns.values())]
+            rows.append([name.title() + " Obi", f"{name}@example.com", *cells])
+        return "\n".join(map(",".join, rows))
+
+    def facts(tenant):
+        records = list(tenant.records())
+        nodes = {record.id: record.properties for record in records if isinstance(record, Node)}
+        return nodes, {record.key: record.properties for record in records if isinstance(record, Edge)}
+
+    for _ in range(4):
+        shop.run(files={"a.csv": sheet(), "b.csv": sheet()})
+    try:
+        import_source(database, shop.root, tenant=tenant_name + "x")
+        assert facts(shop.tenant) == facts(database.tenant(tenant_name + "x"))
+    finally:
+        database.handle(tenant_name + "x").graph.delete()
+
+
+def test_a_renamed_record_keeps_its_node(shop):
+    record = "# Use Postgres\n\n## Status\n\nAccepted\n"
+    shop.run(files={"adr/0001-db.md": record})
+    before = shop.node("Decision", "ADR 1")["id"]
+    (shop.root / "adr/0001-db.md").unlink()
+    shop.run(files={"adr/0001-postgres.md": record})
+    assert (shop.node("Decision", "ADR 1")["id"], shop.names("Decision")) == (before, ["Use Postgres"])
