@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.english import english
+from qa_engine.planner.forms import Every, Referent
 from qa_engine.planner.lexicon import CHATTER, EMBEDDING, TAIL
-from qa_engine.planner.phrases import Phrase
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 ASIDE = 5
@@ -30,6 +30,16 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
         return
     chatter = {x.start for x in lexemes if x.terminal == CHATTER}
     naming = [x for x in lexemes if x.terminal in ("NAME", "POSSESSIVE") and tokens[x.start].word not in _FIRST_PERSON]
+    naming = [x for x in naming if not isinstance(x.value.set, Referent)]
+    restating = {
+        x.start: x.end
+        for x in lexemes
+        if x.terminal == "_THAT_IS" and x.start and tokens[x.start - 1].word == PAUSE and not x.cost
+    }
+    for start, end in restating.items():
+        # "Leaf projects, i.e. projects that nothing depends on".
+        if not any(x.end <= start and x.cost <= 1 for x in naming) and not _restricts([x.word for x in tokens[:start]]):
+            yield 0, end, 2 * ASIDE
     pointing = {x.start for x in naming if _points_back(tokens, x)}
     names = [x for x in naming if x.cost <= 1 and x.start not in pointing]
     sure = [x for x in naming if x.cost <= 4 or x.start in pointing or _is_capitalised(tokens, x)]
@@ -40,7 +50,11 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
                 break
             inside = [x for x in names if start <= x.start and x.end <= end]
             within = [x for x in lexemes if start <= x.start and x.end <= end]
-            subject_matter = bool(inside) or any(map(_narrows, within))
+            repeated = [x.value for x in lexemes if x.terminal == "QUALITY" and (x.end <= start or x.start >= end)]
+            # Where the question follows without a pause, a noun may be what it asks for.
+            nouns = (end not in breaks or start not in clause_starts) and any(map(_is_plural_noun, within))
+            qualities = any(_narrows(x) and x.value not in repeated for x in within)
+            subject_matter = bool(inside) or nouns or qualities
             if _asks(tokens, start, end) and (
                 subject_matter or any(x.terminal in ("NOUN", "ROLE") and not x.cost for x in within)
             ):
@@ -102,9 +116,13 @@ def _points_back(tokens: Sequence[Token], name: Lexeme) -> bool:
     return start < tokens[name.start].start - 1 or tokens[name.start].word in english().pronouns
 
 
+def _is_plural_noun(lexeme: Lexeme) -> bool:
+    return (
+        lexeme.terminal in ("NOUN", "ROLE") and lexeme.value.plural and lexeme.value.kind == "noun" and not lexeme.cost
+    )
+
+
 def _narrows(lexeme: Lexeme) -> bool:
-    if lexeme.terminal in ("NOUN", "ROLE"):
-        return (
-            isinstance(lexeme.value, Phrase) and lexeme.value.plural and lexeme.value.kind == "noun" and not lexeme.cost
-        )
+    if lexeme.terminal == "NOUN":
+        return _is_plural_noun(lexeme) and not isinstance(lexeme.value.set, Every)
     return lexeme.terminal == "QUALITY" and not lexeme.cost

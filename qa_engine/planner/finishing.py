@@ -19,6 +19,7 @@ from qa_engine.planner.forms import (
     Not,
     Or,
     Own,
+    Referent,
     Set,
     Several,
     Tally,
@@ -35,11 +36,11 @@ from qa_engine.planner.links import Links
 
 
 def is_whole(head: Head) -> bool:
-    """Whether each "their own" has a subject that it can be said of."""
+    """Whether each "their own" has a subject that it can be said of, and each pronoun stands for something."""
     forms = list(walk(head))
     parts = ((x, own_part(x)) for x in forms if isinstance(x, Hop))
     placed = [hop for hop, own in parts if own and hop.labels <= getattr(own, "of", own).link.subjects]  # type: ignore[union-attr]
-    return len(placed) == sum(isinstance(x, Own) for x in forms)
+    return not any(isinstance(x, Referent) for x in forms) and len(placed) == sum(isinstance(x, Own) for x in forms)
 
 
 def finish(head: Head, links: Links) -> Head:

@@ -110,6 +110,10 @@ class Not(Set, frozen=True):
     of: Set
 
 
+class Referent(Set, frozen=True):
+    """A pronoun for what an earlier part of the question describes, until that is put in its place."""
+
+
 class Own(Set, frozen=True):
     """In a hop's target, the nodes to which `link` leads from the hop's own subject: "resolved by its assignee"."""
 

@@ -65,11 +65,11 @@ def closed_class_lexicon() -> Lexicon:
             lexicon.add(phrase, terminal, cost=2 * weight)
     for terminal, by_value in words.valued.items():
         for value, patterns in by_value.items():
-            for phrase in expand(patterns):
+            for phrase, weight in weighted(patterns):
                 if terminal == "HAVING":
-                    lexicon.add(phrase, "VERB", Frame((), value, "have", marked=True))  # type: ignore[arg-type]
+                    lexicon.add(phrase, "VERB", Frame((), value, "have", marked=True), 2 * weight)  # type: ignore[arg-type]
                 else:
-                    lexicon.add(phrase, terminal, value)
+                    lexicon.add(phrase, terminal, value, 2 * weight)
     for form in ("share", "shares"):
         lexicon.add(form, "VERB", Frame((), "base", "have", marked=True, jointly=True))
     for word, number in words.numbers.items():
@@ -136,8 +136,8 @@ class _Builder:
         return self.lexicon
 
     def add_schema(self) -> None:
-        for phrase in expand(self.schema.ignore):
-            self.lexicon.add(phrase, FILLER)
+        for phrase, weight in weighted(self.schema.ignore):
+            self.lexicon.add(phrase, FILLER, cost=2 * weight)
         self.prepositions.update({word: [] for word in english().prepositions})
         self.add_nouns(english().general_nouns, "NOUN", Phrase(Every(self.links.domain), kind="pronoun"), 1)
         if self.links.animate & self.links.domain:
@@ -154,6 +154,8 @@ class _Builder:
         label, labels = self.schema.labels[name], frozenset([name])
         cost = int(name in self.schema.builtin_labels)
         self.add_nouns(label.nouns or [spaced(name)], "NOUN", Phrase(Every(labels)), cost)
+        for noun, _ in weighted(label.title_nouns):
+            self.lexicon.add(noun, "TITLE_NOUN", Phrase(Every(labels)), 1)
         for key, spec in label.properties.items():
             scale = Scale(labels, stored_measure(key, spec))
             self.add_scale("PROP", spec.nouns or [spaced(key)], scale)
@@ -237,6 +239,8 @@ class _Builder:
                 )
                 for word, weight in weighted(words):
                     self.prepositions[word].append(Sense(way, depth=depth, cost=weight + cost))
+        for adverb, _ in weighted(table.adverbs):
+            self.lexicon.add(adverb, "ADVERB", link)
         for verb, _ in weighted(table.effects):
             self.add_verb(verb, Sense(link, preposition="if"))
         for noun, weight in weighted(table.abilities):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from qa_engine.planner.forms import Labels, Link, Step
+from qa_engine.planner.forms import Labels, Link, Set, Step, Test
 from qa_engine.schema import Relationship, Schema
 
 # With more ways than this between two labels, a question that names none of them says too little.
@@ -36,6 +36,13 @@ class Links:
     def replacing(self, labels: Labels) -> Link | None:
         """The link from a successor to the node of `labels` that it replaced."""
         return next((x for x in reversed(self.all) if x.table and x.table.supersedes and x.objects & labels), None)
+
+    def is_place(self, test: Set) -> bool:
+        """Whether a test is of a category whose values follow a preposition."""
+        specs = (
+            (self.schema.labels[x].properties.get(test.property) for x in test.labels) if isinstance(test, Test) else ()
+        )
+        return any(spec and spec.prepositions for spec in specs)
 
     def implied(self, subjects: Labels, objects: Labels) -> list[Link]:
         """The links that "of", "has" or a compound can mean: direct ones, or failing those, two of them in a row."""

@@ -15,6 +15,7 @@ from msgspec.structs import replace
 
 from qa_engine.planner.asides import ASIDE
 from qa_engine.planner.chart import BudgetExceeded, parse
+from qa_engine.planner.english import english
 from qa_engine.planner.finishing import finish, is_whole
 from qa_engine.planner.forms import And, Head, Hop, Span, Unknown, Whether, walk
 from qa_engine.planner.lattice import UNKNOWN_NAME, Lattice
@@ -136,7 +137,7 @@ class Planner:
         lexemes = lattice.lexemes(names, self.referents, unknown)
         result = parse(question_tables(), lexemes, length, Domain(self.links, self.today))
         readings = {x: cost for x, cost in result.readings.items() if cost < ASIDE or not getattr(x, "bare", False)}
-        if any(token.word in ("their", "its", "his", "her") for token in lattice.tokens):
+        if any(token.word in english().pronouns for token in lattice.tokens):
             readings = {head: cost for head, cost in readings.items() if is_whole(head)}
         stuck = next((i for i in range(result.reached, length) if lattice.tokens[i].text), None)
         return Plan(lattice, [], readings, names, stuck_at=None if stuck is None else lattice.span((stuck, stuck + 1)))
@@ -208,6 +209,8 @@ class Planner:
 def _stand_as_names(head: Head, cost: int, known: set[Span]) -> bool:
     """Whether each unknown name of a reading stands where a name would, and not, like "salary", where a noun would."""
     forms = list(walk(head))
+    if not any(isinstance(x, Unknown) for x in forms):
+        return False
     # A known name of the wrong kind is believed only in a question that is otherwise plain.
     if cost > UNKNOWN_NAME + 1 and any(isinstance(x, Unknown) and x.span in known for x in forms):
         return False

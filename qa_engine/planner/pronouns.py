@@ -6,10 +6,11 @@ from msgspec.structs import replace
 
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.english import english
-from qa_engine.planner.forms import Labels, Unknown, narrow
+from qa_engine.planner.forms import Labels, Referent, Unknown, narrow
 from qa_engine.planner.lexicon import REFERRING
 from qa_engine.planner.links import Links
 from qa_engine.planner.names import Candidate, named_phrase
+from qa_engine.planner.phrases import Phrase
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 # For "me", "it", "he" and "they": each group of nodes that the word could stand for.
@@ -39,11 +40,19 @@ class Pronouns:
                     and tokens[word.end].word not in (STOP, *english().prepositions)
                 )
                 yield from self._standing_for(replace(word, terminal=terminal, cost=3 * rare), kind, self._labels(kind))
+                if kind != "me" and not rare and self._clause_between(1, word.start):
+                    labels = self.links.labels if kind == "they" else self._labels(kind)
+                    phrase = Phrase(Referent(labels), kind="name", plural=kind == "they")
+                    yield replace(word, terminal=terminal, value=phrase, cost=1)
             elif word.terminal == "NOUN" and before in _DEMONSTRATIVES and word.value.kind == "noun":
                 kind = "they" if word.value.plural else "he" if word.value.labels <= self.links.personal else "it"
                 yield from self._standing_for(
                     Lexeme(word.start - 1, word.end, "NAME", cost=-1), kind, word.value.labels
                 )
+            elif word.terminal == "_THERE" and self._ends_question(word.end):
+                places = (x for x in vocabulary if x.terminal == "QUALITY" and self._clause_between(x.end, word.start))
+                for place in (x for x in places if all(map(self.links.is_place, x.value.options))):
+                    yield replace(word, terminal="QUALITY", value=place.value, cost=-1)
             elif word.terminal in ("ROLE", "PROP", "_REASON") and before == "the" and self._ends_question(word.end):
                 # "I just joined Payments. Who is the lead?"
                 unsaid = Lexeme(word.start - 1, word.start, "POSSESSIVE", cost=-2)

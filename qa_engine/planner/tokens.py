@@ -13,7 +13,7 @@ _LETTER = r"[^\s\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\xbf\u2010-\u206f\u3000-\u3004\u
 _PIECE = re.compile(
     rf"""(?P<number>\d{{1,3}}(?:,\d{{3}})+(?!\d))
       | (?P<word>{_LETTER}+(?:['’‘`´]{_LETTER}+)*(?:(?:\+\+?|\#)(?!{_LETTER}))?)
-      | (?P<sign>[<>!]=|[<>≤≥≠%$€£&/]|(?<!\S)[-!](?={_LETTER}))
+      | (?P<sign>[<>!]=|[<>≤≥≠%$€£&/]|\#(?=\s)|->|=>|→|(?<!\S)[-!](?={_LETTER}))
       | (?P<quote>["“”„«»`'‘’])
       | (?P<stop>[?？。]+|[.!]+(?!{_LETTER}|[./]))
       | (?P<pause>[,;:()\[\]—–…，]|--+|(?<=\s)-(?=\s))""",
@@ -21,7 +21,7 @@ _PIECE = re.compile(
 )
 _SIGNS = {
     ">": "over", "<": "under", ">=": "at least", "≥": "at least", "<=": "at most", "≤": "at most",
-    "!=": "not", "≠": "not", "-": "not", "!": "not", "/": "or", "&": "and",
+    "!=": "not", "≠": "not", "-": "not", "!": "not", "/": "or", "&": "and", "#": "number", "->": ",", "=>": ",", "→": ",",
 }  # fmt: skip
 
 
@@ -83,6 +83,8 @@ def _spelt_out(word: str, raw: str) -> list[str]:
 
 def vocabulary_words(phrase: str) -> tuple[str, ...]:
     """A phrase from a word list, as `tokenize` would give its words."""
+    if phrase == PAUSE:
+        return (PAUSE,)
     if phrase.isascii() and phrase.replace(" ", "").replace("'", "").isalnum() and phrase.islower():
         return tuple(phrase.split())
     return tuple(token.word for token in tokenize(phrase) if token.word not in (PAUSE, STOP))

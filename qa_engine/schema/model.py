@@ -57,6 +57,7 @@ class Size(Table, frozen=True, kw_only=True):
 
 class Label(Table, frozen=True, kw_only=True):
     nouns: Words = ()  # the first is used in answers
+    title_nouns: Words = ()  # nouns for it only beside a title: "the login BUG"
     animate: bool = False  # "who" asks for it
     # A "title" is named by its key words; a "personal" name is corrected less freely; "none" is never looked up.
     names: Literal["plain", "personal", "title", "none"] = "plain"
@@ -100,6 +101,7 @@ class Relationship(Table, frozen=True, kw_only=True):
     to_chain_nouns: Words = ()
     chain_prepositions: Words = ()
     inverse_chain_prepositions: Words = ()
+    adverbs: Words = ()  # words that only repeat its direction: "needs UPSTREAM"
     effects: Words = ()  # what a `from` does "if" its `to` fails
     exclusive: bool = False  # one end has about one partner, so "A and B" means each of them
     dated: str | None = None  # "from.PROPERTY" or "to.PROPERTY": when it happened

@@ -32,6 +32,7 @@ HAVE = Frame((), "state", "have", marked=True)
 _FOLLOWS = {
     "be": {"ing": 0, "passive": 0, "state": 0, "noun": 0, "tensed": 1, "base": 2, "present": 2},
     "get": {"passive": 0, "state": 0, "noun": 0},
+    "doing": {"ing": 0},
     "do": {"base": 0, "tensed": 0, "present": 1, "past": 1, "ing": 2, "state": 3},
     "have": {"past": -1, "tensed": 0, "base": 3, "state": 4},
     "will": {"base": 0, "tensed": 0},
@@ -58,7 +59,7 @@ def describes_state(domain: Domain, condition: Condition) -> bool:
     if isinstance(core, Junction):
         return describes_state(domain, core.parts[-1])
     if isinstance(core, Quality):
-        return not any(domain.has_preposition(x) or x.labels <= domain.links.reasoned for x in core.options)
+        return not any(domain.links.is_place(x) or x.labels <= domain.links.reasoned for x in core.options)
     if isinstance(core, Frame) and not core.word:
         # What a document is about was settled when it was written. Who holds or blocks a ticket was not.
         changing = domain.links.animate

@@ -29,13 +29,6 @@ class Domain:
         found = [Scale(frozenset([label]), self.stored(frozenset([label]), name)) for label, name in named if name]
         return fitting(found, labels)
 
-    def has_preposition(self, test: Set) -> bool:
-        """Whether a test is of a place-like category, whose values follow a preposition."""
-        if not isinstance(test, Test):
-            return False
-        specs = (self.links.schema.labels[label].properties.get(test.property) for label in test.labels)
-        return any(spec and spec.prepositions for spec in specs)
-
     def date_test(self, labels: Labels, measure: Stored, when: Condition) -> Set | None:
         if isinstance(when, Junction):
             tests = [self.date_test(labels, measure, part) for part in when.parts]

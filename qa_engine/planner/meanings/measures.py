@@ -8,7 +8,6 @@ from qa_engine.planner.forms import (
     Every,
     Named,
     Not,
-    Or,
     Order,
     Set,
     Stored,
@@ -254,7 +253,10 @@ def top_by_count(domain: Domain, count: int | None, phrase: Phrase, counted: Phr
 @rule
 def most_of(domain: Domain, direction: str, phrase: Phrase) -> Meanings[Phrase]:
     # In "the most reports, except Ada" the exception is to those who are ranked.
-    excepts = any(isinstance(x, Not) and any(isinstance(y, Named) for y in getattr(x.of, "parts", [x.of])) for x in conjuncts(phrase.set))
+    excepts = any(
+        isinstance(x, Not) and any(isinstance(y, Named) for y in getattr(x.of, "parts", [x.of]))
+        for x in conjuncts(phrase.set)
+    )
     if phrase.kind == "noun" and phrase.ranking is None and not excepts:
         yield replace(phrase, quantifier=direction, top=None), 0
 

@@ -19,7 +19,7 @@ from qa_engine.planner.forms import (
     either,
     rewrite,
 )
-from qa_engine.planner.meanings.clauses import HAVE, asks_when, describes_state, is_reduced
+from qa_engine.planner.meanings.clauses import HAVE, asks_when, describes_state, is_inverted, is_reduced
 from qa_engine.planner.meanings.domain import ONE_KEYWORD, Domain, add, anything, is_loose_title, is_plain, narrowed
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.verbs import direct_object
@@ -172,6 +172,30 @@ def apposition(domain: Domain, noun: Phrase, name: Phrase) -> Meanings[Phrase]:
 def the_titled(domain: Domain, name: Phrase, noun: Phrase) -> Meanings[Phrase]:
     if not noun.plural and noun.role is None and name.labels <= domain.links.titled:
         yield from ((phrase, -name.looseness) for phrase, _ in _named(noun, name))
+
+
+@rule
+def name_and_title_noun(domain: Domain, name: Phrase, noun: Phrase) -> Meanings[Phrase]:
+    yield from ((phrase, -min(name.looseness, 2)) for phrase, _ in _named(noun, name))
+
+
+@rule
+def headless(domain: Domain, quality: Quality) -> Meanings[Phrase]:
+    """ "Open and critical on Atlas", where only tickets can be both."""
+    if len(options := [x for x in quality.options if x.labels & domain.links.domain]) == 1:
+        yield Phrase(options[0], plural=True, modified="before"), 4
+
+
+@rule
+def free_relative(domain: Domain, word: str, condition: Condition) -> Meanings[Phrase]:
+    """ "Whoever owns Atlas"."""
+    if not is_reduced(condition) or getattr(core_of(condition), "subject", None):
+        for phrase, _ in pronoun(domain, word):
+            yield from (
+                (replace(x, kind="noun"), cost)
+                for x, cost in _modified(domain, phrase, condition)
+                if not is_inverted(condition)
+            )
 
 
 @rule
@@ -400,7 +424,10 @@ def _joined(domain: Domain, first: Phrase, second: Phrase, joiner: str) -> Meani
     parts = (*(first.parts or (first,)), second)
     kind = "name" if first.kind == second.kind == "name" else "noun"
     nodes = either([first.closed(), second.closed()])
-    yield replace(Phrase(nodes, parts=parts, plural=True), joiner=joiner, kind=kind), int(named and kind != "name")
+    yield (
+        replace(Phrase(nodes, parts=parts, plural=True), joiner=joiner, kind=kind),
+        int(named and kind != "name") + 2 * (not named and first.plural != second.plural),
+    )
 
 
 @rule
@@ -446,6 +473,17 @@ def np_but_not(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase
             else either([first.closed(), second.closed()])
         )
         yield Phrase(nodes, parts=(first, second), joiner="but not"), 0
+
+
+@rule
+def as_distinct_from(domain: Domain, phrase: Phrase, other: Phrase) -> Meanings[Phrase]:
+    """ "Which people, as distinct from teams"."""
+    if (
+        phrase.kind == other.kind == "noun"
+        and isinstance(other.set, Every)
+        and not (phrase.labels & other.labels or other.role)
+    ):
+        yield phrase, 2
 
 
 @rule

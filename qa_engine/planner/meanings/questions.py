@@ -11,11 +11,10 @@ from qa_engine.planner.forms import (
     Head,
     Help,
     Mark,
-    Named,
     Nodes,
     Or,
+    Referent,
     Set,
-    Several,
     Stored,
     Summary,
     Unknown,
@@ -24,7 +23,6 @@ from qa_engine.planner.forms import (
     both,
     conjuncts,
     narrow,
-    walk,
 )
 from qa_engine.planner.meanings.clauses import (
     INVERTED,
@@ -140,6 +138,8 @@ def ask_subject(domain: Domain, wh: Phrase, predicate: Condition) -> Meanings[He
 @rule
 def ask_identity(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Head]:
     if wh.kind != "pronoun" or not isinstance(wh.set, Every) or wh.ranking:
+        return
+    if isinstance(phrase.set, Referent):
         return
     if phrase.kind == "name" and not phrase.parts:
         asks_what = not wh.labels <= domain.links.animate and not phrase.labels <= domain.links.personal
@@ -358,7 +358,7 @@ def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: int) -
 
 @rule
 def ask_whether(domain: Domain, kind: str, subject: Phrase, predicate: Condition) -> Meanings[Head]:
-    for cost in agreement(kind, predicate) if kind != "get" else ():
+    for cost in agreement(kind, predicate) if kind not in ("get", "doing") else ():
         yield from _whether(domain, subject, predicate, cost)
 
 
@@ -381,7 +381,13 @@ def ask_whether_same_value(domain: Domain, kind: str, both_of: Phrase, frame: Fr
 
 @rule
 def ask_whether_identity(domain: Domain, subject: Phrase, phrase: Phrase) -> Meanings[Head]:
-    return _whether(domain, subject, Identity(phrase), 0)
+    return _whether(domain, subject, Identity(phrase), int(subject.kind != "name"))
+
+
+@rule
+def ask_whether_embedded(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
+    for cost in agreement(None, predicate):
+        yield from _whether(domain, subject, predicate, cost)
 
 
 @rule
@@ -409,14 +415,6 @@ def ask_whether_value(domain: Domain, attribute: Head, setting: object) -> Meani
             yield from ((attribute if isinstance(x, Or) else Whether(both(nodes, x), nodes), 0) for x in tests)
         elif isinstance(setting, Period) and (test := domain.date_test(nodes.labels, attribute.measure, setting)):
             yield Whether(both(nodes, test), nodes), 0
-
-
-@rule
-def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
-    # In "the owners and the status of Atlas", the first is no question of its own.
-    named = [any(isinstance(form, Named | Unknown) for form in walk(head)) for head in (first, second)]
-    if not isinstance(second, Several) and named[0] == named[1]:
-        yield Several((*(first.heads if isinstance(first, Several) else (first,)), second)), 2
 
 
 @rule

@@ -354,6 +354,13 @@ def properties_of(test: Set) -> set[str | None]:
 
 def _by_stranded(domain: Domain, head: Phrase, frame: Frame, preposition: Frame) -> Meanings[Phrase]:
     """In "which topics has Ada written documents about", the head is what the documents are about."""
+    if frame.object is not None and frame.subject and frame.subject.kind == "we" and preposition.word in ("with", "by"):
+        # In "what did we replace it with", what is asked for is the one that replaces.
+        senses = tuple(x for x in frame.senses if x.link and x.link.table and x.link.table.supersedes)
+        yield from _by_frame(domain, head, replace(frame, senses=senses, subject=None, stranded=None))
+        return
+    if frame.object is not None:
+        frame = replace(frame, senses=tuple(x for x in frame.senses if x.link and date_of(domain, x.link)))
     if frame.subject is None:
         return
     for event, cost in events(domain, frame.subject, replace(frame, subject=None, stranded=None)):

@@ -98,7 +98,7 @@ def value_object(domain: Domain, frame: Frame, quality: Quality) -> Meanings[Fra
         yield replace(frame, senses=senses, adjuncts=(*frame.adjuncts, quality), marked=True), 0
     elif _is_open(frame) and not (frame.word or frame.marked):
         # "Posted in #general" is posted in any thread of that channel.
-        for option in filter(domain.has_preposition, quality.options):
+        for option in filter(domain.links.is_place, quality.options):
             fitting = tuple(
                 x for x in marked_by(frame, "in") if x.link and option.labels <= x.link.objects - domain.links.animate
             )
@@ -119,6 +119,12 @@ def deep_frame(domain: Domain, frame: Frame, depth: Depth) -> Meanings[Frame]:
             x.link and x.link.table and x.link.table.chain != "never" for x in frame.senses
         )
         yield replace(frame, depth=depth), 0 if chained else 2
+
+
+@rule
+def adverb(domain: Domain, frame: Frame, link: Link) -> Meanings[Frame]:
+    if not frame.word and (senses := tuple(x for x in frame.senses if x.link in (link, link.inverse))):
+        yield replace(frame, senses=senses), 1
 
 
 @rule

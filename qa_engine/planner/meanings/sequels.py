@@ -1,0 +1,126 @@
+"""Rules for what follows a question and changes what it asks: "and if so, who?", "going by launch date"."""
+
+from msgspec.structs import replace
+
+from qa_engine.planner.forms import (
+    Best,
+    Count,
+    Head,
+    Hop,
+    Named,
+    Nodes,
+    Referent,
+    Set,
+    Several,
+    Stored,
+    Test,
+    Unknown,
+    Values,
+    Whether,
+    both,
+    conjuncts,
+    narrow,
+    rewrite,
+    walk,
+)
+from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
+from qa_engine.planner.meanings.reasons import and_when, and_why
+from qa_engine.planner.phrases import Meanings, Phrase, Scales, rule
+
+
+def _asked_after(domain: Domain, head: Head) -> Nodes | None:
+    """The nodes that would make the answer to a yes/no question yes."""
+    if isinstance(head, Count | Nodes):
+        return Nodes(head.of)
+    if not isinstance(head, Whether):
+        return None
+    if not isinstance(head.subject, Named | Unknown):
+        return Nodes(head.of)
+    claims = [part for part in conjuncts(head.of) if getattr(part, "span", None) != head.subject.span]
+    for part in claims if len(claims) == 1 else ():
+        if isinstance(part, Hop) and not isinstance(part.target, Named | Unknown):
+            return Nodes(both(part.target, Hop(part.target.labels, part.link.inverse, head.subject, part.depth)))
+        hidden = (domain.links.schema.labels[label].hidden for label in part.labels)
+        if isinstance(part, Test) and part.operator == "in" and any(x.get(part.property) in part.value for x in hidden):
+            if link := domain.links.replacing(part.labels):
+                return Nodes(Hop(link.subjects, link, head.subject))
+    return None
+
+
+@rule
+def if_so_which(domain: Domain, head: Head) -> Meanings[Head]:
+    if nodes := _asked_after(domain, head):
+        yield Several((head, nodes)) if isinstance(head, Count) else nodes, 0
+
+
+@rule
+def if_so_when(domain: Domain, head: Head) -> Meanings[Head]:
+    if isinstance(head, Whether):
+        for part in conjuncts(head.of):
+            # A status such as "resolved" may have a date of the same name.
+            if isinstance(part, Test) and part.operator == "in":
+                measure = domain.stored(part.labels, str(part.value[0]))
+                yield from [(Values(head.of, measure), 0)] if measure.type == "date" else []
+        yield from (
+            (both_asked.heads[-1], 1)
+            for both_asked, _ in and_when(domain, Nodes(head.of))
+            if isinstance(both_asked, Several)
+        )
+
+
+@rule
+def if_so_why(domain: Domain, head: Head) -> Meanings[Head]:
+    if isinstance(head, Whether):
+        nodes = _asked_after(domain, head) or Nodes(head.of)
+        yield from ((x.heads[-1], 0) for x, _ in and_why(domain, nodes) if isinstance(x, Several))
+
+
+def _referring_to(nodes: Set, head: Head) -> Head | None:
+    """A question with `nodes` in place of its pronoun, if it has one that they fit."""
+    pronouns = [form for form in walk(head) if isinstance(form, Referent)]
+    if not pronouns or not all(pronoun.labels & nodes.labels for pronoun in pronouns):
+        return None
+    return rewrite(head, lambda form: narrow(nodes, form.labels) if isinstance(form, Referent) else form)
+
+
+@rule
+def topic_first(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
+    """ "The replica lag ticket, who is on it?" """
+    if is_plain(topic) and topic.kind != "pronoun" and (whole := _referring_to(topic.closed(), head)):
+        yield whole, 2
+
+
+@rule
+def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
+    heads = first.heads if isinstance(first, Several) else (first,)
+    asked = _asked_after(domain, first)
+    if asked and (whole := _referring_to(asked.of, second)) and isinstance(first, Whether | Nodes):
+        yield whole if isinstance(first, Whether) else Several((first, whole)), 1
+    # In "the owners and the status of Atlas", the first is no question of its own.
+    named = [any(isinstance(form, Named | Unknown) for form in walk(head)) for head in (first, second)]
+    if not isinstance(second, Several) and named[0] == named[1]:
+        yield Several((*heads, second)), 2
+
+
+@rule
+def restated(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
+    """ "How big is it, as in how many people are on it?" The second asking is the more exact."""
+    named = [{form.span for form in walk(head) if isinstance(form, Named | Unknown)} for head in (first, second)]
+    if (asked := _asked_after(domain, first)) and (whole := _referring_to(asked.of, second)):
+        yield whole, 1
+    elif named[1] or not named[0]:
+        yield second, 1
+
+
+@rule
+def if_so_question(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
+    if isinstance(first, Whether):
+        yield from ((head, cost - 1) for head, cost in restated(domain, first, second))
+
+
+@rule
+def going_by(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
+    if isinstance(head, Nodes) and isinstance(best := head.of, Best) and isinstance(best.measure, Stored):
+        for scale in fitting(scales, best.labels):
+            if getattr(scale.measure, "type", None) == best.measure.type and best.labels <= scale.labels:
+                yield Nodes(replace(best, measure=scale.measure)), 1
