@@ -14,7 +14,8 @@ CUES = (
     "final", "verdict", "official", "policy", "rule", "convention", "here on", "henceforth", "commit", "gave up",
     "it is", "is out", "changed", "made", "locked", "conclu", "approved", "effective", "phased", "dumped",
     "ported", "cut over", "resolved", "call", "choice", "starting", "instead", "standard", "consensus",
-    "deprecat", "sunset", "stop", "reject", "signed off", "won't", "ruled out", "anymore", "replaces",
+    "deprecat", "sunset", "stop", "reject", "signed off", "won't", "ruled out", "anymore", "supersedes",
+    "phasing", "changing", "given up",
 )  # fmt: skip
 
 _FILLER = r"""(?:
@@ -33,7 +34,7 @@ _OPENING_CLAUSE = r"""(?:
 # One clause at most: several would take cubic time to rule out.
 LEAD_IN = rf"{_FILLER}{{0,3}}?(?:{_OPENING_CLAUSE}{_FILLER}?)??"
 
-_WE = r"(?:we|i|leadership|management|(?:the|our|my)\ (?:\w+\ )?team|team|everyone|(?:the\ team|\w+)\ and\ i)"
+_WE = r"(?:we|i|leadership|management|the\ maintainers|(?:the|our|my)\ (?:\w+\ )?team|team|everyone|(?:the\ team|\w+)\ and\ i)"
 _ADVERBS = r"(?:(?:just|finally|now|already|all|both|also|collectively|officially|ultimately|definitely|unanimously|fully|since)\ )*"
 _HAVE = rf"{_WE}(?:'ve|\ have|\ has)?\ {_ADVERBS}"
 # "I replaced foo with bar" reports on the work in hand. A team that changes something has decided to.
@@ -44,7 +45,7 @@ _IN_PLACE_OF = r"(?:instead\ of|rather\ than|in\ place\ of|in\ favou?r\ of)"
 _CHOOSE = (
     r"(?:go\ with|stick\ (?:with|to)|standardi[sz]e\ on|settle\ on|adopt|(?:switch|migrate)\ (?:over\ |back\ )?to)"
 )
-_AND_TOOK = r"and\ (?:now\ )?(?:use|went\ (?:back\ to|with)|(?:mov|switch)\w+\ to|go\ with)"
+_AND_TOOK = r"and\ (?:now\ )?(?:use|using|settled\ on|went\ (?:back\ to|with)|(?:mov|switch)\w+\ to|go\ with)"
 _CHANGE = r"(?:switch|mov|migrat)"
 
 _NOT_A_NAME = (
@@ -63,12 +64,12 @@ COMMITMENT = rf"""(?:
     | {_TEAM_HAS}(?:deprecated|stopped\ using|rejected(?!\ .*\b(?:pr|request|commit|patch|call|login|\d+)s?\b))\s
     | {_TEAM_HAS}(?:switched|migrated|ported|cut\ over)\ (?:.{{1,60}}\ )?to\s
     | {_TEAM_HAS}(?:moved\ (?:.{{1,40}}\ )?(?:from|off)\ .+\ (?:on)?to|replaced\ .+\ with|swapped\ .+\ for)\s
-    | we(?:'ve|\ have)?\ {_ADVERBS}(?:moved\ to\ .+\ from|changed\ .+\ from\ .+\ to)\s
-    | {_HAVE}(?:dropped|ditched|dumped|phased\ out|retired|abandoned|gave\ up\ on)\ .+\ (?:for|in\ favou?r\ of|{_AND_TOOK})\s
+    | we(?:'ve|\ have)?\ {_ADVERBS}(?:moved\ (?:off|away\ from)|moved\ to\ .+\ from|changed\ .+\ from\ .+\ to)\s
+    | {_HAVE}(?:dropped|ditched|dumped|phased\ out|retired|abandoned|(?:gave|given)\ up\ on)\ .+\ (?:for|in\ favou?r\ of|{_AND_TOOK})\s
     | {_ARE}(?:going\ with|sticking\ (?:with|to)|standardi[sz]ing\ on|adopting|choosing(?!\ between)|settling\ on|staying\ (?:on|with))\s
     | we(?:'re|\ are)\ {_ADVERBS}(?:
         {_CHANGE}ing\ (?!on\b)(?:.{{1,60}}\ )?(?:on)?to | replacing\ .+\ with | (?:dropping|ditching)\ .+\ (?:for|in\ favou?r\ of)
-        | using\ .+\ {_IN_PLACE_OF} | deprecating | retiring | sunsetting | keeping(?!\ (?:an\ eye|track|you|up|busy)) | (?:not\ going\ to|no\ longer)\ (?:support|use|using)\w*)\s
+        | using\ .+\ {_IN_PLACE_OF} | deprecating | retiring | sunsetting | phasing\ out | committing\ to | changing\ from\ .+\ to | keeping(?!\ (?:an\ eye|track|you|up|busy)) | (?:not\ going\ to|no\ longer)\ (?:support|use|using)\w*)\s
     | (?:let's\ |let\ us\ |{_WILL})(?:just\ |officially\ )?(?:
         {_CHOOSE} | stop\ using | not\ (?:use|support) | be\ {_CHANGE}ing\ (?:.{{1,40}}\ )?to | (?:use|keep)\ .+\ (?:{_IN_PLACE_OF}|over) | use\ (?!(?:this|that|it|a\ for)\ ).+\ (?:for|as) | replace\ .+\ with
         | {_CHANGE}e?\ (?:.{{1,40}}\ )?(?:from\ .+\ to|to\ .+\ {_IN_PLACE_OF}) | (?:drop|ditch)\ .+\ (?:for|in\ favou?r\ of|and\ use))\s
@@ -76,6 +77,7 @@ COMMITMENT = rf"""(?:
     | we\ (?:won't|will\ not|will\ no\ longer)\ (?:be\ )?(?:use|using|support|supporting)\s
     | we\ (?:now\ use(?!\ (?:more|less|fewer|about|\d))|no\ longer\ (?:use|support)|use\ .+\ now,?\ (?:not|{_IN_PLACE_OF}))\s
     | (?=we\ don't\ use\ .+\ anymore\b)
+    | (?=(?:[\w.+\#-]+\ ){{1,2}}(?:replaces|supersedes)\ .+\b(?:(?:as\ of|effective|from)\ today|from\ now\ on|going\ forward|decision)\b)
     | (?:decided|agreed)\ (?:not\ to|to|on|against)\s | (?:going|sticking|went)\ with\s | settled\ on\s
     | (?:switched|switching|migrated)\ (?!\d)(?:.{{1,40}}\ )?from\ .+\ to\s
     | (?:(?:the|our|my|final|team|architecture|design)\ )*(?:
@@ -86,7 +88,7 @@ COMMITMENT = rf"""(?:
     | (?:the|our|my)\ (?:final\ )?(?:decision\ (?:is|was|(?:was|has\ been)\ made)\ (?:to|that)|verdict\ is(?!\ (?:still|out|in\b|that|not)))\s
     | it(?:\ was|\ has\ been|'s\ been)\ (?:decided|agreed)\ (?:[\w'-]+\ ){{0,5}}?(?:to|that)\s
     | (?:from\ now\ on|going\ forward|from\ here\ on(?:\ out)?|henceforth|(?:effective|starting)\ (?:today|immediately))\b,?\s(?!i'd|(?:please\ )?(?:be|answer|reply|respond|talk|call\ me)\b)
-    | (?=we\b.+\b(?:from\ now\ on|going\ forward|as\ agreed|that's\ final)\b|use\ .+\ (?:from\ now\ on|going\ forward))
+    | (?=we\b.+\b(?:from\ (?:now|here)\ on|going\ forward|as\ agreed|that's\ (?:final|been\ approved))\b|use\ .+\ (?:from\ now\ on|going\ forward))
     | (?=[\w.+\#-]+(?:\ [\w.+\#-]+)?\ (?:it\ is(?:,?\ then)?[.!]*$|is\ out,\ .{{1,30}}\ is\ in\b))(?!{_NOT_A_NAME})
 )"""
 
@@ -109,7 +111,10 @@ HEDGED = r"""\b(?:maybe|perhaps|probably|possibly|might|may|could|would|i\ (?:th
 PASSING = r"""\b(?:lunch|dinner|coffee|pizza|a\ break|call\ it\ a\ day|vacation|holiday|(?:meeting|conference)\ room|go\ home|bed|sleep|nap|gym|walk|log\ off
     |this\ (?:time|once|one|run|example|session|chat|conversation|line|function|loop|test|file)|for\ (?:a|the)\ (?:moment|minute|sec\w*)
     |with\ (?:my|him|her|them)|temporar\w+|line\ \d+|(?:other|another|main|feature|new|that)\ (?:branch|tab|window|terminal)|next\ (?:task|step|topic|item|file|hour|ticket)
-    |office|offsite|couch|the\ flow|something\ else|the\ wrong|a\ random|from\ branch|the\ file\ from|while\ it\ runs|(?:landed\ on\ the\ \w+\ page)|selected\ (?:all|the\ rows?))\b"""
+    |(?:the|new)\ office|offsite|real\ quick|quickly|print\ statements?|debugger|couch|the\ flow|something\ else|the\ wrong|a\ random|from\ branch|the\ file\ from|while\ it\ runs|(?:landed\ on\ the\ \w+\ page)|selected\ (?:all|the\ rows?)
+    |i\ decided\ to\ (?:read|check|look|run|open|start|stop|dig|review|work|debug|take|go(?!\ with)))\b"""
+# People also agree on how things are: "we agreed that the bug is weird".
+OPINION = r"""\bagreed\ (?:that\ )?(?:\S+\ ){1,4}(?:is|are|was|were|looks?|seems?)\ (?:really\ |very\ |pretty\ |too\ |a\ bit\ )?(?!\w+ed\b|final|mandatory|forbidden)\w+\W*$"""
 # A change that is told for the trouble that followed is a bug report.
 TROUBLE = r"""\b(?:and|but)\ (?:\S+\ ){0,5}?(?:still|fail(?:s|ed|ing)|broke|broken|crash(?:es|ed)|vanished|hangs|got\ an?\ (?:error|\d+)|(?:doesn't|won't|stopped)\ work\w*)\b"""
 # After a sentence like these, the rest of the prompt is made up, or is a text to work on.
@@ -136,10 +141,11 @@ REPLACED = (
     rf"\b(?:instead\ of|rather\ than|in\ place\ of)\ (?:using\ )?{_NAME}(?:{_NAME_END}|(?=\ we\b))",
     rf"\b(?:{_CHANGE}|chang|port)\w*\ (?:.{{1,40}}\ )?(?:from|off(?:\ of)?)\ {_NAME}\ (?:over\ |back\ )?(?:on)?to\ ",
     rf"\b(?:{_CHANGE}|cut)\w*\ .*\bto\ .+\ from\ (?!now|here){_NAME}{_NAME_END}",
-    rf"\b(?:replac|deprecat|swap|drop|ditch|dump|phas|retir|abandon|gave\ up\ on)\w*\ (?:out\ )?{_NAME}\ (?:with|for|in\ favou?r\ of|{_AND_TOOK})\ ",
+    rf"\b(?:replac|deprecat|swap|drop|ditch|dump|phas|retir|abandon|g[ai]ven?\ up\ on)\w*\ (?:out\ )?{_NAME}\ (?:out\ )?(?:with|for|in\ favou?r\ of|{_AND_TOOK})\ ",
     rf"^{_NAME}\ is\ (?:out|gone),",
     rf"\bdon't\ use\ {_NAME}\ anymore\b",
     rf"\buse\ .+\ now,\ not\ {_NAME}{_NAME_END}",
+    rf"\b(?:replaces|supersedes|moved\ (?:off(?:\ of)?|away\ from))\ {_NAME}{_NAME_END}",
     rf"^forget\ {_NAME},",
     rf"\b(?:no\ longer\ use|stop(?:ped)?\ using)\ {_NAME}{_NAME_END}",
 )

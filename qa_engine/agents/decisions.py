@@ -70,7 +70,7 @@ def _decides(sentence: str) -> bool:
         or re.search(forms.RETRACTED, text, re.VERBOSE)
         or re.search(forms.TAKEN_BACK, choice, re.VERBOSE)
         or re.search(forms.REPORTED, commitment["before"], re.VERBOSE)
-        or re.search(f"{forms.HEDGED}|{forms.PASSING}|{forms.TROUBLE}", main_clause, re.VERBOSE)
+        or re.search(f"{forms.HEDGED}|{forms.PASSING}|{forms.TROUBLE}|{forms.OPINION}", main_clause, re.VERBOSE)
         or re.match(r"let's .* here\W*$", text)
         or re.search(forms.CODE, text)
         or re.search(forms.SECRET_TALK, text)

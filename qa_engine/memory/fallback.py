@@ -3,9 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from qa_engine.answer import Answer, Item
+from qa_engine.answer import Answer
 from qa_engine.graph.database import Tenant
-from qa_engine.memory.describing import described
 from qa_engine.memory.entities import mentions
 from qa_engine.memory.lineage import Lineage
 from qa_engine.memory.results import Ref
@@ -143,8 +142,3 @@ def _is_about(tenant: Tenant, memory: Memory, entities: list[Ref]) -> bool:
     """A memory that is older than an entity has no link to it, though it may name it."""
     unlinked = set(entities) - memory.about.keys()
     return not unlinked or unlinked <= {mention.entity for mention in mentions(tenant, memory.text, Trace())}
-
-
-def describe_memories(tenant: Tenant, items: list[Item]) -> str:
-    memories = [item for item in items if item.label == "Memory"]
-    return described(tenant, memories, "", len(memories))

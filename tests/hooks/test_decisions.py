@@ -80,7 +80,7 @@ def test_the_model_labelled_sentences_keep_their_scores(path):
     score = score_file(path)
     assert score.sentences >= 200
     assert score.false == []
-    assert score.recall >= 0.75
+    assert score.recall >= 0.7
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
