@@ -55,6 +55,8 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
             nouns = (end not in breaks or start not in clause_starts) and any(map(_is_plural_noun, within))
             qualities = any(_narrows(x) and x.value not in repeated for x in within)
             subject_matter = bool(inside) or nouns or qualities
+            if words[0] in _ASKING and start not in tails and start not in chatter:
+                break
             if _asks(tokens, start, end) and (
                 subject_matter or any(x.terminal in ("NOUN", "ROLE") and not x.cost for x in within)
             ):

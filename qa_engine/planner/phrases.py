@@ -14,6 +14,7 @@ from qa_engine.planner.forms import (
     Measure,
     Narrowed,
     Order,
+    Own,
     Set,
     Strength,
     both,
@@ -76,6 +77,7 @@ class Phrase(Form, frozen=True):
     modified: Literal["", "before", "after", "by state"] = ""
     top: int | None = None  # "the expert", "top 3": how many of those who rank first; 0 for all
     jointly: bool = False
+    definite: bool = False  # "the owner", with nothing to say of what
     against: bool = False  # names a decision by what it turned away from
     collective: bool = False  # one word for many nodes: "backlog"
     counted: bool = False  # "how many"
@@ -87,6 +89,8 @@ class Phrase(Form, frozen=True):
     def closed(self) -> Set:
         """The set that the phrase stands for, once nothing more will be said about it."""
         nodes = self.set
+        if self.role is not None and self.definite:
+            return Own(nodes.labels, self.role.inverse)
         if self.role is not None:
             nodes = both(nodes, Hop(self.role.subjects, self.role, Every(self.role.objects)))
         if self.kind == "name" and self.modified:

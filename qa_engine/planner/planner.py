@@ -15,7 +15,6 @@ from msgspec.structs import replace
 
 from qa_engine.planner.asides import ASIDE
 from qa_engine.planner.chart import BudgetExceeded, parse
-from qa_engine.planner.english import english
 from qa_engine.planner.finishing import finish, is_whole
 from qa_engine.planner.forms import And, Head, Hop, Span, Unknown, Whether, walk
 from qa_engine.planner.lattice import UNKNOWN_NAME, Lattice
@@ -137,8 +136,7 @@ class Planner:
         lexemes = lattice.lexemes(names, self.referents, unknown)
         result = parse(question_tables(), lexemes, length, Domain(self.links, self.today))
         readings = {x: cost for x, cost in result.readings.items() if cost < ASIDE or not getattr(x, "bare", False)}
-        if any(token.word in english().pronouns for token in lattice.tokens):
-            readings = {head: cost for head, cost in readings.items() if is_whole(head)}
+        readings = {head: cost for head, cost in readings.items() if is_whole(head)}
         stuck = next((i for i in range(result.reached, length) if lattice.tokens[i].text), None)
         return Plan(lattice, [], readings, names, stuck_at=None if stuck is None else lattice.span((stuck, stuck + 1)))
 

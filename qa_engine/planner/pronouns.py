@@ -18,6 +18,7 @@ Referents = Mapping[str, Sequence[Sequence[Candidate]]]
 
 _POSSESSIVES = {"my": "me", "its": "it", "his": "he", "their": "they"}
 _DEMONSTRATIVES = ("that", "this", "those", "these", "said")
+_NOMINAL = ("NOUN", "ROLE", "TITLE_NOUN", "NAME")
 _LOOSEST_ANTECEDENT = 4
 
 
@@ -41,9 +42,13 @@ class Pronouns:
                 )
                 yield from self._standing_for(replace(word, terminal=terminal, cost=3 * rare), kind, self._labels(kind))
                 if kind != "me" and not rare and self._clause_between(1, word.start):
-                    labels = self.links.labels if kind == "they" else self._labels(kind)
-                    phrase = Phrase(Referent(labels), kind="name", plural=kind == "they")
-                    yield replace(word, terminal=terminal, value=phrase, cost=1)
+                    nouns = (x for x in (*vocabulary, *self.names) if x.terminal in _NOMINAL and x.end <= word.start)
+                    possible = self.links.labels if kind == "they" else self._labels(kind)
+                    for labels in dict.fromkeys(
+                        [*(x.value.labels & possible for x in nouns), self.links.animate & possible]
+                    ):
+                        phrase = Phrase(Referent(labels), kind="name", plural=kind == "they")
+                        yield from [replace(word, terminal=terminal, value=phrase, cost=1)] if labels else []
             elif word.terminal == "NOUN" and before in _DEMONSTRATIVES and word.value.kind == "noun":
                 kind = "they" if word.value.plural else "he" if word.value.labels <= self.links.personal else "it"
                 yield from self._standing_for(

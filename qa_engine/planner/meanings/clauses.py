@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from qa_engine.planner.forms import Depth, Named, Test, either
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
-from qa_engine.planner.meanings.restriction import restrict
-from qa_engine.planner.meanings.verbs import deep_frame, role_as_verb, stranded
+from qa_engine.planner.meanings.restriction import restrict, without_preposition
+from qa_engine.planner.meanings.verbs import deep_frame, marked_by, role_as_verb, stranded
 from qa_engine.planner.names import MOST_CANDIDATES
 from qa_engine.planner.phrases import (
     Condition,
@@ -155,8 +155,38 @@ def excepting_both(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Co
         yield Negation(Identity(Phrase(either([first.closed(), second.closed()])))), -1
 
 
+def _sharing(first: Condition, second: Condition) -> Condition:
+    """In "owns or works on Atlas", the first verb has the second's object."""
+    one, two = core_of(first), core_of(second)
+    if not (isinstance(one, Frame) and isinstance(two, Frame)) or one.object or one.subject or one.adjuncts:
+        return first
+    if two.object is None or (one.form in ("passive", "state") and not one.marked and one.form != two.form):
+        return first
+    senses = one.senses if one.marked else marked_by(one, two.preposition) + without_preposition(one)
+    return with_core(first, replace(one, senses=senses, object=two.object, marked=True)) if senses else first
+
+
+@rule
+def gapped_either(
+    domain: Domain, kind: str | None, subject: Phrase, first: Condition, second: Condition
+) -> Meanings[Condition]:
+    for one, cost in gapped_clause(domain, kind, subject, first):
+        yield from (
+            (Junction((one, two), "or"), cost + extra) for two, extra in gapped_clause(domain, kind, subject, second)
+        )
+
+
+@rule
+def gapped_both(
+    domain: Domain, kind: str | None, subject: Phrase, first: Condition, second: Condition
+) -> Meanings[Condition]:
+    for either_one, cost in gapped_either(domain, kind, subject, first, second):
+        yield replace(either_one, joiner="and"), cost
+
+
 @rule
 def all_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
+    first = _sharing(first, second)
     if not (isinstance(first, Junction) and first.joiner == "or") and form_of(second) != "noun":
         yield Junction((*(first.parts if isinstance(first, Junction) else (first,)), second), "and"), 0
 
@@ -165,6 +195,7 @@ def all_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Cond
 def any_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
     if isinstance(first, Junction) and first.joiner == "and":
         return
+    first = _sharing(first, second)
     if is_negated(first) and not is_negated(second) and form_of(second) != "tensed":
         # "Is not blocked or assigned" denies both.
         yield Junction((first, Negation(second)), "and"), 1
@@ -174,7 +205,7 @@ def any_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Cond
 
 @rule
 def none_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
-    yield Negation(Junction((first, second), "or")), 0
+    yield Negation(Junction((_sharing(first, second), second), "or")), 0
 
 
 @rule

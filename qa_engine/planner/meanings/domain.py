@@ -6,7 +6,22 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import Compare, Every, Labels, Set, Stored, Test, Values, both, either, narrow
+from qa_engine.planner.forms import (
+    Compare,
+    Every,
+    Labels,
+    Named,
+    Not,
+    Or,
+    Set,
+    Stored,
+    Test,
+    Values,
+    both,
+    conjuncts,
+    either,
+    narrow,
+)
 from qa_engine.planner.lexicon import stored_measure
 from qa_engine.planner.links import Links
 from qa_engine.planner.phrases import Condition, Junction, Period, Phrase, Precedes, Scale, Scales
@@ -72,6 +87,12 @@ def is_plain(phrase: Phrase) -> bool:
 def is_loose_title(domain: Domain, phrase: Phrase) -> bool:
     """Whether a few words were taken for a title, with no noun to say that one was meant."""
     return phrase.looseness > 1 and phrase.labels <= domain.links.titled
+
+
+def has_exception(phrase: Phrase) -> bool:
+    """In "the most reports, except Ada", the exception is to those who are ranked and not to what is counted."""
+    excepted = (part.of for part in conjuncts(phrase.set) if isinstance(part, Not))
+    return any(isinstance(x, Named) for nodes in excepted for x in (nodes.parts if isinstance(nodes, Or) else [nodes]))
 
 
 def anything(labels: Labels) -> Phrase:

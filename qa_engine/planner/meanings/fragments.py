@@ -5,9 +5,11 @@ from msgspec.structs import replace
 from qa_engine.planner.forms import Head, Nodes, Several
 from qa_engine.planner.meanings.clauses import HAVE
 from qa_engine.planner.meanings.domain import Domain, is_loose_title, is_plain
+from qa_engine.planner.meanings.measures import property_setting
 from qa_engine.planner.meanings.nouns import possessed
-from qa_engine.planner.meanings.questions import ask_fragment, ask_subject
+from qa_engine.planner.meanings.questions import ask_choice, ask_fragment, ask_subject
 from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.meanings.sequels import going_by
 from qa_engine.planner.meanings.values import attribute_of
 from qa_engine.planner.phrases import Condition, Frame, Meanings, Phrase, Scales, core_of, rule, with_core
 
@@ -29,6 +31,16 @@ def field_setting(domain: Domain, field: Phrase, name: Phrase) -> Meanings[Condi
     """ "Project = Atlas"."""
     if field.kind == "noun" and not field.plural and (nodes := name.within(field.labels)):
         yield replace(HAVE, object=replace(name, set=nodes, role=field.role)), _TERSE
+
+
+@rule
+def field_value(domain: Domain, scales: Scales, setting: object) -> Meanings[Condition]:
+    """ "Status is not resolved"."""
+    yield from (
+        (condition, cost + 2)
+        for condition, cost in property_setting(domain, scales, setting)
+        if not isinstance(setting, str)
+    )
 
 
 @rule
@@ -71,6 +83,12 @@ def ask_about_topic(domain: Domain, topic: Phrase, wh: Phrase, predicate: Condit
         senses = tuple(replace(sense, preposition=None) for sense in core.senses if sense.preposition != "if")
         filled = with_core(predicate, replace(core, senses=senses, object=topic, marked=True))
         yield from ((head, cost + 2) for head, cost in ask_subject(domain, wh, filled))
+
+
+@rule
+def ask_choice_by(domain: Domain, wh: Phrase, predicate: Condition, scales: Scales, choices: Phrase) -> Meanings[Head]:
+    for head, cost in ask_choice(domain, wh, predicate, choices):
+        yield from ((ranked, cost + extra) for ranked, extra in going_by(domain, head, scales))
 
 
 @rule

@@ -24,11 +24,11 @@ from qa_engine.planner.forms import (
     both,
     narrow,
 )
-from qa_engine.planner.meanings.domain import Domain, add, anything, is_plain, narrowed
+from qa_engine.planner.meanings.domain import Domain, add, anything, has_exception, is_plain, narrowed
 from qa_engine.planner.phrases import Amount, Frame, Meanings, Phrase, Ranking
 
 _BRIDGE = 3
-_NO_OBJECT = {"passive": 1, "state": 1, "ing": 1}
+_NO_OBJECT = ("passive", "state", "ing")  # the forms of a verb that say something by themselves
 
 
 class Reach(Form, frozen=True):
@@ -93,9 +93,9 @@ def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
         if other is not None and not link.objects & (domain.links.animate | domain.links.schema.builtin_labels):
             return
         if other is None and not (frame.adjuncts or frame.extreme):
-            if frame.form not in _NO_OBJECT and head.kind == "pronoun":
+            if frame.form not in _NO_OBJECT:
                 return
-            cost = _NO_OBJECT.get(frame.form, 3)
+            cost = 1
         elif other is None and frame.form not in _NO_OBJECT:
             cost = 1
         if dated and dated[0] and link.objects <= domain.links.animate and frame.extreme not in ("most", "fewest"):
@@ -155,7 +155,7 @@ def _without_agent(domain: Domain, head: Phrase, frame: Frame, date: Stored, cos
 def _ranked_by_adverb(
     head: Phrase, hop: Hop, other: Phrase, frame: Frame, dated: tuple[bool, Stored] | None
 ) -> list[Phrase]:
-    if head.ranking is not None or not is_plain(other) or other.parts:
+    if head.ranking is not None or not is_plain(other) or other.parts or has_exception(other):
         return []
     highest = frame.extreme in ("most", "latest")
     if frame.extreme in ("latest", "earliest"):

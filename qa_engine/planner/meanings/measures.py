@@ -6,7 +6,6 @@ from msgspec.structs import replace
 
 from qa_engine.planner.forms import (
     Every,
-    Named,
     Not,
     Order,
     Set,
@@ -14,12 +13,11 @@ from qa_engine.planner.forms import (
     Test,
     Values,
     both,
-    conjuncts,
     either,
     narrow,
 )
 from qa_engine.planner.meanings.clauses import HAVE
-from qa_engine.planner.meanings.domain import Domain, fitting, is_plain, measures_among, narrowed
+from qa_engine.planner.meanings.domain import Domain, fitting, has_exception, is_plain, measures_among, narrowed
 from qa_engine.planner.meanings.nouns import bare
 from qa_engine.planner.meanings.restriction import properties_of, restrict
 from qa_engine.planner.phrases import (
@@ -252,12 +250,7 @@ def top_by_count(domain: Domain, count: int | None, phrase: Phrase, counted: Phr
 
 @rule
 def most_of(domain: Domain, direction: str, phrase: Phrase) -> Meanings[Phrase]:
-    # In "the most reports, except Ada" the exception is to those who are ranked.
-    excepts = any(
-        isinstance(x, Not) and any(isinstance(y, Named) for y in getattr(x.of, "parts", [x.of]))
-        for x in conjuncts(phrase.set)
-    )
-    if phrase.kind == "noun" and phrase.ranking is None and not excepts:
+    if phrase.kind == "noun" and phrase.ranking is None and not has_exception(phrase):
         yield replace(phrase, quantifier=direction, top=None), 0
 
 

@@ -92,6 +92,13 @@ def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phra
         if phrase.kind == "name":
             preferred = phrase.labels & set(domain.links.schema.prefer_after_the) and phrase.looseness
             yield result, -2 * phrase.looseness if preferred else 0 if determiner == "the" else 3
+        elif (
+            determiner == "the"
+            and phrase.role
+            and isinstance(phrase.set, Every)
+            and not (phrase.plural or phrase.ranking)
+        ):
+            yield replace(result, definite=True), 0
         elif determiner == "the" or (determiner == "this" and phrase.modified in ("after", "by state")):
             yield result if phrase.plural else _as_one(result), 0
         elif determiner != "this":
@@ -534,7 +541,7 @@ def by_ability_compound(domain: Domain, people: Phrase, topic: Phrase, link: Lin
 @rule
 def with_hidden(domain: Domain, phrase: Phrase, included: Phrase | Quality) -> Meanings[Phrase]:
     """ "Decisions, including superseded ones"."""
-    for test in included.options if isinstance(included, Quality) else (included.set,):
+    for test in included.options if isinstance(included, Quality) else getattr(included.set, "parts", (included.set,)):
         hidden = [domain.links.schema.labels[label].hidden for label in test.labels]
         if isinstance(test, Test) and test.operator == "in" and any(x.get(test.property) in test.value for x in hidden):
             return ever(domain, phrase)

@@ -65,7 +65,14 @@ def _asked(phrase: Phrase) -> Meanings[Head]:
 
 def _asking(domain: Domain, wh: Phrase, *conditions: Condition, cost: int = 0) -> Meanings[Head]:
     for phrase, extra in restrict_all(domain, wh, conditions):
-        yield from ((head, cost + extra) for head, _ in _asked(phrase))
+        # "Who" is a person sooner than a team, and "what" sooner anything else.
+        personal = phrase.labels & domain.links.personal
+        unfitting = (
+            not personal
+            if wh.labels == domain.links.animate
+            else wh.labels == domain.links.labels and personal == phrase.labels
+        )
+        yield from ((head, cost + extra + (unfitting and wh.kind == "pronoun")) for head, _ in _asked(phrase))
 
 
 @rule
@@ -245,7 +252,9 @@ def ask_with_setting(
     domain: Domain, preposition: Frame, place: Phrase, wh: Phrase, predicate: Condition
 ) -> Meanings[Head]:
     """ "In Payments, who knows Kafka?" """
-    for cost in agreement(None, predicate):
+    for cost in (
+        agreement(None, predicate) if preposition.word != "about" or not wh.labels <= domain.links.animate else ()
+    ):
         yield from _asking(domain, wh, replace(preposition, object=place), predicate, cost=cost + 1)
 
 

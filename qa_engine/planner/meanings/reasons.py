@@ -220,7 +220,13 @@ def _when_sense(domain: Domain, subject: Phrase, frame: Frame, sense: Sense) -> 
     if sense.scale is not None:
         holder = frame.object if subject.kind == "we" else None if frame.object else subject
         timed = getattr(sense.scale.measure, "type", None) in ("date", "number")
-        if holder is not None and timed and is_plain(holder) and not (frame.adjuncts or frame.extreme):
+        if (
+            holder is not None
+            and timed
+            and is_plain(holder)
+            and not frame.adjuncts
+            and frame.extreme in (None, "earliest")
+        ):
             for scale in fitting([sense.scale], holder.labels):
                 yield Values(narrow(holder.closed(), scale.labels), scale.measure), sense.cost
     elif sense.link is not None and (dated := date_of(domain, sense.link)):

@@ -84,7 +84,9 @@ def restrict(domain: Domain, head: Phrase, condition: Condition) -> Meanings[Phr
             yield from _identified(head, condition.phrase)
         case Negation():
             for nodes, cost in _alone(domain, head.labels, condition.of):
-                cost += not nodes.labels & domain.links.domain  # "what did not work" has words of its own
+                cost += (
+                    not nodes.labels & domain.links.domain or getattr(nodes, "operator", "") == "within"
+                )  # "what did not work" has words of its own
                 excepted = isinstance(condition.of, Identity)
                 yield (
                     add(
@@ -216,7 +218,7 @@ def _reaches(
     if word in ("before", "after") and head.plural:
         return  # "The decision before X" is its predecessor, but "the decisions before X" are all that are older.
     asked = frame.depth or (head.depth if head.role is None else None)
-    for sense in senses:
+    for sense in () if head.role is not None and word == "of" else senses:
         if sense.link is None or (other is None and sense.preposition == "if"):
             continue
         if (
@@ -241,8 +243,20 @@ def _reaches(
         )
     if other.role is not None and (word in _FILLS_ROLE if gapped else word == "have"):
         depth = frame.depth or other.depth
-        yield Reach(head, other.role.inverse, replace(other, role=None, depth=None), frame, depth, bridged=True), 0
+        yield (
+            Reach(
+                head,
+                other.role.inverse,
+                replace(other, role=None, depth=None, definite=False),
+                frame,
+                depth,
+                bridged=True,
+            ),
+            0,
+        )
         return
+    if head.role is not None and word == ("have" if gapped else "of") and isinstance(head.set, Every):
+        return  # "The owner of X" is nobody who merely belongs to X and owns something else.
     object_labels = head.labels if gapped else other.labels
     if word in _IMPLIED_BY and not (_IMPLIED_BY[word] and object_labels <= domain.links.personal):
         loose = is_loose_title(domain, other) or is_loose_title(domain, head)

@@ -54,6 +54,13 @@ def if_so_which(domain: Domain, head: Head) -> Meanings[Head]:
 
 
 @rule
+def which_to_show(domain: Domain, head: Head) -> Meanings[Head]:
+    """ "Are there any runbooks that I could read?" wants more than a yes."""
+    if isinstance(head, Whether):
+        yield from ((nodes, -1) for nodes, _ in if_so_which(domain, head))
+
+
+@rule
 def if_so_when(domain: Domain, head: Head) -> Meanings[Head]:
     if isinstance(head, Whether):
         for part in conjuncts(head.of):

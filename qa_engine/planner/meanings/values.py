@@ -18,6 +18,7 @@ from qa_engine.planner.forms import (
     Total,
     Values,
     both,
+    conjuncts,
     narrow,
 )
 from qa_engine.planner.meanings.clauses import HAVE, INVERTED
@@ -40,7 +41,7 @@ from qa_engine.planner.phrases import (
 
 
 def _values(phrase: Phrase, scales: Scales, cost: int = 0) -> Meanings[Head]:
-    if is_plain(phrase) and phrase.kind != "pronoun":
+    if is_plain(phrase) and (phrase.kind != "pronoun" or conjuncts(phrase.set) or phrase.ranking):
         for scale in fitting(scales, phrase.labels):
             if nodes := phrase.within(scale.labels):
                 yield Values(nodes, scale.measure), cost

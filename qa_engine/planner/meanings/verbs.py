@@ -128,6 +128,13 @@ def adverb(domain: Domain, frame: Frame, link: Link) -> Meanings[Frame]:
 
 
 @rule
+def in_role(domain: Domain, frame: Frame, role: Phrase) -> Meanings[Frame]:
+    """ "Is accountable as owner for"."""
+    if senses := tuple(x for x in frame.senses if x.link is role.role):
+        yield replace(frame, senses=senses), 1
+
+
+@rule
 def ever_frame(domain: Domain, frame: Frame) -> Meanings[Condition]:
     yield replace(frame, ever=True), 0
 
