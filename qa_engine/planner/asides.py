@@ -24,6 +24,9 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
     # "Atlas is down who owns it", "I would be glad to hear which ...".
     run_on = {x.end for x in lexemes if x.terminal == "_FAILS" and _word(tokens, x.end) in (*_ASKING, "is", "any")}
     embedded = {x.end for x in lexemes if x.terminal == EMBEDDING and _word(tokens, x.end) in _EMBEDDED}
+    embedded |= {
+        i for i, x in enumerate(tokens) if x.word in ("someone", "somebody") and _word(tokens, i + 1) in ("who", "that")
+    }
     tails = {x.start for x in lexemes if x.terminal == TAIL}
     ends = sorted({*breaks, *run_on, *embedded, len(tokens)})
     if not tails and not any(0 < position < len(tokens) - 1 for position in ends):
@@ -52,7 +55,9 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
             within = [x for x in lexemes if start <= x.start and x.end <= end]
             repeated = [x.value for x in lexemes if x.terminal == "QUALITY" and (x.end <= start or x.start >= end)]
             # Where the question follows without a pause, a noun may be what it asks for.
-            nouns = (end not in breaks or start not in clause_starts) and any(map(_is_plural_noun, within))
+            nouns = (end not in breaks or start not in clause_starts) and any(
+                x.terminal == "ROLE" and not x.cost and end in embedded or _is_plural_noun(x) for x in within
+            )
             qualities = any(_narrows(x) and x.value not in repeated for x in within)
             subject_matter = bool(inside) or nouns or qualities
             if words[0] in _ASKING and start not in tails and start not in chatter:

@@ -49,6 +49,8 @@ class Lattice:
             )
         ]
         self.vocabulary += self._numbers()
+        # The end of a sentence parts two clauses as a comma does.
+        self.vocabulary += [Lexeme(i, i + 1, "_COMMA", cost=1) for i, word in enumerate(words[:-1]) if word == STOP]
         # A slash is "or" in "open/closed", but not in a path.
         known = [any(word in lexicon.words for lexicon in lexicons) for word in words]
         slashes = (
@@ -227,7 +229,7 @@ class Lattice:
                 if (cost := _reachable(lexeme.end, length, anywhere, closing).get(length)) is not None:
                     ends[lexeme.end][length] = cost
             for end, cost in ends[lexeme.end].items():
-                if end == length or self.tokens[end].word != STOP:
+                if end != length - 1 or self.tokens[end].word != STOP:
                     stretched.append(replace(lexeme, end=end, cost=lexeme.cost + cost))
                     if lexeme.start and lexeme.start in starts:
                         stretched.append(

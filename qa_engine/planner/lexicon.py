@@ -211,6 +211,8 @@ class _Builder:
             values = spellings.get(phrase) or parts[phrase]
             cost = (0 if spellings.get(phrase) else 2) + (2 if phrase in taken else 0)
             cost += label in self.schema.builtin_labels
+            # A place whose name is any ordinary word, such as the channel "incidents".
+            cost += bool(spec.prepositions) and all(value.islower() for value in values)
             if phrase and phrase not in english().function_words:
                 test = Test(labels, name, "in", tuple(values))
                 self.qualities[phrase, cost].append(test)

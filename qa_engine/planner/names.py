@@ -108,7 +108,9 @@ class PartialNames:
         self.index, self.links, self.tokens = index, links, tokens
         function_words = english().function_words
         self.content = [
-            i for i, x in enumerate(tokens) if x.text and (x.word not in function_words or _may_be_a_name(x))
+            i
+            for i, x in enumerate(tokens)
+            if x.text and (x.word not in function_words or _may_be_a_name(x) or (x.glued and x.word != "'s"))
         ]
         self.stems = {i: {stem(tokens[i].text), *_short_forms().get(stem(tokens[i].text), ())} for i in self.content}
         for found in wholes:

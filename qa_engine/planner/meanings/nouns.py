@@ -267,7 +267,8 @@ def relative_clause(domain: Domain, phrase: Phrase, condition: Condition) -> Mea
 def contact_clause(domain: Domain, phrase: Phrase, gapped: Condition) -> Meanings[Phrase]:
     core = core_of(gapped)
     if isinstance(core, Frame) and core.subject is not None and (core is not gapped or core.form != "state"):
-        yield from () if core.inverted else _modified(domain, phrase, gapped)
+        titled = core.subject.kind == "name" and core.subject.labels <= domain.links.titled
+        yield from ((x, cost + titled) for x, cost in _modified(domain, phrase, gapped) if not core.inverted)
 
 
 @rule

@@ -121,7 +121,9 @@ def wh_count(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 @rule
 def wh_modified(domain: Domain, wh: Phrase, condition: Condition) -> Meanings[Phrase]:
     if wh.kind == "pronoun" and is_reduced(condition):
-        yield from restrict(domain, wh, condition)
+        # "Which of the teams" asks for teams, not for what is theirs.
+        partitive = isinstance(condition, Frame) and condition.word == "of"
+        yield from ((phrase, cost + partitive) for phrase, cost in restrict(domain, wh, condition))
 
 
 @rule

@@ -13,6 +13,7 @@ from qa_engine.planner.forms import (
     Set,
     Several,
     Stored,
+    Strength,
     Test,
     Unknown,
     Values,
@@ -25,7 +26,7 @@ from qa_engine.planner.forms import (
 )
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
 from qa_engine.planner.meanings.reasons import and_when, and_why
-from qa_engine.planner.phrases import Meanings, Phrase, Scales, rule
+from qa_engine.planner.phrases import Meanings, Phrase, Scales, ranked_hop, rule
 
 
 def _asked_after(domain: Domain, head: Head) -> Nodes | None:
@@ -123,6 +124,22 @@ def restated(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
 def if_so_question(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     if isinstance(first, Whether):
         yield from ((head, cost - 1) for head, cost in restated(domain, first, second))
+
+
+@rule
+def only_the_top(domain: Domain, head: Head) -> Meanings[Head]:
+    if isinstance(head, Nodes) and isinstance(head.of, Best) and isinstance(head.of.measure, Strength):
+        yield head, 0
+    elif isinstance(head, Nodes) and (hop := ranked_hop(head.of)):
+        yield Nodes(Best(head.of.labels, head.of, Strength(hop), True)), 0
+
+
+@rule
+def asked_again(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
+    """The same thing asked twice, once perhaps as yes or no."""
+    asked = [_asked_after(domain, head) or head for head in (first, second)]
+    if asked[0] == asked[1]:
+        yield first if isinstance(first, Count) else second if isinstance(second, Count) else asked[0], 0
 
 
 @rule

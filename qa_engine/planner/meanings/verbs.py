@@ -49,6 +49,8 @@ def marked_by(frame: Frame, word: str) -> tuple[Sense, ...]:
         link = sense.link
         if sense.preposition == word:
             senses.append(replace(sense, preposition=None))
+        elif word == "from" and sense.preposition in ("by", "of"):
+            senses.append(replace(sense, preposition=None, cost=sense.cost + _WRONG_PREPOSITION))
         elif word in _LIGHT and sense.preposition in (*_LIGHT, None) and link and not link.subjects & link.objects:
             if word != "about" or sense.preposition:
                 senses.append(replace(sense, preposition=None, cost=sense.cost + _WRONG_PREPOSITION))
