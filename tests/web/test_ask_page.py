@@ -26,6 +26,13 @@ def test_an_example_is_answered_and_back_returns(visit, page, meridian):
     expect(page.get_by_role("heading", name="Ask, and see the proof")).to_be_visible()
 
 
+def test_the_page_does_not_wait_for_examples(visit, page, meridian):
+    page.route("**/api/examples*", lambda held: None)
+    visit(meridian)
+    ask(page, "Who owns Zanzibar?")
+    expect(page.locator(".verdict")).to_have_attribute("data-status", "no_evidence")
+
+
 def test_evidence_is_laid_out_along_the_path_and_is_also_a_list(visit, page, meridian):
     visit(meridian, q=WHY)
     expect(page.locator(".reading")).to_contain_text("Adopt usage-based pricing for Atlas")
@@ -89,7 +96,7 @@ def test_refusals_say_what_kind_they_are_and_offer_buttons(visit, page, meridian
     visit(meridian, q="Who owns Zanzibar?")
     expect(verdict).to_contain_text(re.compile("No evidence.*Not found Zanzibar"))
     for question, title in (
-        ("Which teams grudgingly own Atlas?", "Not understood"),
+        ("Who grudgingly owns Atlas?", "Not understood"),
         ("Who does Sam report to?", "Ambiguous"),
     ):
         ask(page, question)

@@ -31,6 +31,11 @@ def test_a_superseded_memory_stands_struck_out_under_its_successor_with_the_reas
     expect(page.get_by_role("complementary")).to_contain_text("Reason: It starts faster")
 
 
+def test_an_empty_list_gives_a_command_that_writes_to_this_tenant(visit, page, meridian):
+    visit(meridian, view="memory")
+    expect(page.locator("pre")).to_contain_text(f'qa remember "We use Hono" --tenant {meridian} --key')
+
+
 def test_each_session_has_a_timeline(visit, page, tenant, agent):
     agent("scout").record_episode("Read the logs")
     agent("scout").remember("The disk is full")

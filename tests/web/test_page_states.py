@@ -82,8 +82,9 @@ def test_an_empty_install_explains_importing_and_then_asks_for_tokens(page, serv
 
 def test_a_database_that_is_down_and_a_server_that_is_gone_are_told_apart(page, serving, tmp_path):
     with serving(FALKORDB_URL=f"unix://{tmp_path}/absent.sock") as site:
-        page.goto(site)
+        page.goto(f"{site}/?tenant=north")
         expect(page.get_by_role("alert")).to_contain_text("The database is not available")
+        expect(page.get_by_label("Tenant")).to_have_value("north")
     page.get_by_role("button", name="Try again").click()
     expect(page.get_by_role("alert")).to_contain_text("The server cannot be reached")
 

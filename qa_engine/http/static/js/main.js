@@ -49,6 +49,8 @@ async function render() {
   } catch (error) {
     if (signal.aborted) return;
     if (error.status !== 400) known.status = null;
+    const { tenant } = currentRoute();
+    if (error.status === 503 && tenant && !known.tenants.length) known.tenants = [tenant];
     page = failure(error, known.tenants);
   }
   if (signal.aborted) return;

@@ -14,7 +14,7 @@ function notice({ title, symbol, tone = "info" }, ...body) {
 
 const retry = (text) => button({ id: "retry", class: "primary", onclick: () => go(currentRoute()) }, text);
 const step = (text, command) => [h("h2", {}, text), code(command)];
-const tenantOption = (tenant) => (/^\w[\w.-]*$/.test(tenant ?? "") ? ` --tenant ${tenant}` : "");
+export const tenantOption = (tenant) => (/^\w[\w.-]*$/.test(tenant ?? "") ? ` --tenant ${tenant}` : "");
 
 function tenantLinks(tenants) {
   return h(
@@ -120,8 +120,10 @@ export function failure(error, tenants) {
         "The server cannot be reached",
         h("p", {}, "Check your connection, and that ", h("code", {}, "qa serve"), " is running."),
       );
-    case 503:
-      return problem("The database is not available", reason);
+    case 503: {
+      const title = "The database is not available";
+      return problem(title, h("p", {}, error.message.replace(`${title}. `, "")));
+    }
     default:
       if (!(error instanceof ApiError)) reportError(error);
       return problem("That did not work", reason);

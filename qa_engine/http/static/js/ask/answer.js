@@ -94,7 +94,7 @@ export function proof(answer, more) {
   return { element, mounted: graph.mounted };
 }
 
-/** `ask(question)` follows a suggestion. `examples` are offered when a refusal has no suggestion of its own. */
+/** `ask(question)` follows a suggestion. `examples` is shown when a refusal has no suggestion of its own. */
 export function answerPage(answer, { ask, more, examples }) {
   const shown = answer.answers.length ? proof(answer, more) : null;
   const remembered = shown && answer.answers.every((item) => item.label === "Memory");
@@ -119,7 +119,7 @@ export function answerPage(answer, { ask, more, examples }) {
     answer.unresolved.length > 0 &&
       h("p", { class: "reading" }, h("span", {}, "Not found"), " ", answer.unresolved.join(", ")),
     help && h("p", { class: "muted" }, help),
-    questionButtons(offer, answer.suggestions, ask) ?? questionButtons("Questions that work here", examples, ask),
+    questionButtons(offer, answer.suggestions, ask) ?? examples,
     !shown && answer.cypher && disclosure({ class: "listed" }, "Cypher", () => query(answer)),
   );
   return { element: h("div", {}, verdict, shown?.element), focus: verdict, mounted: shown?.mounted };

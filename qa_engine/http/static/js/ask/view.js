@@ -1,6 +1,6 @@
 import { get, post } from "../api.js";
 import { combobox } from "../combobox.js";
-import { announce, button, h } from "../dom.js";
+import { announce, button, h, replace } from "../dom.js";
 import { amend, currentRoute, go, link } from "../route.js";
 import { answerPage, questionButtons, unaskedPage } from "./answer.js";
 import { acceptAsker, askerForm, isPersonal, rememberedAsker } from "./asker.js";
@@ -53,7 +53,15 @@ function trail({ after, as }) {
   );
 }
 
-const examplesFor = async (signal) => (await get("examples", {}, { signal })).examples;
+/** Filled in when the examples come: they are only an aid, so the page neither waits for them nor fails with them. */
+function exampleButtons(title, ask, signal, most) {
+  const element = h("div", { class: "examples" });
+  get("examples", {}, { signal }).then(
+    ({ examples }) => replace(element, questionButtons(title, examples.slice(0, most), ask)),
+    () => element.remove(),
+  );
+  return element;
+}
 
 function asking(route, after) {
   return (q) => {
@@ -62,7 +70,7 @@ function asking(route, after) {
   };
 }
 
-async function welcome(route, signal) {
+function welcome(route, signal) {
   const ask = asking(route, []);
   const box = questionBox(route, ask);
   const element = h(
@@ -71,7 +79,7 @@ async function welcome(route, signal) {
     h("h1", {}, "Ask, and see the proof"),
     h("p", {}, "Every answer comes with the path through the graph that supports it."),
     box.element,
-    questionButtons("Try a question", await examplesFor(signal), ask),
+    exampleButtons("Try a question", ask, signal),
   );
   return { element, mounted: () => matchMedia("(pointer: fine)").matches && box.input.focus() };
 }
@@ -110,7 +118,7 @@ export async function askView(route, signal) {
   const ask = asking(route, answer.context ? [...currentRoute().after, route.q] : route.after);
 
   const stuck = !answer.answers.length && !answer.suggestions.length;
-  const examples = stuck ? (await examplesFor(signal)).slice(0, EXAMPLES_AFTER_REFUSAL) : [];
+  const examples = stuck && exampleButtons("Questions that work here", ask, signal, EXAMPLES_AFTER_REFUSAL);
   const limit = Math.min(answer.total, MAX_ITEMS);
   const showAll = () => go({ ...currentRoute(), limit });
   const more =

@@ -2,7 +2,8 @@
 import { h } from "../dom.js";
 import { moment } from "../format.js";
 import { nodeLink } from "../labels.js";
-import { link } from "../route.js";
+import { tenantOption } from "../notices.js";
+import { currentRoute, link } from "../route.js";
 import { code } from "../widgets.js";
 
 export const time = (iso) => iso && h("time", { datetime: iso }, moment(iso));
@@ -22,6 +23,8 @@ export function nodeChips(title, nodes) {
   return nodes.length > 0 && h("p", { class: "about" }, h("span", { class: "muted" }, title), nodes.map(nodeLink));
 }
 
+/** `command` names this tenant, as a write that names none goes to the default one. */
 export function nothingYet(title, text, command) {
-  return h("section", { class: "panel nothing" }, h("h2", {}, title), h("p", { class: "muted" }, text), code(command));
+  const named = command.replace(/(?= --)|$/, tenantOption(currentRoute().tenant));
+  return h("section", { class: "panel nothing" }, h("h2", {}, title), h("p", { class: "muted" }, text), code(named));
 }
