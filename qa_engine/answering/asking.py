@@ -76,7 +76,7 @@ def _answer(setting: Setting, plan: Plan, verdict: Verdict, limit: int) -> Answe
     if not verdict.is_answered and (remembered := _from_memory(setting, plan, verdict)):
         remembered.answers = remembered.answers[:limit]
         return remembered
-    if verdict.outcomes:
+    if verdict.is_answered or (verdict.outcomes and plan.may_deny):
         return _found(setting, plan, verdict.outcomes[0], limit)
     return _unknown_name(setting, plan, verdict) if verdict.unknown else _not_understood(setting, plan)
 

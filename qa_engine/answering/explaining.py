@@ -24,5 +24,5 @@ def explanation(plan: Plan, reader: Reader) -> dict[str, list[str]]:
     return {
         "words": [f"{plan.lattice.text(stretch)}: {', '.join(found)}" for stretch, found in sorted(classes.items())],
         "names": names[:_MOST_LINES],
-        "readings": [f"{text} (cost {cost})" for cost, text in dict.fromkeys(readings)][:_MOST_LINES],
+        "readings": [f"{text} (cost {cost:.0f})" for cost, text in dict.fromkeys(readings)][:_MOST_LINES],
     }

@@ -1,5 +1,6 @@
 """Finds the clauses around a question that only explain why it is asked: "I just got paged, ..." """
 
+import math
 from collections.abc import Iterator, Sequence
 
 from qa_engine.planner.chart import Lexeme
@@ -9,15 +10,20 @@ from qa_engine.planner.lexicon import CHATTER, EMBEDDING, TAIL
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 ASIDE = 5
+# Each unit of an aside's cost carries this much more, by which the rest of a reading's cost can be told from it.
+_ASIDE_MARK = 2**-10
+_SUBJECT_MARK = 2**-20  # likewise, for an aside that names something
 _JOINERS = ("but", "and", "so", "because")
 _ASKING = ("who", "which", "what", "whom", "whose", "when", "where", "why")
 _EMBEDDED = (*_ASKING, "how", "whether", "if", "the", "a", "all", "every")
+_WHILE = ("before", "after", "until", "while", "when", "back")
+_PAST = ("was", "were", "did", "had", "led", "ran")
 _FIRST_PERSON = ("i", "me", "my")
 _OPENS_QUESTION = ("if", "is", "are", "was", "were", "do", "does", "did", "has", "have", "list", "given", "assuming")
 _SHORTEST_STATEMENT = 3  # words
 
 
-def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple[int, int, int]]:
+def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple[int, int, float]]:
     """Each stretch that can be passed over without changing the answer, and its cost."""
     breaks = [i for i, x in enumerate(tokens) if not x.quote and (x.word in (PAUSE, STOP) or x.word in _JOINERS)]
     clause_starts = {0, *(position + 1 for position in breaks), *(i for i in breaks if tokens[i].word in _JOINERS[2:])}
@@ -42,7 +48,7 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
     for start, end in restating.items():
         # "Leaf projects, i.e. projects that nothing depends on".
         if not any(x.end <= start and x.cost <= 1 for x in naming) and not _restricts([x.word for x in tokens[:start]]):
-            yield 0, end, 2 * ASIDE
+            yield 0, end, 2 * ASIDE * (1 + _ASIDE_MARK)
     pointing = {x.start for x in naming if _points_back(tokens, x)}
     names = [x for x in naming if x.cost <= 1 and x.start not in pointing]
     sure = [x for x in naming if x.cost <= 4 or x.start in pointing or _is_capitalised(tokens, x)]
@@ -60,6 +66,10 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
             )
             qualities = any(_narrows(x) and x.value not in repeated for x in within)
             subject_matter = bool(inside) or nouns or qualities
+            if words[0] in _WHILE and (
+                words[1:2] == ["joining"] or any(x.endswith("ed") and x != "need" or x in _PAST for x in words)
+            ):
+                break  # "Before I joined, who owned it?" asks about another time.
             if words[0] in _ASKING and start not in tails and start not in chatter:
                 break
             if _asks(tokens, start, end) and (
@@ -68,14 +78,27 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
                 break
             if subject_matter and start not in clause_starts:
                 break
-            taken_up = bool(inside) and any(position > end for position in pointing)
+            taken_up = (
+                bool(inside) and words[0] not in english().prepositions and any(position > end for position in pointing)
+            )
             if end in embedded and end not in breaks:
                 passable = start in chatter or not set(words).isdisjoint(_FIRST_PERSON) or "you" in words
             else:
-                passable = start in chatter or start in tails or taken_up or _is_statement(tokens, start, end)
+                doing = words[0] in _WHILE and _word(tokens, start + 1).endswith("ing")
+                passable = doing or start in chatter or start in tails or taken_up or _is_statement(tokens, start, end)
             # What it speaks of could be meant to narrow a question that names nothing itself.
             if passable and (not subject_matter or any(x.end <= start or x.start >= end for x in sure)):
-                yield start, end, ASIDE + words.count(PAUSE) + len(inside) + 2 * (subject_matter and end not in breaks)
+                cost = ASIDE + words.count(PAUSE) + len(inside) + 2 * (subject_matter and end not in breaks)
+                yield start, end, cost * (1 + _ASIDE_MARK) + subject_matter * _SUBJECT_MARK
+
+
+def strain(cost: float) -> int:
+    """How far a reading strays from the plain sense of the words that it does not pass over."""
+    return math.floor(cost) - round(cost % 1 / _ASIDE_MARK)
+
+
+def drops_subject_matter(cost: float) -> bool:
+    return cost % _ASIDE_MARK > 0
 
 
 def _word(tokens: Sequence[Token], position: int) -> str:

@@ -49,6 +49,11 @@ class Lattice:
             )
         ]
         self.vocabulary += self._numbers()
+        # After a comma, "who" and "which" begin a question sooner than they narrow the noun before them.
+        self.vocabulary = [
+            replace(x, cost=x.cost + 4) if x.terminal == "_THAT" and words[x.start - 1] in (PAUSE, STOP) else x
+            for x in self.vocabulary
+        ]
         # The end of a sentence parts two clauses as a comma does.
         self.vocabulary += [Lexeme(i, i + 1, "_COMMA", cost=1) for i, word in enumerate(words[:-1]) if word == STOP]
         # A slash is "or" in "open/closed", but not in a path.

@@ -245,7 +245,10 @@ class _Builder:
             self.lexicon.add(adverb, "ADVERB", link)
         for verb, _ in weighted(table.effects):
             self.add_verb(verb, Sense(link, preposition="if"))
-        for noun, weight in weighted(table.abilities):
+        typed = [f"{spaced(link.steps[0].type)} (edge|relationship|relation|link)"] * (
+            len(link.steps) == 1 and not table.requires
+        )
+        for noun, weight in weighted([*table.abilities, *typed]):
             for phrase in (noun, plural(noun)):
                 self.lexicon.add(phrase, "ABILITY", link, weight)
         self.add_nouns(table.abilities, "ROLE", Phrase(Every(link.subjects), link, plural=True), 1)

@@ -13,10 +13,10 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from qa_engine.planner.asides import ASIDE
+from qa_engine.planner.asides import ASIDE, drops_subject_matter, strain
 from qa_engine.planner.chart import BudgetExceeded, parse
 from qa_engine.planner.finishing import finish, is_whole
-from qa_engine.planner.forms import And, Head, Hop, Span, Unknown, Whether, walk
+from qa_engine.planner.forms import And, Head, Hop, Named, Span, Test, Unknown, Whether, walk
 from qa_engine.planner.lattice import UNKNOWN_NAME, Lattice
 from qa_engine.planner.lexicon import Lexicon
 from qa_engine.planner.links import Links
@@ -37,6 +37,8 @@ from qa_engine.planner.spelling import corrections
 from qa_engine.planner.tokens import Token, tokenize
 
 MOST_TOKENS = 150
+MOST_STRAIN = 7
+_MOST_STRAIN_TO_DENY = 4
 _OWNING = "OWNS"
 _MOST_SLIPS = 3
 _MOST_RESPELLINGS = 4
@@ -76,6 +78,11 @@ class Plan:
     @property
     def cost(self) -> int:
         return min(self.costs.values(), default=1000) + len(self.corrected)
+
+    @property
+    def may_deny(self) -> bool:
+        """Whether its reading is sure enough for "no evidence". A strained one that finds nothing was likely misread."""
+        return strain(min(self.costs.values(), default=0)) <= _MOST_STRAIN_TO_DENY
 
     def finished(self) -> dict[Head, int]:
         """Every reading, and not only the cheapest."""
@@ -135,8 +142,7 @@ class Planner:
         length = len(lattice.tokens)
         lexemes = lattice.lexemes(names, self.referents, unknown)
         result = parse(question_tables(), lexemes, length, Domain(self.links, self.today))
-        readings = {x: cost for x, cost in result.readings.items() if cost < ASIDE or not getattr(x, "bare", False)}
-        readings = {head: cost for head, cost in readings.items() if is_whole(head)}
+        readings = {head: cost for head, cost in result.readings.items() if _is_credible(head, cost, self.links)}
         stuck = next((i for i in range(result.reached, length) if lattice.tokens[i].text), None)
         return Plan(lattice, [], readings, names, stuck_at=None if stuck is None else lattice.span((stuck, stuck + 1)))
 
@@ -204,13 +210,27 @@ class Planner:
         yield best
 
 
+def _is_credible(head: Head, cost: float, links: Links) -> bool:
+    """A reading that the words allow only when forced is more likely chance than what was meant."""
+    forms = list(walk(head))
+    unknown = len({x.span for x in forms if isinstance(x, Unknown)})
+    if strain(cost) > MOST_STRAIN + UNKNOWN_NAME * unknown or (cost >= ASIDE and getattr(head, "bare", False)):
+        return False
+    # What a lead-in names could be meant to narrow a question that names nothing itself.
+    if drops_subject_matter(cost) and not any(
+        isinstance(x, Named | Unknown) or (isinstance(x, Test) and links.is_place(x)) for x in forms
+    ):
+        return False
+    return is_whole(forms)
+
+
 def _stand_as_names(head: Head, cost: int, known: set[Span]) -> bool:
     """Whether each unknown name of a reading stands where a name would, and not, like "salary", where a noun would."""
     forms = list(walk(head))
     if not any(isinstance(x, Unknown) for x in forms):
         return False
     # A known name of the wrong kind is believed only in a question that is otherwise plain.
-    if cost > UNKNOWN_NAME + 1 and any(isinstance(x, Unknown) and x.span in known for x in forms):
+    if strain(cost) > UNKNOWN_NAME + 1 and any(isinstance(x, Unknown) and x.span in known for x in forms):
         return False
     described = (x for x in forms if isinstance(x, And) and any(isinstance(part, Hop) for part in x.parts))
     nouns = (part for x in described for part in x.parts if isinstance(part, Unknown))

@@ -2,16 +2,17 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import Head, Nodes, Several
-from qa_engine.planner.meanings.clauses import HAVE
-from qa_engine.planner.meanings.domain import Domain, is_loose_title, is_plain
+from qa_engine.planner.forms import Depth, Head, Link, Nodes, Several
+from qa_engine.planner.meanings.clauses import HAVE, INVERTED
+from qa_engine.planner.meanings.domain import Domain, anything, is_loose_title, is_plain
 from qa_engine.planner.meanings.measures import property_setting
 from qa_engine.planner.meanings.nouns import possessed
-from qa_engine.planner.meanings.questions import ask_choice, ask_fragment, ask_subject
+from qa_engine.planner.meanings.questions import ask_choice, ask_fragment, ask_subject, ask_whether_embedded
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.sequels import going_by
 from qa_engine.planner.meanings.values import attribute_of
-from qa_engine.planner.phrases import Condition, Frame, Meanings, Phrase, Scales, core_of, rule, with_core
+from qa_engine.planner.meanings.verbs import direct_object, prepositional_object
+from qa_engine.planner.phrases import Condition, Frame, Meanings, Phrase, Scales, Sense, core_of, rule, with_core
 
 Facet = Phrase | Scales  # a noun such as "owner", or a property
 _TERSE = 3
@@ -83,6 +84,50 @@ def ask_about_topic(domain: Domain, topic: Phrase, wh: Phrase, predicate: Condit
         senses = tuple(replace(sense, preposition=None) for sense in core.senses if sense.preposition != "if")
         filled = with_core(predicate, replace(core, senses=senses, object=topic, marked=True))
         yield from ((head, cost + 2) for head, cost in ask_subject(domain, wh, filled))
+
+
+@rule
+def ask_whether_verb_first(
+    domain: Domain, verb: Frame, subject: Phrase, preposition: Frame | None, phrase: Phrase
+) -> Meanings[Head]:
+    """ "Works Ada on Atlas?", as other languages ask it."""
+    if verb.form == "present" and subject.kind == "name":
+        frames = (
+            prepositional_object(domain, verb, preposition, phrase)
+            if preposition
+            else direct_object(domain, verb, phrase)
+        )
+        for frame, cost in frames:
+            yield from (
+                (x, cost + extra + INVERTED)
+                for x, extra in ask_whether_embedded(domain, subject, frame)
+                if frame.object
+            )
+
+
+@rule
+def ask_whether_verb_first_directly(domain: Domain, verb: Frame, subject: Phrase, phrase: Phrase) -> Meanings[Head]:
+    return ask_whether_verb_first(domain, verb, subject, None, phrase)
+
+
+@rule
+def ask_whether_linked(domain: Domain, depth: Depth | None, link: Link, start: Phrase, end: Phrase) -> Meanings[Head]:
+    """ "Is there a dependency path from A to B?" """
+    return ask_whether_embedded(domain, start, Frame((Sense(link),), "present", object=end, marked=True, depth=depth))
+
+
+@rule
+def ask_whose_is(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    held = (
+        way for x in domain.links.all if x.table and x.table.exclusive and x.table.implied for way in (x, x.inverse)
+    )
+    frame = Frame(
+        tuple(Sense(link) for link in held if link.subjects <= domain.links.animate),
+        "present",
+        object=phrase,
+        marked=True,
+    )
+    yield from ((head, cost - 1) for head, cost in ask_subject(domain, anything(domain.links.animate), frame))
 
 
 @rule

@@ -305,6 +305,12 @@ def shared(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 
 
 @rule
+def shared_by(domain: Domain, phrase: Phrase, owners: Phrase) -> Meanings[Phrase]:
+    if owners.joiner in ("and", "both"):
+        yield from possessed(domain, replace(owners, joiner="both"), phrase)
+
+
+@rule
 def role_narrowed(domain: Domain, role: Phrase, noun: Phrase) -> Meanings[Phrase]:
     if role.labels & noun.labels and not role.plural:
         yield replace(add(role, noun.set), plural=noun.plural, top=None if noun.plural else role.top), 0

@@ -111,6 +111,12 @@ def wh_pronoun_among(domain: Domain, word: str, phrase: Phrase) -> Meanings[Phra
 
 
 @rule
+def wh_among_those(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Phrase]:
+    if wh.kind == "noun" and (phrase.plural or phrase.kind == "pronoun"):
+        yield from restrict(domain, wh, Identity(phrase))
+
+
+@rule
 def wh_count(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
     if phrase.kind != "name" or phrase.plural:
         yield from (
@@ -227,7 +233,7 @@ def ask_whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanin
 
 
 def _among(domain: Domain, wh: Phrase, choices: Phrase, predicate: Condition, cost: int = 0) -> Meanings[Head]:
-    if is_plain(choices) and choices.plural and (nodes := choices.within(wh.labels)):
+    if is_plain(choices) and (choices.plural or choices.kind == "pronoun") and (nodes := choices.within(wh.labels)):
         for extra in agreement(None, predicate):
             yield from _asking(domain, add(wh, nodes), predicate, cost=cost + extra)
 

@@ -51,7 +51,12 @@ def _asked_after(domain: Domain, head: Head) -> Nodes | None:
 @rule
 def if_so_which(domain: Domain, head: Head) -> Meanings[Head]:
     if nodes := _asked_after(domain, head):
-        yield Several((head, nodes)) if isinstance(head, Count) else nodes, 0
+        yield Several((head, nodes)) if isinstance(head, Count) else nodes, -1
+
+
+@rule
+def which_are_they(domain: Domain, head: Head) -> Meanings[Head]:
+    yield from ((nodes, 3) for nodes, _ in if_so_which(domain, head))
 
 
 @rule

@@ -170,6 +170,7 @@ def ability(domain: Domain, have: Frame, extreme: str | None, link: Link) -> Mea
     """ "Has experience with"."""
     if have.word == "have":
         senses = tuple(Sense(link, preposition=word) for word in _ABILITY_PREPOSITIONS)
+        senses += (Sense(link.inverse, preposition="from"),)
         yield replace(Frame(senses, have.form), extreme=extreme), 0
 
 
@@ -220,6 +221,8 @@ def resumptive(domain: Domain, have: Frame, predicate: Condition) -> Meanings[Fr
     if have.word != "have" or not isinstance(core, Frame) or is_negated(predicate) or not _is_open(core):
         return
     if have.object is not None and not isinstance(predicate, Junction) and not have.adjuncts:
+        if core.word in ("for", "about"):
+            yield have, 1
         senses = tuple(replace(x, link=x.link.inverse) for x in without_preposition(core) if x.link is not None)
         if senses:
             yield replace(core, senses=senses, form=have.form, word="", object=have.object, marked=True), 0
