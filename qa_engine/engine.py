@@ -109,11 +109,16 @@ class Engine:
         )
 
     def memory(
-        self, tenant: str | None = None, *, agent: str | None = None, session: str | None = None
+        self,
+        tenant: str | None = None,
+        *,
+        agent: str | None = None,
+        session: str | None = None,
+        source: str | None = None,
     ) -> "MemoryStore":
         from qa_engine.memory import MemoryStore
 
-        return MemoryStore(self.database, self._name(tenant), agent=agent, session=session)
+        return MemoryStore(self.database, self._name(tenant), agent=agent, session=session, source=source)
 
     def lessons(self, tenant: str | None = None, *, agent: str | None = None, session: str | None = None) -> "Lessons":
         from qa_engine.lessons.service import Lessons

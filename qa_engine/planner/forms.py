@@ -164,7 +164,9 @@ class Compare(Set, frozen=True):
 
 
 class Best(Set, frozen=True):
-    """The first `count` by a measure, with all who tie; a count of 0 only sorts. With `per`, the best of each group."""
+    """The first `count` by a measure, with all who tie; a count of 0 only sorts, and -2 is the second alone.
+
+    With `per`, the best of each group."""
 
     of: Set
     measure: Measure

@@ -22,6 +22,7 @@ from qa_engine.planner.tokens import PAUSE, STOP, Token
 UNKNOWN_NAME = 7
 _LONGEST_UNKNOWN = 10
 _INSIDE_A_NAME = 3
+_AFTER_A_PAUSE = 6
 _MULTIPLIERS = {"hundred": 100, "thousand": 1_000, "k": 1_000, "million": 1_000_000, "m": 1_000_000, "billion": 10**9}
 _NUMBER = re.compile(r"(\d{1,15}(?:\.\d{1,9})?)([km]?)")
 
@@ -51,7 +52,9 @@ class Lattice:
         self.vocabulary += self._numbers()
         # After a comma, "who" and "which" begin a question sooner than they narrow the noun before them.
         self.vocabulary = [
-            replace(x, cost=x.cost + 4) if x.terminal == "_THAT" and words[x.start - 1] in (PAUSE, STOP) else x
+            replace(x, cost=x.cost + _AFTER_A_PAUSE)
+            if x.terminal == "_THAT" and words[x.start - 1] in (PAUSE, STOP)
+            else x
             for x in self.vocabulary
         ]
         # The end of a sentence parts two clauses as a comma does.

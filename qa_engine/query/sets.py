@@ -314,10 +314,16 @@ class Finder:
                 groups[group].append(key)
         result: Matches = {}
         for keys in groups.values():
-            ranking = sorted((values[key][0] for key in keys), reverse=best.highest)
+            own = [values[key][0] for key in keys]
+            ranking = sorted(set(own) if best.count < 0 else own, reverse=best.highest)
+            if best.count > 1 and isinstance(best.measure, Strength):
+                # Experts have a whole order, by strength and then by name, so the top three are three.
+                keys = sorted(
+                    keys, key=lambda x: (values[x][0] * (-1 if best.highest else 1), matches[x].node.name.casefold())
+                )[: best.count]
             places = {value: place for place, value in reversed(list(enumerate(ranking)))}
             for key in keys:
-                if not best.count or places[values[key][0]] < best.count:
+                if not best.count or places[values[key][0]] < best.count or places[values[key][0]] == -best.count - 1:
                     result[key] = replace(_with_proof(matches[key], values[key][1]), distance=places[values[key][0]])
         if best.count == 0:
             result |= {key: replace(x, distance=len(matches)) for key, x in matches.items() if key not in result}

@@ -148,6 +148,9 @@ class Reader(Vocabulary):
         group = f", for each of {self.phrase(best.per.target)}" if best.per else ""
         if best.count == 0:
             return f"{nodes}, sorted by {self.measure(measure, best.labels)}"
+        if best.count < 0:
+            place = english().valued["ORDINAL"][str(-best.count)][0]
+            return f"{nodes} with the {place} {'highest' if best.highest else 'lowest'} {self.measure(measure, best.labels)}{group}"
         if best.count > 1:
             nodes = f"the {'top' if best.highest else 'bottom'} {best.count} {nodes.removeprefix('the ')}"
             return f"{nodes} by {self.measure(measure, best.labels)}{group}"

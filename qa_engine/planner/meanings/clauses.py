@@ -19,6 +19,7 @@ from qa_engine.planner.phrases import (
     Precedes,
     Quality,
     Scales,
+    Sense,
     Tensed,
     core_of,
     form_of,
@@ -257,6 +258,36 @@ def plain_relative(domain: Domain, gapped: Condition) -> Meanings[Condition]:
 def bare_fronted_relative(domain: Domain, preposition: Frame, subject: Phrase) -> Meanings[Condition]:
     """ "For which no owner is recorded"."""
     yield replace(preposition, subject=subject), 0
+
+
+def _within(domain: Domain) -> Frame:
+    senses = (
+        Sense(way)
+        for link in domain.links.all
+        if link.table
+        for way, words in ((link, link.table.prepositions), (link.inverse, link.table.inverse_prepositions))
+        if "in" in words
+    )
+    return Frame(tuple(senses), "state", "in", marked=True)
+
+
+@rule
+def outside(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
+    yield Negation(replace(_within(domain), object=phrase)), 0
+
+
+@rule
+def outside_place(domain: Domain, quality: Quality) -> Meanings[Condition]:
+    if all(map(domain.links.is_place, quality.options)):
+        yield Negation(quality), 0
+
+
+@rule
+def where_relative(domain: Domain, subject: Phrase, predicate: Condition | None = None) -> Meanings[Condition]:
+    """ "The team where Ada works"."""
+    if subject.kind == "name" or subject.ranking or predicate is not None:
+        kind = "be" if predicate is None else None
+        yield from ((x, cost + 1) for x, cost in fronted_relative(domain, _within(domain), kind, subject, predicate))
 
 
 @rule

@@ -25,6 +25,7 @@ from qa_engine.planner.phrases import (
     Comparison,
     Condition,
     Frame,
+    Junction,
     Meanings,
     Negation,
     Period,
@@ -154,6 +155,31 @@ def graded(domain: Domain, direction: str, scales: Scales) -> Meanings[Superlati
 
 
 @rule
+def nth_best(domain: Domain, place: str, superlative: Superlative) -> Meanings[Superlative]:
+    if superlative.count == 1:
+        yield replace(superlative, count=-int(place)), 0
+
+
+@rule
+def property_between(
+    domain: Domain, scales: Scales, least: float, _: Scales | None, most: float, __: Scales | None
+) -> Meanings[Condition]:
+    yield Junction((Comparison(scales, ">=", least), Comparison(scales, "<=", most)), "and"), 0
+
+
+@rule
+def amount_of_grade(domain: Domain, amount: Amount, unit: Scales | None, scales: Scales) -> Meanings[Condition]:
+    """ "Under 500 km long"."""
+    if own := tuple(x for x in (scales if unit is None else measures_among(scales, unit)) if x.high):
+        yield Comparison(own, amount.operator, amount.bound), 0
+
+
+@rule
+def that_of(domain: Domain, holder: Phrase) -> Meanings[Frame]:
+    yield replace(HAVE, subject=holder), 0
+
+
+@rule
 def comparative_alone(domain: Domain, scales: Scales) -> Meanings[Superlative]:
     yield Superlative(scales), 1
 
@@ -188,7 +214,7 @@ def ranked_of_two(domain: Domain, superlative: Superlative, phrase: Phrase) -> M
 
 @rule
 def ranked_number(domain: Domain, superlative: Superlative, count: float, phrase: Phrase) -> Meanings[Phrase]:
-    if isinstance(count, int) and count > 0:
+    if isinstance(count, int) and count > 0 and superlative.count == 1:
         yield from ranked(domain, replace(superlative, count=count), phrase)
 
 
@@ -288,7 +314,7 @@ def several(domain: Domain, operator: Order) -> Meanings[Amount]:
 
 @rule
 def compared(domain: Domain, scales: Scales, standard: Any) -> Meanings[Condition]:
-    if isinstance(standard, Phrase | Values | int | float | str):
+    if isinstance(standard, Phrase | Values | Frame | int | float | str):
         yield Comparison(scales, ">", standard), 0
 
 

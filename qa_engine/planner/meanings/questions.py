@@ -60,7 +60,7 @@ _FRAGMENT = 3
 def _asked(phrase: Phrase) -> Meanings[Head]:
     nodes = phrase.closed()
     if is_plain(phrase) and not (phrase.kind == "pronoun" and isinstance(nodes, Every)):
-        yield Count(nodes) if phrase.counted else Nodes(nodes), 0
+        yield Count(nodes) if phrase.counted else Nodes(nodes), int(phrase.role is not None)
 
 
 def _asking(domain: Domain, wh: Phrase, *conditions: Condition, cost: int = 0) -> Meanings[Head]:

@@ -77,9 +77,7 @@ def restrict(domain: Domain, head: Phrase, condition: Condition) -> Meanings[Phr
                 ranking = Ranking(scale.measure, scale.high, condition.count, follows_verb=condition.follows_verb)
                 yield replace(narrowed(head, scale.labels), ranking=ranking), 0
         case Comparison():
-            for scale in fitting(condition.scales, head.labels):
-                if compared := _compared(domain, scale, condition):
-                    yield add(head, compared), 0
+            yield from _by_comparison(domain, head, condition)
         case Identity():
             yield from _identified(head, condition.phrase)
         case Negation():
@@ -131,6 +129,23 @@ def _by_date(domain: Domain, head: Phrase, when: Condition) -> Meanings[Phrase]:
     for scale in domain.scales_named_by("date", head.labels):
         if isinstance(scale.measure, Stored) and (test := domain.date_test(scale.labels, scale.measure, when)):
             yield add(head, test), 1
+
+
+def _by_comparison(domain: Domain, head: Phrase, comparison: Comparison) -> Meanings[Phrase]:
+    bounds = [(comparison.bound, 0)]
+    if isinstance(holder := comparison.bound, Frame) and holder.subject is not None:
+        # "That of X" is X's own measure, or X's own one of what is being compared.
+        bounds = [(holder.subject, 0)] if holder.subject.labels & head.labels else list(restrict(domain, head, holder))
+    for scale in fitting(comparison.scales, head.labels):
+        own = head
+        if head.ranking is not None and head.ranking.measure == scale.measure:
+            # Whatever has a highest point above a mark has a point above it. Nothing follows of one below it.
+            if head.ranking.highest != (scale.high == comparison.operator.startswith(">")):
+                continue
+            own = replace(head, ranking=None)
+        for bound, cost in bounds:
+            if compared := _compared(domain, scale, replace(comparison, bound=bound)):
+                yield add(own, compared), cost
 
 
 def _compared(domain: Domain, scale: Scale, comparison: Comparison) -> Set | None:
@@ -258,6 +273,8 @@ def _reaches(
     if head.role is not None and word == ("have" if gapped else "of") and isinstance(head.set, Every):
         return  # "The owner of X" is nobody who merely belongs to X and owns something else.
     object_labels = head.labels if gapped else other.labels
+    if word == "about" and not (head.labels | other.labels) & (domain.links.titled | domain.links.animate):
+        return
     if word in _IMPLIED_BY and not (_IMPLIED_BY[word] and object_labels <= domain.links.personal):
         loose = is_loose_title(domain, other) or is_loose_title(domain, head)
         for link in (x for x in domain.links.implied(head.labels, other.labels) if x.table or not loose):
@@ -311,7 +328,7 @@ def _by_each(domain: Domain, head: Phrase, frame: Frame, other: Phrase) -> Meani
     parts = tuple(replace(frame, **{place: part}) for part in other.parts)
     if other.joiner == "but not":
         return restrict(domain, head, Junction((parts[0], Negation(parts[1])), "and"))
-    if other.joiner == "or" and other.parts[0].quantifier == "no":
+    if other.joiner == "or" and other.parts[0].quantifier == "no" and not all(x.quantifier for x in other.parts):
         rest = (part if of.quantifier else Negation(part) for part, of in zip(parts, other.parts, strict=True))
         return restrict(domain, head, Junction(tuple(rest), "and"))
     joined = Junction(parts, "and" if other.joiner in ("and", "both") else "or")

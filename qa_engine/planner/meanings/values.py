@@ -155,6 +155,17 @@ def ask_degree(domain: Domain, scales: Scales, phrase: Phrase) -> Meanings[Head]
 
 
 @rule
+def ask_degree_in_units(domain: Domain, units: Scales, scales: Scales, phrase: Phrase) -> Meanings[Head]:
+    return _values(phrase, measures_among(scales, units))
+
+
+@rule
+def on_average(domain: Domain, head: Head) -> Meanings[Head]:
+    if isinstance(head, Values | Total | Grouped) and _is_number(head.measure):
+        yield Total(head.of, head.measure, "average"), 0
+
+
+@rule
 def ask_strength(domain: Domain, subject: Phrase, frame: Frame) -> Meanings[Head]:
     """ "How well does Ada know Kafka?" """
     if is_plain(subject) and frame.object is not None and frame.object.kind == "name":
