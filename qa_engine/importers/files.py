@@ -87,7 +87,7 @@ def _tidied(text: str) -> str:
 
 def stays_inside(folder: Path, path: Path) -> bool:
     """Whether `path`, with its links followed, is still in `folder` (which has none of its own)."""
-    return "\0" not in str(path) and Path(os.path.realpath(path)).is_relative_to(folder)
+    return "\0" not in str(path) and (os.path.realpath(path) + os.sep).startswith(str(folder).rstrip(os.sep) + os.sep)
 
 
 def is_foreign(file: str) -> bool:

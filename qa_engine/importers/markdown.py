@@ -4,18 +4,20 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from typing import Any
-
-from markdown_it import MarkdownIt
+from typing import TYPE_CHECKING, Any
 
 from qa_engine.errors import InputError
 from qa_engine.importers.structured import LimitError, Mapping, list_in, text_in, yaml_documents
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 LONGEST_INLINE = 10_000
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
 _NOT_PROSE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+_UNMARKED = re.compile(r"[^\n\0\\`*_\[<&]*")
 _UNDERLINED = re.compile(r"^(\w.*)\n([=-])\2+[ \t]*$", re.MULTILINE)
 _HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(.*)", re.MULTILINE)
 
@@ -92,6 +94,8 @@ def read_outline(text: str) -> Outline:
 
 
 def plain(markdown: str) -> str:
+    if _UNMARKED.fullmatch(markdown):
+        return markdown[:LONGEST_INLINE].strip()
     pieces = []
     for token in _inline_tokens(markdown):
         if token.type in ("text", "code_inline"):
@@ -126,10 +130,16 @@ def _front_matter(text: str, shown: str, first_line: int) -> Mapping:
 
 
 @cache
-def _block_parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable("table").disable("inline")
+def _block_parser() -> "MarkdownIt":
+    return _parser().enable("table").disable("inline")
 
 
 @cache
-def _inline_parser() -> MarkdownIt:
+def _inline_parser() -> "MarkdownIt":
+    return _parser()
+
+
+def _parser() -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # slow to import, and most imports need none
+
     return MarkdownIt("commonmark")
