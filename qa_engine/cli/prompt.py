@@ -38,7 +38,8 @@ def run_prompt(
             answer = answer_to(numbered.get(line, line), context=context)
             print_answer(answer, as_json)
             # A question that was not understood leaves the conversation where it was.
-            context = answer.context or context
+            if answer.status != "not_understood":
+                context = answer.context or context
             choices = answer.suggestions
         except EOFError:
             if on_terminal:
