@@ -94,7 +94,9 @@ class Pronouns:
 
     def _may_be_meant(self, name: Lexeme) -> bool:
         if isinstance(name.value.set, Unknown):
-            return all(token.capital or token.quote or token.glued for token in self.tokens[name.start : name.end])
+            # The first word of a question has its capital in any case.
+            words = self.tokens[name.start + (name.start == 0 and name.end > 1) : name.end]
+            return all(token.capital or token.quote or token.glued for token in words)
         # "Mei" in "Mei Nakamura" is not the Mei that the graph knows.
         beside = (self.tokens[i] for i in (name.start - 1, name.end) if 0 <= i < len(self.tokens))
         if any(

@@ -7,12 +7,31 @@ from qa_engine.planner.meanings.clauses import HAVE, INVERTED
 from qa_engine.planner.meanings.domain import Domain, anything, is_loose_title, is_plain
 from qa_engine.planner.meanings.measures import property_setting
 from qa_engine.planner.meanings.nouns import possessed
-from qa_engine.planner.meanings.questions import ask_choice, ask_fragment, ask_subject, ask_whether_embedded
+from qa_engine.planner.meanings.questions import (
+    ask_choice,
+    ask_fragment,
+    ask_fronted,
+    ask_object,
+    ask_subject,
+    ask_whether_embedded,
+)
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.sequels import going_by
 from qa_engine.planner.meanings.values import attribute_of
 from qa_engine.planner.meanings.verbs import direct_object, prepositional_object
-from qa_engine.planner.phrases import Condition, Frame, Meanings, Phrase, Scales, Sense, core_of, rule, with_core
+from qa_engine.planner.phrases import (
+    Condition,
+    Frame,
+    Identity,
+    Meanings,
+    Negation,
+    Phrase,
+    Scales,
+    Sense,
+    core_of,
+    rule,
+    with_core,
+)
 
 Facet = Phrase | Scales  # a noun such as "owner", or a property
 _TERSE = 3
@@ -128,6 +147,20 @@ def ask_whose_is(domain: Domain, phrase: Phrase) -> Meanings[Head]:
         marked=True,
     )
     yield from ((head, cost - 1) for head, cost in ask_subject(domain, anything(domain.links.animate), frame))
+
+
+@rule
+def ask_except_first(domain: Domain, excepted: Phrase, wh: Phrase, condition: Condition) -> Meanings[Head]:
+    """ "Apart from Ada, who works on Atlas?" """
+    for rest, cost in restrict(domain, wh, Negation(Identity(excepted))):
+        gapped = getattr(core_of(condition), "subject", None) is not None
+        yield from ((x, cost + extra) for x, extra in (ask_object if gapped else ask_subject)(domain, rest, condition))
+
+
+@rule
+def ask_fronted_unturned(domain: Domain, preposition: Frame, wh: Phrase, subject: Phrase) -> Meanings[Head]:
+    """ "In which team she is"."""
+    return ask_fronted(domain, preposition, wh, "be", subject, None)
 
 
 @rule

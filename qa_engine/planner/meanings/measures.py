@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from qa_engine.planner.forms import (
     Every,
+    Mark,
     Not,
     Order,
     Set,
@@ -13,6 +14,7 @@ from qa_engine.planner.forms import (
     Test,
     Values,
     both,
+    conjuncts,
     either,
     narrow,
 )
@@ -34,12 +36,18 @@ from qa_engine.planner.phrases import (
     Quality,
     Scales,
     Superlative,
+    Tensed,
     rule,
 )
 
 
 def _is_ordered(measure: object) -> bool:
     return not isinstance(measure, Stored) or measure.type in ("number", "date") or bool(measure.order)
+
+
+def _is_any_other(rival: Phrase) -> bool:
+    """ "Larger than any other state" is largest."""
+    return not (rival.ranking or rival.role) and all(isinstance(part, Mark) for part in conjuncts(rival.set))
 
 
 def _towards(scales: Scales, direction: str) -> Scales:
@@ -175,6 +183,27 @@ def amount_of_grade(domain: Domain, amount: Amount, unit: Scales | None, scales:
 
 
 @rule
+def amount_in(domain: Domain, amount: Amount, unit: Scales | None, scales: Scales) -> Meanings[Condition]:
+    """ "Over 500 km in length"."""
+    return amount_of_grade(domain, amount, unit, scales)
+
+
+@rule
+def compared_in(domain: Domain, grade: Scales, scales: Scales, standard: Any) -> Meanings[Condition]:
+    """ "Larger in area than"."""
+    return compared(domain, tuple(replace(x, high=grade[0].high) for x in scales if _is_ordered(x.measure)), standard)
+
+
+@rule
+def verb_of_measure(domain: Domain, verb: Frame, trait: Condition) -> Meanings[Condition]:
+    """ "Covers the least area"."""
+    if isinstance(trait, Superlative | Comparison) and measures_among(
+        trait.scales, tuple(x.scale for x in verb.senses if x.scale)
+    ):
+        yield Tensed(trait), 0
+
+
+@rule
 def that_of(domain: Domain, holder: Phrase) -> Meanings[Frame]:
     yield replace(HAVE, subject=holder), 0
 
@@ -282,7 +311,9 @@ def most_of(domain: Domain, direction: str, phrase: Phrase) -> Meanings[Phrase]:
 
 @rule
 def more_than(domain: Domain, direction: str, phrase: Phrase, rival: Phrase) -> Meanings[Phrase]:
-    if is_plain(rival):
+    if _is_any_other(rival):
+        yield from most_of(domain, direction, phrase)
+    elif is_plain(rival):
         yield from amount_of(domain, Amount(">" if direction == "most" else "<", rival), phrase)
 
 
@@ -314,7 +345,9 @@ def several(domain: Domain, operator: Order) -> Meanings[Amount]:
 
 @rule
 def compared(domain: Domain, scales: Scales, standard: Any) -> Meanings[Condition]:
-    if isinstance(standard, Phrase | Values | Frame | int | float | str):
+    if isinstance(standard, Phrase) and _is_any_other(standard):
+        yield Superlative(scales), 0
+    elif isinstance(standard, Phrase | Values | Frame | int | float | str):
         yield Comparison(scales, ">", standard), 0
 
 

@@ -45,7 +45,8 @@ _BARE_KEYWORD = 3
 @rule
 def pronoun(domain: Domain, word: str) -> Meanings[Phrase]:
     animate = word in ("anyone", "everyone", "nobody", "who")
-    phrase = anything(domain.links.animate or domain.links.domain if animate else domain.links.labels)
+    links = domain.links
+    phrase = anything(links.animate if animate and links.animate & links.domain else links.labels)
     if word == "we":
         yield replace(phrase, kind="we"), 0
     else:
@@ -447,6 +448,12 @@ def _joined(domain: Domain, first: Phrase, second: Phrase, joiner: str) -> Meani
 @rule
 def np_and(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase]:
     return _joined(domain, first, second, "and")
+
+
+@rule
+def np_but_no(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase]:
+    if second.quantifier == "no":
+        yield from _joined(domain, first, second, "and")
 
 
 @rule

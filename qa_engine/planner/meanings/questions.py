@@ -36,6 +36,7 @@ from qa_engine.planner.meanings.domain import Domain, add, anything, fitting, is
 from qa_engine.planner.meanings.nouns import other, pronoun, with_hidden
 from qa_engine.planner.meanings.restriction import properties_of, restrict, restrict_all
 from qa_engine.planner.meanings.verbs import effect, marked_by
+from qa_engine.planner.names import MOST_CANDIDATES
 from qa_engine.planner.phrases import (
     Comparison,
     Condition,
@@ -87,7 +88,9 @@ def wh_else(domain: Domain, word: str) -> Meanings[Phrase]:
 
 @rule
 def wh_noun(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.kind == "noun" or (phrase.kind == "pronoun" and not phrase.quantifier):
+    if isinstance(phrase.set, Named) and 1 < len(phrase.set.nodes) <= MOST_CANDIDATES and phrase.looseness <= 1:
+        yield Phrase(replace(phrase.set, together=True)), 2  # "which Ada"
+    elif phrase.kind == "noun" or (phrase.kind == "pronoun" and not phrase.quantifier):
         yield replace(phrase, top=None if phrase.top == 1 and not phrase.ranking else phrase.top), 0
 
 
@@ -314,7 +317,7 @@ def ask_missing_subject(domain: Domain, frame: Frame) -> Meanings[Head]:
 
 @rule
 def ask_count(domain: Domain, phrase: Phrase) -> Meanings[Head]:
-    if phrase.kind == "noun":
+    if phrase.kind == "noun" or (phrase.kind == "pronoun" and phrase.modified):
         yield from _asked(replace(phrase, counted=True, top=None))
 
 

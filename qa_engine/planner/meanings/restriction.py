@@ -52,7 +52,7 @@ from qa_engine.planner.phrases import (
 )
 
 # What it costs for a word to mean a link that the schema does not list it for.
-_IMPLIED_BY = {"have": 0, "of": 0, "for": 0, "in": 2, "on": 2, "at": 2, "about": 2, "from": 2, "under": 2}
+_IMPLIED_BY = {"have": 0, "of": 0, "for": 0, "in": 2, "on": 2, "at": 2, "about": 2, "from": 2, "under": 2, "among": 2}
 _FILLS_ROLE = ("of", "for", "to", "in", "on", "at", "about", "with", "from")
 _TWO_STEPS = 3
 _MISSING_PREPOSITION = 2
@@ -199,7 +199,11 @@ def _by_frame(domain: Domain, head: Phrase, frame: Frame) -> Meanings[Phrase]:
     has_value = any(isinstance(adjunct, Quality) for adjunct in frame.adjuncts)
     if other is None and (frame.word or (frame.marked and frame.form != "passive" and not has_value)):
         return
-    if other is not None and other.parts and any(part.role or not is_plain(part) for part in other.parts):
+    if (
+        other is not None
+        and other.parts
+        and any(part.role or not is_plain(part) or _is_indefinite(part, other) for part in other.parts)
+    ):
         yield from _by_each(domain, head, frame, other)
         return
     if other is not None and (other.kind == "we" or other.labels <= domain.links.containers):
@@ -282,6 +286,11 @@ def _reaches(
                 _TWO_STEPS if link.table is None else int(link.table.loose or not link.subjects & domain.links.domain)
             )
             yield Reach(head, link, other, frame, frame.depth), _IMPLIED_BY[word] + cost + unfilled
+
+
+def _is_indefinite(part: Phrase, whole: Phrase) -> bool:
+    """In "has a lake and a mountain" each part says something of its own."""
+    return part.kind == "noun" and not part.plural and not part.ranking and part.labels != whole.labels
 
 
 def _needs_no_object(frame: Frame, sense: Sense) -> bool:

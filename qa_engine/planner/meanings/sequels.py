@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from qa_engine.planner.forms import (
     Best,
     Count,
+    Every,
     Head,
     Hop,
     Named,
@@ -49,14 +50,19 @@ def _asked_after(domain: Domain, head: Head) -> Nodes | None:
 
 
 @rule
-def if_so_which(domain: Domain, head: Head) -> Meanings[Head]:
+def if_so_which(domain: Domain, head: Head, word: str = "who") -> Meanings[Head]:
+    if word == "what" and isinstance(head, Whether) and head.subject == Every(domain.links.animate):
+        # "Has anybody written a runbook, and which one?" does not ask who.
+        if isinstance(hop := head.of, Hop) and not isinstance(hop.target, Named | Unknown):
+            yield Nodes(both(hop.target, Hop(hop.target.labels, hop.link.inverse, Every(hop.labels), hop.depth))), -1
+            return
     if nodes := _asked_after(domain, head):
         yield Several((head, nodes)) if isinstance(head, Count) else nodes, -1
 
 
 @rule
-def which_are_they(domain: Domain, head: Head) -> Meanings[Head]:
-    yield from ((nodes, 3) for nodes, _ in if_so_which(domain, head))
+def which_are_they(domain: Domain, head: Head, word: str) -> Meanings[Head]:
+    yield from ((nodes, 3) for nodes, _ in if_so_which(domain, head, word))
 
 
 @rule

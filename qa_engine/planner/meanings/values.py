@@ -205,6 +205,11 @@ def ask_units(domain: Domain, scales: Scales, predicate: Condition) -> Meanings[
 
 
 @rule
+def ask_units_in_place(domain: Domain, gapped: Condition, scales: Scales) -> Meanings[Head]:
+    return ask_units(domain, scales, gapped)
+
+
+@rule
 def ask_since(domain: Domain, phrase: Phrase) -> Meanings[Head]:
     return _values(phrase, tuple(domain.scales_named_by("since", phrase.labels)))
 
