@@ -41,7 +41,7 @@ def open_store(
     from qa_engine.graph.database import Database
     from qa_engine.memory import MemoryStore
 
-    return MemoryStore(Database(), tenant, agent=agent, session=session, source=source)
+    return MemoryStore(Database(), tenant, agent=agent, session=session, source="cli" if source is None else source)
 
 
 def report(result: Any, as_json: bool, lines: list[str]) -> None:

@@ -43,8 +43,8 @@ def _reader(call: Call) -> MemoryStore:
 
 
 def _writer(call: Call, request: WriteRequest) -> MemoryStore:
-    database = call.engine.database
-    return MemoryStore(database, call.tenant_name, agent=request.agent, session=request.session, source=request.source)
+    database, source = call.engine.database, request.source or "http"
+    return MemoryStore(database, call.tenant_name, agent=request.agent, session=request.session, source=source)
 
 
 class RememberRequest(WriteRequest):

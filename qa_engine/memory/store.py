@@ -44,7 +44,9 @@ class MemoryStore:
         source: str | None = None,
         clock: Callable[[], datetime] = utc_now,
     ) -> None:
-        self._workspace = Workspace(database, tenant, Author(agent, session, source), clock)
+        self._workspace = Workspace(
+            database, tenant, Author(agent, session, "python" if source is None else source), clock
+        )
         self.handoffs = Handoffs(self._workspace)
         self.plans = Plans(self._workspace)
 

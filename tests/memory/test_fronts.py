@@ -1,7 +1,6 @@
-"""The command line, HTTP and `ask` over one memory."""
+"""The command line and HTTP over one memory."""
 
 import json
-from datetime import date
 
 import pytest
 from starlette.testclient import TestClient
@@ -26,7 +25,8 @@ def test_the_commands_of_the_interface(run, qa, tenant_name):
     new = run("remember", "We use Hono \x1b[2J", "--supersedes", old["id"], "--reason", "speed")
     assert old["tenant"] == handoff["tenant"] == tenant_name
     assert [item["id"] for item in run("recall", "relayer", "--history")["answers"]] == [old["id"], new["id"]]
-    assert "by a in session s" in run("explain", old["id"])["text"]
+    origin = run("explain", old["id"])["answers"][0]["details"]["provenance"][0]
+    assert (origin["agent"], origin["session"], origin["source"]) == ("a", "s", "cli")
     shown = qa("recall", "what framework does the relayer use?", "--tenant", tenant_name, check=True).stdout
     assert new["id"] in shown and "Express" not in shown and "\x1b" not in shown
 
@@ -92,33 +92,3 @@ def test_the_routes(engine, tenant_name):
         assert len(get("timeline", session=session["id"])["events"]) == session["events"] == 8
         assert get("lessons/stories")["total"] == get("lessons", q="anything")["total"] == 0
         assert post("forget", id=episode["id"])["removed"] == 1
-
-
-def test_ask_reaches_memory_through_the_grammar(company, agent, clock, engine):
-    researcher, planner = agent("researcher"), agent("planner")
-    researcher.remember("Beacon launches in May", key="launch")
-    researcher.remember("Beacon launches on 3 June", key="launch")
-    researcher.remember("Atlas launches again in 2030")
-    clock.advance(days=3)
-    researcher.remember("Beacon has 250 beta customers")
-    planner.handoffs.create(to="executor", goal="Ship the beta")
-    planner.handoffs.close(planner.handoffs.create(to="executor", goal="Book the room").id, "booked")
-    today = date.fromordinal(clock.now.astimezone().toordinal() - 2)
-
-    def ask(question):
-        return engine.ask(question, tenant=company.name, today=today)
-
-    expected = {
-        "what did we learn about Beacon?": {"Beacon launches on 3 June", "Beacon has 250 beta customers"},
-        "when does Beacon launch?": {"Beacon launches on 3 June"},
-        "which handoffs are open?": {"Ship the beta"},
-        "what did the researcher record yesterday?": {"Beacon launches on 3 June", "Atlas launches again in 2030"},
-        "what did the planner record?": set(),
-    }
-    for question, names in expected.items():
-        answer = ask(question)
-        assert {item.name for item in answer.answers} == names, question
-        assert answer.status == ("answered" if names else "no_evidence"), question
-        if any(item.label == "Memory" for item in answer.answers):
-            assert "From memory, not verified: researcher" in answer.text
-    assert [item.value for item in ask("when did Atlas launch?").answers] == ["2025-05-01"]

@@ -117,7 +117,7 @@ def test_the_same_text_is_one_memory_with_two_sources(agent):
     third = agent("b", session="same", source="mail").remember("We use Hono")
     assert (second.id, second.created, second.sources, third.sources) == (first.id, False, 2, 2)
     provenance = agent("c").explain(first.id).answers[0].details["provenance"]
-    assert [(each["agent"], each.get("source")) for each in provenance] == [("a", None), ("b", "chat")]
+    assert [(each["agent"], each.get("source")) for each in provenance] == [("a", "python"), ("b", "chat")]
     assert provenance[1]["repeats"][0].endswith(" mail")
     assert agent("c").remember("We use Koa", key="framework").superseded[0].id == first.id
 
