@@ -11,6 +11,7 @@ from qa_engine.planner.forms import (
     Head,
     Help,
     Mark,
+    Named,
     Nodes,
     Or,
     Referent,
