@@ -18,6 +18,7 @@ _ASKING = ("who", "which", "what", "whom", "whose", "when", "where", "why")
 _EMBEDDED = (*_ASKING, "how", "whether", "if", "the", "a", "all", "every")
 _WHILE = ("before", "after", "until", "while", "when", "back")
 _PAST = ("was", "were", "did", "had", "led", "ran")
+_REMARKS = ("the", "that", "this", "there", "nobody", "everyone", "someone", "our")
 _FIRST_PERSON = ("i", "me", "my")
 _OPENS_QUESTION = ("if", "is", "are", "was", "were", "do", "does", "did", "has", "have", "list", "given", "assuming")
 _SHORTEST_STATEMENT = 3  # words
@@ -33,6 +34,7 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
     embedded |= {
         i for i, x in enumerate(tokens) if x.word in ("someone", "somebody") and _word(tokens, i + 1) in ("who", "that")
     }
+    run_on |= {x.end for x in lexemes if x.terminal == "NAME" and x.cost <= 1 and _word(tokens, x.end) == "i"}
     tails = {x.start for x in lexemes if x.terminal == TAIL}
     ends = sorted({*breaks, *run_on, *embedded, len(tokens)})
     if not tails and not any(0 < position < len(tokens) - 1 for position in ends):
@@ -112,6 +114,14 @@ def _is_statement(tokens: Sequence[Token], start: int, end: int) -> bool:
     begins_sentence = start == 0 or tokens[start - 1].word == STOP
     if begins_sentence and after[:1] in ([], [STOP]) and not set(words).isdisjoint(_FIRST_PERSON):
         return True
+    if (
+        start
+        and begins_sentence
+        and after[:1] in ([], [STOP])
+        and words[0] in _REMARKS
+        and len(words) > _SHORTEST_STATEMENT
+    ):
+        return not english().clause_words.isdisjoint(words)
     leads_in = len(after) == 2 and (after[0] in (STOP, "so") or after in ([PAUSE, "so"], [PAUSE, "but"]))
     if (
         len(after) == 2

@@ -100,6 +100,12 @@ class Lattice:
             else x
             for x in self.vocabulary
         ]
+        # With a capital, "Service" is sooner part of a name than the noun.
+        capitals = {x.start for x in named if x.end - x.start == 1 and self.tokens[x.start].capital and x.cost <= 1}
+        lexemes = [
+            replace(x, cost=x.cost + 2) if x.start in capitals and x.terminal == "NOUN" and x.end - x.start == 1 else x
+            for x in lexemes
+        ]
         return self._with_skips(lexemes + named)
 
     def _numbers(self) -> Iterator[Lexeme]:

@@ -252,7 +252,7 @@ class _Builder:
             for phrase in (noun, plural(noun)):
                 self.lexicon.add(phrase, "ABILITY", link, weight)
         self.add_nouns(table.abilities, "ROLE", Phrase(Every(link.subjects), link, plural=True), 1)
-        if table.rank:
+        if not link.subjects & link.objects:
             self.add_nouns(table.abilities, "ROLE", Phrase(Every(link.objects), link.inverse, plural=True), 1)
         for verb in expand(english().consulting if table.consulted else ()):
             senses = [Sense(link, preposition=word) for word in ("about", "on", "for", "with")]

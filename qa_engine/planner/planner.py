@@ -37,7 +37,7 @@ from qa_engine.planner.spelling import corrections
 from qa_engine.planner.tokens import Token, tokenize
 
 MOST_TOKENS = 150
-MOST_STRAIN = 7
+MOST_STRAIN = 6
 _MOST_STRAIN_TO_DENY = 4
 _OWNING = "OWNS"
 _MOST_SLIPS = 3

@@ -109,7 +109,8 @@ class Pronouns:
 
     def _clause_between(self, start: int, end: int) -> bool:
         return any(
-            token.word in (PAUSE, STOP, "and", "but", "so", "who", "what", "which") for token in self.tokens[start:end]
+            token.word in (PAUSE, STOP, "and", "but", "so", "who", "what", "which", "i")
+            for token in self.tokens[start:end]
         )
 
     def _ends_question(self, position: int) -> bool:

@@ -186,6 +186,17 @@ def gapped_both(
 
 
 @rule
+def gapped_but(
+    domain: Domain, kind: str | None, subject: Phrase, first: Condition, second: Condition
+) -> Meanings[Condition]:
+    """The second half has an auxiliary of its own: "does Ada work on but does not own"."""
+    for one, cost in gapped_clause(domain, kind, subject, first):
+        yield from (
+            (Junction((one, two), "and"), cost + extra) for two, extra in gapped_clause(domain, None, subject, second)
+        )
+
+
+@rule
 def all_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
     first = _sharing(first, second)
     if not (isinstance(first, Junction) and first.joiner == "or") and form_of(second) != "noun":

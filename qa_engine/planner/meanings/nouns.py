@@ -126,7 +126,7 @@ def predetermined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[P
         yield replace(phrase, quantifier=None), 1
     elif phrase.quantifier is None and determiner == "the" and (phrase.ranking or phrase.top):
         yield phrase, 0
-    elif phrase.quantifier is None and phrase.parts and determiner in ("a", "no", "every"):
+    elif phrase.quantifier is None and phrase.parts and phrase.kind == "name" and determiner in ("a", "no", "every"):
         yield replace(phrase, joiner={"a": "or", "no": "neither", "every": "both"}[determiner]), 0
     elif phrase.quantifier is None and phrase.plural and determiner not in ("the", "this"):
         yield replace(phrase, quantifier=None if determiner == "a" else determiner), 0

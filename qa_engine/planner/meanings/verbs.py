@@ -130,6 +130,12 @@ def adverb(domain: Domain, frame: Frame, link: Link) -> Meanings[Frame]:
 
 
 @rule
+def adverb_first(domain: Domain, link: Link, frame: Frame) -> Meanings[Frame]:
+    if frame.object is None:
+        yield from adverb(domain, frame, link)
+
+
+@rule
 def in_role(domain: Domain, frame: Frame, role: Phrase) -> Meanings[Frame]:
     """ "Is accountable as owner for"."""
     if senses := tuple(x for x in frame.senses if x.link is role.role):
