@@ -91,7 +91,10 @@ def _found(setting: Setting, plan: Plan, outcome: Outcome, limit: int) -> Answer
         from qa_engine.memory.describing import described
 
         text = described(setting.tenant, items, text, len(result.rows))
-    more = [*(() if items else notes.recorded_instead(outcome, links)), *notes.standing(outcome, links)]
+    more = [
+        *(() if items else notes.recorded_instead(outcome, links)),
+        *notes.standing(outcome, links, setting.index.statuses),
+    ]
     corrections = listed([f"“{typed}” as “{meant}”" for typed, meant in plan.corrected])
     return Answer(
         question=plan.lattice.question,
@@ -213,6 +216,8 @@ def _from_memory(setting: Setting, plan: Plan, verdict: Verdict) -> Answer | Non
             return None
     elif lattice.tokens[0].word in english().valued["AUX"]["be"] + english().valued["AUX"]["do"]:
         return None  # A memory in answer to a yes/no question would read as a yes.
+    if not setting.tenant.read("MATCH (m:Memory) RETURN 1 LIMIT 1"):
+        return None
     from qa_engine.memory.fallback import remembered
 
     wholes = [x for x in plan.names if x.whole and len(x.candidates) == 1 and lattice.is_plainly_a_name(x)]

@@ -1,6 +1,6 @@
 """What a colleague would add: that a decision no longer stands, or what is recorded in place of what was asked."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.answering.choosing import Outcome
@@ -16,7 +16,7 @@ from qa_engine.wording.text import Writer
 _MOST_NOTES = 3
 
 
-def standing(outcome: Outcome, links: Links) -> Iterator[str]:
+def standing(outcome: Outcome, links: Links, statuses: Mapping[str, object]) -> Iterator[str]:
     """Names the successor of each superseded node that was asked about, and says which were turned down."""
     statements = outcome.statements
     valued = (row.node for row in outcome.result.rows[:_MOST_NOTES] if row.node and row.value is not None)
@@ -27,6 +27,12 @@ def standing(outcome: Outcome, links: Links) -> Iterator[str]:
         label = links.schema.labels[node.label]
         link = links.replacing(frozenset([node.label]))
         names = sorted({*label.hidden, *label.declined})
+        if (
+            names == ["status"]
+            and node.id in statuses
+            and statuses[node.id] not in (*label.hidden.values(), *label.declined.values())
+        ):
+            continue
         successors = f" OPTIONAL MATCH (n0)<-[:{identifier(link.steps[0].type)}]-(n1)" if link else ""
         columns = ", ".join(f"n0.{identifier(name)}" for name in names)
         rows = statements.read(

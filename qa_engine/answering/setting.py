@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from datetime import date
 
+from qa_engine.caching import built_once
 from qa_engine.graph.meta import TenantInfo
 from qa_engine.graph.tenant import Tenant
 from qa_engine.planner.lexicon import Lexicon, closed_class_lexicon, schema_lexicon, value_lexicon
@@ -12,20 +13,14 @@ from qa_engine.planner.pronouns import Referents
 from qa_engine.query.lookup import GraphNames
 from qa_engine.schema import Schema
 
-_MOST_VOCABULARIES = 64
-# A token is a digest of the schema and the category values, so no tenant can be given another's words.
-_vocabularies: dict[tuple[Schema, str], tuple[Links, tuple[Lexicon, ...]]] = {}
+Vocabulary = tuple[Links, tuple[Lexicon, ...]]
 
 
-def _vocabulary(info: TenantInfo) -> tuple[Links, tuple[Lexicon, ...]]:
-    found = _vocabularies.get((info.schema, info.token))
-    if found is None:
-        links, lexicon = schema_lexicon(info.schema)
-        found = links, (closed_class_lexicon(), lexicon, value_lexicon(links, info.values))
-        if len(_vocabularies) >= _MOST_VOCABULARIES:
-            _vocabularies.clear()
-        _vocabularies[info.schema, info.token] = found
-    return found
+@built_once(64)
+def _vocabulary(schema: Schema, values: tuple[tuple[tuple[str, str], tuple[str, ...]], ...]) -> Vocabulary:
+    """It is found by all that it is made from, so no tenant can be given another's words."""
+    links, lexicon = schema_lexicon(schema)
+    return links, (closed_class_lexicon(), lexicon, value_lexicon(links, dict(values)))
 
 
 @dataclass(slots=True)
@@ -35,6 +30,7 @@ class Setting:
     referents: Referents = field(default_factory=dict)
     index: GraphNames = field(init=False)
     _info: TenantInfo | None = None
+    _vocabulary: Vocabulary | None = None
 
     def __post_init__(self) -> None:
         self.index = GraphNames(self.tenant)
@@ -47,11 +43,16 @@ class Setting:
 
     @property
     def links(self) -> Links:
-        return _vocabulary(self.info)[0]
+        return self._words()[0]
+
+    def _words(self) -> Vocabulary:
+        if self._vocabulary is None:
+            self._vocabulary = _vocabulary(self.info.schema, tuple(self.info.values.items()))
+        return self._vocabulary
 
     def plan(self, question: str) -> Plan:
         words = Words(question)
         # This look-up also brings the token that says whether the cached schema still holds.
         wholes = self.index.by_key(list(words.keys), list(words.chunks))
-        links, lexicons = _vocabulary(self.info)
+        links, lexicons = self._words()
         return Planner(self.index, links, lexicons, self.today, self.referents).plan(words, wholes)

@@ -1,18 +1,14 @@
 """Finds the clauses around a question that only explain why it is asked: "I just got paged, ..." """
 
-import math
 from collections.abc import Iterator, Sequence
 
 from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.costs import ASIDE, of_aside
 from qa_engine.planner.english import english
 from qa_engine.planner.forms import Every, Referent
 from qa_engine.planner.lexicon import CHATTER, EMBEDDING, TAIL
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
-ASIDE = 5
-# Each unit of an aside's cost carries this much more, by which the rest of a reading's cost can be told from it.
-_ASIDE_MARK = 2**-10
-_SUBJECT_MARK = 2**-20  # likewise, for an aside that names something
 _JOINERS = ("but", "and", "so", "because")
 _ASKING = ("who", "which", "what", "whom", "whose", "when", "where", "why")
 _EMBEDDED = (*_ASKING, "how", "whether", "if", "the", "a", "all", "every")
@@ -50,7 +46,7 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
     for start, end in restating.items():
         # "Leaf projects, i.e. projects that nothing depends on".
         if not any(x.end <= start and x.cost <= 1 for x in naming) and not _restricts([x.word for x in tokens[:start]]):
-            yield 0, end, 2 * ASIDE * (1 + _ASIDE_MARK)
+            yield 0, end, of_aside(2 * ASIDE)
     pointing = {x.start for x in naming if _points_back(tokens, x)}
     names = [x for x in naming if x.cost <= 1 and x.start not in pointing]
     sure = [x for x in naming if x.cost <= 4 or x.start in pointing or _is_capitalised(tokens, x)]
@@ -91,16 +87,7 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
             # What it speaks of could be meant to narrow a question that names nothing itself.
             if passable and (not subject_matter or any(x.end <= start or x.start >= end for x in sure)):
                 cost = ASIDE + words.count(PAUSE) + len(inside) + 2 * (subject_matter and end not in breaks)
-                yield start, end, cost * (1 + _ASIDE_MARK) + subject_matter * _SUBJECT_MARK
-
-
-def strain(cost: float) -> int:
-    """How far a reading strays from the plain sense of the words that it does not pass over."""
-    return math.floor(cost) - round(cost % 1 / _ASIDE_MARK)
-
-
-def drops_subject_matter(cost: float) -> bool:
-    return cost % _ASIDE_MARK > 0
+                yield start, end, of_aside(cost, subject_matter)
 
 
 def _word(tokens: Sequence[Token], position: int) -> str:

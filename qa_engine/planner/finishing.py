@@ -1,7 +1,5 @@
 """Settles what depends on a whole question: which nodes are left out unless asked for, and what "else" excludes."""
 
-from collections.abc import Sequence
-
 from msgspec.structs import replace
 
 from qa_engine.planner.forms import (
@@ -20,8 +18,6 @@ from qa_engine.planner.forms import (
     Nodes,
     Not,
     Or,
-    Own,
-    Referent,
     Set,
     Several,
     Tally,
@@ -30,18 +26,10 @@ from qa_engine.planner.forms import (
     both,
     conjuncts,
     either,
-    own_part,
     rewrite,
     walk,
 )
 from qa_engine.planner.links import Links
-
-
-def is_whole(forms: Sequence[Form]) -> bool:
-    """Whether each "their own" has a subject that it can be said of, and each pronoun stands for something."""
-    parts = ((x, own_part(x)) for x in forms if isinstance(x, Hop))
-    placed = [hop for hop, own in parts if own and hop.labels <= getattr(own, "of", own).link.subjects]  # type: ignore[union-attr]
-    return not any(isinstance(x, Referent) for x in forms) and len(placed) == sum(isinstance(x, Own) for x in forms)
 
 
 def finish(head: Head, links: Links) -> Head:

@@ -3,7 +3,8 @@
 A set stands for nodes and knows the labels they can have. A head says what is asked about a set.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 import msgspec
@@ -283,21 +284,25 @@ def either(sets: Iterable[Set]) -> Set:
     return parts[0] if len(parts) == 1 else Or(frozenset().union(*(part.labels for part in parts)), parts)
 
 
-def walk(form: Form) -> Iterator[Form]:
-    yield form
+@lru_cache(maxsize=512)
+def walk(form: Form) -> tuple[Form, ...]:
+    """A form and all of its parts, outer ones first."""
+    found = [form]
     for value in msgspec.structs.astuple(form):
-        for child in value if isinstance(value, tuple) else (value,):
+        for child in value if type(value) is tuple else (value,):
             if isinstance(child, Form):
-                yield from walk(child)
+                found += walk(child)
+    return tuple(found)
 
 
 def rewrite(form: F, change: Callable[[Any], Form]) -> F:
     """Applies `change` to every part of a form, inner parts first."""
 
-    def visit(value: object) -> object:
+    fields = list(msgspec.structs.astuple(form))
+    for number, value in enumerate(fields):
         if isinstance(value, Form):
-            return rewrite(value, change)
-        return tuple(map(visit, value)) if isinstance(value, tuple) else value
-
-    changed: F = change(type(form)(*map(visit, msgspec.structs.astuple(form))))  # type: ignore[assignment]
+            fields[number] = rewrite(value, change)
+        elif type(value) is tuple and value and isinstance(value[0], Form):
+            fields[number] = tuple([rewrite(part, change) for part in value])
+    changed: F = change(type(form)(*fields))  # type: ignore[assignment]
     return changed

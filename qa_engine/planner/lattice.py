@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from qa_engine.planner import dates
 from qa_engine.planner.asides import asides
 from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.costs import UNKNOWN_NAME
 from qa_engine.planner.english import english
 from qa_engine.planner.forms import Unknown
 from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER, Lexicon
@@ -19,7 +20,6 @@ from qa_engine.planner.phrases import Phrase
 from qa_engine.planner.pronouns import Pronouns, Referents
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
-UNKNOWN_NAME = 7
 _LONGEST_UNKNOWN = 10
 _INSIDE_A_NAME = 3
 _AFTER_A_PAUSE = 6
@@ -101,10 +101,9 @@ class Lattice:
             for x in self.vocabulary
         ]
         # With a capital, "Service" is sooner part of a name than the noun.
-        capitals = {x.start for x in named if x.end - x.start == 1 and self.tokens[x.start].capital and x.cost <= 1}
+        capitals = {(x.start, x.end) for x in named if self.tokens[x.start].capital and x.cost <= 1}
         lexemes = [
-            replace(x, cost=x.cost + 2) if x.start in capitals and x.terminal == "NOUN" and x.end - x.start == 1 else x
-            for x in lexemes
+            replace(x, cost=x.cost + 2) if (x.start, x.end) in capitals and x.terminal == "NOUN" else x for x in lexemes
         ]
         return self._with_skips(lexemes + named)
 
@@ -219,9 +218,9 @@ class Lattice:
     def _with_skips(self, lexemes: list[Lexeme]) -> list[Lexeme]:
         """Stretches each lexeme over the words after it that may be passed over, and the first over those before it."""
         length = len(self.tokens)
-        anywhere: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        opening: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        closing: dict[int, list[tuple[int, int]]] = defaultdict(list)
+        anywhere: dict[int, list[tuple[int, float]]] = defaultdict(list)
+        opening: dict[int, list[tuple[int, float]]] = defaultdict(list)
+        closing: dict[int, list[tuple[int, float]]] = defaultdict(list)
         kinds = {FILLER: anywhere, OPENER: opening, CLOSER: closing}
         for lexeme in lexemes:
             if lexeme.terminal in kinds:
@@ -233,7 +232,7 @@ class Lattice:
             for side in (opening, closing):
                 side[start].append((end, cost))
         starts = _reachable(0, length, anywhere, opening)
-        ends: dict[int, dict[int, int]] = {}
+        ends: dict[int, dict[int, float]] = {}
         stretched = []
         for lexeme in lexemes:
             if lexeme.terminal in kinds:
@@ -252,8 +251,8 @@ class Lattice:
         return stretched
 
 
-def _reachable(start: int, length: int, *skips: Mapping[int, list[tuple[int, int]]]) -> dict[int, int]:
-    costs = {start: 0}
+def _reachable(start: int, length: int, *skips: Mapping[int, list[tuple[int, float]]]) -> dict[int, float]:
+    costs: dict[int, float] = {start: 0}
     for position in range(start, length):
         if position in costs:
             for end, cost in (skip for kind in skips for skip in kind.get(position, ())):

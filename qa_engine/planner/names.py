@@ -1,7 +1,7 @@
 """Finds the stretches of a question that name nodes, wholly or in part."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from typing import Protocol
 
@@ -119,23 +119,30 @@ class PartialNames:
                 names = (words_of(name) for x in found.candidates for name in (x.node.name, *x.aliases))
                 self.stems[found.stretch[0]] |= {stem(words[0]) for words in names if len(words) == 1}
         self.terms = {i: [tokens[i].text, *(STEM_MARK + x for x in sorted(self.stems[i]))] for i in self.content}
-        self.hits = index.by_word(
-            list(dict.fromkeys(x for terms in self.terms.values() for x in terms)), MOST_CANDIDATES + 1
-        )
+        self.hits: dict[str, list[Candidate]] = {}
         self._names: dict[str, list[list[str]]] = {}
+        self._found: dict[Stretch, list[Found]] = {}
 
     def is_known(self, position: int) -> bool:
-        return any(self.hits.get(term) for term in self.terms.get(position, ()))
+        """Whether some name has this word. Of one that was not looked up, it may."""
+        return any(self.hits.get(term, True) for term in self.terms.get(position, ()))
 
-    def find(self) -> Iterator[Found]:
+    def find(self, around: Collection[int] | None = None) -> list[Found]:
+        """With `around`, only the stretches that have one of these words, which spares looking up the others."""
+        wanted = [i for i in self.content if around is None or i in around]
+        terms = list(dict.fromkeys(term for i in wanted for term in self.terms[i] if term not in self.hits))
+        self.hits |= {term: [] for term in terms} | self.index.by_word(terms, MOST_CANDIDATES + 1)
         crowded: list[tuple[Stretch, list[int]]] = []
         for stretch, positions in self._stretches():
             needed = [i for i in positions if self._is_needed(i, positions)]
-            pools = [[x for term in self.terms[i] for x in self.hits.get(term, ())] for i in needed]
-            rare = [pool for i, pool in zip(needed, pools, strict=True) if not self._is_common(i)]
+            if stretch in self._found or not (looked_up := [i for i in needed if i in wanted]):
+                continue
+            pools = {i: [x for term in self.terms[i] for x in self.hits[term]] for i in looked_up}
+            rare = [pool for i, pool in pools.items() if not self._is_common(i)]
             if rare or len(needed) == 1:
-                yield from self._matching(stretch, positions, min(rare or pools, key=len), complete=bool(rare))
-            elif needed:
+                pool = min(rare or pools.values(), key=len)
+                self._found[stretch] = list(self._matching(stretch, positions, pool, complete=bool(rare)))
+            else:
                 crowded.append((stretch, positions))
         groups = [
             [
@@ -149,9 +156,9 @@ class PartialNames:
         pools = self.index.by_all_words(groups, MOST_CANDIDATES + 1) if groups else []
         for number, (stretch, positions) in enumerate(crowded):
             plain, titles = pools[2 * number : 2 * number + 2]
-            yield from self._matching(
-                stretch, positions, plain + titles, max(len(plain), len(titles)) <= MOST_CANDIDATES
-            )
+            complete = max(len(plain), len(titles)) <= MOST_CANDIDATES
+            self._found[stretch] = list(self._matching(stretch, positions, plain + titles, complete))
+        return [found for _, group in sorted(self._found.items()) for found in group]
 
     def _is_common(self, position: int) -> bool:
         return any(len(self.hits.get(term, ())) > MOST_CANDIDATES for term in self.terms[position])

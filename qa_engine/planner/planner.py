@@ -10,14 +10,16 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
+from functools import lru_cache
 
 from msgspec.structs import replace
 
-from qa_engine.planner.asides import ASIDE, drops_subject_matter, strain
-from qa_engine.planner.chart import BudgetExceeded, parse
-from qa_engine.planner.finishing import finish, is_whole
-from qa_engine.planner.forms import And, Head, Hop, Named, Span, Test, Unknown, Whether, walk
-from qa_engine.planner.lattice import UNKNOWN_NAME, Lattice
+from qa_engine.planner.chart import BudgetExceeded, Made, parse
+from qa_engine.planner.costs import MOST_REFUNDED, MOST_STRAIN, MOST_STRAIN_TO_DENY, UNKNOWN_NAME, strain
+from qa_engine.planner.credibility import asks_for_owners, has_unknown_names, is_credible
+from qa_engine.planner.finishing import finish
+from qa_engine.planner.forms import Head, Span
+from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import Lexicon
 from qa_engine.planner.links import Links
 from qa_engine.planner.meanings.domain import Domain
@@ -33,16 +35,16 @@ from qa_engine.planner.names import (
 )
 from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import question_tables
+from qa_engine.planner.slots import Slots
 from qa_engine.planner.spelling import corrections
 from qa_engine.planner.tokens import Token, tokenize
 
 MOST_TOKENS = 150
-MOST_STRAIN = 6
-_MOST_STRAIN_TO_DENY = 4
 _OWNING = "OWNS"
 _MOST_SLIPS = 3
 _MOST_RESPELLINGS = 4
-_PLAIN_ENOUGH = 1  # no looser reading is looked for at or below this cost
+# At or below these costs, no reading is looked for with parts of names, or with ordinary words as names.
+_PLAIN, _NEARLY_PLAIN = 1, 2
 _CHUNK = re.compile(r"""["“`]([^"”`]+)["”`]|(\S+?)(?:['’]s)?[?!,;.]*(?!\S)""")
 _PATH = re.compile(r"[^/]*/.*|.*\w\.[A-Za-z]\w{0,9}|\.\w.*")
 
@@ -67,24 +69,34 @@ class Words:
 class Plan:
     lattice: Lattice
     readings: list[Head] = field(default_factory=list)  # the cheapest, which tie
-    costs: dict[Head, int] = field(default_factory=dict)
+    costs: dict[Head, float] = field(default_factory=dict)
     names: Sequence[Found] = ()
     corrected: tuple[tuple[str, str], ...] = ()
-    stuck_at: Span | None = None
+    reached: int = 0  # how many words some rule could account for
     stuck_on_unknown_word: bool = False
     too_hard: bool = False
     paths: set[Span] = field(default_factory=set)  # file paths, which stand for the rules that decide them
 
     @property
-    def cost(self) -> int:
+    def cost(self) -> float:
         return min(self.costs.values(), default=1000) + len(self.corrected)
 
     @property
-    def may_deny(self) -> bool:
-        """Whether its reading is sure enough for "no evidence". A strained one that finds nothing was likely misread."""
-        return strain(min(self.costs.values(), default=0)) <= _MOST_STRAIN_TO_DENY
+    def strain(self) -> int:
+        return strain(min(self.costs.values(), default=1000))
 
-    def finished(self) -> dict[Head, int]:
+    @property
+    def may_deny(self) -> bool:
+        """Whether its reading is sure enough for "no evidence"."""
+        return self.strain <= MOST_STRAIN_TO_DENY
+
+    @property
+    def stuck_at(self) -> Span | None:
+        tokens = self.lattice.tokens
+        stuck = next((i for i in range(self.reached, len(tokens)) if tokens[i].text), None)
+        return None if stuck is None else self.lattice.span((stuck, stuck + 1))
+
+    def finished(self) -> dict[Head, float]:
         """Every reading, and not only the cheapest."""
         dearest_first = sorted(self.costs.items(), key=lambda reading: -reading[1])
         return {finish(head, self.lattice.links): cost for head, cost in dearest_first}
@@ -111,40 +123,51 @@ class Planner:
         plan.readings = list(dict.fromkeys(finish(x, self.links) for x, cost in plan.costs.items() if cost == least))
         return plan
 
-    def _plan(self, words: Words, lattice: Lattice, names: list[Found]) -> Plan:
-        if (rules := list(self._paths(words))) and (plan := self._by_rules(lattice, names, rules)).costs:
+    def _plan(self, words: Words, lattice: Lattice, wholes: list[Found]) -> Plan:
+        if (rules := list(self._paths(words))) and (plan := self._by_rules(lattice, wholes, rules)).costs:
             return plan
-        if not lattice.uncovered(names) and (plan := self._parse(lattice, names)).cost <= 0:
+        named = {i for found in wholes for i in range(*found.stretch)}
+        unusual = {i for i, x in enumerate(words.tokens) if x.text and (x.capital or x.quote or not lattice.is_word[i])}
+        if unusual <= named and (plan := self._parse(lattice, wholes, _PLAIN + 1)).cost <= _PLAIN:
             return plan
-        partial = PartialNames(self.index, self.links, words.tokens, names)
-        named = {i for found in names for i in range(*found.stretch)}
-        names = [*names, *partial.find()]
-        plan = self._parse(lattice, names)
-        strange = [i for i in range(len(words.tokens)) if not (lattice.is_word[i] or i in named or partial.is_known(i))]
-        if not plan.costs or (strange and plan.cost > _PLAIN_ENOUGH):
+        partial = PartialNames(self.index, self.links, words.tokens, wholes)
+        names = [*wholes, *partial.find(unusual | named)]
+        strange = [i for i in sorted(unusual - named) if not (lattice.is_word[i] or partial.is_known(i))]
+        plan = self._parse(lattice, names, _NEARLY_PLAIN + MOST_REFUNDED)
+        if plan.strain > _NEARLY_PLAIN and (plan.reached > min(strange, default=-1) or not strange):
+            names = [*wholes, *partial.find()]
+            plan = self._parse(lattice, names)
+        if strange and plan.cost > _PLAIN:
             plan = min([plan, *self._respelt(words, strange)], key=lambda x: x.cost)
-        if plan.costs:
-            return plan
-        unknown = self._parse(lattice, names, unknown=True)
+        return plan if plan.costs else self._with_unknown_names(lattice, plan, names)
+
+    def _with_unknown_names(self, lattice: Lattice, failed: Plan, names: Sequence[Found]) -> Plan:
         known = {lattice.span(found.stretch) for found in names if found.cost <= 1}
-        unknown.costs = {x: cost for x, cost in unknown.costs.items() if _stand_as_names(x, cost, known)}
-        if unknown.costs:
-            return unknown
-        loose_ends = [i for i in lattice.uncovered(names) if not lattice.is_word[i]]
-        if loose_ends:
-            plan.stuck_at, plan.stuck_on_unknown_word = lattice.span((loose_ends[0], loose_ends[0] + 1)), True
-        return plan
+        for ceiling in (UNKNOWN_NAME + 1, 2 * UNKNOWN_NAME + MOST_REFUNDED):
+            plan = self._parse(lattice, names, ceiling, unknown=True)
+            plan.costs = {x: cost for x, cost in plan.costs.items() if has_unknown_names(x, cost, known)}
+            if plan.costs:
+                return plan
+        if loose_ends := [i for i in lattice.uncovered(names) if not lattice.is_word[i]]:
+            failed.reached = next((i for i in loose_ends if i >= failed.reached), loose_ends[0])
+            failed.stuck_on_unknown_word = True
+        return failed
 
     def _lattice(self, words: Words) -> Lattice:
         return Lattice(words.question, words.tokens, self.lexicons, self.links, self.today)
 
-    def _parse(self, lattice: Lattice, names: Sequence[Found], unknown: bool = False) -> Plan:
-        length = len(lattice.tokens)
+    def _parse(
+        self,
+        lattice: Lattice,
+        names: Sequence[Found],
+        ceiling: int = MOST_STRAIN + MOST_REFUNDED,
+        unknown: bool = False,
+    ) -> Plan:
         lexemes = lattice.lexemes(names, self.referents, unknown)
-        result = parse(question_tables(), lexemes, length, Domain(self.links, self.today))
-        readings = {head: cost for head, cost in result.readings.items() if _is_credible(head, cost, self.links)}
-        stuck = next((i for i in range(result.reached, length) if lattice.tokens[i].text), None)
-        return Plan(lattice, [], readings, names, stuck_at=None if stuck is None else lattice.span((stuck, stuck + 1)))
+        slots, (domain, made) = Slots(), _domain(self.links, self.today)
+        result = parse(question_tables(), map(slots.blanked, lexemes), len(lattice.tokens), domain, ceiling, made)
+        readings = {slots.filled(x): cost for x, cost in result.readings.items() if is_credible(x, cost, self.links)}
+        return Plan(lattice, [], readings, names, reached=result.reached)
 
     def _whole_names(self, words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Iterator[Found]:
         for key, candidates in wholes.items():
@@ -174,13 +197,7 @@ class Planner:
             return Plan(lattice)  # a team such as @acme/core
         plan = self._parse(lattice, [*(x for x in names if taken.isdisjoint(range(*x.stretch))), *rules])
         spans = {lattice.span(found.stretch) for found in rules}
-
-        def asks_for_owners(head: Head) -> bool:
-            hops = (x for x in walk(head) if isinstance(x, Hop) and x.link.steps[-1].type == _OWNING)
-            owned = {getattr(x, "span", None) for hop in hops for x in walk(hop.target)}
-            return spans <= owned
-
-        plan.costs = {head: cost for head, cost in plan.costs.items() if asks_for_owners(head)}
+        plan.costs = {head: cost for head, cost in plan.costs.items() if asks_for_owners(head, _OWNING, spans)}
         plan.paths = spans
         return plan
 
@@ -198,8 +215,9 @@ class Planner:
             tokens = [new for i, old in enumerate(words.tokens) for new in _spelt_as(old, spellings.get(i))]
             respelt = Words(words.question, tokens)
             names = list(self._whole_names(respelt, self.index.by_key(list(respelt.keys), list(respelt.chunks))))
-            names += PartialNames(self.index, self.links, tokens, names).find()
-            plan = self._parse(self._lattice(respelt), names)
+            lattice = self._lattice(respelt)
+            if lattice.uncovered(names) or (plan := self._parse(lattice, names, _PLAIN + 1)).cost > _PLAIN:
+                plan = self._parse(lattice, [*names, *PartialNames(self.index, self.links, tokens, names).find()])
             typed = (words.question[words.tokens[i].start : words.tokens[i].end] for i in slips)
             plan.corrected = tuple(zip(typed, (word.replace(" ", "") for word in choice), strict=True))
             plans.append(plan)
@@ -210,33 +228,10 @@ class Planner:
         yield best
 
 
-def _is_credible(head: Head, cost: float, links: Links) -> bool:
-    """A reading that the words allow only when forced is more likely chance than what was meant."""
-    forms = list(walk(head))
-    unknown = len({x.span for x in forms if isinstance(x, Unknown)})
-    if strain(cost) > MOST_STRAIN + UNKNOWN_NAME * unknown or (cost >= ASIDE and getattr(head, "bare", False)):
-        return False
-    # What a lead-in names could be meant to narrow a question that names nothing itself.
-    if drops_subject_matter(cost) and not any(
-        isinstance(x, Named | Unknown) or (isinstance(x, Test) and links.is_place(x)) for x in forms
-    ):
-        return False
-    return is_whole(forms)
-
-
-def _stand_as_names(head: Head, cost: int, known: set[Span]) -> bool:
-    """Whether each unknown name of a reading stands where a name would, and not, like "salary", where a noun would."""
-    forms = list(walk(head))
-    if not any(isinstance(x, Unknown) for x in forms):
-        return False
-    # A known name of the wrong kind is believed only in a question that is otherwise plain.
-    if strain(cost) > UNKNOWN_NAME + 1 and any(isinstance(x, Unknown) and x.span in known for x in forms):
-        return False
-    described = (x for x in forms if isinstance(x, And) and any(isinstance(part, Hop) for part in x.parts))
-    nouns = (part for x in described for part in x.parts if isinstance(part, Unknown))
-    return not any(noun.text.islower() and noun.text.replace(" ", "").isalpha() for noun in nouns) or isinstance(
-        head, Whether
-    )
+@lru_cache(maxsize=4)
+def _domain(links: Links, today: date) -> tuple[Domain, Made]:
+    """What rules made holds no name, and so nothing of a tenant's nodes."""
+    return Domain(links, today), {}
 
 
 def _spelt_as(token: Token, spelling: str | None) -> list[Token]:

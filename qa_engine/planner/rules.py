@@ -3,20 +3,24 @@
 import contextlib
 import hashlib
 import json
+import operator
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import cache
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 from qa_engine import grammar
+from qa_engine.caching import built_once
 
 START, END = "start", "$end"
 GRAMMAR_FILE = Path(grammar.__file__).with_name("questions.lark")
 Meaning = Callable[..., Iterable[tuple[Any, int]]]
 # A rule's name, its symbols, its alias, and for each of the alias's arguments the index of a value, or None.
 Rule = tuple[str, list[str], str | None, list[int | None]]
+Moves = tuple[list[tuple[str, "State"]], int, list[tuple[str, Meaning | None, list[int | None] | None]]]
+_MOST_MOVES = 500
 
 
 @dataclass(slots=True)
@@ -29,6 +33,24 @@ class State:
     first: int = 0  # the terminals with which the symbol that leads here can begin
     lookahead: int = 0  # the terminals that may come next
     predicts: int = 0  # the rules that can begin with the symbol that leads here
+    _moves: dict[tuple[int, int], Moves] = field(default_factory=dict)
+
+    def moves(self, ahead: int, expected: int) -> Moves:
+        """What can come next, what that predicts, and the rules that end here, given the next word's classes."""
+        key = (ahead & self.lookahead, expected & self.origins)
+        found = self._moves.get(key)
+        if found is None:
+            awaited = [(name, x) for name, x in self.following.items() if x.first & ahead and x.origins & expected]
+            predicts = reduce(operator.or_, (state.predicts for _, state in awaited), 0)
+            ending = [
+                (x, meaning, slots)
+                for x, bit, follow, meaning, slots in self.complete
+                if bit & expected and follow & ahead
+            ]
+            if len(self._moves) > _MOST_MOVES:
+                self._moves.clear()
+            found = self._moves[key] = awaited, predicts, ending
+        return found
 
 
 @dataclass(slots=True)
@@ -74,7 +96,7 @@ def _cached_rules() -> list[Rule]:
     return rules
 
 
-@cache
+@built_once()
 def question_tables() -> Tables:
     from qa_engine.planner.meanings import RULES
 

@@ -1,17 +1,17 @@
 """Corrects slips of the keyboard, one word at a time. A different name or word is never taken for a slip."""
 
+import gzip
 import string
 from collections.abc import Collection, Iterable
-from functools import cache
-from typing import TYPE_CHECKING
+from importlib import resources
 
+import msgspec
+
+from qa_engine.caching import built_once
 from qa_engine.naming import stem
 from qa_engine.planner.links import Links
 from qa_engine.planner.names import NameIndex
 from qa_engine.planner.tokens import Token
-
-if TYPE_CHECKING:
-    from spellchecker import SpellChecker
 
 SHORTEST, LONGEST = 4, 24
 _SHORTEST_FREELY_CORRECTED = 5
@@ -56,8 +56,8 @@ def _may_slip(word: str, near: str, shortest: int) -> bool:
     if not _is_real(word):
         return True
     # "Manger" for "manager" is a slip, but "fired" for "hired" is another question.
-    frequency = _dictionary().word_frequency
-    return len(near) > len(word) and near[1:] != word and frequency[near] > _FAR_COMMONER * frequency[word]
+    frequency = _frequencies()
+    return len(near) > len(word) and near[1:] != word and frequency.get(near, 0) > _FAR_COMMONER * frequency[word]
 
 
 def _swapped(word: str, near: str) -> bool:
@@ -65,14 +65,15 @@ def _swapped(word: str, near: str) -> bool:
 
 
 def _is_real(word: str) -> bool:
-    return _dictionary().word_frequency[word] >= _COMMON_ENOUGH
+    return word in _frequencies()
 
 
-@cache
-def _dictionary() -> "SpellChecker":
-    from spellchecker import SpellChecker
-
-    return SpellChecker()
+@built_once()
+def _frequencies() -> dict[str, int]:
+    """pyspellchecker's English word counts. Its own loader takes five times the time and memory."""
+    data = resources.files("spellchecker").joinpath("resources", "en.json.gz").read_bytes()
+    counts = msgspec.json.decode(gzip.decompress(data), type=dict[str, int])
+    return {word: count for word, count in counts.items() if count >= _COMMON_ENOUGH}
 
 
 def one_edit_from(word: str) -> set[str]:

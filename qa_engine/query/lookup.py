@@ -9,7 +9,7 @@ from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import LONGEST_KEY, node_key
 from qa_engine.planner.names import ID_MARK, Candidate
 
-_NODE = "n._id, n._label, n.name, n.source, n.url, labels(n), n.aliases, n.kind = 'rule' AND n.pattern IS NOT NULL"
+_NODE = "n._id, n._label, n.name, n.source, n.url, labels(n), n.aliases, n.kind = 'rule' AND n.pattern IS NOT NULL, n.status"
 _BY_KEY = f"UNWIND $keys AS key MATCH (n:Entity) WHERE key IN n._keys RETURN key, [{_NODE}] AS node"
 _BY_ID = f"UNWIND $ids AS key MATCH (n:Entity {{_k: key}}) RETURN '{ID_MARK}' + n._id AS key, [{_NODE}] AS node"
 _TOKEN = "MATCH (m:_Meta) RETURN m.token AS key, null AS node"
@@ -39,17 +39,14 @@ def _is_rule(columns: list[Any]) -> bool:
     return columns[7] is True
 
 
-def _candidate(columns: list[Any]) -> Candidate:
-    aliases = columns[6] if isinstance(columns[6], list) else ()
-    return Candidate(evidence_node(*columns[:5]), tuple(columns[5]), tuple(map(str, aliases)))
-
-
 class GraphNames:
     """The planner's NameIndex. `token` tells which schema and values the tenant had at the last `by_key`."""
 
     def __init__(self, tenant: Tenant) -> None:
         self._tenant = tenant
         self.token: str | None = None
+        self.statuses: dict[str, Any] = {}  # of each node that was looked up
+        self._absent: set[str] = set()
 
     def by_key(self, keys: Sequence[str], ids: Sequence[str]) -> dict[str, list[Candidate]]:
         parts, parameters = [_TOKEN, _BY_KEY], {"keys": list(keys)}
@@ -61,7 +58,7 @@ class GraphNames:
             if columns is None:
                 self.token = key
             elif key.startswith(ID_MARK) or not _is_rule(columns):
-                found[key].append(_candidate(columns))
+                found[key].append(self._candidate(columns))
         return dict(sorted(found.items()))
 
     def by_id(self, ids: Sequence[str]) -> list[Candidate]:
@@ -70,19 +67,25 @@ class GraphNames:
 
     def by_word(self, words: Sequence[str], most: int) -> dict[str, list[Candidate]]:
         found: dict[str, list[Candidate]] = defaultdict(list)
-        asked = [word for word in words if len(word) <= LONGEST_KEY]
+        asked = [word for word in words if len(word) <= LONGEST_KEY and word not in self._absent]
         for word, columns in self._tenant.read(_BY_WORD, {"words": asked, "most": most}) if asked else ():
-            found[word] += [] if _is_rule(columns) else [_candidate(columns)]
+            found[word] += [] if _is_rule(columns) else [self._candidate(columns)]
+        self._absent.update(word for word in asked if word not in found)
         return dict(sorted(found.items()))
 
     def by_all_words(self, groups: Sequence[Sequence[str]], most: int) -> list[list[Candidate]]:
         found: list[list[Candidate]] = [[] for _ in groups]
         rows = [[number, words[0], words[-1], list(words[1:-1])] for number, words in enumerate(groups)]
         for number, columns in self._tenant.read(_BY_ALL_WORDS, {"groups": rows, "most": most}):
-            found[number] += [] if _is_rule(columns) else [_candidate(columns)]
+            found[number] += [] if _is_rule(columns) else [self._candidate(columns)]
         return found
 
     def by_path(self, path: str) -> list[Candidate]:
         from qa_engine.graph.paths import owning_rules
 
         return self.by_id(owning_rules(self._tenant, path))
+
+    def _candidate(self, columns: list[Any]) -> Candidate:
+        aliases = columns[6] if isinstance(columns[6], list) else ()
+        self.statuses[columns[0]] = columns[8]
+        return Candidate(evidence_node(*columns[:5]), tuple(columns[5]), tuple(map(str, aliases)))

@@ -1,0 +1,48 @@
+"""Stands numbered slots in for names while a question is parsed, so that what a rule made of one name serves for any."""
+
+from functools import lru_cache
+
+from msgspec.structs import replace
+
+from qa_engine.answer import EvidenceNode
+from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.forms import Form, Head, Named, Span, Unknown, rewrite
+from qa_engine.planner.names import MOST_CANDIDATES
+from qa_engine.planner.phrases import Phrase
+
+_ANY = EvidenceNode("", "", "")
+
+
+class Slots:
+    def __init__(self) -> None:
+        self._numbers: dict[Span, dict[object, int]] = {}
+        self._names: dict[Span, Named | Unknown] = {}
+
+    def blanked(self, lexeme: Lexeme) -> Lexeme:
+        phrase = lexeme.value
+        if type(phrase) is not Phrase or not isinstance(name := phrase.set, Named | Unknown):
+            return lexeme
+        rivals = self._numbers.setdefault(name.span, {})
+        slot = list(self._numbers).index(name.span), rivals.setdefault(getattr(name, "nodes", None), len(rivals))
+        self._names[slot] = name
+        if isinstance(name, Unknown):
+            return replace(lexeme, value=_shared(replace(phrase, set=Unknown(name.labels, "", slot))))
+        # The rules ask only whether a name fits one node, a few, or too many.
+        count = (
+            len(name.nodes) if len(name.nodes) < 2 else 2 if len(name.nodes) <= MOST_CANDIDATES else MOST_CANDIDATES + 1
+        )
+        return replace(lexeme, value=_shared(replace(phrase, set=replace(name, nodes=(_ANY,) * count, span=slot))))
+
+    def filled(self, head: Head) -> Head:
+        return rewrite(head, self._fill)
+
+    def _fill(self, form: Form) -> Form:
+        if isinstance(form, Named):
+            return replace(self._names[form.span], labels=form.labels, together=form.together)
+        return replace(self._names[form.span], labels=form.labels) if isinstance(form, Unknown) else form
+
+
+@lru_cache(maxsize=1024)
+def _shared(phrase: Phrase) -> Phrase:
+    """Equal phrases become one object, which is much quicker to compare."""
+    return phrase
