@@ -27,7 +27,8 @@ def examples(tenant: Tenant) -> list[str]:
 
 
 def _examples(setting: Setting) -> list[str]:
-    return list(islice((x for x in sampled_questions(setting) if suggestions.is_answered(setting, x)), MOST_EXAMPLES))
+    questions = dict.fromkeys(sampled_questions(setting))
+    return list(islice((x for x in questions if suggestions.is_answered(setting, x)), MOST_EXAMPLES))
 
 
 def ask(
@@ -40,7 +41,8 @@ def ask(
     explain: bool,
 ) -> Answer:
     setting, earlier = Setting(tenant, today), conversation.read_context(context)
-    setting.referents = conversation.referents(setting, earlier.question if earlier else "", asker, None)
+    if earlier:
+        setting.referents = conversation.referents(setting, earlier.question, asker, None)
     wholes = conversation.restated(setting, question, earlier) if earlier else []
     asked = wholes[0] if wholes else question
     setting.referents = conversation.referents(setting, asked, asker, earlier)

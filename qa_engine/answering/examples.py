@@ -12,6 +12,7 @@ from qa_engine.wording.english import finite
 from qa_engine.wording.reading import Reader
 
 _SAMPLE = 300
+_LARGE = 10_000  # nodes
 
 
 def about_object(links: Links, link: Link, name: str) -> str:
@@ -75,7 +76,8 @@ def sampled_questions(setting: Setting) -> Iterator[str]:
                 f"Which {reader.noun(link.subjects, False)} {finite(verb, False)} the most {reader.noun(link.objects)}?",
                 f"Number of {counted} per {group}",
             )
-            later.append(forms[len(later)])
+            # The last two read a whole label, which takes long in a large graph.
+            later.append(forms[len(later) if len(later) < 2 or setting.tenant.size()[0] < _LARGE else 0])
     yield from later
 
 

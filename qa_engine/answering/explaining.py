@@ -20,7 +20,7 @@ def explanation(plan: Plan, reader: Reader) -> dict[str, list[str]]:
         + listed([f"{c.node.label} “{c.node.name}”" for c in dict.fromkeys(x.candidates)], "or")
         for x in sorted(plan.names, key=lambda x: (not x.whole, x.cost, x.stretch))
     ]
-    readings = sorted((cost, reader.head(head)) for head, cost in plan.finished().items())
+    readings = sorted((cost, reader.head(head)) for head, cost in plan.costs.items())
     return {
         "words": [f"{plan.lattice.text(stretch)}: {', '.join(found)}" for stretch, found in sorted(classes.items())],
         "names": names[:_MOST_LINES],

@@ -13,14 +13,14 @@ from qa_engine.planner.pronouns import Referents
 from qa_engine.query.lookup import GraphNames
 from qa_engine.schema import Schema
 
-Vocabulary = tuple[Links, tuple[Lexicon, ...]]
+Vocabulary = tuple[Links, Lexicon]
 
 
-@built_once(64)
+@built_once(32)
 def _vocabulary(schema: Schema, values: tuple[tuple[tuple[str, str], tuple[str, ...]], ...]) -> Vocabulary:
     """It is found by all that it is made from, so no tenant can be given another's words."""
     links, lexicon = schema_lexicon(schema)
-    return links, (closed_class_lexicon(), lexicon, value_lexicon(links, dict(values)))
+    return links, Lexicon.merged(closed_class_lexicon(), lexicon, value_lexicon(links, dict(values)))
 
 
 @dataclass(slots=True)
@@ -54,5 +54,5 @@ class Setting:
         words = Words(question)
         # This look-up also brings the token that says whether the cached schema still holds.
         wholes = self.index.by_key(list(words.keys), list(words.chunks))
-        links, lexicons = self._words()
-        return Planner(self.index, links, lexicons, self.today, self.referents).plan(words, wholes)
+        links, lexicon = self._words()
+        return Planner(self.index, links, lexicon, self.today, self.referents).plan(words, wholes)

@@ -4,13 +4,15 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
+from msgspec.structs import replace
+
 from qa_engine.answer import EvidenceNode
 from qa_engine.answering.choosing import Outcome, decide
 from qa_engine.answering.examples import sampled_questions
 from qa_engine.answering.setting import Setting
 from qa_engine.naming import STEM_MARK, join_words, stem, words_of
 from qa_engine.planner.english import english
-from qa_engine.planner.forms import Span, Unknown
+from qa_engine.planner.forms import Head, Named, Span, Summary, Unknown, rewrite
 from qa_engine.planner.names import MOST_CANDIDATES
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.spelling import one_edit_from
@@ -31,7 +33,11 @@ def substituted(question: str, texts: Mapping[Span, str]) -> str:
 
 
 def is_answered(setting: Setting, question: str) -> bool:
-    return decide(setting, setting.plan(question)).is_answered
+    plan = setting.plan(question)
+    match plan.readings:
+        case [Summary(of=Named(nodes=[_]))]:
+            return True
+    return decide(setting, plan).is_answered
 
 
 def choices(setting: Setting, question: str, outcomes: list[Outcome]) -> list[str]:
@@ -54,6 +60,9 @@ def choices(setting: Setting, question: str, outcomes: list[Outcome]) -> list[st
             substituted(question, {span: say(node) for span, node in disputed.items()}) for say in styles if disputed
         ]
         tries.insert(2, reader.question(outcome.head))
+        rivals = {x[span][0] for x in names for span in disputed if span in x} - {*disputed.values()}
+        if any((x.label, x.name) == (node.label, node.name) for x in rivals for node in disputed.values()):
+            tries = tries[-1:]  # only its id tells a node from its namesake
         fitting = (x for x in tries if x not in found and _gets(setting, x, outcome))
         found.append(next(fitting, tries[-1]))
     return list(dict.fromkeys(found))
@@ -64,11 +73,18 @@ def _by_id(node: EvidenceNode) -> str:
 
 
 def _gets(setting: Setting, question: str, wanted: Outcome) -> bool:
-    verdict = decide(setting, setting.plan(question))
+    plan = setting.plan(question)
+    if [_unplaced(head) for head in plan.readings] == [_unplaced(wanted.head)]:
+        return True
+    verdict = decide(setting, plan)
     if len(verdict.outcomes) != 1 or verdict.more_choices:
         return False
     [got] = verdict.outcomes
     return got.result.signature() == wanted.result.signature() and {*got.meant.values()} == {*wanted.meant.values()}
+
+
+def _unplaced(head: Head) -> Head:
+    return rewrite(head, lambda form: replace(form, span=(0, 0)) if isinstance(form, Named) else form)
 
 
 def near_names(setting: Setting, name: Unknown) -> list[EvidenceNode]:

@@ -47,7 +47,7 @@ WORDS = frozenset({*_STARTS, "ago", *(unit + s for unit in (*_MONTHS_IN, "day", 
 def find_dates(tokens: Sequence[Token], today: date) -> Iterator[tuple[int, int, str, Period]]:
     """Each is a DATE, or a DURATION, given as the period that began so long ago."""
     for start, first in enumerate(tokens):
-        if first.word not in _STARTS and not re.match(r"[qh]?\d", first.word):
+        if first.word not in _STARTS and not any(map(str.isdigit, first.word[:2])):
             continue
         if first.glued and first.word[0].isdigit():
             continue

@@ -2,22 +2,22 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 
 from msgspec.structs import replace
 
 from qa_engine.planner import dates
-from qa_engine.planner.asides import asides
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import UNKNOWN_NAME
 from qa_engine.planner.english import english
 from qa_engine.planner.forms import Unknown
-from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER, Lexicon
+from qa_engine.planner.lexicon import Lexicon
 from qa_engine.planner.links import Links
 from qa_engine.planner.names import Candidate, Found, Stretch, ends_cleanly, named_phrase
 from qa_engine.planner.phrases import Phrase
 from qa_engine.planner.pronouns import Pronouns, Referents
+from qa_engine.planner.skipping import with_skips
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 _LONGEST_UNKNOWN = 10
@@ -28,28 +28,24 @@ _NUMBER = re.compile(r"(\d{1,15}(?:\.\d{1,9})?)([km]?)")
 
 
 class Lattice:
-    def __init__(
-        self, question: str, tokens: Sequence[Token], lexicons: Sequence[Lexicon], links: Links, today: date
-    ) -> None:
+    def __init__(self, question: str, tokens: Sequence[Token], lexicon: Lexicon, links: Links, today: date) -> None:
         self.question, self.tokens, self.links = question, tokens, links
         words = tuple(token.word for token in tokens)
         self.vocabulary = [
-            Lexeme(start, end, *entry)
-            for lexicon in lexicons
-            for start in range(len(words))
-            for end, entry in lexicon.matches(words, start)
+            Lexeme(start, end, *entry) for start in range(len(words)) for end, entry in lexicon.matches(words, start)
         ]
-        days = [Lexeme(*found) for found in dates.find_dates(tokens, today)]
-        self.vocabulary += [
-            x
-            for x in days
-            if not any(
-                y is not x and y.start <= x.start and x.end <= y.end
-                for y in days
-                if y.end - y.start > x.end - x.start and y.terminal == x.terminal
-            )
+        known = [word in lexicon.words for word in words]
+        self.is_word = [
+            listed or word in dates.WORDS or word == STOP for word, listed in zip(words, known, strict=True)
         ]
+        if PAUSE in words or STOP in words[:-1]:
+            self._mark_pauses(words)
+        if "/" in question:
+            self._spare_paths(known)
+        self.vocabulary += self._dates(today)
         self.vocabulary += self._numbers()
+
+    def _mark_pauses(self, words: Sequence[str]) -> None:
         # After a comma, "who" and "which" begin a question sooner than they narrow the noun before them.
         self.vocabulary = [
             replace(x, cost=x.cost + _AFTER_A_PAUSE)
@@ -59,17 +55,22 @@ class Lattice:
         ]
         # The end of a sentence parts two clauses as a comma does.
         self.vocabulary += [Lexeme(i, i + 1, "_COMMA", cost=1) for i, word in enumerate(words[:-1]) if word == STOP]
-        # A slash is "or" in "open/closed", but not in a path.
-        known = [any(word in lexicon.words for lexicon in lexicons) for word in words]
-        slashes = (
-            i
-            for i, x in enumerate(tokens)
-            if question[x.start] == "/" and (x.glued or not question[x.end : x.end + 1].isspace())
-        )
-        in_paths = {i for i in slashes if not (0 < i < len(tokens) - 1 and known[i - 1] and known[i + 1])}
+
+    def _spare_paths(self, known: Sequence[bool]) -> None:
+        """A slash is "or" in "open/closed", but not in a path."""
+        question, last = self.question, len(self.tokens) - 1
+        slashes = ((i, x) for i, x in enumerate(self.tokens) if question[x.start] == "/")
+        tight = (i for i, x in slashes if x.glued or not question[x.end : x.end + 1].isspace())
+        in_paths = {i for i in tight if not (0 < i < last and known[i - 1] and known[i + 1])}
         self.vocabulary = [x for x in self.vocabulary if x.end - x.start > 1 or x.start not in in_paths]
-        self.is_word = [
-            word in (PAUSE, STOP) or word in dates.WORDS or listed for word, listed in zip(words, known, strict=True)
+
+    def _dates(self, today: date) -> list[Lexeme]:
+        """In "March 2026", neither word is a date by itself."""
+        found = [Lexeme(*day) for day in dates.find_dates(self.tokens, today)]
+        return [
+            x
+            for x in found
+            if not any(y.terminal == x.terminal and _holds((y.start, y.end), (x.start, x.end)) for y in found)
         ]
 
     def uncovered(self, names: Iterable[Found]) -> list[int]:
@@ -88,24 +89,21 @@ class Lattice:
         start = self.tokens[stretch[0]].start
         return start - (start > 0 and self.question[start - 1] in "@#"), self.tokens[stretch[1] - 1].end
 
-    def lexemes(self, names: Sequence[Found], referents: Referents, unknown: bool = False) -> list[Lexeme]:
+    def lexemes(self, names: Sequence[Found], referents: Referents, unknown: bool, ceiling: int) -> list[Lexeme]:
         named = list(self._names(names))
         named += list(self._unknown_names(named)) if unknown else ()
         named += list(Pronouns(self.tokens, self.links, named, referents).lexemes(self.vocabulary))
-        quoted = {self.tokens[x.start].quote for x in named if self._is_whole_quotation((x.start, x.end))}
+        lexemes = self.vocabulary
         # Words in quotation marks are a name if they can be one.
-        lexemes = [
-            replace(x, cost=x.cost + 3)
-            if quoted and self.tokens[x.start].quote in quoted and x.terminal != "QUALITY"
-            else x
-            for x in self.vocabulary
-        ]
+        if quoted := {self.tokens[x.start].quote for x in named if self._is_whole_quotation((x.start, x.end))}:
+            inside = (self.tokens[x.start].quote in quoted and x.terminal != "QUALITY" for x in lexemes)
+            lexemes = [replace(x, cost=x.cost + 3) if dearer else x for x, dearer in zip(lexemes, inside, strict=True)]
         # With a capital, "Service" is sooner part of a name than the noun.
         capitals = {(x.start, x.end) for x in named if self.tokens[x.start].capital and x.cost <= 1}
         lexemes = [
-            replace(x, cost=x.cost + 2) if (x.start, x.end) in capitals and x.terminal == "NOUN" else x for x in lexemes
+            replace(x, cost=x.cost + 2) if x.terminal == "NOUN" and (x.start, x.end) in capitals else x for x in lexemes
         ]
-        return self._with_skips(lexemes + named)
+        return with_skips(self.tokens, lexemes + named, ceiling)
 
     def _numbers(self) -> Iterator[Lexeme]:
         tokens = self.tokens
@@ -151,7 +149,7 @@ class Lattice:
                 looseness = found.cost + (preferred not in (None, label))
                 if not found.whole and found.stretch in whole:
                     looseness += 1 if titled else 3
-                if any(x != found.stretch and x[0] <= found.stretch[0] and found.stretch[1] <= x[1] for x in whole):
+                if any(_holds(x, found.stretch) for x in whole):
                     cost = max(cost, _INSIDE_A_NAME)
                 if self._is_whole_quotation(found.stretch):
                     looseness = min(looseness, 1)
@@ -215,48 +213,6 @@ class Lattice:
                     cut = any(x.start < start < x.end or x.start < end < x.end for x in surely)
                     yield Lexeme(start, end, "NAME", Phrase(name, kind="name"), cost + 2 * cut)
 
-    def _with_skips(self, lexemes: list[Lexeme]) -> list[Lexeme]:
-        """Stretches each lexeme over the words after it that may be passed over, and the first over those before it."""
-        length = len(self.tokens)
-        anywhere: dict[int, list[tuple[int, float]]] = defaultdict(list)
-        opening: dict[int, list[tuple[int, float]]] = defaultdict(list)
-        closing: dict[int, list[tuple[int, float]]] = defaultdict(list)
-        kinds = {FILLER: anywhere, OPENER: opening, CLOSER: closing}
-        for lexeme in lexemes:
-            if lexeme.terminal in kinds:
-                kinds[lexeme.terminal][lexeme.start].append((lexeme.end, lexeme.cost))
-        for position, token in enumerate(self.tokens):
-            if token.word in (PAUSE, STOP):
-                anywhere[position].append((position + 1, 0))
-        for start, end, cost in asides(self.tokens, lexemes):
-            for side in (opening, closing):
-                side[start].append((end, cost))
-        starts = _reachable(0, length, anywhere, opening)
-        ends: dict[int, dict[int, float]] = {}
-        stretched = []
-        for lexeme in lexemes:
-            if lexeme.terminal in kinds:
-                continue
-            if lexeme.end not in ends:
-                ends[lexeme.end] = _reachable(lexeme.end, length, anywhere)
-                if (cost := _reachable(lexeme.end, length, anywhere, closing).get(length)) is not None:
-                    ends[lexeme.end][length] = cost
-            for end, cost in ends[lexeme.end].items():
-                if end != length - 1 or self.tokens[end].word != STOP:
-                    stretched.append(replace(lexeme, end=end, cost=lexeme.cost + cost))
-                    if lexeme.start and lexeme.start in starts:
-                        stretched.append(
-                            replace(lexeme, start=0, end=end, cost=lexeme.cost + cost + starts[lexeme.start])
-                        )
-        return stretched
 
-
-def _reachable(start: int, length: int, *skips: Mapping[int, list[tuple[int, float]]]) -> dict[int, float]:
-    costs: dict[int, float] = {start: 0}
-    for position in range(start, length):
-        if position in costs:
-            for end, cost in (skip for kind in skips for skip in kind.get(position, ())):
-                costs[end] = min(costs.get(end, cost + costs[position]), cost + costs[position])
-        elif position > max(costs):
-            break
-    return costs
+def _holds(outer: Stretch, inner: Stretch) -> bool:
+    return outer != inner and outer[0] <= inner[0] and inner[1] <= outer[1]

@@ -40,6 +40,18 @@ class Lexicon:
         if (terminal, value, cost) not in self.entries[words]:
             self.entries[words].append((terminal, value, cost))
 
+    @classmethod
+    def merged(cls, *lexicons: "Lexicon") -> "Lexicon":
+        whole = cls()
+        for lexicon in lexicons:
+            shared = {
+                words: whole.entries[words] + lexicon.entries[words] for words in whole.entries.keys() & lexicon.entries
+            }
+            whole.entries |= lexicon.entries | shared
+            whole.prefixes |= lexicon.prefixes
+            whole.words |= lexicon.words
+        return whole
+
     def matches(self, words: Words, start: int) -> Iterator[tuple[int, Entry]]:
         for end in range(start + 1, len(words) + 1):
             phrase = words[start:end]

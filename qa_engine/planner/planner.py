@@ -14,7 +14,7 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from qa_engine.planner.chart import BudgetExceeded, Made, parse
+from qa_engine.planner.chart import BudgetExceeded, Lexeme, Made, Parse, parse
 from qa_engine.planner.costs import MOST_REFUNDED, MOST_STRAIN, MOST_STRAIN_TO_DENY, UNKNOWN_NAME, strain
 from qa_engine.planner.credibility import asks_for_owners, has_unknown_names, is_credible
 from qa_engine.planner.finishing import finish
@@ -96,17 +96,12 @@ class Plan:
         stuck = next((i for i in range(self.reached, len(tokens)) if tokens[i].text), None)
         return None if stuck is None else self.lattice.span((stuck, stuck + 1))
 
-    def finished(self) -> dict[Head, float]:
-        """Every reading, and not only the cheapest."""
-        dearest_first = sorted(self.costs.items(), key=lambda reading: -reading[1])
-        return {finish(head, self.lattice.links): cost for head, cost in dearest_first}
-
 
 @dataclass(frozen=True, slots=True)
 class Planner:
     index: NameIndex
     links: Links
-    lexicons: Sequence[Lexicon]
+    lexicon: Lexicon
     today: date
     referents: Referents
 
@@ -120,7 +115,7 @@ class Planner:
         except BudgetExceeded:
             return Plan(lattice, too_hard=True)
         least = min(plan.costs.values(), default=0)
-        plan.readings = list(dict.fromkeys(finish(x, self.links) for x, cost in plan.costs.items() if cost == least))
+        plan.readings = [head for head, cost in plan.costs.items() if cost == least]
         return plan
 
     def _plan(self, words: Words, lattice: Lattice, wholes: list[Found]) -> Plan:
@@ -128,7 +123,7 @@ class Planner:
             return plan
         named = {i for found in wholes for i in range(*found.stretch)}
         unusual = {i for i, x in enumerate(words.tokens) if x.text and (x.capital or x.quote or not lattice.is_word[i])}
-        if unusual <= named and (plan := self._parse(lattice, wholes, _PLAIN + 1)).cost <= _PLAIN:
+        if unusual <= named and (plan := self._parse(lattice, wholes, _PLAIN)).cost <= _PLAIN:
             return plan
         partial = PartialNames(self.index, self.links, words.tokens, wholes)
         names = [*wholes, *partial.find(unusual | named)]
@@ -154,7 +149,7 @@ class Planner:
         return failed
 
     def _lattice(self, words: Words) -> Lattice:
-        return Lattice(words.question, words.tokens, self.lexicons, self.links, self.today)
+        return Lattice(words.question, words.tokens, self.lexicon, self.links, self.today)
 
     def _parse(
         self,
@@ -163,11 +158,12 @@ class Planner:
         ceiling: int = MOST_STRAIN + MOST_REFUNDED,
         unknown: bool = False,
     ) -> Plan:
-        lexemes = lattice.lexemes(names, self.referents, unknown)
-        slots, (domain, made) = Slots(), _domain(self.links, self.today)
-        result = parse(question_tables(), map(slots.blanked, lexemes), len(lattice.tokens), domain, ceiling, made)
-        readings = {slots.filled(x): cost for x, cost in result.readings.items() if is_credible(x, cost, self.links)}
-        return Plan(lattice, [], readings, names, reached=result.reached)
+        slots = Slots()
+        lexemes = tuple(map(slots.blanked, lattice.lexemes(names, self.referents, unknown, ceiling)))
+        result = _parsed(self.links, self.today, lexemes, len(lattice.tokens), ceiling)
+        return Plan(
+            lattice, [], {slots.filled(x): cost for x, cost in result.readings.items()}, names, reached=result.reached
+        )
 
     def _whole_names(self, words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Iterator[Found]:
         for key, candidates in wholes.items():
@@ -202,9 +198,9 @@ class Planner:
         return plan
 
     def _respelt(self, words: Words, strange: Sequence[int]) -> Iterator[Plan]:
-        vocabularies = [lexicon.words for lexicon in self.lexicons]
         options = {
-            i: corrections(words.tokens[i], vocabularies, self.index, self.links) for i in strange[: 2 * _MOST_SLIPS]
+            i: corrections(words.tokens[i], self.lexicon.words, self.index, self.links)
+            for i in strange[: 2 * _MOST_SLIPS]
         }
         slips = {i: found for i, found in options.items() if found}
         if not slips or len(slips) > _MOST_SLIPS:
@@ -216,7 +212,7 @@ class Planner:
             respelt = Words(words.question, tokens)
             names = list(self._whole_names(respelt, self.index.by_key(list(respelt.keys), list(respelt.chunks))))
             lattice = self._lattice(respelt)
-            if lattice.uncovered(names) or (plan := self._parse(lattice, names, _PLAIN + 1)).cost > _PLAIN:
+            if lattice.uncovered(names) or (plan := self._parse(lattice, names, _PLAIN)).cost > _PLAIN:
                 plan = self._parse(lattice, [*names, *PartialNames(self.index, self.links, tokens, names).find()])
             typed = (words.question[words.tokens[i].start : words.tokens[i].end] for i in slips)
             plan.corrected = tuple(zip(typed, (word.replace(" ", "") for word in choice), strict=True))
@@ -226,6 +222,18 @@ class Planner:
             # Two spellings that fit equally well are two readings.
             best.costs = {**rival.costs, **best.costs} if rival.cost == best.cost else best.costs
         yield best
+
+
+@lru_cache(maxsize=512)
+def _parsed(links: Links, today: date, lexemes: tuple[Lexeme, ...], length: int, ceiling: int) -> Parse:
+    """Questions that differ only in their names have one parse."""
+    domain, made = _domain(links, today)
+    result = parse(question_tables(), lexemes, length, domain, ceiling, made)
+    credible = {head: cost for head, cost in result.readings.items() if is_credible(head, cost, links)}
+    finished: dict[Head, float] = {}
+    for head, cost in sorted(credible.items(), key=lambda reading: reading[1]):
+        finished.setdefault(finish(head, links), cost)
+    return Parse(finished, result.reached)
 
 
 @lru_cache(maxsize=4)

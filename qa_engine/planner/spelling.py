@@ -2,7 +2,7 @@
 
 import gzip
 import string
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from importlib import resources
 
 import msgspec
@@ -20,7 +20,7 @@ _COMMON_ENOUGH = 200  # occurrences in the dictionary's corpus that make a word 
 _FAR_COMMONER = 20
 
 
-def corrections(token: Token, vocabularies: Iterable[Collection[str]], index: NameIndex, links: Links) -> list[str]:
+def corrections(token: Token, vocabulary: Collection[str], index: NameIndex, links: Links) -> list[str]:
     """The words that an unknown word may be a slip for. A possessive without its apostrophe is given as "ada 's"."""
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
@@ -39,14 +39,14 @@ def corrections(token: Token, vocabularies: Iterable[Collection[str]], index: Na
             # Daniel and Daniela, or Francesco and Francesca, differ only at the end.
             other_ending = personal and (word[:-1] in (near, near[:-1]) or word == near[:-1])
             found += [] if other_ending else [near]
-    for vocabulary in vocabularies:
-        for near, _, _ in process.extract(word, list(vocabulary), scorer=OSA.distance, score_cutoff=1, limit=None):
-            if (
-                len(near) >= SHORTEST - 1
-                and _may_slip(word, near, SHORTEST)
-                and not (token.capital and not _swapped(word, near))
-            ):
-                found.append(near)
+    alike = [x for x in vocabulary if abs(len(x) - len(word)) < 2]
+    for near, _, _ in process.extract(word, alike, scorer=OSA.distance, score_cutoff=1, limit=None):
+        if (
+            len(near) >= SHORTEST - 1
+            and _may_slip(word, near, SHORTEST)
+            and (_swapped(word, near) or not token.capital)
+        ):
+            found.append(near)
     return sorted(set(found), key=lambda near: (not _swapped(word, near), -len(near), near))
 
 

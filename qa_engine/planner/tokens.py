@@ -19,6 +19,7 @@ _PIECE = re.compile(
       | (?P<pause>[,;:()\[\]—–…，]|--+|(?<=\s)-(?=\s))""",
     re.VERBOSE,
 )
+_GAP = re.compile(r"[\s=]")
 _SIGNS = {
     ">": "over", "<": "under", ">=": "at least", "≥": "at least", "<=": "at most", "≤": "at most",
     "!=": "not", "≠": "not", "-": "not", "!": "not", "/": "or", "&": "and", "#": "number", "->": ",", "=>": ",", "→": ",",
@@ -44,7 +45,7 @@ def tokenize(question: str) -> list[Token]:
         quote = quotes if closers else 0
         previous = tokens[-1] if tokens else None
         after_word = previous is not None and previous.word not in (PAUSE, STOP)
-        glued = after_word and previous is not None and not re.search(r"[\s=]", question[previous.end : start])
+        glued = after_word and previous is not None and not _GAP.search(question, previous.end, start)
         if kind == "quote":
             single = raw in "'‘’"
             if raw in closers:
@@ -63,7 +64,8 @@ def tokenize(question: str) -> list[Token]:
         else:
             capital = raw != raw.lower() and not shouting and (after_word or previous is not None or raw[1:].isupper())
             capital = capital and not (previous is not None and previous.word == STOP) and raw.split("'")[0] != "I"
-            parts = [raw.replace(",", "")] if kind == "number" else words_of(raw)
+            plain = kind == "number" or (raw.isascii() and raw.isalnum())
+            parts = [raw.replace(",", "").lower()] if plain else words_of(raw)
             for index, text in enumerate(parts):
                 if index and text == "s":
                     tokens[-1] = msgspec.structs.replace(tokens[-1], end=end - 2)

@@ -4,6 +4,7 @@ A run of hops and tests is one statement. What Cypher gets wrong or makes slow (
 between statements, with one statement's nodes as the next one's parameter.
 """
 
+import heapq
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -302,8 +303,22 @@ class Finder:
             and quantifier(isinstance(value, str) == isinstance(x, str) and holds(value, x) for x in limits)
         }
 
+    def _contenders(self, best: Best) -> Matches:
+        """For "the most" among a whole label the database counts, and only the leaders are fetched with their evidence."""
+        hop = best.measure.hop if isinstance(best.measure, Tally) else None
+        if hop is None or not (best.highest and best.count > 0 and best.per is None and hop.depth == "direct"):
+            return self.find(best.of)
+        if not (is_test(best.of) and is_test(hop.target)):
+            return self.find(best.of)
+        *middle, last = stages_of(hop.link, hop.target.labels)
+        first = Stage(labels=best.of.labels, tests=conjuncts(best.of))
+        counts = self.statements.counts([first, *middle, replace(last, tests=conjuncts(hop.target))])
+        least = min(heapq.nlargest(best.count, counts.values()), default=0)
+        leaders = [key for key, count in counts.items() if count >= least]
+        return merged(match for _, match in self.statements.paths(leaders, [Stage()]))
+
     def _best(self, best: Best) -> Matches:
-        matches = self.find(best.of)
+        matches = self._contenders(best)
         values = self.ordered(matches, best.measure)
         if isinstance(best.measure, Tally) and best.highest and best.count:
             values = {key: found for key, found in values.items() if found[0]}

@@ -77,10 +77,11 @@ class Statements:
         return "$" + name
 
     def anchor(self, ids: Collection[str]) -> str:
-        # The WITH pins the anchor: without it, a later filter makes the planner drop the index.
-        text = f"MATCH (n0:Entity) WHERE n0._k IN {self.parameter('k', [node_key(x) for x in sorted(ids)])} WITH n0"
-        # The key is a digest of the id. For one node, the id shows a reader of the statement which it is.
-        return f"{text} WHERE n0._id = {self.parameter('e', min(ids))} WITH n0" if len(ids) == 1 else text
+        """The WITH pins the anchor: without it, a later filter makes the planner drop the index."""
+        keys = [node_key(node_id) for node_id in sorted(ids)]
+        if len(keys) == 1:
+            return f"MATCH (n0:Entity {{_k: {self.parameter('k', keys[0])}, _id: {self.parameter('e', min(ids))}}}) WITH n0"
+        return f"MATCH (n0:Entity) WHERE n0._k IN {self.parameter('k', keys)} WITH n0"
 
     def read(self, text: str) -> list[list[Any]]:
         self.texts.append(text)
@@ -102,6 +103,12 @@ class Statements:
                 previous, node = node, evidence_node(*row[at : at + 5])
                 proof += (self._edge(previous.id, node.id, row[at - 1]), node)
             yield row[0], Match(node, tuple(proof), dict(zip(self.columns, row[-1], strict=True)))
+
+    def counts(self, stages: Sequence[Stage]) -> dict[str, int]:
+        """For each node that can begin a path through the stages, how many nodes those paths end at."""
+        scanned = min(stages[0].labels) if len(stages[0].labels) == 1 else None
+        matching, _, _ = self._chain(None, stages, scanned).rpartition(" RETURN ")
+        return dict(map(tuple, self.read(f"{matching} RETURN n0._id, count(DISTINCT n{len(stages) - 1})")))  # type: ignore[arg-type]
 
     def _edge(self, near: str, far: str, columns: list[Any]) -> EvidenceEdge | RankedEdge:
         kind, outgoing, source, inferred, reason, *rank = columns

@@ -249,6 +249,8 @@ def _reaches(
         if other is None and not _needs_no_object(frame, sense):
             continue
         link = sense.link.inverse if gapped else sense.link
+        if word and (link.subjects.isdisjoint(head.labels) or (other and link.objects.isdisjoint(other.labels))):
+            continue
         yield Reach(head, link, other, frame, asked or sense.depth, bridged=not word), sense.cost + unfilled
     if other is None or not word or other.kind == "we":
         return

@@ -1,0 +1,66 @@
+"""Lets lexemes reach over the words that may be passed over: courtesies, fillers, punctuation and asides."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from qa_engine.planner.asides import asides
+from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.lexicon import CHATTER, CLOSER, EMBEDDING, FILLER, OPENER, REFERRING, TAIL
+from qa_engine.planner.tokens import PAUSE, STOP, Token
+
+Skips = Mapping[int, Sequence[tuple[int, float]]]  # from each word, where a skip ends and what it costs
+_NOT_IN_THE_GRAMMAR = frozenset([FILLER, OPENER, CLOSER, CHATTER, TAIL, EMBEDDING, REFERRING])
+
+
+def with_skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], ceiling: int) -> list[Lexeme]:
+    """Stretches each lexeme over the words after it that may be passed over, and the first over those before it."""
+    length = len(tokens)
+    anywhere: dict[int, list[tuple[int, float]]] = defaultdict(list)
+    opening: dict[int, list[tuple[int, float]]] = defaultdict(list)
+    closing: dict[int, list[tuple[int, float]]] = defaultdict(list)
+    kinds = {FILLER: anywhere, OPENER: opening, CLOSER: closing}
+    for lexeme in lexemes:
+        if lexeme.terminal in kinds:
+            kinds[lexeme.terminal][lexeme.start].append((lexeme.end, lexeme.cost))
+    for position, token in enumerate(tokens):
+        if token.word in (PAUSE, STOP):
+            anywhere[position].append((position + 1, 0))
+    for start, end, cost in asides(tokens, lexemes):
+        for side in (opening, closing):
+            side[start].append((end, cost))
+    starts = _reachable(0, length, anywhere, opening)
+    ends = {position: _ends(tokens, position, anywhere, closing) for position in {*anywhere, *closing}}
+    stretched = []
+    for lexeme in lexemes:
+        if lexeme.cost > ceiling or lexeme.terminal in _NOT_IN_THE_GRAMMAR:
+            continue
+        start = lexeme.start
+        if lexeme.end not in ends and not (start and start in starts):
+            stretched.append(lexeme)
+            continue
+        for end, cost in ends.get(lexeme.end, {lexeme.end: 0}).items():
+            stretched.append(Lexeme(start, end, lexeme.terminal, lexeme.value, lexeme.cost + cost))
+            if start and start in starts:
+                stretched.append(Lexeme(0, end, lexeme.terminal, lexeme.value, lexeme.cost + cost + starts[start]))
+    return stretched
+
+
+def _ends(tokens: Sequence[Token], start: int, anywhere: Skips, closing: Skips) -> dict[int, float]:
+    length = len(tokens)
+    ends = _reachable(start, length, anywhere)
+    if (cost := _reachable(start, length, anywhere, closing).get(length)) is not None:
+        ends[length] = cost
+    if tokens[-1].word == STOP:
+        ends.pop(length - 1, None)
+    return ends
+
+
+def _reachable(start: int, length: int, *skips: Skips) -> dict[int, float]:
+    costs: dict[int, float] = {start: 0}
+    for position in range(start, length):
+        if position in costs:
+            for end, cost in (skip for kind in skips for skip in kind.get(position, ())):
+                costs[end] = min(costs.get(end, cost + costs[position]), cost + costs[position])
+        elif position > max(costs):
+            break
+    return costs
