@@ -164,7 +164,8 @@ def _unknown_name(setting: Setting, plan: Plan, verdict: Verdict) -> Answer:
     text = f"The graph holds {'nothing' if kind == 'thing' else f'no {kind}'} named {names}."
     for found in (x for x in plan.names if x.whole and plan.lattice.span(x.stretch) == first.span):
         node = found.candidates[0].node
-        text = f"“{first.text}” is {reader.phrase(Named(frozenset([node.label]), (node,)))}, of which the graph records no such thing."
+        noun = reader.noun(frozenset([node.label]), many=False)
+        text = f"The graph has the {noun} {reader.name(node)}, but records no such thing of any {noun}."
     if near:
         text += f" The nearest {'names are' if near[1:] else 'name is'} {listed([reader.name(node) for node in near])}."
     reading = next(x for x in plan.readings if any(getattr(form, "span", None) == first.span for form in walk(x)))

@@ -26,8 +26,7 @@ _NODE = "RETURN n._id, n._label, n.name, n.source, n.url"
 def complete(tenant: Tenant, prefix: str, limit: int) -> list[str]:
     """Each completion gets an answer."""
     setting = Setting(tenant, date.today())
-    seen: set[str] = set()
-    fresh = (x for x in _candidates(setting, prefix.lstrip()) if not (fold(x) in seen or seen.add(fold(x))))
+    fresh = _distinct(_candidates(setting, prefix.lstrip()))
     # A completion that needs an unsaid link, such as "who owns" before a team, is no help.
     plans = ((x, setting.plan(x)) for x in islice(fresh, limit * _TRIES_PER_COMPLETION))
     found = (x for x, plan in plans if plan.cost <= _PLAIN and decide(setting, plan).is_answered)
@@ -35,6 +34,14 @@ def complete(tenant: Tenant, prefix: str, limit: int) -> list[str]:
         prefix + x[len(prefix) :] if x.lower().startswith(prefix.lower()) and prefix.endswith(" ") else x
         for x in islice(found, limit)
     ]
+
+
+def _distinct(questions: Iterator[str]) -> Iterator[str]:
+    seen: set[str] = set()
+    for question in questions:
+        if fold(question) not in seen:
+            seen.add(fold(question))
+            yield question
 
 
 def _candidates(setting: Setting, prefix: str) -> Iterator[str]:

@@ -103,7 +103,9 @@ def restated(setting: Setting, question: str, context: Context) -> list[str]:
         return []
     earlier = setting.index.by_id([name.id for name in context.names])
     labels = {x.node.id: x.node.label for x in earlier}
-    alike, unlike, unknown = [], [], []
+    alike: list[str] = []
+    unlike: list[str] = []
+    unknown: list[str] = []
     for name in context.names:
         span: Span = (name.start, name.end)
         whole = substituted(context.question, {span: found[1]})[:2000]

@@ -73,7 +73,7 @@ def sampled_questions(setting: Setting) -> Iterator[str]:
             forms = (
                 f"Tell me about {name}",
                 f"How many {counted} {finite(verb, True)} {name}?",
-                f"Which {reader.noun(link.subjects, False)} {finite(verb, False)} the most {reader.noun(link.objects)}?",
+                f"Which {counted} {finite(verb, True)} the most {reader.noun(link.objects)}?",
                 f"Number of {counted} per {group}",
             )
             # The last two read a whole label, which takes long in a large graph.
@@ -89,7 +89,8 @@ def _an_object(setting: Setting, link: Link) -> EvidenceNode | None:
         current = "".join(f"WHERE coalesce(n.{identifier(name)} <> $hidden, true) " for name in list(hidden)[:1])
         # The best connected among the first few hundred, as counting all would take long in a large graph.
         cypher = (
-            f"MATCH (m){pattern}(n:{identifier(label)}) WITH m, n LIMIT {_SAMPLE} WITH m, n {current}WITH n, count(m) AS edges "
+            f"MATCH (m){pattern}(n:{identifier(label)}) WITH m, n LIMIT {_SAMPLE} "
+            f"WITH m, n {current}WITH n, count(m) AS edges "
             "RETURN n._id, n._label, n.name, n.source, n.url ORDER BY edges DESC, n._id LIMIT 1"
         )
         for row in setting.tenant.read(cypher, {"hidden": next(iter(hidden.values()), None)}):

@@ -60,12 +60,12 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
             repeated = [x.value for x in lexemes if x.terminal == "QUALITY" and (x.end <= start or x.start >= end)]
             # Where the question follows without a pause, a noun may be what it asks for.
             nouns = (end not in breaks or start not in clause_starts) and any(
-                x.terminal == "ROLE" and not x.cost and end in embedded or _is_plural_noun(x) for x in within
+                (x.terminal == "ROLE" and not x.cost and end in embedded) or _is_plural_noun(x) for x in within
             )
             qualities = any(_narrows(x) and x.value not in repeated for x in within)
             subject_matter = bool(inside) or nouns or qualities
             if words[0] in _WHILE and (
-                words[1:2] == ["joining"] or any(x.endswith("ed") and x != "need" or x in _PAST for x in words)
+                words[1:2] == ["joining"] or any((x.endswith("ed") and x != "need") or x in _PAST for x in words)
             ):
                 break  # "Before I joined, who owned it?" asks about another time.
             if words[0] in _ASKING and start not in tails and start not in chatter:

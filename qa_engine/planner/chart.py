@@ -1,6 +1,7 @@
 """A left-corner chart parser over a word lattice, which gives each reduction its meaning and so prunes by type.
 
-It follows Earley (1970), with prediction and one word of lookahead as filters. Lark's own Earley parser is its test oracle.
+It follows Earley (1970), with prediction and one word of lookahead as filters.
+Lark's own Earley parser is its test oracle.
 """
 
 import heapq

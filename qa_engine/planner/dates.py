@@ -13,7 +13,8 @@ MONTHS = {name[:size]: number for number, name in enumerate(_MONTH_NAMES.split()
 _MONTHS_IN = {"month": 1, "quarter": 3, "half": 6, "year": 12}
 _DAYS_IN = {"day": 1, "d": 1, "week": 7, "w": 7, "fortnight": 14}
 _NTH = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4}
-_SHIFTS = {"this": 0, "current": 0, "last": -1, "previous": -1, "prior": -1, "next": 1, "yesterday": -1, "today": 0, "tomorrow": 1}  # fmt: skip
+_SHIFTS = {"this": 0, "current": 0, "last": -1, "previous": -1, "prior": -1, "next": 1}
+_SHIFTS |= {"yesterday": -1, "today": 0, "tomorrow": 1}
 
 _MONTH = rf"(?P<month>{'|'.join(MONTHS)})"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"

@@ -3,11 +3,10 @@
 import re
 import tomllib
 from functools import cache
-from pathlib import Path
 
 import msgspec
 
-from qa_engine import grammar
+from qa_engine.grammar_files import grammar_file
 
 
 class English(msgspec.Struct, forbid_unknown_fields=True):
@@ -41,7 +40,7 @@ class English(msgspec.Struct, forbid_unknown_fields=True):
 
 @cache
 def english() -> English:
-    text = Path(grammar.__file__).with_name("english.toml").read_text("utf-8")
+    text = grammar_file("english.toml").read_text("utf-8")
     return msgspec.convert(tomllib.loads(text), English)
 
 

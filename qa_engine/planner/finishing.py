@@ -35,7 +35,7 @@ from qa_engine.planner.links import Links
 def finish(head: Head, links: Links) -> Head:
     if isinstance(head, Several):
         return Several(tuple(finish(part, links) for part in head.heads))
-    marks = {form.word for form in walk(head) if isinstance(form, Mark)}
+    marks: set[str] = {form.word for form in walk(head) if isinstance(form, Mark)}
     if marks:
         head = _without_marks(head, marks)
     if "ever" in marks:

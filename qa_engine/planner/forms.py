@@ -279,6 +279,14 @@ def both(first: Set, second: Set) -> Set:
     return parts[0] if len(parts) == 1 else And(labels, parts)
 
 
+def without(of: Set, part: Set) -> Set:
+    """A set with one of its conjuncts left out."""
+    nodes: Set = Every(of.labels)
+    for other in conjuncts(of):
+        nodes = nodes if other is part else both(nodes, other)
+    return nodes
+
+
 def either(sets: Iterable[Set]) -> Set:
     parts = tuple(dict.fromkeys(part for of in sets for part in (of.parts if isinstance(of, Or) else (of,))))
     return parts[0] if len(parts) == 1 else Or(frozenset().union(*(part.labels for part in parts)), parts)

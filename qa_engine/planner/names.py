@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import Protocol
 
 import msgspec
@@ -153,12 +154,12 @@ class PartialNames:
             for _, positions in crowded
             for plain in (True, False)
         ]
-        pools = self.index.by_all_words(groups, MOST_CANDIDATES + 1) if groups else []
+        found = self.index.by_all_words(groups, MOST_CANDIDATES + 1) if groups else []
         for number, (stretch, positions) in enumerate(crowded):
-            plain, titles = pools[2 * number : 2 * number + 2]
+            plain, titles = found[2 * number : 2 * number + 2]
             complete = max(len(plain), len(titles)) <= MOST_CANDIDATES
             self._found[stretch] = list(self._matching(stretch, positions, plain + titles, complete))
-        return [found for _, group in sorted(self._found.items()) for found in group]
+        return [name for _, group in sorted(self._found.items()) for name in group]
 
     def _is_common(self, position: int) -> bool:
         return any(len(self.hits.get(term, ())) > MOST_CANDIDATES for term in self.terms[position])
@@ -266,7 +267,7 @@ class PartialNames:
 
     def _compounds_hold(self, stretch: Stretch, name: list[str]) -> bool:
         """A number keeps the word that it is tied to: PAY-12 is not any title with "pay" and "12"."""
-        pairs = set(zip(name, name[1:], strict=False))
+        pairs = set(pairwise(name))
         tied = (i for i in range(stretch[0] + 1, stretch[1]) if self.tokens[i].glued and self.tokens[i].text.isdigit())
         return all((self.tokens[i - 1].text, self.tokens[i].text) in pairs for i in tied)
 

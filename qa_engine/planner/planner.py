@@ -106,7 +106,7 @@ class Planner:
     referents: Referents
 
     def plan(self, words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Plan:
-        """`wholes` holds the nodes for `words.keys` and `words.chunks`, as the caller fetched them with the schema's token."""
+        """`wholes` holds the nodes for `words.keys` and `words.chunks`, which the caller fetched."""
         lattice = self._lattice(words)
         if len(words.tokens) > MOST_TOKENS:
             return Plan(lattice, too_hard=True)

@@ -8,14 +8,13 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import reduce
-from pathlib import Path
 from typing import Any
 
-from qa_engine import grammar
 from qa_engine.caching import built_once
+from qa_engine.grammar_files import grammar_file
 
 START, END = "start", "$end"
-GRAMMAR_FILE = Path(grammar.__file__).with_name("questions.lark")
+GRAMMAR_FILE = grammar_file("questions.lark")
 Meaning = Callable[..., Iterable[tuple[Any, int]]]
 # A rule's name, its symbols, its alias, and for each of the alias's arguments the index of a value, or None.
 Rule = tuple[str, list[str], str | None, list[int | None]]
@@ -79,7 +78,7 @@ def compile_rules(text: str) -> list[Rule]:
 
 
 def _cached_rules() -> list[Rule]:
-    """Importing Lark and compiling take longer than all else in a short-lived process, so keep the result as Python does."""
+    """Compiling takes longer than all else in a short-lived process, so the result is kept, as Python keeps its own."""
     text = GRAMMAR_FILE.read_text("utf-8")
     digest = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
     path = GRAMMAR_FILE.parent / "__pycache__" / "questions.json"

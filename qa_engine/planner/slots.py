@@ -1,4 +1,4 @@
-"""Stands numbered slots in for names while a question is parsed, so that what a rule made of one name serves for any."""
+"""Stands numbered slots in for names while a question is parsed, so that one parse serves for any names."""
 
 from functools import lru_cache
 

@@ -22,7 +22,8 @@ _PIECE = re.compile(
 _GAP = re.compile(r"[\s=]")
 _SIGNS = {
     ">": "over", "<": "under", ">=": "at least", "≥": "at least", "<=": "at most", "≤": "at most",
-    "!=": "not", "≠": "not", "-": "not", "!": "not", "/": "or", "&": "and", "#": "number", "->": ",", "=>": ",", "→": ",",
+    "!=": "not", "≠": "not", "-": "not", "!": "not", "/": "or", "&": "and",
+    "#": "number", "->": ",", "=>": ",", "→": ",",
 }  # fmt: skip
 
 

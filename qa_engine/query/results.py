@@ -222,7 +222,8 @@ def _summary(head: Summary, finder: Finder) -> Result:
         ranks = sorted({identifier(x.rank) for x in statements.schema.relationships.values() if x.rank})
         order = "".join(f"coalesce(r.{rank}, 0) DESC, " for rank in ranks)
         groups = statements.read(
-            f"{statements.anchor([key])} MATCH (n0)-[r]-(n) WITH n0, r, n WHERE n._label <> 'Memory' OR coalesce(n.status, '') <> 'superseded' "
+            f"{statements.anchor([key])} MATCH (n0)-[r]-(n) "
+            "WITH n0, r, n WHERE n._label <> 'Memory' OR coalesce(n.status, '') <> 'superseded' "
             f"WITH r, n, startNode(r) = n0 AS outgoing ORDER BY {order}n.name, n._id "
             "RETURN type(r), outgoing, n._label, count(n), "
             f"collect([n._id, n._label, n.name, n.source, n.url, r.source, r.inferred])[0..{NEIGHBOURS_IN_SUMMARY}]"

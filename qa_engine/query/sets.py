@@ -8,7 +8,6 @@ import heapq
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from functools import reduce
 from typing import Any
 
 import msgspec
@@ -35,10 +34,10 @@ from qa_engine.planner.forms import (
     Tally,
     Unknown,
     Values,
-    both,
     conjuncts,
     narrow,
     own_part,
+    without,
 )
 from qa_engine.query.closures import closure
 from qa_engine.query.statements import Match, Proof, RankedEdge, Stage, Statements, is_test, stages_of
@@ -236,7 +235,7 @@ class Finder:
     def _reached_own(self, matches: Matches, hop: Hop, part: Own | Not) -> dict[str, list[Match]]:
         own = part.of if isinstance(part, Not) else part
         assert isinstance(own, Own)
-        target = reduce(both, (x for x in conjuncts(hop.target) if x is not part), Every(hop.target.labels))
+        target = without(hop.target, part)
         theirs = self.reached(matches, Hop(hop.labels, own.link, Every(own.labels)))
         result: dict[str, list[Match]] = {}
         for key, far in self.reached(matches, replace(hop, target=target)).items():
@@ -304,7 +303,7 @@ class Finder:
         }
 
     def _contenders(self, best: Best) -> Matches:
-        """For "the most" among a whole label the database counts, and only the leaders are fetched with their evidence."""
+        """For "the most" among a whole label the database counts, and only the leaders are fetched."""
         hop = best.measure.hop if isinstance(best.measure, Tally) else None
         if hop is None or not (best.highest and best.count > 0 and best.per is None and hop.depth == "direct"):
             return self.find(best.of)

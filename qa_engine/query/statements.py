@@ -1,4 +1,4 @@
-"""Writes and runs the Cypher for a chain of hops. Values travel as parameters; labels and types come from the schema."""
+"""Writes and runs the Cypher for a chain of hops. Values are parameters; labels and types come from the schema."""
 
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
@@ -80,7 +80,8 @@ class Statements:
         """The WITH pins the anchor: without it, a later filter makes the planner drop the index."""
         keys = [node_key(node_id) for node_id in sorted(ids)]
         if len(keys) == 1:
-            return f"MATCH (n0:Entity {{_k: {self.parameter('k', keys[0])}, _id: {self.parameter('e', min(ids))}}}) WITH n0"
+            key, node_id = self.parameter("k", keys[0]), self.parameter("e", min(ids))
+            return f"MATCH (n0:Entity {{_k: {key}, _id: {node_id}}}) WITH n0"
         return f"MATCH (n0:Entity) WHERE n0._k IN {self.parameter('k', keys)} WITH n0"
 
     def read(self, text: str) -> list[list[Any]]:
@@ -89,7 +90,7 @@ class Statements:
         return self.tenant.read(text, parameters)
 
     def paths(self, start: Collection[str] | None, stages: Sequence[Stage]) -> Iterator[tuple[str, Match]]:
-        """Every path through the stages, as its first node's id and its last node. Without `start`, labels are scanned."""
+        """Every path through the stages, as its first node's id and its last node. No `start` means a scan."""
         if start is not None and not start:
             return
         scanned = min(stages[0].labels) if start is None and len(stages[0].labels) == 1 else None
@@ -108,7 +109,7 @@ class Statements:
         """For each node that can begin a path through the stages, how many nodes those paths end at."""
         scanned = min(stages[0].labels) if len(stages[0].labels) == 1 else None
         matching, _, _ = self._chain(None, stages, scanned).rpartition(" RETURN ")
-        return dict(map(tuple, self.read(f"{matching} RETURN n0._id, count(DISTINCT n{len(stages) - 1})")))  # type: ignore[arg-type]
+        return dict(map(tuple, self.read(f"{matching} RETURN n0._id, count(DISTINCT n{len(stages) - 1})")))
 
     def _edge(self, near: str, far: str, columns: list[Any]) -> EvidenceEdge | RankedEdge:
         kind, outgoing, source, inferred, reason, *rank = columns
@@ -189,7 +190,8 @@ class Statements:
         if test.operator == "differs":
             # A node without a status is not "open", but neither is it superseded.
             hidden = any(self.schema.labels[x].hidden.get(test.property) in test.value for x in test.labels)
-            return f"coalesce({value} IN {self.parameter('v', test.value)}, {str(holds and not hidden).lower()}) = {str(not holds).lower()}"
+            lacking = str(holds and not hidden).lower()
+            return f"coalesce({value} IN {self.parameter('v', test.value)}, {lacking}) = {str(not holds).lower()}"
         if test.operator == "within":
             limits = [(sign, limit) for sign, limit in zip((">=", "<"), test.value, strict=True) if limit is not None]
             comparison = " AND ".join(f"{value} {sign} {self.parameter('v', limit)}" for sign, limit in limits)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from functools import cache
 
-from qa_engine.schema.loader import _packaged
+from qa_engine.schema.loader import packaged_document
 
 Entries = dict[str, list[str]]
 
@@ -93,7 +93,7 @@ def _dictionary() -> dict[str, int]:
 @cache
 def _irregular() -> tuple[dict[str, str], dict[str, str]]:
     """The grammar's own irregular forms, backwards: singulars by plural, and verbs by past tense or participle."""
-    english = _packaged("english.toml")
+    english = packaged_document("english.toml")
     singulars = {plural: singular for singular, plural in english["plurals"].items()}
     return singulars, {form: verb for verb, forms in english["verbs"].items() for form in forms}
 

@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from qa_engine import grammar
 from qa_engine.errors import InputError
+from qa_engine.grammar_files import grammar_file
 from qa_engine.schema.checks import SchemaFault, check_schema
 from qa_engine.schema.model import Filter, Label, Property, Relationship, Schema, Size, Table, Words
 
@@ -27,9 +27,9 @@ class _TopLevel(Table, frozen=True, kw_only=True):
     ignore: Words = ()
     prefer: Words = ()
     prefer_after_the: Words = ()
-    labels: Document = {}
-    relationships: Document = {}
-    paths: Document = {}
+    labels: Document = msgspec.field(default_factory=dict)
+    relationships: Document = msgspec.field(default_factory=dict)
+    paths: Document = msgspec.field(default_factory=dict)
 
 
 def read_schema(path: Path | str) -> Schema:
@@ -68,12 +68,12 @@ def _build(text: str, document: Document) -> Schema:
     if extends not in (None, BUILT_IN):
         raise SchemaFault("extends", f"the only built-in schema is {BUILT_IN!r}, not {extends!r}")
     if extends:
-        document = _merge(_packaged(f"{BUILT_IN}.toml"), document)
+        document = _merge(packaged_document(f"{BUILT_IN}.toml"), document)
     if not document.get("labels"):
         raise SchemaFault("labels", f'define at least one label, or add extends = "{BUILT_IN}"')
     memory: Document = {}
     for name in MEMORY_FILES:
-        memory = _merge(memory, _packaged(name))
+        memory = _merge(memory, packaged_document(name))
     has_memory = not document["labels"].keys() & memory.get("labels", {}).keys()
     own_labels = set(document["labels"])
     if has_memory:
@@ -118,9 +118,8 @@ def _as_paths(relationship: str, tables: Document) -> Document:
     return {name: {**table, "via": [relationship]} for name, table in tables.items()}
 
 
-def _packaged(name: str) -> Document:
-    path = Path(grammar.__file__).with_name(name)
-    return tomllib.loads(path.read_text("utf-8")) if path.exists() else {}
+def packaged_document(name: str) -> Document:
+    return tomllib.loads(grammar_file(name).read_text("utf-8"))
 
 
 def _merge(base: Document, addition: Document) -> Document:

@@ -33,7 +33,7 @@ class Property(Table, frozen=True, kw_only=True):
 
 
 class Filter(Table, frozen=True, kw_only=True):
-    """Words that stand for a test of a property, or for having or lacking a relationship ("<TYPE" points at the node)."""
+    """Words for a test of a property, or for having or lacking a relationship ("<TYPE" points at the node)."""
 
     words: Words = ()
     nouns: Words = ()

@@ -150,7 +150,8 @@ class Reader(Vocabulary):
             return f"{nodes}, sorted by {self.measure(measure, best.labels)}"
         if best.count < 0:
             place = english().valued["ORDINAL"][str(-best.count)][0]
-            return f"{nodes} with the {place} {'highest' if best.highest else 'lowest'} {self.measure(measure, best.labels)}{group}"
+            place += " highest" if best.highest else " lowest"
+            return f"{nodes} with the {place} {self.measure(measure, best.labels)}{group}"
         if best.count > 1:
             nodes = f"the {'top' if best.highest else 'bottom'} {best.count} {nodes.removeprefix('the ')}"
             return f"{nodes} by {self.measure(measure, best.labels)}{group}"
@@ -185,7 +186,8 @@ class Reader(Vocabulary):
             return role
         verb, before = self.verb(back, plainest=True)
         said = finite(verb, True, is_event(back))
-        return f"{far}{' and' if ' that ' in far else ''} that {f'they {said}' if before else f'{said} them'} {self._depth(hop)}".strip()
+        clause = f"they {said}" if before else f"{said} them"
+        return f"{far}{' and' if ' that ' in far else ''} that {clause} {self._depth(hop)}".strip()
 
     def _depth(self, hop: Hop) -> str:
         chain = hop.link.table.chain if hop.link.table else "never"

@@ -2,13 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import reduce
 
 from qa_engine.answer import EvidenceEdge, EvidenceNode, Item
 from qa_engine.planner import forms
-from qa_engine.planner.forms import Every, Hop, Link, Named, Stored, both, conjuncts
+from qa_engine.planner.forms import Hop, Link, Named, Stored, conjuncts
 from qa_engine.planner.links import Links
 from qa_engine.query.results import Result, Row
+from qa_engine.query.statements import RankedEdge
 from qa_engine.wording.english import MOST_LISTED, finite, listed, plain_value, sentence
 from qa_engine.wording.reading import Reader, is_one
 
@@ -47,11 +47,12 @@ class Writer:
         return f"Here is {reader.head(head)}. {'; '.join(pairs)}{more}."
 
     def _count(self, nodes: forms.Set, count: int) -> str:
-        hops = [x for x in conjuncts(nodes) if isinstance(x, Hop)]
-        if len(hops) == 1 and isinstance(holder := hops[0].target, Named) and is_one(holder):
-            if self.reader.is_implied(hops[0].link, nodes.labels, holder.labels) and not self.reader.role(hops[0].link):
-                rest = reduce(both, (x for x in conjuncts(nodes) if x is not hops[0]), Every(nodes.labels))
-                return f"{self.reader.phrase(holder)} has {count:,} {self.reader.phrase(rest, count > 1).removeprefix('the ')}"
+        reader = self.reader
+        match [x for x in conjuncts(nodes) if isinstance(x, Hop)]:
+            case [Hop(link=link, target=Named(nodes=[_]) as holder) as hop] if not reader.role(link):
+                if reader.is_implied(link, nodes.labels, holder.labels):
+                    rest = reader.phrase(forms.without(nodes, hop), count > 1).removeprefix("the ")
+                    return f"{reader.phrase(holder)} has {count:,} {rest}"
         return f"There {finite('be', count > 1)} {count:,} {self.reader.phrase(nodes, count > 1).removeprefix('the ')}"
 
     def _nothing(self, head: forms.Head) -> str:
@@ -162,7 +163,7 @@ class Writer:
 
     def _path(self, row: Row) -> str:
         nodes = {x.id: x for x in row.proof if isinstance(x, EvidenceNode)}
-        edges = [getattr(x, "edge", x) for x in row.proof if not isinstance(x, EvidenceNode)]
+        edges = [x.edge if isinstance(x, RankedEdge) else x for x in row.proof if not isinstance(x, EvidenceNode)]
         return "; ".join(self._edge(edge, nodes[edge.start], nodes[edge.end]) for edge in edges) + "."
 
     def _edge(self, edge: EvidenceEdge, start: EvidenceNode, end: EvidenceNode) -> str:

@@ -226,9 +226,14 @@ def afterthought(domain: Domain, first: Condition, second: Condition) -> Meaning
     if not is_reduced(second) or (asks_when(second) and describes_state(domain, first)):
         return
     core = core_of(first)
-    if isinstance(core, Frame) and core.object is None and not core.adjuncts and isinstance(second, Frame):
-        if second.word == "by":
-            return
+    if (
+        isinstance(core, Frame)
+        and core.object is None
+        and not core.adjuncts
+        and isinstance(second, Frame)
+        and second.word == "by"
+    ):
+        return
     yield Junction((first, second), "and"), _FAR_ATTACHMENT
 
 

@@ -1,4 +1,4 @@
-"""Rules for what people type in a hurry or as a query: bare nouns beside names, fields, and lists of things to fetch."""
+"""Rules for what people type in a hurry or as a query: nouns beside names, fields, and unusual word order."""
 
 from msgspec.structs import replace
 
@@ -7,18 +7,12 @@ from qa_engine.planner.meanings.clauses import HAVE, INVERTED
 from qa_engine.planner.meanings.domain import Domain, anything, is_loose_title, is_plain
 from qa_engine.planner.meanings.measures import property_setting
 from qa_engine.planner.meanings.nouns import possessed
-from qa_engine.planner.meanings.questions import (
-    ask_choice,
-    ask_fragment,
-    ask_fronted,
-    ask_object,
-    ask_subject,
-    ask_whether_embedded,
-)
+from qa_engine.planner.meanings.questions import ask_choice, ask_fragment, ask_fronted, ask_object, ask_subject
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.sequels import going_by
 from qa_engine.planner.meanings.values import attribute_of
 from qa_engine.planner.meanings.verbs import direct_object, prepositional_object
+from qa_engine.planner.meanings.yes_no import ask_whether_embedded
 from qa_engine.planner.phrases import (
     Condition,
     Frame,
@@ -40,10 +34,14 @@ _TERSE = 3
 @rule
 def noun_then_name(domain: Domain, noun: Phrase, name: Phrase) -> Meanings[Phrase]:
     """ "Owner Atlas", "open tickets Atlas"."""
-    if noun.kind == "noun" and name.kind == "name" and not is_loose_title(domain, name):
-        if noun.role is not None or not noun.labels & name.labels:
-            for phrase, cost in restrict(domain, noun, replace(HAVE, subject=name)):
-                yield replace(phrase, modified="after"), cost + _TERSE
+    if (
+        noun.kind == "noun"
+        and name.kind == "name"
+        and not is_loose_title(domain, name)
+        and (noun.role is not None or not noun.labels & name.labels)
+    ):
+        for phrase, cost in restrict(domain, noun, replace(HAVE, subject=name)):
+            yield replace(phrase, modified="after"), cost + _TERSE
 
 
 @rule

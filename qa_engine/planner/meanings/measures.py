@@ -1,4 +1,4 @@
-"""Rules for adjectives, superlatives, comparisons, amounts and dates."""
+"""Rules for superlatives, comparisons and amounts."""
 
 from typing import Any
 
@@ -7,21 +7,16 @@ from msgspec.structs import replace
 from qa_engine.planner.forms import (
     Every,
     Mark,
-    Not,
     Order,
-    Set,
     Stored,
-    Test,
     Values,
-    both,
     conjuncts,
-    either,
-    narrow,
 )
 from qa_engine.planner.meanings.clauses import HAVE
 from qa_engine.planner.meanings.domain import Domain, fitting, has_exception, is_plain, measures_among, narrowed
 from qa_engine.planner.meanings.nouns import bare
-from qa_engine.planner.meanings.restriction import properties_of, restrict
+from qa_engine.planner.meanings.qualities import value_of
+from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
     Amount,
     Comparison,
@@ -58,102 +53,6 @@ def _towards(scales: Scales, direction: str) -> Scales:
 @rule
 def first_of(domain: Domain, first: Any, unit: Scales | None) -> Meanings[Any]:
     yield first, 0
-
-
-@rule
-def value_of(domain: Domain, quality: Quality, scales: Scales) -> Meanings[Quality]:
-    options = tuple(
-        narrow(option, scale.labels)
-        for option in quality.options
-        for scale in scales
-        if option.labels & scale.labels and properties_of(option) == {getattr(scale.measure, "property", "")}
-    )
-    if options:
-        yield Quality(options), 0
-
-
-@rule
-def property_value(domain: Domain, scales: Scales, quality: Quality) -> Meanings[Quality]:
-    return value_of(domain, quality, scales)
-
-
-@rule
-def in_property_value(domain: Domain, scales: Scales, quality: Quality) -> Meanings[Quality]:
-    return value_of(domain, quality, scales)
-
-
-@rule
-def in_value_property(domain: Domain, quality: Quality, scales: Scales) -> Meanings[Quality]:
-    return value_of(domain, quality, scales)
-
-
-@rule
-def in_value(domain: Domain, preposition: Frame, quality: Quality) -> Meanings[Quality]:
-    def takes(option: Set) -> bool:
-        specs = [
-            domain.links.schema.labels[x].properties.get(name or "")
-            for x in option.labels
-            for name in properties_of(option)
-        ]
-        return all(spec and preposition.word in spec.prepositions for spec in specs)
-
-    if options := tuple(filter(takes, quality.options)):
-        yield Quality(options), 0
-
-
-def _pairs(first: Quality, second: Quality) -> list[tuple[Set, Set]]:
-    return [(a, b) for a in first.options for b in second.options if a.labels & b.labels]
-
-
-@rule
-def either_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
-    if pairs := _pairs(first, second):
-        yield Quality(tuple(narrow(either(pair), pair[0].labels & pair[1].labels) for pair in pairs)), 0
-
-
-@rule
-def and_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
-    """ "High and critical tickets" are either; "open and critical tickets" are both."""
-    options = tuple(
-        either([a, b]) if properties_of(a) == properties_of(b) != {None} else both(a, b)
-        for a, b in _pairs(first, second)
-    )
-    if options:
-        yield Quality(options), 0
-
-
-@rule
-def listed_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
-    return and_quality(domain, first, second)
-
-
-@rule
-def neither_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
-    for quality, _ in either_quality(domain, first, second):
-        yield Quality(tuple(Not(option.labels, option) for option in quality.options)), 0
-
-
-@rule
-def bounded_quality(domain: Domain, operator: Order, quality: Quality) -> Meanings[Quality]:
-    """ "At least high"."""
-    for option in quality.options:
-        if isinstance(option, Test) and option.operator == "in":
-            order = domain.stored(option.labels, option.property).order
-            if option.value[0] in order and operator != "=":
-                at = order.index(option.value[0])
-                kept = {">": order[at + 1 :], ">=": order[at:], "<": order[:at], "<=": order[: at + 1]}[operator]
-                yield Quality((replace(option, value=kept),)), 0
-
-
-@rule
-def quality_or_more(domain: Domain, quality: Quality, operator: Order, scales: Scales | None) -> Meanings[Quality]:
-    for bounded, _ in bounded_quality(domain, operator, quality):
-        yield from value_of(domain, bounded, scales) if scales else [(bounded, 0)]
-
-
-@rule
-def either_value_of(domain: Domain, first: Quality, second: Quality, scales: Scales) -> Meanings[Quality]:
-    yield from (x for quality, _ in either_quality(domain, first, second) for x in value_of(domain, quality, scales))
 
 
 @rule
@@ -396,60 +295,3 @@ def property_setting(domain: Domain, scales: Scales, setting: Any) -> Meanings[C
             yield from amount_of_units(domain, setting, scales)
         case str():
             yield from extreme_property(domain, setting, scales)
-
-
-@rule
-def during(domain: Domain, word: str, period: Period) -> Meanings[Period]:
-    first, after_last = period.first, period.after_last
-    yield (
-        {
-            "in": period,
-            "from": replace(period, origin=True),
-            "before": Period(None, first),
-            "after": Period(after_last, None),
-            "since": Period(first, None, origin=True),
-            "until": Period(None, after_last),
-        }[word],
-        0,
-    )
-
-
-@rule
-def onwards(domain: Domain, period: Period) -> Meanings[Period]:
-    return during(domain, "since", period)
-
-
-@rule
-def or_earlier(domain: Domain, period: Period) -> Meanings[Period]:
-    return during(domain, "until", period)
-
-
-@rule
-def between(domain: Domain, start: Period, end: Period) -> Meanings[Period]:
-    first = start.first
-    if first and end.first and end.after_last:
-        if not start.year_given:
-            first = f"{int(end.first[:4]) - (first[4:] > end.first[4:])}{first[4:]}"
-        yield from [(Period(first, end.after_last, origin=True), 0)] if first < end.after_last else []
-
-
-@rule
-def longer_ago(domain: Domain, operator: Order, duration: Period) -> Meanings[Period]:
-    if operator != "=":
-        yield Period(None, duration.first) if operator in (">", ">=") else duration, 0
-
-
-@rule
-def before_phrase(domain: Domain, word: str, phrase: Phrase) -> Meanings[Precedes]:
-    operators: dict[str, Order] = {"before": "<", "after": ">", "since": ">="}
-    if word in operators and not phrase.plural:
-        yield Precedes(operators[word], phrase), 0
-
-
-@rule
-def before_event(domain: Domain, word: str, phrase: Phrase, frame: Frame) -> Meanings[Precedes]:
-    """ "Before Ada joined"."""
-    if frame.object is None and not (frame.adjuncts or frame.extreme or frame.stranded or frame.marked):
-        for scale in fitting((sense.scale for sense in frame.senses if sense.scale), phrase.labels):
-            for precedes, _ in before_phrase(domain, word, phrase):
-                yield replace(precedes, measure=scale.measure), 0

@@ -1,6 +1,4 @@
-"""Rules for whole questions that ask for nodes, a count, or yes or no."""
-
-from functools import reduce
+"""Rules for whole questions that ask for nodes or a count."""
 
 from msgspec.structs import replace
 
@@ -13,14 +11,11 @@ from qa_engine.planner.forms import (
     Mark,
     Named,
     Nodes,
-    Or,
     Referent,
     Set,
-    Stored,
     Summary,
     Unknown,
     Values,
-    Whether,
     both,
     conjuncts,
     narrow,
@@ -34,12 +29,12 @@ from qa_engine.planner.meanings.clauses import (
     whose,
 )
 from qa_engine.planner.meanings.domain import Domain, add, anything, fitting, is_loose_title, is_plain
-from qa_engine.planner.meanings.nouns import other, pronoun, with_hidden
-from qa_engine.planner.meanings.restriction import properties_of, restrict, restrict_all
+from qa_engine.planner.meanings.history import with_hidden
+from qa_engine.planner.meanings.nouns import other, pronoun
+from qa_engine.planner.meanings.restriction import restrict, restrict_all
 from qa_engine.planner.meanings.verbs import effect, marked_by
 from qa_engine.planner.names import MOST_CANDIDATES
 from qa_engine.planner.phrases import (
-    Comparison,
     Condition,
     Frame,
     Identity,
@@ -59,13 +54,13 @@ from qa_engine.planner.phrases import (
 _FRAGMENT = 3
 
 
-def _asked(phrase: Phrase) -> Meanings[Head]:
+def asked_for(phrase: Phrase) -> Meanings[Head]:
     nodes = phrase.closed()
     if is_plain(phrase) and not (phrase.kind == "pronoun" and isinstance(nodes, Every)):
         yield Count(nodes) if phrase.counted else Nodes(nodes), int(phrase.role is not None)
 
 
-def _asking(domain: Domain, wh: Phrase, *conditions: Condition, cost: int = 0) -> Meanings[Head]:
+def asking_for(domain: Domain, wh: Phrase, *conditions: Condition, cost: int = 0) -> Meanings[Head]:
     for phrase, extra in restrict_all(domain, wh, conditions):
         # "Who" is a person sooner than a team, and "what" sooner anything else.
         personal = phrase.labels & domain.links.personal
@@ -74,7 +69,7 @@ def _asking(domain: Domain, wh: Phrase, *conditions: Condition, cost: int = 0) -
             if wh.labels == domain.links.animate
             else wh.labels == domain.links.labels and personal == phrase.labels
         )
-        yield from ((head, cost + extra + (unfitting and wh.kind == "pronoun")) for head, _ in _asked(phrase))
+        yield from ((head, cost + extra + (unfitting and wh.kind == "pronoun")) for head, _ in asked_for(phrase))
 
 
 @rule
@@ -143,7 +138,7 @@ def ask_subject(domain: Domain, wh: Phrase, predicate: Condition) -> Meanings[He
         yield from ask_identity(domain, wh, core.phrase)
         return
     for cost in agreement(None, predicate):
-        yield from _asking(domain, wh, predicate, cost=cost)
+        yield from asking_for(domain, wh, predicate, cost=cost)
     if isinstance(core, Frame) and core.object and wh.labels <= domain.links.animate and wh.kind == "pronoun":
         # "Who reported it", where the graph holds a name as text and no edge.
         scales = [x.scale for x in core.senses if x.scale and getattr(x.scale.measure, "type", None) == "text"]
@@ -168,7 +163,7 @@ def ask_identity(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Head]:
         elif phrase.labels & wh.labels:
             yield from ((head, cost + 1) for head, cost in ask_summary(domain, phrase))
     elif phrase.labels & wh.labels:
-        yield from _asked(replace(phrase, set=narrow(phrase.set, wh.labels)))
+        yield from asked_for(replace(phrase, set=narrow(phrase.set, wh.labels)))
 
 
 @rule
@@ -181,22 +176,22 @@ def ask_identity_tersely(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings
 def ask_identity_in_place(domain: Domain, phrase: Phrase, wh: Phrase) -> Meanings[Head]:
     if wh.kind == "pronoun":
         return ask_identity(domain, wh, phrase)
-    return _asking(domain, wh, Identity(phrase))
+    return asking_for(domain, wh, Identity(phrase))
 
 
 @rule
 def ask_object(domain: Domain, wh: Phrase, gapped: Condition) -> Meanings[Head]:
-    return _asking(domain, wh, gapped)
+    return asking_for(domain, wh, gapped)
 
 
 @rule
 def ask_in_place(domain: Domain, gapped: Condition, wh: Phrase) -> Meanings[Head]:
-    return _asking(domain, wh, gapped)
+    return asking_for(domain, wh, gapped)
 
 
 @rule
 def ask_plain(domain: Domain, wh: Phrase) -> Meanings[Head]:
-    return _asked(wh)
+    return asked_for(wh)
 
 
 @rule
@@ -204,7 +199,7 @@ def ask_fronted(
     domain: Domain, preposition: Frame, wh: Phrase, kind: str | None, subject: Phrase, predicate: Condition | None
 ) -> Meanings[Head]:
     for gapped, cost in fronted_relative(domain, preposition, kind, subject, predicate):
-        yield from _asking(domain, wh, gapped, cost=cost)
+        yield from asking_for(domain, wh, gapped, cost=cost)
 
 
 @rule
@@ -220,26 +215,26 @@ def ask_fronted_identity(
     domain: Domain, preposition: Frame, wh: Phrase, subject: Phrase, role: Phrase
 ) -> Meanings[Head]:
     for gapped, cost in fronted_identity(domain, preposition, subject, role):
-        yield from _asking(domain, wh, gapped, cost=cost)
+        yield from asking_for(domain, wh, gapped, cost=cost)
 
 
 @rule
 def ask_possessor(domain: Domain, wh: Phrase, possessed: Phrase, predicate: Condition) -> Meanings[Head]:
     if wh.kind == "noun" and possessed.role is not None and not wh.modified:
         for condition, cost in whose(domain, possessed, predicate):
-            yield from _asking(domain, wh, condition, cost=cost + 2)
+            yield from asking_for(domain, wh, condition, cost=cost + 2)
 
 
 @rule
 def ask_whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanings[Head]:
     for condition, cost in whose(domain, possessed, predicate):
-        yield from _asking(domain, anything(domain.links.animate), condition, cost=cost)
+        yield from asking_for(domain, anything(domain.links.animate), condition, cost=cost)
 
 
 def _among(domain: Domain, wh: Phrase, choices: Phrase, predicate: Condition, cost: int = 0) -> Meanings[Head]:
     if is_plain(choices) and (choices.plural or choices.kind == "pronoun") and (nodes := choices.within(wh.labels)):
         for extra in agreement(None, predicate):
-            yield from _asking(domain, add(wh, nodes), predicate, cost=cost + extra)
+            yield from asking_for(domain, add(wh, nodes), predicate, cost=cost + extra)
 
 
 @rule
@@ -256,7 +251,7 @@ def ask_choice(domain: Domain, wh: Phrase, predicate: Condition, choices: Phrase
 @rule
 def ask_which_of(domain: Domain, kind: str, choices: Phrase, superlative: Superlative) -> Meanings[Head]:
     if choices.joiner == "or":
-        yield from _asking(domain, Phrase(choices.closed()), superlative)
+        yield from asking_for(domain, Phrase(choices.closed()), superlative)
 
 
 @rule
@@ -267,7 +262,7 @@ def ask_with_setting(
     for cost in (
         agreement(None, predicate) if preposition.word != "about" or not wh.labels <= domain.links.animate else ()
     ):
-        yield from _asking(domain, wh, replace(preposition, object=place), predicate, cost=cost + 1)
+        yield from asking_for(domain, wh, replace(preposition, object=place), predicate, cost=cost + 1)
 
 
 @rule
@@ -275,7 +270,7 @@ def ask_dated_first(domain: Domain, when: Condition, wh: Phrase, predicate: Cond
     core = core_of(predicate)
     if isinstance(core, Frame) and not core.word and isinstance(when, Period):
         dated = with_core(predicate, replace(core, adjuncts=(*core.adjuncts, when)))
-        yield from _asking(domain, wh, dated) if core.subject else ask_subject(domain, wh, dated)
+        yield from asking_for(domain, wh, dated) if core.subject else ask_subject(domain, wh, dated)
 
 
 @rule
@@ -289,7 +284,7 @@ def ask_effect(domain: Domain, failing: Phrase, wh: Phrase, predicate: Condition
 def ask_for_help(domain: Domain, subject: Phrase, wh: Phrase, frame: Frame) -> Meanings[Head]:
     if frame.object is None:
         senses = tuple(x for x in marked_by(frame, "with") if x.link and x.link.table and x.link.table.consulted)
-        yield from _asking(domain, wh, replace(frame, senses=senses, object=subject, marked=True))
+        yield from asking_for(domain, wh, replace(frame, senses=senses, object=subject, marked=True))
 
 
 @rule
@@ -300,33 +295,33 @@ def ask_fragment(domain: Domain, phrase: Phrase) -> Meanings[Head]:
         heads = ask_summary(domain, phrase) if phrase.modified != "by state" else iter(())
         yield from ((replace(head, bare=True), cost + 1) for head, cost in heads if isinstance(head, Summary))
     else:
-        yield from _asked(phrase)
+        yield from asked_for(phrase)
 
 
 @rule
 def ask_missing_object(domain: Domain, gapped: Condition) -> Meanings[Head]:
     core = core_of(gapped)
     if isinstance(core, Frame) and core.subject is not None and core.subject.kind == "name" and core.word != "have":
-        yield from _asking(domain, anything(domain.links.domain), gapped, cost=_FRAGMENT)
+        yield from asking_for(domain, anything(domain.links.domain), gapped, cost=_FRAGMENT)
 
 
 @rule
 def ask_missing_subject(domain: Domain, frame: Frame) -> Meanings[Head]:
     if frame.object is not None and frame.object.kind == "name" and not frame.word and frame.form != "base":
-        yield from _asking(domain, anything(domain.links.domain), frame, cost=_FRAGMENT)
+        yield from asking_for(domain, anything(domain.links.domain), frame, cost=_FRAGMENT)
 
 
 @rule
 def ask_count(domain: Domain, phrase: Phrase) -> Meanings[Head]:
     if phrase.kind == "noun" or (phrase.kind == "pronoun" and phrase.modified):
-        yield from _asked(replace(phrase, counted=True, top=None))
+        yield from asked_for(replace(phrase, counted=True, top=None))
 
 
 @rule
 def ask_sorted(domain: Domain, phrase: Phrase, scales: Scales) -> Meanings[Head]:
     for scale in fitting(scales if phrase.ranking is None else (), phrase.labels):
         highest = getattr(scale.measure, "type", "number") == "number" or bool(getattr(scale.measure, "order", ()))
-        yield from _asked(
+        yield from asked_for(
             replace(phrase, set=narrow(phrase.set, scale.labels), ranking=Ranking(scale.measure, highest, 0))
         )
 
@@ -336,7 +331,7 @@ def ask_summary(domain: Domain, phrase: Phrase) -> Meanings[Head]:
     if phrase.kind == "name" and is_plain(phrase):
         yield Summary(phrase.closed()), 2 * is_loose_title(domain, phrase)
     else:
-        yield from _asked(phrase)
+        yield from asked_for(phrase)
 
 
 @rule
@@ -348,94 +343,6 @@ def ask_connection(domain: Domain, first: Phrase, second: Phrase) -> Meanings[He
 @rule
 def ask_help(domain: Domain) -> Meanings[Head]:
     yield Help(), 0
-
-
-def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: int) -> Meanings[Head]:
-    core = core_of(predicate)
-    if isinstance(core, Frame) and core.subject is None and core.object is not None and not is_negated(predicate):
-        # "Is Ada in Payments or Platform?" asks which, and "do we have any?" has no subject to test.
-        choice = core.object.joiner == "or" and core.object.kind == "name"
-        if (choice or subject.kind == "we") and is_plain(core.object):
-            flipped = replace(core, subject=subject, object=None)
-            for phrase, extra in restrict(domain, replace(core.object, parts=(), joiner=None), flipped):
-                yield Nodes(phrase.closed()) if choice else Whether(phrase.closed(), core.object.closed()), cost + extra
-            return
-    if not is_plain(subject):
-        return
-    nodes = subject.closed()
-    if isinstance(core, Quality) and subject.kind == "name" and not subject.parts:
-        for option in core.options:
-            if isinstance(option, Or) and option.labels & nodes.labels and len(names := properties_of(option)) == 1:
-                yield Values(nodes, domain.stored(option.labels, names.pop() or "")), cost
-                return
-    for holds, extra in restrict(domain, Phrase(Every(nodes.labels)), predicate):
-        if subject.joiner == "or":
-            ranked = replace(holds, set=both(nodes, holds.set))
-            yield Nodes(ranked.closed()), cost + extra
-        elif conjuncts(holds.closed()):
-            every = subject.quantifier is not None or bool(subject.parts) or (subject.plural and subject.kind == "name")
-            yield Whether(both(nodes, holds.closed()), nodes, every), cost + extra
-
-
-@rule
-def ask_whether(domain: Domain, kind: str, subject: Phrase, predicate: Condition) -> Meanings[Head]:
-    for cost in agreement(kind, predicate) if kind not in ("get", "doing") else ():
-        yield from _whether(domain, subject, predicate, cost)
-
-
-@rule
-def ask_whether_same(domain: Domain, kind: str, both_of: Phrase, frame: Frame, shared: Phrase) -> Meanings[Head]:
-    """ "Are Ada and Bo on the same team?" """
-    if both_of.joiner in ("and", "both") and frame.object is None and shared.kind == "noun":
-        sides = [list(restrict(domain, shared, replace(frame, subject=part))) for part in both_of.parts]
-        if all(len(side) == 1 for side in sides):
-            nodes = reduce(both, (side[0][0].closed() for side in sides))
-            yield Whether(nodes, Every(nodes.labels)), sides[0][0][1]
-
-
-@rule
-def ask_whether_same_value(domain: Domain, kind: str, both_of: Phrase, frame: Frame, scales: Scales) -> Meanings[Head]:
-    if both_of.joiner in ("and", "both") and len(both_of.parts) == 2 and frame.object is None:
-        if frame.word or any(sense.scale for sense in frame.senses):
-            yield from _whether(domain, both_of.parts[0], Comparison(scales, "=", both_of.parts[1]), 0)
-
-
-@rule
-def ask_whether_identity(domain: Domain, subject: Phrase, phrase: Phrase) -> Meanings[Head]:
-    return _whether(domain, subject, Identity(phrase), int(subject.kind != "name"))
-
-
-@rule
-def ask_whether_embedded(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
-    for cost in agreement(None, predicate):
-        yield from _whether(domain, subject, predicate, cost)
-
-
-@rule
-def ask_statement(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
-    for cost in agreement(None, predicate):
-        if subject.kind == "name" or (subject.kind == "noun" and not subject.plural and subject.modified):
-            yield from _whether(domain, subject, predicate, cost + (1 if subject.kind == "name" else 3))
-        elif subject.kind != "we" and is_plain(subject):
-            # "Anyone know Kafka?" and "tickets block PAY-8" are searches.
-            yield from _asking(domain, subject, predicate, cost=cost + 2)
-
-
-@rule
-def ask_existence(domain: Domain, phrase: Phrase) -> Meanings[Head]:
-    if is_plain(phrase):
-        yield Whether(replace(phrase, top=None).closed(), Every(phrase.labels)), 0
-
-
-@rule
-def ask_whether_value(domain: Domain, attribute: Head, setting: object) -> Meanings[Head]:
-    if isinstance(attribute, Values) and isinstance(attribute.measure, Stored):
-        name, nodes = attribute.measure.property, attribute.of
-        if isinstance(setting, Quality):
-            tests = [x for x in setting.options if x.labels & nodes.labels and properties_of(x) == {name}]
-            yield from ((attribute if isinstance(x, Or) else Whether(both(nodes, x), nodes), 0) for x in tests)
-        elif isinstance(setting, Period) and (test := domain.date_test(nodes.labels, attribute.measure, setting)):
-            yield Whether(both(nodes, test), nodes), 0
 
 
 @rule

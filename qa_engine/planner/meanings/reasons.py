@@ -145,9 +145,14 @@ def reason_of(domain: Domain, clause: Clause) -> Meanings[Head]:
         if isinstance(core, Frame) and core.object is not None and subject.kind == "we" and core.word != "have":
             for event, cost in events(domain, subject, core):
                 yield from (x for phrase in _declined(domain, event) for x in _reasons(domain, phrase, cost))
-        elif isinstance(core, Frame) and core.form == "passive" and core.object is None and is_plain(subject):
-            if any(x.link and x.link.objects <= domain.links.animate for x in core.senses):
-                yield from (x for phrase in _declined(domain, subject) for x in _reasons(domain, phrase, 0))
+        elif (
+            isinstance(core, Frame)
+            and core.form == "passive"
+            and core.object is None
+            and is_plain(subject)
+            and any(x.link and x.link.objects <= domain.links.animate for x in core.senses)
+        ):
+            yield from (x for phrase in _declined(domain, subject) for x in _reasons(domain, phrase, 0))
     elif isinstance(core, Quality) and replacing and _is_hidden(domain, core, subject.labels):
         if is_plain(subject) and (replaced := subject.within(replacing.objects)):
             yield WhyReplaced(Hop(replacing.subjects, replacing, replaced)), 0
@@ -253,8 +258,8 @@ def ask_when_in_place(domain: Domain, subject: Phrase, predicate: Condition) -> 
 def _topics(head: Head) -> list[Set]:
     """What "and why?" can be about: the node that the question names, or else the nodes that it asks for."""
     first = head.heads[0] if isinstance(head, Several) else head
-    named: list[Set] = [form for form in walk(first) if isinstance(form, Narrowed)][:1]
-    named = named or [form for form in walk(first) if isinstance(form, Named | Unknown)]
+    narrowed_names: list[Set] = [form for form in walk(first) if isinstance(form, Narrowed)]
+    named = narrowed_names[:1] or [form for form in walk(first) if isinstance(form, Named | Unknown)]
     return [first.of, *named] if isinstance(first, Nodes) else named
 
 
@@ -288,9 +293,14 @@ def and_when(domain: Domain, head: Head) -> Meanings[Head]:
 def and_who(domain: Domain, head: Head, word: str) -> Meanings[Head]:
     """ "When was it decided, and by whom?" """
     if word == "who" and isinstance(head, Values) and isinstance(head.measure, Stored):
-        for link in (way for link in domain.links.all for way in (link, link.inverse)):
+        for link in (way for x in domain.links.all for way in (x, x.inverse)):
             dated = date_of(domain, link)
-            if dated and not dated[0] and link.subjects <= domain.links.animate and head.of.labels <= link.objects:
-                if dated[1] == head.measure or head.of.labels <= domain.links.reasoned:
-                    return _and(head, iter([(Nodes(Hop(link.subjects, link, head.of)), 0)]))
+            if (
+                dated
+                and not dated[0]
+                and link.subjects <= domain.links.animate
+                and head.of.labels <= link.objects
+                and (dated[1] == head.measure or head.of.labels <= domain.links.reasoned)
+            ):
+                return _and(head, iter([(Nodes(Hop(link.subjects, link, head.of)), 0)]))
     return iter(())

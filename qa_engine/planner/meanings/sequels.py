@@ -43,19 +43,28 @@ def _asked_after(domain: Domain, head: Head) -> Nodes | None:
         if isinstance(part, Hop) and not isinstance(part.target, Named | Unknown):
             return Nodes(both(part.target, Hop(part.target.labels, part.link.inverse, head.subject, part.depth)))
         hidden = (domain.links.schema.labels[label].hidden for label in part.labels)
-        if isinstance(part, Test) and part.operator == "in" and any(x.get(part.property) in part.value for x in hidden):
-            if link := domain.links.replacing(part.labels):
-                return Nodes(Hop(link.subjects, link, head.subject))
+        if (
+            isinstance(part, Test)
+            and part.operator == "in"
+            and any(x.get(part.property) in part.value for x in hidden)
+            and (link := domain.links.replacing(part.labels))
+        ):
+            return Nodes(Hop(link.subjects, link, head.subject))
     return None
 
 
 @rule
 def if_so_which(domain: Domain, head: Head, word: str = "who") -> Meanings[Head]:
-    if word == "what" and isinstance(head, Whether) and head.subject == Every(domain.links.animate):
-        # "Has anybody written a runbook, and which one?" does not ask who.
-        if isinstance(hop := head.of, Hop) and not isinstance(hop.target, Named | Unknown):
-            yield Nodes(both(hop.target, Hop(hop.target.labels, hop.link.inverse, Every(hop.labels), hop.depth))), -1
-            return
+    # "Has anybody written a runbook, and which one?" does not ask who.
+    if (
+        word == "what"
+        and isinstance(head, Whether)
+        and head.subject == Every(domain.links.animate)
+        and isinstance(hop := head.of, Hop)
+        and not isinstance(hop.target, Named | Unknown)
+    ):
+        yield Nodes(both(hop.target, Hop(hop.target.labels, hop.link.inverse, Every(hop.labels), hop.depth))), -1
+        return
     if nodes := _asked_after(domain, head):
         yield Several((head, nodes)) if isinstance(head, Count) else nodes, -1
 

@@ -97,7 +97,7 @@ def attribute_combined(domain: Domain, attribute: Head) -> Meanings[Head]:
 def attribute_extreme(domain: Domain, direction: str, scales: Scales, phrase: Phrase) -> Meanings[Head]:
     """ "The highest priority of the open tickets"."""
     for head, cost in _values(phrase, scales) if phrase.kind == "noun" else ():
-        if isinstance(head, Values) and (_is_number(head.measure) or getattr(head.measure, "order", ())):
+        if isinstance(head, Values) and (_is_number(head.measure) or getattr(head.measure, "order", None)):
             yield replace(head, of=Best(head.of.labels, head.of, head.measure, direction == "most")), cost
 
 

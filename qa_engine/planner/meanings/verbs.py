@@ -49,11 +49,14 @@ def marked_by(frame: Frame, word: str) -> tuple[Sense, ...]:
         link = sense.link
         if sense.preposition == word:
             senses.append(replace(sense, preposition=None))
-        elif word == "from" and sense.preposition in ("by", "of"):
+        elif (word == "from" and sense.preposition in ("by", "of")) or (
+            word in _LIGHT
+            and sense.preposition in (*_LIGHT, None)
+            and link
+            and not link.subjects & link.objects
+            and (word != "about" or sense.preposition)
+        ):
             senses.append(replace(sense, preposition=None, cost=sense.cost + _WRONG_PREPOSITION))
-        elif word in _LIGHT and sense.preposition in (*_LIGHT, None) and link and not link.subjects & link.objects:
-            if word != "about" or sense.preposition:
-                senses.append(replace(sense, preposition=None, cost=sense.cost + _WRONG_PREPOSITION))
     return tuple(senses)
 
 
@@ -207,9 +210,14 @@ def ability_compound(domain: Domain, have: Frame, extreme: str | None, topic: Ph
 @rule
 def role_as_verb(domain: Domain, role: Phrase, preposition: Frame) -> Meanings[Frame]:
     """ "Which team is Ada a member of"."""
-    if role.role is not None and isinstance(role.set, Every) and not role.ranking and is_plain(role):
-        if preposition.word in _LIGHT:
-            yield Frame((Sense(role.role, depth=role.depth),), "state", marked=True), 0
+    if (
+        role.role is not None
+        and isinstance(role.set, Every)
+        and not role.ranking
+        and is_plain(role)
+        and preposition.word in _LIGHT
+    ):
+        yield Frame((Sense(role.role, depth=role.depth),), "state", marked=True), 0
 
 
 @rule

@@ -1,0 +1,60 @@
+"""Rules that ask for superseded nodes too."""
+
+from msgspec.structs import replace
+
+from qa_engine.planner.forms import (
+    Every,
+    Hop,
+    Mark,
+    Test,
+    both,
+    either,
+)
+from qa_engine.planner.meanings.clauses import HAVE
+from qa_engine.planner.meanings.domain import Domain, add, is_plain, narrowed
+from qa_engine.planner.meanings.nouns import ever
+from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.phrases import (
+    Meanings,
+    Phrase,
+    Quality,
+    rule,
+)
+
+
+@rule
+def with_hidden(domain: Domain, phrase: Phrase, included: Phrase | Quality) -> Meanings[Phrase]:
+    """ "Decisions, including superseded ones"."""
+    for test in included.options if isinstance(included, Quality) else getattr(included.set, "parts", (included.set,)):
+        hidden = [domain.links.schema.labels[label].hidden for label in test.labels]
+        if isinstance(test, Test) and test.operator == "in" and any(x.get(test.property) in test.value for x in hidden):
+            return ever(domain, phrase)
+    return iter(())
+
+
+@rule
+def history_of_kind(domain: Domain, kind: Phrase, phrase: Phrase) -> Meanings[Phrase]:
+    if kind.kind == "noun" and domain.links.replacing(kind.labels):
+        for result, cost in restrict(domain, kind, replace(HAVE, subject=phrase)):
+            yield add(replace(result, plural=True), Mark(result.labels, "ever")), cost
+    if phrase.labels & kind.labels:
+        yield from history_of(domain, phrase)
+
+
+@rule
+def history_of(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    """A node with all that it replaced and all that replaced it; or for another kind of node, all of its decisions."""
+    if not is_plain(phrase):
+        return
+    if link := domain.links.replacing(phrase.labels):
+        labels = phrase.labels & link.objects
+        nodes = narrowed(phrase, labels).closed()
+        line = either([nodes, Hop(labels, link, nodes, "chain"), Hop(labels, link.inverse, nodes, "chain")])
+        yield Phrase(both(line, Mark(labels, "ever")), plural=True), 0
+    elif reasoned := domain.links.reasoned & domain.links.domain:
+        yield from ((x, cost + 1) for x, cost in history_of_kind(domain, Phrase(Every(reasoned)), phrase))
+
+
+@rule
+def history_after(domain: Domain, phrase: Phrase, kind: Phrase | None) -> Meanings[Phrase]:
+    return history_of(domain, phrase) if kind is None else history_of_kind(domain, kind, phrase)

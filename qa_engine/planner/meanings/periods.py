@@ -1,0 +1,73 @@
+"""Rules for periods of time: "before 2026", "between March and May", "after Ada joined"."""
+
+from msgspec.structs import replace
+
+from qa_engine.planner.forms import (
+    Order,
+)
+from qa_engine.planner.meanings.domain import Domain, fitting
+from qa_engine.planner.phrases import (
+    Frame,
+    Meanings,
+    Period,
+    Phrase,
+    Precedes,
+    rule,
+)
+
+
+@rule
+def during(domain: Domain, word: str, period: Period) -> Meanings[Period]:
+    first, after_last = period.first, period.after_last
+    yield (
+        {
+            "in": period,
+            "from": replace(period, origin=True),
+            "before": Period(None, first),
+            "after": Period(after_last, None),
+            "since": Period(first, None, origin=True),
+            "until": Period(None, after_last),
+        }[word],
+        0,
+    )
+
+
+@rule
+def onwards(domain: Domain, period: Period) -> Meanings[Period]:
+    return during(domain, "since", period)
+
+
+@rule
+def or_earlier(domain: Domain, period: Period) -> Meanings[Period]:
+    return during(domain, "until", period)
+
+
+@rule
+def between(domain: Domain, start: Period, end: Period) -> Meanings[Period]:
+    first = start.first
+    if first and end.first and end.after_last:
+        if not start.year_given:
+            first = f"{int(end.first[:4]) - (first[4:] > end.first[4:])}{first[4:]}"
+        yield from [(Period(first, end.after_last, origin=True), 0)] if first < end.after_last else []
+
+
+@rule
+def longer_ago(domain: Domain, operator: Order, duration: Period) -> Meanings[Period]:
+    if operator != "=":
+        yield Period(None, duration.first) if operator in (">", ">=") else duration, 0
+
+
+@rule
+def before_phrase(domain: Domain, word: str, phrase: Phrase) -> Meanings[Precedes]:
+    operators: dict[str, Order] = {"before": "<", "after": ">", "since": ">="}
+    if word in operators and not phrase.plural:
+        yield Precedes(operators[word], phrase), 0
+
+
+@rule
+def before_event(domain: Domain, word: str, phrase: Phrase, frame: Frame) -> Meanings[Precedes]:
+    """ "Before Ada joined"."""
+    if frame.object is None and not (frame.adjuncts or frame.extreme or frame.stranded or frame.marked):
+        for scale in fitting((sense.scale for sense in frame.senses if sense.scale), phrase.labels):
+            for precedes, _ in before_phrase(domain, word, phrase):
+                yield replace(precedes, measure=scale.measure), 0

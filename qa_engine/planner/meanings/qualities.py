@@ -1,0 +1,118 @@
+"""Rules for the values of a category: "critical", "in Berlin", "high or above"."""
+
+from msgspec.structs import replace
+
+from qa_engine.planner.forms import (
+    Not,
+    Order,
+    Set,
+    Test,
+    both,
+    either,
+    narrow,
+)
+from qa_engine.planner.meanings.domain import Domain
+from qa_engine.planner.meanings.restriction import properties_of
+from qa_engine.planner.phrases import (
+    Frame,
+    Meanings,
+    Quality,
+    Scales,
+    rule,
+)
+
+
+@rule
+def value_of(domain: Domain, quality: Quality, scales: Scales) -> Meanings[Quality]:
+    options = tuple(
+        narrow(option, scale.labels)
+        for option in quality.options
+        for scale in scales
+        if option.labels & scale.labels and properties_of(option) == {getattr(scale.measure, "property", "")}
+    )
+    if options:
+        yield Quality(options), 0
+
+
+@rule
+def property_value(domain: Domain, scales: Scales, quality: Quality) -> Meanings[Quality]:
+    return value_of(domain, quality, scales)
+
+
+@rule
+def in_property_value(domain: Domain, scales: Scales, quality: Quality) -> Meanings[Quality]:
+    return value_of(domain, quality, scales)
+
+
+@rule
+def in_value_property(domain: Domain, quality: Quality, scales: Scales) -> Meanings[Quality]:
+    return value_of(domain, quality, scales)
+
+
+@rule
+def in_value(domain: Domain, preposition: Frame, quality: Quality) -> Meanings[Quality]:
+    def takes(option: Set) -> bool:
+        specs = [
+            domain.links.schema.labels[x].properties.get(name or "")
+            for x in option.labels
+            for name in properties_of(option)
+        ]
+        return all(spec and preposition.word in spec.prepositions for spec in specs)
+
+    if options := tuple(filter(takes, quality.options)):
+        yield Quality(options), 0
+
+
+def _pairs(first: Quality, second: Quality) -> list[tuple[Set, Set]]:
+    return [(a, b) for a in first.options for b in second.options if a.labels & b.labels]
+
+
+@rule
+def either_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
+    if pairs := _pairs(first, second):
+        yield Quality(tuple(narrow(either(pair), pair[0].labels & pair[1].labels) for pair in pairs)), 0
+
+
+@rule
+def and_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
+    """ "High and critical tickets" are either; "open and critical tickets" are both."""
+    options = tuple(
+        either([a, b]) if properties_of(a) == properties_of(b) != {None} else both(a, b)
+        for a, b in _pairs(first, second)
+    )
+    if options:
+        yield Quality(options), 0
+
+
+@rule
+def listed_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
+    return and_quality(domain, first, second)
+
+
+@rule
+def neither_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
+    for quality, _ in either_quality(domain, first, second):
+        yield Quality(tuple(Not(option.labels, option) for option in quality.options)), 0
+
+
+@rule
+def bounded_quality(domain: Domain, operator: Order, quality: Quality) -> Meanings[Quality]:
+    """ "At least high"."""
+    for option in quality.options:
+        if isinstance(option, Test) and option.operator == "in":
+            order = domain.stored(option.labels, option.property).order
+            if option.value[0] in order and operator != "=":
+                at = order.index(option.value[0])
+                kept = {">": order[at + 1 :], ">=": order[at:], "<": order[:at], "<=": order[: at + 1]}[operator]
+                yield Quality((replace(option, value=kept),)), 0
+
+
+@rule
+def quality_or_more(domain: Domain, quality: Quality, operator: Order, scales: Scales | None) -> Meanings[Quality]:
+    for bounded, _ in bounded_quality(domain, operator, quality):
+        yield from value_of(domain, bounded, scales) if scales else [(bounded, 0)]
+
+
+@rule
+def either_value_of(domain: Domain, first: Quality, second: Quality, scales: Scales) -> Meanings[Quality]:
+    yield from (x for quality, _ in either_quality(domain, first, second) for x in value_of(domain, quality, scales))
