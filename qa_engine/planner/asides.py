@@ -139,7 +139,7 @@ def _is_capitalised(tokens: Sequence[Token], name: Lexeme) -> bool:
 
 def _points_back(tokens: Sequence[Token], name: Lexeme) -> bool:
     """Whether a pronoun, or "that decision", stands for a name somewhere else."""
-    start, _ = name.value.set.span
+    start, _ = getattr(name.value.set, "span", (0, 0))  # several names have no one place
     return start < tokens[name.start].start - 1 or tokens[name.start].word in english().pronouns
 
 

@@ -119,6 +119,7 @@ class Own(Set, frozen=True):
     """In a hop's target, the nodes to which `link` leads from the hop's own subject: "resolved by its assignee"."""
 
     link: Link
+    presupposed: bool = True  # "other than its assignee" is said only of what has one
 
 
 class Mark(Set, frozen=True):

@@ -96,7 +96,7 @@ class Lattice:
         lexemes = self.vocabulary
         # Words in quotation marks are a name if they can be one.
         if quoted := {self.tokens[x.start].quote for x in named if self._is_whole_quotation((x.start, x.end))}:
-            inside = (self.tokens[x.start].quote in quoted and x.terminal != "QUALITY" for x in lexemes)
+            inside = (self.tokens[x.start].quote in quoted and x.terminal not in ("QUALITY", "PROP") for x in lexemes)
             lexemes = [replace(x, cost=x.cost + 3) if dearer else x for x, dearer in zip(lexemes, inside, strict=True)]
         # With a capital, "Service" is sooner part of a name than the noun.
         capitals = {(x.start, x.end) for x in named if self.tokens[x.start].capital and x.cost <= 1}

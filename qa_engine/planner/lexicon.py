@@ -126,6 +126,7 @@ class _Builder:
         self.prepositions: dict[str, list[Sense]] = defaultdict(list)
         self.scales: dict[tuple[str, str], list[Scale]] = defaultdict(list)
         self.qualities: dict[tuple[str, int], list[forms.Set]] = defaultdict(list)
+        self.keys: dict[str, list[Scale]] = defaultdict(list)
         spellings = english().prepositions
         self.canonical = {word: word for word in spellings} | {"upon": "on", "into": "to", "regarding": "about"}
 
@@ -143,6 +144,9 @@ class _Builder:
                     add(spelling, terminal, Superlative(scales, follows_verb=phrase in _TIME_ORDER))
             else:
                 add(phrase, terminal, scales)
+        for key, found in self.keys.items():
+            if ("PROP", key) not in self.scales:
+                add(key, "PROP", tuple(found), 2)
         for (phrase, cost), options in self.qualities.items():
             add(phrase, "QUALITY", Quality(tuple(dict.fromkeys(options))), cost)
         return self.lexicon
@@ -171,6 +175,7 @@ class _Builder:
         for key, spec in label.properties.items():
             scale = Scale(labels, stored_measure(key, spec))
             self.add_scale("PROP", spec.nouns or [spaced(key)], scale)
+            self.keys[spaced(key)].append(scale)
             self.add_scale("UNIT", spec.units, scale)
             self.add_grades(spec.high, spec.low, scale)
             for verb, weight in weighted(spec.verbs):

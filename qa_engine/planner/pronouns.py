@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.english import english
-from qa_engine.planner.forms import Labels, Referent, Unknown, narrow
+from qa_engine.planner.forms import Labels, Referent, Unknown, either, narrow
 from qa_engine.planner.lexicon import REFERRING
 from qa_engine.planner.links import Links
 from qa_engine.planner.names import Candidate, named_phrase
@@ -72,6 +72,9 @@ class Pronouns:
     def _standing_for(self, word: Lexeme, kind: str, labels: Labels) -> Iterator[Lexeme]:
         # A name in an earlier clause of the same question is nearer than anything in an earlier answer.
         earlier = self._earlier(word, labels)
+        if kind == "they" and word.terminal == "NAME" and (group := self._several(word)):
+            yield replace(word, value=group)
+            return
         for name in earlier:
             phrase = replace(name.value, set=narrow(name.value.set, labels), kind="name", looseness=0)
             yield replace(word, value=phrase, cost=word.cost + name.cost)
@@ -80,6 +83,14 @@ class Pronouns:
             if word.cost >= 0 or all(labels.intersection(x.labels) for x in group):
                 phrase = replace(named_phrase(self.links, group, span, kind == "they"), plural=kind == "they")
                 yield replace(word, value=phrase, cost=max(word.cost, 0) + (kind == "me"))
+
+    def _several(self, word: Lexeme) -> Phrase | None:
+        """ "We have Atlas and Beacon; which of the two launched first?" """
+        names = [x for x in self._earlier(word, self.links.labels) if x.cost <= 1]
+        parts = tuple({x.start: x.value for x in names}.values())
+        if len(parts) < 2 or len(parts) < len({x.value for x in names}) or len({part.labels for part in parts}) > 1:
+            return None
+        return Phrase(either(part.set for part in parts), parts=parts, joiner="and", kind="name", plural=True)
 
     def _earlier(self, word: Lexeme, labels: Labels) -> list[Lexeme]:
         names = [x for x in self.names if x.value.labels & labels and self._clause_between(x.end, word.start)]

@@ -6,7 +6,7 @@ from msgspec.structs import replace
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.forms import Form, Head, Named, Span, Unknown, rewrite
+from qa_engine.planner.forms import Form, Head, Named, Span, Unknown, either, rewrite
 from qa_engine.planner.names import MOST_CANDIDATES
 from qa_engine.planner.phrases import Phrase
 
@@ -20,18 +20,24 @@ class Slots:
 
     def blanked(self, lexeme: Lexeme) -> Lexeme:
         phrase = lexeme.value
-        if type(phrase) is not Phrase or not isinstance(name := phrase.set, Named | Unknown):
+        if type(phrase) is not Phrase or not (phrase.parts or isinstance(phrase.set, Named | Unknown)):
             return lexeme
+        return replace(lexeme, value=self._blank(phrase))
+
+    def _blank(self, phrase: Phrase) -> Phrase:
+        if not isinstance(name := phrase.set, Named | Unknown):
+            parts = tuple(map(self._blank, phrase.parts))
+            return replace(phrase, set=either(part.set for part in parts), parts=parts)
         rivals = self._numbers.setdefault(name.span, {})
         slot = list(self._numbers).index(name.span), rivals.setdefault(getattr(name, "nodes", None), len(rivals))
         self._names[slot] = name
         if isinstance(name, Unknown):
-            return replace(lexeme, value=_shared(replace(phrase, set=Unknown(name.labels, "", slot))))
+            return _shared(replace(phrase, set=Unknown(name.labels, "", slot)))
         # The rules ask only whether a name fits one node, a few, or too many.
         count = (
             len(name.nodes) if len(name.nodes) < 2 else 2 if len(name.nodes) <= MOST_CANDIDATES else MOST_CANDIDATES + 1
         )
-        return replace(lexeme, value=_shared(replace(phrase, set=replace(name, nodes=(_ANY,) * count, span=slot))))
+        return _shared(replace(phrase, set=replace(name, nodes=(_ANY,) * count, span=slot)))
 
     def filled(self, head: Head) -> Head:
         return rewrite(head, self._fill)

@@ -240,8 +240,8 @@ class Finder:
         result: dict[str, list[Match]] = {}
         for key, far in self.reached(matches, replace(hop, target=target)).items():
             ids = {x.node.id for x in theirs.get(key, ())}
-            if kept := [x for x in far if ids and (x.node.id in ids) == (own is part)]:
-                result[key] = [_with_proof(x, _joined_proofs(theirs[key], 3)) for x in kept]
+            if kept := [x for x in far if (ids or not own.presupposed) and (x.node.id in ids) == (own is part)]:
+                result[key] = [_with_proof(x, _joined_proofs(theirs.get(key, []), 3)) for x in kept]
         return result
 
     def fetched(self, matches: Matches) -> Matches:

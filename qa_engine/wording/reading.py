@@ -99,7 +99,12 @@ class Reader(Vocabulary):
             case Unknown():
                 return f"“{nodes.text}”"
             case Own():
-                return f"their own {self.role(nodes.link.inverse, False)}"
+                role, verb = self.role(nodes.link.inverse, False), self.verb(nodes.link)[0]
+                return (
+                    f"their own {role}"
+                    if nodes.presupposed
+                    else f"the {self.noun(nodes.labels)} that they {finite(verb, True)}"
+                )
             case Narrowed():
                 return self.phrase(nodes.of)
             case Best():

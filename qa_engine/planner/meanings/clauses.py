@@ -345,7 +345,9 @@ def fronted_relative(
 
 @rule
 def fronted_identity(domain: Domain, preposition: Frame, subject: Phrase, role: Phrase) -> Meanings[Condition]:
-    return fronted_role(domain, preposition, subject, Identity(role), role)
+    yield from fronted_role(domain, preposition, subject, Identity(role), role)
+    turned = fronted_role(domain, preposition, role, Identity(subject), subject)
+    yield from ((condition, cost + INVERTED) for condition, cost in turned)
 
 
 def fronted_role(

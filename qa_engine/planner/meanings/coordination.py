@@ -91,11 +91,7 @@ def np_neither(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase
 def np_but_not(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase]:
     alike = first.labels & second.labels
     if is_plain(first) and is_plain(second) and first.kind == second.kind and (alike or first.kind == "noun"):
-        nodes = (
-            both(first.closed(), Not(first.labels, second.closed()))
-            if alike
-            else either([first.closed(), second.closed()])
-        )
+        nodes = both(first.closed(), Not(first.labels, second.closed())) if alike else first.closed()
         yield Phrase(nodes, parts=(first, second), joiner="but not"), 0
 
 

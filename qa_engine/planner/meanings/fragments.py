@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import Depth, Head, Link, Nodes, Several
+from qa_engine.planner.forms import Depth, Head, Link, Nodes, Several, both
 from qa_engine.planner.meanings.clauses import HAVE, INVERTED
 from qa_engine.planner.meanings.domain import Domain, anything, is_loose_title, is_plain
 from qa_engine.planner.meanings.measures import property_setting
@@ -159,6 +159,15 @@ def ask_except_first(domain: Domain, excepted: Phrase, wh: Phrase, condition: Co
 def ask_fronted_unturned(domain: Domain, preposition: Frame, wh: Phrase, subject: Phrase) -> Meanings[Head]:
     """ "In which team she is"."""
     return ask_fronted(domain, preposition, wh, "be", subject, None)
+
+
+@rule
+def ask_mapped(domain: Domain, name: Phrase, noun: Phrase) -> Meanings[Head]:
+    """ "Resolve aobi to a person"."""
+    if name.kind == "name" and not noun.role and (nodes := name.within(noun.labels)):
+        yield Nodes(both(nodes, noun.set)), 0
+    else:
+        yield from ask_noun_of_topic(domain, name, noun)
 
 
 @rule

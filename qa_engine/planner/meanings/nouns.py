@@ -9,6 +9,7 @@ from qa_engine.planner.forms import (
     Link,
     Mark,
     Named,
+    Not,
     Own,
     Set,
     Unknown,
@@ -18,7 +19,7 @@ from qa_engine.planner.forms import (
 )
 from qa_engine.planner.meanings.clauses import HAVE, asks_when, describes_state, is_inverted, is_reduced
 from qa_engine.planner.meanings.domain import ONE_KEYWORD, Domain, add, anything, is_plain
-from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.phrases import (
     Condition,
     Frame,
@@ -27,6 +28,7 @@ from qa_engine.planner.phrases import (
     Quality,
     Sense,
     core_of,
+    is_negated,
     ranked_hop,
     rule,
 )
@@ -126,6 +128,31 @@ def possessed(domain: Domain, owner: Phrase, phrase: Phrase) -> Meanings[Phrase]
     for result, cost in restrict(domain, phrase, replace(HAVE, subject=owner)):
         for checked, _ in bare(domain, replace(result, modified=phrase.modified or "before")):
             yield checked, cost + (phrase.kind == "name")
+
+
+@rule
+def name_and_pronoun(domain: Domain, name: Phrase) -> Meanings[Phrase]:
+    """ "Ada she works on"."""
+    if name.kind == "name" and isinstance(name.set, Named):
+        yield name, 3
+
+
+@rule
+def own_relative(domain: Domain, phrase: Phrase, predicate: Condition) -> Meanings[Phrase]:
+    """ "A project that they work on", where "they" are the subject of the main verb."""
+    core = core_of(predicate)
+    if (
+        phrase.kind == "noun"
+        and isinstance(core, Frame)
+        and not (core.object or core.adjuncts or core.word or core.stranded)
+    ):
+        for sense in without_preposition(core):
+            if sense.link is not None and (labels := sense.link.objects & phrase.labels):
+                own = Own(labels, sense.link, presupposed=False)
+                yield (
+                    replace(add(phrase, Not(labels, own) if is_negated(predicate) else own), modified="after"),
+                    sense.cost + 2,
+                )
 
 
 @rule

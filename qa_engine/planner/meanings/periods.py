@@ -52,6 +52,11 @@ def between(domain: Domain, start: Period, end: Period) -> Meanings[Period]:
 
 
 @rule
+def through(domain: Domain, start: Period, end: Period) -> Meanings[Period]:
+    yield from ((period, cost - 1) for period, cost in between(domain, start, end))
+
+
+@rule
 def longer_ago(domain: Domain, operator: Order, duration: Period) -> Meanings[Period]:
     if operator != "=":
         yield Period(None, duration.first) if operator in (">", ">=") else duration, 0

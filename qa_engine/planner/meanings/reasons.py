@@ -105,6 +105,12 @@ def _reasons(domain: Domain, phrase: Phrase, cost: int) -> Meanings[Head]:
         yield Values(narrow(phrase.closed(), scale.labels), scale.measure), cost
 
 
+def _no_longer(domain: Domain, phrase: Phrase, cost: int) -> Meanings[Head]:
+    """ "Why do we not use X" may be asked of what was once chosen."""
+    if (link := domain.links.replacing(phrase.labels)) and (replaced := phrase.within(link.objects)):
+        yield WhyReplaced(Hop(link.subjects, link, replaced)), cost
+
+
 def _declined(domain: Domain, phrase: Phrase) -> Iterator[Phrase]:
     """ "Why did we not ..." is answered only by a decision that was turned down."""
     for label in sorted(phrase.labels):
@@ -117,8 +123,12 @@ def reason_of_deed(
     domain: Domain, kind: str | None, negated: bool | None, doer: Phrase | None, deed: Phrase
 ) -> Meanings[Head]:
     for done, cost in _done_by(domain, doer, deed):
+        if done.against and negated:
+            yield from _reasons(domain, done, cost)  # "why not B" is answered by "Use A instead of B"
+            continue
         for phrase in _declined(domain, done) if negated else [done]:
             yield from _reasons(domain, phrase, cost)
+        yield from _no_longer(domain, done, cost) if negated else ()
 
 
 @rule
@@ -145,6 +155,7 @@ def reason_of(domain: Domain, clause: Clause) -> Meanings[Head]:
         if isinstance(core, Frame) and core.object is not None and subject.kind == "we" and core.word != "have":
             for event, cost in events(domain, subject, core):
                 yield from (x for phrase in _declined(domain, event) for x in _reasons(domain, phrase, cost))
+                yield from _no_longer(domain, core.object, cost)
         elif (
             isinstance(core, Frame)
             and core.form == "passive"

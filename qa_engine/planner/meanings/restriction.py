@@ -80,6 +80,8 @@ def restrict(domain: Domain, head: Phrase, condition: Condition) -> Meanings[Phr
             yield from _by_comparison(domain, head, condition)
         case Identity():
             yield from _identified(head, condition.phrase)
+        case Negation(of=Frame(object=Phrase(quantifier="no"))):
+            yield from ((x, cost + 2) for x, cost in restrict(domain, head, condition.of))  # "has not written nothing"
         case Negation():
             for nodes, cost in _alone(domain, head.labels, condition.of):
                 cost += (

@@ -27,7 +27,8 @@ from qa_engine.planner.forms import (
 )
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
 from qa_engine.planner.meanings.reasons import and_when, and_why
-from qa_engine.planner.phrases import Meanings, Phrase, Scales, ranked_hop, rule
+from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.phrases import Condition, Identity, Meanings, Phrase, Scales, ranked_hop, rule
 
 
 def _asked_after(domain: Domain, head: Head) -> Nodes | None:
@@ -160,6 +161,19 @@ def asked_again(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     asked = [_asked_after(domain, head) or head for head in (first, second)]
     if asked[0] == asked[1]:
         yield first if isinstance(first, Count) else second if isinstance(second, Count) else asked[0], 0
+
+
+@rule
+def only_those(domain: Domain, head: Head, condition: Condition) -> Meanings[Head]:
+    """ "..., only in Berlin"."""
+    if isinstance(head, Nodes | Count) and not isinstance(head.of, Best):
+        for phrase, cost in restrict(domain, Phrase(head.of), condition):
+            yield replace(head, of=phrase.closed()), cost + 1
+
+
+@rule
+def only_these(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
+    return only_those(domain, head, Identity(phrase))
 
 
 @rule
