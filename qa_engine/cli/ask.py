@@ -1,10 +1,12 @@
 """`qa ask` and `qa complete`."""
 
 import codecs
+import gc
 import io
 import json
 import sys
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from functools import partial
 from pathlib import Path
@@ -61,7 +63,8 @@ def ask(
     elif batch is not None:
         _answer_batch(batch, partial(answer_to, context=context), as_json)
     elif words:
-        print_answer(answer_to(_question_from(words), context=context), as_json)
+        with _no_collection():
+            print_answer(answer_to(_question_from(words), context=context), as_json)
     else:
         from qa_engine.cli.prompt import run_prompt
 
@@ -76,6 +79,17 @@ def ask(
 def complete(words: tuple[str, ...], tenant: str | None, as_json: bool, limit: int) -> None:
     """Complete a partly typed question."""
     _print_list("completions", Engine(tenant).complete(_typed_text(words), limit=limit), as_json)
+
+
+@contextmanager
+def _no_collection() -> Iterator[None]:
+    """A process's first question builds tables that last, and searching them for garbage is a quarter of its time."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _typed_text(words: tuple[str, ...]) -> str:
