@@ -162,7 +162,9 @@ def test_a_replica_answers_and_exports_but_takes_no_writes(start_server, small, 
     assert "Ada" in qa("ask", "Who owns Ledger?", env={"FALKORDB_URL": replica.url}, check=True).stdout
     with pytest.raises(ReadOnlyError, match="replica"):
         reading.tenant().apply([person("bo")])
+    Engine("t", url=primary.url).memory().remember("Ledger uses Postgres")
     with TestClient(create_app(Engine(url=replica.url)), "http://localhost") as client:
+        eventually(lambda: client.get("/api/recall?q=postgres").json()["status"] == "answered")
         assert client.post("/api/ask", json={"question": "Who owns Ledger?"}).json()["status"] == "answered"
         assert client.post("/api/remember", json={"tenant": "t", "text": "Ledger runs on Hono"}).status_code == 403
 
