@@ -138,7 +138,9 @@ def _ambiguous(setting: Setting, question: str, verdict: Verdict) -> Answer:
     reader = Reader(setting.links)
     meant = [outcome.meant for outcome in verdict.outcomes]
     disputed = [span for span in meant[0] if all(span in x for x in meant) and len({x[span] for x in meant}) > 1]
-    if disputed:
+    if disputed and meant[0][disputed[0]][0].id in setting.index.whole_paths:
+        text = f"Several repositories could hold {question[slice(*disputed[0])]}."
+    elif disputed:
         nodes = list(dict.fromkeys(node for x in meant for node in x[disputed[0]]))
         alike = len({node.label for node in nodes}) == 1
         names = [reader.name(x) if alike else reader.phrase(Named(frozenset([x.label]), (x,))) for x in nodes]

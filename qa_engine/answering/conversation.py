@@ -15,8 +15,9 @@ from qa_engine.planner.english import english
 from qa_engine.planner.forms import Span
 from qa_engine.planner.names import ID_MARK, Candidate
 from qa_engine.planner.pronouns import Referents
+from qa_engine.query.results import MOST_MEMBERS
 
-MOST_ITEMS = 100
+MOST_ITEMS = MOST_MEMBERS
 FIRST_PERSON = frozenset(["i", "me", "my", "myself", "im", "ive"])
 THIRD_PERSON = frozenset(
     ["it", "its", "he", "she", "him", "her", "his", "they", "them", "their", "those", "these", "this", "that"]

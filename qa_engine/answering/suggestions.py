@@ -44,6 +44,7 @@ def choices(setting: Setting, question: str, outcomes: list[Outcome]) -> list[st
     """One question for each reading, which gets that reading when it is asked."""
     reader = Reader(setting.links)
     names = [outcome.meant for outcome in outcomes]
+    whole_paths = dict(setting.index.whole_paths)
     found = []
     for outcome, own in zip(outcomes, names, strict=True):
         disputed = {
@@ -63,6 +64,8 @@ def choices(setting: Setting, question: str, outcomes: list[Outcome]) -> list[st
         rivals = {x[span][0] for x in names for span in disputed if span in x} - {*disputed.values()}
         if any((x.label, x.name) == (node.label, node.name) for x in rivals for node in disputed.values()):
             tries = tries[-1:]  # only its id tells a node from its namesake
+        if paths := {span: path for span, x in own.items() if (path := whole_paths.get(x[0].id))}:
+            tries = [substituted(question, paths)]
         fitting = (x for x in tries if x not in found and _gets(setting, x, outcome))
         found.append(next(fitting, tries[-1]))
     return list(dict.fromkeys(found))

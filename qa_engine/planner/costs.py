@@ -9,6 +9,7 @@ ASIDE = 5
 UNKNOWN_NAME = 7
 MOST_STRAIN = 6
 MOST_STRAIN_TO_DENY = 4  # a strained reading that finds nothing was likely misread
+GIVING_WAY = 4  # about what the words of memory and lessons pay in one question, to give way to the domain's
 MOST_REFUNDED = 3  # a rule gives back what a partial name cost once a noun confirms it
 _ASIDE_MARK = 2**-10
 _SUBJECT_MARK = 2**-20

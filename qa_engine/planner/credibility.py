@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from qa_engine.planner.costs import ASIDE, MOST_STRAIN, UNKNOWN_NAME, drops_subject_matter, strain
+from qa_engine.planner.costs import ASIDE, GIVING_WAY, MOST_STRAIN, UNKNOWN_NAME, drops_subject_matter, strain
 from qa_engine.planner.forms import (
     And,
     Form,
@@ -26,7 +26,11 @@ def is_credible(head: Head, cost: float, links: Links) -> bool:
     """A reading that the words allow only when forced is more likely chance than what was meant."""
     forms = walk(head)
     unknown = len({x.span for x in forms if isinstance(x, Unknown)})
-    if strain(cost) > MOST_STRAIN + UNKNOWN_NAME * unknown or (cost >= ASIDE and getattr(head, "bare", False)):
+    names = [x for x in forms if isinstance(x, Named)]
+    of_memory = bool(names) and all(name.labels <= links.schema.builtin_labels for name in names)
+    if strain(cost) > MOST_STRAIN + GIVING_WAY * of_memory + UNKNOWN_NAME * unknown or (
+        cost >= ASIDE and getattr(head, "bare", False)
+    ):
         return False
     # What a lead-in names could be meant to narrow a question that names nothing itself.
     naming = (isinstance(x, Named | Unknown) or (isinstance(x, Test) and links.is_place(x)) for x in forms)

@@ -50,6 +50,10 @@ class Link(msgspec.Struct, eq=False, repr_omit_defaults=True):
     def rank(self) -> str | None:
         return self.table.rank if self.table else None
 
+    @property
+    def amount(self) -> str | None:
+        return self.table.amount or self.table.rank if self.table else None
+
 
 class Set(Form, frozen=True):
     labels: Labels

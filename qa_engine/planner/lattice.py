@@ -178,6 +178,7 @@ class Lattice:
     def _unknown_names(self, known: Sequence[Lexeme]) -> Iterator[Lexeme]:
         tokens, words = self.tokens, english()
         surely = [x for x in known if x.cost <= 1]
+        dated = {i for x in self.vocabulary if x.terminal == "DATE" for i in range(x.start, x.end)}
         explained = {i for x in surely for i in range(x.start, x.end)}
         for start, first in enumerate(tokens):
             if (
@@ -195,7 +196,7 @@ class Lattice:
                 if token.word in words.clause_words and not marked and not token.glued:
                     break
                 ordinary = self.is_word[end - 1] and not marked and not token.glued and end - 1 not in explained
-                foreign = foreign or not (self.is_word[end - 1] or end - 1 in explained)
+                foreign = foreign or not (self.is_word[end - 1] or end - 1 in explained or end - 1 in dated)
                 capitals, plain, cost = capitals or bool(marked), plain or ordinary, cost + ordinary
                 # A known name among ordinary words is a question that was not understood, and no new name.
                 holds_name = any(start <= x.start and x.end <= end for x in surely)

@@ -41,8 +41,8 @@ class NameIndex(Protocol):
     def by_all_words(self, groups: Sequence[Sequence[str]], most: int) -> list[list[Candidate]]:
         """For each group of words, up to `most` of the nodes that have them all."""
 
-    def by_path(self, path: str) -> list[Candidate]:
-        """The ownership rules that decide a file's path."""
+    def by_path(self, path: str) -> list[list[Candidate]]:
+        """For each repository that could hold a file, the ownership rules that decide its path."""
 
 
 class Found(msgspec.Struct, frozen=True):
@@ -95,6 +95,11 @@ def _short_forms() -> dict[str, frozenset[str]]:
     return _by_stem(english().short_forms)
 
 
+@cache
+def _long_forms() -> dict[str, list[str]]:
+    return {group[0]: group[1:] for group in english().short_forms if group[0].isalpha()}
+
+
 def _by_stem(words: list[list[str]]) -> dict[str, frozenset[str]]:
     groups = [frozenset(map(stem, group)) for group in words]
     return {
@@ -119,7 +124,8 @@ class PartialNames:
             if found.stretch[1] - found.stretch[0] == 1 and found.stretch[0] in self.stems:
                 names = (words_of(name) for x in found.candidates for name in (x.node.name, *x.aliases))
                 self.stems[found.stretch[0]] |= {stem(words[0]) for words in names if len(words) == 1}
-        self.terms = {i: [tokens[i].text, *(STEM_MARK + x for x in sorted(self.stems[i]))] for i in self.content}
+        self.spellings = {i: [tokens[i].text, *_long_forms().get(tokens[i].text, ())] for i in self.content}
+        self.terms = {i: [*self.spellings[i], *(STEM_MARK + x for x in sorted(self.stems[i]))] for i in self.content}
         self.hits: dict[str, list[Candidate]] = {}
         self._names: dict[str, list[list[str]]] = {}
         self._found: dict[Stretch, list[Found]] = {}
@@ -205,6 +211,8 @@ class PartialNames:
                 costs = [self._plain_cost(stretch, name) for name in names]
             if (cost := min((x for x in costs if x is not None), default=None)) is not None:
                 against = candidate.node.label in self.links.reasoned and self._is_against(stretch, positions, names[0])
+                if against and any(stem(self.tokens[i].text) in _synonyms() for i in positions):
+                    continue  # "use B" is no name for "Use A instead of B"
                 by_kind[candidate.node.label, titled, against][cost].append(candidate)
         for (_, titled, against), by_cost in by_kind.items():
             cost = min(by_cost)
@@ -222,9 +230,12 @@ class PartialNames:
             )
 
     def _plain_cost(self, stretch: Stretch, name: list[str]) -> int | None:
-        words = [token.text for token in self.tokens[slice(*stretch)] if token.text]
+        places = [i for i in range(*stretch) if self.tokens[i].text]
         rest = iter(name)
-        return 1 if all(word in rest for word in words) and self._compounds_hold(stretch, name) else None
+        if not all(any(word in self.spellings.get(i, [self.tokens[i].text]) for word in rest) for i in places):
+            return None
+        shortened = any(self.tokens[i].text not in name for i in places)
+        return 1 + shortened if self._compounds_hold(stretch, name) else None
 
     def _title_cost(self, stretch: Stretch, positions: list[int], title: list[str]) -> int | None:
         words = english()
@@ -254,16 +265,21 @@ class PartialNames:
     def _is_against(self, stretch: Stretch, positions: list[int], title: list[str]) -> bool:
         words, stems = english(), [stem(word) for word in title]
         said = {stem(token.text) for token in self.tokens[slice(*stretch)]}
-        places = [i for i, word in enumerate(stems) if any(word in self.stems[x] for x in positions)]
-        if not places or places[0] == 0:
+        places = [i for i, word in enumerate(stems) if i and any(word in self.stems[x] for x in positions)]
+        if not places:
             return False
         verbs = _synonyms().get(stems[0], frozenset())
         if stem("drop") in verbs or stems[0] == stem("replace"):
             turn = next((i for i, word in enumerate(title) if word in ("with", "for", "in", "by")), len(title))
-            return said.isdisjoint(verbs) and places[-1] < turn
+            return said.isdisjoint({*verbs, stems[0]}) and places[-1] < turn
         turn = next((i for i, word in enumerate(title) if word in words.rejections), len(title))
         back = next((i for i, word in enumerate(title) if word == "to" and i > turn), len(title))
-        return turn < places[0] and places[-1] < back and (title[turn] != "from" or back < len(title))
+        return (
+            turn < places[0]
+            and stems[turn] not in said
+            and places[-1] < back
+            and (title[turn] != "from" or back < len(title))
+        )
 
     def _compounds_hold(self, stretch: Stretch, name: list[str]) -> bool:
         """A number keeps the word that it is tied to: PAY-12 is not any title with "pay" and "12"."""

@@ -59,6 +59,7 @@ class Ranking(Form, frozen=True):
 class Amount(Form, frozen=True):
     operator: Order
     bound: "float | Phrase"
+    most: float | None = None  # the other end of a range
 
 
 class Phrase(Form, frozen=True):
@@ -133,6 +134,7 @@ class Frame(Form, frozen=True):
     object: Phrase | None = None
     marked: bool = False  # its own preposition, or a passive's "by", has been read
     preposition: str = ""  # the one that stood before its object
+    companion: Phrase | None = None  # "wrote it WITH ADA"
     stranded: "Frame | None" = None  # another preposition, whose object is the open place
     depth: Depth | None = None
     adjuncts: tuple["Condition", ...] = ()
@@ -167,6 +169,7 @@ class Superlative(Form, frozen=True):
     scales: Scales
     count: int = 1
     follows_verb: bool = False
+    analytic: bool = False  # made with "most" or "least"
 
 
 class Comparison(Form, frozen=True):

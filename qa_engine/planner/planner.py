@@ -15,7 +15,7 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from qa_engine.planner.chart import BudgetExceeded, Lexeme, Made, Parse, parse
-from qa_engine.planner.costs import MOST_REFUNDED, MOST_STRAIN, MOST_STRAIN_TO_DENY, UNKNOWN_NAME, strain
+from qa_engine.planner.costs import GIVING_WAY, MOST_REFUNDED, MOST_STRAIN, MOST_STRAIN_TO_DENY, UNKNOWN_NAME, strain
 from qa_engine.planner.credibility import asks_for_owners, has_unknown_names, is_credible
 from qa_engine.planner.finishing import finish
 from qa_engine.planner.forms import Head, Span
@@ -155,7 +155,7 @@ class Planner:
         self,
         lattice: Lattice,
         names: Sequence[Found],
-        ceiling: int = MOST_STRAIN + MOST_REFUNDED,
+        ceiling: int = MOST_STRAIN + GIVING_WAY,
         unknown: bool = False,
     ) -> Plan:
         slots = Slots()
@@ -179,7 +179,7 @@ class Planner:
             if token.word.endswith("file") and token.capital and not token.glued:
                 chunks.setdefault(words.question[token.start : token.end], [(position, position + 1)])
         for text, stretches in list(chunks.items())[:_MOST_SLIPS]:
-            if _OWNING in self.links.of_type and (rules := self.index.by_path(text)):
+            for rules in self.index.by_path(text) if _OWNING in self.links.of_type else ():
                 yield from (Found(stretch, tuple(rules), whole=True, together=True) for stretch in stretches)
 
     def _by_rules(self, lattice: Lattice, names: Sequence[Found], rules: Sequence[Found]) -> Plan:

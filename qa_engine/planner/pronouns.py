@@ -49,7 +49,7 @@ class Pronouns:
                     ):
                         phrase = Phrase(Referent(labels), kind="name", plural=kind == "they")
                         yield from [replace(word, terminal=terminal, value=phrase, cost=1)] if labels else []
-            elif word.terminal == "NOUN" and before in _DEMONSTRATIVES and word.value.kind == "noun":
+            elif word.terminal in ("NOUN", "TITLE_NOUN") and before in _DEMONSTRATIVES and word.value.kind == "noun":
                 kind = "they" if word.value.plural else "he" if word.value.labels <= self.links.personal else "it"
                 yield from self._standing_for(
                     Lexeme(word.start - 1, word.end, "NAME", cost=-1), kind, word.value.labels
@@ -72,8 +72,8 @@ class Pronouns:
     def _standing_for(self, word: Lexeme, kind: str, labels: Labels) -> Iterator[Lexeme]:
         # A name in an earlier clause of the same question is nearer than anything in an earlier answer.
         earlier = self._earlier(word, labels)
-        if kind == "they" and word.terminal == "NAME" and (group := self._several(word)):
-            yield replace(word, value=group)
+        if kind == "they" and word.terminal == "NAME" and (several := self._several(word)):
+            yield replace(word, value=several)
             return
         for name in earlier:
             phrase = replace(name.value, set=narrow(name.value.set, labels), kind="name", looseness=0)
@@ -107,11 +107,12 @@ class Pronouns:
         if isinstance(name.value.set, Unknown):
             # The first word of a question has its capital in any case.
             words = self.tokens[name.start + (name.start == 0 and name.end > 1) : name.end]
-            return all(token.capital or token.quote or token.glued for token in words)
+            return all(x.capital or x.quote or x.glued or not x.text.isalpha() for x in words)
         # "Mei" in "Mei Nakamura" is not the Mei that the graph knows.
         beside = (self.tokens[i] for i in (name.start - 1, name.end) if 0 <= i < len(self.tokens))
         if any(
             token.capital
+            or any(map(str.isdigit, token.text))
             or (token.glued and token.text and token.word != "'s" and token.start > self.tokens[name.start].start)
             for token in beside
         ):
@@ -120,7 +121,7 @@ class Pronouns:
 
     def _clause_between(self, start: int, end: int) -> bool:
         return any(
-            token.word in (PAUSE, STOP, "and", "but", "so", "who", "what", "which", "i")
+            token.word in (PAUSE, STOP, "and", "but", "so", "who", "what", "which", "i", "without")
             for token in self.tokens[start:end]
         )
 

@@ -14,6 +14,7 @@ _PIECE = re.compile(
     rf"""(?P<number>\d{{1,3}}(?:,\d{{3}})+(?!\d))
       | (?P<word>{_LETTER}+(?:['’‘`´]{_LETTER}+)*(?:(?:\+\+?|\#)(?!{_LETTER}))?)
       | (?P<sign>[<>!]=|[<>≤≥≠%$€£&/]|\#(?=\s)|->|=>|→|(?<!\S)[-!](?={_LETTER}))
+      | (?P<possessive>(?<=["”`)])['’]s\b)
       | (?P<quote>["“”„«»`'‘’])
       | (?P<stop>[?？。]+|[.!]+(?!{_LETTER}|[./]))
       | (?P<pause>[,;:()\[\]—–…，]|--+|(?<=\s)-(?=\s))""",
@@ -57,6 +58,8 @@ def tokenize(question: str) -> list[Token]:
                 family = "'‘’" if single else "`" if raw == "`" else '"“”„«»'
                 if any(mark in question[end:] for mark in family):
                     quotes, closers = quotes + 1, family
+        elif kind == "possessive":
+            tokens.append(Token("'s", "", start, end))
         elif kind in ("stop", "pause"):
             tokens.append(Token(STOP if kind == "stop" else PAUSE, "", start, end, quote=quote))
         elif kind == "sign":

@@ -47,6 +47,7 @@ class GraphNames:
         self._tenant = tenant
         self.token: str | None = None
         self.statuses: dict[str, Any] = {}  # of each node that was looked up
+        self.whole_paths: dict[str, str] = {}  # for each rule that decided a path, that path with its repository
         self._absent: set[str] = set()
 
     def by_key(self, keys: Sequence[str], ids: Sequence[str]) -> dict[str, list[Candidate]]:
@@ -81,10 +82,18 @@ class GraphNames:
             found[number] += [] if _is_rule(columns) else [self._candidate(columns)]
         return found
 
-    def by_path(self, path: str) -> list[Candidate]:
+    def by_path(self, path: str) -> list[list[Candidate]]:
         from qa_engine.graph.paths import owning_rules
 
-        return self.by_id(owning_rules(self._tenant, path))
+        ids = owning_rules(self._tenant, path)
+        nodes = self._tenant.nodes(ids) if ids else {}
+        groups: dict[str, list[Candidate]] = defaultdict(list)
+        for rule in self.by_id(ids):
+            repository = str(nodes[rule.node.id].properties.get("repository"))
+            groups[repository].append(rule)
+            name = repository.partition("#")[0].rpartition("/")[2]
+            self.whole_paths[rule.node.id] = f"{name}/{path.removeprefix('./').lstrip('/')}"
+        return list(groups.values())
 
     def _candidate(self, columns: list[Any]) -> Candidate:
         aliases = columns[6] if isinstance(columns[6], list) else ()

@@ -35,9 +35,10 @@ from qa_engine.planner.forms import (
 from qa_engine.query.closures import shortest_path
 from qa_engine.query.lookup import as_text, evidence_node
 from qa_engine.query.sets import MOST_COUNTED_IN_EVIDENCE, Finder, Matches, combined
-from qa_engine.query.statements import Match, Proof, RankedEdge, Statements
+from qa_engine.query.statements import Match, Proof, RankedEdge, Stage, Statements, is_test
 from qa_engine.schema import Schema
 
+MOST_MEMBERS = 100  # of a count, that a follow-up can speak of
 NEIGHBOURS_IN_SUMMARY = 5  # of each relationship
 _CO_OCCURRENCE = "RELATED_TO"  # between entities that memories mention together, which is no fact about them
 _NOT_DETAILS = ("name", "source", "url", "aliases")
@@ -99,6 +100,10 @@ def run(head: Head, statements: Statements) -> Result:
             return Result(head, list(rows.values()), parts=parts)
         case Nodes():
             return Result(head, _node_rows(head.of, finder.find(head.of)))
+        case Count() if is_test(head.of):
+            # A whole label may be large, so the database counts it and gives only the first.
+            count, first = statements.count(Stage(labels=head.of.labels, tests=conjuncts(head.of)), MOST_MEMBERS + 1)
+            return _summed_up(head, count, _in_order({x.node.id: x for x in first}))
         case Count():
             matches = _in_order(finder.find(head.of))
             return _summed_up(head, len(matches), matches)
@@ -164,7 +169,8 @@ def _node_rows(nodes: Set, matches: Matches) -> list[Row]:
     rows = [Row(x.node, x.proof, columns=x.columns, distance=x.distance) for x in _in_order(matches)]
     if hops := _ranked_hops(nodes):
         for row in rows:
-            ranked = dict.fromkeys(part for part in row.proof if isinstance(part, RankedEdge))
+            kinds = {hop.link.steps[0].type for hop in hops}
+            ranked = dict.fromkeys(x for x in row.proof if isinstance(x, RankedEdge) and x.edge.type in kinds)
             own = (
                 x for x in ranked if row.node and row.node.id == (x.edge.start if hops[0].link.forward else x.edge.end)
             )

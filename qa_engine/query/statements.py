@@ -93,8 +93,7 @@ class Statements:
         """Every path through the stages, as its first node's id and its last node. No `start` means a scan."""
         if start is not None and not start:
             return
-        scanned = min(stages[0].labels) if start is None and len(stages[0].labels) == 1 else None
-        rows = self.read(self._chain(start, stages, scanned))
+        rows = self.read(self._chain(start, stages, _scanned(stages[0]) if start is None else None))
         # The database promises no order, and the same question must give the same bytes.
         rows.sort(key=lambda row: row[::_WIDTH])
         for row in rows:
@@ -105,10 +104,20 @@ class Statements:
                 proof += (self._edge(previous.id, node.id, row[at - 1]), node)
             yield row[0], Match(node, tuple(proof), dict(zip(self.columns, row[-1], strict=True)))
 
+    def count(self, stage: Stage, most: int) -> tuple[int, list[Match]]:
+        """How many nodes fit a stage, and the first of them by name."""
+        matching, _, columns = self._chain(None, [stage], _scanned(stage)).rpartition(" RETURN ")
+        parameters = self._current
+        rows = self.read(
+            f"{matching} WITH n0 ORDER BY toLower(toString(n0.name)), n0._id LIMIT {most} RETURN {columns}"
+        )
+        self._current = parameters if len(rows) == most else {}
+        total = self.read(f"{matching} RETURN count(n0)")[0][0] if len(rows) == most else len(rows)
+        return total, [Match(node, (node,)) for node in (evidence_node(*row[:5]) for row in rows)]
+
     def counts(self, stages: Sequence[Stage]) -> dict[str, int]:
         """For each node that can begin a path through the stages, how many nodes those paths end at."""
-        scanned = min(stages[0].labels) if len(stages[0].labels) == 1 else None
-        matching, _, _ = self._chain(None, stages, scanned).rpartition(" RETURN ")
+        matching, _, _ = self._chain(None, stages, _scanned(stages[0])).rpartition(" RETURN ")
         return dict(map(tuple, self.read(f"{matching} RETURN n0._id, count(DISTINCT n{len(stages) - 1})")))
 
     def _edge(self, near: str, far: str, columns: list[Any]) -> EvidenceEdge | RankedEdge:
@@ -150,7 +159,8 @@ class Statements:
         inner = f"-[{edge}:{'|'.join(identifier(kind) for kind in dict.fromkeys(step.type for step in steps))}]-"
         pattern = inner if either_way else f"{inner}>" if first.forward else f"<{inner}"
         outgoing = f"startNode({edge}) = n{number - 1}" if either_way else str(first.forward).lower()
-        rank = self.schema.relationships[first.type].rank if len(steps) == 1 else None
+        table = self.schema.relationships[first.type]
+        rank = table.amount or table.rank if len(steps) == 1 else None
         ranks = f", {edge}.{identifier(rank)}, {edge}.evidence_count" if rank else ""
         return pattern, f"[type({edge}), {outgoing}, {edge}.source, {edge}.inferred, {edge}.reason{ranks}]"
 
@@ -198,6 +208,10 @@ class Statements:
         else:
             comparison = f"{value} {test.operator.upper()} {self.parameter('v', test.value)}"
         return f"coalesce({comparison}, {str(not holds).lower()}) = {str(holds).lower()}"
+
+
+def _scanned(stage: Stage) -> str | None:
+    return min(stage.labels) if len(stage.labels) == 1 else None
 
 
 def _has_label(node: str, labels: Labels) -> str:

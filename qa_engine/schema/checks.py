@@ -37,7 +37,7 @@ def _check_label(key: str, name: str, label: Label, schema: Schema) -> None:
     _check_table(key, name, label)
     if name in RESERVED_LABELS:
         raise SchemaFault(key, "the engine uses this label itself")
-    for field in ("date", "why", "description"):
+    for field in ("date", "since", "why", "description"):
         _require(f"{key}.{field}", [getattr(label, field)], label.properties, "property")
     _require(f"{key}.hidden", label.hidden, label.properties, "property")
     _require(f"{key}.declined", label.declined, label.properties, "property")
@@ -71,10 +71,13 @@ def _check_relationship(key: str, relationship: Relationship, schema: Schema) ->
             raise SchemaFault(f"{key}.{end}", "name at least one label")
         _require(f"{key}.{end}", labels, schema.labels, "label")
     _require_steps(f"{key}.via", relationship.via, schema)
-    if relationship.rank is not None and not IDENTIFIER.fullmatch(relationship.rank):
-        raise SchemaFault(f"{key}.rank", f"{relationship.rank!r} is not a property name")
+    for field, name in (("rank", relationship.rank), ("amount", relationship.amount)):
+        if name is not None and not IDENTIFIER.fullmatch(name):
+            raise SchemaFault(f"{key}.{field}", f"{name!r} is not a property name")
     if len(relationship.via) > 1 and (relationship.rank or relationship.chain != "never"):
         raise SchemaFault(key, "a path of several steps can have neither `rank` nor `chain`")
+    properties = {name for label in relationship.sources for name in schema.labels[label].properties}
+    _require(f"{key}.requires", relationship.requires, properties, "property")
     if relationship.dated is not None:
         end, _, name = relationship.dated.partition(".")
         if end not in ends or not any(name in schema.labels[label].properties for label in ends[end]):

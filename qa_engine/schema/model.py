@@ -106,6 +106,7 @@ class Relationship(Table, frozen=True, kw_only=True):
     exclusive: bool = False  # one end has about one partner, so "A and B" means each of them
     dated: str | None = None  # "from.PROPERTY" or "to.PROPERTY": when it happened
     rank: str | None = None  # the edge property that orders its answers
+    amount: str | None = None  # an edge property that can be asked for: "at what LEVEL"
     requires: dict[str, Scalar] = {}  # property values that its `from` must have for these words to fit
     supersedes: bool = False  # `from` replaces `to`
     computed: bool = False  # derived at ingest; such lines in a graph file are ignored

@@ -174,7 +174,7 @@ class Reader(Vocabulary):
             case Stored():
                 return self.property_noun(labels, measure.property)
             case Strength():
-                return str(measure.hop.link.rank)
+                return str(measure.hop.link.amount)
             case Far():
                 how = {"max": "highest", "min": "lowest", "sum": "total", "average": "average"}[measure.combine]
                 return (

@@ -28,7 +28,7 @@ class Writer:
             case forms.Nodes():
                 return self._nodes(head.of, rows)
             case forms.Count():
-                return f"{self._count(head.of, rows[0].value)}: {self._names(result.members)}."
+                return f"{self._count(head.of, rows[0].value)}: {self._names(result.members, rows[0].value)}."
             case forms.Total():
                 return sentence(f"{reader.head(head)} is {plain_value(rows[0].value)}")
             case forms.Whether():
@@ -62,8 +62,8 @@ class Writer:
             return f"The graph holds no evidence of any {self.reader.phrase(head.of).removeprefix('the ')}."
         return f"The graph holds no evidence of {self.reader.head(head)}."
 
-    def _names(self, nodes: Sequence[EvidenceNode]) -> str:
-        return listed([self.reader.name(node) for node in nodes[:MOST_LISTED]], total=len(nodes))
+    def _names(self, nodes: Sequence[EvidenceNode], total: int = 0) -> str:
+        return listed([self.reader.name(node) for node in nodes[:MOST_LISTED]], total=total or len(nodes))
 
     def _owner_of(self, row: Row) -> str:
         return self.reader.name(row.node) if row.node else plain_value(list((row.details or {}).values()))

@@ -360,7 +360,33 @@ def fronted_role(
 
 @rule
 def whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanings[Condition]:
-    if possessed.kind == "noun":
-        for cost in agreement(None, predicate):
-            for phrase, extra in restrict(domain, possessed, predicate):
+    for cost in agreement(None, predicate) if possessed.kind == "noun" else ():
+        for phrase, extra in restrict(domain, possessed, predicate):
+            # "Whose oldest member is in Oslo" is not "with the oldest of the members in Oslo".
+            if possessed.ranking is None or phrase.ranking is None:
                 yield replace(HAVE, object=replace(phrase, top=None)), cost + extra
+
+
+@rule
+def without_doing(domain: Domain, frame: Frame) -> Meanings[Condition]:
+    if frame.form == "ing" and frame.object is not None:
+        yield Negation(frame), 0
+
+
+@rule
+def gapped_without(domain: Domain, gapped: Condition, frame: Frame) -> Meanings[Condition]:
+    """ "Does Ada work on without owning them"."""
+    if isinstance(core := core_of(gapped), Frame) and frame.form == "ing" and frame.object is None:
+        yield Junction((gapped, Negation(replace(frame, subject=core.subject))), "and"), 0
+
+
+@rule
+def not_having(domain: Domain, form: str, trait: Condition) -> Meanings[Condition]:
+    return having(domain, form, "no", trait)
+
+
+@rule
+def has_not(domain: Domain, have: Frame, phrase: Phrase) -> Meanings[Condition]:
+    """ "Has not an owner"."""
+    if have.word == "have":
+        yield Negation(replace(have, object=phrase)), 1

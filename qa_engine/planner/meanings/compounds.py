@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from qa_engine.planner.forms import (
     Every,
     Hop,
+    Link,
     either,
 )
 from qa_engine.planner.meanings.clauses import HAVE
@@ -36,6 +37,13 @@ def headless(domain: Domain, quality: Quality) -> Meanings[Phrase]:
 def role_narrowed(domain: Domain, role: Phrase, noun: Phrase) -> Meanings[Phrase]:
     if role.labels & noun.labels and not role.plural:
         yield replace(add(role, noun.set), plural=noun.plural, top=None if noun.plural else role.top), 0
+
+
+@rule
+def adverb_of_role(domain: Domain, link: Link, phrase: Phrase) -> Meanings[Phrase]:
+    """ "Upstream blockers"."""
+    if phrase.role in (link, link.inverse):
+        yield phrase, 2
 
 
 @rule
@@ -74,8 +82,10 @@ def name_compound(domain: Domain, name: Phrase, noun: Phrase) -> Meanings[Phrase
         yield from ((phrase, int(not name.plural)) for phrase, _ in named_as(noun, name, together=True))
     if name.kind == "keyword" or (is_loose_title(domain, name) and noun.role is None):
         return
-    cost = MODIFIED_NAME if noun.kind == "name" else int(not noun.plural and noun.role is None)
-    if noun.kind != "pronoun":
+    cost = (
+        MODIFIED_NAME if noun.kind == "name" else int((not noun.plural and noun.role is None) or noun.kind == "pronoun")
+    )
+    if noun.kind != "pronoun" or noun.plural:
         owner = replace(name, joiner="or") if name.joiner == "and" else name
         yield from _before(domain, noun, replace(HAVE, subject=owner), cost)
 
@@ -133,3 +143,8 @@ def name_participle(domain: Domain, name: Phrase, verb: Frame, noun: Phrase) -> 
         unmarked = replace(verb, senses=tuple(replace(sense, preposition=None) for sense in verb.senses))
         for frame, _ in direct_object(domain, unmarked, name):
             yield from _before(domain, noun, frame, 1)
+
+
+@rule
+def role_and_adverb(domain: Domain, phrase: Phrase, link: Link) -> Meanings[Phrase]:
+    return adverb_of_role(domain, link, phrase)

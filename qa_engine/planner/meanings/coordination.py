@@ -6,6 +6,7 @@ from qa_engine.planner.forms import (
     Every,
     Not,
     both,
+    conjuncts,
     either,
 )
 from qa_engine.planner.meanings.domain import Domain, is_plain
@@ -54,6 +55,17 @@ def np_and(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase]:
 
 
 @rule
+def np_together(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase]:
+    yield from ((replace(x, joiner="both"), cost) for x, cost in np_and(domain, first, second))
+
+
+@rule
+def but_by_no(domain: Domain, frame: Frame, preposition: Frame, phrase: Phrase) -> Meanings[Frame]:
+    if frame.object is not None and not frame.word:
+        yield from _repeating(domain, frame, preposition, np_but_no(domain, frame.object, phrase))
+
+
+@rule
 def np_but_no(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase]:
     if second.quantifier == "no":
         yield from _joined(domain, first, second, "and")
@@ -90,7 +102,7 @@ def np_neither(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase
 @rule
 def np_but_not(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phrase]:
     alike = first.labels & second.labels
-    if is_plain(first) and is_plain(second) and first.kind == second.kind and (alike or first.kind == "noun"):
+    if is_plain(first) and is_plain(second) and first.kind == second.kind and (alike or not conjuncts(second.closed())):
         nodes = both(first.closed(), Not(first.labels, second.closed())) if alike else first.closed()
         yield Phrase(nodes, parts=(first, second), joiner="but not"), 0
 

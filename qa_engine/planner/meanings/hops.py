@@ -16,6 +16,7 @@ from qa_engine.planner.forms import (
     Labels,
     Link,
     Not,
+    Own,
     Set,
     Stored,
     Strength,
@@ -23,6 +24,7 @@ from qa_engine.planner.forms import (
     Test,
     both,
     narrow,
+    own_part,
 )
 from qa_engine.planner.meanings.domain import Domain, add, anything, has_exception, is_plain, narrowed
 from qa_engine.planner.phrases import Amount, Frame, Meanings, Phrase, Ranking
@@ -58,7 +60,11 @@ def follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
     if head.labels & link.subjects:
         yield from _follow(domain, reach)
         return
-    bridge = domain.links.bridge(link.subjects, head.labels) if reach.bridged and not reach.by_role else None
+    bridge = (
+        domain.links.bridge(link.subjects, head.labels)
+        if reach.bridged and not (reach.by_role or reach.frame.companion)
+        else None
+    )
     if bridge is None or reach.other is None or reach.other.kind == "we":
         return
     for inner, cost in _follow(domain, replace(reach, head=anything(link.subjects & bridge.subjects), bridged=False)):
@@ -98,7 +104,13 @@ def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
             cost = 1
         elif other is None and frame.form not in _NO_OBJECT:
             cost = 1
-        if dated and dated[0] and link.objects <= domain.links.animate and frame.extreme not in ("most", "fewest"):
+        if (
+            dated
+            and dated[0]
+            and not frame.companion
+            and link.objects <= domain.links.animate
+            and frame.extreme not in ("most", "fewest")
+        ):
             yield from _without_agent(domain, head, frame, dated[1], cost)
             return
         other = anything(link.objects)
@@ -113,7 +125,17 @@ def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
     target = other.within(far.labels)
     if target is None:
         return
+    if frame.companion is not None:
+        companion = frame.companion.closed()
+        if frame.subject is not None:
+            head = add(head, Hop(head.labels, link, companion))
+        else:
+            head, far = add(head, Not(head.labels, companion)), both(far, Hop(far.labels, link.inverse, companion))
     hop = Hop(head.labels, link, both(target, far), depth)
+    if isinstance(own := getattr(part := own_part(hop), "of", part), Own):
+        if own.link.subjects.isdisjoint(head.labels):
+            return
+        head, hop = narrowed(head, own.link.subjects), narrow(hop, own.link.subjects)
     if frame.extreme:
         yield from ((x, cost) for x in _ranked_by_adverb(head, hop, other, frame, dated))
     elif other.parts:
@@ -208,6 +230,8 @@ def _quantified(reach: Reach, head: Phrase, hop: Hop, other: Phrase, dated: tupl
         return [] if ranking else [replace(head, ranking=Ranking(Tally(hop), quantifier == "most"))]
     if isinstance(quantifier, Amount):
         bound = quantifier.bound
+        if quantifier.most is not None:
+            head = add(head, Compare(labels, Tally(hop), "<=", quantifier.most))
         if not isinstance(bound, Phrase):
             at_least_one = (quantifier.operator, bound) in ((">=", 1), (">", 0))
             return [add(head, hop if at_least_one else Compare(labels, Tally(hop), quantifier.operator, bound))]

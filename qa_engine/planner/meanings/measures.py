@@ -58,7 +58,7 @@ def first_of(domain: Domain, first: Any, unit: Scales | None) -> Meanings[Any]:
 @rule
 def graded(domain: Domain, direction: str, scales: Scales) -> Meanings[Superlative]:
     dates = all(getattr(scale.measure, "type", None) == "date" for scale in scales)
-    yield Superlative(_towards(scales, direction), follows_verb=dates), 0
+    yield Superlative(_towards(scales, direction), follows_verb=dates, analytic=True), 0
 
 
 @rule
@@ -68,17 +68,10 @@ def nth_best(domain: Domain, place: str, superlative: Superlative) -> Meanings[S
 
 
 @rule
-def property_between(
-    domain: Domain, scales: Scales, least: float, _: Scales | None, most: float, __: Scales | None
-) -> Meanings[Condition]:
-    yield Junction((Comparison(scales, ">=", least), Comparison(scales, "<=", most)), "and"), 0
-
-
-@rule
 def amount_of_grade(domain: Domain, amount: Amount, unit: Scales | None, scales: Scales) -> Meanings[Condition]:
     """ "Under 500 km long"."""
     if own := tuple(x for x in (scales if unit is None else measures_among(scales, unit)) if x.high):
-        yield Comparison(own, amount.operator, amount.bound), 0
+        yield from amount_of_units(domain, amount, own)
 
 
 @rule
@@ -130,7 +123,9 @@ def superlative_property(domain: Domain, superlative: Superlative, scales: Scale
 @rule
 def ranked(domain: Domain, superlative: Superlative, phrase: Phrase) -> Meanings[Phrase]:
     if phrase.kind != "name":
-        yield from ((replace(x, top=None), cost) for x, cost in restrict(domain, phrase, superlative))
+        # "The most big cities" counts them.
+        counts = phrase.plural and superlative.analytic
+        yield from ((replace(x, top=None), cost + counts) for x, cost in restrict(domain, phrase, superlative))
 
 
 @rule
@@ -272,7 +267,8 @@ def duration_ago(domain: Domain, duration: Period) -> Meanings[str | None]:
 
 @rule
 def amount_of_units(domain: Domain, amount: Amount, scales: Scales) -> Meanings[Condition]:
-    yield Comparison(scales, amount.operator, amount.bound), 0
+    comparison = Comparison(scales, amount.operator, amount.bound)
+    yield comparison if amount.most is None else Junction((comparison, Comparison(scales, "<=", amount.most)), "and"), 0
 
 
 @rule
@@ -295,3 +291,9 @@ def property_setting(domain: Domain, scales: Scales, setting: Any) -> Meanings[C
             yield from amount_of_units(domain, setting, scales)
         case str():
             yield from extreme_property(domain, setting, scales)
+
+
+@rule
+def in_range(domain: Domain, least: float, _: Scales | None, most: float) -> Meanings[Amount]:
+    if least < most:
+        yield Amount(">=", least, most), 0

@@ -20,6 +20,7 @@ from qa_engine.planner.forms import (
 from qa_engine.planner.meanings.clauses import HAVE, asks_when, describes_state, is_inverted, is_reduced
 from qa_engine.planner.meanings.domain import ONE_KEYWORD, Domain, add, anything, is_plain
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
+from qa_engine.planner.meanings.verbs import stranded
 from qa_engine.planner.phrases import (
     Condition,
     Frame,
@@ -31,6 +32,7 @@ from qa_engine.planner.phrases import (
     is_negated,
     ranked_hop,
     rule,
+    with_core,
 )
 
 MODIFIED_NAME = 3
@@ -76,7 +78,7 @@ def bare(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 
 @rule
 def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.kind == "we" or phrase.quantifier:
+    if phrase.kind == "we" or phrase.quantifier or (determiner == "a" and phrase.ranking):
         return
     for result, _ in bare(domain, phrase):
         if phrase.kind == "name":
@@ -142,7 +144,7 @@ def own_relative(domain: Domain, phrase: Phrase, predicate: Condition) -> Meanin
     """ "A project that they work on", where "they" are the subject of the main verb."""
     core = core_of(predicate)
     if (
-        phrase.kind == "noun"
+        phrase.kind in ("noun", "pronoun")
         and isinstance(core, Frame)
         and not (core.object or core.adjuncts or core.word or core.stranded)
     ):
@@ -225,6 +227,9 @@ def deep(domain: Domain, depth: Depth, phrase: Phrase) -> Meanings[Phrase]:
 @rule
 def deep_after(domain: Domain, phrase: Phrase, depth: Depth) -> Meanings[Phrase]:
     """ "Dependencies of X, direct only"."""
+    if phrase.role is not None:
+        yield replace(phrase, depth=depth), 1
+        return
     chained = [
         x for x in conjuncts(phrase.set) if isinstance(x, Hop) and x.link.table and x.link.table.chain != "never"
     ]
@@ -267,3 +272,30 @@ def by_ability(domain: Domain, people: Phrase, link: Link, preposition: Frame, t
 @rule
 def by_ability_compound(domain: Domain, people: Phrase, topic: Phrase, link: Link) -> Meanings[Phrase]:
     return by_ability(domain, people, link, HAVE, topic)
+
+
+@rule
+def own_fronted_relative(domain: Domain, phrase: Phrase, preposition: Frame, predicate: Condition) -> Meanings[Phrase]:
+    """ "The one to whom they were assigned"."""
+    if isinstance(core := core_of(predicate), Frame):
+        for frame, _ in stranded(domain, core, preposition):
+            for result, cost in own_relative(domain, phrase, with_core(predicate, frame)):
+                yield (
+                    replace(
+                        result,
+                        set=rewrite(result.set, lambda x: replace(x, presupposed=True) if isinstance(x, Own) else x),
+                    ),
+                    cost,
+                )
+
+
+@rule
+def and_no_others(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    """After "direct dependencies" or "open tickets", "only" adds nothing. After a name it would."""
+    if phrase.depth == "direct" or (phrase.modified == "before" and phrase.kind == "noun"):
+        yield phrase, 1
+
+
+@rule
+def whichever(domain: Domain, phrase: Phrase, predicate: Condition) -> Meanings[Phrase]:
+    return modified_by(domain, phrase, predicate)

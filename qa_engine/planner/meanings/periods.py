@@ -76,3 +76,10 @@ def before_event(domain: Domain, word: str, phrase: Phrase, frame: Frame) -> Mea
         for scale in fitting((sense.scale for sense in frame.senses if sense.scale), phrase.labels):
             for precedes, _ in before_phrase(domain, word, phrase):
                 yield replace(precedes, measure=scale.measure), 0
+
+
+@rule
+def bounded_date(domain: Domain, operator: Order, period: Period) -> Meanings[Period]:
+    """ "Created >= 2026-01-01"."""
+    word = {">": "after", ">=": "since", "<": "before", "<=": "until", "=": "in"}[operator]
+    yield from ((result, 1) for result, _ in during(domain, word, period))

@@ -169,6 +169,8 @@ def reason_of(domain: Domain, clause: Clause) -> Meanings[Head]:
             yield WhyReplaced(Hop(replacing.subjects, replacing, replaced)), 0
     elif isinstance(core, Frame) and any(x.link and x.link.table and x.link.table.supersedes for x in core.senses):
         yield from _why_replaced(domain, subject, core)
+    elif isinstance(core, Frame) and core.object is not None and core.object.against and subject.kind == "we":
+        return
     elif isinstance(core, Frame) and core.object is not None and core.object.labels & domain.links.reasoned:
         yield from (x for event, cost in events(domain, subject, core) for x in _reasons(domain, event, cost))
     elif is_plain(subject) and _is_about_deciding(domain, core):
@@ -315,3 +317,9 @@ def and_who(domain: Domain, head: Head, word: str) -> Meanings[Head]:
             ):
                 return _and(head, iter([(Nodes(Hop(link.subjects, link, head.of)), 0)]))
     return iter(())
+
+
+@rule
+def reason_for_stopping(domain: Domain, doer: Phrase | None, deed: Phrase) -> Meanings[Head]:
+    for done, cost in _done_by(domain, doer, deed) if not deed.against else ():
+        yield from _no_longer(domain, done, cost + 1)

@@ -28,7 +28,7 @@ from qa_engine.planner.forms import (
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
 from qa_engine.planner.meanings.reasons import and_when, and_why
 from qa_engine.planner.meanings.restriction import restrict
-from qa_engine.planner.phrases import Condition, Identity, Meanings, Phrase, Scales, ranked_hop, rule
+from qa_engine.planner.phrases import Condition, Identity, Meanings, Negation, Phrase, Scales, ranked_hop, rule
 
 
 def _asked_after(domain: Domain, head: Head) -> Nodes | None:
@@ -182,3 +182,8 @@ def going_by(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
         for scale in fitting(scales, best.labels):
             if getattr(scale.measure, "type", None) == best.measure.type and best.labels <= scale.labels:
                 yield Nodes(replace(best, measure=scale.measure)), 1
+
+
+@rule
+def except_these(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
+    return only_those(domain, head, Negation(Identity(phrase)))

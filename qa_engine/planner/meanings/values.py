@@ -35,7 +35,6 @@ from qa_engine.planner.phrases import (
     Sense,
     core_of,
     is_negated,
-    ranked_hop,
     rule,
 )
 
@@ -170,14 +169,20 @@ def ask_strength(domain: Domain, subject: Phrase, frame: Frame) -> Meanings[Head
     """ "How well does Ada know Kafka?" """
     if is_plain(subject) and frame.object is not None and frame.object.kind == "name":
         for phrase, cost in restrict(domain, anything(subject.labels), frame):
-            if (hop := ranked_hop(phrase.set)) and not phrase.ranking:
+            if isinstance(hop := phrase.set, Hop) and hop.link.amount and not phrase.ranking:
                 yield Values(both(subject.closed(), hop), Strength(hop)), cost
 
 
 @rule
 def ask_strength_in(domain: Domain, subject: Phrase, link: Link | None, _: Frame, topic: Phrase) -> Meanings[Head]:
-    senses = tuple(Sense(x) for x in ([link] if link else domain.links.all) if x.rank)
+    senses = (Sense(link),) if link else tuple(Sense(x) for x in domain.links.all if x.rank)
     return ask_strength(domain, subject, Frame(senses, "state", object=topic, marked=True))
+
+
+@rule
+def ask_amount(domain: Domain, link: Link, subject: Phrase, preposition: Frame, other: Phrase) -> Meanings[Head]:
+    """ "How many commits has Ada made to Atlas?" """
+    return ask_strength_in(domain, subject, link, preposition, other)
 
 
 @rule
@@ -309,3 +314,26 @@ def ask_where(domain: Domain, clause: Clause) -> Meanings[Head]:
 @rule
 def ask_where_in_place(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
     return ask_where(domain, Clause(subject, predicate))
+
+
+@rule
+def ask_degree_in_place(domain: Domain, phrase: Phrase, scales: Scales) -> Meanings[Head]:
+    return _values(phrase, scales)
+
+
+@rule
+def ask_where_it_is(domain: Domain, subject: Phrase) -> Meanings[Head]:
+    return ask_where(domain, Clause(subject, None))
+
+
+@rule
+def ask_when_it_is(domain: Domain, subject: Phrase) -> Meanings[Head]:
+    return ask_when(domain, Clause(subject, None))
+
+
+@rule
+def ask_for_each(domain: Domain, group: Phrase, phrase: Phrase) -> Meanings[Head]:
+    """ "For each project, give the oldest ticket"."""
+    if group.kind == phrase.kind == "noun" and is_plain(phrase) and (phrase.ranking or phrase.definite):
+        each = replace(HAVE, subject=replace(group, quantifier="each"))
+        yield from ((Nodes(x.closed()), cost) for x, cost in restrict(domain, replace(phrase, definite=False), each))

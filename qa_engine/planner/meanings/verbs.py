@@ -127,6 +127,18 @@ def deep_frame(domain: Domain, frame: Frame, depth: Depth) -> Meanings[Frame]:
 
 
 @rule
+def accompanied(domain: Domain, frame: Frame, companion: Phrase) -> Meanings[Frame]:
+    if (
+        companion.kind == "name"
+        and companion.labels <= domain.links.animate
+        and not (frame.word or frame.companion or companion.parts)
+    ):
+        fitting = (x for x in frame.senses if x.link and companion.labels <= x.link.subjects - x.link.objects)
+        if senses := tuple(fitting):
+            yield replace(frame, senses=senses, companion=companion), 1
+
+
+@rule
 def adverb(domain: Domain, frame: Frame, link: Link) -> Meanings[Frame]:
     if not frame.word and (senses := tuple(x for x in frame.senses if x.link in (link, link.inverse))):
         yield replace(frame, senses=senses), 1

@@ -106,7 +106,7 @@ def ask_whether_embedded(domain: Domain, subject: Phrase, predicate: Condition) 
 def ask_statement(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
     for cost in agreement(None, predicate):
         if subject.kind == "name" or (subject.kind == "noun" and not subject.plural and subject.modified):
-            yield from _whether(domain, subject, predicate, cost + (1 if subject.kind == "name" else 3))
+            yield from _whether(domain, subject, predicate, cost + (1 if subject.kind == "name" else 5))
         elif subject.kind != "we" and is_plain(subject):
             # "Anyone know Kafka?" and "tickets block PAY-8" are searches.
             yield from asking_for(domain, subject, predicate, cost=cost + 2)

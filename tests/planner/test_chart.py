@@ -1,0 +1,86 @@
+"""The chart against Lark's own Earley parser, on the real grammar with the meanings left out."""
+
+import random
+
+import lark
+import pytest
+from lark.lexer import Lexer
+
+from qa_engine.planner.chart import BudgetExceeded, Lexeme, parse
+from qa_engine.planner.lexicon import closed_class_lexicon, schema_lexicon
+from qa_engine.planner.meanings import RULES
+from qa_engine.planner.rules import GRAMMAR_FILE, START, build_tables, compile_rules
+from qa_engine.schema import parse_schema
+
+GRAMMAR = GRAMMAR_FILE.read_text("utf-8")
+
+
+class Terminals(Lexer):
+    def __init__(self, _):
+        pass
+
+    def lex(self, text):
+        return (lark.Token(name, name) for name in text.split())
+
+
+@pytest.fixture(scope="module")
+def rules():
+    return compile_rules(GRAMMAR)
+
+
+def sentence(rules, generator, symbol=START, depth=0):
+    choices = [symbols for origin, symbols, _, _ in rules if origin == symbol]
+    if not choices:
+        return [symbol]
+    chosen = choices[0] if depth > 3 else generator.choice(choices)
+    if depth > 12:
+        raise RecursionError
+    return [word for part in chosen for word in sentence(rules, generator, part, depth + 1)]
+
+
+def test_the_chart_accepts_what_earley_accepts(rules):
+    oracle = lark.Lark(GRAMMAR, parser="earley", lexer=Terminals, ambiguity="forest")
+    tables = build_tables(rules, lambda alias: lambda *_: [(None, 0)])
+    generator, verdicts = random.Random(7), []
+    while len(verdicts) < 60:
+        try:
+            words = sentence(rules, generator)
+        except RecursionError:
+            continue
+        if len(verdicts) % 2:
+            generator.shuffle(words)
+        if len(words) > 5:
+            continue
+        try:
+            expected = bool(oracle.parse(" ".join(words)))
+        except lark.UnexpectedInput:
+            expected = False
+        lexemes = [Lexeme(at, at + 1, word) for at, word in enumerate(words)]
+        assert bool(parse(tables, lexemes, len(words), None, 0, {}).readings) == expected, words
+        verdicts.append(expected)
+    assert 8 < verdicts.count(False) < 30
+
+
+def test_a_parse_that_outgrows_its_budget_is_given_up(rules):
+    tables = build_tables(rules, lambda alias: lambda _, *parts: [((alias, parts), 0)])
+    with pytest.raises(BudgetExceeded):
+        parse(
+            tables,
+            [Lexeme(at, at + 1, "NAME", at) for at in range(30)] + [Lexeme(n, n + 1, "NOUN", n) for n in range(30)],
+            30,
+            None,
+            0,
+            {},
+        )
+
+
+def test_every_alias_has_a_meaning_and_every_meaning_a_rule(rules):
+    assert {alias for _, _, alias, _ in rules if alias} == set(RULES)
+
+
+def test_every_terminal_has_words(rules):
+    terminals = {symbol for _, symbols, _, _ in rules for symbol in symbols if symbol.isupper()}
+    lexicons = (closed_class_lexicon(), schema_lexicon(parse_schema())[1])
+    listed = {terminal for x in lexicons for entries in x.entries.values() for terminal, _, _ in entries}
+    found_in_questions = {"NAME", "POSSESSIVE", "NUMBER_OR_MORE", "DATE", "DURATION", "UNIT"}
+    assert terminals - listed == found_in_questions

@@ -1,0 +1,64 @@
+"""Follow-ups, and questions in the first person."""
+
+import pytest
+
+from qa_engine.errors import InputError
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "expected"),
+    [
+        ("Tell me about Tongs", "who owns it?", ["cy"]),
+        ("Tell me about Tongs", "what is its status?", ["paused"]),
+        ("Tell me about Tongs", "when did that project launch?", ["2024-11-20"]),
+        ("Who owns Tongs?", "who does she report to?", ["dita"]),
+        ("Who works on Bellows?", "which of them are in Oslo?", ["bo"]),
+        ("Who owns Tongs?", "what about Bellows?", ["ada", "kiln"]),
+        ("Does Bo work on Bellows?", "and Ada?", [True]),
+        ("Who owns Tongs?", "what about Zephyr?", "no_evidence"),
+        ("Which team is Eli on?", "Brook", ["loom"]),
+        ("Which team is Eli on?", "the first one", ["kiln"]),
+        ("What directly depends on Bellows?", "who owns it?", "ambiguous"),
+        ("Who owns Tongs?", "Who leads Loom?", ["cy"]),
+    ],
+)
+def test_follow_up(ask, found, first, second, expected):
+    assert found(second, context=ask(first).context) == expected
+
+
+def test_a_context_says_whether_it_was_used(ask):
+    context = ask("Who owns Tongs?").context
+    assert ask("what about Bellows?", context=context).context["followed"]
+    assert "followed" not in ask("Who leads Loom?", context=context).context
+
+
+def test_a_pronoun_without_a_context_is_named(ask):
+    answer = ask("Who owns it?")
+    assert answer.status == "not_understood"
+    assert "“it”" in answer.text
+
+
+def test_a_damaged_context_is_an_error(ask):
+    with pytest.raises(InputError, match="context"):
+        ask("Who owns it?", context={"question": 3})
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("Who is my manager?", ["ada"]),
+        ("What does my team own?", ["anvil", "bellows"]),
+        ("Which open tickets are assigned to me?", ["k2", "k1"]),
+        ("What do I work on?", ["anvil", "bellows"]),
+        ("I am new, who owns Tongs?", ["cy"]),
+    ],
+)
+def test_first_person(found, question, expected):
+    assert found(question, asker="bmarsh") == expected
+
+
+def test_first_person_needs_one_known_asker(ask):
+    assert "who is asking" in ask("Who is my manager?").text
+    for asker in ("Eli", "Nobody Here"):
+        with pytest.raises(InputError, match=asker):
+            ask("Who is my manager?", asker=asker)
