@@ -11,7 +11,7 @@ from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 _JOINERS = ("but", "and", "so", "because")
 _ASKING = ("who", "which", "what", "whom", "whose", "when", "where", "why")
-_EMBEDDED = (*_ASKING, "how", "whether", "if", "the", "a", "all", "every")
+_EMBEDDED = (*_ASKING, "how", "whether", "if", "the", "a", "all", "every", "our", "whoever")
 _WHILE = ("before", "after", "until", "while", "when", "back")
 _PAST = ("was", "were", "did", "had", "led", "ran")
 _REMARKS = ("the", "that", "this", "there", "nobody", "everyone", "someone", "our")
@@ -41,11 +41,13 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
     restating = {
         x.start: x.end
         for x in lexemes
-        if x.terminal == "_THAT_IS" and x.start and tokens[x.start - 1].word == PAUSE and not x.cost
+        if x.terminal == "_THAT_IS" and x.start and tokens[x.start - 1].word in (PAUSE, STOP) and not x.cost
     }
     for start, end in restating.items():
         # "Leaf projects, i.e. projects that nothing depends on".
-        if not any(x.end <= start and x.cost <= 1 for x in naming) and not _restricts([x.word for x in tokens[:start]]):
+        before = [x for x in lexemes if x.end <= start]
+        named = any(x.terminal == "NAME" and x.cost <= 1 for x in before) or any(map(_narrows, before))
+        if not named and not _restricts([x.word for x in tokens[:start]]):
             yield 0, end, of_aside(2 * ASIDE)
     pointing = {x.start for x in naming if _points_back(tokens, x)}
     names = [x for x in naming if x.cost <= 1 and x.start not in pointing]
@@ -129,7 +131,7 @@ def _restricts(words: Sequence[str]) -> bool:
 
 def _asks(tokens: Sequence[Token], start: int, end: int) -> bool:
     words = [token.word for token in tokens[start:end]]
-    yes_or_no = words[0] in _OPENS_QUESTION and words[1:2] != ["you"] and words[0] != "if"
+    yes_or_no = words[0] in _OPENS_QUESTION and words[1:2] != ["you"] and words[0] not in ("if", "given")
     return yes_or_no or any(word in _ASKING for word in words) or "how many" in " ".join(words)
 
 

@@ -53,6 +53,8 @@ class Lattice:
             else x
             for x in self.vocabulary
         ]
+        arrows = (i for i, x in enumerate(self.tokens) if self.question[x.start : x.end] in ("->", "=>", "→"))
+        self.vocabulary += [Lexeme(i, i + 1, "_POSS") for i in arrows]
         # The end of a sentence parts two clauses as a comma does.
         self.vocabulary += [Lexeme(i, i + 1, "_COMMA", cost=1) for i, word in enumerate(words[:-1]) if word == STOP]
 
@@ -108,9 +110,13 @@ class Lattice:
     def _numbers(self) -> Iterator[Lexeme]:
         tokens = self.tokens
         for start, token in enumerate(tokens):
-            if token.glued or not token.word[0].isdigit():
-                continue
             end, spelt = start + 1, token.word
+            if end < len(tokens) and tokens[end].word in _MULTIPLIERS and spelt in (*english().numbers, "a"):
+                halved = bool(start) and tokens[start - 1].word == "half"
+                whole = english().numbers.get(spelt, 1) * _MULTIPLIERS[tokens[end].word]
+                yield Lexeme(start - halved, end + 1, "NUMBER", whole // (1 + halved))
+            if token.glued or not spelt[0].isdigit():
+                continue
             if end < len(tokens) and tokens[end].glued and self.question[token.end : tokens[end].start] == ".":
                 end, spelt = end + 1, f"{spelt}.{tokens[end].word}"
             if (found := _NUMBER.fullmatch(spelt)) and ends_cleanly(tokens, end):

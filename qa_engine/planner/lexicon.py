@@ -258,6 +258,8 @@ class _Builder:
                 )
                 for word, weight in weighted(words):
                     self.prepositions[word].append(Sense(way, depth=depth, cost=weight + cost))
+        for verb, weight in weighted(table.chain_verbs):
+            self.add_verb(verb, Sense(link, depth="chain", cost=weight))
         for adverb, _ in weighted(table.adverbs):
             self.lexicon.add(adverb, "ADVERB", link)
         for verb, _ in weighted(table.effects):
@@ -316,5 +318,12 @@ class _Builder:
             passive, rest = Sense(sense.link.inverse, preposition="by", cost=sense.cost), whole
             # Learners of English write "is own by".
             self.verbs["VERB", " ".join([first, *rest]), "base"].append(replace(passive, cost=sense.cost + 2))
+        passives = [passive]
+        if (
+            sense.link is not None
+            and passive is not sense
+            and sense.link.subjects <= self.links.titled - self.links.reasoned
+        ):
+            passives.append(replace(passive, preposition="in"))  # "mentioned IN the runbook"
         for word in inflected["past"]:
-            self.verbs["VERB", " ".join([word, *rest]), "passive"].append(passive)
+            self.verbs["VERB", " ".join([word, *rest]), "passive"] += passives

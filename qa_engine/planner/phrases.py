@@ -141,6 +141,7 @@ class Frame(Form, frozen=True):
     extreme: Literal["most", "fewest", "latest", "earliest"] | None = None
     jointly: bool = False
     ever: bool = False
+    verb_first: bool = False  # not only its auxiliary: "what wrote Ada"
     inverted: bool = False  # a verb stood before its subject, as it does only in a question
 
 

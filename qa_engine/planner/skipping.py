@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from qa_engine.planner.asides import asides
 from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.costs import drops_subject_matter
 from qa_engine.planner.lexicon import CHATTER, CLOSER, EMBEDDING, FILLER, OPENER, REFERRING, TAIL
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
@@ -26,7 +27,9 @@ def with_skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], ceiling: int)
         if token.word in (PAUSE, STOP):
             anywhere[position].append((position + 1, 0))
     for start, end, cost in asides(tokens, lexemes):
-        for side in (opening, closing):
+        # One between commas may stand anywhere, if it names nothing.
+        enclosed = start and end < length and tokens[start - 1].word == tokens[end].word == PAUSE
+        for side in (anywhere,) if enclosed and not drops_subject_matter(cost) else (opening, closing):
             side[start].append((end, cost))
     starts = _reachable(0, length, anywhere, opening)
     ends = {position: _ends(tokens, position, anywhere, closing) for position in {*anywhere, *closing}}

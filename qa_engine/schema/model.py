@@ -99,6 +99,7 @@ class Relationship(Table, frozen=True, kw_only=True):
     chain: Literal["never", "always", "on_request"] = "never"
     from_chain_nouns: Words = ()  # nouns that ask for the whole chain
     to_chain_nouns: Words = ()
+    chain_verbs: Words = ()
     chain_prepositions: Words = ()
     inverse_chain_prepositions: Words = ()
     adverbs: Words = ()  # words that only repeat its direction: "needs UPSTREAM"

@@ -102,7 +102,7 @@ class Reader(Vocabulary):
                 role, verb = self.role(nodes.link.inverse, False), self.verb(nodes.link)[0]
                 return (
                     f"their own {role}"
-                    if nodes.presupposed
+                    if nodes.presupposed and role
                     else f"the {self.noun(nodes.labels)} that they {finite(verb, True)}"
                 )
             case Narrowed():

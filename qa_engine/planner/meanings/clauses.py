@@ -261,12 +261,15 @@ def inverted_clause(domain: Domain, kind: str | None, verb: Frame, subject: Phra
     senses = tuple(x for x in verb.senses if x.link and (verb.marked or not x.link.subjects & x.link.objects))
     if senses and verb.object is None and not verb.word and subject.kind in ("name", "noun"):
         gapped = gapped_clause(domain, kind, subject, replace(verb, senses=senses))
-        yield from ((replace(x, inverted=True), cost + INVERTED) for x, cost in gapped if isinstance(x, Frame))
+        yield from (
+            (replace(x, inverted=True, verb_first=True), cost + INVERTED) for x, cost in gapped if isinstance(x, Frame)
+        )
 
 
 @rule
 def plain_relative(domain: Domain, gapped: Condition) -> Meanings[Condition]:
-    if not is_inverted(gapped):
+    core = core_of(gapped)
+    if not is_inverted(gapped) or (isinstance(core, Frame) and core.verb_first):
         yield gapped, 0
 
 
@@ -390,3 +393,9 @@ def has_not(domain: Domain, have: Frame, phrase: Phrase) -> Meanings[Condition]:
     """ "Has not an owner"."""
     if have.word == "have":
         yield Negation(replace(have, object=phrase)), 1
+
+
+@rule
+def where_inverted(domain: Domain, verb: Frame, subject: Phrase) -> Meanings[Condition]:
+    if verb.object is None and not verb.word:
+        yield from ((x, cost + INVERTED) for x, cost in where_relative(domain, subject, verb))

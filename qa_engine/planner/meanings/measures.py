@@ -150,7 +150,7 @@ def ranked_one(domain: Domain, superlative: Superlative) -> Meanings[Phrase]:
 @rule
 def superlative_among(domain: Domain, superlative: Superlative, phrase: Phrase) -> Meanings[Phrase]:
     if is_plain(phrase) and (phrase.kind != "name" or phrase.parts):
-        yield from ranked(domain, superlative, Phrase(phrase.closed()))
+        yield from ((x, cost + 1) for x, cost in ranked(domain, superlative, Phrase(phrase.closed())))
 
 
 @rule
@@ -297,3 +297,10 @@ def property_setting(domain: Domain, scales: Scales, setting: Any) -> Meanings[C
 def in_range(domain: Domain, least: float, _: Scales | None, most: float) -> Meanings[Amount]:
     if least < most:
         yield Amount(">=", least, most), 0
+
+
+@rule
+def as_great(domain: Domain, operator: Order, scales: Scales, standard: Any) -> Meanings[Condition]:
+    """ "At least as large as"."""
+    for condition, cost in compared(domain, scales, standard):
+        yield from [(replace(condition, operator=operator), cost)] if isinstance(condition, Comparison) else []

@@ -3,7 +3,9 @@
 from msgspec.structs import replace
 
 from qa_engine.planner.forms import (
+    Head,
     Order,
+    Values,
 )
 from qa_engine.planner.meanings.domain import Domain, fitting
 from qa_engine.planner.phrases import (
@@ -83,3 +85,11 @@ def bounded_date(domain: Domain, operator: Order, period: Period) -> Meanings[Pe
     """ "Created >= 2026-01-01"."""
     word = {">": "after", ">=": "since", "<": "before", "<=": "until", "=": "in"}[operator]
     yield from ((result, 1) for result, _ in during(domain, word, period))
+
+
+@rule
+def before_value(domain: Domain, word: str, attribute: Head) -> Meanings[Precedes]:
+    """ "After the launch of Atlas"."""
+    if isinstance(attribute, Values) and getattr(attribute.measure, "type", None) == "date":
+        for precedes, _ in before_phrase(domain, word, Phrase(attribute.of)):
+            yield replace(precedes, measure=attribute.measure), 0

@@ -356,3 +356,10 @@ def including_hidden(domain: Domain, head: Head, included: Phrase | Quality) -> 
     """ ", including superseded ones"."""
     if any(with_hidden(domain, anything(domain.links.labels), included)):
         yield from ((x, 0) for x, _ in ever_question(domain, head))
+
+
+@rule
+def ask_possessor_inside(domain: Domain, possessed: Phrase, wh: Phrase, predicate: Condition) -> Meanings[Head]:
+    """ "The decisions of which projects were rejected?" """
+    for condition, cost in whose(domain, possessed, predicate):
+        yield from asking_for(domain, wh, condition, cost=cost + 1)

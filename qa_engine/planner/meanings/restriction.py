@@ -301,6 +301,8 @@ def _needs_no_object(frame: Frame, sense: Sense) -> bool:
     """ "Is assigned" and "was replaced" say something by themselves. "Works" and "is in charge" do not."""
     if sense.preposition == "by":
         return frame.form == "passive"
+    if frame.form == "passive":
+        return False
     if frame.form == "state":
         return sense.preposition in (None, "to", "in", "on")
     return sense.preposition is None or bool(frame.adjuncts or frame.extreme)
@@ -326,6 +328,8 @@ def _with_adjuncts(domain: Domain, reach: Reach) -> Meanings[Phrase]:
                     results.append((replace(old, tests=(*old.tests, (on_head, test))), cost))
             elif is_date and frame.word != "have":
                 continue
+            elif frame.subject is not None and frame.form == "state" and old.link.subjects <= domain.links.animate:
+                results += [(replace(old, other=x), cost + extra) for x, extra in restrict(domain, other, adjunct)]
             elif (frame.subject is not None) != (frame.form == "passive"):
                 results += [(replace(old, head=x), cost + extra) for x, extra in restrict(domain, old.head, adjunct)]
             elif dated is not None and not other.parts and not is_date:

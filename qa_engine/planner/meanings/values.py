@@ -203,7 +203,7 @@ def ask_units(domain: Domain, scales: Scales, predicate: Condition) -> Meanings[
         return
     own = measures_among(scales, tuple(sense.scale for sense in frame.senses if sense.scale))
     holder = frame.subject or frame.object
-    if holder is not None and (own or frame.word in (("have",) if frame.subject else ("in", "of"))):
+    if holder is not None and (own or frame.word in (("have",) if frame.subject else ("in", "of", "have"))):
         for head, cost in _values(holder, own or scales):
             several = isinstance(head, Values) and holder.plural
             yield Total(head.of, head.measure, "sum") if several and isinstance(head, Values) else head, cost
@@ -337,3 +337,20 @@ def ask_for_each(domain: Domain, group: Phrase, phrase: Phrase) -> Meanings[Head
     if group.kind == phrase.kind == "noun" and is_plain(phrase) and (phrase.ranking or phrase.definite):
         each = replace(HAVE, subject=replace(group, quantifier="each"))
         yield from ((Nodes(x.closed()), cost) for x, cost in restrict(domain, replace(phrase, definite=False), each))
+
+
+@rule
+def ask_where_in(domain: Domain, preposition: Frame, place: Phrase, subject: Phrase) -> Meanings[Head]:
+    for phrase, cost in restrict(domain, subject, replace(preposition, object=place)) if subject.ranking else ():
+        yield Nodes(phrase.closed()), cost
+
+
+@rule
+def ask_location(domain: Domain, subject: Phrase) -> Meanings[Head]:
+    yield from ((head, cost + 1) for head, cost in ask_where_it_is(domain, subject))
+
+
+@rule
+def ask_degree_of_average(domain: Domain, scales: Scales, combine: str, phrase: Phrase) -> Meanings[Head]:
+    for head, _ in _values(phrase, scales):
+        yield from attribute_total(domain, combine, head)

@@ -153,7 +153,7 @@ def adverb_first(domain: Domain, link: Link, frame: Frame) -> Meanings[Frame]:
 @rule
 def in_role(domain: Domain, frame: Frame, role: Phrase) -> Meanings[Frame]:
     """ "Is accountable as owner for"."""
-    if senses := tuple(x for x in frame.senses if x.link is role.role):
+    if senses := tuple(x for x in frame.senses if role.role is not None and x.link in (role.role, role.role.inverse)):
         yield replace(frame, senses=senses), 1
 
 
@@ -246,8 +246,8 @@ def resumptive(domain: Domain, have: Frame, predicate: Condition) -> Meanings[Fr
     core = core_of(predicate)
     if have.word != "have" or not isinstance(core, Frame) or is_negated(predicate) or not _is_open(core):
         return
-    if have.object is not None and not isinstance(predicate, Junction) and not have.adjuncts:
-        if core.word in ("for", "about"):
+    if not isinstance(predicate, Junction) and not have.adjuncts:
+        if core.word in ("for", "about") and have.object is not None:
             yield have, 1
         senses = tuple(replace(x, link=x.link.inverse) for x in without_preposition(core) if x.link is not None)
         if senses:
