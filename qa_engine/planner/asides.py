@@ -14,6 +14,7 @@ _ASKING = ("who", "which", "what", "whom", "whose", "when", "where", "why")
 _EMBEDDED = (*_ASKING, "how", "whether", "if", "the", "a", "all", "every", "our", "whoever")
 _WHILE = ("before", "after", "until", "while", "when", "back")
 _PAST = ("was", "were", "did", "had", "led", "ran")
+_LEADS_IN = frozenset(["please", "list", "show", "tell", "give", "find", "name", "whose", "whom", "any"])
 _REMARKS = ("the", "that", "this", "there", "nobody", "everyone", "someone", "our")
 _FIRST_PERSON = ("i", "me", "my")
 _OPENS_QUESTION = ("if", "is", "are", "was", "were", "do", "does", "did", "has", "have", "list", "given", "assuming")
@@ -30,7 +31,11 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
     embedded |= {
         i for i, x in enumerate(tokens) if x.word in ("someone", "somebody") and _word(tokens, i + 1) in ("who", "that")
     }
-    run_on |= {x.end for x in lexemes if x.terminal == "NAME" and x.cost <= 1 and _word(tokens, x.end) == "i"}
+    run_on |= {
+        x.end
+        for x in lexemes
+        if x.terminal == "NAME" and x.cost <= 1 and _word(tokens, x.end) in (("i",) if x.start else _ASKING)
+    }
     tails = {x.start for x in lexemes if x.terminal == TAIL}
     ends = sorted({*breaks, *run_on, *embedded, len(tokens)})
     if not tails and not any(0 < position < len(tokens) - 1 for position in ends):
@@ -61,7 +66,9 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
             within = [x for x in lexemes if start <= x.start and x.end <= end]
             repeated = [x.value for x in lexemes if x.terminal == "QUALITY" and (x.end <= start or x.start >= end)]
             # Where the question follows without a pause, a noun may be what it asks for.
-            nouns = (end not in breaks or start not in clause_starts) and any(
+            follows = next((x.word for x in tokens[end:] if x.word not in (PAUSE, STOP, *_JOINERS)), "who")
+            in_a_list = _word(tokens, end) != STOP and follows not in english().function_words | _LEADS_IN
+            nouns = (end not in breaks or start not in clause_starts or in_a_list) and any(
                 (x.terminal == "ROLE" and not x.cost and end in embedded) or _is_plural_noun(x) for x in within
             )
             qualities = any(_narrows(x) and x.value not in repeated for x in within)
@@ -70,10 +77,17 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
                 words[1:2] == ["joining"] or any((x.endswith("ed") and x != "need") or x in _PAST for x in words)
             ):
                 break  # "Before I joined, who owned it?" asks about another time.
+            # Between commas, "which ..." tells more of a thing and does not narrow it.
+            remark = words[0] == "which" and _word(tokens, start - 1) == PAUSE and _word(tokens, end) in (PAUSE, STOP)
+            if remark and end < len(tokens) - 1 and not (subject_matter or any(x.terminal == "NOUN" for x in within)):
+                yield start, end, of_aside(ASIDE)
             if words[0] in _ASKING and start not in tails and start not in chatter:
                 break
-            if _asks(tokens, start, end) and (
-                subject_matter or any(x.terminal in ("NOUN", "ROLE") and not x.cost for x in within)
+            explains = start in chatter and [_word(tokens, end), _word(tokens, end + 1)] == [PAUSE, "so"]
+            if (
+                _asks(tokens, start, end)
+                and not (explains and inside and _word(tokens, end + 2) in _ASKING)
+                and (subject_matter or any(x.terminal in ("NOUN", "ROLE") and not x.cost for x in within))
             ):
                 break
             if subject_matter and start not in clause_starts:
@@ -86,6 +100,9 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
             else:
                 doing = words[0] in _WHILE and _word(tokens, start + 1).endswith("ing")
                 passable = doing or start in chatter or start in tails or taken_up or _is_statement(tokens, start, end)
+            passable = passable and (
+                end in breaks or end not in run_on or taken_up or _word(tokens, end) not in _ASKING
+            )
             # What it speaks of could be meant to narrow a question that names nothing itself.
             if passable and (not subject_matter or any(x.end <= start or x.start >= end for x in sure)):
                 cost = ASIDE + words.count(PAUSE) + len(inside) + 2 * (subject_matter and end not in breaks)
@@ -111,7 +128,11 @@ def _is_statement(tokens: Sequence[Token], start: int, end: int) -> bool:
         and len(words) > _SHORTEST_STATEMENT
     ):
         return not english().clause_words.isdisjoint(words)
-    leads_in = len(after) == 2 and (after[0] in (STOP, "so") or after in ([PAUSE, "so"], [PAUSE, "but"]))
+    leads_in = len(after) == 2 and (
+        (tokens[end].colon and len(words) > _SHORTEST_STATEMENT + 1)
+        or after[0] in (STOP, "so")
+        or after in ([PAUSE, "so"], [PAUSE, "but"])
+    )
     if (
         len(after) == 2
         and after[0] in (PAUSE, *_ASKING)

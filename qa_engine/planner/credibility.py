@@ -52,7 +52,7 @@ def has_unknown_names(head: Head, cost: float, known: Collection[Span]) -> bool:
     forms = walk(head)
     names = [x for x in forms if isinstance(x, Unknown)]
     # A known name of the wrong kind is believed only in a question that is otherwise plain.
-    if not names or (cost > UNKNOWN_NAME + 1 and any(name.span in known for name in names)):
+    if not names or (cost > UNKNOWN_NAME and any(name.span in known for name in names)):
         return False
     described = (x for x in forms if isinstance(x, And) and any(isinstance(part, Hop) for part in x.parts))
     nouns = (part.text for x in described for part in x.parts if isinstance(part, Unknown))

@@ -38,6 +38,12 @@ class Lattice:
         self.is_word = [
             listed or word in dates.WORDS or word == STOP for word, listed in zip(words, known, strict=True)
         ]
+        # Before a noun, "which" and "what" go with it.
+        nouns = {x.start for x in self.vocabulary if x.terminal == "NOUN" and not x.cost}
+        self.vocabulary = [
+            replace(x, cost=x.cost + 3) if x.terminal == "WH" and x.value == "what" and x.end in nouns else x
+            for x in self.vocabulary
+        ]
         if PAUSE in words or STOP in words[:-1]:
             self._mark_pauses(words)
         if "/" in question:

@@ -301,7 +301,14 @@ class _Builder:
     def add_verb(self, phrase: str, sense: Sense) -> None:
         first, *rest = phrase.split()
         whole = rest
-        if rest and rest[-1] in self.canonical and sense.preposition is None and (first != "be" or rest[1:]):
+        particle = sense.link is None and rest[-1:] in (["up"], ["out"], ["off"])
+        if (
+            rest
+            and rest[-1] in self.canonical
+            and not particle
+            and sense.preposition is None
+            and (first != "be" or rest[1:])
+        ):
             sense, rest = replace(sense, preposition=self.canonical[rest[-1]]), rest[:-1]
         if first == "be":
             self.verbs["VERB", " ".join(rest), "state"].append(sense)

@@ -79,6 +79,7 @@ class Phrase(Form, frozen=True):
     top: int | None = None  # "the expert", "top 3": how many of those who rank first; 0 for all
     jointly: bool = False
     definite: bool = False  # "the owner", with nothing to say of what
+    pointing: bool = False  # a pronoun for a name said earlier
     against: bool = False  # names a decision by what it turned away from
     collective: bool = False  # one word for many nodes: "backlog"
     counted: bool = False  # "how many"
@@ -138,7 +139,7 @@ class Frame(Form, frozen=True):
     stranded: "Frame | None" = None  # another preposition, whose object is the open place
     depth: Depth | None = None
     adjuncts: tuple["Condition", ...] = ()
-    extreme: Literal["most", "fewest", "latest", "earliest"] | None = None
+    extreme: Literal["most", "fewest", "latest", "earliest", "next"] | None = None
     jointly: bool = False
     ever: bool = False
     verb_first: bool = False  # not only its auxiliary: "what wrote Ada"
@@ -155,6 +156,7 @@ class Period(Form, frozen=True):
     first: str | None = None
     after_last: str | None = None
     origin: bool = False  # "from" or "since": it dates the thing, whatever else was said of it
+    until: bool = False
     year_given: bool = True
 
 

@@ -54,6 +54,13 @@ class Pronouns:
                 yield from self._standing_for(
                     Lexeme(word.start - 1, word.end, "NAME", cost=-1), kind, word.value.labels
                 )
+            elif word.terminal == "_OTHER":
+                # "Ada is the obvious choice, but who else ...?"
+                earlier = [x for x in self._earlier(word, self.links.labels) if x.cost <= 1]
+                for labels in dict.fromkeys(x.value.labels for x in earlier):
+                    parts = tuple(dict.fromkeys(x.value for x in earlier if x.value.labels == labels))
+                    named = parts[0] if len(parts) == 1 else Phrase(either(x.set for x in parts), parts=parts)
+                    yield replace(word, terminal="OTHER_THAN", value=named, cost=-1)
             elif word.terminal == "_THERE" and self._ends_question(word.end):
                 places = (x for x in vocabulary if x.terminal == "QUALITY" and self._clause_between(x.end, word.start))
                 for place in (x for x in places if all(map(self.links.is_place, x.value.options))):
@@ -76,8 +83,8 @@ class Pronouns:
             yield replace(word, value=several)
             return
         for name in earlier:
-            phrase = replace(name.value, set=narrow(name.value.set, labels), kind="name", looseness=0)
-            yield replace(word, value=phrase, cost=word.cost + name.cost)
+            phrase = replace(name.value, set=narrow(name.value.set, labels), kind="name", looseness=0, pointing=True)
+            yield replace(word, value=phrase, cost=word.cost + name.cost + 1)
         span = (self.tokens[word.start].start, self.tokens[word.end - 1].end)
         for group in () if earlier else self.referents.get(kind, ()):
             if word.cost >= 0 or all(labels.intersection(x.labels) for x in group):

@@ -23,12 +23,22 @@ def with_skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], ceiling: int)
     for lexeme in lexemes:
         if lexeme.terminal in kinds:
             kinds[lexeme.terminal][lexeme.start].append((lexeme.end, lexeme.cost))
+    for position in (i + 1 for i, token in enumerate(tokens[:-1]) if token.word in (PAUSE, STOP) and i + 1 in opening):
+        # A question may begin again after its topic: "For Atlas, please list ...".
+        reached = _reachable(position, length, anywhere, opening)
+        anywhere[position] += [(end, cost + 1) for end, cost in reached.items() if end > position]
     for position, token in enumerate(tokens):
         if token.word in (PAUSE, STOP):
             anywhere[position].append((position + 1, 0))
     for start, end, cost in asides(tokens, lexemes):
         # One between commas may stand anywhere, if it names nothing.
-        enclosed = start and end < length and tokens[start - 1].word == tokens[end].word == PAUSE
+        enclosed = (
+            start
+            and end < length
+            and tokens[start - 1].word == PAUSE
+            and tokens[end].word in (PAUSE, STOP)
+            and end < length - 1
+        )
         for side in (anywhere,) if enclosed and not drops_subject_matter(cost) else (opening, closing):
             side[start].append((end, cost))
     starts = _reachable(0, length, anywhere, opening)

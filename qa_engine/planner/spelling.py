@@ -26,6 +26,8 @@ def corrections(token: Token, vocabulary: Collection[str], index: NameIndex, lin
     from rapidfuzz.distance import OSA
 
     word = token.word
+    if token.glued and word[:-1].isdigit() and word[-1] == "s":
+        return [f"{word[:-1]} 's"]
     if not word.isalpha() or not word.isascii() or not SHORTEST <= len(word) <= LONGEST:
         return []
     found: list[str] = []

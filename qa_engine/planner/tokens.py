@@ -20,6 +20,8 @@ _PIECE = re.compile(
       | (?P<pause>[,;:()\[\]—–…，]|--+|(?<=\s)-(?=\s))""",
     re.VERBOSE,
 )
+_PLAIN_PHRASE = re.compile(r"[a-z0-9' ]*[a-z][a-z0-9' ]*")
+_PLAIN_VALUE = re.compile(r"#?[A-Za-z0-9]+(?:[-_ ][A-Za-z0-9]+)*")
 _GAP = re.compile(r"[\s=]")
 _SIGNS = {
     ">": "over", "<": "under", ">=": "at least", "≥": "at least", "<=": "at most", "≤": "at most",
@@ -36,6 +38,7 @@ class Token(msgspec.Struct, frozen=True):
     glued: bool = False  # no space before it
     capital: bool = False  # a capital letter that the start of a sentence does not explain
     quote: int = 0  # which quotation it is in, if any
+    colon: bool = False
 
 
 def tokenize(question: str) -> list[Token]:
@@ -61,7 +64,7 @@ def tokenize(question: str) -> list[Token]:
         elif kind == "possessive":
             tokens.append(Token("'s", "", start, end))
         elif kind in ("stop", "pause"):
-            tokens.append(Token(STOP if kind == "stop" else PAUSE, "", start, end, quote=quote))
+            tokens.append(Token(STOP if kind == "stop" else PAUSE, "", start, end, quote=quote, colon=raw == ":"))
         elif kind == "sign":
             text = "and" if raw == "&" else ""
             tokens += [Token(word, text, start, end, glued, quote=quote) for word in _SIGNS.get(raw, raw).split()]
@@ -91,6 +94,9 @@ def vocabulary_words(phrase: str) -> tuple[str, ...]:
     """A phrase from a word list, as `tokenize` would give its words."""
     if phrase == PAUSE:
         return (PAUSE,)
-    if phrase.isascii() and phrase.replace(" ", "").replace("'", "").isalnum() and phrase.islower():
+    if _PLAIN_PHRASE.fullmatch(phrase):
         return tuple(phrase.split())
+    if _PLAIN_VALUE.fullmatch(phrase):  # a tenant may have thousands, such as "#team-chat"
+        spellings, words = english().spellings, re.findall("[a-z0-9]+", phrase.lower())
+        return tuple(part for word in words for part in spellings.get(word, word).split())
     return tuple(token.word for token in tokenize(phrase) if token.word not in (PAUSE, STOP))

@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from qa_engine.planner.forms import Depth, Named, Test, either
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
+from qa_engine.planner.meanings.qualities import either_quality
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.verbs import deep_frame, marked_by, role_as_verb, stranded
 from qa_engine.planner.names import MOST_CANDIDATES
@@ -208,6 +209,8 @@ def any_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Cond
     if isinstance(first, Junction) and first.joiner == "and":
         return
     first = _sharing(first, second)
+    if isinstance(first, Quality) and isinstance(second, Quality) and any(either_quality(domain, first, second)):
+        return
     if is_negated(first) and not is_negated(second) and form_of(second) != "tensed":
         # "Is not blocked or assigned" denies both.
         yield Junction((first, Negation(second)), "and"), 1
@@ -372,7 +375,7 @@ def whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanings[C
 
 @rule
 def without_doing(domain: Domain, frame: Frame) -> Meanings[Condition]:
-    if frame.form == "ing" and frame.object is not None:
+    if frame.form in ("ing", "past") and frame.object is not None:
         yield Negation(frame), 0
 
 

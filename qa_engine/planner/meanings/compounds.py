@@ -96,6 +96,10 @@ def named_noun_compound(domain: Domain, name: Phrase, kind: Phrase, noun: Phrase
     if not kind.plural:
         for owner, _ in named_as(kind, name):
             yield from _before(domain, noun, replace(HAVE, subject=owner), -min(name.looseness, 1))
+    if noun.role is not None and not kind.labels & name.labels:
+        # "Kafka runbook author".
+        for owner, cost in name_compound(domain, name, kind):
+            yield from _before(domain, noun, replace(HAVE, subject=owner), cost)
 
 
 @rule
@@ -106,7 +110,8 @@ def noun_compound(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phr
         return
     if second.role is not None and first.labels & second.role.objects:
         # "Project owners", and with the role left open "the project owner of X".
-        yield replace(add(second, Hop(second.labels, second.role, first.set)), modified="before"), 1
+        filled = replace(add(second, Hop(second.labels, second.role, first.set)), role=None)
+        yield replace(filled, modified="before"), 1
         if isinstance(first.set, Every):
             yield second, 2
     elif first.labels & second.labels:

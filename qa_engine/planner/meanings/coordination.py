@@ -126,8 +126,10 @@ def _repeating(domain: Domain, frame: Frame, preposition: Frame, objects: Meanin
 @rule
 def and_again(domain: Domain, frame: Frame, preposition: Frame, phrase: Phrase) -> Meanings[Frame]:
     """ "Depends on A and on B"."""
-    if frame.object is not None and not frame.word:
-        objects = ((replace(x, joiner="both"), cost) for x, cost in np_and(domain, frame.object, phrase))
+    if frame.object is not None and frame.word in ("", "of"):
+        objects = (
+            (x if frame.word else replace(x, joiner="both"), cost) for x, cost in np_and(domain, frame.object, phrase)
+        )
         yield from _repeating(domain, frame, preposition, objects)
 
 

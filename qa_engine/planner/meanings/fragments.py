@@ -187,3 +187,8 @@ def ask_noun_of_topic(domain: Domain, topic: Phrase, noun: Phrase) -> Meanings[H
     """ "Atlas is down. Blast radius?" """
     for phrase, cost in possessed(domain, topic, noun) if topic.kind == "name" and noun.kind == "noun" else ():
         yield from ((head, cost + extra + 1) for head, extra in ask_fragment(domain, phrase))
+
+
+@rule
+def ask_noun_after_topic(domain: Domain, topic: Phrase, noun: Phrase) -> Meanings[Head]:
+    yield from ((head, cost + 2) for head, cost in ask_noun_of_topic(domain, topic, noun))

@@ -85,7 +85,7 @@ def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
     link, frame, other = reach.link, reach.frame, reach.other
     head = narrowed(reach.head, link.subjects)
     depth = _depth(link, reach.depth)
-    if depth is None:
+    if depth is None or frame.extreme == "next":
         return
     if link.table and link.table.requires:
         labels = link.subjects if link.forward else link.objects

@@ -9,6 +9,7 @@ from qa_engine.planner.forms import (
     Mark,
     Order,
     Stored,
+    Tally,
     Values,
     conjuncts,
 )
@@ -304,3 +305,14 @@ def as_great(domain: Domain, operator: Order, scales: Scales, standard: Any) -> 
     """ "At least as large as"."""
     for condition, cost in compared(domain, scales, standard):
         yield from [(replace(condition, operator=operator), cost)] if isinstance(condition, Comparison) else []
+
+
+@rule
+def ranked_by_count(domain: Domain, phrase: Phrase, counted: Phrase) -> Meanings[Phrase]:
+    """ "The biggest team in terms of projects"."""
+    ranking = phrase.ranking
+    if ranking is not None and isinstance(ranking.measure, Tally) and counted.kind == "noun" and counted.plural:
+        most = replace(HAVE, object=replace(counted, quantifier="most" if ranking.highest else "fewest"))
+        for result, cost in restrict(domain, replace(phrase, ranking=None), most):
+            if result.ranking is not None:
+                yield replace(result, ranking=replace(result.ranking, count=ranking.count)), cost + 1

@@ -18,7 +18,7 @@ from qa_engine.planner.forms import (
     rewrite,
 )
 from qa_engine.planner.meanings.clauses import HAVE, asks_when, describes_state, is_inverted, is_reduced
-from qa_engine.planner.meanings.domain import ONE_KEYWORD, Domain, add, anything, is_plain
+from qa_engine.planner.meanings.domain import ONE_KEYWORD, Domain, add, anything, is_loose_title, is_plain
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.verbs import stranded
 from qa_engine.planner.phrases import (
@@ -83,7 +83,14 @@ def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phra
     for result, _ in bare(domain, phrase):
         if phrase.kind == "name":
             preferred = phrase.labels & set(domain.links.schema.prefer_after_the) and phrase.looseness
-            yield result, -2 * phrase.looseness if preferred else 0 if determiner == "the" else 3
+            yield (
+                result,
+                -2 * phrase.looseness
+                if preferred
+                else 0
+                if determiner == "the"
+                else 3 - 2 * is_loose_title(domain, phrase),
+            )
         elif (
             determiner == "the"
             and phrase.role
@@ -117,7 +124,11 @@ def predetermined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[P
         yield replace(phrase, quantifier=None), 1
     elif phrase.quantifier is None and determiner == "the" and (phrase.ranking or phrase.top):
         yield phrase, 0
-    elif phrase.quantifier is None and phrase.parts and phrase.kind == "name" and determiner in ("a", "no", "every"):
+    elif (
+        phrase.quantifier is None
+        and phrase.parts
+        and determiner in (("a", "no", "every") if phrase.kind == "name" else ("no",))
+    ):
         yield replace(phrase, joiner={"a": "or", "no": "neither", "every": "both"}[determiner]), 0
     elif phrase.quantifier is None and phrase.plural and determiner not in ("the", "this"):
         yield replace(phrase, quantifier=None if determiner == "a" else determiner), 0
@@ -299,3 +310,15 @@ def and_no_others(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 @rule
 def whichever(domain: Domain, phrase: Phrase, predicate: Condition) -> Meanings[Phrase]:
     return modified_by(domain, phrase, predicate)
+
+
+@rule
+def other_than(domain: Domain, named: Phrase, phrase: Phrase) -> Meanings[Phrase]:
+    if named.labels & phrase.labels:
+        yield from other(domain, add(phrase, Not(phrase.labels, named.set)))
+
+
+@rule
+def wh_other_than(domain: Domain, word: str, named: Phrase) -> Meanings[Phrase]:
+    for phrase, _ in pronoun(domain, word):
+        yield from other_than(domain, named, phrase)

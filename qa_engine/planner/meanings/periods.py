@@ -28,7 +28,7 @@ def during(domain: Domain, word: str, period: Period) -> Meanings[Period]:
             "before": Period(None, first),
             "after": Period(after_last, None),
             "since": Period(first, None, origin=True),
-            "until": Period(None, after_last),
+            "until": Period(None, after_last, until=True),
         }[word],
         0,
     )

@@ -153,7 +153,10 @@ def ask_subject(domain: Domain, wh: Phrase, predicate: Condition) -> Meanings[He
 def ask_identity(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Head]:
     if wh.kind != "pronoun" or not isinstance(wh.set, Every) or wh.ranking:
         return
-    if isinstance(phrase.set, Referent):
+    asks_who = wh.labels <= domain.links.animate
+    if isinstance(phrase.set, Referent) or (
+        phrase.pointing and asks_who and not phrase.labels <= domain.links.personal
+    ):
         return
     if phrase.kind == "name" and not phrase.parts:
         asks_what = not wh.labels <= domain.links.animate and not phrase.labels <= domain.links.personal

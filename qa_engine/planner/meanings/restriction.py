@@ -80,6 +80,8 @@ def restrict(domain: Domain, head: Phrase, condition: Condition) -> Meanings[Phr
             yield from _by_comparison(domain, head, condition)
         case Identity():
             yield from _identified(head, condition.phrase)
+        case Negation(of=Frame(adjuncts=[*_, Period(until=True)])):
+            return  # "not resolved until May" may mean that it was resolved in May
         case Negation(of=Frame(object=Phrase(quantifier="no"))):
             yield from ((x, cost + 2) for x, cost in restrict(domain, head, condition.of))  # "has not written nothing"
         case Negation():
@@ -379,6 +381,9 @@ def _by_property(domain: Domain, head: Phrase, frame: Frame, sense: Sense, scale
         if frame.extreme == "latest" and frame.form in ("past", "passive") and measure.type == "date":
             result = add(result, happened)
         result = replace(result, ranking=Ranking(measure, frame.extreme == "latest"))
+    elif frame.extreme == "next" and measure.type == "date" and result.ranking is None:
+        to_come = Test(labels, measure.property, "within", (domain.today.isoformat(), None))
+        result = replace(add(result, to_come), ranking=Ranking(measure, False))
     elif frame.extreme:
         return
     elif result.ranking is not None and result.ranking.follows_verb and measure.type == "date":

@@ -10,11 +10,14 @@ from qa_engine.planner.forms import (
     Hop,
     Named,
     Nodes,
+    Not,
+    Own,
     Referent,
     Set,
     Several,
     Stored,
     Strength,
+    Tally,
     Test,
     Unknown,
     Values,
@@ -25,6 +28,7 @@ from qa_engine.planner.forms import (
     rewrite,
     walk,
 )
+from qa_engine.planner.meanings.clauses import HAVE
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
 from qa_engine.planner.meanings.reasons import and_when, and_why
 from qa_engine.planner.meanings.restriction import restrict
@@ -127,7 +131,8 @@ def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
         yield whole if isinstance(first, Whether) else Several((first, whole)), 1
     # In "the owners and the status of Atlas", the first is no question of its own.
     named = [any(isinstance(form, Named | Unknown) for form in walk(head)) for head in (first, second)]
-    if not isinstance(second, Several) and named[0] == named[1]:
+    only_names = isinstance(second, Nodes) and not any(isinstance(form, Hop | Test | Every) for form in walk(second))
+    if not (isinstance(second, Several) or only_names) and named[0] == named[1]:
         yield Several((*heads, second)), 2
 
 
@@ -187,3 +192,39 @@ def going_by(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
 @rule
 def except_these(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
     return only_those(domain, head, Negation(Identity(phrase)))
+
+
+@rule
+def within_topic(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
+    """ "With respect to Atlas, list the open tickets", where the question names nothing itself."""
+    yield from topic_first(domain, topic, head)
+    forms = walk(head)
+    if (
+        topic.kind != "name"
+        or any(isinstance(x, Named | Unknown | Referent) for x in forms)
+        or not isinstance(head, Nodes | Count | Values)
+    ):
+        return
+    open_ends = {x.target for x in forms if isinstance(x, Hop) and not conjuncts(x.target)}
+    whole = head.of.of if isinstance(head.of, Best) else head.of
+    if isinstance(whole, Own):
+        if owner := topic.within(whole.link.subjects):
+            yield replace(head, of=Hop(whole.labels, whole.link.inverse, owner)), 2
+    elif len(open_ends) <= 1 and not any(isinstance(x, Not | Tally) for x in forms):
+        part = open_ends.pop() if open_ends else whole
+        named = topic.within(part.labels) if part is not whole else None
+        found = (
+            [(named, 0)]
+            if named
+            else [(x.closed(), cost) for x, cost in restrict(domain, Phrase(part), replace(HAVE, subject=topic))]
+        )
+        yield from ((_with_part(head, part, nodes), cost + 2) for nodes, cost in found)
+
+
+def _with_part(head: Head, part: Set, nodes: Set) -> Head:
+    return rewrite(head, lambda form: nodes if form == part else form)
+
+
+@rule
+def except_those(domain: Domain, head: Head, quality: Condition) -> Meanings[Head]:
+    return only_those(domain, head, Negation(quality))

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from qa_engine.planner.forms import (
     Best,
     CountsByValue,
+    Every,
     Far,
     Grouped,
     Head,
@@ -25,6 +26,7 @@ from qa_engine.planner.meanings.clauses import HAVE, INVERTED
 from qa_engine.planner.meanings.domain import Domain, anything, fitting, is_plain, measures_among
 from qa_engine.planner.meanings.reasons import Clause, ask_when
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
+from qa_engine.planner.meanings.verbs import marked_by
 from qa_engine.planner.phrases import (
     Condition,
     Frame,
@@ -133,6 +135,14 @@ def ask_which_value(
         yield from _values(phrase, own or scales)
     elif all(getattr(scale.measure, "type", None) == "date" for scale in scales):
         yield from ask_when(domain, Clause(phrase, rest))
+    else:
+        # "In which channel was it discussed" asks about the thread.
+        labels = frozenset().union(*(scale.labels for scale in scales))
+        gapped = replace(frame, senses=marked_by(frame, "in"), subject=phrase, marked=True)
+        for far, cost in (
+            restrict(domain, Phrase(Every(labels)), gapped) if is_plain(phrase) and not labels & phrase.labels else ()
+        ):
+            yield from _values(far, scales, cost + 1)
 
 
 @rule
@@ -234,6 +244,11 @@ def _tallies(domain: Domain, counted: Phrase, group: Phrase) -> Meanings[tuple[P
 
 @rule
 def ask_groups(domain: Domain, counted: Phrase, group: Phrase) -> Meanings[Head]:
+    # "Documents by people in Oslo" asks for no count.
+    yield from ((head, cost + 2 * group.plural) for head, cost in _groups(domain, counted, group))
+
+
+def _groups(domain: Domain, counted: Phrase, group: Phrase) -> Meanings[Head]:
     if group.role is not None and group.role.objects & counted.labels and is_plain(counted) and counted.kind == "noun":
         hop = Hop(group.labels, group.role, narrow(counted.closed(), group.role.objects))
         yield Grouped(replace(group, top=None).closed(), Tally(hop)), 0
