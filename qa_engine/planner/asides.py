@@ -11,7 +11,7 @@ from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 _JOINERS = ("but", "and", "so", "because")
 _ASKING = ("who", "which", "what", "whom", "whose", "when", "where", "why")
-_EMBEDDED = (*_ASKING, "how", "whether", "if", "the", "a", "all", "every", "our", "whoever")
+_EMBEDDED = (*_ASKING, "how", "whether", "if", "the", "a", "all", "every", "our", "whoever", "whatever")
 _WHILE = ("before", "after", "until", "while", "when", "back")
 _PAST = ("was", "were", "did", "had", "led", "ran")
 _LEADS_IN = frozenset(["please", "list", "show", "tell", "give", "find", "name", "whose", "whom", "any"])

@@ -187,7 +187,7 @@ class Reader(Vocabulary):
         far, back = self.phrase(hop.target).removeprefix("the "), hop.link.inverse
         if not self._depth(hop) and self.is_implied(hop.link, hop.labels, hop.target.labels) and not self.role(back):
             return far
-        if not self._depth(hop) and not conjuncts(hop.target) and (role := self.role(back)):
+        if not self._depth(hop) and not conjuncts(hop.target) and not is_event(back) and (role := self.role(back)):
             return role
         verb, before = self.verb(back, plainest=True)
         said = finite(verb, True, is_event(back))

@@ -13,7 +13,13 @@ TODAY = date(2026, 12, 1)
 NODES = {
     "Person": {
         "ada": {"name": "Ada Quill", "title": "Staff Engineer", "location": "Lisbon", "joined": "2019-03-04"},
-        "bo": {"name": "Bo Marsh", "title": "Engineer", "location": "Oslo", "joined": "2023-06-12", "aliases": ["bmarsh"]},
+        "bo": {
+            "name": "Bo Marsh",
+            "title": "Engineer",
+            "location": "Oslo",
+            "joined": "2023-06-12",
+            "aliases": ["bmarsh"],
+        },
         "cy": {"name": "Cy Renner", "title": "Designer", "location": "Lisbon", "joined": "2026-02-02"},
         "dita": {"name": "Dita Vance", "title": "Director", "location": "Oslo", "joined": "2018-01-08"},
         "eli-a": {"name": "Eli Arden", "title": "Engineer", "joined": "2025-09-01"},
@@ -27,34 +33,81 @@ NODES = {
         "forge": {"name": "Forge API v2", "status": "planned"},
     },
     "Decision": {
-        "coal": {"name": "Use charcoal for heating", "status": "superseded", "date": "2020-01-15", "rationale": "It was cheap"},
-        "gas": {"name": "Switch to propane burners", "status": "superseded", "date": "2023-04-02", "rationale": "It is clean"},
-        "coil": {"name": "Adopt induction coils", "status": "accepted", "date": "2025-08-19", "rationale": "It is quick"},
+        "coal": {
+            "name": "Use charcoal for heating",
+            "status": "superseded",
+            "date": "2020-01-15",
+            "rationale": "It was cheap",
+        },
+        "gas": {
+            "name": "Switch to propane burners",
+            "status": "superseded",
+            "date": "2023-04-02",
+            "rationale": "It is clean",
+        },
+        "coil": {
+            "name": "Adopt induction coils",
+            "status": "accepted",
+            "date": "2025-08-19",
+            "rationale": "It is quick",
+        },
         "lead": {"name": "Cast with pewter", "status": "rejected", "date": "2025-01-07", "rationale": "It is too soft"},
-        "oak": {"name": "Use walnut instead of birch", "status": "accepted", "date": "2026-11-03", "rationale": "It lasts"},
+        "oak": {
+            "name": "Use walnut instead of birch",
+            "status": "accepted",
+            "date": "2026-11-03",
+            "rationale": "It lasts",
+        },
     },
     "Document": {
         "run": {"name": "Cold start runbook", "kind": "runbook", "date": "2024-02-01"},
         "design": {"name": "Coil layout", "kind": "design", "date": "2025-08-01"},
     },
     "Ticket": {
-        "k1": {"name": "Valve sticks", "aliases": ["KLN-1"], "status": "open", "priority": "critical", "created": "2026-01-10"},
-        "k2": {"name": "Replace the gasket", "aliases": ["KLN-2"], "status": "in_progress", "priority": "high", "created": "2026-10-05"},
-        "k3": {"name": "Soot in the database", "aliases": ["KLN-3"], "status": "resolved", "priority": "low", "created": "2025-03-03", "resolved": "2026-11-12"},
-        "k12": {"name": "Handle is loose", "aliases": ["KLN-12"], "status": "open", "priority": "low", "created": "2026-11-20"},
+        "k1": {
+            "name": "Valve sticks",
+            "aliases": ["KLN-1"],
+            "status": "open",
+            "priority": "critical",
+            "created": "2026-01-10",
+        },
+        "k2": {
+            "name": "Replace the gasket",
+            "aliases": ["KLN-2"],
+            "status": "in_progress",
+            "priority": "high",
+            "created": "2026-10-05",
+        },
+        "k3": {
+            "name": "Soot in the database",
+            "aliases": ["KLN-3"],
+            "status": "resolved",
+            "priority": "low",
+            "created": "2025-03-03",
+            "resolved": "2026-11-12",
+        },
+        "k12": {
+            "name": "Handle is loose",
+            "aliases": ["KLN-12"],
+            "status": "open",
+            "priority": "low",
+            "created": "2026-11-20",
+        },
         "bare": {"name": "Unsorted remark"},
     },
     "ChatThread": {"smoke": {"name": "Smoke on Tuesday", "channel": "#workshop", "date": "2026-03-03"}},
     "Topic": {"heat": {"name": "Metallurgy"}, "glaze": {"name": "Glazing"}},
-}  # fmt: skip
+}
 EDGES = """
 ada MEMBER_OF kiln, bo MEMBER_OF kiln, eli-a MEMBER_OF kiln, cy MEMBER_OF loom, eli-b MEMBER_OF loom
 ada LEADS kiln, cy LEADS loom, bo REPORTS_TO ada, eli-a REPORTS_TO bo, ada REPORTS_TO dita, cy REPORTS_TO dita
 kiln OWNS bellows, ada OWNS bellows, kiln OWNS anvil, cy OWNS tongs
 ada WORKS_ON bellows, bo WORKS_ON bellows, bo WORKS_ON anvil, cy WORKS_ON anvil
 bellows DEPENDS_ON anvil, tongs DEPENDS_ON bellows, forge DEPENDS_ON tongs
-bellows HAS_DECISION coal, bellows HAS_DECISION gas, bellows HAS_DECISION coil, anvil HAS_DECISION lead, tongs HAS_DECISION oak
-coal MADE_BY dita, gas MADE_BY ada, coil MADE_BY ada, coil MADE_BY bo, lead MADE_BY bo, oak MADE_BY cy
+bellows HAS_DECISION coal, bellows HAS_DECISION gas, bellows HAS_DECISION coil
+anvil HAS_DECISION lead, tongs HAS_DECISION oak
+coal MADE_BY dita, gas MADE_BY ada, coil MADE_BY ada, coil MADE_BY bo, lead MADE_BY bo
+oak MADE_BY cy
 gas SUPERSEDES coal, coil SUPERSEDES gas, coil DOCUMENTED_IN design
 bo AUTHORED run, ada AUTHORED design, bo AUTHORED design, run REFERENCES bellows
 k1 FOR_PROJECT bellows, k2 FOR_PROJECT bellows, k3 FOR_PROJECT bellows, k12 FOR_PROJECT tongs

@@ -71,9 +71,7 @@ def test_paraphrases_get_the_same_items(found, opening, form, name, closing):
 
 DOMAIN_WORDS = "Ada Bellows Eli KLN-1 metallurgy owns depends tickets manager open oldest Lisbon 2026 3 , ? ' \" / -"
 WORDS = st.sampled_from(sorted(closed_class_lexicon().words)) | st.sampled_from(DOMAIN_WORDS.split())
-COMMON = st.sampled_from(
-    "who which the of and or not that is has most it their in by than".split() + DOMAIN_WORDS.split()
-)
+COMMON = st.sampled_from(f"who which the of and or not that is has most it their in by than {DOMAIN_WORDS}".split())
 
 
 @settings(QUICK, max_examples=400)

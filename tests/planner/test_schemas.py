@@ -25,9 +25,10 @@ PLACES = [
     ("Place", "High Tor", {"elevation": 900}),
     ("Place", "Low Knoll", {"elevation": 300}),
 ]
-ROADS = """State:Norland BORDERS State:Ost, State:Ost BORDERS State:Sudmark, City:Pell IN State:Ost, City:Quay IN State:Ost,
-City:Quay CAPITAL_OF State:Ost, River:Ost FLOWS_THROUGH State:Norland, River:Ost FLOWS_THROUGH State:Ost,
-River:Rill FLOWS_THROUGH State:Ost, Place:High_Tor IN State:Norland, Place:Low_Knoll IN State:Ost"""
+ROADS = """State:Norland BORDERS State:Ost, State:Ost BORDERS State:Sudmark, City:Pell IN State:Ost,
+City:Quay IN State:Ost, City:Quay CAPITAL_OF State:Ost, River:Ost FLOWS_THROUGH State:Norland,
+River:Ost FLOWS_THROUGH State:Ost, River:Rill FLOWS_THROUGH State:Ost,
+Place:High_Tor IN State:Norland, Place:Low_Knoll IN State:Ost"""
 
 
 @pytest.fixture(scope="module")

@@ -228,3 +228,10 @@ def _with_part(head: Head, part: Set, nodes: Set) -> Head:
 @rule
 def except_those(domain: Domain, head: Head, quality: Condition) -> Meanings[Head]:
     return only_those(domain, head, Negation(quality))
+
+
+@rule
+def which_of_kind(domain: Domain, head: Head, noun: Phrase) -> Meanings[Head]:
+    """ "..., so which documents would those be?" """
+    if (nodes := _asked_after(domain, head)) and not isinstance(head, Count):
+        yield from only_these(domain, nodes, noun)
