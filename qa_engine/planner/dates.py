@@ -32,7 +32,7 @@ _PATTERNS = [
     rf"(?P<part>q[1-4]|h[12]|(?:{'|'.join(_NTH)}) (?:quarter|half))(?:{_OF_YEAR})?",
     rf"{_YEAR}[ -](?P<part>q[1-4]|h[12])",
     rf"{_YEAR} {_MONTH}",
-    rf"(?:(?:calendar )?year )?{_YEAR}",
+    rf"(?:(?:(?:calendar|past|last|this|current) )?year )?{_YEAR}",
     rf"(?P<shift>this|current|last|previous|prior|next) (?:calendar )?{_UNIT}",
     r"(?P<shift>yesterday|today|tomorrow)",
     rf"(?P<window>last|past|previous|preceding|next|coming) {_AMOUNT} ?(?:{_UNIT}|(?P<short>[dw]))",

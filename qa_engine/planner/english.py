@@ -56,6 +56,9 @@ def plural(noun: str) -> str:
 
 def verb_forms(verb: str) -> dict[str, list[str]]:
     """Both spellings are given where a final consonant may double: a form that nobody types does no harm."""
+    if " " in verb:
+        prefix, _, last = verb.rpartition(" ")
+        return {form: [f"{prefix} {word}" for word in words] for form, words in verb_forms(last).items()}
     bare = verb[:-1] if verb.endswith("e") and not verb.endswith("ee") else verb
     stems = [bare, verb + verb[-1]] if re.search(r"(^|[^aeiou])[aeiou][^aeiouwxy]$", verb) else [bare]
     stems = stems[::-1] if len(re.findall("[aeiou]+", verb)) == 1 else stems  # the first is the one to write

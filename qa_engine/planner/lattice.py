@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
+from itertools import pairwise
 
 from msgspec.structs import replace
 
@@ -12,7 +13,7 @@ from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import UNKNOWN_NAME
 from qa_engine.planner.english import english
 from qa_engine.planner.forms import Unknown
-from qa_engine.planner.lexicon import Lexicon
+from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER, Lexicon
 from qa_engine.planner.links import Links
 from qa_engine.planner.names import Candidate, Found, Stretch, ends_cleanly, named_phrase
 from qa_engine.planner.phrases import Phrase
@@ -53,10 +54,12 @@ class Lattice:
 
     def _mark_pauses(self, words: Sequence[str]) -> None:
         # After a comma, "who" and "which" begin a question sooner than they narrow the noun before them.
+        pauses = [i for i, word in enumerate(words) if word in (PAUSE, STOP)]
+        parentheses = {x.start - 1 for x in self.vocabulary if x.terminal in ("_BUT_NOT", "_EXCEPT", "_INCLUDING")}
+        closing = {after for before, after in pairwise(pauses) if before in parentheses and words[before + 1] != "and"}
+        ending = set(pauses) - closing
         self.vocabulary = [
-            replace(x, cost=x.cost + _AFTER_A_PAUSE)
-            if x.terminal == "_THAT" and words[x.start - 1] in (PAUSE, STOP)
-            else x
+            replace(x, cost=x.cost + _AFTER_A_PAUSE) if x.terminal == "_THAT" and x.start - 1 in ending else x
             for x in self.vocabulary
         ]
         arrows = (i for i, x in enumerate(self.tokens) if self.question[x.start : x.end] in ("->", "=>", "→"))
@@ -111,6 +114,11 @@ class Lattice:
         lexemes = [
             replace(x, cost=x.cost + 2) if x.terminal == "NOUN" and (x.start, x.end) in capitals else x for x in lexemes
         ]
+        # A courtesy such as "search" may also be a name, and is then passed over no more readily than it is taken.
+        wholes = {(x.start, x.end) for x in named if x.cost == 1 and x.terminal == "NAME" and not x.value.looseness}
+        if wholes:
+            passed = (x.terminal in (OPENER, FILLER, CLOSER) and (x.start, x.end) in wholes for x in lexemes)
+            lexemes = [replace(x, cost=x.cost + 1) if dearer else x for x, dearer in zip(lexemes, passed, strict=True)]
         return with_skips(self.tokens, lexemes + named, ceiling)
 
     def _numbers(self) -> Iterator[Lexeme]:

@@ -20,6 +20,7 @@ Words = tuple[str, ...]
 Entry = tuple[str, Any, int]  # terminal, value, cost
 FILLER, OPENER, CLOSER, REFERRING = "filler", "opener", "closer", "REFERRING"
 CHATTER, TAIL, EMBEDDING = "chatter", "tail", "embedding"
+_PREFIXES = ("co", "self", "re")
 _MODALS = ("can", "could", "should", "would")
 _UNIVERSAL_PROPERTIES = {"url": ["url", "link", "web address"], "source": ["source"]}
 _TIME_ORDER = {"latest": ["last"], "earliest": ["first", "very first"]}
@@ -300,6 +301,8 @@ class _Builder:
 
     def add_verb(self, phrase: str, sense: Sense) -> None:
         first, *rest = phrase.split()
+        if first in _PREFIXES and rest:
+            first, rest = f"{first} {rest[0]}", rest[1:]
         whole = rest
         particle = sense.link is None and rest[-1:] in (["up"], ["out"], ["off"])
         if (

@@ -64,7 +64,8 @@ def test_it_keeps_to_the_built_in_schema_and_uses_all_of_the_company_part(large)
     assert kinds - {kind for _, kind, _ in small.edges} <= {"COMMITTED_TO"}
     assert {node.labels[0] for node in small.nodes.values()} == labels
     used = {(node.labels[0], key) for node in small.nodes.values() for key in node.properties}
-    assert {(label, key) for label in SIZES for key in schema.labels[label].properties} - used == set()
+    only_imported = {("Project", "kind"), ("Ticket", "reporter"), ("Ticket", "type")}
+    assert {(label, key) for label in SIZES for key in schema.labels[label].properties} - used == only_imported
 
 
 def test_names_and_keys_are_distinct(large):

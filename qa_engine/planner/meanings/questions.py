@@ -184,7 +184,12 @@ def ask_identity_in_place(domain: Domain, phrase: Phrase, wh: Phrase) -> Meaning
 
 @rule
 def ask_object(domain: Domain, wh: Phrase, gapped: Condition) -> Meanings[Head]:
-    return asking_for(domain, wh, gapped)
+    # "Which is the person with most tickets assigned" does not ask what that person is assigned.
+    core = core_of(gapped)
+    doubtful = (
+        wh.kind == "pronoun" and isinstance(core, Frame) and core.form == "state" and not (core.marked or core.stranded)
+    )
+    return asking_for(domain, wh, gapped, cost=2 * doubtful)
 
 
 @rule

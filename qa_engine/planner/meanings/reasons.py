@@ -323,3 +323,9 @@ def and_who(domain: Domain, head: Head, word: str) -> Meanings[Head]:
 def reason_for_stopping(domain: Domain, doer: Phrase | None, deed: Phrase) -> Meanings[Head]:
     for done, cost in _done_by(domain, doer, deed) if not deed.against else ():
         yield from _no_longer(domain, done, cost + 1)
+
+
+@rule
+def reason_of_kind(domain: Domain, verb: Frame, phrase: Phrase) -> Meanings[Head]:
+    """ "The superseding reason for X"."""
+    return reason_of_gerund(domain, replace(verb, form="ing", object=phrase, marked=True))

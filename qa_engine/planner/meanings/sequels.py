@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from qa_engine.planner.forms import (
     Best,
     Count,
+    Depth,
     Every,
     Head,
     Hop,
@@ -30,6 +31,7 @@ from qa_engine.planner.forms import (
 )
 from qa_engine.planner.meanings.clauses import HAVE
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
+from qa_engine.planner.meanings.nouns import deep_after
 from qa_engine.planner.meanings.reasons import and_when, and_why
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import Condition, Identity, Meanings, Negation, Phrase, Scales, ranked_hop, rule
@@ -141,7 +143,7 @@ def restated(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     """ "How big is it, as in how many people are on it?" The second asking is the more exact."""
     named = [{form.span for form in walk(head) if isinstance(form, Named | Unknown)} for head in (first, second)]
     if (asked := _asked_after(domain, first)) and (whole := _referring_to(asked.of, second)):
-        yield whole, 1
+        yield whole, 3
     elif named[1] or not named[0]:
         yield second, 1
 
@@ -235,3 +237,9 @@ def which_of_kind(domain: Domain, head: Head, noun: Phrase) -> Meanings[Head]:
     """ "..., so which documents would those be?" """
     if (nodes := _asked_after(domain, head)) and not isinstance(head, Count):
         yield from only_these(domain, nodes, noun)
+
+
+@rule
+def deep_question(domain: Domain, head: Head, depth: Depth) -> Meanings[Head]:
+    if isinstance(head, Nodes | Count):
+        yield from ((replace(head, of=x.set), cost + 1) for x, cost in deep_after(domain, Phrase(head.of), depth))

@@ -227,7 +227,7 @@ def role_as_verb(domain: Domain, role: Phrase, preposition: Frame) -> Meanings[F
         and isinstance(role.set, Every)
         and not role.ranking
         and is_plain(role)
-        and preposition.word in _LIGHT
+        and preposition.word in (*_LIGHT, "from")
     ):
         yield Frame((Sense(role.role, depth=role.depth),), "state", marked=True), 0
 
@@ -247,7 +247,7 @@ def resumptive(domain: Domain, have: Frame, predicate: Condition) -> Meanings[Fr
     if have.word != "have" or not isinstance(core, Frame) or is_negated(predicate) or not _is_open(core):
         return
     if not isinstance(predicate, Junction) and not have.adjuncts:
-        if core.word in ("for", "about") and have.object is not None:
+        if core.word in ("for", "about", "against", "under") and have.object is not None:
             yield have, 1
         senses = tuple(replace(x, link=x.link.inverse) for x in without_preposition(core) if x.link is not None)
         if senses:
