@@ -26,14 +26,11 @@ class Outcome:
 
     result: Result
     statements: Statements
+    meant: dict[Span, tuple[EvidenceNode, ...]]
 
     @property
     def head(self) -> Head:
         return self.result.head
-
-    @property
-    def meant(self) -> dict[Span, tuple[EvidenceNode, ...]]:
-        return names_in(self.head)
 
 
 @dataclass(slots=True)
@@ -56,10 +53,12 @@ def names_in(head: Head) -> dict[Span, tuple[EvidenceNode, ...]]:
 def execute(setting: Setting, head: Head) -> Outcome:
     schema = setting.info.schema
     statements = Statements(setting.tenant, schema, columns_for(head, schema))
-    return Outcome(run(head, statements), statements)
+    return Outcome(run(head, statements), statements, names_in(head))
 
 
 def decide(setting: Setting, plan: Plan) -> Verdict:
+    if len(plan.readings) == 1 and not any(map(_needs_settling, walk(plan.readings[0]))):
+        return Verdict([execute(setting, plan.readings[0])])
     unknown = [[form for form in walk(head) if isinstance(form, Unknown)] for head in plan.readings]
     if unknown and all(unknown):
         return Verdict(unknown=_shortest(unknown))
@@ -76,6 +75,10 @@ def decide(setting: Setting, plan: Plan) -> Verdict:
     if len(outcomes) > 1 and not too_many:
         outcomes = _differing(outcomes)
     return Verdict(outcomes[:MOST_CHOICES], more_choices=too_many or len(outcomes) > MOST_CHOICES)
+
+
+def _needs_settling(form: Form) -> bool:
+    return type(form) is Unknown or (type(form) is Named and len(form.nodes) > 1 and not form.together)
 
 
 def _shortest(readings: list[list[Unknown]]) -> list[Unknown]:

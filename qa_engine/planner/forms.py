@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 import msgspec
-from msgspec.structs import replace
+from msgspec.structs import astuple, replace
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.schema import Relationship
@@ -301,7 +301,7 @@ def either(sets: Iterable[Set]) -> Set:
 def walk(form: Form) -> tuple[Form, ...]:
     """A form and all of its parts, outer ones first."""
     found = [form]
-    for value in msgspec.structs.astuple(form):
+    for value in astuple(form):
         for child in value if type(value) is tuple else (value,):
             if isinstance(child, Form):
                 found += walk(child)
@@ -311,7 +311,7 @@ def walk(form: Form) -> tuple[Form, ...]:
 def rewrite(form: F, change: Callable[[Any], Form]) -> F:
     """Applies `change` to every part of a form, inner parts first."""
 
-    fields = list(msgspec.structs.astuple(form))
+    fields = list(astuple(form))
     for number, value in enumerate(fields):
         if isinstance(value, Form):
             fields[number] = rewrite(value, change)

@@ -40,11 +40,10 @@ class Lattice:
             listed or word in dates.WORDS or word == STOP for word, listed in zip(words, known, strict=True)
         ]
         # Before a noun, "which" and "what" go with it.
-        nouns = {x.start for x in self.vocabulary if x.terminal == "NOUN" and not x.cost}
-        self.vocabulary = [
-            replace(x, cost=x.cost + 3) if x.terminal == "WH" and x.value == "what" and x.end in nouns else x
-            for x in self.vocabulary
-        ]
+        for number, x in enumerate(self.vocabulary):
+            if x.terminal == "WH" and x.value == "what" and x.end < len(words):
+                nouns = (cost for _, (terminal, _, cost) in lexicon.matches(words, x.end) if terminal == "NOUN")
+                self.vocabulary[number] = replace(x, cost=x.cost + 3 * (0 in nouns))
         if PAUSE in words or STOP in words[:-1]:
             self._mark_pauses(words)
         if "/" in question:
@@ -104,22 +103,25 @@ class Lattice:
         named = list(self._names(names))
         named += list(self._unknown_names(named)) if unknown else ()
         named += list(Pronouns(self.tokens, self.links, named, referents).lexemes(self.vocabulary))
-        lexemes = self.vocabulary
-        # Words in quotation marks are a name if they can be one.
-        if quoted := {self.tokens[x.start].quote for x in named if self._is_whole_quotation((x.start, x.end))}:
-            inside = (self.tokens[x.start].quote in quoted and x.terminal not in ("QUALITY", "PROP") for x in lexemes)
-            lexemes = [replace(x, cost=x.cost + 3) if dearer else x for x, dearer in zip(lexemes, inside, strict=True)]
-        # With a capital, "Service" is sooner part of a name than the noun.
-        capitals = {(x.start, x.end) for x in named if self.tokens[x.start].capital and x.cost <= 1}
-        lexemes = [
-            replace(x, cost=x.cost + 2) if x.terminal == "NOUN" and (x.start, x.end) in capitals else x for x in lexemes
-        ]
-        # A courtesy such as "search" may also be a name, and is then passed over no more readily than it is taken.
-        wholes = {(x.start, x.end) for x in named if x.cost == 1 and x.terminal == "NAME" and not x.value.looseness}
-        if wholes:
-            passed = (x.terminal in (OPENER, FILLER, CLOSER) and (x.start, x.end) in wholes for x in lexemes)
-            lexemes = [replace(x, cost=x.cost + 1) if dearer else x for x, dearer in zip(lexemes, passed, strict=True)]
-        return with_skips(self.tokens, lexemes + named, ceiling)
+        return with_skips(self.tokens, self._beside(named) + named, ceiling)
+
+    def _beside(self, names: Sequence[Lexeme]) -> list[Lexeme]:
+        """The vocabulary, dearer where the same words are more likely a name."""
+        ordinary = [x for x in names if all(self.is_word[x.start : x.end]) or self.tokens[x.start].quote]
+        if not ordinary:
+            return self.vocabulary
+        quoted = {self.tokens[x.start].quote for x in ordinary if self._is_whole_quotation((x.start, x.end))}
+        capitals = {(x.start, x.end) for x in ordinary if self.tokens[x.start].capital and x.cost <= 1}
+        wholes = {(x.start, x.end) for x in ordinary if x.cost == 1 and x.terminal == "NAME" and not x.value.looseness}
+
+        def surcharge(word: Lexeme) -> int:
+            if self.tokens[word.start].quote in quoted and word.terminal not in ("QUALITY", "PROP"):
+                return 3
+            if word.terminal == "NOUN":
+                return 2 * ((word.start, word.end) in capitals)  # "Service"
+            return word.terminal in (OPENER, FILLER, CLOSER) and (word.start, word.end) in wholes  # "search"
+
+        return [replace(x, cost=x.cost + extra) if (extra := surcharge(x)) else x for x in self.vocabulary]
 
     def _numbers(self) -> Iterator[Lexeme]:
         tokens = self.tokens

@@ -64,17 +64,22 @@ def named_phrase(links: Links, candidates: Sequence[Candidate], span: Span, toge
 def key_stretches(tokens: Sequence[Token]) -> dict[str, list[Stretch]]:
     """Every run of words, by its name key. None begins inside a compound, so "x-ray" is never taken for "ray"."""
     stretches: dict[str, list[Stretch]] = defaultdict(list)
-    for start, first in enumerate(tokens):
+    pieces: list[tuple[int, str]] = []  # where a key may end, and what that adds to the key before it
+    last = ""
+    for end, token in enumerate(tokens, 1):
+        if token.text or token.glued:
+            pieces.append((end, f"_{token.text}" if token.text[:1].isdigit() and last[-1:].isdigit() else token.text))
+            last = token.text or last
+    for number, (after, _) in enumerate(pieces):
+        start, first = after - 1, tokens[after - 1]
         if not first.text or first.word == "'s" or (first.glued and tokens[start - 1].text):
             continue
         key = ""
-        for end in range(start + 1, len(tokens) + 1):
-            text = tokens[end - 1].text
-            key += f"_{text}" if text[:1].isdigit() and key[-1:].isdigit() else text
+        for end, piece in [(after, first.text), *pieces[number + 1 :]]:
+            key += piece
             if len(key) > LONGEST_KEY:
                 break
-            if text or tokens[end - 1].glued:
-                stretches[key].append((start, end))
+            stretches[key].append((start, end))
     return stretches
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from qa_engine.planner.asides import asides
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.costs import drops_subject_matter
+from qa_engine.planner.costs import ASIDE, drops_subject_matter
 from qa_engine.planner.lexicon import CHATTER, CLOSER, EMBEDDING, FILLER, OPENER, REFERRING, TAIL
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
@@ -30,7 +30,7 @@ def with_skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], ceiling: int)
     for position, token in enumerate(tokens):
         if token.word in (PAUSE, STOP):
             anywhere[position].append((position + 1, 0))
-    for start, end, cost in asides(tokens, lexemes):
+    for start, end, cost in asides(tokens, lexemes) if ceiling >= ASIDE else ():
         # One between commas may stand anywhere, if it names nothing.
         enclosed = (
             start

@@ -41,8 +41,7 @@ def corrections(token: Token, vocabulary: Collection[str], index: NameIndex, lin
             # Daniel and Daniela, or Francesco and Francesca, differ only at the end.
             other_ending = personal and (word[:-1] in (near, near[:-1]) or word == near[:-1])
             found += [] if other_ending else [near]
-    alike = [x for x in vocabulary if abs(len(x) - len(word)) < 2]
-    for near, _, _ in process.extract(word, alike, scorer=OSA.distance, score_cutoff=1, limit=None):
+    for near, _, _ in process.extract(word, list(vocabulary), scorer=OSA.distance, score_cutoff=1, limit=None):
         if (
             len(near) >= SHORTEST - 1
             and _may_slip(word, near, SHORTEST)

@@ -1,5 +1,6 @@
 """Writes and runs the Cypher for a chain of hops. Values are parameters; labels and types come from the schema."""
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
@@ -13,6 +14,7 @@ from qa_engine.planner.forms import And, Every, Labels, Link, Not, Or, Set, Step
 from qa_engine.query.lookup import as_text, evidence_node
 from qa_engine.schema import Schema
 
+_PARAMETER = re.compile(r"\$([a-z])(\d+)")
 _WIDTH = 6  # a node's five columns, and one for the edge after it
 
 
@@ -72,8 +74,9 @@ class Statements:
         self._current: dict[str, Any] = {}
 
     def parameter(self, prefix: str, value: Any) -> str:
-        name = f"{prefix}{len(self.parameters)}"
-        self.parameters[name] = self._current[name] = list(value) if isinstance(value, tuple) else value
+        """Each statement numbers its own, so that statements of one shape share a plan in FalkorDB's cache."""
+        name = f"{prefix}{len(self._current)}"
+        self._current[name] = list(value) if isinstance(value, tuple) else value
         return "$" + name
 
     def anchor(self, ids: Collection[str]) -> str:
@@ -85,8 +88,11 @@ class Statements:
         return f"MATCH (n0:Entity) WHERE n0._k IN {self.parameter('k', keys)} WITH n0"
 
     def read(self, text: str) -> list[list[Any]]:
-        self.texts.append(text)
         parameters, self._current = self._current, {}
+        # Shown together, the statements need names that differ.
+        earlier = len(self.parameters)
+        self.parameters |= {f"{name[0]}{earlier + int(name[1:])}": value for name, value in parameters.items()}
+        self.texts.append(_PARAMETER.sub(lambda x: f"${x[1]}{earlier + int(x[2])}", text) if earlier else text)
         return self.tenant.read(text, parameters)
 
     def paths(self, start: Collection[str] | None, stages: Sequence[Stage]) -> Iterator[tuple[str, Match]]:

@@ -116,7 +116,11 @@ def _without_s(word: str) -> str:
     known = _dictionary()
     candidates = [word[:-1], word[:-2] if word.endswith("es") else "", re.sub("ies$", "y", word)]
     # The dictionary has scraps such as "ga", far rarer than the "gas" that is no plural of it.
-    likely = (one for one in candidates if one != word and 30 * known.get(one, 0) > known.get(word, 0))
+    likely = (
+        one
+        for one in candidates
+        if one != word and (one[2:] or one in ("go", "do")) and 30 * known.get(one, 0) > known.get(word, 0)
+    )
     return next(likely, word if word in known else word[:-1])
 
 

@@ -33,6 +33,7 @@ def _shortest(pattern: str) -> str:
     return min(expand([pattern]), key=lambda phrase: phrase.count(" "))
 
 
+@lru_cache(maxsize=4096)
 def finite(verb: str, many: bool, past: bool = False, negated: bool = False) -> str:
     """
     >>> finite("depend on", many=False), finite("be about", many=True, negated=True)

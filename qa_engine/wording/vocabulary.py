@@ -1,5 +1,9 @@
 """The schema's first word for each label, property and link."""
 
+from collections.abc import Callable
+from functools import lru_cache, wraps
+from typing import TypeVar, cast
+
 from qa_engine.answer import EvidenceNode
 from qa_engine.planner.english import plural
 from qa_engine.planner.forms import Labels, Link, Test
@@ -11,6 +15,15 @@ from qa_engine.wording.english import first_phrase, listed, plain_value
 _MOST_NOUNS = 3
 
 
+Method = TypeVar("Method", bound=Callable[..., object])
+
+
+def _kept(method: Method) -> Method:
+    """Remembers a method's results for each schema."""
+    cached = lru_cache(maxsize=2048)(lambda links, *args, **named: method(Vocabulary(links), *args, **named))
+    return cast(Method, wraps(method)(lambda self, *args, **named: cached(self.links, *args, **named)))
+
+
 class Vocabulary:
     def __init__(self, links: Links) -> None:
         self.links, self.schema = links, links.schema
@@ -19,12 +32,14 @@ class Vocabulary:
         quoted = node.label in self.schema.labels and self.schema.labels[node.label].names in ("title", "none")
         return f"“{node.name}”" if quoted else node.name
 
+    @_kept
     def noun(self, labels: Labels, many: bool = True) -> str:
         kept = [label for label in self.schema.labels if label in (labels & self.links.domain or labels)]
         nouns = [first_phrase(self.schema.labels[label].nouns) or spaced(label) for label in kept]
         nouns = nouns if 0 < len(nouns) <= _MOST_NOUNS else ["thing"]
         return listed([plural(noun) if many else noun for noun in nouns], "and" if many else "or")
 
+    @_kept
     def role(self, link: Link, many: bool = True) -> str | None:
         """What the subjects of a link are to its objects: "owners"."""
         noun = link.table and first_phrase(link.table.from_nouns if link.forward else link.table.to_nouns)
@@ -34,11 +49,13 @@ class Vocabulary:
         table = link.table
         return first_phrase(table.prepositions if link.forward else table.inverse_prepositions) if table else None
 
+    @_kept
     def is_implied(self, link: Link, subjects: Labels, objects: Labels) -> bool:
         """Whether "has" or "of" between these labels is read as this link."""
         found = self.links.implied(subjects, objects)
         return ([x for x in found if not (x.table and x.table.loose)] or found) == [link]
 
+    @_kept
     def verb(self, link: Link, plainest: bool = False) -> tuple[str, bool]:
         """A verb for a link, and whether it is one of the opposite direction, which `plainest` may prefer."""
         table = link.table
@@ -56,10 +73,12 @@ class Vocabulary:
     def spec(self, labels: Labels, name: str) -> Property | None:
         return next(filter(None, (self.schema.labels[label].properties.get(name) for label in sorted(labels))), None)
 
+    @_kept
     def property_noun(self, labels: Labels, name: str) -> str:
         spec = self.spec(labels, name)
         return first_phrase(spec.nouns if spec else ()) or spaced(name)
 
+    @_kept
     def adjective(self, test: Test) -> str | None:
         """A test as a word before a noun: "open", "high priority"."""
         if test.operator == "current":

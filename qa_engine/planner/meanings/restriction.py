@@ -80,7 +80,7 @@ def restrict(domain: Domain, head: Phrase, condition: Condition) -> Meanings[Phr
             yield from _by_comparison(domain, head, condition)
         case Identity():
             yield from _identified(head, condition.phrase)
-        case Negation(of=Frame(adjuncts=[*_, Period(until=True)])):
+        case Negation(of=Frame(adjuncts=[*_, Period(until=True)]) | Comparison(bound=Period(until=True))):
             return  # "not resolved until May" may mean that it was resolved in May
         case Negation(of=Frame(object=Phrase(quantifier="no"))):
             yield from ((x, cost + 2) for x, cost in restrict(domain, head, condition.of))  # "has not written nothing"
