@@ -57,10 +57,9 @@ def ask(
     outcome = verdict.outcomes[0] if len(verdict.outcomes) == 1 else None
     pronouns = (asked[slice(*span)].lower() for x in verdict.outcomes for span in x.meant)
     followed = bool(wholes) or not conversation.THIRD_PERSON.isdisjoint(pronouns)
-    if outcome is not None or answer.suggestions:
-        answer.context = conversation.context_after(
-            asked, outcome, answer.suggestions, followed and earlier is not None
-        )
+    choices = answer.suggestions if answer.status in ("ambiguous", "no_evidence") else []
+    if outcome is not None or choices:
+        answer.context = conversation.context_after(asked, outcome, choices, followed and earlier is not None)
     answer.question, answer.synthetic = question, setting.info.synthetic
     if explain:
         from qa_engine.answering.explaining import explanation
@@ -161,13 +160,17 @@ def _ambiguous(setting: Setting, question: str, verdict: Verdict) -> Answer:
 def _unknown_name(setting: Setting, plan: Plan, verdict: Verdict) -> Answer:
     question, reader, first = plan.lattice.question, Reader(setting.links), verdict.unknown[0]
     near = suggestions.near_names(setting, first)
-    kind = reader.noun(first.labels, many=False) if len(verdict.unknown) == 1 else "thing"
+    kind = (
+        reader.noun(first.labels, many=False)
+        if len(verdict.unknown) == 1 and first.labels & setting.links.domain
+        else "thing"
+    )
     names = listed([f"“{name.text}”" for name in verdict.unknown], "or")
     text = f"The graph holds {'nothing' if kind == 'thing' else f'no {kind}'} named {names}."
     for found in (x for x in plan.names if x.whole and plan.lattice.span(x.stretch) == first.span):
         node = found.candidates[0].node
         noun = reader.noun(frozenset([node.label]), many=False)
-        text = f"The graph has the {noun} {reader.name(node)}, but records no such thing of any {noun}."
+        text = f"The graph has the {noun} {reader.name(node)}, but this is not recorded for any {noun}."
     if near:
         text += f" The nearest {'names are' if near[1:] else 'name is'} {listed([reader.name(node) for node in near])}."
     reading = next(x for x in plan.readings if any(getattr(form, "span", None) == first.span for form in walk(x)))

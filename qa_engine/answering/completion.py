@@ -28,12 +28,10 @@ def complete(tenant: Tenant, prefix: str, limit: int) -> list[str]:
     setting = Setting(tenant, date.today())
     fresh = _distinct(_candidates(setting, prefix.lstrip()))
     # A completion that needs an unsaid link, such as "who owns" before a team, is no help.
-    plans = ((x, setting.plan(x)) for x in islice(fresh, limit * _TRIES_PER_COMPLETION))
+    plans = ((x, setting.plan(x, plainly=True)) for x in islice(fresh, limit * _TRIES_PER_COMPLETION))
     found = (x for x, plan in plans if plan.cost <= _PLAIN and decide(setting, plan).is_answered)
-    return [
-        prefix + x[len(prefix) :] if x.lower().startswith(prefix.lower()) and prefix.endswith(" ") else x
-        for x in islice(found, limit)
-    ]
+    typed = prefix[: prefix.rfind(" ") + 1]  # finished words stay as they were typed
+    return [typed + x[len(typed) :] if x.lower().startswith(typed.lower()) else x for x in islice(found, limit)]
 
 
 def _distinct(questions: Iterator[str]) -> Iterator[str]:
@@ -45,7 +43,8 @@ def _distinct(questions: Iterator[str]) -> Iterator[str]:
 
 
 def _candidates(setting: Setting, prefix: str) -> Iterator[str]:
-    reader = Reader(setting.links)
+    reader, forms = Reader(setting.links), list(sampled_questions(setting))
+    yield from (x for x in forms if fold(x).startswith(fold(prefix)))
     starts = [found.start() for found in re.finditer(r"\S+", prefix)][-_LONGEST_BEGUN_NAME:]
     for start in starts:
         words = words_of(prefix[start:])
@@ -55,8 +54,13 @@ def _candidates(setting: Setting, prefix: str) -> Iterator[str]:
                 yield from (
                     [f"{before}{reader.name(node)}?"] if before else islice(questions_about(setting.links, node), 4)
                 )
-    forms = list(sampled_questions(setting))
-    yield from (x for x in forms if fold(x).startswith(fold(prefix)))
+    if starts and not prefix.endswith(" "):
+        nouns = (reader.noun(frozenset([label])) for label in sorted(setting.links.domain))
+        yield from (f"{prefix[: starts[-1]]}{noun}?" for noun in nouns if noun.startswith(fold(prefix[starts[-1] :])))
+    if "why did we ".startswith(fold(prefix)) and len(prefix) > 2:
+        for label in sorted(setting.links.reasoned & setting.links.domain):
+            names = (str(row[2]) for row in setting.tenant.read(f"MATCH (n:{identifier(label)}) {_NODE} LIMIT 8"))
+            yield from (f"Why did we {name[:1].lower()}{name[1:]}?" for name in names)
     if prefix.endswith(" "):
         for label in sorted(setting.links.domain, key=list(setting.info.schema.labels).index):
             rows = setting.tenant.read(f"MATCH (n:{identifier(label)}) {_NODE} LIMIT 4")

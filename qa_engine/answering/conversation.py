@@ -11,8 +11,10 @@ from qa_engine.answering.setting import Setting
 from qa_engine.answering.suggestions import substituted
 from qa_engine.errors import InputError
 from qa_engine.naming import name_key, words_of
+from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.english import english
 from qa_engine.planner.forms import Span
+from qa_engine.planner.meanings.restriction import properties_of
 from qa_engine.planner.names import ID_MARK, Candidate
 from qa_engine.planner.pronouns import Referents
 from qa_engine.query.results import MOST_MEMBERS
@@ -25,6 +27,11 @@ THIRD_PERSON = frozenset(
 _WHAT_ABOUT = re.compile(
     r"(?:(?:and|ok|so|now),? )*(?:(?:what|how) about|and(?: for| of)?|same for|now) (.+?)[\s?.!]*", re.I
 )
+_ONLY = re.compile(
+    r"(?:(?:and|but) )?(?:(?:only|just) (?!who|what|which|how|tell|curious|wonder)(.+?)|(\w+(?: ones)?) only)[\s?.!]*",
+    re.I,
+)
+_SWAPPED = ("DATE", "QUALITY", "NOUN", "ROLE", "PROP")
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
 _PICKING = frozenset(["one", "mean", "meant", "number", "option", "choice", "please", "yes", "no"])
 Text = Annotated[str, msgspec.Meta(max_length=5000)]
@@ -100,8 +107,15 @@ def restated(setting: Setting, question: str, context: Context) -> list[str]:
     """The whole questions that a short reply may stand for."""
     if picked := _picked(question, context.choices):
         return [picked]
+    stem = context.question.rstrip(" ?.!")
+    if words_of(question) in (["why"], ["when"], ["and", "why"], ["and", "when"]):
+        return [f"{stem}, and {words_of(question)[-1]}?"]
+    if narrower := _ONLY.fullmatch(question.strip()):
+        return [f"{stem}, only {narrower[1] or narrower[2]}?"]
     if not (found := _WHAT_ABOUT.fullmatch(question.strip())):
         return []
+    if swapped := _with_other_word(setting, context.question, found[1]):
+        return swapped
     earlier = setting.index.by_id([name.id for name in context.names])
     labels = {x.node.id: x.node.label for x in earlier}
     alike: list[str] = []
@@ -124,6 +138,30 @@ def restated(setting: Setting, question: str, context: Context) -> list[str]:
     if alike or unlike or not unknown:
         return alike or unlike
     return [] if words_of(found[1])[0] in english().function_words - {"the"} else unknown[:1]
+
+
+def _with_other_word(setting: Setting, earlier: str, word: str) -> list[str]:
+    """ "What about 2024?" and "and resolved?" take the place of the earlier question's date or adjective."""
+    word = re.sub(r"^(the|in) | ones?$", "", word, flags=re.I)
+    new, old = (setting.plan(text, plainly=True).lattice for text in (word, earlier))
+    lexeme = next(
+        (x for x in new.vocabulary if x.terminal in _SWAPPED and (x.start, x.end) == (0, len(new.tokens))), None
+    )
+    if lexeme is None:
+        return []
+    alike = [x for x in old.vocabulary if x.terminal == lexeme.terminal and _tested(x) & _tested(lexeme)]
+    spans = dict.fromkeys(old.span((x.start, x.end)) for x in alike)
+    narrowed = [f"{earlier.rstrip(' ?.!')}, only {word}?"] if lexeme.terminal == "QUALITY" else []
+    return [substituted(earlier, {span: word}) for span in spans] or narrowed
+
+
+def _tested(lexeme: Lexeme) -> set[str | None]:
+    """The properties that an adjective speaks of. Other words of one class all stand for each other."""
+    return (
+        {name for option in lexeme.value.options for name in properties_of(option)}
+        if lexeme.terminal == "QUALITY"
+        else {None}
+    )
 
 
 def _picked(reply: str, choices: Sequence[str]) -> str | None:

@@ -5,7 +5,21 @@ from collections.abc import Iterator, Mapping
 from qa_engine.answer import EvidenceNode
 from qa_engine.answering.choosing import Outcome
 from qa_engine.graph.cypher import identifier
-from qa_engine.planner.forms import Count, Head, Hop, Nodes, Not, Or, Set, Stored, Test, Values, Whether, conjuncts
+from qa_engine.planner.forms import (
+    Count,
+    Head,
+    Hop,
+    Nodes,
+    Not,
+    Or,
+    Set,
+    Stored,
+    Test,
+    Values,
+    Whether,
+    both,
+    conjuncts,
+)
 from qa_engine.planner.links import Links
 from qa_engine.planner.planner import Plan
 from qa_engine.query.results import columns_for, run
@@ -76,6 +90,9 @@ def _nearby(head: Head) -> Iterator[Head]:
                 yield Values(head.subject, Stored(claim.property))
             elif isinstance(claim, Hop):
                 yield Nodes(Hop(claim.link.objects, claim.link.inverse, head.subject))
+    elif isinstance(head, Whether) and head.every:
+        if claims := [part for part in conjuncts(head.of) if part not in conjuncts(head.subject)]:
+            yield Nodes(both(head.subject, Not(head.of.labels, claims[0])))
     elif isinstance(head, Count | Whether):
         hops = [x for x in conjuncts(head.of) if isinstance(x, Hop) and is_one(x.target)]
         if hops and any(getattr(x, "operator", "current") != "current" for x in conjuncts(head.of)):

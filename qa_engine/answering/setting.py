@@ -50,9 +50,9 @@ class Setting:
             self._vocabulary = _vocabulary(self.info.schema, tuple(self.info.values.items()))
         return self._vocabulary
 
-    def plan(self, question: str) -> Plan:
+    def plan(self, question: str, plainly: bool = False) -> Plan:
         words = Words(question)
         # This look-up also brings the token that says whether the cached schema still holds.
         wholes = self.index.by_key(list(words.keys), list(words.chunks))
         links, lexicon = self._words()
-        return Planner(self.index, links, lexicon, self.today, self.referents).plan(words, wholes)
+        return Planner(self.index, links, lexicon, self.today, self.referents, plainly).plan(words, wholes)

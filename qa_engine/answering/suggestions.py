@@ -15,7 +15,7 @@ from qa_engine.planner.english import english
 from qa_engine.planner.forms import Head, Named, Span, Summary, Unknown, rewrite
 from qa_engine.planner.names import MOST_CANDIDATES
 from qa_engine.planner.planner import Plan
-from qa_engine.planner.spelling import one_edit_from
+from qa_engine.planner.spelling import is_real, one_edit_from
 from qa_engine.wording.reading import Reader
 
 MOST_SUGGESTIONS = 3
@@ -33,7 +33,7 @@ def substituted(question: str, texts: Mapping[Span, str]) -> str:
 
 
 def is_answered(setting: Setting, question: str) -> bool:
-    plan = setting.plan(question)
+    plan = setting.plan(question, plainly=True)
     match plan.readings:
         case [Summary(of=Named(nodes=[_]))]:
             return True
@@ -96,7 +96,12 @@ def near_names(setting: Setting, name: Unknown) -> list[EvidenceNode]:
 
     words = words_of(name.text)
     terms = [x for word in words if word not in english().function_words for x in (word, STEM_MARK + stem(word))]
-    if len(words) == 1 and words[0].isalpha() and len(words[0]) <= 12:
+    if (
+        len(words) == 1
+        and words[0].isalpha()
+        and len(words[0]) <= 12
+        and not (name.text.islower() and is_real(words[0]))
+    ):
         terms += sorted(one_edit_from(words[0]))
     pools = list(setting.index.by_word(terms, MOST_CANDIDATES).values())
     if words[1:] and words[-1].isdecimal() and len(words[-1]) < 10:

@@ -15,6 +15,10 @@ _EMBEDDED = (*_ASKING, "how", "whether", "if", "the", "a", "all", "every", "our"
 _WHILE = ("before", "after", "until", "while", "when", "back")
 _PAST = ("was", "were", "did", "had", "led", "ran")
 _LEADS_IN = frozenset(["please", "list", "show", "tell", "give", "find", "name", "whose", "whom", "any"])
+_WANTING = frozenset(["need", "want", "looking", "interested", "after", "seeking"])
+_ABOUT_THE_ASKER = frozenset(
+    ["started", "start", "starting", "joined", "new", "first", "here", "arrived", "tomorrow", "next", "today"]
+)
 _REMARKS = ("the", "that", "this", "there", "nobody", "everyone", "someone", "our")
 _FIRST_PERSON = ("i", "me", "my")
 _OPENS_QUESTION = ("if", "is", "are", "was", "were", "do", "does", "did", "has", "have", "list", "given", "assuming")
@@ -72,7 +76,10 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
                 (x.terminal == "ROLE" and not x.cost and end in embedded) or _is_plural_noun(x) for x in within
             )
             qualities = any(_narrows(x) and x.value not in repeated for x in within)
-            subject_matter = bool(inside) or nouns or qualities
+            if qualities and not _WANTING.isdisjoint(words):
+                break
+            dated = any(x.terminal == "DATE" for x in within) and _ABOUT_THE_ASKER.isdisjoint(words)
+            subject_matter = bool(inside) or nouns or qualities or dated
             if words[0] in _WHILE and (
                 words[1:2] == ["joining"] or any((x.endswith("ed") and x != "need") or x in _PAST for x in words)
             ):

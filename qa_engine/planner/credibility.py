@@ -8,6 +8,7 @@ from qa_engine.planner.forms import (
     Form,
     Head,
     Hop,
+    Mark,
     Named,
     Not,
     Own,
@@ -16,6 +17,7 @@ from qa_engine.planner.forms import (
     Test,
     Unknown,
     Whether,
+    conjuncts,
     own_part,
     walk,
 )
@@ -32,6 +34,12 @@ def is_credible(head: Head, cost: float, links: Links) -> bool:
         cost >= ASIDE and getattr(head, "bare", False)
     ):
         return False
+    # "Someone else" must have somebody to be other than.
+    for mark in (
+        x for x in forms if isinstance(x, Mark) and x.word == "else" and x not in conjuncts(getattr(head, "of", x))
+    ):
+        if not any(name.labels & mark.labels for name in names):
+            return False
     # What a lead-in names could be meant to narrow a question that names nothing itself.
     naming = (isinstance(x, Named | Unknown) or (isinstance(x, Test) and links.is_place(x)) for x in forms)
     return (not drops_subject_matter(cost) or any(naming)) and _is_whole(forms)
@@ -47,12 +55,15 @@ def _is_whole(forms: Sequence[Form]) -> bool:
     return not unplaced
 
 
-def has_unknown_names(head: Head, cost: float, known: Collection[Span]) -> bool:
+def has_unknown_names(head: Head, cost: float, known: Collection[Span], held: Collection[tuple[Span, str]]) -> bool:
     """Whether a reading's unknown words stand where names would, and not, like "salary", where a noun would."""
     forms = walk(head)
     names = [x for x in forms if isinstance(x, Unknown)]
     # A known name of the wrong kind is believed only in a question that is otherwise plain.
     if not names or (cost > UNKNOWN_NAME and any(name.span in known for name in names)):
+        return False
+    # Words that do fit a node of the kind wanted are not denied because the rest of the question failed.
+    if any((name.span, label) in held for name in names for label in name.labels):
         return False
     described = (x for x in forms if isinstance(x, And) and any(isinstance(part, Hop) for part in x.parts))
     nouns = (part.text for x in described for part in x.parts if isinstance(part, Unknown))

@@ -52,7 +52,7 @@ def _without_marks(head: Head, marks: set[str]) -> Head:
 
     def unmarked(form: Form) -> Form:
         if isinstance(form, Mark):
-            return others(form.labels) if form.word == "other" else Every(form.labels)
+            return others(form.labels) if form.word in ("other", "else") else Every(form.labels)
         if isinstance(form, And):
             nodes: Set = Every(form.labels)
             for part in form.parts:

@@ -129,7 +129,7 @@ class Own(Set, frozen=True):
 class Mark(Set, frozen=True):
     """A word such as "ever" or "else", whose meaning depends on the whole question. `finish` removes it."""
 
-    word: Literal["ever", "other", "same"]
+    word: Literal["ever", "other", "else", "same"]
 
 
 class Stored(Form, frozen=True):
@@ -260,6 +260,13 @@ def own_part(hop: Hop) -> Own | Not | None:
     return next(
         (x for x in conjuncts(hop.target) if isinstance(x, Own | Not) and isinstance(getattr(x, "of", x), Own)), None
     )
+
+
+def is_test(nodes: Set) -> bool:
+    """Whether a set can be told from a node's own labels and properties."""
+    if isinstance(nodes, And | Or):
+        return all(map(is_test, nodes.parts))
+    return is_test(nodes.of) if isinstance(nodes, Not) else isinstance(nodes, Test | Every)
 
 
 def narrow(of: S, labels: Labels) -> S:

@@ -23,6 +23,7 @@ from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 _LONGEST_UNKNOWN = 10
 _INSIDE_A_NAME = 3
+_NAME_AND_VERB = 4
 _AFTER_A_PAUSE = 6
 _MULTIPLIERS = {"hundred": 100, "thousand": 1_000, "k": 1_000, "million": 1_000_000, "m": 1_000_000, "billion": 10**9}
 _NUMBER = re.compile(r"(\d{1,15}(?:\.\d{1,9})?)([km]?)")
@@ -171,6 +172,9 @@ class Lattice:
                 looseness = found.cost + (preferred not in (None, label))
                 if not found.whole and found.stretch in whole:
                     looseness += 1 if titled else 3
+                start, end = found.stretch
+                if titled and not found.whole and (start, end - 1) in whole and self.is_word[end - 1]:
+                    cost = max(cost, _NAME_AND_VERB)  # "Atlas built" says something of Atlas, and is no title
                 if any(_holds(x, found.stretch) for x in whole):
                     cost = max(cost, _INSIDE_A_NAME)
                 if self._is_whole_quotation(found.stretch):

@@ -171,6 +171,10 @@ class _Builder:
         label, labels = self.schema.labels[name], frozenset([name])
         cost = int(name in self.schema.builtin_labels)
         self.add_nouns(label.nouns or [spaced(name)], "NOUN", Phrase(Every(labels)), cost)
+        if label.names == "title" or label.name_property != "name":
+            self.add_scale(
+                "PROP", sorted({"title", spaced(label.name_property)} - {"name"}), Scale(labels, Stored("name"))
+            )
         for noun, _ in weighted(label.title_nouns):
             self.lexicon.add(noun, "TITLE_NOUN", Phrase(Every(labels)), 1)
         for key, spec in label.properties.items():

@@ -79,10 +79,12 @@ class Phrase(Form, frozen=True):
     top: int | None = None  # "the expert", "top 3": how many of those who rank first; 0 for all
     jointly: bool = False
     definite: bool = False  # "the owner", with nothing to say of what
+    whole: bool = False  # "everyone", "the tickets": what is said of it is said of all of it
     pointing: bool = False  # a pronoun for a name said earlier
     against: bool = False  # names a decision by what it turned away from
     collective: bool = False  # one word for many nodes: "backlog"
     counted: bool = False  # "how many"
+    headless: bool = False  # an adjective that stands for its noun
 
     @property
     def labels(self) -> Labels:

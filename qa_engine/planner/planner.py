@@ -104,6 +104,7 @@ class Planner:
     lexicon: Lexicon
     today: date
     referents: Referents
+    plainly: bool = False  # takes no liberty with spelling or unknown names, as when trying a suggestion
 
     def plan(self, words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Plan:
         """`wholes` holds the nodes for `words.keys` and `words.chunks`, which the caller fetched."""
@@ -129,21 +130,26 @@ class Planner:
         names = [*wholes, *partial.find(unusual | named)]
         strange = [i for i in sorted(unusual - named) if not (lattice.is_word[i] or partial.is_known(i))]
         plan = self._parse(lattice, names, _NEARLY_PLAIN + MOST_REFUNDED)
+        if self.plainly and strange:
+            return plan
         if plan.strain > _NEARLY_PLAIN and (plan.reached > min(strange, default=-1) or not strange):
             names = [*wholes, *partial.find()]
             plan = self._parse(lattice, names)
         if strange and plan.cost > _PLAIN:
             plan = min([plan, *self._respelt(words, strange)], key=lambda x: x.cost)
-        return plan if plan.costs else self._with_unknown_names(lattice, plan, names)
+        return plan if plan.costs or self.plainly else self._with_unknown_names(lattice, plan, names)
 
     def _with_unknown_names(self, lattice: Lattice, failed: Plan, names: Sequence[Found]) -> Plan:
         known = {lattice.span(found.stretch) for found in names if found.cost <= 1}
-        for ceiling in (UNKNOWN_NAME + 1, 2 * UNKNOWN_NAME + MOST_REFUNDED):
+        held = {(lattice.span(found.stretch), x.node.label) for found in names for x in found.candidates}
+        loose_ends = [i for i in lattice.uncovered(names) if not lattice.is_word[i]]
+        apart = any(second - first > 1 for first, second in itertools.pairwise(loose_ends))
+        for ceiling in (UNKNOWN_NAME + 1, UNKNOWN_NAME * (1 + apart) + MOST_STRAIN_TO_DENY):
             plan = self._parse(lattice, names, ceiling, unknown=True)
-            plan.costs = {x: cost for x, cost in plan.costs.items() if has_unknown_names(x, cost, known)}
+            plan.costs = {x: cost for x, cost in plan.costs.items() if has_unknown_names(x, cost, known, held)}
             if plan.costs:
                 return plan
-        if loose_ends := [i for i in lattice.uncovered(names) if not lattice.is_word[i]]:
+        if loose_ends:
             failed.reached = next((i for i in loose_ends if i >= failed.reached), loose_ends[0])
             failed.stuck_on_unknown_word = True
         return failed

@@ -84,7 +84,8 @@ class Pronouns:
             return
         for name in earlier:
             phrase = replace(name.value, set=narrow(name.value.set, labels), kind="name", looseness=0, pointing=True)
-            yield replace(word, value=phrase, cost=word.cost + name.cost + 1)
+            # Two names said in full are equally likely to be meant.
+            yield replace(word, value=phrase, cost=word.cost + 1 + (name.cost if name.value.looseness else 0))
         span = (self.tokens[word.start].start, self.tokens[word.end - 1].end)
         for group in () if earlier else self.referents.get(kind, ()):
             if word.cost >= 0 or all(labels.intersection(x.labels) for x in group):

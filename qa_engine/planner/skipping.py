@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from qa_engine.planner.asides import asides
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import ASIDE, drops_subject_matter
+from qa_engine.planner.english import english
 from qa_engine.planner.lexicon import CHATTER, CLOSER, EMBEDDING, FILLER, OPENER, REFERRING, TAIL
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
@@ -29,7 +30,9 @@ def with_skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], ceiling: int)
         anywhere[position] += [(end, cost + 1) for end, cost in reached.items() if end > position]
     for position, token in enumerate(tokens):
         if token.word in (PAUSE, STOP):
-            anywhere[position].append((position + 1, 0))
+            # A preposition seldom takes its object from beyond a pause.
+            stranded = 0 < position < length - 1 and tokens[position - 1].word in english().prepositions
+            anywhere[position].append((position + 1, int(stranded)))
     for start, end, cost in asides(tokens, lexemes) if ceiling >= ASIDE else ():
         # One between commas may stand anywhere, if it names nothing.
         enclosed = (

@@ -31,9 +31,12 @@ def corrections(token: Token, vocabulary: Collection[str], index: NameIndex, lin
     if not word.isalpha() or not word.isascii() or not SHORTEST <= len(word) <= LONGEST:
         return []
     found: list[str] = []
-    for near, candidates in index.by_word(sorted(one_edit_from(word)), 3).items():
+    edits = one_edit_from(word)
+    if is_real(word):
+        edits = {near for near in edits if near in (word[:-1], word + "s") or (len(near) > len(word) and is_real(near))}
+    for near, candidates in index.by_word(sorted(edits), 3).items():
         personal = any(x.node.label in links.personal for x in candidates)
-        if word == near + "s" and not _is_real(word):
+        if word == near + "s" and not is_real(word):
             found.append(f"{near} 's")
         if not personal and stem(word) == stem(near):
             found.append(near)
@@ -54,7 +57,7 @@ def corrections(token: Token, vocabulary: Collection[str], index: NameIndex, lin
 def _may_slip(word: str, near: str, shortest: int) -> bool:
     if len(max(word, near, key=len)) < shortest and not _swapped(word, near):
         return False
-    if not _is_real(word):
+    if not is_real(word):
         return True
     # "Manger" for "manager" is a slip, but "fired" for "hired" is another question.
     frequency = _frequencies()
@@ -65,7 +68,7 @@ def _swapped(word: str, near: str) -> bool:
     return sorted(word) == sorted(near)
 
 
-def _is_real(word: str) -> bool:
+def is_real(word: str) -> bool:
     return word in _frequencies()
 
 

@@ -30,12 +30,13 @@ from qa_engine.planner.forms import (
     Whether,
     WhyReplaced,
     conjuncts,
+    is_test,
     walk,
 )
 from qa_engine.query.closures import shortest_path
 from qa_engine.query.lookup import as_text, evidence_node
 from qa_engine.query.sets import MOST_COUNTED_IN_EVIDENCE, Finder, Matches, combined
-from qa_engine.query.statements import Match, Proof, RankedEdge, Stage, Statements, is_test
+from qa_engine.query.statements import Match, Proof, RankedEdge, Stage, Statements
 from qa_engine.schema import Schema
 
 MOST_MEMBERS = 100  # of a count, that a follow-up can speak of

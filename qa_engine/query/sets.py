@@ -35,12 +35,13 @@ from qa_engine.planner.forms import (
     Unknown,
     Values,
     conjuncts,
+    is_test,
     narrow,
     own_part,
     without,
 )
 from qa_engine.query.closures import closure
-from qa_engine.query.statements import Match, Proof, RankedEdge, Stage, Statements, is_test, stages_of
+from qa_engine.query.statements import Match, Proof, RankedEdge, Stage, Statements, stages_of
 
 Matches = dict[str, Match]
 Measured = dict[str, tuple[Any, Proof]]  # a value for each node that has one, with its evidence
@@ -149,6 +150,7 @@ class Finder:
     def _found_in_steps(self, nodes: Set) -> Matches:
         match nodes:
             case Named():
+                self.statements.nodes |= {node.id: node for node in nodes.nodes}
                 return {node.id: Match(node, (node,)) for node in nodes.nodes}
             case Narrowed():
                 return self.find(nodes.of)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from operator import itemgetter
 from typing import Any
 
 import msgspec
@@ -10,12 +11,12 @@ from qa_engine.answer import EvidenceEdge, EvidenceNode
 from qa_engine.graph.cypher import identifier
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import node_key
-from qa_engine.planner.forms import And, Every, Labels, Link, Not, Or, Set, Step, Test
+from qa_engine.planner.forms import And, Labels, Link, Not, Or, Set, Step, Test
 from qa_engine.query.lookup import as_text, evidence_node
 from qa_engine.schema import Schema
 
 _PARAMETER = re.compile(r"\$([a-z])(\d+)")
-_WIDTH = 6  # a node's five columns, and one for the edge after it
+_NODE_WIDTH = 5  # columns
 
 
 class RankedEdge(msgspec.Struct, frozen=True):
@@ -57,13 +58,6 @@ def stages_of(link: Link, labels: Labels) -> list[Stage]:
     return [*(Stage((step,)) for step in middle), Stage((last,), labels & link.objects, differs_from=returning)]
 
 
-def is_test(nodes: Set) -> bool:
-    """Whether a set can be told from a node's own labels and properties."""
-    if isinstance(nodes, And | Or):
-        return all(map(is_test, nodes.parts))
-    return is_test(nodes.of) if isinstance(nodes, Not) else isinstance(nodes, Test | Every)
-
-
 class Statements:
     """Runs the statements of one answer, and keeps them to be shown with it."""
 
@@ -71,6 +65,7 @@ class Statements:
         self.tenant, self.schema, self.columns = tenant, schema, tuple(columns)
         self.texts: list[str] = []
         self.parameters: dict[str, Any] = {}
+        self.nodes: dict[str, EvidenceNode] = {}  # those met so far, which a statement need not return again
         self._current: dict[str, Any] = {}
 
     def parameter(self, prefix: str, value: Any) -> str:
@@ -99,16 +94,28 @@ class Statements:
         """Every path through the stages, as its first node's id and its last node. No `start` means a scan."""
         if start is not None and not start:
             return
-        rows = self.read(self._chain(start, stages, _scanned(stages[0]) if start is None else None))
+        known = start is not None and all(key in self.nodes for key in start)
+        rows = self.read(self._chain(start, stages, _scanned(stages[0]) if start is None else None, known))
+        first = 1 if known else _NODE_WIDTH
+        places = range(first + 1, first + 1 + (_NODE_WIDTH + 1) * (len(stages) - 1), _NODE_WIDTH + 1)
         # The database promises no order, and the same question must give the same bytes.
-        rows.sort(key=lambda row: row[::_WIDTH])
+        rows.sort(key=itemgetter(0, *places))
         for row in rows:
-            node = evidence_node(*row[:5])
+            node = self._node(row, 0)
             proof: list[EvidenceNode | EvidenceEdge | RankedEdge] = [node]
-            for at in range(_WIDTH, _WIDTH * len(stages), _WIDTH):
-                previous, node = node, evidence_node(*row[at : at + 5])
-                proof += (self._edge(previous.id, node.id, row[at - 1]), node)
-            yield row[0], Match(node, tuple(proof), dict(zip(self.columns, row[-1], strict=True)))
+            for at, stage in zip(places, stages[1:], strict=True):
+                previous, node = node, self._node(row, at)
+                proof += (_edge(previous.id, node.id, stage.steps, row[at - 1]), node)
+            yield (
+                row[0],
+                Match(node, tuple(proof), dict(zip(self.columns, row[-1], strict=True)) if self.columns else {}),
+            )
+
+    def _node(self, row: list[Any], at: int) -> EvidenceNode:
+        node = self.nodes.get(row[at])
+        if node is None:
+            node = self.nodes[row[at]] = evidence_node(*row[at : at + _NODE_WIDTH])
+        return node
 
     def count(self, stage: Stage, most: int) -> tuple[int, list[Match]]:
         """How many nodes fit a stage, and the first of them by name."""
@@ -126,13 +133,9 @@ class Statements:
         matching, _, _ = self._chain(None, stages, _scanned(stages[0])).rpartition(" RETURN ")
         return dict(map(tuple, self.read(f"{matching} RETURN n0._id, count(DISTINCT n{len(stages) - 1})")))
 
-    def _edge(self, near: str, far: str, columns: list[Any]) -> EvidenceEdge | RankedEdge:
-        kind, outgoing, source, inferred, reason, *rank = columns
-        start, end = (near, far) if outgoing else (far, near)
-        edge = EvidenceEdge(start, kind, end, as_text(source), as_text(inferred), as_text(reason))
-        return RankedEdge(edge, round(rank[0], 9), rank[1]) if rank and isinstance(rank[0], int | float) else edge
-
-    def _chain(self, start: Collection[str] | None, stages: Sequence[Stage], scanned: str | None) -> str:
+    def _chain(
+        self, start: Collection[str] | None, stages: Sequence[Stage], scanned: str | None, known: bool = False
+    ) -> str:
         clauses, returned, bound = [], [], ["n0"]
         for number, stage in enumerate(stages):
             node, edge = f"n{number}", f"r{number}"
@@ -155,8 +158,10 @@ class Statements:
             clauses += [f"WHERE {' AND '.join(tests)}"] if tests else []
             clauses += [f"WITH {', '.join(bound)}"] if number + 1 < len(stages) and (number or start is None) else []
             # Every node of the path is returned: FalkorDB merges the paths through one that is not.
-            returned.append(f"{node}._id, {node}._label, {node}.name, {node}.source, {node}.url")
-        returned.append(f"[{', '.join(f'{node}.{identifier(name)}' for name in self.columns)}]")
+            rest = "" if known and not number else f", {node}._label, {node}.name, {node}.source, {node}.url"
+            returned.append(f"{node}._id{rest}")
+        if self.columns:
+            returned.append(f"[{', '.join(f'{node}.{identifier(name)}' for name in self.columns)}]")
         return f"{' '.join(clauses)} RETURN {', '.join(returned)}"
 
     def _relationship(self, number: int, steps: tuple[Step, ...]) -> tuple[str, str]:
@@ -168,7 +173,8 @@ class Statements:
         table = self.schema.relationships[first.type]
         rank = table.amount or table.rank if len(steps) == 1 else None
         ranks = f", {edge}.{identifier(rank)}, {edge}.evidence_count" if rank else ""
-        return pattern, f"[type({edge}), {outgoing}, {edge}.source, {edge}.inferred, {edge}.reason{ranks}]"
+        way = f"type({edge}), {outgoing}, " if _varies(steps) else ""
+        return pattern, f"[{way}{edge}.source, {edge}.inferred, {edge}.reason{ranks}]"
 
     def _ends(self, steps: tuple[Step, ...]) -> set[str]:
         ends: set[str] = set()
@@ -214,6 +220,19 @@ class Statements:
         else:
             comparison = f"{value} {test.operator.upper()} {self.parameter('v', test.value)}"
         return f"coalesce({comparison}, {str(not holds).lower()}) = {str(holds).lower()}"
+
+
+def _varies(steps: tuple[Step, ...]) -> bool:
+    """Whether the type and direction of an edge must be read, rather than known from the statement."""
+    return len(steps) > 1 or steps[0].symmetric
+
+
+def _edge(near: str, far: str, steps: tuple[Step, ...], columns: list[Any]) -> EvidenceEdge | RankedEdge:
+    whole: list[Any] = columns if _varies(steps) else [steps[0].type, steps[0].forward, *columns]
+    kind, outgoing, source, inferred, reason, *rank = whole
+    start, end = (near, far) if outgoing else (far, near)
+    edge = EvidenceEdge(start, kind, end, as_text(source), as_text(inferred), as_text(reason))
+    return RankedEdge(edge, round(rank[0], 9), rank[1]) if rank and isinstance(rank[0], int | float) else edge
 
 
 def _scanned(stage: Stage) -> str | None:

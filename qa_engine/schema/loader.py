@@ -1,6 +1,7 @@
 """Reads a schema file into the model. Every fault is reported with its key."""
 
 import codecs
+import difflib
 import tomllib
 from functools import lru_cache
 from pathlib import Path
@@ -68,7 +69,9 @@ def _build(text: str, document: Document) -> Schema:
     if extends not in (None, BUILT_IN):
         raise SchemaFault("extends", f"the only built-in schema is {BUILT_IN!r}, not {extends!r}")
     if extends:
-        document = _merge(packaged_document(f"{BUILT_IN}.toml"), document)
+        built_in = packaged_document(f"{BUILT_IN}.toml")
+        _refuse_slips(document, built_in)
+        document = _merge(built_in, document)
     if not document.get("labels"):
         raise SchemaFault("labels", f'define at least one label, or add extends = "{BUILT_IN}"')
     memory: Document = {}
@@ -90,6 +93,15 @@ def _build(text: str, document: Document) -> Schema:
         has_memory=has_memory,
         builtin_labels=frozenset(top.labels.keys() - own_labels),
     )
+
+
+def _refuse_slips(document: Document, built_in: Document) -> None:
+    """Words for a misspelt built-in label would make a new label that no node has."""
+    for name, table in document.get("labels", {}).items():
+        if name not in built_in["labels"] and isinstance(table, dict) and table.keys() == {"nouns"}:
+            for near in difflib.get_close_matches(name, built_in["labels"], 1, 0.85):
+                if name not in str(document.get("relationships")) and not name.startswith(near):
+                    raise SchemaFault(f"labels.{name}", f"there is no such built-in label; did you mean {near!r}?")
 
 
 def _with_memory(document: Document, memory: Document) -> Document:

@@ -2,6 +2,8 @@
 
 from datetime import date, timedelta
 
+from msgspec.structs import replace
+
 from qa_engine.planner import forms
 from qa_engine.planner.english import english
 from qa_engine.planner.forms import (
@@ -31,6 +33,7 @@ from qa_engine.planner.links import Links
 from qa_engine.wording.english import finite, listed, plain_value
 from qa_engine.wording.vocabulary import Vocabulary, is_event
 
+_MOST_NAMED = 3
 _BOUNDS = {">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most", "=": "exactly"}
 _LIMITS = {">": "over", ">=": "at least", "<": "under", "<=": "at most", "=": "exactly"}
 _DATE_LIMITS = {">": "after", ">=": "since", "<": "before", "<=": "until", "=": "on"}
@@ -86,7 +89,7 @@ class Reader(Vocabulary):
     def claim(self, head: forms.Whether) -> str:
         known = conjuncts(head.subject)
         rest = [part for part in conjuncts(head.of) if not any(_same(part, other) for other in known)]
-        if not known or not rest or len(rest) == len(conjuncts(head.of)):
+        if not (known or head.every) or not rest or (known and len(rest) == len(conjuncts(head.of))):
             return f"there are {self.phrase(head.of).removeprefix('the ')}"
         many = not is_one(head.subject)
         subject = ("all of " if head.every else "any of ") * many + self.phrase(head.subject)
@@ -143,6 +146,8 @@ class Reader(Vocabulary):
 
     def _named(self, nodes: Named) -> str:
         names = list(dict.fromkeys(map(self.name, nodes.nodes)))
+        if nodes.together and len(names) > _MOST_NAMED:
+            return f"those {len(nodes.nodes)} {self.noun(nodes.labels)}"
         if not self.nouns or nodes.labels <= self.links.personal:
             return listed(names, "and" if nodes.together else "or")
         labels = frozenset(node.label for node in nodes.nodes)
@@ -164,6 +169,9 @@ class Reader(Vocabulary):
             return f"{nodes} with the {'most' if best.highest else 'fewest'} {self.counted(measure.hop)}{group}"
         if isinstance(measure, Strength) and best.of == measure.hop:
             return f"{nodes} the {'most' if best.highest else 'least'}"
+        if isinstance(measure, Far) and measure.combine == ("max" if best.highest else "min"):
+            far = replace(best, labels=measure.hop.target.labels, of=measure.hop.target, measure=measure.measure)
+            return f"{nodes} {self.relative(replace(measure.hop, target=far), many)}"
         spec = self.spec(best.labels, measure.property) if isinstance(measure, Stored) else None
         timed = spec is not None and spec.type == "date"
         extreme = ("earliest", "latest") if timed else ("lowest", "highest")

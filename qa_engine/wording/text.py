@@ -48,6 +48,11 @@ class Writer:
 
     def _count(self, nodes: forms.Set, count: int) -> str:
         reader = self.reader
+        if group := next((x for x in conjuncts(nodes) if isinstance(x, Named) and not is_one(x)), None):
+            claims = [reader.predicate(x, count > 1) for x in conjuncts(nodes) if x is not group]
+            return (
+                f"{count:,} of them {' and '.join(claims)}" if claims else f"There {finite('be', count > 1)} {count:,}"
+            )
         match [x for x in conjuncts(nodes) if isinstance(x, Hop)]:
             case [Hop(link=link, target=Named(nodes=[_]) as holder) as hop] if not reader.role(link):
                 if reader.is_implied(link, nodes.labels, holder.labels):

@@ -42,12 +42,12 @@ def test_the_chart_accepts_what_earley_accepts(rules):
     oracle = lark.Lark(GRAMMAR, parser="earley", lexer=Terminals, ambiguity="forest")
     tables = build_tables(rules, lambda alias: lambda *_: [(None, 0)])
     generator, verdicts = random.Random(7), []
-    while len(verdicts) < 60:
+    while verdicts.count(True) < 30 or verdicts.count(False) < 10:
         try:
             words = sentence(rules, generator)
         except RecursionError:
             continue
-        if len(verdicts) % 2:
+        if verdicts.count(True) >= 30:
             generator.shuffle(words)
         if len(words) > 5:
             continue
@@ -58,7 +58,6 @@ def test_the_chart_accepts_what_earley_accepts(rules):
         lexemes = [Lexeme(at, at + 1, word) for at, word in enumerate(words)]
         assert bool(parse(tables, lexemes, len(words), None, 0, {}).readings) == expected, words
         verdicts.append(expected)
-    assert 8 < verdicts.count(False) < 30
 
 
 def test_a_parse_that_outgrows_its_budget_is_given_up(rules):

@@ -98,6 +98,8 @@ CONSTRUCTIONS = {
         ("Who is the expert on metallurgy?", ["ada"]),
         ("Top 2 experts on metallurgy", ["ada", "bo"]),
         ("Who in Oslo should I ask about metallurgy?", ["bo"]),
+        ("I noticed that some people own a project, and I'm wondering who they are?", ["ada", "cy"]),
+        ("Tongs depends on Bellows. Who owns it?", "ambiguous"),
     ],
     "dates": [
         ("Tickets created in 2026", ["k12", "k2", "k1"]),
@@ -106,6 +108,7 @@ CONSTRUCTIONS = {
         ("Tickets resolved last month", ["k3"]),
         ("Tickets created 2026-01-01 through 2026-01-31", ["k1"]),
         ("Tickets created between March 2025 and 10 January 2026", ["k3", "k1"]),
+        ("Resolved tickets last month", ["k3"]),
         ("Who joined last year?", ["eli-a"]),
         ("Who joined before Ada?", ["dita"]),
         ("Decisions made in Q1 2025", ["lead"]),
@@ -119,6 +122,7 @@ CONSTRUCTIONS = {
     ],
     "decisions": [
         ("Why did we adopt induction coils?", ["It is quick"]),
+        ("Why we are adopting the induction coils?", ["It is quick"]),
         ("Why did we reject pewter?", ["It is too soft"]),
         ("Why did we choose birch?", "no_evidence"),
         ("Why not birch?", ["It lasts"]),
@@ -146,6 +150,11 @@ CONSTRUCTIONS = {
         ("Who is the manager?", "not_understood"),
         ("How many years has Ada?", "not_understood"),
         ("Which tickets were not resolved until 2026?", "not_understood"),
+        ("How many tickets were open in 2025?", "not_understood"),
+        ("Who will own Bellows?", "not_understood"),
+        ("Who originally owned Bellows?", "not_understood"),
+        ("Who is available on Kiln Works?", "not_understood"),
+        ("Did we approve the pewter cast?", "not_understood"),
         ("", "not_understood"),
     ],
 }

@@ -20,6 +20,11 @@ from qa_engine.errors import InputError
         ("Which team is Eli on?", "the first one", ["kiln"]),
         ("What directly depends on Bellows?", "who owns it?", "ambiguous"),
         ("Who owns Tongs?", "Who leads Loom?", ["cy"]),
+        ("Which tickets does Bellows have?", "only critical ones", ["k1"]),
+        ("Which open tickets does Bellows have?", "and resolved?", ["k3"]),
+        ("Who joined in 2025?", "what about 2023?", ["bo"]),
+        ("Who decided on induction coils?", "why?", ["ada", "bo", "It is quick"]),
+        ("Who owns Tongs?", "who else?", "not_understood"),
     ],
 )
 def test_follow_up(ask, found, first, second, expected):

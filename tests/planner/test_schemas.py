@@ -97,6 +97,7 @@ def test_a_few_lines_extend_the_built_in_schema(database, tenant_name, workshop_
         ),
         ('labels.A.filters.f = { property = "p", above = 1 }', "labels.A.filters.f.property"),
         ('extends = "geography"', "extends"),
+        ('extends = "company"\nlabels.Decison.nouns = ["kep"]', "labels.Decison"),
     ],
 )
 def test_a_faulty_schema_is_refused_by_its_key(text, key):

@@ -38,6 +38,7 @@ _FOLLOWS = {
     "do": {"base": 0, "tensed": 0, "present": 1, "past": 1, "ing": 2, "state": 3},
     "have": {"past": -1, "tensed": 0, "base": 3, "state": 4},
     "will": {"base": 0, "tensed": 0},
+    "future": {"base": 0, "tensed": 0},
     None: {"base": 0, "present": 0, "past": 0, "tensed": 0, "ing": 1, "passive": 1, "state": 1},
 }
 _FAR_ATTACHMENT = 2
@@ -46,7 +47,15 @@ INVERTED = 3
 
 def agreement(auxiliary: str | None, condition: Condition) -> list[int]:
     """The cost of this auxiliary before this condition, or nothing if it cannot stand there."""
-    cost = _FOLLOWS[auxiliary].get(form_of(condition))
+    form, core = form_of(condition), core_of(condition)
+    if isinstance(core, Frame) and core.senses:
+        # The graph knows the future only by a date, or by what depends on what.
+        foreseen = (x.scale or (x.link and x.link.table and (x.link.table.effects or x.link.rank)) for x in core.senses)
+        if auxiliary == "future" and not any(foreseen):
+            return []
+        if auxiliary == "be" and form == "base" and core.adjuncts and any(x.scale for x in core.senses):
+            return []  # "was open in 2025" is not "was opened"
+    cost = _FOLLOWS[auxiliary].get(form)
     return [] if cost is None else [cost]
 
 
@@ -86,13 +95,14 @@ def auxiliary(domain: Domain, kind: str, condition: Condition) -> Meanings[Condi
 
 @rule
 def copula(domain: Domain, kind: str, phrase: Phrase) -> Meanings[Condition]:
-    if kind == "be":
+    # After "be", an adjective is a predicate. As a noun it would let "were open in 2025" pass for a creation date.
+    if kind == "be" and not phrase.headless:
         yield Tensed(Identity(phrase)), 0
 
 
 @rule
 def negative_copula(domain: Domain, kind: str, phrase: Phrase) -> Meanings[Condition]:
-    if kind == "be":
+    if kind == "be" and not phrase.headless:
         yield Tensed(Negation(Identity(replace(phrase, top=None)))), 0
 
 

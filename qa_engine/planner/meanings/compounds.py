@@ -30,7 +30,7 @@ from qa_engine.planner.phrases import (
 def headless(domain: Domain, quality: Quality) -> Meanings[Phrase]:
     """ "Open and critical on Atlas", where only tickets can be both."""
     if len(options := [x for x in quality.options if x.labels & domain.links.domain]) == 1:
-        yield Phrase(options[0], plural=True, modified="before"), 4
+        yield Phrase(options[0], plural=True, modified="before", headless=True), 4
 
 
 @rule
@@ -125,6 +125,7 @@ def participle(domain: Domain, frame: Frame, noun: Phrase) -> Meanings[Phrase]:
         frame.word
         or frame.object
         or frame.stranded
+        or (frame.marked and frame.form == "ing")  # "sitting on" waits for an object, and describes no noun
         or frame.form not in ("ing", "passive", "state")
         or noun.kind != "noun"
     ):

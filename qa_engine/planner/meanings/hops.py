@@ -23,6 +23,8 @@ from qa_engine.planner.forms import (
     Tally,
     Test,
     both,
+    conjuncts,
+    is_test,
     narrow,
     own_part,
 )
@@ -242,7 +244,14 @@ def _quantified(reach: Reach, head: Phrase, hop: Hop, other: Phrase, dated: tupl
     ):
         return [replace(add(head, hop), ranking=replace(ranking, per=hop))]
     exclusive = hop.link.table is not None and hop.link.table.exclusive
-    if quantifier == "every" and not frame.word and not exclusive and not reach.by_role:
+    if quantifier == "every" and frame.word == "have" and frame.subject is None:
+        # "Has all tickets resolved".
+        if not (is_test(hop.target) and conjuncts(hop.target) and other.modified in ("after", "by state")):
+            return []
+        exceptions = replace(hop, target=Not(hop.target.labels, hop.target))
+        return [add(head, both(hop, Not(labels, exceptions)))]
+    everything = other.whole and other.kind == "pronoun" and frame.form != "passive" and frame.subject is None
+    if (quantifier == "every" or everything) and not frame.word and not exclusive and not reach.by_role:
         return [add(head, both(hop, Compare(labels, Tally(hop), ">=", Count(hop.target))))]
     if isinstance(hop.target, Best) and frame.word == "have" and frame.subject is None and ranking is None:
         # "The team with the oldest ticket" compares each team's own oldest.

@@ -123,7 +123,9 @@ def superlative_property(domain: Domain, superlative: Superlative, scales: Scale
 
 @rule
 def ranked(domain: Domain, superlative: Superlative, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.kind != "name":
+    # The first owner is not the owner who joined first.
+    in_turn = superlative.follows_verb and not superlative.analytic and phrase.labels <= domain.links.animate
+    if phrase.kind != "name" and not (in_turn and phrase.role is not None):
         # "The most big cities" counts them.
         counts = phrase.plural and superlative.analytic
         yield from ((replace(x, top=None), cost + counts) for x, cost in restrict(domain, phrase, superlative))

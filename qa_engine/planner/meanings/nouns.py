@@ -47,12 +47,15 @@ def pronoun(domain: Domain, word: str) -> Meanings[Phrase]:
     if word == "we":
         yield replace(phrase, kind="we"), 0
     else:
-        yield replace(phrase, quantifier="no" if word in ("nobody", "nothing") else None), 0
+        yield (
+            replace(phrase, quantifier="no" if word in ("nobody", "nothing") else None, whole=word.startswith("every")),
+            0,
+        )
 
 
 @rule
 def pronoun_else(domain: Domain, word: str) -> Meanings[Phrase]:
-    yield from (result for phrase, _ in pronoun(domain, word) for result in other(domain, phrase))
+    yield from ((add(phrase, Mark(phrase.labels, "else")), cost) for phrase, cost in pronoun(domain, word))
 
 
 @rule
@@ -99,10 +102,10 @@ def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phra
         ):
             yield replace(result, definite=True), 0
         elif determiner == "the" or (determiner == "this" and phrase.modified in ("after", "by state")):
-            yield result if phrase.plural else _as_one(result), 0
+            yield replace(result, whole=True) if phrase.plural else _as_one(result), 0
         elif determiner != "this":
             yield (
-                replace(result, top=None, quantifier=None if determiner == "a" else determiner),
+                replace(result, top=None, whole=False, quantifier=None if determiner == "a" else determiner),
                 int(determiner == "each"),
             )
 
@@ -131,7 +134,7 @@ def predetermined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[P
     ):
         yield replace(phrase, joiner={"a": "or", "no": "neither", "every": "both"}[determiner]), 0
     elif phrase.quantifier is None and phrase.plural and determiner not in ("the", "this"):
-        yield replace(phrase, quantifier=None if determiner == "a" else determiner), 0
+        yield replace(phrase, quantifier=None if determiner == "a" else determiner, whole=False), 0
 
 
 @rule
@@ -139,7 +142,7 @@ def possessed(domain: Domain, owner: Phrase, phrase: Phrase) -> Meanings[Phrase]
     if phrase.kind == "we" or owner.kind == "we" or (owner.modified in ("after", "by state") and owner.kind != "name"):
         return
     for result, cost in restrict(domain, phrase, replace(HAVE, subject=owner)):
-        for checked, _ in bare(domain, replace(result, modified=phrase.modified or "before")):
+        for checked, _ in bare(domain, replace(result, modified=phrase.modified or "before", whole=phrase.plural)):
             yield checked, cost + (phrase.kind == "name")
 
 

@@ -56,7 +56,7 @@ _FRAGMENT = 3
 
 def asked_for(phrase: Phrase) -> Meanings[Head]:
     nodes = phrase.closed()
-    if is_plain(phrase) and not (phrase.kind == "pronoun" and isinstance(nodes, Every)):
+    if is_plain(phrase) and not (phrase.kind == "pronoun" and all(isinstance(x, Mark) for x in conjuncts(nodes))):
         yield Count(nodes) if phrase.counted else Nodes(nodes), int(phrase.role is not None)
 
 
@@ -172,7 +172,7 @@ def ask_identity(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Head]:
 @rule
 def ask_identity_tersely(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Head]:
     if not any(isinstance(part, Unknown) for part in conjuncts(phrase.set)):
-        yield from ask_identity(domain, wh, phrase)
+        yield from ((head, cost + 2 * (phrase.kind == "name")) for head, cost in ask_identity(domain, wh, phrase))
 
 
 @rule

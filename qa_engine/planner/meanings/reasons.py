@@ -132,6 +132,12 @@ def reason_of_deed(
 
 
 @rule
+def reason_of_deed_unturned(domain: Domain, doer: Phrase, deed: Phrase) -> Meanings[Head]:
+    """ "Why we are dropping the old API?" """
+    return reason_of_deed(domain, None, None, doer, deed) if doer.kind == "we" else iter(())
+
+
+@rule
 def reason_against_deed(domain: Domain, kind: str | None, doer: Phrase, negated: bool, deed: Phrase) -> Meanings[Head]:
     return reason_of_deed(domain, kind, negated, doer, deed)
 

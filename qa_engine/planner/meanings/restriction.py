@@ -19,6 +19,7 @@ from qa_engine.planner.forms import (
     conjuncts,
     either,
     narrow,
+    walk,
 )
 from qa_engine.planner.meanings.domain import (
     ONE_KEYWORD,
@@ -80,7 +81,7 @@ def restrict(domain: Domain, head: Phrase, condition: Condition) -> Meanings[Phr
             yield from _by_comparison(domain, head, condition)
         case Identity():
             yield from _identified(head, condition.phrase)
-        case Negation(of=Frame(adjuncts=[*_, Period(until=True)]) | Comparison(bound=Period(until=True))):
+        case Negation() if any(isinstance(x, Period) and x.until for x in walk(condition)):
             return  # "not resolved until May" may mean that it was resolved in May
         case Negation(of=Frame(object=Phrase(quantifier="no"))):
             yield from ((x, cost + 2) for x, cost in restrict(domain, head, condition.of))  # "has not written nothing"
@@ -130,6 +131,13 @@ def _alone(domain: Domain, labels: Labels, condition: Condition) -> Meanings[Set
 
 
 def _by_date(domain: Domain, head: Phrase, when: Condition) -> Meanings[Phrase]:
+    # "Resolved tickets last month" were resolved then, whenever they were created.
+    for state in (x for x in conjuncts(head.set) if isinstance(x, Test) and x.operator == "in" and len(x.value) == 1):
+        measure = domain.stored(state.labels, str(state.value[0]))
+        if measure.type == "date" and (test := domain.date_test(state.labels, measure, when)):
+            yield add(head, test), 1
+            if not getattr(when, "origin", False):
+                return
     for scale in domain.scales_named_by("date", head.labels):
         if isinstance(scale.measure, Stored) and (test := domain.date_test(scale.labels, scale.measure, when)):
             yield add(head, test), 1

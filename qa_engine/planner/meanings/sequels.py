@@ -144,7 +144,7 @@ def restated(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     named = [{form.span for form in walk(head) if isinstance(form, Named | Unknown)} for head in (first, second)]
     if (asked := _asked_after(domain, first)) and (whole := _referring_to(asked.of, second)):
         yield whole, 3
-    elif named[1] or not named[0]:
+    elif (named[1] or not named[0]) and not getattr(second, "bare", False):
         yield second, 1
 
 

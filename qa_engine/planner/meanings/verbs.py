@@ -183,6 +183,8 @@ def extreme_first(domain: Domain, extreme: str, frame: Frame) -> Meanings[Frame]
 def effect(domain: Domain, frame: Frame, failing: Phrase) -> Meanings[Frame]:
     if _is_open(frame) and not frame.marked:
         senses = tuple(replace(sense, preposition=None) for sense in frame.senses if sense.preposition == "if")
+        # What needs either of two things fails when both do.
+        failing = replace(failing, joiner="or") if failing.joiner in ("and", "both") else failing
         yield from _taking(domain, frame, senses, failing) if senses else ()
 
 

@@ -34,6 +34,7 @@ from qa_engine.planner.phrases import (
     core_of,
     is_negated,
     rule,
+    with_core,
 )
 
 
@@ -41,14 +42,27 @@ def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: int) -
     core = core_of(predicate)
     if isinstance(core, Frame) and core.subject is None and core.object is not None and not is_negated(predicate):
         # "Is Ada in Payments or Platform?" asks which, and "do we have any?" has no subject to test.
-        choice = core.object.joiner == "or" and core.object.kind == "name"
-        if (choice or subject.kind == "we") and is_plain(core.object):
+        named = core.object
+        choice = named.joiner == "or" and named.kind == "name"
+        if subject.kind == "we" and not core.word and named.kind == "name" and named.labels <= domain.links.reasoned:
+            # That a decision is recorded does not say that it was taken.
+            core = replace(
+                core, senses=tuple(x for x in core.senses if x.link and x.link.table and x.link.table.requires)
+            )
+        if (choice or subject.kind == "we") and is_plain(named):
             flipped = replace(core, subject=subject, object=None)
-            for phrase, extra in restrict(domain, replace(core.object, parts=(), joiner=None), flipped):
-                yield Nodes(phrase.closed()) if choice else Whether(phrase.closed(), core.object.closed()), cost + extra
+            for phrase, extra in restrict(domain, replace(named, parts=(), joiner=None), flipped):
+                yield Nodes(phrase.closed()) if choice else Whether(phrase.closed(), named.closed()), cost + extra
             return
     if not is_plain(subject):
         return
+    if (
+        isinstance(core, Frame)
+        and core.object is not None
+        and core.object.joiner == "and"
+        and not is_negated(predicate)
+    ):
+        predicate = with_core(predicate, replace(core, object=replace(core.object, joiner="both")))
     nodes = subject.closed()
     if isinstance(core, Quality) and subject.kind == "name" and not subject.parts:
         for option in core.options:
@@ -60,7 +74,12 @@ def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: int) -
             ranked = replace(holds, set=both(nodes, holds.set))
             yield Nodes(ranked.closed()), cost + extra
         elif conjuncts(holds.closed()):
-            every = subject.quantifier is not None or bool(subject.parts) or (subject.plural and subject.kind == "name")
+            every = (
+                subject.whole
+                or subject.quantifier is not None
+                or bool(subject.parts)
+                or (subject.plural and subject.kind == "name")
+            )
             yield Whether(both(nodes, holds.closed()), nodes, every), cost + extra
 
 
