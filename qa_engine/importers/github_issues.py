@@ -16,6 +16,7 @@ from qa_engine.importers.people import add_person, is_bot
 from qa_engine.importers.structured import json_items, list_in, text_in, value_in
 
 _PAGE = re.compile(r"https?://([^/@]+/[^/]+/[^/]+)/(issues|pull)/(\d+)")
+_BUG_LABEL = re.compile(r"\W*(?:(?:kind|type)\W+)?bug\W*", re.IGNORECASE)
 _BLOCKING = re.compile(
     r"^[ \t>*-]*(?:\[[ x]\] \**)?(blocked by|depends on|blocks)[*: ]+(#\d+(?:(?:,|,? and|) +#\d+|,#\d+)*)",
     re.IGNORECASE | re.MULTILINE,
@@ -105,6 +106,7 @@ def _add_ticket(
         keys=[f"github:{scope}#{number}"],
         aliases=[f"{prefix}#{number}" for prefix in ("", "issue ", full_name.rpartition("/")[2], full_name)],
         status={"open": "open", "closed": "resolved"}.get(state),
+        type=_type_of(issue),
         resolution=text_in(issue, "statereason").lower().replace("_", " ") if state == "closed" else None,
         created=created,
         resolved=closed if state == "closed" else None,
@@ -119,6 +121,16 @@ def _add_ticket(
     return ticket
 
 
+def _labels(issue: Issue) -> list[str]:
+    return [name for label in list_in(issue, "labels") if (name := text_in(label, "name") or text_in(label))]
+
+
+def _type_of(issue: Issue) -> str | None:
+    """Most repositories set no issue type, and mark their bugs with a label."""
+    is_bug = any(_BUG_LABEL.fullmatch(name) for name in _labels(issue))
+    return text_in(issue, "type", "name") or text_in(issue, "issuetype", "name") or ("Bug" if is_bug else None)
+
+
 def _add_links(findings: Findings, issue: Issue, scope: str, ticket: Claim, place: str) -> None:
     people = [("ASSIGNED_TO", each) for each in list_in(issue, "assignees") or list_in(issue, "assignee")]
     # To close an issue as a duplicate, or as not planned, is not to resolve it.
@@ -130,9 +142,8 @@ def _add_links(findings: Findings, issue: Issue, scope: str, ticket: Claim, plac
             findings.skip("bots", login)
         elif login.strip("@"):
             ticket.link(relationship, add_person(findings, place, name=text_in(user, "name"), handles=[login]), place)
-    for label in list_in(issue, "labels"):
-        if name := text_in(label, "name") or text_in(label):
-            ticket.link("ABOUT", findings.topic(name, place), place)
+    for name in _labels(issue):
+        ticket.link("ABOUT", findings.topic(name, place), place)
     for field in ("blocking", "blockedby"):
         for other in list_in(issue, field, "nodes") or list_in(issue, field):
             page = _PAGE.match(text_in(other, "url"))

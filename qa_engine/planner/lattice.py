@@ -235,7 +235,21 @@ class Lattice:
                     break
                 new = not plain if holds_name else foreign or (capitals and not plain)
                 edge = token.text and (token.word not in words.function_words or marked)
-                if new and edge and (end == len(tokens) or not tokens[end].glued) and token.quote == first.quote:
+                # In "which stories are open", the word stands where only a noun can.
+                is_noun = (
+                    not capitals
+                    and start
+                    and tokens[start - 1].word in ("which", "many")
+                    and end < len(tokens)
+                    and tokens[end].word in words.clause_words
+                )
+                if (
+                    new
+                    and edge
+                    and not is_noun
+                    and (end == len(tokens) or not tokens[end].glued)
+                    and token.quote == first.quote
+                ):
                     name = Unknown(self.links.labels, self.text((start, end)), self.span((start, end)))
                     cut = any(x.start < start < x.end or x.start < end < x.end for x in surely)
                     yield Lexeme(start, end, "NAME", Phrase(name, kind="name"), cost + 2 * cut)

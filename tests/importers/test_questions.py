@@ -26,7 +26,7 @@ CATALOG = """
     metadata: {name: checkout}
     spec: {owner: payments, dependsOn: ["resource:orders-db"]}
 """
-ISSUE = {"number": 7, "title": "Rounding is off", "state": "OPEN", "assignees": [{"login": "bol"}]}
+ISSUE = {"number": 7, "title": "Rounding is off", "state": "OPEN", "assignees": [{"login": "bol"}], "labels": ["bug"]}
 EXPORTS = {
     "out/staff.csv": "Name,Email,GitHub,Team,Manager\nAda Obi,ada@example.com,,Payments,\n"
     "Bo Lind,bo@example.com,bol,Payments,Ada Obi\n",
@@ -74,6 +74,7 @@ def ask(company):
         ("who wrote README.md?", {"Ada Obi"}, "shop commit "),
         ("what does checkout depend on?", {"orders-db"}, "shop/catalog-info.yaml:4"),
         ("who is in the team that owns checkout?", {"Ada Obi", "Bo Lind"}, "staff.csv:"),
+        ("which bugs are open?", {"Rounding is off"}, "issues.json:1"),
         ("what blocks PAY-2?", {"Add VAT"}, "jira.csv:2"),
         ("who does the assignee of #7 report to?", {"Ada Obi"}, "issues.json:1"),
         ("who participated in threads about terraform?", {"Bo Lind"}, "ops/2024-01-05.json:1"),

@@ -152,6 +152,7 @@ CONSTRUCTIONS = {
         ("Which tickets were not resolved until 2026?", "not_understood"),
         ("How many tickets were open in 2025?", "not_understood"),
         ("Who will own Bellows?", "not_understood"),
+        ("Which stories are open?", "not_understood"),
         ("Who originally owned Bellows?", "not_understood"),
         ("Who is available on Kiln Works?", "not_understood"),
         ("Did we approve the pewter cast?", "not_understood"),
