@@ -4,7 +4,7 @@ from datetime import date
 from itertools import islice
 from typing import Any
 
-from qa_engine.answer import Answer
+from qa_engine.answer import Answer, EvidenceNode
 from qa_engine.answering import conversation, notes, suggestions
 from qa_engine.answering.choosing import Outcome, Verdict, decide, execute
 from qa_engine.answering.examples import sampled_questions
@@ -13,6 +13,7 @@ from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import words_of
 from qa_engine.planner.english import english
 from qa_engine.planner.forms import Help, Named, Nodes, Not, Values, walk
+from qa_engine.planner.names import Candidate
 from qa_engine.planner.planner import Plan
 from qa_engine.query.evidence import items_of
 from qa_engine.wording.english import listed
@@ -205,12 +206,17 @@ def _not_understood(setting: Setting, plan: Plan) -> Answer:
 
 
 def _unknown_asker(setting: Setting, plan: Plan, stuck: str) -> str | None:
-    if "me" in setting.referents:
+    """A first-person word, if the question could be read once it stood for someone."""
+    question, known = plan.lattice.question, setting.referents
+    said = (question[x.start : x.end] for x in reversed(plan.lattice.tokens) if x.word in conversation.FIRST_PERSON)
+    word = stuck if stuck.lower() in conversation.FIRST_PERSON else next(said, None)
+    if word is None or "me" in known:
         return None
-    words = [x.word for x in plan.lattice.tokens]
-    return (
-        stuck if stuck.lower() in conversation.FIRST_PERSON else next((x for x in ("my", "i") if x in words[1:]), None)
-    )
+    anyone = [[Candidate(EvidenceNode("", label, ""), (label,))] for label in sorted(setting.links.personal)]
+    setting.referents = {**known, "me": anyone}
+    is_read = bool(setting.plan(question).costs)
+    setting.referents = known
+    return word if is_read else None
 
 
 def _from_memory(setting: Setting, plan: Plan, verdict: Verdict) -> Answer | None:

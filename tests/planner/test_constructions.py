@@ -13,6 +13,7 @@ CONSTRUCTIONS = {
         ("By whom is Bellows owned?", OWNERS),
         ("Who is Bellows's owner?", OWNERS),
         ("Whose is Tongs?", ["cy"]),
+        ("What documents are there that reference Bellows?", ["run"]),
         ("Which team is bmarsh on?", ["kiln"]),
         ("Who wrote the decision to adopt induction coils?", ["ada", "bo"]),
         ("who posted in #workshop", ["ada", "cy"]),

@@ -64,6 +64,7 @@ def test_first_person(found, question, expected):
 
 def test_first_person_needs_one_known_asker(ask):
     assert "who is asking" in ask("Who is my manager?").text
+    assert "who is asking" not in ask("I'd like to know who Tongs Bellows owns by").text
     for asker in ("Eli", "Nobody Here"):
         with pytest.raises(InputError, match=asker):
             ask("Who is my manager?", asker=asker)
