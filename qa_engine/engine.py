@@ -1,6 +1,5 @@
 """The Python API. The command line, HTTP and MCP are thin fronts over it."""
 
-import re
 from datetime import date
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -8,6 +7,7 @@ from typing import IO, TYPE_CHECKING, Any
 from qa_engine.answer import Answer
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Database, Tenant
+from qa_engine.graph.validation import SURROGATE
 
 if TYPE_CHECKING:
     from qa_engine.graph.loading import LoadReport
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
 
 MAX_QUESTION_LENGTH = 1000
 MAX_LIMIT = 10_000
-_UNENCODABLE = re.compile("[\ud800-\udfff]")
 
 
 class Engine:
@@ -135,4 +134,4 @@ class Engine:
 def _checked(text: str, what: str) -> str:
     if len(text) > MAX_QUESTION_LENGTH:
         raise InputError(f"{what} may have at most {MAX_QUESTION_LENGTH:,} characters, and this has {len(text):,}.")
-    return text if text.isascii() else _UNENCODABLE.sub("\ufffd", text)
+    return text if text.isascii() else SURROGATE.sub("\ufffd", text)

@@ -13,14 +13,14 @@ from qa_engine.graph.cypher import identifier
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import fold, words_of
 from qa_engine.planner.english import english
-from qa_engine.query.lookup import evidence_node
+from qa_engine.query.lookup import NODE_COLUMNS, evidence_node
 from qa_engine.wording.reading import Reader
 
 _LONGEST_BEGUN_NAME = 4  # words
 _MOST_NODES = 20
 _PLAIN = 2
 _TRIES_PER_COMPLETION = 5
-_NODE = "RETURN n._id, n._label, n.name, n.source, n.url"
+_NODE = f"RETURN {NODE_COLUMNS}"
 
 
 def complete(tenant: Tenant, prefix: str, limit: int) -> list[str]:

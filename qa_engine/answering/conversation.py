@@ -143,7 +143,7 @@ def restated(setting: Setting, question: str, context: Context) -> list[str]:
 def _with_other_word(setting: Setting, earlier: str, word: str) -> list[str]:
     """ "What about 2024?" and "and resolved?" take the place of the earlier question's date or adjective."""
     word = re.sub(r"^(the|in) | ones?$", "", word, flags=re.I)
-    new, old = (setting.plan(text, plainly=True).lattice for text in (word, earlier))
+    new, old = setting.lattice(word), setting.lattice(earlier)
     lexeme = next(
         (x for x in new.vocabulary if x.terminal in _SWAPPED and (x.start, x.end) == (0, len(new.tokens))), None
     )

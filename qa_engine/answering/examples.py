@@ -7,7 +7,7 @@ from qa_engine.answering.setting import Setting
 from qa_engine.graph.cypher import identifier
 from qa_engine.planner.forms import Link
 from qa_engine.planner.links import Links
-from qa_engine.query.lookup import evidence_node
+from qa_engine.query.lookup import NODE_COLUMNS, evidence_node
 from qa_engine.wording.english import finite
 from qa_engine.wording.reading import Reader
 
@@ -91,7 +91,7 @@ def _an_object(setting: Setting, link: Link) -> EvidenceNode | None:
         cypher = (
             f"MATCH (m){pattern}(n:{identifier(label)}) WITH m, n LIMIT {_SAMPLE} "
             f"WITH m, n {current}WITH n, count(m) AS edges "
-            "RETURN n._id, n._label, n.name, n.source, n.url ORDER BY edges DESC, n._id LIMIT 1"
+            f"RETURN {NODE_COLUMNS} ORDER BY edges DESC, n._id LIMIT 1"
         )
         for row in setting.tenant.read(cypher, {"hidden": next(iter(hidden.values()), None)}):
             return evidence_node(*row)

@@ -34,7 +34,7 @@ def standing(outcome: Outcome, links: Links, statuses: Mapping[str, object]) -> 
     """Names the successor of each superseded node that was asked about, and says which were turned down."""
     statements = outcome.statements
     valued = (row.node for row in outcome.result.rows[:_MOST_NOTES] if row.node and row.value is not None)
-    asked = dict.fromkeys([*(node for nodes in outcome.meant.values() for node in nodes), *valued])
+    asked = dict.fromkeys([*named_nodes(outcome), *valued])
     nodes = [x for x in asked if links.schema.labels[x.label].hidden or links.schema.labels[x.label].declined]
     shown = {row.node.id for row in outcome.result.rows if row.node}
     for node in nodes[:_MOST_NOTES]:

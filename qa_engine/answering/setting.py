@@ -6,6 +6,7 @@ from datetime import date
 from qa_engine.caching import built_once
 from qa_engine.graph.meta import TenantInfo
 from qa_engine.graph.tenant import Tenant
+from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import Lexicon, closed_class_lexicon, schema_lexicon, value_lexicon
 from qa_engine.planner.links import Links
 from qa_engine.planner.planner import Plan, Planner, Words
@@ -49,6 +50,11 @@ class Setting:
         if self._vocabulary is None:
             self._vocabulary = _vocabulary(self.info.schema, tuple(self.info.values.items()))
         return self._vocabulary
+
+    def lattice(self, text: str) -> Lattice:
+        """The classes of its words, with no names looked up and nothing parsed."""
+        links, lexicon = self._words()
+        return Lattice(text, Words(text).tokens, lexicon, links, self.today)
 
     def plan(self, question: str, plainly: bool = False) -> Plan:
         words = Words(question)

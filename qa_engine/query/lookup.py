@@ -9,8 +9,9 @@ from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import LONGEST_KEY, node_key
 from qa_engine.planner.names import ID_MARK, Candidate
 
+NODE_COLUMNS = "n._id, n._label, n.name, n.source, n.url"  # what `evidence_node` takes
 _IS_RULE = "n.kind = 'rule' AND n.pattern IS NOT NULL"
-_NODE = f"n._id, n._label, n.name, n.source, n.url, labels(n), n.aliases, {_IS_RULE}, n.status"
+_NODE = f"{NODE_COLUMNS}, labels(n), n.aliases, {_IS_RULE}, n.status"
 _BY_KEY = f"UNWIND $keys AS key MATCH (n:Entity) WHERE key IN n._keys RETURN key, [{_NODE}] AS node"
 _BY_ID = f"UNWIND $ids AS key MATCH (n:Entity {{_k: key}}) RETURN '{ID_MARK}' + n._id AS key, [{_NODE}] AS node"
 _TOKEN = "MATCH (m:_Meta) RETURN m.token AS key, null AS node"

@@ -34,7 +34,7 @@ from qa_engine.planner.forms import (
     walk,
 )
 from qa_engine.query.closures import shortest_path
-from qa_engine.query.lookup import as_text, evidence_node
+from qa_engine.query.lookup import NODE_COLUMNS, as_text, evidence_node
 from qa_engine.query.sets import MOST_COUNTED_IN_EVIDENCE, Finder, Matches, combined
 from qa_engine.query.statements import Match, Proof, RankedEdge, Stage, Statements
 from qa_engine.schema import Schema
@@ -233,7 +233,7 @@ def _summary(head: Summary, finder: Finder) -> Result:
             "WITH n0, r, n WHERE n._label <> 'Memory' OR coalesce(n.status, '') <> 'superseded' "
             f"WITH r, n, startNode(r) = n0 AS outgoing ORDER BY {order}n.name, n._id "
             "RETURN type(r), outgoing, n._label, count(n), "
-            f"collect([n._id, n._label, n.name, n.source, n.url, r.source, r.inferred])[0..{NEIGHBOURS_IN_SUMMARY}]"
+            f"collect([{NODE_COLUMNS}, r.source, r.inferred])[0..{NEIGHBOURS_IN_SUMMARY}]"
         )
         types = [name for name in statements.schema.relationships if _is_fact(name, statements.schema)]
         proof, result.neighbours[key] = match.proof, []

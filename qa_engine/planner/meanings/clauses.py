@@ -1,5 +1,8 @@
 """Rules for predicates and relative clauses: auxiliaries, negation, conjunction and gaps."""
 
+from itertools import product
+from typing import Literal
+
 from msgspec.structs import replace
 
 from qa_engine.planner.forms import Depth, Named, Test, either
@@ -178,22 +181,25 @@ def _sharing(first: Condition, second: Condition) -> Condition:
     return with_core(first, replace(one, senses=senses, object=two.object, marked=True)) if senses else first
 
 
+def _joined(
+    firsts: Meanings[Condition], seconds: Meanings[Condition], joiner: Literal["and", "or"]
+) -> Meanings[Condition]:
+    for (one, cost), (two, extra) in product(firsts, seconds):
+        yield Junction((one, two), joiner), cost + extra
+
+
 @rule
 def gapped_either(
     domain: Domain, kind: str | None, subject: Phrase, first: Condition, second: Condition
 ) -> Meanings[Condition]:
-    for one, cost in gapped_clause(domain, kind, subject, first):
-        yield from (
-            (Junction((one, two), "or"), cost + extra) for two, extra in gapped_clause(domain, kind, subject, second)
-        )
+    return _joined(gapped_clause(domain, kind, subject, first), gapped_clause(domain, kind, subject, second), "or")
 
 
 @rule
 def gapped_both(
     domain: Domain, kind: str | None, subject: Phrase, first: Condition, second: Condition
 ) -> Meanings[Condition]:
-    for either_one, cost in gapped_either(domain, kind, subject, first, second):
-        yield replace(either_one, joiner="and"), cost
+    return _joined(gapped_clause(domain, kind, subject, first), gapped_clause(domain, kind, subject, second), "and")
 
 
 @rule
@@ -201,10 +207,7 @@ def gapped_but(
     domain: Domain, kind: str | None, subject: Phrase, first: Condition, second: Condition
 ) -> Meanings[Condition]:
     """The second half has an auxiliary of its own: "does Ada work on but does not own"."""
-    for one, cost in gapped_clause(domain, kind, subject, first):
-        yield from (
-            (Junction((one, two), "and"), cost + extra) for two, extra in gapped_clause(domain, None, subject, second)
-        )
+    return _joined(gapped_clause(domain, kind, subject, first), gapped_clause(domain, None, subject, second), "and")
 
 
 @rule

@@ -40,16 +40,6 @@ def property_value(domain: Domain, scales: Scales, quality: Quality) -> Meanings
 
 
 @rule
-def in_property_value(domain: Domain, scales: Scales, quality: Quality) -> Meanings[Quality]:
-    return value_of(domain, quality, scales)
-
-
-@rule
-def in_value_property(domain: Domain, quality: Quality, scales: Scales) -> Meanings[Quality]:
-    return value_of(domain, quality, scales)
-
-
-@rule
 def in_value(domain: Domain, preposition: Frame, quality: Quality) -> Meanings[Quality]:
     def takes(option: Set) -> bool:
         specs = [
@@ -82,11 +72,6 @@ def and_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Qua
     )
     if options:
         yield Quality(options), 0
-
-
-@rule
-def listed_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
-    return and_quality(domain, first, second)
 
 
 @rule
