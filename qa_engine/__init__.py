@@ -4,12 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from qa_engine.answer import Answer, Evidence, EvidenceEdge, EvidenceNode, Item
+    from qa_engine.answer import Answer, Column, Evidence, EvidenceEdge, EvidenceNode, Item, Quote, Revision, Table
     from qa_engine.engine import Engine
     from qa_engine.errors import DatabaseUnavailableError, InputError, QAError, QueryTimeoutError, UnknownTenantError
 
 __all__ = [
     "Answer",
+    "Column",
     "DatabaseUnavailableError",
     "Engine",
     "Evidence",
@@ -19,6 +20,9 @@ __all__ = [
     "Item",
     "QAError",
     "QueryTimeoutError",
+    "Quote",
+    "Revision",
+    "Table",
     "UnknownTenantError",
 ]
 

@@ -5,6 +5,9 @@ from typing import Any, Literal
 import msgspec
 
 Status = Literal["answered", "no_evidence", "ambiguous", "not_understood"]
+# Why there is no answer: the graph has this kind of fact and none fits; it lacks a name in the question; nothing of
+# this kind was ever imported; or the question was not understood.
+Cause = Literal["none_fits", "unknown_name", "not_imported", "not_understood"]
 
 
 class EvidenceNode(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -16,7 +19,10 @@ class EvidenceNode(msgspec.Struct, frozen=True, omit_defaults=True):
 
 
 class EvidenceEdge(msgspec.Struct, frozen=True, omit_defaults=True):
-    """An edge in its stored direction. `inferred` says how an importer concluded what its source does not state."""
+    """An edge in its stored direction. `inferred` says how an importer concluded what its source does not state.
+
+    A dependency has the `kind` and `version` that its manifest gives.
+    """
 
     start: str
     type: str
@@ -24,6 +30,8 @@ class EvidenceEdge(msgspec.Struct, frozen=True, omit_defaults=True):
     source: str | None = None
     inferred: str | None = None
     reason: str | None = None
+    kind: str | None = None
+    version: str | None = None
 
 
 class Evidence(msgspec.Struct):
@@ -41,8 +49,48 @@ class Item(msgspec.Struct, kw_only=True, omit_defaults=True):
     of: EvidenceNode | None = None
     strength: float | None = None
     evidence_count: int | None = None
+    path: str | None = None  # of a file, folder or package, in its repository
+    commit: str | None = None  # a commit's whole hash
     details: dict[str, Any] | None = None
     evidence: Evidence
+
+
+class Quote(msgspec.Struct, kw_only=True, omit_defaults=True):
+    """A passage of the organisation's own text, word for word. It is something to read, never a claim."""
+
+    text: str
+    match: Literal["close", "loose"]
+    title: str
+    heading: str | None = None
+    path: str | None = None
+    lines: tuple[int, int] | None = None
+    date: str | None = None
+    source: str | None = None
+    url: str | None = None
+    status: str | None = None  # such as "superseded", where the text no longer holds
+    id: str | None = None  # the node that it is from
+    label: str | None = None
+    marks: list[tuple[int, int]] = []  # where the words that matched start and end in `text`
+
+
+class Column(msgspec.Struct, frozen=True):
+    name: str
+    type: str
+
+
+class Table(msgspec.Struct):
+    """A cell is a node's name, a value, a list of those, or null."""
+
+    columns: list[Column]
+    rows: list[list[Any]]
+
+
+class Revision(msgspec.Struct, frozen=True, omit_defaults=True):
+    """The commit at which a repository was imported."""
+
+    repository: str
+    commit: str
+    date: str | None = None
 
 
 class Answer(msgspec.Struct, kw_only=True):
@@ -61,6 +109,13 @@ class Answer(msgspec.Struct, kw_only=True):
     synthetic: bool = False
     context: dict[str, Any] | None = None
     explanation: dict[str, Any] | None = None
+    offset: int = 0
+    table: Table | None = None
+    quotes: list[Quote] = []
+    memories: list[Item] | None = None  # what agents noted, shown beside an answer that the facts do not give
+    cause: Cause | None = None
+    imported_at: list[Revision] | None = None
+    used_context: bool = False
 
     def to_dict(self) -> dict[str, Any]:
         fields: dict[str, Any] = msgspec.to_builtins(self)

@@ -11,7 +11,7 @@ from qa_engine.planner.lexicon import Lexicon, closed_class_lexicon, schema_lexi
 from qa_engine.planner.links import Links
 from qa_engine.planner.planner import Plan, Planner, Words
 from qa_engine.planner.pronouns import Referents
-from qa_engine.query.lookup import GraphNames
+from qa_engine.query.lookup import GraphNames, as_asked
 from qa_engine.schema import Schema
 
 Vocabulary = tuple[Links, Lexicon]
@@ -39,7 +39,7 @@ class Setting:
     @property
     def info(self) -> TenantInfo:
         if self._info is None:
-            self._info = self.tenant.info(self.index.token)
+            self._info = as_asked(self.tenant.info(self.index.token))
         return self._info
 
     @property

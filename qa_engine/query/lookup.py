@@ -2,14 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from qa_engine.answer import EvidenceNode
+from qa_engine.graph.meta import TenantInfo, categories
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import LONGEST_KEY, node_key
 from qa_engine.planner.names import ID_MARK, Candidate
+from qa_engine.schema.loader import without_repositories
 
 NODE_COLUMNS = "n._id, n._label, n.name, n.source, n.url"  # what `evidence_node` takes
+_REPOSITORY_CATEGORIES = (("File", "language"), ("Project", "ecosystem"), ("Rule", "dialect"))
 _IS_RULE = "n.kind = 'rule' AND n.pattern IS NOT NULL"
 _NODE = f"{NODE_COLUMNS}, labels(n), n.aliases, {_IS_RULE}, n.status"
 _BY_KEY = f"UNWIND $keys AS key MATCH (n:Entity) WHERE key IN n._keys RETURN key, [{_NODE}] AS node"
@@ -34,6 +38,14 @@ def evidence_node(node_id: str, label: str, name: Any, source: Any, url: Any) ->
 
 def as_text(value: object) -> str | None:
     return value if isinstance(value, str) else None
+
+
+def as_asked(info: TenantInfo) -> TenantInfo:
+    """The words for files, commits and packages count only in a tenant that holds some."""
+    if any(info.values.get(category) for category in _REPOSITORY_CATEGORIES):
+        return info
+    schema = without_repositories(info.schema)
+    return replace(info, schema=schema, values={key: info.values[key] for key in categories(schema)})
 
 
 def _is_rule(columns: list[Any]) -> bool:

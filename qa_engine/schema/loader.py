@@ -3,6 +3,7 @@
 import codecs
 import difflib
 import tomllib
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
@@ -16,6 +17,7 @@ from qa_engine.schema.model import Filter, Label, Property, Relationship, Schema
 
 BUILT_IN = "company"
 MEMORY_FILES = ("memory.toml", "lessons.toml")
+REPOSITORY_FILE = "repository.toml"
 LARGEST_FILE = 1_000_000
 _LABEL_SECTIONS: dict[str, type[Table]] = {"properties": Property, "filters": Filter, "sizes": Size}
 
@@ -54,24 +56,36 @@ def read_schema(path: Path | str) -> Schema:
 def parse_schema(text: str = "", origin: str = "schema") -> Schema:
     """The schema that `text` describes; the empty text stands for the built-in one."""
     try:
-        document = tomllib.loads(text) if text else {"extends": BUILT_IN}
-        schema = _build(text, document)
-        check_schema(schema)
+        document = _document(text)
+        if document.get("extends"):
+            # A schema that has its own meaning for one of these names goes without.
+            with suppress(SchemaFault):
+                return _build(text, document, repositories=True)
+        return _build(text, document, repositories=False)
     except (tomllib.TOMLDecodeError, SchemaFault) as error:
         raise InputError(f"{origin}: {error}") from error
     except RecursionError as error:
         raise InputError(f"{origin}: the schema is nested too deeply") from error
-    return schema
 
 
-def _build(text: str, document: Document) -> Schema:
+@lru_cache(maxsize=64)
+def without_repositories(schema: Schema) -> Schema:
+    """For asking of a tenant that holds no repository, where "module" and "library" still mean a project."""
+    return _build(schema.source, _document(schema.source), repositories=False) if schema.has_repositories else schema
+
+
+def _document(text: str) -> Document:
+    return tomllib.loads(text) if text else {"extends": BUILT_IN}
+
+
+def _build(text: str, document: Document, *, repositories: bool) -> Schema:
     extends = _convert(document, _TopLevel, "").extends
     if extends not in (None, BUILT_IN):
         raise SchemaFault("extends", f"the only built-in schema is {BUILT_IN!r}, not {extends!r}")
     if extends:
         built_in = packaged_document(f"{BUILT_IN}.toml")
         _refuse_slips(document, built_in)
-        document = _merge(built_in, document)
+        document = _merge(_with_repositories(built_in, document) if repositories else built_in, document)
     if not document.get("labels"):
         raise SchemaFault("labels", f'define at least one label, or add extends = "{BUILT_IN}"')
     memory: Document = {}
@@ -82,7 +96,7 @@ def _build(text: str, document: Document) -> Schema:
     if has_memory:
         document = _with_memory(document, memory)
     top = _convert(document, _TopLevel, "")
-    return Schema(
+    schema = Schema(
         source=text,
         labels={name: _label(table, f"labels.{name}") for name, table in top.labels.items()},
         relationships=_tables(top.relationships, Relationship, "relationships"),
@@ -92,7 +106,28 @@ def _build(text: str, document: Document) -> Schema:
         prefer_after_the=top.prefer_after_the,
         has_memory=has_memory,
         builtin_labels=frozenset(top.labels.keys() - own_labels),
+        has_repositories=repositories,
     )
+    check_schema(schema)
+    return schema
+
+
+def _with_repositories(built_in: Document, own: Document) -> Document:
+    addition = dict(packaged_document(REPOSITORY_FILE))
+    withdrawn = addition.pop("withdrawn")
+    for section in ("labels", "relationships", "paths"):
+        for name in addition[section].keys() - built_in[section].keys():
+            table = own.get(section, {}).get(name)
+            if isinstance(table, dict) and (section == "labels" or "from" in table):
+                raise SchemaFault(f"{section}.{name}", "the repository schema has this name too")
+    return _merge(_without(built_in, withdrawn), addition)
+
+
+def _without(base: Document, withdrawn: Document) -> Document:
+    kept = dict(base)
+    for key, value in withdrawn.items():
+        kept[key] = _without(base[key], value) if isinstance(value, dict) else [x for x in base[key] if x not in value]
+    return kept
 
 
 def _refuse_slips(document: Document, built_in: Document) -> None:
@@ -130,7 +165,9 @@ def _as_paths(relationship: str, tables: Document) -> Document:
     return {name: {**table, "via": [relationship]} for name, table in tables.items()}
 
 
+@lru_cache
 def packaged_document(name: str) -> Document:
+    """Shared among callers, so none may change it."""
     return tomllib.loads(grammar_file(name).read_text("utf-8"))
 
 

@@ -123,6 +123,7 @@ class Schema(msgspec.Struct, frozen=True, kw_only=True, eq=False):
     prefer_after_the: Words
     has_memory: bool
     builtin_labels: frozenset[str]  # those of memory and lessons, whose words give way to the domain's
+    has_repositories: bool = False  # it has the labels and words of grammar/repository.toml
 
     def allows(self, start_label: str, relationship: str, end_label: str) -> bool:
         found = self.relationships.get(relationship)
