@@ -1,30 +1,21 @@
-"""A folder of source files: where its repository starts, what it is called, and how git is run on it."""
+"""A folder of source files: where its repository starts, what it is called, and what it holds."""
 
 import os
 import re
-import subprocess
-import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
-from qa_engine.errors import InputError, QAError
+from qa_engine.errors import InputError
 from qa_engine.importers.claims import PART_MARK, Claim, Findings, Options, exact_name
-from qa_engine.importers.files import LARGEST_PAGE, is_foreign, place_name, read_text, stays_inside, walk
+from qa_engine.importers.files import LARGEST_PAGE, check_size, decode, is_foreign, peek, place_name, stays_inside, walk
+from qa_engine.importers.history.git_process import Blobs, run_git
 
-# A repository's own configuration can name programs for git to run, and files outside it to read.
-_SAFE_SETTINGS = (
-    "core.fsmonitor=false",
-    f"core.hooksPath={os.devnull}",
-    f"core.excludesFile={os.devnull}",
-    f"diff.orderFile={os.devnull}",
-    f"mailmap.file={os.devnull}",
-    "log.showSignature=false",
-    "log.showRoot=true",
-)
-_OFFLINE = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "GIT_FLUSH": "0"}
-_USER_SETTINGS = ("GIT_CONFIG_GLOBAL", "GIT_CONFIG_SYSTEM", "GIT_CONFIG_NOSYSTEM", "GIT_EXEC_PATH")
+UNSEEN_FILES = "files whose content this clone lacks (what they gave before is kept)"
+SUBMODULE = "160000"  # its mode in a tree
+
+_PEEKED_BYTES = 64 * 1024
 _REMOTE = re.compile(r"(?:(?:https?|ssh|git)://)?(?:[^/]*@)?([\w-]+(?:\.[\w-]+)+)(?::\d+/|[:/])/?([\w.~/-]+)")
 _INNER_FOLDERS = frozenset(["doc", "docs", "adr", "adrs", "decisions", "architecture", ".github", ".gitlab"])
 
@@ -49,6 +40,7 @@ class Checkout:
         self.remote = f"{found[1]}/{found[2].rstrip('/').removesuffix('.git')}" if found else ""
         self.name = self.remote.rpartition("/")[2] or self.root.name or "root"
         self.scope = (options.source or self.remote or place_name(self.root)).lower()
+        self._store = Blobs(self.root)
 
     def findings(self, kind: str) -> Findings:
         return Findings(f"{kind}:{self.scope}" + (PART_MARK + self.prefix if self.prefix else ""))
@@ -59,14 +51,45 @@ class Checkout:
     def place(self, file: str, line: int | None = None) -> str:
         return f"{self.name}/{file}" + (f":{line}" if line else "")
 
+    @cached_property
+    def forge(self) -> str | None:
+        """The repository's page, where the form of its addresses is known."""
+        return f"https://{self.remote}" if re.match(r"git(?:hub|lab)\.", self.remote) else None
+
     def url(self, file: str) -> str | None:
-        if not re.match(r"git(?:hub|lab)\.", self.remote):
-            return None
-        return f"https://{self.remote}/blob/HEAD/{quote(file, errors='replace')}"
+        return self.forge and f"{self.forge}/blob/HEAD/{quote(file, errors='replace')}"
+
+    @cached_property
+    def head(self) -> str:
+        """The commit that is checked out, or "" before the first."""
+        return "".join(self.git("rev-list", "-n1", "--ignore-missing", "HEAD", "--")).strip() if self.is_git else ""
+
+    @cached_property
+    def tree(self) -> dict[str, tuple[str, str]]:
+        """The mode and object of every path at HEAD, whatever the work tree holds."""
+        entries = (line.split("\t", 1) for line in self.git("ls-tree", "-rz", self.head)) if self.head else ()
+        return {path: (about[:6], about.rpartition(" ")[2]) for about, path in entries}
 
     @cached_property
     def tracked(self) -> list[str]:
-        return sorted(set(self.git("ls-files", "-z"))) if self.is_git else []
+        return sorted(path for path, (mode, _) in self.tree.items() if mode != SUBMODULE)
+
+    @cached_property
+    def blobs(self) -> dict[str, str]:
+        """The hash of each tracked file that is not a link."""
+        return {path: blob for path, (mode, blob) in self.tree.items() if mode.startswith("100")}
+
+    @cached_property
+    def missing(self) -> set[str]:
+        """The tracked files whose content is neither in the clone nor in its work tree."""
+        return {path for path, blob in self.blobs.items() if blob in self._absent and not self._is_on_disk(path)}
+
+    @cached_property
+    def _absent(self) -> set[str]:
+        if not self.head:
+            return set()
+        listed = "".join(self.git("rev-list", "--objects", "--missing=print", "--quiet", self.head + "^{tree}", "--"))
+        return {line[1:] for line in listed.split("\n") if line.startswith("?")}
 
     @cached_property
     def files(self) -> list[str]:
@@ -74,7 +97,7 @@ class Checkout:
         if not self.given.is_dir():
             return [self.prefix]
         if self.is_git and not self.prefix:
-            new = self.git("ls-files", "-z", "--others", "--exclude-standard")
+            new = self.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
             return sorted(file for file in {*self.tracked, *new} if not is_foreign(file))
         return [f"{self.prefix}/{file}".lstrip("/") for file in walk(self.given)]
 
@@ -84,45 +107,73 @@ class Checkout:
         return [(self.boundary / file).relative_to(self.root).as_posix() for file in walk(self.boundary)]
 
     def can_read(self, file: str, findings: Findings | None = None) -> bool:
+        """A tracked file that the work tree lacks counts, so that a sparse clone takes nothing away."""
         if stays_inside(self.boundary, self.root / file):
-            return os.path.isfile(self.root / file)  # noqa: PTH113 (Path.is_file raises for a name that is too long)
+            return self._is_on_disk(file) or file in self.blobs
         if findings:
             findings.skip("links that lead out of the folder", self.place(file))
         return False
 
     def read(self, file: str) -> str:
-        return read_text(self.root / file, self.place(file), LARGEST_PAGE)
+        """The file as it is in the work tree, or failing that at HEAD."""
+        data = self._disk_bytes(file, LARGEST_PAGE) if self._is_on_disk(file) else self.content(file)
+        return decode(data, self.place(file))
+
+    def peek(self, file: str) -> str:
+        """The start of what `read` gives, for telling a file's kind. Never fails."""
+        if self._is_on_disk(file):
+            return peek(self.root / file)
+        return (self._stored_bytes(file, _PEEKED_BYTES) or b"").decode(errors="replace")
+
+    def content(self, file: str, largest: int = LARGEST_PAGE) -> bytes:
+        """The file as it is at HEAD. The work tree stands in where git does not have it."""
+        if (data := self._stored_bytes(file, largest + 1)) is not None:
+            check_size(len(data), self.place(file), largest)
+            return data
+        if self._is_on_disk(file):
+            return self._disk_bytes(file, largest)
+        problem = "is tracked, but this clone lacks its content" if file in self.blobs else "is not a file"
+        raise InputError(f"{self.place(file)} {problem}.")
+
+    def texts(
+        self, files: Iterable[str], findings: Findings | None = None, largest: int = LARGEST_PAGE
+    ) -> Iterator[tuple[str, str]]:
+        """Those of the files that can be read as text at HEAD. `findings` is told of the others."""
+        for file in files:
+            if file in self.missing:
+                if findings:
+                    findings.skip(UNSEEN_FILES, self.place(file))
+            elif file in self.blobs or (file not in self.tree and self.can_read(file, findings)):
+                try:
+                    yield file, decode(self.content(file, largest), self.place(file))
+                except InputError as error:
+                    if findings:
+                        findings.skip("files that cannot be read as text", str(error))
+
+    def text(self, file: str) -> str | None:
+        return dict(self.texts([file])).get(file)
 
     def setting(self, name: str) -> str:
         return "".join(self.git("config", "-z", "--default", "", "--get", name)) if self.is_git else ""
 
     def git(self, *arguments: str, feed: str = "") -> Iterator[str]:
-        """Streams the NUL-separated output of a git command that only reads."""
-        command = ["git", "--no-pager", "-C", str(self.root), f"--work-tree={self.root}"]
-        command += [word for setting in _SAFE_SETTINGS for word in ("-c", setting)]
-        kept = {key: value for key, value in os.environ.items() if key[:4] != "GIT_" or key in _USER_SETTINGS}
-        # Or a damaged .git would send git on to a repository further up.
-        kept["GIT_CEILING_DIRECTORIES"] = str(self.root.parent)
-        with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as errors:
-            given.write(feed.encode(errors="surrogateescape"))
-            given.seek(0)
-            try:
-                process = subprocess.Popen(
-                    [*command, *arguments], stdin=given, stdout=subprocess.PIPE, stderr=errors, env=kept | _OFFLINE
-                )
-            except FileNotFoundError:
-                raise QAError("git is not installed, and is needed to read a checkout.") from None
-            with process:
-                rest = b""
-                while process.stdout and (chunk := process.stdout.read(1 << 16)):
-                    whole, ended, rest = (rest + chunk).rpartition(b"\0")
-                    if ended:
-                        yield from whole.decode(errors="surrogateescape").split("\0")
-                if rest:
-                    yield rest.decode(errors="surrogateescape")
-            if process.returncode:
-                errors.seek(0)
-                raise InputError(f"git cannot read {self.root}: {errors.read(2000).decode(errors='replace').strip()}")
+        return run_git(self.root, *arguments, feed=feed)
+
+    def _is_on_disk(self, file: str) -> bool:
+        path = self.root / file
+        # Path.is_file raises for a name that is too long.
+        return stays_inside(self.boundary, path) and os.path.isfile(path)  # noqa: PTH113
+
+    def _disk_bytes(self, file: str, largest: int) -> bytes:
+        try:
+            check_size((self.root / file).stat().st_size, self.place(file), largest)
+            return (self.root / file).read_bytes()
+        except OSError as error:
+            raise InputError(f"{self.place(file)} cannot be read: {error.strerror}.") from None
+
+    def _stored_bytes(self, file: str, most: int) -> bytes | None:
+        blob = self.blobs.get(file)
+        return self._store.read(blob, most) if blob and blob not in self._absent else None
 
 
 def add_repository(findings: Findings, scope: str, name: str, remote: str, source: str) -> Claim:
