@@ -6,8 +6,8 @@ import msgspec
 
 Status = Literal["answered", "no_evidence", "ambiguous", "not_understood"]
 # Why there is no answer: the graph has this kind of fact and none fits; it lacks a name in the question; nothing of
-# this kind was ever imported; or the question was not understood.
-Cause = Literal["none_fits", "unknown_name", "not_imported", "not_understood"]
+# this kind was ever imported; or the question was not understood, or has several readings.
+Cause = Literal["none_fits", "unknown_name", "not_imported", "not_understood", "ambiguous"]
 
 
 class EvidenceNode(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -70,6 +70,7 @@ class Quote(msgspec.Struct, kw_only=True, omit_defaults=True):
     status: str | None = None  # such as "superseded", where the text no longer holds
     id: str | None = None  # the node that it is from
     label: str | None = None
+    repository: str | None = None
     marks: list[tuple[int, int]] = []  # where the words that matched start and end in `text`
 
 
@@ -83,6 +84,7 @@ class Table(msgspec.Struct):
 
     columns: list[Column]
     rows: list[list[Any]]
+    evidence: list[Evidence] = []  # one for each row
 
 
 class Revision(msgspec.Struct, frozen=True, omit_defaults=True):

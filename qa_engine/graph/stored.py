@@ -41,11 +41,14 @@ def label_pattern(labels: tuple[str, ...]) -> str:
 
 
 def name_of(node: Node, schema: Schema) -> str | None:
-    for key in [schema.labels[label].name_property for label in node.labels if label in schema.labels] + ["name"]:
-        value = node.properties.get(key)
-        if type(value) in (str, int, float) and str(value).strip():
-            return str(value)
-    return None
+    """In a schema of one's own, a node with no name goes by its id. The built-in labels must have one."""
+    known = [label for label in node.labels if label in schema.labels]
+    tables = [schema.labels[label] for label in known]
+    for keys in (*(x.name_parts for x in tables), *([x.name_property] for x in tables), ["name"]):
+        values = [node.properties.get(key) for key in keys]
+        if parts := [str(x) for x in values if type(x) in (str, int, float) and str(x).strip()]:
+            return " ".join(parts)
+    return node.id if schema.source and known and schema.builtin_labels.isdisjoint(known) else None
 
 
 def node_to_stored(node: Node, schema: Schema) -> Properties:

@@ -10,7 +10,7 @@ from qa_engine.schema.phrases import expand
 
 RESERVED_LABELS = ("Entity", "Searchable")
 IDENTIFIER = re.compile(r"[^\W\d_][\w -]{0,99}")
-_NOT_PHRASES = {"sources", "targets", "via", "equals", "differs", "why_evidence", "search", "stands_in"}
+_NOT_PHRASES = {"sources", "targets", "via", "equals", "differs", "why_evidence", "search", "stands_in", "name_parts"}
 
 
 class SchemaFault(ValueError):
@@ -70,10 +70,12 @@ def _check_relationship(key: str, relationship: Relationship, schema: Schema) ->
         if not labels:
             raise SchemaFault(f"{key}.{end}", "name at least one label")
         _require(f"{key}.{end}", labels, schema.labels, "label")
+    for name, spec in relationship.properties.items():
+        _check_table(f"{key}.properties.{name}", name, spec)
     _require_steps(f"{key}.via", relationship.via, schema)
-    for field, name in (("rank", relationship.rank), ("amount", relationship.amount)):
-        if name is not None and not IDENTIFIER.fullmatch(name):
-            raise SchemaFault(f"{key}.{field}", f"{name!r} is not a property name")
+    for field, measured in (("rank", relationship.rank), ("amount", relationship.amount)):
+        if measured is not None and not IDENTIFIER.fullmatch(measured):
+            raise SchemaFault(f"{key}.{field}", f"{measured!r} is not a property name")
     if len(relationship.via) > 1 and (relationship.rank or relationship.chain != "never"):
         raise SchemaFault(key, "a path of several steps can have neither `rank` nor `chain`")
     properties = {name for label in relationship.sources for name in schema.labels[label].properties}

@@ -62,6 +62,7 @@ class Label(Table, frozen=True, kw_only=True):
     # A "title" is named by its key words; a "personal" name is corrected less freely; "none" is never looked up.
     names: Literal["plain", "personal", "title", "none"] = "plain"
     name_property: str = "name"
+    name_parts: Words = ()  # properties that make its name together: a first and a last name
     properties: dict[str, Property] = {}
     filters: dict[str, Filter] = {}
     sizes: dict[str, Size] = {}
@@ -84,6 +85,8 @@ class Relationship(Table, frozen=True, kw_only=True):
     sources: Words = msgspec.field(name="from")
     targets: Words = msgspec.field(name="to")
     via: Words = ()  # only in [paths]: the relationships to follow, with "<" before one that is followed backwards
+    nouns: Words = ()  # for an edge itself: "booking"
+    properties: dict[str, Property] = {}  # those of its edges
     verbs: Words = ()
     inverse_verbs: Words = ()
     from_nouns: Words = ()
