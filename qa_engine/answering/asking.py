@@ -9,11 +9,11 @@ from qa_engine.answering import conversation, notes, suggestions
 from qa_engine.answering.choosing import Outcome, Verdict, decide, execute
 from qa_engine.answering.examples import sampled_questions
 from qa_engine.answering.setting import Setting
+from qa_engine.english import english
+from qa_engine.forms import Help, Named, Nodes, Not, Values, walk
+from qa_engine.forms.names import Candidate
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import words_of
-from qa_engine.planner.english import english
-from qa_engine.planner.forms import Help, Named, Nodes, Not, Values, walk
-from qa_engine.planner.names import Candidate
 from qa_engine.planner.planner import Plan
 from qa_engine.query.evidence import items_of
 from qa_engine.wording.english import listed

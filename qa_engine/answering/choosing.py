@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.answering.setting import Setting
-from qa_engine.planner.forms import Form, Head, Named, Narrowed, Span, Unknown, conjuncts, rewrite, walk
-from qa_engine.planner.names import MOST_CANDIDATES
+from qa_engine.forms import Form, Head, Named, Narrowed, Span, Unknown, conjuncts, rewrite, walk
+from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner.planner import Plan
 from qa_engine.query.results import Result, columns_for, run
 from qa_engine.query.sets import Finder

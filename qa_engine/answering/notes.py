@@ -4,23 +4,9 @@ from collections.abc import Iterator, Mapping
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.answering.choosing import Outcome
+from qa_engine.forms import Count, Head, Hop, Nodes, Not, Or, Set, Stored, Test, Values, Whether, both, conjuncts
+from qa_engine.forms.links import Links
 from qa_engine.graph.cypher import identifier
-from qa_engine.planner.forms import (
-    Count,
-    Head,
-    Hop,
-    Nodes,
-    Not,
-    Or,
-    Set,
-    Stored,
-    Test,
-    Values,
-    Whether,
-    both,
-    conjuncts,
-)
-from qa_engine.planner.links import Links
 from qa_engine.planner.planner import Plan
 from qa_engine.query.results import columns_for, run
 from qa_engine.wording.english import listed

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 from datetime import date
 
 from qa_engine.caching import built_once
+from qa_engine.forms.links import Links
 from qa_engine.graph.meta import TenantInfo
 from qa_engine.graph.tenant import Tenant
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import Lexicon, closed_class_lexicon, schema_lexicon, value_lexicon
-from qa_engine.planner.links import Links
 from qa_engine.planner.planner import Plan, Planner, Words
 from qa_engine.planner.pronouns import Referents
 from qa_engine.query.lookup import GraphNames, as_asked

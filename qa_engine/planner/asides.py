@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
+from qa_engine.english import english
+from qa_engine.forms import Every, Referent
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import ASIDE, of_aside
-from qa_engine.planner.english import english
-from qa_engine.planner.forms import Every, Referent
 from qa_engine.planner.lexicon import CHATTER, EMBEDDING, TAIL
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 

@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from qa_engine.planner.costs import ASIDE, GIVING_WAY, MOST_STRAIN, UNKNOWN_NAME, drops_subject_matter, strain
-from qa_engine.planner.forms import (
+from qa_engine.forms import (
     And,
     Form,
     Head,
@@ -21,7 +20,8 @@ from qa_engine.planner.forms import (
     own_part,
     walk,
 )
-from qa_engine.planner.links import Links
+from qa_engine.forms.links import Links
+from qa_engine.planner.costs import ASIDE, GIVING_WAY, MOST_STRAIN, UNKNOWN_NAME, drops_subject_matter, strain
 
 
 def is_credible(head: Head, cost: float, links: Links) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
-from qa_engine.planner.english import english
+from qa_engine.english import english
 from qa_engine.planner.phrases import Period
 from qa_engine.planner.tokens import Token
 

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
+from qa_engine.forms import (
     And,
     Best,
     Count,
@@ -29,7 +29,7 @@ from qa_engine.planner.forms import (
     rewrite,
     walk,
 )
-from qa_engine.planner.links import Links
+from qa_engine.forms.links import Links
 
 
 def finish(head: Head, links: Links) -> Head:

@@ -8,14 +8,15 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from qa_engine.english import english
+from qa_engine.forms import Unknown
+from qa_engine.forms.links import Links
+from qa_engine.forms.names import Candidate
 from qa_engine.planner import dates
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import UNKNOWN_NAME
-from qa_engine.planner.english import english
-from qa_engine.planner.forms import Unknown
 from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER, Lexicon
-from qa_engine.planner.links import Links
-from qa_engine.planner.names import Candidate, Found, Stretch, ends_cleanly, named_phrase
+from qa_engine.planner.names import Found, Stretch, ends_cleanly, named_phrase
 from qa_engine.planner.phrases import Phrase
 from qa_engine.planner.pronouns import Pronouns, Referents
 from qa_engine.planner.skipping import with_skips

@@ -7,10 +7,10 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from qa_engine.planner import forms
-from qa_engine.planner.english import degrees, english, plural, verb_forms
-from qa_engine.planner.forms import Depth, Every, Hop, Link, Not, Stored, Tally, Test
-from qa_engine.planner.links import Links
+from qa_engine import forms
+from qa_engine.english import degrees, english, plural, spaced, verb_forms
+from qa_engine.forms import Depth, Every, Hop, Link, Not, Stored, Tally, Test
+from qa_engine.forms.links import Links
 from qa_engine.planner.phrases import Frame, Phrase, Quality, Scale, Sense, Superlative, VerbForm
 from qa_engine.planner.tokens import vocabulary_words
 from qa_engine.schema import Filter, Property, Relationship, Schema
@@ -105,12 +105,6 @@ def value_lexicon(links: Links, stored: Mapping[tuple[str, str], Sequence[str]])
             if spec.type == "category":
                 builder.add_values(label_name, name, spec, stored.get((label_name, name), ()))
     return builder.finish()
-
-
-def spaced(name: str) -> str:
-    """A schema key as words: "launchDate" and "launch_date" are both "launch date"."""
-    letters = (f" {c}" if c.isupper() and name[i - 1 : i].islower() else c for i, c in enumerate(name))
-    return "".join(letters).replace("_", " ").lower()
 
 
 def stored_measure(name: str, spec: Property) -> Stored:

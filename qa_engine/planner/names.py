@@ -4,45 +4,22 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import pairwise
-from typing import Protocol
 
 import msgspec
 
-from qa_engine.answer import EvidenceNode
+from qa_engine.english import english
+from qa_engine.forms import Named, Span
+from qa_engine.forms.links import Links
+from qa_engine.forms.names import ID_MARK as ID_MARK
+from qa_engine.forms.names import MOST_CANDIDATES as MOST_CANDIDATES
+from qa_engine.forms.names import Candidate as Candidate
+from qa_engine.forms.names import NameIndex
 from qa_engine.naming import LONGEST_KEY, STEM_MARK, stem, words_of
-from qa_engine.planner.english import english
-from qa_engine.planner.forms import Named, Span
-from qa_engine.planner.links import Links
 from qa_engine.planner.phrases import Phrase
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
-# A part of a name that fits more nodes than this is ambiguous without a look at each.
-MOST_CANDIDATES = 40
-ID_MARK = "="
 _LONGEST_PART = 14  # tokens
 Stretch = tuple[int, int]  # tokens
-
-
-class Candidate(msgspec.Struct, frozen=True):
-    node: EvidenceNode
-    labels: tuple[str, ...]
-    aliases: tuple[str, ...] = ()
-
-
-class NameIndex(Protocol):
-    """All that the planner knows of the graph."""
-
-    def by_key(self, keys: Sequence[str], ids: Sequence[str]) -> dict[str, list[Candidate]]:
-        """The nodes with each name key, and under ID_MARK and the id, the node with each id."""
-
-    def by_word(self, words: Sequence[str], most: int) -> dict[str, list[Candidate]]:
-        """For each word, up to `most` of the nodes that have it in a name."""
-
-    def by_all_words(self, groups: Sequence[Sequence[str]], most: int) -> list[list[Candidate]]:
-        """For each group of words, up to `most` of the nodes that have them all."""
-
-    def by_path(self, path: str) -> list[list[Candidate]]:
-        """For each repository that could hold a file, the ownership rules that decide its path."""
 
 
 class Found(msgspec.Struct, frozen=True):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Literal, TypeVar
 
-from qa_engine.planner.forms import (
+from qa_engine.forms import (
     Best,
     Depth,
     Every,
@@ -33,7 +33,8 @@ Rule = TypeVar("Rule", bound=Callable[..., Iterable[tuple[Any, int]]])
 
 def rule(function: Rule) -> Rule:
     """Registers the meaning of the grammar rules whose alias is this function's name."""
-    RULES[function.__name__] = function
+    if RULES.setdefault(function.__name__, function) is not function:
+        raise ValueError(f"Two meanings are named {function.__name__}.")
     return function
 
 

@@ -14,25 +14,17 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
+from qa_engine.forms import Head, Span
+from qa_engine.forms.links import Links
+from qa_engine.forms.names import ID_MARK, Candidate, NameIndex
 from qa_engine.planner.chart import BudgetExceeded, Lexeme, Made, Parse, parse
 from qa_engine.planner.costs import GIVING_WAY, MOST_REFUNDED, MOST_STRAIN, MOST_STRAIN_TO_DENY, UNKNOWN_NAME, strain
 from qa_engine.planner.credibility import asks_for_owners, has_unknown_names, is_credible
 from qa_engine.planner.finishing import finish
-from qa_engine.planner.forms import Head, Span
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import Lexicon
-from qa_engine.planner.links import Links
 from qa_engine.planner.meanings.domain import Domain
-from qa_engine.planner.names import (
-    ID_MARK,
-    Candidate,
-    Found,
-    NameIndex,
-    PartialNames,
-    Stretch,
-    ends_cleanly,
-    key_stretches,
-)
+from qa_engine.planner.names import Found, PartialNames, Stretch, ends_cleanly, key_stretches
 from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import question_tables
 from qa_engine.planner.slots import Slots

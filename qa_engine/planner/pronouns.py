@@ -4,12 +4,13 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
+from qa_engine.english import english
+from qa_engine.forms import Labels, Referent, Unknown, either, narrow
+from qa_engine.forms.links import Links
+from qa_engine.forms.names import Candidate
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.english import english
-from qa_engine.planner.forms import Labels, Referent, Unknown, either, narrow
 from qa_engine.planner.lexicon import REFERRING
-from qa_engine.planner.links import Links
-from qa_engine.planner.names import Candidate, named_phrase
+from qa_engine.planner.names import named_phrase
 from qa_engine.planner.phrases import Phrase
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 

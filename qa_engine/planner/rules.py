@@ -1,4 +1,4 @@
-"""Compiles grammar/questions.lark, with Lark, into the tables that the chart runs on."""
+"""Compiles grammar/*.lark, with Lark, into the tables that the chart runs on."""
 
 import contextlib
 import hashlib
@@ -11,7 +11,7 @@ from functools import reduce
 from typing import Any
 
 from qa_engine.caching import built_once
-from qa_engine.grammar_files import grammar_file
+from qa_engine.grammar_files import grammar_file, grammar_files
 
 START, END = "start", "$end"
 GRAMMAR_FILE = grammar_file("questions.lark")
@@ -59,6 +59,12 @@ class Tables:
     predicted_at_start: int
 
 
+def grammar_text() -> str:
+    """The core grammar, and then the files that `%extend` it."""
+    others = (path for path in grammar_files("*.lark") if path != GRAMMAR_FILE)
+    return "\n".join(path.read_text("utf-8") for path in (GRAMMAR_FILE, *others))
+
+
 def compile_rules(text: str) -> list[Rule]:
     import lark
 
@@ -79,7 +85,7 @@ def compile_rules(text: str) -> list[Rule]:
 
 def _cached_rules() -> list[Rule]:
     """Compiling takes longer than all else in a short-lived process, so the result is kept, as Python keeps its own."""
-    text = GRAMMAR_FILE.read_text("utf-8")
+    text = grammar_text()
     digest = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
     path = GRAMMAR_FILE.parent / "__pycache__" / "questions.json"
     with contextlib.suppress(OSError, ValueError):
@@ -97,9 +103,9 @@ def _cached_rules() -> list[Rule]:
 
 @built_once()
 def question_tables() -> Tables:
-    from qa_engine.planner.meanings import RULES
+    from qa_engine.planner.meanings import meanings
 
-    return build_tables(_cached_rules(), RULES.__getitem__)
+    return build_tables(_cached_rules(), meanings().__getitem__)
 
 
 def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tables:

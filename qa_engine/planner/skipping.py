@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from qa_engine.english import english
 from qa_engine.planner.asides import asides
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import ASIDE, drops_subject_matter
-from qa_engine.planner.english import english
 from qa_engine.planner.lexicon import CHATTER, CLOSER, EMBEDDING, FILLER, OPENER, REFERRING, TAIL
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 

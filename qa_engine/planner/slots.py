@@ -5,9 +5,9 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from qa_engine.answer import EvidenceNode
+from qa_engine.forms import Form, Head, Named, Span, Unknown, either, rewrite
+from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.forms import Form, Head, Named, Span, Unknown, either, rewrite
-from qa_engine.planner.names import MOST_CANDIDATES
 from qa_engine.planner.phrases import Phrase
 
 _ANY = EvidenceNode("", "", "")

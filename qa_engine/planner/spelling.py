@@ -8,9 +8,9 @@ from importlib import resources
 import msgspec
 
 from qa_engine.caching import built_once
+from qa_engine.forms.links import Links
+from qa_engine.forms.names import NameIndex
 from qa_engine.naming import stem
-from qa_engine.planner.links import Links
-from qa_engine.planner.names import NameIndex
 from qa_engine.planner.tokens import Token
 
 SHORTEST, LONGEST = 4, 24

@@ -4,8 +4,8 @@ import re
 
 import msgspec
 
+from qa_engine.english import english
 from qa_engine.naming import words_of
-from qa_engine.planner.english import english
 
 PAUSE = ","
 STOP = "."

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from qa_engine.planner.english import english, plural, verb_forms
+from qa_engine.english import english, plural, verb_forms
 from qa_engine.schema.phrases import expand
 
 MOST_LISTED = 8

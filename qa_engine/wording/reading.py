@@ -4,9 +4,9 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from qa_engine.planner import forms
-from qa_engine.planner.english import english
-from qa_engine.planner.forms import (
+from qa_engine import forms
+from qa_engine.english import english
+from qa_engine.forms import (
     And,
     Best,
     Compare,
@@ -29,7 +29,7 @@ from qa_engine.planner.forms import (
     Unknown,
     conjuncts,
 )
-from qa_engine.planner.links import Links
+from qa_engine.forms.links import Links
 from qa_engine.wording.english import finite, listed, plain_value
 from qa_engine.wording.vocabulary import Vocabulary, is_event
 

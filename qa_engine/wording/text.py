@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from qa_engine import forms
 from qa_engine.answer import EvidenceEdge, EvidenceNode, Item
-from qa_engine.planner import forms
-from qa_engine.planner.forms import Hop, Link, Named, Stored, conjuncts
-from qa_engine.planner.links import Links
+from qa_engine.forms import Hop, Link, Named, Stored, conjuncts
+from qa_engine.forms.links import Links
 from qa_engine.query.results import Result, Row
 from qa_engine.query.statements import RankedEdge
 from qa_engine.wording.english import MOST_LISTED, finite, listed, plain_value, sentence

@@ -5,10 +5,9 @@ from functools import lru_cache, wraps
 from typing import TypeVar, cast
 
 from qa_engine.answer import EvidenceNode
-from qa_engine.planner.english import plural
-from qa_engine.planner.forms import Labels, Link, Test
-from qa_engine.planner.lexicon import spaced
-from qa_engine.planner.links import Links
+from qa_engine.english import plural, spaced
+from qa_engine.forms import Labels, Link, Test
+from qa_engine.forms.links import Links
 from qa_engine.schema import Property
 from qa_engine.wording.english import first_phrase, listed, plain_value
 

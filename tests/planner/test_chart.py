@@ -8,11 +8,11 @@ from lark.lexer import Lexer
 
 from qa_engine.planner.chart import BudgetExceeded, Lexeme, parse
 from qa_engine.planner.lexicon import closed_class_lexicon, schema_lexicon
-from qa_engine.planner.meanings import RULES
-from qa_engine.planner.rules import GRAMMAR_FILE, START, build_tables, compile_rules
+from qa_engine.planner.meanings import meanings
+from qa_engine.planner.rules import START, build_tables, compile_rules, grammar_text
 from qa_engine.schema import parse_schema
 
-GRAMMAR = GRAMMAR_FILE.read_text("utf-8")
+GRAMMAR = grammar_text()
 
 
 class Terminals(Lexer):
@@ -74,7 +74,7 @@ def test_a_parse_that_outgrows_its_budget_is_given_up(rules):
 
 
 def test_every_alias_has_a_meaning_and_every_meaning_a_rule(rules):
-    assert {alias for _, _, alias, _ in rules if alias} == set(RULES)
+    assert {alias for _, _, alias, _ in rules if alias} == set(meanings())
 
 
 def test_every_terminal_has_words(rules):

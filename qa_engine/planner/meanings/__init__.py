@@ -1,41 +1,13 @@
-"""The meaning of each rule in grammar/questions.lark. Importing a module registers its rules."""
+"""The meaning of each rule in grammar/*.lark: a function with the name of the rule's alias, in any module here."""
 
-from qa_engine.planner.meanings import (
-    clauses,
-    compounds,
-    coordination,
-    fragments,
-    history,
-    measures,
-    nouns,
-    periods,
-    qualities,
-    questions,
-    reasons,
-    sequels,
-    titles,
-    values,
-    verbs,
-    yes_no,
-)
+import pkgutil
+from importlib import import_module
+
 from qa_engine.planner.phrases import RULES
+from qa_engine.planner.rules import Meaning
 
-__all__ = [
-    "RULES",
-    "clauses",
-    "compounds",
-    "coordination",
-    "fragments",
-    "history",
-    "measures",
-    "nouns",
-    "periods",
-    "qualities",
-    "questions",
-    "reasons",
-    "sequels",
-    "titles",
-    "values",
-    "verbs",
-    "yes_no",
-]
+
+def meanings() -> dict[str, Meaning]:
+    for module in pkgutil.iter_modules(__path__):
+        import_module(f"{__name__}.{module.name}")
+    return RULES

@@ -5,12 +5,12 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import Depth, Named, Test, either
+from qa_engine.forms import Depth, Named, Test, either
+from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
 from qa_engine.planner.meanings.qualities import either_quality
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.verbs import deep_frame, marked_by, role_as_verb, stranded
-from qa_engine.planner.names import MOST_CANDIDATES
 from qa_engine.planner.phrases import (
     Condition,
     Frame,

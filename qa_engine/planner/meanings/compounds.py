@@ -2,28 +2,14 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
-    Every,
-    Hop,
-    Link,
-    either,
-)
+from qa_engine.forms import Every, Hop, Link, either
 from qa_engine.planner.meanings.clauses import HAVE
 from qa_engine.planner.meanings.domain import Domain, add, is_loose_title, narrowed
 from qa_engine.planner.meanings.nouns import MODIFIED_NAME
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.titles import named_as
 from qa_engine.planner.meanings.verbs import direct_object
-from qa_engine.planner.phrases import (
-    Condition,
-    Frame,
-    Meanings,
-    Negation,
-    Period,
-    Phrase,
-    Quality,
-    rule,
-)
+from qa_engine.planner.phrases import Condition, Frame, Meanings, Negation, Period, Phrase, Quality, rule
 
 
 @rule

@@ -2,20 +2,9 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
-    Every,
-    Not,
-    both,
-    conjuncts,
-    either,
-)
+from qa_engine.forms import Every, Not, both, conjuncts, either
 from qa_engine.planner.meanings.domain import Domain, is_plain
-from qa_engine.planner.phrases import (
-    Frame,
-    Meanings,
-    Phrase,
-    rule,
-)
+from qa_engine.planner.phrases import Frame, Meanings, Phrase, rule
 
 
 def _joined(domain: Domain, first: Phrase, second: Phrase, joiner: str) -> Meanings[Phrase]:

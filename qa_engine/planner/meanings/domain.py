@@ -6,7 +6,7 @@ from datetime import date
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
+from qa_engine.forms import (
     Compare,
     Every,
     Labels,
@@ -22,8 +22,8 @@ from qa_engine.planner.forms import (
     either,
     narrow,
 )
+from qa_engine.forms.links import Links
 from qa_engine.planner.lexicon import stored_measure
-from qa_engine.planner.links import Links
 from qa_engine.planner.phrases import Condition, Junction, Period, Phrase, Precedes, Scale, Scales
 
 ONE_KEYWORD = 9  # the looseness of one bare word taken for a title, which only a verb that calls for a title may do

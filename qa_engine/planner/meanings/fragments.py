@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import Depth, Head, Link, Nodes, Several, both
+from qa_engine.forms import Depth, Head, Link, Nodes, Several, both
 from qa_engine.planner.meanings.clauses import HAVE, INVERTED
 from qa_engine.planner.meanings.domain import Domain, anything, is_loose_title, is_plain
 from qa_engine.planner.meanings.measures import property_setting

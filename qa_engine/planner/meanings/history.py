@@ -2,24 +2,12 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
-    Every,
-    Hop,
-    Mark,
-    Test,
-    both,
-    either,
-)
+from qa_engine.forms import Every, Hop, Mark, Test, both, either
 from qa_engine.planner.meanings.clauses import HAVE
 from qa_engine.planner.meanings.domain import Domain, add, is_plain, narrowed
 from qa_engine.planner.meanings.nouns import ever
 from qa_engine.planner.meanings.restriction import restrict
-from qa_engine.planner.phrases import (
-    Meanings,
-    Phrase,
-    Quality,
-    rule,
-)
+from qa_engine.planner.phrases import Meanings, Phrase, Quality, rule
 
 
 @rule

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
+from qa_engine.forms import (
     Best,
     Compare,
     Count,

@@ -4,15 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
-    Every,
-    Mark,
-    Order,
-    Stored,
-    Tally,
-    Values,
-    conjuncts,
-)
+from qa_engine.forms import Every, Mark, Order, Stored, Tally, Values, conjuncts
 from qa_engine.planner.meanings.clauses import HAVE
 from qa_engine.planner.meanings.domain import Domain, fitting, has_exception, is_plain, measures_among, narrowed
 from qa_engine.planner.meanings.nouns import bare

@@ -2,21 +2,7 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
-    Depth,
-    Every,
-    Hop,
-    Link,
-    Mark,
-    Named,
-    Not,
-    Own,
-    Set,
-    Unknown,
-    both,
-    conjuncts,
-    rewrite,
-)
+from qa_engine.forms import Depth, Every, Hop, Link, Mark, Named, Not, Own, Set, Unknown, both, conjuncts, rewrite
 from qa_engine.planner.meanings.clauses import HAVE, asks_when, describes_state, is_inverted, is_reduced
 from qa_engine.planner.meanings.domain import ONE_KEYWORD, Domain, add, anything, is_loose_title, is_plain
 from qa_engine.planner.meanings.restriction import restrict, without_preposition

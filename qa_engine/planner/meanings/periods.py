@@ -2,20 +2,9 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
-    Head,
-    Order,
-    Values,
-)
+from qa_engine.forms import Head, Order, Values
 from qa_engine.planner.meanings.domain import Domain, fitting
-from qa_engine.planner.phrases import (
-    Frame,
-    Meanings,
-    Period,
-    Phrase,
-    Precedes,
-    rule,
-)
+from qa_engine.planner.phrases import Frame, Meanings, Period, Phrase, Precedes, rule
 
 
 @rule

@@ -2,24 +2,10 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
-    Not,
-    Order,
-    Set,
-    Test,
-    both,
-    either,
-    narrow,
-)
+from qa_engine.forms import Not, Order, Set, Test, both, either, narrow
 from qa_engine.planner.meanings.domain import Domain
 from qa_engine.planner.meanings.restriction import properties_of
-from qa_engine.planner.phrases import (
-    Frame,
-    Meanings,
-    Quality,
-    Scales,
-    rule,
-)
+from qa_engine.planner.phrases import Frame, Meanings, Quality, Scales, rule
 
 
 @rule

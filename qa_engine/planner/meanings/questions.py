@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
+from qa_engine.forms import (
     Connection,
     Count,
     Every,
@@ -20,6 +20,7 @@ from qa_engine.planner.forms import (
     conjuncts,
     narrow,
 )
+from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner.meanings.clauses import (
     INVERTED,
     agreement,
@@ -33,7 +34,6 @@ from qa_engine.planner.meanings.history import with_hidden
 from qa_engine.planner.meanings.nouns import other, pronoun
 from qa_engine.planner.meanings.restriction import restrict, restrict_all
 from qa_engine.planner.meanings.verbs import effect, marked_by
-from qa_engine.planner.names import MOST_CANDIDATES
 from qa_engine.planner.phrases import (
     Condition,
     Frame,

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
+from qa_engine.forms import (
     Form,
     Head,
     Hop,

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
+from qa_engine.forms import (
     Compare,
     Every,
     Labels,

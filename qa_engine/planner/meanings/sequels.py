@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
+from qa_engine.forms import (
     Best,
     Count,
     Depth,

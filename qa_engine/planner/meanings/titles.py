@@ -2,21 +2,10 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
-    Hop,
-    Named,
-    Unknown,
-    both,
-    conjuncts,
-)
+from qa_engine.forms import Hop, Named, Unknown, both, conjuncts
+from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner.meanings.domain import Domain, add, narrowed
-from qa_engine.planner.names import MOST_CANDIDATES
-from qa_engine.planner.phrases import (
-    Frame,
-    Meanings,
-    Phrase,
-    rule,
-)
+from qa_engine.planner.phrases import Frame, Meanings, Phrase, rule
 
 
 @rule

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import Depth, Every, Link, Unknown
+from qa_engine.forms import Depth, Every, Link, Unknown
 from qa_engine.planner.meanings.domain import Domain, is_plain
 from qa_engine.planner.meanings.restriction import properties_of, without_preposition
 from qa_engine.planner.phrases import (

@@ -4,20 +4,8 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
-    Every,
-    Head,
-    Nodes,
-    Or,
-    Stored,
-    Values,
-    Whether,
-    both,
-    conjuncts,
-)
-from qa_engine.planner.meanings.clauses import (
-    agreement,
-)
+from qa_engine.forms import Every, Head, Nodes, Or, Stored, Values, Whether, both, conjuncts
+from qa_engine.planner.meanings.clauses import agreement
 from qa_engine.planner.meanings.domain import Domain, is_plain
 from qa_engine.planner.meanings.questions import asking_for
 from qa_engine.planner.meanings.restriction import properties_of, restrict
