@@ -5,6 +5,8 @@ from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
 from typing import TypeVar
 
+from qa_engine.budget import unbudgeted
+
 T = TypeVar("T")
 
 
@@ -16,7 +18,7 @@ def built_once(most: int = 1) -> Callable[[Callable[..., T]], Callable[..., T]]:
 
         @wraps(build)
         def get(*key: Hashable) -> T:
-            with lock:
+            with unbudgeted(), lock:
                 return cached(*key)
 
         return get

@@ -19,3 +19,7 @@ class DatabaseUnavailableError(QAError):
 
 class QueryTimeoutError(QAError):
     """A read ran past its deadline."""
+
+
+class OverBudgetError(QueryTimeoutError):
+    """A question ran past its time or its memory, or its caller hung up."""

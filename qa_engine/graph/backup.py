@@ -20,7 +20,9 @@ from qa_engine.graph.database import Database, tenant_name
 from qa_engine.graph.export import snapshot
 from qa_engine.graph.graph import batches
 from qa_engine.graph.graph_file import GraphFile
+from qa_engine.graph.kept import KeptNode
 from qa_engine.graph.loading import commit
+from qa_engine.graph.migrations import migrated
 from qa_engine.graph.records import Progress, no_progress
 from qa_engine.graph.spool import Spool
 from qa_engine.schema import parse_schema
@@ -36,6 +38,8 @@ class _Versioned(msgspec.Struct):
 class _SavedTenant(msgspec.Struct):
     schema: str
     synthetic: bool
+    kept: list[KeptNode] = []
+    format: int = 1  # that of the tenant, whose records may need migrating
 
 
 class _Manifest(_Versioned):
@@ -53,13 +57,13 @@ def back_up(database: Database, path: Path, progress: Progress = no_progress) ->
         for name in database.tenant_names():
             try:
                 with (
-                    snapshot(database.handle(name), progress, mark_imported=False) as (info, lines),
+                    snapshot(database.handle(name), progress, mark_imported=False) as (info, kept, lines),
                     archive.open(_member(name), "w", force_zip64=True) as member,
                 ):
                     member.writelines(b"".join(batch) for batch in batches(lines))
             except UnknownTenantError:
                 continue  # It was deleted in the meantime.
-            manifest.tenants[name] = _SavedTenant(info.schema.source, info.synthetic)
+            manifest.tenants[name] = _SavedTenant(info.schema.source, info.synthetic, kept, info.format)
         archive.writestr(MANIFEST, msgspec.json.encode(manifest))
     return list(manifest.tenants)
 
@@ -85,14 +89,16 @@ def restore(
                 schema = parse_schema(manifest.tenants[name].schema, f"the schema of tenant {name!r}")
                 spools[name] = spool = stack.enter_context(Spool(schema, strict=False))
                 with archive.open(_member(name)) as member:
-                    spool.fill(GraphFile(member, progress=progress))
+                    records = (record for _, record in GraphFile(member, progress=progress))
+                    spool.fill((0, record) for record in migrated(records, schema, manifest.tenants[name].format))
                 spool.check_ends({})
         # Tokens come first, so that no tenant is ever served without the tokens that guard it.
         for name, items in manifest.stores.items() if only is None else ():
             if not len(database.store(name)):
                 database.store(name).put_all(items)
         for name, spool in spools.items():
-            commit(database.handle(name), spool, True, manifest.tenants[name].synthetic, progress)
+            saved = manifest.tenants[name]
+            commit(database.handle(name), spool, True, saved.synthetic, progress, kept=saved.kept)
     return names
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from qa_engine.errors import InputError, UnknownTenantError
 from qa_engine.graph.connection import Connection
 from qa_engine.graph.embedded import EmbeddedConnection, EmbeddedServer, default_home
-from qa_engine.graph.meta import TenantInfo, read_token
+from qa_engine.graph.meta import FORMAT_VERSION, TenantInfo, read_format
 from qa_engine.graph.staging import delete_stages, staged
 from qa_engine.graph.store import STORE_PREFIX, Store
 from qa_engine.graph.tenant import Tenant
@@ -69,7 +69,8 @@ class Database:
                         pass
         if tenant.name not in self._handles:
             try:
-                read_token(tenant.graph)
+                if read_format(tenant.graph) < FORMAT_VERSION:
+                    tenant.info()  # Migrates it.
             except UnknownTenantError as error:
                 raise UnknownTenantError(f"{error} {_tenants_hint(self.tenant_names())}") from None
         return self._handles.setdefault(tenant.name, tenant)

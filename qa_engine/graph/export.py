@@ -9,21 +9,22 @@ from qa_engine.errors import QAError
 from qa_engine.graph.connection import ReadOnlyError
 from qa_engine.graph.graph import batches
 from qa_engine.graph.graph_file import encode_record
+from qa_engine.graph.hearsay import as_imported
+from qa_engine.graph.kept import KeptNode, kept_nodes
 from qa_engine.graph.meta import TenantInfo
 from qa_engine.graph.records import Node, Progress, Record, no_progress
 from qa_engine.graph.tenant import Tenant
-from qa_engine.lessons.graph_files import as_imported
 
 
 def export_graph(tenant: Tenant, stream: IO[bytes], progress: Progress | None = None) -> None:
-    with snapshot(tenant, progress or no_progress, mark_imported=True) as (_, lines):
+    with snapshot(tenant, progress or no_progress, mark_imported=True) as (_, _, lines):
         stream.writelines(lines)
 
 
 @contextmanager
 def snapshot(
     tenant: Tenant, progress: Progress, *, mark_imported: bool
-) -> Iterator[tuple[TenantInfo, Iterator[bytes]]]:
+) -> Iterator[tuple[TenantInfo, list[KeptNode], Iterator[bytes]]]:
     """The tenant's lines as of one moment. Writers wait while they are read, but not for whoever takes them."""
     try:
         # A database with no name is a temporary file, which sorts more lines than fit in memory.
@@ -34,7 +35,7 @@ def snapshot(
                 with suppress(ReadOnlyError):  # A replica has no lock to take.
                     stack.enter_context(tenant.locked())
                     locked = True
-                info, size, done = tenant.info(), tenant.size(), 0
+                info, size, kept, done = tenant.info(), tenant.size(), kept_nodes(tenant.graph), 0
                 for records in batches(tenant.records()):
                     if mark_imported and info.schema.has_memory:
                         records = [as_imported(record) if isinstance(record, Node) else record for record in records]
@@ -44,7 +45,7 @@ def snapshot(
                     progress("Reading", done, sum(size))
                 if not locked and (done != sum(size) or tenant.size() != size):
                     raise QAError(f"Tenant {tenant.name!r} changed while it was read. Try again, or use the primary.")
-            yield info, (line for (line,) in sorter.execute("SELECT line FROM lines ORDER BY position"))
+            yield info, kept, (line for (line,) in sorter.execute("SELECT line FROM lines ORDER BY position"))
     except sqlite3.Error as error:
         raise QAError(f"Cannot sort the export in the temporary folder (TMPDIR): {error}.") from None
 

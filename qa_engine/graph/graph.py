@@ -7,7 +7,8 @@ from contextlib import suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from qa_engine.errors import DatabaseUnavailableError, QAError, QueryTimeoutError, UnknownTenantError
+from qa_engine.budget import current_budget
+from qa_engine.errors import DatabaseUnavailableError, OverBudgetError, QAError, QueryTimeoutError, UnknownTenantError
 from qa_engine.graph.connection import Argument, Connection, ServerError
 from qa_engine.graph.cypher import Parameters, rows_of, with_parameters
 
@@ -83,6 +84,19 @@ class Graph:
         self.write(cypher, parameters)
 
     def _read(self, query: bytes, seconds: float) -> list[list[Any]]:
+        budget = current_budget()
+        if budget is None:
+            return self._read_within(query, seconds)
+        try:
+            rows = self._read_within(query, budget.seconds_left())
+        except OverBudgetError:
+            raise
+        except QueryTimeoutError:
+            raise budget.out_of_time() from None
+        budget.spend(len(rows) * len(rows[0]) if rows else 0)
+        return rows
+
+    def _read_within(self, query: bytes, seconds: float) -> list[list[Any]]:
         # GRAPH.QUERY would create a missing graph, and replicas refuse it.
         command = ("GRAPH.RO_QUERY", self.key, query, "--compact")
         try:

@@ -11,17 +11,18 @@ from pathlib import Path
 from qa_engine.errors import InputError, QAError
 from qa_engine.graph import reading
 from qa_engine.graph.database import Database
+from qa_engine.graph.filling import fill
 from qa_engine.graph.graph import Graph
 from qa_engine.graph.graph_file import open_graph_file
+from qa_engine.graph.hearsay import ProofAudit, as_imported
+from qa_engine.graph.kept import KeptNode, kept_nodes, write_kept_nodes
 from qa_engine.graph.meta import TenantInfo, read_info
 from qa_engine.graph.records import Changes, Node, Progress, Record, no_progress
 from qa_engine.graph.spool import Spool
 from qa_engine.graph.staging import delete_stages, staged
-from qa_engine.graph.stored import node_from_stored
 from qa_engine.graph.tenant import Tenant
 from qa_engine.graph.updates import check_relabelling
 from qa_engine.graph.writer import Writer
-from qa_engine.lessons.graph_files import ProofAudit, as_imported
 from qa_engine.schema import Schema, parse_schema
 
 # After this many changes, the next start is quicker from a snapshot than by replaying them.
@@ -76,7 +77,14 @@ def load_records(
 
 
 def commit(
-    tenant: Tenant, spool: Spool, replace: bool, synthetic: bool, progress: Progress, *, schema_given: bool = True
+    tenant: Tenant,
+    spool: Spool,
+    replace: bool,
+    synthetic: bool,
+    progress: Progress,
+    *,
+    schema_given: bool = True,
+    kept: Iterable[KeptNode] = (),
 ) -> LoadReport:
     notes = _notes(spool)
     with tenant.locked():
@@ -85,7 +93,8 @@ def commit(
         if old is None or replace:
             spool.check_ends({})
             with staged(tenant.graph, spool.schema) as (stage, info):
-                changes = _write(Writer(stage, info, spool.labels), spool, synthetic, progress)
+                changes = fill(Writer(stage, info, spool.labels), spool, synthetic, progress)
+                write_kept_nodes(stage, kept)
             if not same_schema and not schema_given:
                 notes.append("The tenant now has the built-in schema. To keep its own, load again with --schema.")
         elif same_schema:
@@ -126,7 +135,7 @@ def _merge(graph: Graph, info: TenantInfo, spool: Spool, synthetic: bool, progre
     stored = reading.stored_labels(graph, spool.outside_ends() | spool.labels.keys(), spool.schema)
     spool.check_ends(stored)
     check_relabelling(graph, spool.schema, stored, spool.labels)
-    return _write(Writer(graph, info, stored | spool.labels), spool, synthetic, progress, graph)
+    return fill(Writer(graph, info, stored | spool.labels), spool, synthetic, progress, graph)
 
 
 def _merge_under_new_schema(tenant: Tenant, spool: Spool, synthetic: bool, progress: Progress) -> Changes:
@@ -141,30 +150,9 @@ def _merge_under_new_schema(tenant: Tenant, spool: Spool, synthetic: bool, progr
                 "To discard what it holds, use --replace."
             ) from None
         with staged(tenant.graph, spool.schema) as (stage, info):
-            _write(Writer(stage, info, stored.labels), stored, synthetic, progress)
+            fill(Writer(stage, info, stored.labels), stored, synthetic, progress)
+            write_kept_nodes(stage, kept_nodes(tenant.graph))
             return _merge(stage.as_filled(), read_info(stage, info), spool, synthetic, progress)
-
-
-def _write(writer: Writer, spool: Spool, synthetic: bool, progress: Progress, held: Graph | None = None) -> Changes:
-    done, total = 0, spool.node_count + spool.edge_count
-    for nodes in spool.node_batches():
-        writer.upsert(_without_own_proof(held, nodes) if held and spool.schema.has_memory else nodes, [])
-        done += len(nodes)
-        progress("Writing", done, total)
-    for edges in spool.edge_batches():
-        writer.upsert([], edges)
-        done += len(edges)
-        progress("Writing", done, total)
-    writer.finish(synthetic=synthetic, progress=progress)
-    return writer.changes
-
-
-def _without_own_proof(graph: Graph, nodes: list[Node]) -> list[Node]:
-    """An outcome that comes back unchanged to the tenant it was exported from is still one that ran here."""
-    held = reading.stored_nodes(graph, (node.id for node in nodes if node.properties.get("imported") is True))
-    return [
-        node for node in nodes if node.id not in held or as_imported(node_from_stored(held[node.id].properties)) != node
-    ]
 
 
 def _notes(spool: Spool) -> list[str]:

@@ -9,8 +9,8 @@ from qa_engine.errors import InputError, QAError
 from qa_engine.graph.graph import Graph
 from qa_engine.schema import Schema, parse_schema
 
-# Raise it, and migrate older tenants, when stored.py or naming.py would store a record differently.
-FORMAT_VERSION = 1
+# Raise it, and add to migrations.py, when a record or what is derived from it would be stored differently.
+FORMAT_VERSION = 2
 # Ends the token from a write's first change that outdates derived data until that data is right again.
 UNSETTLED = "!"
 _parsing = threading.Lock()
@@ -24,6 +24,7 @@ class TenantInfo:
     token: str
     values: CategoryValues  # the distinct stored values of each (label, category property)
     synthetic: bool
+    format: int = FORMAT_VERSION  # older only where it cannot be migrated yet, as on a replica
 
     @property
     def settled(self) -> bool:
@@ -39,7 +40,15 @@ def categories(schema: Schema) -> list[tuple[str, str]]:
     ]
 
 
+def read_format(graph: Graph) -> int:
+    return _format_and_token(graph)[0]
+
+
 def read_token(graph: Graph) -> str:
+    return _format_and_token(graph)[1]
+
+
+def _format_and_token(graph: Graph) -> tuple[int, str]:
     """Also refuses a tenant that this release cannot read."""
     rows = graph.read("MATCH (m:_Meta) RETURN m.format, m.token")
     if not rows:
@@ -50,7 +59,7 @@ def read_token(graph: Graph) -> str:
             f"Tenant {graph.tenant!r} is stored in format {version}, and this qa-engine reads up to {FORMAT_VERSION}. "
             "Upgrade qa-engine."
         )
-    return str(token)
+    return version, str(token)
 
 
 def read_info(graph: Graph, known: TenantInfo | None) -> TenantInfo:
@@ -58,12 +67,14 @@ def read_info(graph: Graph, known: TenantInfo | None) -> TenantInfo:
     token = read_token(graph)
     if known is not None and known.token == token:
         return known
-    [[token, source, listed, synthetic]] = graph.read("MATCH (m:_Meta) RETURN m.token, m.schema, m.values, m.synthetic")
+    [[token, source, listed, synthetic, version]] = graph.read(
+        "MATCH (m:_Meta) RETURN m.token, m.schema, m.values, m.synthetic, m.format"
+    )
     schema = known.schema if known is not None and known.schema.source == source else _shared_schema(source, graph)
     values = dict.fromkeys(categories(schema), ()) | {
         (label, key): tuple(found) for label, key, found in json.loads(listed)
     }
-    return TenantInfo(schema, token, known.values if known and known.values == values else values, synthetic)
+    return TenantInfo(schema, token, known.values if known and known.values == values else values, synthetic, version)
 
 
 def _shared_schema(source: str, graph: Graph) -> Schema:

@@ -6,11 +6,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+from qa_engine.budget import unbudgeted
 from qa_engine.graph import reading
 from qa_engine.graph.connection import Connection, ReadOnlyError, TenantBusyError
 from qa_engine.graph.cypher import Parameters
 from qa_engine.graph.graph import Graph
-from qa_engine.graph.meta import TenantInfo, read_info, read_token
+from qa_engine.graph.meta import FORMAT_VERSION, TenantInfo, read_info
 from qa_engine.graph.records import Changes, Edge, EdgeKey, Node, Progress, Properties, Record, no_progress
 from qa_engine.graph.stored import graph_labels, label_pattern, node_from_stored, node_to_stored, properties_from_stored
 from qa_engine.graph.updates import apply_update
@@ -37,14 +38,18 @@ class Tenant:
     def info(self, token: str | None = None) -> TenantInfo:
         """Given the `_Meta` node's current token, this costs no round trip unless something has changed."""
         info = self._info
-        if info is not None and info.token == token and info.settled:
+        if info is not None and info.token == token and info.settled and info.format == FORMAT_VERSION:
             return info
         info = self._info = read_info(self.graph, info)
-        if not info.settled:
-            # With the lock taken, the writer is alive and will settle it. With it free, the writer died.
-            with suppress(TenantBusyError, ReadOnlyError), self.locked(timeout=0):
+        if not info.settled or info.format < FORMAT_VERSION:
+            # With the lock taken, the writer is alive and will see to it. An older format can be read meanwhile.
+            with unbudgeted(), suppress(TenantBusyError, ReadOnlyError), self.locked(timeout=0):
                 info = read_info(self.graph, info)
-                if not info.settled:
+                if info.format < FORMAT_VERSION:
+                    from qa_engine.graph.migrations import migrate
+
+                    migrate(self.graph, info)
+                elif not info.settled:
                     Writer(self.graph, info, {}).repair()
                 info = self._info = read_info(self.graph, info)
         return info
@@ -91,7 +96,7 @@ class Tenant:
         The log replays its text, so pass times and random ids as parameters.
         """
         with self.locked():
-            read_token(self.graph)  # A write to a deleted tenant would make a graph without indexes.
+            self.info()  # A write to a deleted tenant would make a graph without indexes.
             return self.graph.write(cypher, params)
 
     def stored_properties(self, node: Node) -> Properties:
