@@ -13,6 +13,7 @@ from typing import Any
 from qa_engine.graph.cypher import LARGEST_INTEGER, identifier
 from qa_engine.graph.records import Node, Properties
 from qa_engine.naming import index_fields, search_text
+from qa_engine.places.keys import index_entries, is_place
 from qa_engine.schema import Schema
 
 EXACT = "_exact"
@@ -64,6 +65,9 @@ def node_to_stored(node: Node, schema: Schema) -> Properties:
             stored["aliases"], exact["aliases"] = texts, aliases
     known = known_labels(node.labels, schema)
     stored.update(index_fields(node.id, known[0], name, stored.get("aliases", ()), schema))
+    if schema.has_repositories and is_place(known[0], stored):
+        keys, stored["_words"] = index_entries(known[0], stored)
+        stored["_keys"] = stored["_keys"] + keys
     if len(node.labels) > 1:
         stored["_labels"] = list(node.labels)
     if searched := [key for label in known for key in schema.labels[label].search]:
