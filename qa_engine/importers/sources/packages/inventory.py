@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterable
 
-from qa_engine.importers.sources.packages import go, helm, npm, terraform
+from qa_engine.importers.sources.packages import cargo, go, gradle, helm, maven, npm, python, terraform
 from qa_engine.importers.sources.packages.model import Excluded, Inventory, Package
 from qa_engine.importers.sources.packages.tree import Tree, folder_of
 
-_READERS = (npm.read, go.read, helm.read, terraform.read)
+_READERS = (npm.read, go.read, python.read, cargo.read, maven.read, gradle.read, helm.read, terraform.read)
 
 _PLACEHOLDER = re.compile(r"\{\{|\$\{|<%|^__\w+__$|^[A-Z]+_NAME$")
 _TEMPLATES = re.compile(r"(?:^|/)_*(?:templates?|skeletons?|boilerplates?)_*(?:/|$)")

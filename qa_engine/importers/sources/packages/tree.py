@@ -31,11 +31,13 @@ class Tree:
         for file in self.files:
             self._by_name[file.rpartition("/")[2]].append(file)
 
-    def manifests(self, pattern: str) -> list[str]:
+    def manifests(self, pattern: str, inside: str = "") -> list[str]:
         """The files whose whole name matches, outer ones first. Those that their place rules out are only noted."""
         matches = re.compile(pattern).fullmatch
         found = []
         for file in (file for name, files in self._by_name.items() if matches(name) for file in files):
+            if inside and last_part(folder_of(file)) != inside:
+                continue
             if reason := _ruled_out(file):
                 self.excluded[file] = reason
             else:

@@ -1,0 +1,193 @@
+"""Gradle builds: which projects a settings file makes, and which scripts speak of each."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from qa_engine.importers.sources.packages.blocks import GRADLE, Statement, outline
+from qa_engine.importers.sources.packages.documents import read_toml
+from qa_engine.importers.sources.packages.gradle_scripts import Script
+from qa_engine.importers.sources.packages.gradle_values import Values
+from qa_engine.importers.sources.packages.jvm import interpolate
+from qa_engine.importers.sources.packages.model import Excluded, Package, Place
+from qa_engine.importers.sources.packages.tree import Tree, folder_of, join, last_part, upwards
+
+_QUOTED = re.compile(r"""["']([^"']*+)["']""")
+_SETTING = re.compile(
+    r"""(?:rootProject|(?:findP|p)roject\(\s*["']([^"']++)["']\s*\)[?!]*+)\.(name|projectDir)\s*=(.*)"""
+)
+_PROJECT_BLOCK = re.compile(r"""project\s*\(\s*["']([^"']++)["']\s*\)""")
+_APPLIED = re.compile(r"""apply[\s(]*+from\s*[:=][^"']*+["']([^"']++)["']""")
+_ROOT_FOLDER = re.compile(r"\$\{?(?:rootProject\.)?(?:rootDir|projectDir|settingsDir)\}?/")
+_BUILD_LOGIC = re.compile(r"(?:^|/)(?:buildSrc|build-logic)(?:/|$)")
+
+
+@dataclass
+class _Build:
+    root: str
+    settings: Place | None = None
+    folders: dict[str, str] = field(default_factory=dict)  # by project path, such as ":core:data"
+    names: dict[str, str] = field(default_factory=dict)  # by project path, where settings change it
+    included_at: dict[str, Place] = field(default_factory=dict)  # by project path
+    scripts: dict[str, tuple[str, Statement]] = field(default_factory=dict)  # by folder
+
+
+def read(tree: Tree) -> Iterator[Package]:
+    builds: dict[str, _Build] = {}
+    for file in tree.manifests(r"settings\.gradle(?:\.kts)?"):
+        build = builds[folder_of(file)] = _Build(folder_of(file), Place(file))
+        with tree.reading(file):
+            _read_settings(build, file, outline(file, tree.text(file), GRADLE))
+    for file in tree.manifests(r".+\.gradle(?:\.kts)?"):
+        folder = folder_of(file)
+        # Large builds name each script for its project.
+        if last_part(file).partition(".gradle")[0] in ("build", last_part(folder)):
+            root = next((each for each in upwards(folder) if each in builds), folder)
+            with tree.reading(file):
+                script = outline(file, tree.text(file), GRADLE)
+                builds.setdefault(root, _Build(root)).scripts[folder] = file, script
+    with_sources = {
+        file[: found.start()] for file in tree.files if builds and (found := re.search(r"(?:^|/)src/", file))
+    }
+    for build in builds.values():
+        yield from _Projects(tree, build, with_sources).packages()
+
+
+def _absolute(path: str) -> str:
+    return ":" + path.lstrip(":")
+
+
+def _read_settings(build: _Build, file: str, settings: Statement) -> None:
+    for statement in settings.walk():
+        if re.match(r"include\b", statement.text):
+            for quoted in _QUOTED.finditer(statement.text):
+                if "$" not in (path := _absolute(quoted[1])):
+                    build.folders[path] = join(build.root, path[1:].replace(":", "/"))
+                    build.included_at[path] = Place(file, statement.line_at(quoted.start()))
+        elif (setting := _SETTING.match(statement.text)) and (values := _QUOTED.findall(setting[3])):
+            path, value = _absolute(setting[1] or ""), _ROOT_FOLDER.sub("", values[-1])
+            if "$" not in path + value and setting[2] == "name":
+                build.names[path] = value
+            elif "$" not in path + value:
+                build.folders[path] = join(build.root, value)
+
+
+class _Projects:
+    def __init__(self, tree: Tree, build: _Build, with_sources: set[str]) -> None:
+        self.tree, self.build, self.with_sources = tree, build, with_sources
+        self.paths = {folder: path for path, folder in build.folders.items()} | {build.root: ":"}
+        # Settings often find their projects by a loop. Then the folder gives the path.
+        for folder in build.scripts:
+            self.paths.setdefault(folder, _absolute(folder.removeprefix(build.root).strip("/").replace("/", ":")))
+        self._by_spelling: dict[str, set[str]] = defaultdict(set)
+        for folder, path in self.paths.items():
+            renamed = f"{path.rpartition(':')[0]}:{self._name(folder)}"
+            for spelling in (path, renamed):
+                self._by_spelling[_spelling(spelling)].add(folder)
+            self._by_spelling[f"*{_spelling(self._name(folder))}"].add(folder)
+        self.values = self._shared_values()
+
+    def packages(self) -> Iterator[Package]:
+        blocks = self._blocks()
+        for folder, path in self.paths.items():
+            is_broken = any(join(folder, name) in self.tree.broken for name in ("build.gradle", "build.gradle.kts"))
+            if not is_broken and (folder in self.build.scripts or folder in self.with_sources):
+                yield self._package(folder, path, blocks[folder])
+
+    def find(self, path: str) -> str | None:
+        folders = self._by_spelling.get(_spelling(path)) or self._by_spelling.get(f"*{_spelling(path)}", set())
+        return next(iter(folders)) if len(folders) == 1 else None
+
+    def _name(self, folder: str) -> str:
+        path = self.paths[folder]
+        return self.build.names.get(path) or path.rpartition(":")[2] or last_part(folder)
+
+    def _shared_values(self) -> Values:
+        values, root = Values(), self.build.root
+        catalogs = [
+            file for file in self.tree.manifests(r".+\.versions\.toml") if file.startswith(join(root, "gradle") + "/")
+        ]
+        for file in catalogs or filter(None, [self.tree.nearest(root, "gradle/libs.versions.toml")]):
+            with self.tree.reading(file):
+                values.add_catalog(last_part(file).partition(".")[0], read_toml(self.tree, file))
+        for file in self.tree.manifests(r"(?:Dep(?:endencie)?s|Lib(?:rarie)?s|Versions)\.kt"):
+            if file.startswith(join(root, "buildSrc") + "/"):
+                with self.tree.reading(file):
+                    values.add_script(outline(file, self.tree.text(file), GRADLE))
+        self._add_own_values(values, root)
+        values.texts.pop("description", None)
+        return values
+
+    def _add_own_values(self, values: Values, folder: str) -> None:
+        if (properties := join(folder, "gradle.properties")) in self.tree.files:
+            with self.tree.reading(properties):
+                values.add_properties(self.tree.text(properties))
+        for _, script in self._scripts(folder):
+            values.add_script(script)
+
+    def _scripts(self, folder: str) -> Iterator[tuple[str, Statement]]:
+        """A project's script, after those that it applies."""
+        if folder not in self.build.scripts:
+            return
+        file, script = self.build.scripts[folder]
+        statements = [each for top in script.body for each in (top.body if top.text == "buildscript" else [top])]
+        for written in dict.fromkeys(found[1] for each in statements if (found := _APPLIED.match(each.text))):
+            near = (join(base, _ROOT_FOLDER.sub("", written)) for base in (folder, self.build.root))
+            if applied := next((each for each in near if each in self.tree.files), None):
+                with self.tree.reading(applied):
+                    yield applied, outline(applied, self.tree.text(applied), GRADLE)
+        yield file, script
+
+    def _blocks(self) -> dict[str, list[tuple[str, Statement]]]:
+        """For each project, its own scripts and then the blocks of other scripts that configure it."""
+        blocks = {folder: list(self._scripts(folder))[::-1] for folder in self.paths}
+        for folder, (file, script) in self.build.scripts.items():
+            for statement in script.body:
+                if statement.text in ("subprojects", "allprojects"):
+                    # What a condition holds applies to some projects, and only running it would tell which.
+                    sure = [each for each in statement.body if not re.match(r"if\b|else\b|plugin|after", each.text)]
+                    for other in self.paths:
+                        if folder in upwards(other) and (other != folder or statement.text == "allprojects"):
+                            blocks[other].append((file, Statement("", statement.line, sure)))
+                elif (named := _PROJECT_BLOCK.fullmatch(statement.text)) and (found := self.find(named[1])) is not None:
+                    blocks[found].insert(0, (file, statement))
+        return blocks
+
+    def _package(self, folder: str, path: str, blocks: list[tuple[str, Statement]]) -> Package:
+        build, values, name = self.build, self.values.copy(), self._name(folder)
+        self._add_own_values(values, folder)
+
+        def setting(*keys: str) -> str:
+            value = interpolate(next((values.texts[key] for key in keys if key in values.texts), ""), values.texts)
+            return "" if "$" in value else value
+
+        manifest = (
+            Place(build.scripts[folder][0]) if folder in build.scripts else build.included_at.get(path, build.settings)
+        )
+        group = setting("group", "GROUP")
+        address = f"{group}:{setting('POM_ARTIFACT_ID') or name}" if group else ""
+        package = Package(
+            "gradle",
+            folder,
+            name,
+            manifest or Place(folder),
+            version=setting("version", "VERSION_NAME"),
+            description=setting("description"),
+            aliases=[address, path if path.count(":") > 1 else ""],
+            address=address,
+            published=bool(group),
+            workspace=build.root if path in build.included_at else None,
+        )
+        for file, block in blocks:
+            script = Script(file, values, self.find)
+            package.requirements += script.requirements(block)
+            package.targets += script.targets(block)
+        if _BUILD_LOGIC.search(folder) or (path == ":" and len(self.paths) > 1 and folder not in self.with_sources):
+            package.excluded = Excluded.ROOT
+        return package
+
+
+def _spelling(path: str) -> str:
+    """The same for the path ":core:data-test" and the accessor "core.dataTest"."""
+    return re.sub(r"[-_.:]", "", path).lower()
