@@ -25,6 +25,7 @@ _SHOWN_DUPLICATES = 10
 @click.option(
     "--date-order", type=click.Choice(["dmy", "mdy", "ymd"]), help="How to read 01/02/24, if the file leaves it open."
 )
+@click.option("--encoding", metavar="NAME", help="The files' encoding, such as cp1252, where it is not found rightly.")
 @click.option("--private", is_flag=True, help="Slack: import private channels and direct messages too.")
 @click.option("--source", metavar="NAME", help="Sync under this name, for an export whose path changes.")
 @click.option("--remove", metavar="SOURCE", help="Take back an earlier import, named as its summary names it.")
@@ -35,6 +36,7 @@ def import_(
     dry_run: bool,
     aliases: str | None,
     date_order: str | None,
+    encoding: str | None,
     private: bool,
     source: str | None,
     remove: str | None,
@@ -66,6 +68,7 @@ def import_(
                 source=source,
                 date_order=date_order,
                 private=private,
+                encoding=encoding,
                 answers=lambda question, name: engine.ask(question, tenant=name, limit=1).status == "answered",
                 progress=report_progress,
             )

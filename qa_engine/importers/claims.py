@@ -12,16 +12,17 @@ from typing import Any
 import msgspec
 
 from qa_engine.errors import InputError
-from qa_engine.graph.records import Progress
+from qa_engine.graph.records import Progress, no_progress
+from qa_engine.importers.inputs import Inputs
 from qa_engine.naming import name_key
 
 # How well a source knows a thing. The best claim names the node.
 REFERRED_TO, SEEN, DEFINED, CHOSEN_BY_USER = range(4)
 
 LONGEST_NAME = 300
-LONGEST_TEXT = 4_000
 PART_MARK = "::"
 BROKEN_FILES = "broken files (what they gave before is kept)"
+BROKEN_RECORDS = "broken records (what they gave before is kept)"
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 
@@ -44,7 +45,8 @@ class Claim(msgspec.Struct, omit_defaults=True):
     names: list[str] = []  # exact names; they join claims only where no two have different keys of one family
     also_called: list[str] = []  # from an alias file: takes in whoever has this name and no address
     links: list[Link] = []
-    text: str = ""  # searched for mentions, also of what a later import brings
+    text: str = ""  # all that it says, word for word
+    gist: str | None = None  # what is searched for mentions, if not the text; also for what a later import brings
     rank: int = SEEN
     version: str = ""  # a ticket's last update: of two exports, the later one is believed
     instead: tuple[str, str] | None = None  # the label is a guess: take this one if a source has this name for it
@@ -53,9 +55,21 @@ class Claim(msgspec.Struct, omit_defaults=True):
         ref = other if isinstance(other, str) else other.ref
         self.links.append(Link(type_, ref, _storable({"source": source, **properties}), inward))
 
+    def say(self, *parts: str, gist: str | None = None) -> None:
+        """Sets the text, from such parts as a description and its comments."""
+        self.text = clean("\n\n".join(part for part in parts if part.strip()))
+        self.gist = None if gist is None or clean(gist) == self.text else clean(gist)
 
-def no_progress(_stage: str, _done: int, _total: int | None) -> None:
-    return None
+
+class NeedsOptionError(InputError):
+    """A record can be read in two ways, and an option says which. To skip the record would only hide that."""
+
+
+@dataclass(frozen=True)
+class OddRecord:
+    origin: str
+    place: str
+    values: tuple[str, ...]  # as far as they could be read, to tell which earlier claims were its own
 
 
 @dataclass(frozen=True)
@@ -66,6 +80,7 @@ class Options:
     # True when the kind was found rather than asked for: one broken file then does not stop the rest.
     tolerant: bool = False
     progress: Progress = no_progress
+    inputs: Inputs = field(default_factory=Inputs)
 
 
 @dataclass
@@ -76,7 +91,10 @@ class Findings:
     claims: dict[tuple[str, str], Claim] = field(default_factory=dict)
     skipped: dict[str, list[str]] = field(default_factory=dict)  # reason -> places
     unread: set[str] = field(default_factory=set)  # the parts that are broken now: their earlier claims stay
+    odd: list[OddRecord] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     origin: str = ""
+    _statements: int = 0
 
     def __post_init__(self) -> None:
         self.name = self.origin = clean(self.name)
@@ -98,7 +116,31 @@ class Findings:
             self.unread.add(self.origin)
             self.skip(BROKEN_FILES, str(error))
 
+    @contextmanager
+    def record(self, place: str, values: Iterable[str] = ()) -> Iterator[None]:
+        """Reads one row, line or item, which then shows in a claim or in the report.
+
+        If it is broken, the import goes on, and keeps what it gave before: the claims that its `values` name.
+        """
+        known, statements = len(self.claims), self._statements
+        try:
+            yield
+        except NeedsOptionError:
+            raise
+        except (InputError, TypeError, ValueError, LookupError, AttributeError) as error:
+            while len(self.claims) > known:
+                self.claims.popitem()
+            is_ours = isinstance(error, InputError)
+            self.broken(place, str(error) if is_ours else f"{place}: a value has the wrong form ({error}).", values)
+        if statements == self._statements:
+            self.skip("records that state nothing", place)
+
+    def broken(self, place: str, message: str, values: Iterable[str] = ()) -> None:
+        self.odd.append(OddRecord(self.origin, clean(place), tuple(filter(None, values))))
+        self.skip(BROKEN_RECORDS, message)
+
     def skip(self, reason: str, place: str) -> None:
+        self._statements += 1
         self.skipped.setdefault(reason, []).append(clean(place))
 
     def add(
@@ -113,6 +155,7 @@ class Findings:
         **properties: Any,
     ) -> Claim:
         """States a thing, or adds to what was stated under the same first key (without keys, the same first name)."""
+        self._statements += 1
         all_keys, all_names = [clean(key) for key in keys], [clean(each) for each in names]
         ref = reference(label, all_keys[0] if all_keys else f"name:{all_names[0]}")
         stated = _storable({"name": one_line(name) or "(untitled)", "source": source, **properties})
@@ -157,7 +200,7 @@ def _storable(properties: dict[str, Any]) -> dict[str, Any]:
     stored: dict[str, Any] = {}
     for key, value in properties.items():
         if isinstance(value, str):
-            value = one_line(value, LONGEST_TEXT)
+            value = " ".join(clean(value).split())
         elif isinstance(value, list):
             value = list(dict.fromkeys(filter(None, map(one_line, value))))
         if value not in (None, "", []):

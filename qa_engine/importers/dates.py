@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterable
 from datetime import date, timedelta
 
-from qa_engine.errors import InputError
-from qa_engine.importers.claims import Findings
-from qa_engine.importers.people import is_blank
-from qa_engine.importers.tables import Row
+from qa_engine.importers.claims import Findings, NeedsOptionError
+from qa_engine.importers.tables import Row, is_placeholder
 from qa_engine.naming import fold
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
@@ -32,7 +30,7 @@ _NUMERIC = re.compile(r"(?<!\d)(\d{1,4}) ?([-/.年]) ?(\d{1,2}) ?[-/.月] ?(\d{1
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 
 
-class AmbiguousDateError(InputError):
+class AmbiguousDateError(NeedsOptionError):
     """Day and month could be either way round, and nothing in the file says which."""
 
 
@@ -61,7 +59,7 @@ class DateReader:
 
     def read_cell(self, row: Row, field: str, findings: Findings) -> str | None:
         day = self.read(row[field], f"{row.source.rpartition(':')[0]}, line {row.line}")
-        if not day and not is_blank(row[field]):
+        if not day and not is_placeholder(row[field]):
             findings.skip("dates that could not be read", f"{row[field][:40]} ({row.source})")
         return day
 

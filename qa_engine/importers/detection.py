@@ -1,132 +1,117 @@
-"""Finds what kinds of source a path holds, and runs their readers."""
+"""Finds what kinds of source a path holds, runs their readers, and accounts for the files that none of them used."""
 
-import re
-import zipfile
-from collections.abc import Callable
+import posixpath
 from dataclasses import replace
 from pathlib import Path
 
 from qa_engine.errors import InputError
-from qa_engine.importers import adr, backstage
 from qa_engine.importers.checkout import Checkout, is_repository
-from qa_engine.importers.claims import BROKEN_FILES, Findings, Options
-from qa_engine.importers.codeowners import LOCATIONS, read_codeowners
-from qa_engine.importers.files import MEGABYTE, peek, read_text, stays_inside, walk
-from qa_engine.importers.git import read_git
-from qa_engine.importers.github_issues import looks_like_issues, read_github_issues
-from qa_engine.importers.jira import jira_header, read_jira
-from qa_engine.importers.markdown import MARKDOWN_SUFFIXES
-from qa_engine.importers.sheet_kinds import sheet_header
-from qa_engine.importers.slack import read_slack
-from qa_engine.importers.slack_export import CHANNEL_LIST
-from qa_engine.importers.spreadsheet import read_spreadsheet
-
-READERS: dict[str, Callable[[Path, Options], Findings]] = {
-    "git": read_git,
-    "codeowners": read_codeowners,
-    "adr": adr.read_adrs,
-    "backstage": backstage.read_backstage,
-    "jira": read_jira,
-    "github-issues": read_github_issues,
-    "slack": read_slack,
-    "csv": read_spreadsheet,
-}
-_EXPORT_SUFFIXES = {"jira": (".csv", ".tsv"), "csv": (".csv", ".tsv"), "github-issues": (".json", ".jsonl")}
-_SOUGHT = {
-    "codeowners": f"no CODEOWNERS file (looked for {', '.join(LOCATIONS)})",
-    "adr": "no decision records: Markdown pages with a status or a decision",
-    "backstage": "no Backstage entities",
-}
+from qa_engine.importers.claims import BROKEN_FILES, Findings, NeedsOptionError, Options
+from qa_engine.importers.files import stays_inside, walk
+from qa_engine.importers.registry import KINDS, SOURCES, Source, source_of
+from qa_engine.importers.sheets import is_workbook
 
 
 def read_sources(path: Path, kind: str | None, options: Options) -> list[Findings]:
     """A source with no claims is listed too, as it may have had some before."""
-    if kind is not None and kind not in READERS:
-        raise InputError(f"{kind!r} is not a kind of source. The kinds are {', '.join(READERS)}.")
-    if not path.is_dir():
-        if not path.is_file():
-            raise InputError(f"{path} is not a file or a folder.")
-        if not (kind := kind or _kind_of_file(path)):
-            if not read_text(path, path.name).strip():
-                raise InputError(f"{path.name} is empty.")
-            raise InputError(
-                f"The kind of {path.name} is not clear. Name it, as in `qa import csv {path.name}`: one of "
-                f"{', '.join(READERS)}. For a graph file, use `qa load`."
-            )
-        return [READERS[kind](path, options)]
-    if kind in (None, "git") and (path / "HEAD").is_file() and (path / "objects").is_dir():
-        raise InputError(f"{path} is a bare repository. Import a checkout of it, as `git clone` makes.")
-    if kind == "git" or (kind is None and is_repository(path)):
-        return [read_git(path, options), *_checkout_files(path, options)]
-    if kind is None and (path / CHANNEL_LIST).is_file():
-        return [read_slack(path, options)]
-    if kind is None or kind in _EXPORT_SUFFIXES:
-        return _read_folder(path, kind, options)
-    return [READERS[kind](path, options)]
+    asked = source_of(kind) if kind is not None else None
+    found = _read_folder(path, asked, options) if path.is_dir() else _read_file(path, asked, options)
+    rest = Findings("")
+    reason = "files that no source reads" if kind in (None, "git") else f"files that are not of the kind {kind}"
+    for why, file in options.inputs.unused(path, reason) if path.is_dir() else ():
+        rest.skip(why, file)
+    return [*found, rest] if rest.skipped else found
 
 
 def nothing_found(path: Path, kind: str | None) -> InputError:
     top = next(filter(is_repository, path.parents), None) if kind is None and path.is_dir() else None
     advice = f" To import the checkout that it lies in, give {top}." if top else ""
-    return InputError(f"{path} holds {_SOUGHT.get(kind or '', 'nothing to import')}.{advice}")
+    return InputError(f"{path} holds {source_of(kind).sought if kind else 'nothing to import'}.{advice}")
 
 
-def _checkout_files(path: Path, options: Options) -> list[Findings]:
-    tolerant = replace(options, tolerant=True)
-    try:
-        owners = read_codeowners(path, tolerant)
-    except InputError as error:
-        owners = Findings(f"codeowners:{Checkout(path, options, climb=False).scope}")
-        owners.unread.add(owners.name)
-        owners.skip(BROKEN_FILES, str(error))
-    return [owners, adr.read_adrs(path, tolerant), backstage.read_backstage(path, tolerant)]
+def _run(source: Source, path: Path, options: Options) -> list[Findings]:
+    assert source.read, "A source that writes for itself is never found, and is run before any reading."
+    found = source.read(path, options)
+    return found if isinstance(found, list) else [found]
 
 
-def _read_folder(folder: Path, kind: str | None, options: Options) -> list[Findings]:
+def _read_file(path: Path, asked: Source | None, options: Options) -> list[Findings]:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file or a folder.")
+    found: list[Findings] = []
+    for source in [asked] if asked else (each for each in SOURCES if each.recognises(path, options.inputs)):
+        found += _run(source, path, options)
+        # A page that is no decision record is still a document.
+        if not source.in_folder or any(each.claims for each in found):
+            break
+    if found:
+        return found
+    if not is_workbook(path) and not options.inputs.read(path, path.name).strip():
+        raise InputError(f"{path.name} is empty.")
+    raise InputError(
+        f"The kind of {path.name} is not clear. Name it, as in `qa import csv {path.name}`: one of {KINDS}. "
+        "For a graph file, use `qa load`."
+    )
+
+
+def _read_folder(folder: Path, asked: Source | None, options: Options) -> list[Findings]:
+    is_git = asked is not None and asked.kind == "git"
+    if (is_git or not asked) and (folder / "HEAD").is_file() and (folder / "objects").is_dir():
+        raise InputError(f"{folder} is a bare repository. Import a checkout of it, as `git clone` makes.")
+    if is_git or (not asked and is_repository(folder)):
+        git, *others = (source for source in SOURCES if source.in_checkout)
+        found = _run(git, folder, options)
+        options.inputs.use(f"{folder}/{file}" for file in Checkout(folder, options).tree)
+        return found + [findings for source in others for findings in _run_tolerantly(source, folder, options)]
+    if asked and (asked.marker or not asked.suffixes):
+        return _run(asked, folder, options)
+    for source in () if asked else SOURCES:
+        if any((folder / name).is_file() for name in source.marker):
+            return _run(source, folder, options)
+    return _read_collection(folder, asked, options)
+
+
+def _read_collection(folder: Path, asked: Source | None, options: Options) -> list[Findings]:
     """A folder that is no checkout: its own files, and the exports and checkouts that lie in it."""
     files = [file for file in walk(folder) if stays_inside(folder, folder / file) and (folder / file).is_file()]
-    found = [] if kind else _checkout_files(folder, options)
-    passed_over = Findings("")
-    exports = tuple(file.removesuffix(CHANNEL_LIST) for file in files if file.endswith("/" + CHANNEL_LIST))
-    inner = [] if kind else [each for each in sorted(folder.iterdir()) if not each.is_symlink() and is_repository(each)]
+    found: list[Findings] = []
 
     def options_for(path: Path) -> Options:
         return replace(options, source=options.source and f"{options.source}/{path.relative_to(folder).as_posix()}")
 
-    for path in [*inner, *(folder / export for export in exports if not kind)]:
-        found += read_sources(path, None, options_for(path))
-    suffixes = _EXPORT_SUFFIXES[kind] if kind else (".csv", ".tsv", ".json", ".jsonl", ".zip")
+    exports = _export_folders(files)
+    if not asked:
+        found += [each for source in SOURCES if source.in_folder for each in _run_tolerantly(source, folder, options)]
+        checkouts = [each for each in sorted(folder.iterdir()) if not each.is_symlink() and is_repository(each)]
+        for path in [*checkouts, *(folder / export for export in exports)]:
+            found += _read_folder(path, None, options_for(path))
     for file in files:
-        if file.lower().endswith(suffixes) and not file.startswith(exports):
-            path = folder / file
-            if (own_kind := _kind_of_file(path)) and kind in (None, own_kind):
-                found.append(READERS[own_kind](path, options_for(path)))
-            else:
-                passed_over.skip(f"files that are not of the kind {kind}" if kind else "files of no known kind", file)
-    return [*found, passed_over] if passed_over.skipped else found
+        path = folder / file
+        # An office program keeps a small file called "~$NAME" beside each one that it has open.
+        if file.startswith(exports) or path.name.startswith(("~$", "._")):
+            continue
+        fitting = (source for source in SOURCES if file.lower().endswith(source.suffixes))
+        source = next((each for each in fitting if each.recognises(path, options.inputs)), None)
+        if source and asked in (None, source):
+            found += _run(source, path, options_for(path))
+    return found
 
 
-def _kind_of_file(path: Path) -> str | None:
-    name = path.name.lower()
-    if name.removesuffix(".txt") == "codeowners":
-        return "codeowners"
-    if name.endswith(MARKDOWN_SUFFIXES):
-        return "adr"
-    if name.endswith((".yaml", ".yml")):
-        return "backstage"
-    if name.endswith(".zip"):
-        return "slack" if _lists_channels(path) else None
-    text = peek(path, MEGABYTE)
-    if looks_like_issues(text):
-        return "github-issues"
-    if name.endswith((".json", ".jsonl")) or re.match(r"\s*(?:\{|\[\s*[{\[\]])", text):
-        return None
-    return "jira" if jira_header(text) else "csv" if sheet_header(text) else None
+def _export_folders(files: list[str]) -> tuple[str, ...]:
+    """The outermost only, as an organisation's export holds one for each of its workspaces."""
+    markers = {name for source in SOURCES for name in source.marker}
+    folders = {posixpath.dirname(file) + "/" for file in files if posixpath.basename(file) in markers}
+    return tuple(sorted(each for each in folders if not each.startswith(tuple(folders - {each}))))
 
 
-def _lists_channels(path: Path) -> bool:
+def _run_tolerantly(source: Source, folder: Path, options: Options) -> list[Findings]:
+    """Nobody asked for this kind by name, so its broken file does not keep the rest of the folder out."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            return any(name.endswith(CHANNEL_LIST) for name in archive.namelist())
-    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
-        return True  # its reader says what is wrong with it
+        return _run(source, folder, replace(options, tolerant=True))
+    except NeedsOptionError:
+        raise
+    except InputError as error:
+        findings = Findings(f"{source.kind}:{Checkout(folder, options, climb=False).scope}")
+        findings.unread.add(findings.name)
+        findings.skip(BROKEN_FILES, str(error))
+        return [findings]

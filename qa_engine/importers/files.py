@@ -1,49 +1,50 @@
-"""Reads text as people save it, and keeps an import inside the folder that it was given."""
+"""Keeps an import within its limits, and inside the folder that it was given."""
 
-import codecs
 import hashlib
 import os
-import re
 from pathlib import Path
+from zipfile import ZipFile
 
+from qa_engine import text
 from qa_engine.errors import InputError
 
 MEGABYTE = 1024 * 1024
 LARGEST_EXPORT = 512 * MEGABYTE
 LARGEST_PAGE = 8 * MEGABYTE  # a file that someone wrote by hand
+LARGEST_UNPACKED = 20_000 * MEGABYTE
+HIGHEST_COMPRESSION = 200  # JSON and XML shrink about tenfold
 MOST_FILES = 1_000_000
 
 # Other people's code, and made-up data.
 _FOREIGN_FOLDERS = frozenset(
     ["node_modules", "vendor", "third_party", "site-packages", "venv", "__pycache__", "testdata", "__fixtures__"]
 )
-_MARKED_ENCODINGS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+# Hidden, but where catalogs and decision records are kept.
+_OWN_HIDDEN = frozenset([".backstage", ".catalog", ".adr", ".adrs", ".decisions"])
 
 
-def read_text(path: Path, shown: str, largest: int = LARGEST_EXPORT) -> str:
+def read_bytes(path: Path, shown: str, largest: int) -> bytes:
     try:
         if not path.is_file():
             raise InputError(f"{shown} is not a file.")
         check_size(path.stat().st_size, shown, largest)
-        return decode(path.read_bytes(), shown)
+        return path.read_bytes()
     except OSError as error:
         raise InputError(f"{shown} cannot be read: {error.strerror}.") from None
 
 
+def read_text(path: Path, shown: str, largest: int = LARGEST_EXPORT) -> str:
+    return decode(read_bytes(path, shown, largest), shown)
+
+
+def decode(data: bytes, shown: str) -> str:
+    return text.decode(data, shown).text
+
+
 def peek(path: Path, size: int = 64 * 1024) -> str:
-    """The start of a file, for telling its kind. Never fails."""
-    try:
-        with path.open("rb") as file:
-            data = file.read(size)
-    except OSError:
-        return ""
-    return _tidied(data.decode(_encoding_of(data), "replace"))
+    from qa_engine.importers.inputs import Inputs
+
+    return Inputs().peek(path, size)
 
 
 def check_size(size: int, shown: str, largest: int) -> None:
@@ -51,38 +52,14 @@ def check_size(size: int, shown: str, largest: int) -> None:
         raise InputError(f"{shown} is larger than the limit of {largest // MEGABYTE} MB.")
 
 
-def decode(data: bytes, shown: str) -> str:
-    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        raise InputError(f"{shown} is a workbook or an archive, not text. Save it as CSV, or unpack it.")
-    encoding = _encoding_of(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        # Excel on Windows saves in its own code page. A file with real UTF-8 in it is damaged instead.
-        if encoding != "utf-8" or not data.decode("utf-8", "ignore").isascii():
-            line = data[: error.start].decode(encoding, "replace").count("\n") + 1
-            raise InputError(f"{shown}, line {line}: this is not valid {encoding.upper()} text.") from None
-        text = data.decode("cp1252", "replace")
-    if "\0" in text:
-        line = text.count("\n", 0, text.index("\0")) + 1
-        raise InputError(f"{shown}, line {line}: a NUL byte, so this is not a text file.")
-    return _tidied(text).rstrip("\x1a")
-
-
-def _encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKED_ENCODINGS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:200]
-    if head.count(0) * 3 > len(head):
-        return "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
-    return "utf-8"
-
-
-def _tidied(text: str) -> str:
-    """Plain newlines and spaces, and none of the colour codes that `gh` leaves in redirected output."""
-    text = text.lstrip("\ufeff").replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " ")
-    return re.sub(r"\x1b\[[0-9;]*m", "", text) if "\x1b" in text else text
+def check_packing(archive: ZipFile, path: Path) -> None:
+    members = archive.infolist()
+    unpacked = sum(member.file_size for member in members)
+    if len(members) > MOST_FILES:
+        raise InputError(f"{path.name} holds more than the limit of {MOST_FILES:,} files.")
+    check_size(unpacked, f"{path.name}, unpacked,", LARGEST_UNPACKED)
+    if unpacked > max(10 * MEGABYTE, HIGHEST_COMPRESSION * path.stat().st_size):
+        raise InputError(f"{path.name} unpacks to more than the limit of {HIGHEST_COMPRESSION} times its size.")
 
 
 def stays_inside(folder: Path, path: Path) -> bool:
@@ -92,7 +69,8 @@ def stays_inside(folder: Path, path: Path) -> bool:
 
 def is_foreign(file: str) -> bool:
     """Whether a path lies in a hidden or vendored folder."""
-    return any(part in _FOREIGN_FOLDERS or part.startswith(".") for part in file.split("/")[:-1])
+    folders = file.split("/")[:-1]
+    return any(part in _FOREIGN_FOLDERS or (part.startswith(".") and part not in _OWN_HIDDEN) for part in folders)
 
 
 def walk(folder: Path) -> list[str]:

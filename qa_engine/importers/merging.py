@@ -200,5 +200,7 @@ def _add_edges(merged: Merged, believed: dict[str, list[Claim]], stored: Stored,
     ]
     mentions = Mentions([*merged.nodes.values(), *outside, *restored])
     for node_id, claims in believed.items():
-        for edge in mentions.edges(merged.nodes[node_id], " . ".join(claim.text for claim in claims)):
+        for edge in mentions.edges(
+            merged.nodes[node_id], " . ".join(claim.text if claim.gist is None else claim.gist for claim in claims)
+        ):
             add(edge)

@@ -8,13 +8,15 @@ from pathlib import Path
 
 from qa_engine.errors import InputError, QAError, UnknownTenantError
 from qa_engine.graph.database import Database, tenant_name
-from qa_engine.graph.records import Progress
+from qa_engine.graph.records import Progress, no_progress
 from qa_engine.importers.aliases import read_aliases
-from qa_engine.importers.claims import BROKEN_FILES, PART_MARK, Findings, Options, covers, no_progress
+from qa_engine.importers.claims import BROKEN_FILES, BROKEN_RECORDS, PART_MARK, Findings, Options, covers
 from qa_engine.importers.dates import DATE_ORDERS
 from qa_engine.importers.detection import nothing_found, read_sources
+from qa_engine.importers.inputs import Inputs
 from qa_engine.importers.ledger import Stored
 from qa_engine.importers.questions import questions_to_try
+from qa_engine.importers.registry import source_of
 from qa_engine.importers.report import ImportReport, report_on
 from qa_engine.importers.sync import carry_out, plan_sync
 from qa_engine.schema import parse_schema
@@ -33,6 +35,7 @@ def import_source(
     source: str | None = None,
     date_order: str | None = None,
     private: bool = False,
+    encoding: str | None = None,
     answers: Answers | None = None,
     progress: Progress | None = None,
 ) -> ImportReport:
@@ -45,11 +48,17 @@ def import_source(
     if source is not None and (not source.strip() or PART_MARK in source):
         raise InputError(f"A source's name cannot be empty or hold {PART_MARK!r}.")
     name, given = tenant_name(tenant), _existing(path)
-    options = Options(source, date_order, private, progress=progress or no_progress)
+    options = Options(source, date_order, private, progress=progress or no_progress, inputs=Inputs(encoding))
+    if kind is not None and (run := source_of(kind).run):
+        return run(database, given, name, dry_run, options)
     sources = read_sources(given, kind, options)
     if aliases is not None:
         sources.append(read_aliases(_existing(aliases)))
-    broken = [message for each in sources for message in each.skipped.get(BROKEN_FILES, ())]
+    broken = [
+        message
+        for each in sources
+        for message in (*each.skipped.get(BROKEN_FILES, ()), *each.skipped.get(BROKEN_RECORDS, ()))
+    ]
     if broken and not any(each.claims for each in sources):
         raise InputError(broken[0])
     return _sync(database, name, sources, nothing_found(given, kind), dry_run, answers, options.progress)

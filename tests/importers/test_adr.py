@@ -1,7 +1,7 @@
 import pytest
 
 from qa_engine.errors import InputError
-from qa_engine.importers.adr_status import status_of
+from qa_engine.importers.sources.adr.status import status_of
 
 BODY = "\n\n## Context\n\nCarts get lost.\n\n## Decision\n\nKeep them in Postgres.\n"
 

@@ -1,11 +1,8 @@
 """A spreadsheet's headers, and whether its rows are people, teams, projects or decisions."""
 
-from pathlib import PurePath
-
 from qa_engine.errors import InputError
-from qa_engine.importers.adr_status import status_of
-from qa_engine.importers.people import is_blank
-from qa_engine.importers.tables import Columns, Header, Row, find_header, header_words
+from qa_engine.importers.sources.adr.status import status_of
+from qa_engine.importers.tables import Columns, Header, Row, Table, header_words, is_placeholder
 from qa_engine.naming import name_key, words_of
 
 _HEADERS = header_words(
@@ -29,6 +26,7 @@ _HEADERS = header_words(
         "project": "project|project name|service|service name|system|component|application|product",
         "projects": "projects|works on|services",
         "owns": "owns",
+        "parent": "parent|parent team|parent group|parent department|part of",
         "owner": "owner|owners|owned by|maintainer|maintainers|project owner|service owner|owner email",
         "owning team": "owning team|owner team|team owner",
         "depends on": "depends on|dependencies|dependency|requires",
@@ -65,7 +63,7 @@ _FILE_NAMES = header_words(
 )
 _PERSONAL = "email,handle,title,location,joined,manager,manager email,skills"
 _OF_PROJECTS = "owner,owning team,depends on,launch"
-# A file's name is believed only where none of these columns speaks against it.
+# A sheet's or a file's name is believed only where none of these columns speaks against it.
 _UNLIKE = {
     "Person": f"{_OF_PROJECTS},members,lead,rationale,makers",
     "Team": "team,department,title,joined,skills,depends on,owner,rationale,makers",
@@ -74,11 +72,11 @@ _UNLIKE = {
 }
 
 
-def sheet_header(text: str) -> Header | None:
-    return find_header(text, _HEADERS, lambda columns: _by_headers(columns) is not None)
+def sheet_header(table: Table) -> Header | None:
+    return table.find_header(_HEADERS, lambda columns: _by_headers(columns) is not None)
 
 
-def labels_of(rows: list[Row], header: Header, file: str) -> list[str | None]:
+def labels_of(rows: list[Row], header: Header, table: Table) -> list[str | None]:
     """Each row's label, or None for a row of a mixed sheet that does not show what it is."""
     if "name" in header.columns:
         typed = [_TYPES.get(name_key(row["type"])) for row in rows]
@@ -87,15 +85,18 @@ def labels_of(rows: list[Row], header: Header, file: str) -> list[str | None]:
             return typed
         if mixed := _people_and_projects(rows):
             return mixed
-    return [_label_of_all(rows, header, file)] * len(rows)
+    return [_label_of_all(rows, header, table)] * len(rows)
 
 
-def _label_of_all(rows: list[Row], header: Header, file: str) -> str | None:
+def _label_of_all(rows: list[Row], header: Header, table: Table) -> str | None:
     columns = header.columns
     label = _by_headers(columns)
     if "name" not in columns or _has(columns, "person,first name,decision"):
         return label
-    named = {_FILE_NAMES[word] for word in words_of(PurePath(file).stem) if word in _FILE_NAMES}
+    titles = (words_of(title) for title in (table.name, table.shown.rpartition(".")[0]))
+    named = next(
+        filter(None, ({_FILE_NAMES[word] for word in words if word in _FILE_NAMES} for words in titles)), set()
+    )
     if len(named) == 1 and not _has(columns, _UNLIKE[min(named)]):
         return min(named)
     statuses = {status_of(status) for status in {row["status"] for row in rows}} - {""}
@@ -105,8 +106,8 @@ def _label_of_all(rows: list[Row], header: Header, file: str) -> str | None:
     if label == "Project" and _has(columns, "team,department") and not _has(columns, f"{_OF_PROJECTS},description"):
         if statuses <= {"active", "inactive"} and not _has(columns, "lead,members"):
             raise InputError(
-                f"{file}, line {header.line}: the rows could be people or projects. Say which by renaming the column "
-                f"{header.cells[columns['name'][0]]!r} to 'person' or 'project'."
+                f"{table.shown}, line {header.line}: the rows could be people or projects. Say which by renaming "
+                f"the column {header.cells[columns['name'][0]]!r} to 'person' or 'project'."
             )
         return "Person" if statuses & {"terminated", "on leave", "contractor"} else label
     return label
@@ -117,7 +118,7 @@ def _people_and_projects(rows: list[Row]) -> list[str | None]:
     labels: list[str | None] = []
     for row in rows:
         is_person, is_project = (
-            any(not is_blank(row[field]) for field in fields.split(",")) for fields in (_PERSONAL, _OF_PROJECTS)
+            any(not is_placeholder(row[field]) for field in fields.split(",")) for fields in (_PERSONAL, _OF_PROJECTS)
         )
         if is_person and is_project:
             return []

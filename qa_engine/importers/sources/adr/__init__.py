@@ -6,7 +6,6 @@ from collections import defaultdict
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
-from qa_engine.importers.adr_record import Record, Supersession, read_record
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import DEFINED, Claim, Findings, Options, reference
 from qa_engine.importers.dates import AmbiguousDateError, DateReader
@@ -15,6 +14,9 @@ from qa_engine.importers.folders import enclosing_folders, folder_reference
 from qa_engine.importers.git import add_document
 from qa_engine.importers.markdown import MARKDOWN_SUFFIXES, read_page
 from qa_engine.importers.people import add_written_person, is_blank, is_role, split_people
+from qa_engine.importers.sources.adr.record import Record, Supersession, read_record
+
+SUFFIXES = MARKDOWN_SUFFIXES
 
 _FOLDER = re.compile(r"adrs?|(?:.*[-_ ])?decisions?(?:[-_ ](?:records?|logs?))?", re.IGNORECASE)
 _NUMBERED = re.compile(r"adr[-_ ]?\d|0\d\d", re.IGNORECASE)

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from qa_engine.importers.adr_status import PARTLY_SUPERSEDED, in_force, status_of
 from qa_engine.importers.claims import one_line
 from qa_engine.importers.markdown import Block, Page, link_targets, plain
+from qa_engine.importers.sources.adr.status import PARTLY_SUPERSEDED, in_force, status_of
 from qa_engine.importers.structured import list_in, text_in
 from qa_engine.importers.tables import header_words
 from qa_engine.naming import name_key

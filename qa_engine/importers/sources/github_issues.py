@@ -9,9 +9,10 @@ from typing import Any
 
 from qa_engine.errors import InputError
 from qa_engine.importers.checkout import add_repository
-from qa_engine.importers.claims import LONGEST_TEXT, Claim, Findings, Options, one_line, reference
+from qa_engine.importers.claims import Claim, Findings, Options, one_line, reference
 from qa_engine.importers.dates import DateReader, time_of_day
-from qa_engine.importers.files import place_name, read_text
+from qa_engine.importers.files import MEGABYTE, place_name
+from qa_engine.importers.inputs import Inputs
 from qa_engine.importers.people import add_person, is_bot
 from qa_engine.importers.structured import json_items, list_in, text_in, value_in
 
@@ -26,7 +27,8 @@ _DATE_FIELDS = ("createdat", "updatedat", "closedat")
 Issue = dict[str, Any]
 
 
-def looks_like_issues(text: str) -> bool:
+def is_export(path: Path, inputs: Inputs) -> bool:
+    text = inputs.peek(path, MEGABYTE)
     return bool(re.search(r"^\s*[\[{]", text[:200], re.MULTILINE)) and all(
         re.search(rf'"{key}"\s*:', text) for key in ("number", "title")
     )
@@ -34,7 +36,7 @@ def looks_like_issues(text: str) -> bool:
 
 def read_github_issues(path: Path, options: Options) -> Findings:
     findings = Findings(f"github-issues:{options.source or place_name(path)}")
-    issues = list(_issues(read_text(path, path.name), path.name))
+    issues = list(_issues(options.inputs.read(path, path.name), path.name))
     dates = DateReader((text_in(issue, key) for _, issue in issues for key in _DATE_FIELDS), options.date_order)
     for done, (line, issue) in enumerate(issues):
         options.progress("Reading issues", done, len(issues))
@@ -116,7 +118,7 @@ def _add_ticket(
     )
     if re.fullmatch(r"\d{1,9}", count := text_in(comments)):
         ticket.properties["comments"] = int(count)
-    ticket.text = one_line(text_in(issue, "body"), LONGEST_TEXT)
+    ticket.say(text_in(issue, "body"))
     ticket.version = f"{updated}T{time_of_day(_in_utc(text_in(issue, 'updatedat')))}" if updated else ""
     return ticket
 

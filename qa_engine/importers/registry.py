@@ -1,0 +1,84 @@
+"""Every kind of source. A new one is a module under `sources/` and an entry here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from qa_engine.errors import InputError
+from qa_engine.graph.database import Database
+from qa_engine.importers.claims import Findings, Options
+from qa_engine.importers.codeowners import LOCATIONS, read_codeowners
+from qa_engine.importers.git import read_git
+from qa_engine.importers.inputs import Inputs
+from qa_engine.importers.report import ImportReport
+from qa_engine.importers.sheets import TEXT_SUFFIXES, WORKBOOK_SUFFIXES
+from qa_engine.importers.sources import adr, backstage, github_issues, jira, slack, spreadsheet
+from qa_engine.importers.sources.slack import export as slack_export
+
+
+@dataclass(frozen=True)
+class Source:
+    kind: str
+    read: Callable[[Path, Options], Findings | list[Findings]] | None = None
+    # In place of `read`, for a source that brings its own schema: given the tenant's name and `dry_run`, it writes.
+    run: Callable[[Database, Path, str, bool, Options], ImportReport] | None = None
+    recognises: Callable[[Path, Inputs], bool] = lambda _path, _inputs: False  # asked of files, in the order below
+    in_checkout: bool = False  # whether it is given each checkout, and finds its own files there
+    in_folder: bool = False  # the same for a folder that is no checkout
+    suffixes: tuple[str, ...] = ()  # of an export that may lie in such a folder
+    marker: tuple[str, ...] = ()  # the files that make a whole folder an export of this kind
+    sought: str = "nothing to import"  # ends "PATH holds ..."
+
+
+def _named(*endings: str) -> Callable[[Path, Inputs], bool]:
+    return lambda path, _: path.name.lower().endswith(endings)
+
+
+_SHEETS = TEXT_SUFFIXES + WORKBOOK_SUFFIXES
+
+SOURCES = (
+    Source("git", read_git, in_checkout=True),
+    Source(
+        "codeowners",
+        read_codeowners,
+        recognises=_named("codeowners", "codeowners.txt"),
+        in_checkout=True,
+        in_folder=True,
+        sought=f"no CODEOWNERS file (looked for {', '.join(LOCATIONS)})",
+    ),
+    Source(
+        "adr",
+        adr.read_adrs,
+        recognises=_named(*adr.SUFFIXES),
+        in_checkout=True,
+        in_folder=True,
+        sought="no decision records: pages with a status or a decision",
+    ),
+    Source(
+        "backstage",
+        backstage.read_backstage,
+        recognises=_named(".yaml", ".yml"),
+        in_checkout=True,
+        in_folder=True,
+        sought="no Backstage entities",
+    ),
+    Source(
+        "slack", slack.read_slack, recognises=slack_export.is_export, suffixes=(".zip",), marker=slack_export.MARKERS
+    ),
+    Source(
+        "github-issues",
+        github_issues.read_github_issues,
+        recognises=github_issues.is_export,
+        suffixes=(".json", ".jsonl", ".ndjson"),
+    ),
+    Source("jira", jira.read_jira, recognises=jira.is_export, suffixes=_SHEETS),
+    Source("csv", spreadsheet.read_spreadsheet, recognises=spreadsheet.is_sheet, suffixes=_SHEETS),
+)
+KINDS = ", ".join(source.kind for source in SOURCES)
+
+
+def source_of(kind: str) -> Source:
+    for source in SOURCES:
+        if source.kind == kind:
+            return source
+    raise InputError(f"{kind!r} is not a kind of source. The kinds are {KINDS}.")

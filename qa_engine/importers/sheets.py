@@ -1,0 +1,129 @@
+"""The cells of a CSV file or of a workbook's sheets. What the rows mean is for others to say."""
+
+import csv
+import io
+import re
+import zipfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date, datetime, time, timedelta
+from itertools import islice
+from pathlib import Path
+
+from qa_engine.errors import InputError
+from qa_engine.importers.files import LARGEST_EXPORT, check_packing, read_bytes
+from qa_engine.importers.inputs import Inputs
+from qa_engine.text import tidied
+
+DELIMITERS = ",;\t|"
+TEXT_SUFFIXES = (".csv", ".tsv")
+WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+MOST_CELLS = 50_000_000
+
+_PADDING = " \t\n\u200b\ufeff"
+# How a formula that failed is saved as text, in English, German, French and Spanish.
+_ERROR = re.compile(
+    r"#(?:N/A|NV|N/D|(?:REF|VALUE|NUM|NULL|SPILL|CALC|ERROR|DIV/0|BEZUG|WERT|VALEUR|¡REF|¡VALOR)!|¿?(?:NAME|NOM|NOMBRE)\?)"
+    r"|Err:\d{3}|#{3,}"
+)
+
+Cell = str | int | float | bool | date | datetime
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str  # a CSV file's is its stem
+    shown: str
+    rows: list[tuple[int, list[Cell]]]  # those that are not empty, each with its line
+    is_hidden: bool = False
+
+
+def is_workbook(path: Path) -> bool:
+    """By its first bytes, as "export.xls" is often text and "people.csv" sometimes a workbook."""
+    try:
+        with path.open("rb") as file:
+            start = file.read(4)
+    except OSError:
+        return False
+    return start in (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def read_sheets(path: Path, inputs: Inputs) -> list[Sheet]:
+    """An empty cell is "", and so is one that holds a formula's error."""
+    if is_workbook(path):
+        inputs.use([path])
+        return read_workbook(path)
+    text = inputs.read(path, path.name)
+    declared = re.match(r'"?sep=(.)"?\n', text)
+    delimiter = declared[1] if declared else max(DELIMITERS, key=lambda each: _regularity(text, each))
+    rows = split_rows(text, delimiter, path.name, strict=True, first_line=2 if declared else 1)
+    return [Sheet(path.stem, path.name, [(line, list(map(_tidy, cells))) for line, cells in rows])]
+
+
+def read_workbook(path: Path) -> list[Sheet]:
+    from python_calamine import CalamineWorkbook, SheetVisibleEnum
+
+    stream = io.BytesIO(read_bytes(path, path.name, LARGEST_EXPORT))
+    sheets = []
+    try:
+        if zipfile.is_zipfile(stream):
+            with zipfile.ZipFile(stream) as archive:
+                check_packing(archive, path)
+        stream.seek(0)
+        workbook = CalamineWorkbook.from_filelike(stream)
+        for about in workbook.sheets_metadata:
+            sheet = workbook.get_sheet_by_name(about.name)
+            if sheet.height * sheet.width > MOST_CELLS:
+                raise InputError(f"{path.name}: the sheet {about.name} spans more than {MOST_CELLS:,} cells.")
+            rows = enumerate(([_tidy(cell) for cell in row] for row in sheet.to_python()), (sheet.start or (0,))[0] + 1)
+            filled = [(line, cells) for line, cells in rows if any(cell != "" for cell in cells)]
+            shown = f"{path.name}[{about.name}]" if len(workbook.sheet_names) > 1 else path.name
+            sheets.append(Sheet(about.name, shown, filled, about.visible != SheetVisibleEnum.Visible))
+    except (InputError, KeyboardInterrupt):
+        raise
+    except BaseException as error:  # A damaged file can make the reader panic, which is no Exception.
+        raise InputError(f"{path.name} cannot be read as a workbook: {error}. Is it damaged, or locked?") from None
+    return sheets
+
+
+def is_error(cell: str) -> bool:
+    return _ERROR.fullmatch(cell) is not None
+
+
+def split_rows(
+    text: str, delimiter: str, shown: str, *, strict: bool, first_line: int = 1
+) -> Iterator[tuple[int, list[str]]]:
+    csv.field_size_limit(LARGEST_EXPORT)
+    ended = False
+
+    def lines() -> Iterator[str]:
+        nonlocal ended
+        yield from islice(io.StringIO(text), first_line - 1, None)
+        ended = True
+
+    reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
+    line = first_line
+    for cells in reader:
+        # The reader runs out of lines inside a row only when a quote was left open.
+        if ended and strict:
+            raise InputError(f"{shown}, line {line}: a quote is opened and never closed.")
+        if any(stripped := [cell.strip(_PADDING) for cell in cells]):
+            yield line, stripped
+        line = first_line + reader.line_num
+
+
+def _regularity(text: str, delimiter: str) -> tuple[int, int]:
+    """How many of the first rows this delimiter splits alike, and into how many cells."""
+    widths = Counter(len(cells) for _, cells in islice(split_rows(text[:1_000_000], delimiter, "", strict=False), 200))
+    width, rows = next(iter(widths.most_common(1)), (0, 0))
+    return (rows, width) if width > 1 else (0, 0)
+
+
+def _tidy(cell: Cell | time | timedelta) -> Cell:
+    if isinstance(cell, str):
+        text = tidied(cell).strip(_PADDING)
+        return "" if is_error(text) else text
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
+        return int(cell)  # a workbook keeps every number as a float
+    return str(cell) if isinstance(cell, time | timedelta) else cell

@@ -1,0 +1,139 @@
+"""The files of a Slack export, from its folder or straight from its ZIP, which is never unpacked."""
+
+import posixpath
+import re
+import unicodedata
+import zipfile
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from qa_engine.errors import InputError
+from qa_engine.importers.claims import Findings
+from qa_engine.importers.files import LARGEST_EXPORT, check_packing, check_size, stays_inside, walk
+from qa_engine.importers.inputs import Inputs
+from qa_engine.importers.structured import json_items
+
+CHANNEL_LIST = "channels.json"
+MARKERS = (CHANNEL_LIST, "org_users.json")
+
+# Slack writes NAME/2024-03-01.json. Other exporters write NAME.json, NAME/messages.json or NAME/2024/03/01.json.
+_MESSAGES = re.compile(r"(.+?)(?:/(?:\d{4}(?:[-/]\d\d){0,2}(?:[-_ ]\(?\d+\)?)?|messages|all|history))?\.json")
+
+
+class SlackExport:
+    """An Enterprise Grid export holds one set of lists and folders for the organisation, and one for each workspace."""
+
+    def __init__(self, shown: str, files: list[str], read: Callable[[str, str], str]) -> None:
+        marked = [file for file in files if posixpath.basename(file) in MARKERS and "__MACOSX" not in file]
+        if not marked:
+            raise InputError(f"{shown} is not a Slack export: it has no {CHANNEL_LIST}.")
+        # Packed again by hand, an export gains a folder at the top.
+        top = posixpath.join(posixpath.commonpath([posixpath.dirname(file).lstrip("/") for file in marked]), "")
+        self._stored = {file.lstrip("/").removeprefix(top): file for file in files}
+        self._read = read
+        self.unread = dict.fromkeys(sorted(self._stored))
+        self._messages: dict[str, list[str]] = defaultdict(list)
+        for file in self.unread:
+            if found := _MESSAGES.fullmatch(file):
+                self._messages[folder_name(found[1])].append(file)
+
+    def lists(self, *names: str) -> list[str]:
+        """The files of these names, the organisation's first."""
+        found = [file for file in self._stored if posixpath.basename(file) in names and "__MACOSX" not in file]
+        return sorted(found, key=lambda file: (file.count("/"), names.index(posixpath.basename(file)), file))
+
+    def take_messages(self, listed_in: str, name: str, channel_id: str) -> list[str]:
+        """The files of a conversation, which lie beside the list that names it or in a folder for their kind."""
+        home, kind = posixpath.dirname(listed_in), posixpath.basename(listed_in).removesuffix(".json")
+        spellings = dict.fromkeys(filter(None, (name, channel_id, f"{name}-{channel_id}", f"{name}_{channel_id}")))
+        folders = [posixpath.join(home, inner, each) for inner in ("", kind, "messages") for each in spellings]
+        files = [file for folder in folders for file in self._messages.get(unicodedata.normalize("NFC", folder), ())]
+        # A channel may be called "users".
+        files = [file for file in dict.fromkeys(files) if file in self.unread]
+        for file in files:
+            del self.unread[file]
+        return files
+
+    def unlisted(self) -> dict[str, list[str]]:
+        """The day files that are left, by their folder."""
+        left = {name: [file for file in files if file in self.unread] for name, files in self._messages.items()}
+        return {name: days for name, files in left.items() if (days := [f for f in files if f[-6:-5].isdigit()])}
+
+    def items(self, file: str) -> Iterator[tuple[str, Any]]:
+        """Each item of a file with its place. Exporters that call the API keep its wrapping."""
+        self.unread.pop(file, None)
+        for line, item in json_items(self._read(self._stored[file], file), file):
+            wrapped = (item.get(key) for key in ("messages", "channels", "members")) if _is_reply(item) else ()
+            for each in next((found for found in wrapped if isinstance(found, list)), [item]):
+                yield f"{file}:{line}", each
+
+
+def _is_reply(item: Any) -> bool:
+    return isinstance(item, dict) and ("messages" in item or not {"id", "ts"} & item.keys())
+
+
+def folder_name(name: str) -> str:
+    """Slack writes UTF-8 into its ZIP without saying so, and such names are then read as code page 437."""
+    with suppress(UnicodeError):
+        name = name.encode("cp437").decode()
+    return unicodedata.normalize("NFC", name)
+
+
+def is_export(path: Path, _inputs: Inputs) -> bool:
+    if path.suffix.lower() != ".zip":
+        return False
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return any(name.endswith(MARKERS) for name in archive.namelist())
+    except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
+        return True  # its reader says what is wrong with it
+
+
+@contextmanager
+def open_export(path: Path, findings: Findings, inputs: Inputs) -> Iterator[SlackExport]:
+    """Afterwards, reports the files that were not read."""
+    with _open_folder(path, inputs) if path.is_dir() else _open_archive(path, inputs) as export:
+        yield export
+    for file in export.unread:
+        findings.skip("files of the export that hold no conversation, such as attachments and logs", file)
+
+
+@contextmanager
+def _open_folder(path: Path, inputs: Inputs) -> Iterator[SlackExport]:
+    files = [file for file in walk(path) if stays_inside(path, path / file)]
+    inputs.use(f"{path}/{file}" for file in files)
+    yield SlackExport(path.name, files, lambda file, shown: inputs.read(path / file, shown))
+
+
+@contextmanager
+def _open_archive(path: Path, inputs: Inputs) -> Iterator[SlackExport]:
+    inputs.use([path])
+    with _zip_errors(path.name):
+        archive = zipfile.ZipFile(path)
+    with archive:
+        check_packing(archive, path)
+        members = {each.filename.replace("\\", "/"): each for each in archive.infolist() if each.filename[-1:] != "/"}
+
+        def read(file: str, shown: str) -> str:
+            member = members[file]
+            check_size(member.file_size, shown, LARGEST_EXPORT)
+            # Only deflate can be stopped at the size that the archive declares.
+            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise InputError(f"{path.name}: {shown} is packed in an unusual way. Unpack the archive first.")
+            with _zip_errors(f"{path.name}: {shown}"), archive.open(member) as stream:
+                data = stream.read(member.file_size + 1)
+            return inputs.decode(data, shown)
+
+        yield SlackExport(path.name, list(members), read)
+
+
+@contextmanager
+def _zip_errors(shown: str) -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError) as error:
+        raise InputError(f"{shown} cannot be read as a ZIP archive: {error}.") from None
