@@ -1,0 +1,1 @@
+"""One tokeniser, one index and one ranking, for passages, memories and lessons."""

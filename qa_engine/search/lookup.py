@@ -1,0 +1,208 @@
+"""A search's words against the index: their other forms, their rarity, and the passages that hold them best."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, Protocol
+
+from qa_engine.graph.cypher import Parameters
+from qa_engine.search.indexing import shelf_of, slot_name
+from qa_engine.search.postings import (
+    HEADING_WEIGHT,
+    TITLE_WEIGHT,
+    Postings,
+    best,
+    body_weight,
+    count_of,
+    impact,
+    number_of,
+    place_of,
+    token_key,
+)
+from qa_engine.search.words import Term
+
+WEAK_WEIGHT = 0.25
+# A commit's few words say a tenth as much about how common a token is as a page's passage does.
+_COMMIT_SHARE = 0.1
+
+_POSTINGS = (
+    "MATCH (t:_Term) WHERE t.k IN $keys WITH t WHERE t.shelf IN $shelves RETURN t.k, t.shard, t.postings "
+    "UNION ALL MATCH (s:_Shelf) WHERE s.name IN $shelves RETURN null AS `t.k`, s.name AS `t.shard`, "
+    "s.passages AS `t.postings`"
+)
+
+
+class Reader(Protocol):
+    """A tenant, or something that notes its statements and passes them on."""
+
+    def read(self, cypher: str, params: Parameters | None = None, /) -> list[list[Any]]: ...
+
+
+class Place(NamedTuple):
+    """Where a passage is in the index."""
+
+    shard: str
+    text: int
+    number: int
+
+    @property
+    def slot(self) -> str:
+        return slot_name(self.shard, self.text)
+
+
+class Fields(NamedTuple):
+    """A passage's tokens, with a space on both sides of each."""
+
+    names: str
+    heading: str
+    body: str
+
+    @classmethod
+    def of(cls, names: str, tokens: str) -> "Fields":
+        heading, _, body = tokens.partition("|")
+        return cls(names, heading, body)
+
+
+@dataclass(slots=True)
+class Weighted:
+    """A term as this tenant's texts have it."""
+
+    term: Term
+    weight: float
+    forms: dict[str, float]  # those that some text holds
+    needles: list[tuple[str, float]] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.needles = [(f" {token} ", share) for token, share in self.forms.items()]
+
+    def share_in(self, tokens: str) -> float:
+        for needle, share in self.needles:
+            if needle in tokens:
+                return share
+        return 0.0
+
+
+class Lookup:
+    """One search of some shelves, each of which counts for its given share."""
+
+    def __init__(self, reader: Reader, terms: Sequence[Term], shelves: Mapping[str, float]) -> None:
+        self._shelves = shelves
+        self._packed: dict[str, dict[str, str]] = defaultdict(dict)  # by token and shard
+        self._postings: dict[tuple[str, str], Postings] = {}
+        self._size = 0.0
+        every = [each for term in terms for each in (term, *term.parts)]
+        tokens = {token_key(token): token for term in every for token in term.forms}
+        rows = reader.read(_POSTINGS, {"keys": list(tokens), "shelves": list(shelves)}) if tokens else []
+        for key, shard, held in rows:
+            if key is None:
+                self._size += held * self._share(shard)
+            elif held:
+                self._packed[tokens[key]][shard] = held
+        distinct: dict[str, Weighted] = {}
+        for term in terms:
+            for weighted in self._weighed(term):
+                distinct.setdefault(weighted.term.token, weighted)
+        self.terms = list(distinct.values())
+        self.strong = [each for each in self.terms if not each.term.weak]
+        self.total = sum(each.weight for each in self.terms) or 1.0
+
+    @property
+    def is_empty(self) -> bool:
+        """Whether the shelves hold no text at all."""
+        return not self._size
+
+    @property
+    def absent(self) -> list[str]:
+        """The telling words that no text has."""
+        return [each.term.word for each in self.strong if not each.forms]
+
+    def best(self, most: int) -> list[tuple[float, Place]]:
+        """The passages with the highest BM25F, best first, and the newer first among equals."""
+        found: list[tuple[float, Place]] = []
+        for shard in self._shards():
+            share = self._shelves[shelf_of(shard)]
+            lists = [
+                (share * each.weight * part, self.postings(token, shard))
+                for each in self.terms
+                for token, part in each.forms.items()
+                if shard in self._packed[token]
+            ]
+            floor = found[-1][0] if len(found) == most else 0.0
+            found += [(score, Place(shard, place_of(at), number_of(at))) for score, at in best(lists, most, floor)]
+            found = sorted(found, reverse=True)[:most]
+        return found
+
+    def holding_all(self) -> list[Place]:
+        """Every passage that has each of the telling words, the newest first."""
+        found: list[Place] = []
+        for shard in self._shards():
+            holders = [
+                {
+                    at
+                    for token in each.forms
+                    if shard in self._packed[token]
+                    for at in self.postings(token, shard).passages
+                }
+                for each in self.strong
+            ]
+            found += [Place(shard, place_of(at), number_of(at)) for at in set.intersection(*holders)]
+        return sorted(found, reverse=True)
+
+    def postings(self, token: str, shard: str) -> Postings:
+        if (token, shard) not in self._postings:
+            self._postings[token, shard] = Postings(self._packed[token].get(shard, ""))
+        return self._postings[token, shard]
+
+    def score(self, fields: Fields) -> tuple[float, list[Weighted]]:
+        """A passage's BM25F as a share of the most that it could be, and the terms that it holds."""
+        each_use = body_weight(fields.body.count(" ") - 1)
+        score, held = 0.0, []
+        for each in self.terms:
+            frequency = 0.0
+            for needle, share in each.needles:
+                uses = fields.body.count(needle) * each_use
+                uses += TITLE_WEIGHT * (needle in fields.names) + HEADING_WEIGHT * (needle in fields.heading)
+                frequency = max(frequency, uses * share * share)
+            if frequency:
+                score += each.weight * impact(frequency)
+                held.append(each)
+        return score / self.total, held
+
+    def coverage(self, held: Iterable[Weighted]) -> float:
+        """The share, by rarity, of the search's telling words."""
+        return sum(each.weight for each in held if not each.term.weak) / sum(each.weight for each in self.strong)
+
+    def _shards(self) -> list[str]:
+        """Those in which a telling word occurs, the likeliest first."""
+        shards = {shard for each in self.strong for token in each.forms for shard in self._packed[token]}
+        return sorted(shards, key=lambda shard: (-self._shelves[shelf_of(shard)], shard))
+
+    def _weighed(self, term: Term) -> list[Weighted]:
+        """A compound that no text has is its parts. One that a text has shares its weight with them."""
+        forms = {token: share for token, share in term.forms.items() if token in self._packed}
+        parts = [each for part in term.parts for each in self._weighed(part)]
+        if parts and not forms:
+            return parts
+        weight = self._rarity(forms) * (WEAK_WEIGHT if term.weak else 1.0)
+        if not parts:
+            return [Weighted(term, weight, forms)]
+        # Where few texts write it as one word, most write it as two, and the parts are what tells.
+        if self._count(forms) * 4 < min(self._count(each.forms) for each in parts):
+            return [Weighted(Term(term.word, term.forms, weak=True), weight / 2, forms), *parts]
+        weak = [Weighted(Term(x.term.word, x.term.forms, weak=True), x.weight * WEAK_WEIGHT, x.forms) for x in parts]
+        return [Weighted(term, weight, forms), *weak]
+
+    def _rarity(self, forms: Mapping[str, float]) -> float:
+        count = min(self._count(forms), self._size)
+        return math.log(1 + (self._size - count + 1) / (count + 0.5))
+
+    def _count(self, forms: Mapping[str, float]) -> float:
+        return sum(
+            count_of(packed) * share * self._share(shelf_of(shard))
+            for token, share in forms.items()
+            for shard, packed in self._packed[token].items()
+        )
+
+    def _share(self, shelf: str) -> float:
+        return _COMMIT_SHARE if shelf == "Commit" and len(self._shelves) > 1 else 1.0

@@ -1,0 +1,143 @@
+"""Passages of the organisation's own text that speak to some words, as quotes."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from qa_engine.answer import Quote
+from qa_engine.masking import mask_secrets
+from qa_engine.schema import Schema
+from qa_engine.search.encoder import Encoder, encoder
+from qa_engine.search.excerpts import QUOTED_WORDS, excerpt, marks_in
+from qa_engine.search.indexing import shelf_of
+from qa_engine.search.intents import intent_of, weaken_asking_words
+from qa_engine.search.lookup import Fields, Lookup, Place, Reader, Weighted
+from qa_engine.search.relevance import Candidate, Judge, shelf_share
+from qa_engine.search.sections import visible
+from qa_engine.search.synonyms import expanded, named_in
+from qa_engine.search.texts import CHANGELOG, quoted_shelves
+
+# Passages are judged in rounds, each of so many more, so that a later page never reorders an earlier one.
+_FIRST_ROUND, _GROWTH, _LAST_ROUND = 40, 4, 3000
+_PASSAGES_OF_A_TEXT = 4
+_CHANGELOG_WORDS = 60
+
+_CANDIDATES = (
+    "UNWIND $rows AS r MATCH (t:_Text {slot: r[0]}) RETURN r[2], t.k, t.names, t.tokens[r[1]], t.title, "
+    "t.headings[r[1]], t.path, t.repository, t.status, size(t.tokens)"
+)
+_QUOTED = (
+    "UNWIND $rows AS r MATCH (t:_Text {slot: r[0]}) WITH t, r MATCH (n:Entity {_k: t.k}) RETURN r[2], t.texts[r[1]], "
+    "t.lines[r[1]], n._id, n._label, n.name, n.source, n.url, coalesce(n.date, n.created)"
+)
+
+
+class PassageSearch:
+    """One search of a tenant's pages, decisions, commits, packages, tickets and threads."""
+
+    def __init__(self, reader: Reader, schema: Schema, words: str) -> None:
+        self._reader, self._words = reader, words
+        self.intent, self.named = intent_of(words), named_in(reader, words)
+        terms = expanded(words, schema, self.named)
+        weaken_asking_words(terms)
+        self.lookup = Lookup(
+            reader, terms, {shelf: shelf_share(shelf, self.intent) for shelf in quoted_shelves(schema)}
+        )
+        self._judge = Judge(self.lookup, self.intent, self.named)
+
+    def best(self, limit: int, offset: int = 0) -> list[Candidate]:
+        """The best passage of each text, best first."""
+        return list(islice(self._ranked(), offset, offset + limit))
+
+    def quotes(self, candidates: Sequence[Candidate]) -> list[Quote]:
+        return quoted(self._reader, candidates, self.lookup.terms, reasons=self.intent.why)
+
+    def _ranked(self) -> Iterator[Candidate]:
+        shown: set[str] = set()
+        said: set[str] = set()  # a licence or a notice may stand in a hundred files
+        most = _FIRST_ROUND
+        while most <= _LAST_ROUND:
+            places = [place for _, place in self.lookup.best(most)]
+            candidates = [each for each in self._judged(places) if each.key not in shown]
+            if most == _FIRST_ROUND and (model := encoder()):
+                candidates = self._by_meaning(model, candidates)
+            for candidate in candidates:
+                if candidate.key not in shown and candidate.fields.body not in said:
+                    shown.add(candidate.key)
+                    said.add(candidate.fields.body)
+                    yield candidate
+            if len(places) < most:
+                return
+            most *= _GROWTH
+
+    def _judged(self, places: list[Place]) -> list[Candidate]:
+        taken: dict[tuple[str, int], int] = {}
+        kept = []
+        for place in places:
+            taken[place[:2]] = taken.get(place[:2], 0) + 1
+            if taken[place[:2]] <= _PASSAGES_OF_A_TEXT:
+                kept.append(place)
+        candidates = candidates_at(self._reader, kept)
+        for candidate in candidates:
+            self._judge.weigh(candidate)
+        # Ties go by what a text is, not by its slot, which a restore changes.
+        candidates.sort(key=lambda each: (-each.score, each.path, each.key, each.place.number))
+        return [each for each in candidates if each.score]
+
+    def _by_meaning(self, model: Encoder, candidates: list[Candidate]) -> list[Candidate]:
+        rows = _read(self._reader, _QUOTED, [each.place for each in candidates])
+        texts = [f"{row[5]}. {candidates[row[0]].heading}. {visible(row[1] or '')}" for row in rows]
+        for row, similarity in zip(rows, model.similarities(self._words, texts), strict=True):
+            self._judge.add_meaning(candidates[row[0]], similarity)
+        return sorted(candidates, key=lambda each: -each.score)
+
+
+def candidates_at(reader: Reader, places: Sequence[Place]) -> list[Candidate]:
+    found = []
+    for at, key, names, tokens, title, heading, path, repository, status, count in _read(reader, _CANDIDATES, places):
+        if tokens is not None:  # or the tenant was replaced between two statements
+            about = (title or "", heading or "", path or "", repository or "", status or "")
+            found.append(
+                Candidate(places[at], shelf_of(places[at].shard), key, Fields.of(names, tokens), *about, count)
+            )
+    return found
+
+
+def quoted(reader: Reader, candidates: Sequence[Candidate], terms: Sequence[Weighted], *, reasons: bool) -> list[Quote]:
+    rows = sorted(_read(reader, _QUOTED, [each.place for each in candidates]), key=lambda row: row[0])
+    return [_quote(candidates[row[0]], row[1:], terms, reasons) for row in rows if row[1] is not None]
+
+
+def _read(reader: Reader, cypher: str, places: Sequence[Place]) -> list[list[Any]]:
+    rows = [[place.slot, place.number, at] for at, place in enumerate(places)]
+    return reader.read(cypher, {"rows": rows}) if rows else []
+
+
+def _quote(candidate: Candidate, row: list[Any], terms: Sequence[Weighted], reasons: bool) -> Quote:
+    passage, line, node_id, label, name, *stated = row
+    source, url, date = (value if isinstance(value, str) else None for value in stated)
+    # What the title or the heading says already does not help to choose among the lines under them.
+    above = candidate.fields.names + candidate.fields.heading
+    sought = [term for term in terms if term.forms and not term.term.weak and not term.share_in(above)]
+    words = _CHANGELOG_WORDS if candidate.shelf == CHANGELOG else QUOTED_WORDS
+    text, first, last = excerpt(passage, sought, reasons=reasons, words=words)
+    lines = None if line is None else (line + first, line + last)
+    if lines:
+        source = f"{candidate.repository}/{candidate.path}:{lines[0]}".lstrip("/")
+        url = url and f"{url.partition('#')[0]}?plain=1#L{lines[0]}"
+    return Quote(
+        text=text,
+        match="close" if candidate.close else "loose",
+        title=mask_secrets(str(name)),
+        heading=candidate.heading or None,
+        path=candidate.path or None,
+        lines=lines,
+        date=date and date[:10],
+        source=source,
+        url=url,
+        status=candidate.standing,
+        id=node_id,
+        label=label,
+        repository=candidate.repository or None,
+        marks=marks_in(text, terms),
+    )

@@ -1,0 +1,136 @@
+"""How well a passage fits a question, by its words and by what the graph knows of its text."""
+
+import re
+from dataclasses import dataclass, field
+
+from qa_engine.search.intents import BACKGROUND, OPTION, REJECTED_OPTION, Intent, section_of
+from qa_engine.search.lookup import Fields, Lookup, Place
+from qa_engine.search.postings import impact
+from qa_engine.search.ranking import side_by_side
+from qa_engine.search.synonyms import Named
+from qa_engine.search.texts import CHANGELOG, bare_path
+from qa_engine.search.words import tokens_of
+
+# What each kind of evidence adds to a passage's own BM25F, which is between 0 and 1.
+NEIGHBOURS, WHOLE_TEXT, TITLE, HEADING, MEANING = 0.12, 0.35, 0.25, 0.1, 1.5
+# What its score is then multiplied by.
+IN_NAMED_PACKAGE, OUT_OF_FORCE, SIDE_SECTION, DECISION_FOR_WHY = 1.25, 0.7, 0.8, 1.2
+# A passage is close if it holds this share of the question, by rarity, and scores this much.
+CLOSE_COVERAGE, CLOSE_SCORE = 0.9, 0.75
+
+_NOT_IN_FORCE = ("superseded", "rejected", "deprecated", "withdrawn")
+_ARCHIVED = re.compile(r"(?:^|/)_?(?:archived?|deprecated|obsolete|attic)/", re.IGNORECASE)
+_TEMPLATE = re.compile(r"(?:^|[/_.-])templates?(?:/|\.\w+$)", re.IGNORECASE)
+_PROPOSAL = re.compile(r"(?:^|/)(?:proposals?|rfcs?|keps?|enhancements|adrs?|decisions?)[/-]", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Candidate:
+    place: Place
+    shelf: str
+    key: str
+    fields: Fields
+    title: str  # tokens
+    heading: str
+    path: str
+    repository: str
+    status: str
+    passages: int  # in its text
+    score: float = 0.0
+    close: bool = False
+
+    @property
+    def section(self) -> str | None:
+        """Only in a decision record or a proposal is "Context" the state of things before."""
+        return section_of(self.heading) if self.shelf == "Decision" or _PROPOSAL.search(self.path) else None
+
+    @property
+    def standing(self) -> str | None:
+        """Why its words may not hold today."""
+        reasons = [self.status] if self.status not in ("", "accepted") else []
+        reasons += ["archived"] if _ARCHIVED.search(self.path) else []
+        reasons += [section] if (section := self.section) in (BACKGROUND, OPTION, REJECTED_OPTION) and section else []
+        return ", ".join(reasons) or None
+
+
+def shelf_share(shelf: str, intent: Intent) -> float:
+    """Pages explain; changelogs and commits tell what happened."""
+    if shelf == CHANGELOG:
+        return 1.0 if intent.change else 0.7
+    if shelf == "Commit":
+        return 0.85 if intent.change else 0.6
+    if shelf in ("Ticket", "ChatThread"):
+        return 0.7 if intent.page else 0.9
+    return 1.0
+
+
+@dataclass(slots=True)
+class Judge:
+    lookup: Lookup
+    intent: Intent
+    named: list[Named]
+    _texts: dict[str, float] = field(default_factory=dict)
+
+    def weigh(self, candidate: Candidate) -> None:
+        lookup, fields = self.lookup, candidate.fields
+        score, held = lookup.score(fields)
+        if not (coverage := lookup.coverage(held)):
+            return
+        score += NEIGHBOURS * side_by_side(lookup.strong, f"{fields.names}|{fields.heading}|{fields.body}")
+        if candidate.key not in self._texts:
+            self._texts[candidate.key] = self._whole_text(candidate)
+        score += self._texts[candidate.key] + HEADING * self._overlap(fields.heading)
+        candidate.score = round(score * shelf_share(candidate.shelf, self.intent) * self._standing(candidate), 5)
+        candidate.close = coverage >= CLOSE_COVERAGE and candidate.score >= CLOSE_SCORE
+
+    def add_meaning(self, candidate: Candidate, similarity: float) -> None:
+        """The encoder only orders. Whether a passage is close is for its words to say."""
+        share = shelf_share(candidate.shelf, self.intent) * self._standing(candidate)
+        candidate.score = round(candidate.score + MEANING * similarity * share, 5)
+
+    def _whole_text(self, candidate: Candidate) -> float:
+        """A page that is about the question throughout, or by its title, beats one that mentions it."""
+        shard, place, _ = candidate.place
+        dilution = 0.5 + candidate.passages / 16
+        score = 0.0
+        for term in self.lookup.terms:
+            count = sum(self.lookup.postings(token, shard).count_in(place) * part for token, part in term.forms.items())
+            score += term.weight * impact(count / dilution)
+        name = max(self._overlap(f" {candidate.title} "), self._overlap(_file_tokens(candidate.path)))
+        return WHOLE_TEXT * score / self.lookup.total + TITLE * name
+
+    def _overlap(self, tokens: str) -> float:
+        """1 where a title or heading has all of the question's words, and no others."""
+        words = set(tokens.split())
+        if not words:
+            return 0.0
+        held = [term for term in self.lookup.terms if not words.isdisjoint(term.forms)]
+        return self.lookup.coverage(held) * (1 + min(len(held) / len(words), 1)) / 2
+
+    def _standing(self, candidate: Candidate) -> float:
+        intent, section, factor = self.intent, candidate.section, 1.0
+        is_dead = candidate.status in _NOT_IN_FORCE or _ARCHIVED.search(candidate.path)
+        if (is_dead and not (intent.past or intent.why_not)) or _TEMPLATE.search(candidate.path):
+            factor *= OUT_OF_FORCE
+        is_aside = section in (OPTION, REJECTED_OPTION) and not intent.why_not
+        if is_aside or section == "status" or (section == BACKGROUND and not intent.why):
+            factor *= SIDE_SECTION
+        if intent.why and (candidate.shelf == "Decision" or _PROPOSAL.search(candidate.path)):
+            factor *= DECISION_FOR_WHY
+        if any(_holds(node, candidate) for node in self.named):
+            factor *= IN_NAMED_PACKAGE
+        return factor
+
+
+def _holds(node: Named, candidate: Candidate) -> bool:
+    """Whether a text is a named package's own. Where a tenant has one repository, naming that changes nothing."""
+    if node.label != "Project" or node.repository not in ("", candidate.repository):
+        return False
+    if node.kind == "repository":
+        return node.names[0] == candidate.repository
+    return bool(node.path) and candidate.path.startswith(node.path + "/")
+
+
+def _file_tokens(path: str) -> str:
+    """A README is named by its folder."""
+    return " ".join(token for token in tokens_of(bare_path(path).rpartition("/")[2]) if not token.isdigit())

@@ -1,0 +1,125 @@
+"""The other ways in which a text may put a search's words: the schema's synonyms, and the aliases of what it names."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from qa_engine.naming import LONGEST_KEY, join_words, words_of
+from qa_engine.schema import Schema
+from qa_engine.search.lookup import Reader
+from qa_engine.search.words import STOP_WORDS, Term, joined_pairs, terms_of, tokens_of
+
+_SAME_WORD, _ALIAS, _SYNONYM = 0.9, 0.8, 0.5
+_LONGEST_NAME = 4  # words
+_MOST_FORMS = 6
+# Short forms and irregular ones, which no stemmer joins.
+_SHORT_FORMS = """admin administrator, app application, auth authentication, cert certificate, config configuration,
+    cred credential, db database, dep dependency, dev development, dir directory, doc documentation, env environment,
+    infra infrastructure, k8s kubernetes, lib library, max maximum, min minimum, org organization, param parameter,
+    pkg package, postgres postgresql, prod production, repo repository, spec specification, sync synchronize,
+    deploy deployment, build built, write wrote written, choose chose chosen, send sent, break broke broken,
+    delete deletion, create creation, run ran, keep kept, license licence, behavior behaviour, color colour"""
+
+_NAMED = (
+    "UNWIND $keys AS key CALL { WITH key MATCH (n:Entity) WHERE key IN n._keys RETURN n LIMIT 8 } "
+    "RETURN key, n._id, n._label, n.name, n.aliases, n.path, n.repository, n.kind"
+)
+
+
+class Named(NamedTuple):
+    """A node whose whole name or alias is among a search's words."""
+
+    words: tuple[str, ...]
+    id: str
+    label: str
+    names: tuple[str, ...]
+    path: str
+    repository: str
+    kind: str
+
+
+def named_in(reader: Reader, text: str) -> list[Named]:
+    """A name within a longer name does not count."""
+    words = words_of(text)[:40]
+    spans = {
+        join_words(words[start:end]): (start, end)
+        for start in range(len(words))
+        for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1)
+        if words[start] not in STOP_WORDS and words[end - 1] not in STOP_WORDS
+    }
+    keys = [key for key in spans if len(key) <= LONGEST_KEY]
+    rows = [row for row in reader.read(_NAMED, {"keys": keys}) if row[2] != "Commit"] if keys else []
+    found = {spans[row[0]] for row in rows}
+    named = []
+    for key, node_id, label, name, aliases, *place in sorted(rows, key=lambda row: (spans[row[0]], row[1])):
+        start, end = span = spans[key]
+        if not any(other != span and other[0] <= start and end <= other[1] for other in found):
+            names = (str(name), *map(str, aliases if isinstance(aliases, list) else ()))
+            path, repository, kind = (value if isinstance(value, str) else "" for value in place)
+            named.append(Named(tuple(words[start:end]), node_id, label, names, path, repository, kind))
+    return named
+
+
+def expanded(text: str, schema: Schema | None, named: Iterable[Named] = ()) -> list[Term]:
+    """The terms of a search, each with its other forms."""
+    terms = terms_of(text)
+    every = {each.token: each for term in terms for each in (term, *term.parts)}
+    for token, term in every.items():
+        _add(term, _short_forms().get(token, ()), _SAME_WORD)
+    for joined, pair in joined_pairs(text).items():
+        for token in tokens_of(" ".join(pair)):
+            if token in every and joined not in every:
+                _add(every[token], [joined], _SAME_WORD)
+    for node in named:
+        aliases = [found[0].token for found in map(terms_of, node.names) if len(found) == 1]
+        own = [every[token] for token in tokens_of(" ".join(node.words)) if token in every]
+        for term in own:
+            _add(term, [alias for alias in aliases if alias not in every], _ALIAS)
+        if len(node.words) == 1 and own:
+            _add(own[0], [token for token in _spelt_out(node) if token not in every], _SYNONYM)
+    for token, term in every.items():
+        if schema and not term.weak:
+            _add(term, _synonyms(schema).get(token, ()), _SYNONYM)
+    return terms
+
+
+def _spelt_out(node: Named) -> list[str]:
+    """The words of a short name, which stand in for its alias of one word. Those of a title or a path do not."""
+    words = terms_of(node.names[0])
+    if node.path or node.label in ("Ticket", "Decision", "Document") or len(words) > _LONGEST_NAME:
+        return []
+    return [word.token for word in words if not word.weak]
+
+
+def _add(term: Term, tokens: Iterable[str], share: float) -> None:
+    for token in tokens:
+        if len(term.forms) < _MOST_FORMS:
+            term.forms.setdefault(token, share)
+
+
+@lru_cache(maxsize=1)
+def _short_forms() -> dict[str, list[str]]:
+    return _by_token(group.split() for group in _SHORT_FORMS.split(","))
+
+
+@lru_cache(maxsize=32)
+def _synonyms(schema: Schema) -> dict[str, list[str]]:
+    return _by_token(_word_groups(schema))
+
+
+def _word_groups(schema: Schema) -> Iterator[list[str]]:
+    for label in schema.labels.values():
+        yield list(label.nouns)
+        for declared in label.properties.values():
+            yield from ([value, *words] for value, words in declared.values.items())
+
+
+def _by_token(groups: Iterable[list[str]]) -> dict[str, list[str]]:
+    """Only single words: "run book" would make every "book" a runbook. A group's first word is its usual one."""
+    others: dict[str, list[str]] = defaultdict(list)
+    for group in groups:
+        tokens = list(dict.fromkeys(token for word in group if word.isalnum() for token in tokens_of(word)))
+        for token in tokens:
+            others[token] += [other for other in tokens[:3] if other != token]
+    return dict(others)
