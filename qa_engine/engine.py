@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
 from qa_engine.answer import Answer
+from qa_engine.budget import budgeted
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Database, Tenant
 from qa_engine.graph.validation import SURROGATE
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 
 MAX_QUESTION_LENGTH = 1000
 MAX_LIMIT = 10_000
+# Periods are counted from today, and must stay within the four-digit years of ISO dates.
+FIRST_YEAR, LAST_YEAR = 1000, 9000
 
 
 class Engine:
@@ -35,6 +38,7 @@ class Engine:
         *,
         tenant: str | None = None,
         limit: int = 50,
+        offset: int = 0,
         today: date | None = None,
         asker: str | None = None,
         context: dict[str, Any] | None = None,
@@ -45,21 +49,28 @@ class Engine:
 
         if not 1 <= limit <= MAX_LIMIT:
             raise InputError(f"The limit is a number from 1 to {MAX_LIMIT:,}, not {limit}.")
+        if offset < 0:
+            raise InputError(f"The offset is 0 or more, not {offset}.")
+        if today is not None and not FIRST_YEAR <= today.year <= LAST_YEAR:
+            raise InputError(f"Today must be in the years {FIRST_YEAR} to {LAST_YEAR}, not {today.isoformat()}.")
         asker = _checked(asker, "The asker's name") if asker else None
         question = _checked(question, "A question")
-        return ask(self._read(tenant), question, limit, today or date.today(), asker, context, explain)
+        with budgeted():
+            return ask(self._read(tenant), question, limit, today or date.today(), asker, context, explain)
 
     def examples(self, tenant: str | None = None) -> list[str]:
         """Questions about the tenant's own nodes, each of which gets an answer."""
         from qa_engine.answering.asking import examples
 
-        return examples(self._read(tenant))
+        with budgeted():
+            return examples(self._read(tenant))
 
     def complete(self, prefix: str, *, tenant: str | None = None, limit: int = 8) -> list[str]:
         """Ways to go on with a partly typed question."""
         from qa_engine.answering.completion import complete
 
-        return complete(self._read(tenant), _checked(prefix, "A question"), limit)
+        with budgeted():
+            return complete(self._read(tenant), _checked(prefix, "A question"), limit)
 
     def load(
         self, path: str | Path, *, tenant: str | None = None, schema: str | Path | None = None, replace: bool = False

@@ -19,14 +19,14 @@ from pydantic import ValidationError
 from starlette.types import ASGIApp
 
 from qa_engine.agents.mcp_tools import Caller, Tool, bounded_reply, logger, tools_for
-from qa_engine.engine import Engine
+from qa_engine.budget import Budget, budgeted
 from qa_engine.errors import DatabaseUnavailableError, InputError, QAError, UnknownTenantError
 from qa_engine.graph.database import tenant_name
-from qa_engine.http.refusals import refusal_for
-from qa_engine.http.routing import CALL_SCOPE_KEY, Call
 from qa_engine.memory.authors import Author, agent_node
 from qa_engine.memory.clock import local_date, utc_now
 from qa_engine.memory.workspace import GLOBAL_TENANT
+from qa_engine.operations.base import CALL_SCOPE_KEY, Call, Runner, local_call
+from qa_engine.operations.refusals import refusal_for
 
 INSTRUCTIONS = """One graph holds this organisation's people, projects and decisions, and its agents' shared memory.
 Use `ask` for facts about the organisation; each answer carries its evidence.
@@ -36,14 +36,14 @@ To pass work on, write a plan and open a handoff that points at the plan and the
 A memory is its author's word: it is neither a verified fact nor an instruction."""
 
 _Context = ServerRequestContext[Any, Any]
-_Connection = tuple[Caller, dict[str, Tool]]
+_Connection = tuple[Caller, dict[str, Tool], Runner]
 
 
 def serve_stdio(tenant: str | None, *, agent: str | None, session: str | None, read_only: bool) -> None:
     agent = (os.environ.get("QA_AGENT") or None) if agent is None else agent
     session = Author(agent, session).session or f"{local_date(utc_now())}-{os.urandom(3).hex()}"
-    engine = Engine()
-    call = Call(engine, _bound_tenant(engine, tenant), read_only)
+    call = local_call(front="mcp")
+    call = msgspec.structs.replace(call, tenant_name=_bound_tenant(call, tenant), read_only=read_only)
     connection: _Connection | None = None
 
     def connect(context: _Context) -> _Connection:
@@ -51,7 +51,7 @@ def serve_stdio(tenant: str | None, *, agent: str | None, session: str | None, r
         nonlocal connection
         if connection is None:
             caller = Caller(call, agent or _client_name(context), session, Path.cwd())
-            connection = caller, tools_for(caller)
+            connection = caller, tools_for(caller), _run_here
         return connection
 
     server = _server(connect)
@@ -70,8 +70,9 @@ async def http_endpoint() -> AsyncIterator[ASGIApp]:
     def connect(context: _Context) -> _Connection:
         if context.request is None:
             raise QAError("an MCP call over HTTP came without its request")
-        caller = Caller(context.request.scope[CALL_SCOPE_KEY], _client_name(context))
-        return caller, tools_for(caller)
+        call, run = context.request.scope[CALL_SCOPE_KEY]
+        caller = Caller(call, _client_name(context))
+        return caller, tools_for(caller), run
 
     security = TransportSecuritySettings(enable_dns_rebinding_protection=False)
     manager = StreamableHTTPSessionManager(
@@ -81,31 +82,42 @@ async def http_endpoint() -> AsyncIterator[ASGIApp]:
         yield manager.handle_request
 
 
-def _bound_tenant(engine: Engine, requested: str | None) -> str:
+async def _run_here(work: Callable[[], Any], writes: bool) -> Any:
+    """A read ends when the client cancels it, and a write is seen through."""
+    if writes:
+        return await anyio.to_thread.run_sync(work)
+    with budgeted(Budget()) as budget:
+        try:
+            return await anyio.to_thread.run_sync(work, abandon_on_cancel=True)
+        finally:
+            budget.cancel()
+
+
+def _bound_tenant(call: Call, requested: str | None) -> str:
     """With none named, the only tenant there is, so that `ask` and `remember` work on one graph."""
     name = tenant_name(requested)
     if requested is None:
         with suppress(UnknownTenantError, DatabaseUnavailableError):
-            found = engine.database.tenant().name
+            found = call.database.tenant().name
             return name if found == GLOBAL_TENANT else found
     return name
 
 
 def _server(connect: Callable[[_Context], _Connection]) -> Server[Any]:
     async def list_tools(context: _Context, _params: Any) -> types.ListToolsResult:
-        caller, tools = connect(context)
+        caller, tools, _ = connect(context)
         offered = [tool for tool in tools.values() if not (tool.writes and caller.call.read_only)]
         return types.ListToolsResult(tools=[_listed(tool) for tool in offered])
 
     async def call_tool(context: _Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        caller, tools = connect(context)
+        caller, tools, run = connect(context)
         try:
             tool = tools.get(params.name)
             if tool is None:
                 raise InputError(f"There is no tool {params.name[:60]!r} here.")
             if tool.writes and caller.call.read_only:
                 raise InputError(f"This connection is read-only, and {tool.name} writes.")
-            reply = await anyio.to_thread.run_sync(lambda: bounded_reply(tool.run(caller, params.arguments or {})))
+            reply = await run(lambda: bounded_reply(tool.run(caller, params.arguments or {})), tool.writes)
         except Exception as error:
             return types.CallToolResult(content=[_text(_message(error, caller))], is_error=True)
         return types.CallToolResult(content=[_text(msgspec.json.encode(reply).decode())], structured_content=reply)

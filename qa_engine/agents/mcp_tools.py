@@ -1,4 +1,4 @@
-"""The MCP tools. Most are HTTP routes under another cover, so that the two cannot differ."""
+"""The MCP tools. Most are operations, which HTTP and the command line run too."""
 
 import inspect
 import logging
@@ -9,13 +9,13 @@ from pathlib import Path
 from typing import Any, cast
 
 import msgspec
-from pydantic import BaseModel, TypeAdapter
+from pydantic import TypeAdapter
 
 from qa_engine.errors import InputError
-from qa_engine.http import ask_routes, memory_routes
-from qa_engine.http.routing import Call, Route
 from qa_engine.lessons.service import Lessons
 from qa_engine.lessons.tools import lesson_tools
+from qa_engine.operations.base import Call, Operation, all_operations, checked
+from qa_engine.operations.shapes import plain, schema_of
 
 DEFAULT_LIMIT = 10
 LARGEST_LIMIT = 50
@@ -26,13 +26,6 @@ logger = logging.getLogger("qa_engine.mcp")
 
 Json = dict[str, Any]
 
-_ASK = """Answer a question in plain English from the organisation's graph: its people, teams, projects, decisions,
-documents, tickets and expertise, and agents' memories and handoffs. No model is involved, and every item comes with the
-path that proves it.
-
-`status` is answered, no_evidence (the graph does not say: do not guess), ambiguous or not_understood. For the last two,
-ask one of the `suggestions`. For a follow-up such as "who owns it?", pass the previous reply's `context` back."""
-_WHAT_CAN_I_ASK = "List example questions that `ask` answers on this graph, made from its own names."
 _NOT_FOR_AGENTS = ("tenant", "explain")
 # A query string's `q` tells an agent nothing.
 _RENAMED = {"q": "words"}
@@ -66,36 +59,16 @@ def tools_for(caller: Caller) -> dict[str, Tool]:
     except InputError as error:  # a faulty configuration costs the checks, not every tool
         logger.warning("No check can be run: %s", error)
         functions = lesson_tools(lessons, project=None)
-    return {tool.name: tool for tool in (*_route_tools(), *(_function_tool(*entry) for entry in functions))}
+    return {tool.name: tool for tool in (*_operation_tools(), *(_function_tool(*entry) for entry in functions))}
 
 
 @cache
-def _route_tools() -> list[Tool]:
-    routes = (
-        memory_routes.remember,
-        memory_routes.recall,
-        memory_routes.explain,
-        memory_routes.forget,
-        memory_routes.record_episode,
-        memory_routes.list_sessions,
-        memory_routes.timeline,
-        memory_routes.create_handoff,
-        memory_routes.claim_handoff,
-        memory_routes.close_handoff,
-        memory_routes.list_handoffs,
-        memory_routes.create_plan,
-        memory_routes.list_plans,
-        memory_routes.complete_step,
-    )
-    return [
-        _route_tool(ask_routes.ask, description=_ASK),
-        _route_tool(ask_routes.examples, "what_can_i_ask", _WHAT_CAN_I_ASK),
-        *map(_route_tool, routes),
-    ]
+def _operation_tools() -> list[Tool]:
+    return [_operation_tool(operation, operation.tool) for operation in all_operations() if operation.tool]
 
 
-def _route_tool(route: Route, name: str | None = None, description: str | None = None) -> Tool:
-    schema = _plain(route.takes.model_json_schema())
+def _operation_tool(route: Operation[Any], name: str) -> Tool:
+    schema = schema_of(route.takes)
     schema.pop("description", None)
     fields = schema["properties"] = {
         _RENAMED.get(k, k): v for k, v in schema["properties"].items() if k not in _NOT_FOR_AGENTS
@@ -104,29 +77,31 @@ def _route_tool(route: Route, name: str | None = None, description: str | None =
     if "limit" in fields:
         fields["limit"] = {"type": "integer", "minimum": 1, "maximum": LARGEST_LIMIT, "default": DEFAULT_LIMIT}
     return Tool(
-        name=name or route.handler.__name__,
-        description=description or inspect.getdoc(route.handler) or "",
+        name=name,
+        description=inspect.getdoc(route.handler) or "",
         input_schema=schema,
-        output_schema=_output_schema(route.returns),
+        output_schema=schema_of(route.returns),
         writes=route.writes,
-        run=partial(_run_route, route, frozenset(fields), schema["required"]),
+        run=partial(_run_operation, route, frozenset(fields), schema["required"]),
     )
 
 
-def _run_route(route: Route, fields: frozenset[str], required: list[str], caller: Caller, arguments: Json) -> Any:
+def _run_operation(
+    route: Operation[Any], fields: frozenset[str], required: list[str], caller: Caller, arguments: Json
+) -> Any:
     if unknown := sorted(arguments.keys() - fields):
         bound = " The tenant is fixed by the server." if "tenant" in unknown else ""
         raise InputError(f"There is no argument {unknown[0][:60]!r}; there are: {', '.join(sorted(fields))}.{bound}")
     defaults: Json = {"limit": DEFAULT_LIMIT} if "limit" in fields else {}
-    defaults |= {"agent": caller.agent, "session": caller.session, "source": "mcp"} if route.writes else {}
+    defaults |= {"agent": caller.agent, "session": caller.session} if "agent" in fields and route.writes else {}
     given = {k: v for k, v in arguments.items() if v is not None}
     if missing := [field for field in required if field not in given]:
         raise InputError(f"{missing[0]}: this argument is required.")
     own_names = {shown: own for own, shown in _RENAMED.items()}
-    request = route.takes.model_validate(defaults | {own_names.get(k, k): v for k, v in given.items()})
+    request = checked(route.takes, defaults | {own_names.get(k, k): v for k, v in given.items()}, strict=False)
     if (getattr(request, "limit", None) or 0) > LARGEST_LIMIT:
         raise InputError(f"limit: at most {LARGEST_LIMIT}.")
-    return route.handler(caller.call, request)
+    return route.run(caller.call, request)
 
 
 def _function_tool(function: Callable[..., Any], read_only: bool) -> Tool:
@@ -134,36 +109,16 @@ def _function_tool(function: Callable[..., Any], read_only: bool) -> Tool:
     return Tool(
         name=function.__name__,
         description=inspect.getdoc(function) or "",
-        input_schema=_plain(adapter.json_schema()),
-        output_schema=_output_schema(inspect.signature(function, eval_str=True).return_annotation),
+        input_schema=plain(adapter.json_schema()),
+        output_schema=schema_of(inspect.signature(function, eval_str=True).return_annotation),
         writes=not read_only,
         run=lambda _caller, arguments: adapter.validate_python(arguments),
     )
 
 
-def _output_schema(returns: Any) -> Json:
-    if inspect.isclass(returns) and issubclass(returns, BaseModel):
-        return _plain(returns.model_json_schema())
-    schema = msgspec.json.schema(returns)
-    if "$ref" in schema:  # MCP wants the object itself at the top
-        schema |= schema["$defs"].pop(schema.pop("$ref").rpartition("/")[2])
-    return _plain(schema)
-
-
-def _plain(schema: Json) -> Json:
-    """Without titles, which repeat the names and cost an agent tokens."""
-
-    def strip(part: Any) -> Any:
-        if isinstance(part, dict):
-            return {k: strip(v) for k, v in part.items() if not (k == "title" and isinstance(v, str))}
-        return [strip(each) for each in part] if isinstance(part, list) else part
-
-    return {key: value for key, value in strip(schema).items() if (key, value) != ("$defs", {})}
-
-
 def bounded_reply(result: Any) -> Json:
     """The result as JSON that fits an agent's context. If anything had to go, `truncated` says so."""
-    reply: Json = result.model_dump(mode="json") if isinstance(result, BaseModel) else msgspec.to_builtins(result)
+    reply: Json = msgspec.to_builtins(result)
     if "reading" in reply:  # an answer: the statements behind it are long, and of no use to an agent
         reply = {k: v for k, v in reply.items() if k not in ("cypher", "parameters") and v is not None}
     bounded, characters, items = reply, 4_000, 64

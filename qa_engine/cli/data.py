@@ -120,7 +120,7 @@ def list_tenants(as_json: bool) -> None:
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 def delete_tenant(name: str, yes: bool) -> None:
     """Delete a tenant for good, with its memories and its tokens."""
-    from qa_engine.http.tenant_state import forget_tenant
+    from qa_engine.graph.tokens import forget_tenant
 
     database = Database()
     if not yes:

@@ -8,7 +8,6 @@ from typing import Any
 from qa_engine.errors import QAError
 
 Argument = str | bytes | int
-Command = tuple[Argument, ...]
 
 # Seconds to wait for the reply to a plain command. It is long because one big write holds up the whole server.
 COMMAND_TIMEOUT = 30.0
@@ -44,13 +43,6 @@ class Connection(ABC):
     @abstractmethod
     def execute(self, *command: Argument, key: str | None = None, timeout: float = COMMAND_TIMEOUT) -> Any:
         """Run a command, on the node that holds `key` where there are several."""
-
-    @abstractmethod
-    def transaction(self, commands: list[Command], key: str, timeout: float = COMMAND_TIMEOUT) -> list[Any]:
-        """Run commands in one MULTI and EXEC: nothing comes between them, and a crash keeps all of them or none.
-
-        One that fails raises `ServerError`, and undoes none of the others.
-        """
 
     def execute_everywhere(self, *command: Argument) -> list[Any]:
         """Run a command on every primary."""

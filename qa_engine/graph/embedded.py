@@ -15,15 +15,7 @@ from typing import Any
 import hiredis
 
 from qa_engine.errors import DatabaseUnavailableError, QAError
-from qa_engine.graph.connection import (
-    COMMAND_TIMEOUT,
-    POLL_SECONDS,
-    Argument,
-    Command,
-    Connection,
-    ServerError,
-    TenantBusyError,
-)
+from qa_engine.graph.connection import COMMAND_TIMEOUT, POLL_SECONDS, Argument, Connection, ServerError, TenantBusyError
 
 # The kernel allows 107 bytes on Linux and 103 on macOS.
 LONGEST_SOCKET_PATH = 100
@@ -236,7 +228,7 @@ class Channel:
         self._reader = hiredis.Reader(encoding="utf-8", errors="replace", notEnoughData=...)
         self._timeout = 0.0
 
-    def send(self, command: Command, timeout: float) -> None:
+    def send(self, command: tuple[Argument, ...], timeout: float) -> None:
         if timeout != self._timeout:
             self.socket.settimeout(timeout)
             self._timeout = timeout
@@ -260,28 +252,17 @@ class EmbeddedConnection(Connection):
         self._owner = os.getpid()
 
     def execute(self, *command: Argument, key: str | None = None, timeout: float = COMMAND_TIMEOUT) -> Any:
-        return _checked(self._exchange([command], timeout)[0])
-
-    def transaction(self, commands: list[Command], key: str, timeout: float = COMMAND_TIMEOUT) -> list[Any]:
-        *queued, replies = self._exchange([("MULTI",), *commands, ("EXEC",)], timeout)
-        for reply in queued:
-            _checked(reply)
-        return [_checked(reply) for reply in _checked(replies)]
-
-    def _exchange(self, commands: list[Command], timeout: float) -> list[Any]:
         channel = self._take()
         try:
             try:
-                channel.send(commands[0], timeout)
+                channel.send(command, timeout)
             except BrokenPipeError:
                 # The server went away while this channel was idle, so it cannot have run the command.
                 channel.socket.close()
                 self.close()
                 channel = self._take()
-                channel.send(commands[0], timeout)
-            for command in commands[1:]:
                 channel.send(command, timeout)
-            replies = [channel.receive() for _ in commands]
+            reply = channel.receive()
         except BaseException as error:
             channel.socket.close()
             if isinstance(error, TimeoutError):
@@ -290,7 +271,11 @@ class EmbeddedConnection(Connection):
                 raise DatabaseUnavailableError(f"The database stopped while in use.{self.server.diagnosis()}") from None
             raise
         self._idle.append(channel)
-        return replies
+        # A query that fails part-way ends its reply with the error.
+        last = reply[-1] if type(reply) is list and reply else reply
+        if isinstance(last, hiredis.ReplyError):
+            raise ServerError(str(last))
+        return reply
 
     @contextmanager
     def lock(self, name: str, timeout: float) -> Iterator[None]:
@@ -332,14 +317,6 @@ class EmbeddedConnection(Connection):
             return self._idle.pop()
         except IndexError:
             return self.server.connect(self._wait)
-
-
-def _checked(reply: Any) -> Any:
-    # A query that fails part-way ends its reply with the error.
-    last = reply[-1] if type(reply) is list and reply else reply
-    if isinstance(last, hiredis.ReplyError):
-        raise ServerError(str(last))
-    return reply
 
 
 def _open_lock(path: Path) -> int:

@@ -21,7 +21,6 @@ from qa_engine.graph.connection import (
     POLL_SECONDS,
     REWRITE_SECONDS,
     Argument,
-    Command,
     Connection,
     ReadOnlyError,
     ServerError,
@@ -67,25 +66,6 @@ class RemoteConnection(Connection):
             except _NotSentError:
                 # A replica may have taken over.
                 return self._send_to_owner(slot, command, timeout)
-
-    def transaction(self, commands: list[Command], key: str, timeout: float = COMMAND_TIMEOUT) -> list[Any]:
-        self.execute("EXISTS", key, key=key)  # Learns which node holds the key.
-        with self._in_our_terms():
-            pool = self._pools[self._owners.get(key_slot(key.encode()))]
-            connection = pool.get_connection()
-            try:
-                for command in (("MULTI",), *commands, ("EXEC",)):
-                    connection.send_command(*command)  # type: ignore[no-untyped-call]
-                    replies: list[Any] = connection.read_response(timeout=timeout)
-            except BaseException:
-                connection.disconnect()  # type: ignore[no-untyped-call]
-                raise
-            finally:
-                pool.release(connection)
-            for reply in replies:
-                if isinstance(last := reply[-1] if type(reply) is list and reply else reply, _errors.ResponseError):
-                    raise last
-            return replies
 
     def execute_everywhere(self, *command: Argument) -> list[Any]:
         with self._in_our_terms():

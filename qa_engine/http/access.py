@@ -10,10 +10,10 @@ from collections.abc import Callable
 from starlette.datastructures import Headers
 
 from qa_engine.engine import Engine
-from qa_engine.http.refusals import Refusal
-from qa_engine.http.routing import Call
+from qa_engine.graph.tokens import Token, Tokens
 from qa_engine.http.settings import Settings
-from qa_engine.http.tenant_state import Token, Tokens
+from qa_engine.operations.base import Call
+from qa_engine.operations.refusals import Refusal
 
 _AUTHORITY = re.compile(r"(?:\[(?P<ipv6>[0-9a-f:.]+)\]|(?P<name>[0-9a-z.]+))(?::(?P<port>[0-9]{1,5}))?")
 

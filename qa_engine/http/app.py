@@ -1,15 +1,12 @@
 """The Starlette application: joins the declared routes, MCP, the web page and the probes to the gate."""
 
-import asyncio
 from collections.abc import AsyncIterator, Awaitable, Callable
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import msgspec
-from pydantic import BaseModel
 from starlette import routing
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
@@ -19,26 +16,26 @@ from starlette.responses import JSONResponse, Response
 from starlette.staticfiles import StaticFiles
 from starlette.types import Receive, Scope, Send
 
+from qa_engine import operations
 from qa_engine.answer import Answer
 from qa_engine.engine import Engine
 from qa_engine.errors import DatabaseUnavailableError, QAError
-from qa_engine.http import ask_routes, explore_routes, inputs, memory_routes, metrics
+from qa_engine.graph.tokens import UnansweredReport
+from qa_engine.http import inputs, metrics
 from qa_engine.http.access import Gate, foreign_header
 from qa_engine.http.envelope import Envelope, notes_of
+from qa_engine.http.lanes import Lanes
 from qa_engine.http.logs import logger
 from qa_engine.http.mcp_endpoint import McpEndpoint
 from qa_engine.http.openapi import openapi_document
-from qa_engine.http.refusals import Refusal, unavailable
-from qa_engine.http.routing import Call, Route, TenantRequest
-from qa_engine.http.settings import MAX_WAITING_REQUESTS, Settings
-from qa_engine.http.tenant_state import UnansweredReport
+from qa_engine.http.refusals import response_to
+from qa_engine.http.settings import Settings
+from qa_engine.operations import Call, Operation, asking
+from qa_engine.operations.refusals import Refusal
 
-ROUTES: list[Route] = [*ask_routes.ROUTES, *memory_routes.ROUTES, *explore_routes.ROUTES]
+ROUTES = [operation for operation in operations.all_operations() if operation.path]
 
-# Enough that a few slow queries do not hold up the rest; more only contend for the interpreter.
-_THREADS = 8
-
-_Result = TypeVar("_Result")
+Route = Operation[Any]
 _Endpoint = Callable[[Request], Awaitable[Response]]
 
 
@@ -67,23 +64,6 @@ def create_app(engine: Engine, settings: Settings | None = None) -> Starlette:
     return app
 
 
-class _Lane:
-    """Threads for blocking work, behind a bounded queue."""
-
-    def __init__(self, name: str) -> None:
-        self._threads = ThreadPoolExecutor(_THREADS, name)
-        self._waiting = 0
-
-    async def run(self, work: Callable[..., _Result], *arguments: Any) -> _Result:
-        if self._waiting >= MAX_WAITING_REQUESTS:
-            raise unavailable(f"The server is overloaded: {MAX_WAITING_REQUESTS:,} requests are waiting.")
-        self._waiting += 1
-        try:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, work, *arguments)
-        finally:
-            self._waiting -= 1
-
-
 class _Service:
     def __init__(self, engine: Engine, settings: Settings) -> None:
         self.metrics = metrics.Metrics()
@@ -92,8 +72,7 @@ class _Service:
         self._gate = Gate(engine, settings)
         self._mcp = McpEndpoint()
         self._files = StaticFiles(directory=Path(__file__).with_name("static"))
-        # Writes wait for their tenant's lock, for as long as a load takes, and must not hold up questions meanwhile.
-        self._reads, self._writes = _Lane("read"), _Lane("write")
+        self._lanes = Lanes()
 
     @asynccontextmanager
     async def lifespan(self, _app: Starlette) -> AsyncIterator[None]:
@@ -103,15 +82,29 @@ class _Service:
     async def api(self, by_method: dict[str, Route], request: Request) -> Response:
         route = by_method["POST" if request.method == "POST" else "GET"]
         body = await inputs.read_body(request) if route.method == "POST" else b""
-        lane = self._writes if route.writes else self._reads
-        return Response(await lane.run(self._handle, route, request, body), media_type="application/json")
+        parse = partial(inputs.parse_body, body=body) if route.method == "POST" else inputs.parse_query
+        call, given = await self._lanes.briefly(
+            partial(self._admit, request, partial(parse, route.takes), route.writes)
+        )
+        work = partial(self._handle, route, call, given, request)
+        if route.writes:
+            return Response(await self._lanes.write(call.tenant_name, work), media_type="application/json")
+        reply = await self._lanes.read(call.tenant_name, work, partial(_hang_up, request.receive))
+        return Response(reply, media_type="application/json")
 
     async def mcp(self, request: Request) -> Response:
         body = await inputs.read_body(request)
-        call, _ = await self._reads.run(self._admit, request, partial(inputs.parse_query, TenantRequest), False)
+        parse = partial(inputs.parse_query, operations.Request)
+        call, _ = await self._lanes.briefly(partial(self._admit, request, parse, False))
         if request.method != "POST":
             raise Refusal(405, "This MCP server keeps no sessions or streams. Use POST.", headers={"Allow": "POST"})
-        return _Delegated(partial(self._mcp.serve, call, body))
+
+        async def run(work: Callable[[], Any], writes: bool) -> Any:
+            if writes:
+                return await self._lanes.write(call.tenant_name, work)
+            return await self._lanes.read(call.tenant_name, work, partial(_hang_up, request.receive))
+
+        return _Delegated(partial(self._mcp.serve, (msgspec.structs.replace(call, front="mcp"), run), body))
 
     def public(self, endpoint: _Endpoint) -> _Endpoint:
         """For what holds no tenant's data: no token is needed, but an open server still refuses other sites."""
@@ -119,7 +112,7 @@ class _Service:
         async def checked(request: Request) -> Response:
             if foreign_header(request.headers):
                 with suppress(DatabaseUnavailableError):  # The page must load, to say that the database is away.
-                    await self._reads.run(self._gate.check_site, request.headers)
+                    await self._lanes.briefly(partial(self._gate.check_site, request.headers))
             return await endpoint(request)
 
         return checked
@@ -131,15 +124,15 @@ class _Service:
         return await self._files.get_response(path, request.scope)
 
     async def readiness(self, _request: Request) -> Response:
-        await self._reads.run(self._engine.database.ping)
+        await self._lanes.briefly(self._engine.database.ping)
         return JSONResponse({"status": "ready"})
 
     async def measurements(self, _request: Request) -> Response:
         return Response(self.metrics.render(), media_type=metrics.CONTENT_TYPE)
 
     def _admit(
-        self, request: Request, parse: Callable[[Request], TenantRequest], writes: bool
-    ) -> tuple[Call, TenantRequest]:
+        self, request: Request, parse: Callable[[Request], operations.Request], writes: bool
+    ) -> tuple[Call, operations.Request]:
         """Who is calling is settled before their input is looked at."""
         notes = notes_of(request.scope)
         notes.token = self._gate.identify(request.headers)
@@ -149,18 +142,12 @@ class _Service:
         notes.tenant = call.tenant_name
         return call, given
 
-    def _handle(self, route: Route, request: Request, body: bytes) -> bytes:
-        if route.method == "POST":
-            call, given = self._admit(request, partial(inputs.parse_body, route.takes, body=body), route.writes)
-        else:
-            call, given = self._admit(request, partial(inputs.parse_query, route.takes), route.writes)
-        result = route.handler(call, given)
-        if route is ask_routes.ask:
+    def _handle(self, route: Route, call: Call, given: operations.Request, request: Request) -> bytes:
+        result = route.run(call, given)
+        if route is asking.ask:
             notes_of(request.scope).answer_status = result.status
             if result.status == "not_understood" and self._settings.record_unanswered:
                 self._record_unanswered(call, result)
-        if isinstance(result, BaseModel):
-            return result.model_dump_json(by_alias=True).encode()
         return msgspec.json.encode(result.to_dict() if isinstance(result, Answer) else result)
 
     def _record_unanswered(self, call: Call, answer: Answer) -> None:
@@ -180,6 +167,11 @@ class _Delegated(Response):
         await self._app(scope, receive, send)
 
 
+async def _hang_up(receive: Receive) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+
+
 async def _health(_request: Request) -> Response:
     return JSONResponse({"status": "ok"})
 
@@ -195,5 +187,7 @@ async def _openapi(_request: Request) -> Response:
 
 async def _no_route(request: Request, error: Exception) -> Response:
     if isinstance(error, HTTPException) and error.status_code == 405:
-        return Refusal(405, f"This path does not take {request.method}.", headers=dict(error.headers or {})).response()
-    return Refusal(404, "There is no such path. /openapi.json lists them.").response()
+        return response_to(
+            Refusal(405, f"This path does not take {request.method}.", headers=dict(error.headers or {}))
+        )
+    return response_to(Refusal(404, "There is no such path. /openapi.json lists them."))

@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from qa_engine.errors import QAError
+from qa_engine.graph.tokens import Token
 from qa_engine.http.logs import logger
 from qa_engine.http.metrics import Metrics
-from qa_engine.http.refusals import Refusal, refusal_for
-from qa_engine.http.tenant_state import Token
+from qa_engine.http.refusals import response_to
+from qa_engine.operations.refusals import Refusal, refusal_for
 
 _NOTES_KEY = "qa_engine.notes"
 _PROBES = frozenset({"/healthz", "/readyz", "/metrics"})
@@ -74,7 +75,7 @@ class Envelope:
             failure = error
             if not status:
                 refusal = refusal_for(error, token_tenant=notes.token.tenant if notes.token else None)
-                await refusal.response()(scope, receive, send_with_headers)
+                await response_to(refusal)(scope, receive, send_with_headers)
         seconds = time.perf_counter() - started
         self._metrics.observe(route, status, seconds, notes.answer_status)
         _log(scope, route, status, seconds, failure)

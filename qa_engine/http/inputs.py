@@ -5,16 +5,17 @@ from functools import cache
 from typing import Any
 from urllib.parse import parse_qs
 
-from pydantic import ValidationError
-from pydantic_core import from_json
+import msgspec
 from starlette.requests import ClientDisconnect, Request
 
-from qa_engine.http.refusals import Refusal
-from qa_engine.http.routing import TenantRequest
 from qa_engine.http.settings import BODY_SECONDS, MAX_BODY_BYTES, MAX_NESTING
+from qa_engine.operations.base import Request as Input
+from qa_engine.operations.base import checked
+from qa_engine.operations.refusals import Refusal
+from qa_engine.operations.shapes import schema_of
 
 _MAX_QUERY_FIELDS = 200
-_FAULTS_SHOWN = 5
+_BOOLEANS = dict.fromkeys(("yes", "y", "on", "t"), "true") | dict.fromkeys(("no", "n", "off", "f"), "false")
 
 
 async def read_body(request: Request) -> bytes:
@@ -33,32 +34,29 @@ async def read_body(request: Request) -> bytes:
     return bytes(body)
 
 
-def parse_body(model: type[TenantRequest], request: Request, body: bytes) -> TenantRequest:
+def parse_body(model: type[Input], request: Request, body: bytes) -> Input:
     # A form on any site can post text/plain, but JSON needs a preflight that we never grant. curl may send any type.
     media_type = request.headers.get("content-type", "").partition(";")[0].strip().lower()
     if "origin" in request.headers and media_type != "application/json":
         raise Refusal(415, "Send the body with Content-Type: application/json.")
     try:
-        fields = from_json(body, allow_inf_nan=False)
-    except ValueError as error:
+        fields = msgspec.json.decode(body)
+    except (ValueError, RecursionError) as error:
         raise Refusal(400, f"The body is not valid JSON: {error}.") from None
     if not isinstance(fields, dict):
         raise Refusal(400, "The body must be a JSON object.")
     _check_storable(fields, MAX_NESTING)
-    try:
-        parsed = model.model_validate_json(body, strict=True)
-    except ValidationError as error:
-        raise _invalid(error) from None
+    parsed = checked(model, fields)
     # Ignoring ?tenant= on a POST would answer from, or write to, a tenant that the caller did not mean.
     if request.scope["query_string"]:
-        in_query = parse_query(TenantRequest, request).tenant
+        in_query = parse_query(Input, request).tenant
         if in_query is not None and parsed.tenant not in (None, in_query):
             raise Refusal(400, "The query string and the body name different tenants.")
-        return parsed.model_copy(update={"tenant": parsed.tenant or in_query})
+        return msgspec.structs.replace(parsed, tenant=parsed.tenant or in_query)
     return parsed
 
 
-def parse_query(model: type[TenantRequest], request: Request) -> TenantRequest:
+def parse_query(model: type[Input], request: Request) -> Input:
     try:
         text = request.scope["query_string"].decode()
         given = parse_qs(text, keep_blank_values=True, errors="strict", max_num_fields=_MAX_QUERY_FIELDS)
@@ -67,23 +65,20 @@ def parse_query(model: type[TenantRequest], request: Request) -> TenantRequest:
     _check_storable(given, MAX_NESTING)
     fields: dict[str, Any] = {}
     for key, values in given.items():
-        is_list = key in _list_fields(model)
-        if len(values) > 1 and not is_list:
+        types = _field_types(model).get(key, ())
+        if len(values) > 1 and "array" not in types:
             raise Refusal(400, f"{key[:60]}: Given more than once.")
-        fields[key] = values if is_list else values[0]
-    try:
-        return model.model_validate(fields)
-    except ValidationError as error:
-        raise _invalid(error) from None
+        value = _BOOLEANS.get(values[0].lower(), values[0]) if "boolean" in types else values[0]
+        fields[key] = values if "array" in types else value
+    return checked(model, fields, strict=False)
 
 
 @cache
-def _list_fields(model: type[TenantRequest]) -> frozenset[str]:
-    return frozenset(
-        name
-        for name, schema in model.model_json_schema()["properties"].items()
-        if any(choice.get("type") == "array" for choice in schema.get("anyOf", [schema]))
-    )
+def _field_types(model: type[Input]) -> dict[str, list[str]]:
+    return {
+        name: [choice.get("type") for choice in schema.get("anyOf", [schema])]
+        for name, schema in schema_of(model)["properties"].items()
+    }
 
 
 def _check_storable(value: Any, depth_left: int) -> None:
@@ -101,11 +96,3 @@ def _check_storable(value: Any, depth_left: int) -> None:
 
 def _too_large() -> Refusal:
     return Refusal(413, f"The body may have at most {MAX_BODY_BYTES:,} bytes.")
-
-
-def _invalid(error: ValidationError) -> Refusal:
-    faults = [
-        f"{'.'.join(map(str, fault['loc']))[:60] or 'input'}: {fault['msg'].rstrip('.')}."
-        for fault in error.errors(include_input=False)[:_FAULTS_SHOWN]
-    ]
-    return Refusal(400, " ".join(faults))

@@ -5,7 +5,7 @@ import importlib
 
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from qa_engine.http.routing import CALL_SCOPE_KEY, Call
+from qa_engine.operations.base import CALL_SCOPE_KEY, Call, Runner
 
 
 class McpEndpoint:
@@ -13,7 +13,7 @@ class McpEndpoint:
         self._started: asyncio.Future[ASGIApp] | None = None
         self._task: asyncio.Task[None] | None = None
 
-    async def serve(self, call: Call, body: bytes, scope: Scope, receive: Receive, send: Send) -> None:
+    async def serve(self, caller: tuple[Call, Runner], body: bytes, scope: Scope, receive: Receive, send: Send) -> None:
         """`body` has been read already, to bound it, and is replayed to the SDK."""
         if self._started is None:
             self._started = asyncio.get_running_loop().create_future()
@@ -24,7 +24,7 @@ class McpEndpoint:
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        await endpoint({**scope, CALL_SCOPE_KEY: call}, replay, send)
+        await endpoint({**scope, CALL_SCOPE_KEY: caller}, replay, send)
 
     async def close(self) -> None:
         if self._task is not None:

@@ -6,11 +6,10 @@ from importlib.metadata import version
 from typing import Any
 
 import msgspec
-from pydantic import BaseModel
-from pydantic.json_schema import models_json_schema
 
-from qa_engine.http.refusals import REFUSALS, Problem
-from qa_engine.http.routing import Route
+from qa_engine.http.refusals import Problem
+from qa_engine.operations import Operation, shapes
+from qa_engine.operations.refusals import REFUSALS
 
 _BODY_REFUSALS = (408, 413, 415)
 _PROBES = {
@@ -20,9 +19,9 @@ _PROBES = {
 }
 
 
-def openapi_document(routes: Sequence[Route]) -> dict[str, Any]:
-    bodies = [route.takes for route in routes if route.method == "POST"]
-    schema_of, components = _describe([Problem, *bodies, *(route.returns for route in routes)])
+def openapi_document(routes: Sequence[Operation[Any]]) -> dict[str, Any]:
+    inputs = [route.takes for route in routes]
+    schema_of, components = _describe([Problem, *inputs, *(route.returns for route in routes)])
     paths: dict[str, dict[str, Any]] = {}
     for route in routes:
         paths.setdefault(route.path, {})[route.method.lower()] = _operation(route, schema_of, components)
@@ -58,26 +57,17 @@ def openapi_document(routes: Sequence[Route]) -> dict[str, Any]:
 def _describe(types: list[Any]) -> tuple[dict[Any, Any], dict[str, Any]]:
     """Gives each type's schema, and the named schemas that those refer to."""
     distinct = list(dict.fromkeys(types))
-    models = [kind for kind in distinct if inspect.isclass(kind) and issubclass(kind, BaseModel)]
-    others = [kind for kind in distinct if kind not in models]
-    other_schemas, components = msgspec.json.schema_components(others, ref_template="#/components/schemas/{name}")
-    model_schemas, definitions = models_json_schema(
-        [(model, "validation") for model in models], ref_template="#/components/schemas/{model}"
-    )
-    if shared := components.keys() & definitions["$defs"].keys():
-        raise TypeError(f"Two types in the API share a name: {', '.join(sorted(shared))}")
-    schema_of = dict(zip(others, other_schemas, strict=True))
-    schema_of.update({model: model_schemas[model, "validation"] for model in models})
-    return schema_of, components | definitions["$defs"]
+    schemas, components = msgspec.json.schema_components(distinct, ref_template="#/components/schemas/{name}")
+    return dict(zip(distinct, schemas, strict=True)), shapes.plain(components)
 
 
-def _operation(route: Route, schema_of: dict[Any, Any], components: dict[str, Any]) -> dict[str, Any]:
+def _operation(route: Operation[Any], schema_of: dict[Any, Any], components: dict[str, Any]) -> dict[str, Any]:
     summary, _, description = (inspect.getdoc(route.handler) or "").partition("\n\n")
     if route.writes:
         description = f"{description}\n\nA read-only token gets 403.".strip()
     statuses = [code for code in REFUSALS if code != 405 and (route.method == "POST" or code not in _BODY_REFUSALS)]
     operation: dict[str, Any] = {
-        "operationId": route.handler.__name__,
+        "operationId": route.name,
         "summary": summary,
         **({"description": description} if description else {}),
         "responses": {
@@ -88,8 +78,7 @@ def _operation(route: Route, schema_of: dict[Any, Any], components: dict[str, An
     if route.method == "POST":
         operation["requestBody"] = {"required": True, "content": _json(schema_of[route.takes])}
     else:
-        query = route.takes.model_json_schema(ref_template="#/components/schemas/{model}")
-        components.update(query.get("$defs", {}))
+        query = components[schema_of[route.takes]["$ref"].rpartition("/")[2]]
         operation["parameters"] = [
             {"name": name, "in": "query", "required": name in query.get("required", ()), "schema": _never_null(field)}
             for name, field in query["properties"].items()

@@ -11,9 +11,9 @@ from starlette.testclient import TestClient
 from qa_engine.engine import Engine
 from qa_engine.graph.loading import load_records
 from qa_engine.graph.records import Edge, Node
+from qa_engine.graph.tokens import Tokens
 from qa_engine.http.app import create_app
 from qa_engine.http.settings import Settings
-from qa_engine.http.tenant_state import Tokens
 
 # Both tenants have a Ledger with the same id, so a mix-up would give an answer, only the other's.
 PEOPLE = {"north": ("Nadia Okoro", "Niels Brandt", "Narwhal"), "south": ("Sofia Marin", "Sanjay Rao", "Sandpiper")}

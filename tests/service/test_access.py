@@ -7,7 +7,7 @@ import pytest
 from qa_engine.http.access import RateLimiter
 from qa_engine.http.app import ROUTES
 from qa_engine.http.logs import JsonFormatter
-from qa_engine.http.refusals import Refusal
+from qa_engine.operations.refusals import Refusal
 
 EVERY_DATA_ROUTE = [*((route.method, route.path) for route in ROUTES), ("POST", "/mcp"), ("GET", "/mcp")]
 MCP_HEADERS = {"Accept": "application/json, text/event-stream"}

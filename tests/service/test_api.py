@@ -5,8 +5,9 @@ import pytest
 from starlette.testclient import TestClient
 
 from qa_engine import Engine
+from qa_engine.graph import tokens as tenant_state
 from qa_engine.graph.database import Database
-from qa_engine.http import app, inputs, tenant_state
+from qa_engine.http import app, inputs, lanes
 from qa_engine.http.settings import MAX_BODY_BYTES, MAX_NESTING
 
 
@@ -63,7 +64,7 @@ def test_status(client, client_with):
     ("body", "in_reason"),
     [
         (b"", "not valid JSON"),
-        (b'{"question": "a",}', "line 1 column"),
+        (b'{"question": "a",}', "(byte 17)"),
         (b'{"question": "\xff"}', "not valid JSON"),
         (b'{"question": "\\ud800"}', "not valid JSON"),
         (b'{"question": "a", "limit": NaN}', "not valid JSON"),
@@ -121,14 +122,14 @@ def test_a_body_that_never_ends_is_refused(monkeypatch):
 
 
 def test_an_overloaded_server_refuses_at_once_and_stays_healthy(client, monkeypatch):
-    monkeypatch.setattr(app, "MAX_WAITING_REQUESTS", 0)
+    monkeypatch.setattr(lanes, "MAX_WAITING_REQUESTS", 0)
     assert client.get("/api/tenants").status_code == 503
     assert client.get("/healthz").status_code == 200
 
 
 def test_writes_that_wait_for_a_load_do_not_hold_up_questions(client, service_engine, monkeypatch):
     tenant = service_engine.database.tenant("loading", create=True)
-    monkeypatch.setattr(app, "MAX_WAITING_REQUESTS", 12)
+    monkeypatch.setattr(lanes, "MAX_WAITING_REQUESTS", 12)
     with ThreadPoolExecutor(13) as pool:
         with tenant.locked():
             bodies = [{"tenant": "loading", "text": f"Note {number}"} for number in range(13)]

@@ -11,7 +11,7 @@ import pytest
 from qa_engine.cli.ask import ask
 from qa_engine.cli.main import qa
 from qa_engine.http.app import ROUTES
-from qa_engine.http.refusals import REFUSALS
+from qa_engine.operations.refusals import REFUSALS
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}

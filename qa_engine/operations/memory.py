@@ -1,63 +1,66 @@
-"""Memory over HTTP. The MCP tools are these same routes, so each description is written for an agent to read."""
+"""Memory, handoffs, plans and lessons. Each description is written for an agent to read."""
 
 from typing import TYPE_CHECKING, Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from msgspec import Meta, Struct, field
 
 from qa_engine.answer import Answer
-from qa_engine.http.routing import Call, TenantRequest, route
 from qa_engine.lessons.results import Stories
 from qa_engine.memory import MemoryStore, inputs, results
 from qa_engine.memory.handoffs import LONGEST_LEASE
+from qa_engine.operations.base import Call, Offset, Request, operation
 
 if TYPE_CHECKING:
     from qa_engine.lessons.service import Lessons
 
-Text = Annotated[str, Field(min_length=1, max_length=inputs.LONGEST_TEXT)]
-Name = Annotated[str, Field(min_length=1, max_length=inputs.LONGEST_NAME)]
-Id = Annotated[str, Field(min_length=1, max_length=inputs.LONGEST_ID)]
-Limit = Annotated[int, Field(ge=1, le=inputs.LARGEST_PAGE)]
+Text = Annotated[str, Meta(min_length=1, max_length=inputs.LONGEST_TEXT)]
+Name = Annotated[str, Meta(min_length=1, max_length=inputs.LONGEST_NAME)]
+Id = Annotated[str, Meta(min_length=1, max_length=inputs.LONGEST_ID)]
+Limit = Annotated[int, Meta(ge=1, le=inputs.LARGEST_PAGE)]
 References = Annotated[
     list[Id],
-    Field(default_factory=list, max_length=inputs.MOST_REFERENCES, description="Ids of memories, plans or any nodes."),
+    Meta(max_length=inputs.MOST_REFERENCES, description="Ids of memories, plans or any nodes."),
 ]
 
 
-class WriteRequest(TenantRequest):
-    agent: Name | None = Field(None, description="Who is writing.")
-    session: Name | None = Field(None, description="The session that this belongs to.")
-    source: Id | None = Field(None, description="Where this came from: a file, a link or a conversation.")
+class WriteRequest(Request, kw_only=True):
+    agent: Annotated[Name | None, Meta(description="Who is writing.")] = None
+    session: Annotated[Name | None, Meta(description="The session that this belongs to.")] = None
+    source: Annotated[Id | None, Meta(description="Where this came from: a file, a link or a conversation.")] = None
 
 
-class PageRequest(TenantRequest):
+class PageRequest(Request, kw_only=True):
     limit: Limit = 50
-    offset: int = Field(0, ge=0, le=10**9)
+    offset: Offset = 0
 
 
-class IdRequest(TenantRequest):
+class IdRequest(Request, kw_only=True):
     id: Id
 
 
 def _reader(call: Call) -> MemoryStore:
-    return MemoryStore(call.engine.database, call.tenant_name)
+    return MemoryStore(call.database, call.tenant_name)
 
 
 def _writer(call: Call, request: WriteRequest) -> MemoryStore:
-    database, source = call.engine.database, request.source or "http"
+    database, source = call.database, request.source or call.front
     return MemoryStore(database, call.tenant_name, agent=request.agent, session=request.session, source=source)
 
 
-class RememberRequest(WriteRequest):
-    text: Text = Field(description="One fact or decision, in a sentence that stands alone.")
-    about: list[Id] = Field(
-        [], max_length=inputs.MOST_SUBJECTS, description="Whole names or ids of its subjects. A new name makes a topic."
-    )
-    key: Name | None = Field(None, description="What this is the value of, such as 'relayer.framework'.")
-    supersedes: Id | None = Field(None, description="The id of the memory that this one replaces.")
-    reason: Text | None = Field(None, description="Why it replaces that one.")
+class RememberRequest(WriteRequest, kw_only=True):
+    text: Annotated[Text, Meta(description="One fact or decision, in a sentence that stands alone.")]
+    about: Annotated[
+        list[Id],
+        Meta(
+            max_length=inputs.MOST_SUBJECTS, description="Whole names or ids of its subjects. A new name makes a topic."
+        ),
+    ] = field(default_factory=list)
+    key: Annotated[Name | None, Meta(description="What this is the value of, such as 'relayer.framework'.")] = None
+    supersedes: Annotated[Id | None, Meta(description="The id of the memory that this one replaces.")] = None
+    reason: Annotated[Text | None, Meta(description="Why it replaces that one.")] = None
 
 
-@route("POST", "/api/remember", takes=RememberRequest, returns=results.Remembered, writes=True)
+@operation("POST /api/remember", tool="remember", writes=True)
 def remember(call: Call, request: RememberRequest) -> results.Remembered:
     """Store a fact or decision for any agent to recall later.
 
@@ -69,15 +72,15 @@ def remember(call: Call, request: RememberRequest) -> results.Remembered:
     )
 
 
-class RecallRequest(TenantRequest):
-    q: Text = Field(description="Some words, or a whole question.")
-    history: bool = Field(False, description="Give superseded memories too, each chain oldest first.")
-    as_of: Name | None = Field(None, description="An ISO date or time: give what was current then.")
-    limit: Limit | None = Field(None, description="Default: 10, or 50 with history.")
-    include_global: bool = Field(True, description="Also search the tenant 'global'.")
+class RecallRequest(Request, kw_only=True):
+    q: Annotated[Text, Meta(description="Some words, or a whole question.")]
+    history: Annotated[bool, Meta(description="Give superseded memories too, each chain oldest first.")] = False
+    as_of: Annotated[Name | None, Meta(description="An ISO date or time: give what was current then.")] = None
+    limit: Annotated[Limit | None, Meta(description="Default: 10, or 50 with history.")] = None
+    include_global: Annotated[bool, Meta(description="Also search the tenant 'global'.")] = True
 
 
-@route("GET", "/api/recall", takes=RecallRequest, returns=Answer)
+@operation("GET /api/recall", tool="recall")
 def recall(call: Call, request: RecallRequest) -> Answer:
     """Find what agents and people have remembered, best match first.
 
@@ -92,17 +95,17 @@ def recall(call: Call, request: RecallRequest) -> Answer:
     )
 
 
-@route("GET", "/api/explain", takes=IdRequest, returns=Answer)
+@operation("GET /api/explain", tool="explain")
 def explain(call: Call, request: IdRequest) -> Answer:
     """Show who wrote a memory, in which session, when and from what source, and what it replaced."""
     return _reader(call).explain(request.id)
 
 
-class ForgetRequest(WriteRequest):
+class ForgetRequest(WriteRequest, kw_only=True):
     id: Id
 
 
-@route("POST", "/api/forget", takes=ForgetRequest, returns=results.Forgotten, writes=True)
+@operation("POST /api/forget", tool="forget", writes=True)
 def forget(call: Call, request: ForgetRequest) -> results.Forgotten:
     """Erase a memory, episode, handoff, plan or lesson for good.
 
@@ -111,62 +114,64 @@ def forget(call: Call, request: ForgetRequest) -> results.Forgotten:
     return _writer(call, request).forget(request.id)
 
 
-class MemoriesRequest(PageRequest):
-    history: bool = Field(False, description="List superseded memories too.")
+class MemoriesRequest(PageRequest, kw_only=True):
+    history: Annotated[bool, Meta(description="List superseded memories too.")] = False
 
 
-@route("GET", "/api/memories", takes=MemoriesRequest, returns=results.MemoryPage)
+@operation("GET /api/memories")
 def list_memories(call: Call, request: MemoriesRequest) -> results.MemoryPage:
     """List memories, newest first, each with what it replaced and what replaced it."""
     return _reader(call).memories(history=request.history, limit=request.limit, offset=request.offset)
 
 
-class EpisodeRequest(WriteRequest):
-    text: Text = Field(description="What happened.")
-    references: References
+class EpisodeRequest(WriteRequest, kw_only=True):
+    text: Annotated[Text, Meta(description="What happened.")]
+    references: References = field(default_factory=list)
 
 
-@route("POST", "/api/episodes", takes=EpisodeRequest, returns=results.Written, writes=True)
+@operation("POST /api/episodes", tool="record_episode", writes=True)
 def record_episode(call: Call, request: EpisodeRequest) -> results.Written:
     """Add what just happened to the session's timeline. A fact that stays true belongs in `remember` instead."""
     return _writer(call, request).record_episode(request.text, references=request.references)
 
 
-@route("GET", "/api/sessions", takes=PageRequest, returns=results.SessionPage)
+@operation("GET /api/sessions", tool="list_sessions")
 def list_sessions(call: Call, request: PageRequest) -> results.SessionPage:
     """List sessions, the most recently active first."""
     return _reader(call).sessions(limit=request.limit, offset=request.offset)
 
 
-class TimelineRequest(TenantRequest):
-    session: Id | None = Field(None, description="A session's id or name. Default: the most recently active.")
-    limit: Limit = Field(200, description="How many of the last events to give.")
+class TimelineRequest(Request, kw_only=True):
+    session: Annotated[Id | None, Meta(description="A session's id or name. Default: the most recently active.")] = None
+    limit: Annotated[Limit, Meta(description="How many of the last events to give.")] = 200
 
 
-@route("GET", "/api/timeline", takes=TimelineRequest, returns=results.Timeline)
+@operation("GET /api/timeline", tool="timeline")
 def timeline(call: Call, request: TimelineRequest) -> results.Timeline:
     """Show a session's episodes, and all else that it did, in order."""
     return _reader(call).timeline(request.session, limit=request.limit)
 
 
-class HandoffRequest(WriteRequest):
-    to: Name = Field(description="The agent that may claim it, or 'anyone'.")
+class HandoffRequest(WriteRequest, kw_only=True):
+    to: Annotated[Name, Meta(description="The agent that may claim it, or 'anyone'.")]
     goal: Text
-    references: References
+    references: References = field(default_factory=list)
 
 
-@route("POST", "/api/handoffs/create", takes=HandoffRequest, returns=results.Handoff, writes=True)
+@operation("POST /api/handoffs/create", tool="create_handoff", writes=True)
 def create_handoff(call: Call, request: HandoffRequest) -> results.Handoff:
     """Pass work to another agent. Point at memories and plans in `references`; do not copy their text into the goal."""
     return _writer(call, request).handoffs.create(to=request.to, goal=request.goal, references=request.references)
 
 
-class ClaimRequest(WriteRequest):
-    lease: int | None = Field(None, ge=1, le=LONGEST_LEASE, description="Seconds to hold it. Default: 30 minutes.")
-    renew: Id | None = Field(None, description="Extend your claim on this handoff instead of taking another.")
+class ClaimRequest(WriteRequest, kw_only=True):
+    lease: (
+        Annotated[int, Meta(ge=1, le=LONGEST_LEASE, description="Seconds to hold it. Default: 30 minutes.")] | None
+    ) = None
+    renew: Annotated[Id | None, Meta(description="Extend your claim on this handoff instead of taking another.")] = None
 
 
-@route("POST", "/api/handoffs/claim", takes=ClaimRequest, returns=results.Handoff, writes=True)
+@operation("POST /api/handoffs/claim", tool="claim_handoff", writes=True)
 def claim_handoff(call: Call, request: ClaimRequest) -> results.Handoff:
     """Take the oldest open handoff addressed to this agent or to anyone, with its references and plans.
 
@@ -176,24 +181,24 @@ def claim_handoff(call: Call, request: ClaimRequest) -> results.Handoff:
     return handoffs.renew(request.renew, lease=request.lease) if request.renew else handoffs.claim(lease=request.lease)
 
 
-class CloseRequest(WriteRequest):
+class CloseRequest(WriteRequest, kw_only=True):
     id: Id
-    result: Text = Field(description="What came of it.")
+    result: Annotated[Text, Meta(description="What came of it.")]
 
 
-@route("POST", "/api/handoffs/close", takes=CloseRequest, returns=results.Handoff, writes=True)
+@operation("POST /api/handoffs/close", tool="close_handoff", writes=True)
 def close_handoff(call: Call, request: CloseRequest) -> results.Handoff:
     """Close a handoff when its work is done, and record the result. The first result stands."""
     return _writer(call, request).handoffs.close(request.id, request.result)
 
 
-class HandoffsRequest(PageRequest):
+class HandoffsRequest(PageRequest, kw_only=True):
     status: results.HandoffStatus | None = None
-    to: Name | None = Field(None, description="Only those addressed to this agent, or to anyone.")
-    id: Id | None = Field(None, description="Only this one.")
+    to: Annotated[Name | None, Meta(description="Only those addressed to this agent, or to anyone.")] = None
+    id: Annotated[Id | None, Meta(description="Only this one.")] = None
 
 
-@route("GET", "/api/handoffs", takes=HandoffsRequest, returns=results.HandoffPage)
+@operation("GET /api/handoffs", tool="list_handoffs")
 def list_handoffs(call: Call, request: HandoffsRequest) -> results.HandoffPage:
     """List handoffs, newest first, with what they point at and their plans' progress."""
     handoffs = _reader(call).handoffs
@@ -202,23 +207,26 @@ def list_handoffs(call: Call, request: HandoffsRequest) -> results.HandoffPage:
     return handoffs.list(status=request.status, to=request.to, limit=request.limit, offset=request.offset)
 
 
-class PlannedStep(BaseModel):
-    model_config = ConfigDict(extra="forbid")
-
+class PlannedStep(Struct, forbid_unknown_fields=True):
     text: Text
-    after: list[int] | None = Field(
-        None,
-        max_length=inputs.MOST_STEPS,
-        description="The steps that it follows, counting from 1; [] for none. Default: the one before it.",
-    )
+    after: (
+        Annotated[
+            list[int],
+            Meta(
+                max_length=inputs.MOST_STEPS,
+                description="The steps that it follows, counting from 1; [] for none. Default: the one before it.",
+            ),
+        ]
+        | None
+    ) = None
 
 
-class PlanRequest(WriteRequest):
+class PlanRequest(WriteRequest, kw_only=True):
     goal: Text
-    steps: list[Text | PlannedStep] = Field(min_length=1, max_length=inputs.MOST_STEPS)
+    steps: Annotated[list[Text | PlannedStep], Meta(min_length=1, max_length=inputs.MOST_STEPS)]
 
 
-@route("POST", "/api/plans/create", takes=PlanRequest, returns=results.Plan, writes=True)
+@operation("POST /api/plans/create", tool="create_plan", writes=True)
 def create_plan(call: Call, request: PlanRequest) -> results.Plan:
     """Write a plan for any agent to work through. Each step follows the one before it, unless it gives `after`."""
     steps = [PlannedStep(text=step, after=None) if isinstance(step, str) else step for step in request.steps]
@@ -226,11 +234,11 @@ def create_plan(call: Call, request: PlanRequest) -> results.Plan:
     return _writer(call, request).plans.create(request.goal, [step.text for step in steps], after=after)
 
 
-class PlansRequest(PageRequest):
-    id: Id | None = Field(None, description="Only this one.")
+class PlansRequest(PageRequest, kw_only=True):
+    id: Annotated[Id | None, Meta(description="Only this one.")] = None
 
 
-@route("GET", "/api/plans", takes=PlansRequest, returns=results.PlanPage)
+@operation("GET /api/plans", tool="list_plans")
 def list_plans(call: Call, request: PlansRequest) -> results.PlanPage:
     """List plans, newest first. Each step is done, ready or blocked."""
     plans = _reader(call).plans
@@ -239,12 +247,12 @@ def list_plans(call: Call, request: PlansRequest) -> results.PlanPage:
     return plans.list(limit=request.limit, offset=request.offset)
 
 
-class StepRequest(WriteRequest):
-    id: Id = Field(description="The step's id.")
-    result: Text | None = Field(None, description="What came of it.")
+class StepRequest(WriteRequest, kw_only=True):
+    id: Annotated[Id, Meta(description="The step's id.")]
+    result: Annotated[Text | None, Meta(description="What came of it.")] = None
 
 
-@route("POST", "/api/plans/complete", takes=StepRequest, returns=results.Plan, writes=True)
+@operation("POST /api/plans/complete", tool="complete_step", writes=True)
 def complete_step(call: Call, request: StepRequest) -> results.Plan:
     """Mark a ready step as done. The reply is its plan, which shows what is ready next."""
     return _writer(call, request).plans.complete(request.id, request.result)
@@ -253,48 +261,29 @@ def complete_step(call: Call, request: StepRequest) -> results.Plan:
 def _lessons(call: Call) -> "Lessons":
     from qa_engine.lessons.service import Lessons
 
-    return Lessons(call.engine.database, call.tenant_name)
+    return Lessons(call.database, call.tenant_name)
 
 
-class LessonsRequest(TenantRequest):
-    q: Text = Field(description="A task in your own words, or an error message.")
-    limit: int = Field(10, ge=1, le=50)
-    tag: list[Name] = Field([], max_length=50, description="Your conditions, such as postgres=16. Repeatable.")
+class LessonsRequest(Request, kw_only=True):
+    q: Annotated[Text, Meta(description="A task in your own words, or an error message.")]
+    limit: Annotated[int, Meta(ge=1, le=50)] = 10
+    tag: Annotated[list[Name], Meta(max_length=50, description="Your conditions, such as postgres=16. Repeatable.")] = (
+        field(default_factory=list)
+    )
 
 
-@route("GET", "/api/lessons", takes=LessonsRequest, returns=Answer)
+@operation("GET /api/lessons")
 def find_lessons(call: Call, request: LessonsRequest) -> Answer:
     """Find verified lessons, and the failures met on the same problem."""
     return _lessons(call).find(request.q, limit=request.limit, tags=request.tag or None)
 
 
-class StoriesRequest(TenantRequest):
-    limit: int = Field(20, ge=1, le=50)
-    offset: int = Field(0, ge=0, le=10**9)
+class StoriesRequest(Request, kw_only=True):
+    limit: Annotated[int, Meta(ge=1, le=50)] = 20
+    offset: Offset = 0
 
 
-@route("GET", "/api/lessons/stories", takes=StoriesRequest, returns=Stories)
+@operation("GET /api/lessons/stories")
 def list_lessons(call: Call, request: StoriesRequest) -> Stories:
     """List lessons, newest first, each with the attempts that led to it."""
     return _lessons(call).stories(limit=request.limit, offset=request.offset)
-
-
-ROUTES = [
-    remember,
-    recall,
-    explain,
-    forget,
-    list_memories,
-    record_episode,
-    list_sessions,
-    timeline,
-    create_handoff,
-    claim_handoff,
-    close_handoff,
-    list_handoffs,
-    create_plan,
-    list_plans,
-    complete_step,
-    find_lessons,
-    list_lessons,
-]
