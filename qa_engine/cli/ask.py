@@ -16,8 +16,9 @@ import click
 
 from qa_engine.answer import Answer
 from qa_engine.cli.common import json_option, print_answer, print_json, say, tenant_option, terminal_safe
-from qa_engine.engine import MAX_LIMIT, MAX_QUESTION_LENGTH, Engine
+from qa_engine.engine import MAX_LIMIT, MAX_QUESTION_LENGTH
 from qa_engine.errors import InputError, QAError, QueryTimeoutError
+from qa_engine.operations import asking, local_call
 
 
 @click.command()
@@ -26,6 +27,7 @@ from qa_engine.errors import InputError, QAError, QueryTimeoutError
 @json_option
 @click.option("--batch", type=click.File("rb"), metavar="FILE", help="One question a line; - is standard input.")
 @click.option("--limit", type=click.IntRange(1, MAX_LIMIT), default=50, show_default=True, help="The most items.")
+@click.option("--offset", type=click.IntRange(0, 10**9), default=0, help="How many items to pass over first.")
 @click.option(
     "--today", type=click.DateTime(["%Y-%m-%d"]), metavar="YYYY-MM-DD", help="The day that 'last month' counts from."
 )
@@ -41,6 +43,7 @@ def ask(
     as_json: bool,
     batch: io.BufferedReader | None,
     limit: int,
+    offset: int,
     today: datetime | None,
     asker: str | None,
     earlier: str | None,
@@ -56,10 +59,20 @@ def ask(
     if earlier == "-" and not words:
         raise click.UsageError("--context - reads standard input, so give the question as an argument.")
     context = _read_context(earlier) if earlier is not None else None
-    engine = Engine(tenant)
-    answer_to = partial(engine.ask, limit=limit, today=today.date() if today else None, asker=asker, explain=explain)
+    call = local_call(tenant)
+    fields = {
+        "limit": limit,
+        "offset": offset,
+        "today": today and today.date(),
+        "as": asker or None,
+        "explain": explain,
+    }
+
+    def answer_to(question: str, context: dict[str, Any] | None) -> Answer:
+        return asking.ask(call, question=question, context=context, **fields)
+
     if examples:
-        _print_list("examples", engine.examples(tenant), as_json)
+        _print_list("examples", asking.examples(call).examples, as_json)
     elif batch is not None:
         _answer_batch(batch, partial(answer_to, context=context), as_json)
     elif words:
@@ -68,7 +81,7 @@ def ask(
     else:
         from qa_engine.cli.prompt import run_prompt
 
-        run_prompt(engine, tenant, answer_to, context, as_json)
+        run_prompt(call.engine, tenant, answer_to, context, as_json)
 
 
 @click.command()
@@ -78,7 +91,9 @@ def ask(
 @click.option("--limit", type=click.IntRange(1, 50), default=8, show_default=True, help="The most completions.")
 def complete(words: tuple[str, ...], tenant: str | None, as_json: bool, limit: int) -> None:
     """Complete a partly typed question."""
-    _print_list("completions", Engine(tenant).complete(_typed_text(words), limit=limit), as_json)
+    _print_list(
+        "completions", asking.complete(local_call(tenant), q=_typed_text(words), limit=limit).completions, as_json
+    )
 
 
 @contextmanager
@@ -106,6 +121,10 @@ def _question_from(words: tuple[str, ...]) -> str:
     question = _typed_text(words)
     if not question.strip():
         raise InputError("The question is blank. `qa ask --examples` lists some that work.")
+    if len(question) > MAX_QUESTION_LENGTH:
+        raise InputError(
+            f"A question may have at most {MAX_QUESTION_LENGTH:,} characters, and this has {len(question):,}."
+        )
     return question
 
 
@@ -155,7 +174,7 @@ def _answer_batch(batch: io.BufferedReader, answer_to: Callable[[str], Answer], 
             say(("\n" if number > 1 else "") + f"? {terminal_safe(answer.question)}")
         print_answer(answer, as_json)
     if timed_out:
-        raise QAError(f"The query ran past its deadline on line {', '.join(map(str, timed_out))}.")
+        raise QAError(f"The question ran past its budget on line {', '.join(map(str, timed_out))}.")
 
 
 def _lines_of(batch: io.BufferedReader) -> Iterator[str]:

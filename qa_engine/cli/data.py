@@ -14,6 +14,7 @@ from qa_engine.cli.common import json_option, print_json, progress, say, tenant_
 from qa_engine.errors import DatabaseUnavailableError, InputError, QAError, UnknownTenantError
 from qa_engine.graph.database import Database
 from qa_engine.graph.records import Changes, Progress
+from qa_engine.operations import local_call
 
 
 @contextmanager
@@ -54,7 +55,9 @@ def load(file: str, tenant: str | None, schema_file: str | None, replace: bool, 
 
     schema = read_schema(Path(schema_file)) if schema_file is not None else None
     with staged_progress() as report_progress:
-        report = load_file(Database(), file, tenant=tenant, schema=schema, replace=replace, progress=report_progress)
+        report = load_file(
+            local_call().database, file, tenant=tenant, schema=schema, replace=replace, progress=report_progress
+        )
     if as_json:
         print_json(asdict(report))
         return
@@ -70,14 +73,16 @@ def export(tenant: str | None) -> None:
     from qa_engine.graph.export import export_graph
 
     with staged_progress() as report_progress:
-        export_graph(Database().tenant(tenant), sys.stdout.buffer, None if sys.stdout.isatty() else report_progress)
+        export_graph(
+            local_call().database.tenant(tenant), sys.stdout.buffer, None if sys.stdout.isatty() else report_progress
+        )
 
 
 @click.command()
 @json_option
 def status(as_json: bool) -> None:
     """Show the database and its tenants."""
-    database = Database()
+    database = local_call().database
     server, listed = database.status(), _tenant_rows(database)
     if as_json:
         print_json(server | {"tenants": listed})
@@ -92,7 +97,7 @@ def status(as_json: bool) -> None:
 @click.command()
 def stop() -> None:
     """Save and stop the embedded database. The next command starts it again."""
-    say("Stopped the database." if Database().stop() else "The database is not running.")
+    say("Stopped the database." if local_call().database.stop() else "The database is not running.")
 
 
 @click.group(invoke_without_command=True)
@@ -108,7 +113,7 @@ def tenants(context: click.Context, as_json: bool) -> None:
 @json_option
 def list_tenants(as_json: bool) -> None:
     """List the tenants and their sizes."""
-    listed = _tenant_rows(Database())
+    listed = _tenant_rows(local_call().database)
     if as_json:
         print_json(listed)
     else:
@@ -122,7 +127,7 @@ def delete_tenant(name: str, yes: bool) -> None:
     """Delete a tenant for good, with its memories and its tokens."""
     from qa_engine.graph.tokens import forget_tenant
 
-    database = Database()
+    database = local_call().database
     if not yes:
         size = _size(*database.tenant(name).size())
         if not sys.stdin.isatty():
@@ -141,7 +146,7 @@ def backup(file: Path) -> None:
     from qa_engine.graph.backup import back_up
 
     with staged_progress() as report_progress:
-        names = back_up(Database(), file, report_progress)
+        names = back_up(local_call().database, file, report_progress)
     say(f"Saved {_named(names)} to {file}.")
 
 
@@ -157,7 +162,7 @@ def restore(file: Path, tenant: str | None, replace: bool) -> None:
     from qa_engine.graph import backup as backups
 
     with staged_progress() as report_progress:
-        names = backups.restore(Database(), file, only=tenant, replace=replace, progress=report_progress)
+        names = backups.restore(local_call().database, file, only=tenant, replace=replace, progress=report_progress)
     say(f"Restored {_named(names)} from {file}.")
 
 

@@ -40,10 +40,10 @@ def demo(seed: int, scale: int, tenant: str, print_only: bool) -> None:
         return
 
     from qa_engine.cli.data import staged_progress
-    from qa_engine.graph.database import Database
     from qa_engine.graph.loading import load_records
+    from qa_engine.operations import local_call
 
-    database = Database()
+    database = local_call().database
     replace = _may_replace(database, tenant, seed)
     with staged_progress() as progress:
         report = load_records(database, records, tenant=tenant, replace=replace, synthetic=True, progress=progress)

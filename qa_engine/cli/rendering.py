@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from qa_engine.answer import Answer, Evidence, EvidenceEdge, EvidenceNode, Item
+from qa_engine.answer import Answer, Evidence, EvidenceEdge, EvidenceNode, Item, Quote, Revision
 from qa_engine.cli.common import terminal_safe
 
 # More evidence than this buries the answer; --json has all of it.
@@ -31,15 +31,56 @@ def render_answer(answer: Answer) -> str:
         heading.append(_dim(f"Read as: {answer.reading}"))
     if answer.synthetic:
         heading.append(_dim("From synthetic data."))
+    if answer.imported_at:
+        heading.append(_dim(f"As imported at: {', '.join(map(_revision, answer.imported_at))}"))
     blocks = [heading, *(_item_lines(item) for item in answer.answers)]
-    if answer.answers and answer.total > len(answer.answers):
-        blocks.append([_dim(f"Showing {len(answer.answers):,} of {answer.total:,}; --limit shows more.")])
+    blocks.extend(_paging_blocks(answer))
+    blocks.extend(map(quote_lines, answer.quotes))
+    if answer.memories:
+        blocks.append(
+            [_dim("Noted in memory, and not verified:"), *(x for m in answer.memories for x in _item_lines(m))]
+        )
     if answer.suggestions:
         choices = [f"  {number}. {terminal_safe(text)}" for number, text in enumerate(answer.suggestions, 1)]
         blocks.append([_SUGGESTION_TITLES.get(answer.status, "You can ask:"), *choices])
     if answer.explanation is not None:
         blocks.extend(_explanation_blocks(answer, answer.explanation))
     return "\n\n".join("\n".join(block) for block in blocks)
+
+
+def quote_lines(quote: Quote) -> list[str]:
+    """Where a passage is from, then its text behind a bar, with the words that matched in bold."""
+    title = " > ".join(dict.fromkeys(part for part in (quote.title, quote.heading) if part))
+    standing = click.style(terminal_safe(f"[{quote.status}] "), fg="yellow") if quote.status else ""
+    lines = f":{quote.lines[0]}-{quote.lines[1]}" if quote.lines else ""
+    place = "/".join(filter(None, (quote.repository, quote.path))) + lines if quote.path else quote.source
+    notes = (place, quote.date, quote.url, "only a loose match" if quote.match == "loose" else None)
+    heading = (
+        standing + click.style(terminal_safe(title), bold=True) + "".join("  " + _dim(f"[{x}]") for x in notes if x)
+    )
+    text, done = "", 0
+    for start, end in sorted(quote.marks):
+        if start >= done:
+            text += terminal_safe(quote.text[done:start], multiline=True)
+            text += click.style(terminal_safe(quote.text[start:end]), bold=True)
+            done = end
+    text += terminal_safe(quote.text[done:], multiline=True)
+    return [heading, *(f"  │ {line}".rstrip() for line in text.split("\n"))]
+
+
+def _revision(revision: Revision) -> str:
+    return f"{revision.repository} {revision.commit[:7]}" + (f" ({revision.date})" if revision.date else "")
+
+
+def _paging_blocks(answer: Answer) -> Iterator[list[str]]:
+    shown = len(answer.table.rows if answer.table else answer.answers)
+    end = answer.offset + shown
+    if not shown and answer.offset and answer.total:
+        yield [_dim(f"There are only {answer.total:,}, so --offset {answer.offset} is past the last.")]
+    elif shown and answer.total > shown:
+        span = f"{answer.offset + 1:,} to {end:,}" if answer.offset else f"{shown:,}"
+        more = f"; --limit shows more, and --offset {end} the next" if end < answer.total else ""
+        yield [_dim(f"Showing {span} of {answer.total:,}{more}.")]
 
 
 def _dim(text: str) -> str:
@@ -70,6 +111,10 @@ def _item_lines(item: Item) -> list[str]:
         )
         if item.value is not None:
             top.line += f"  {terminal_safe(_plain(item.value))}"
+    if item.commit:
+        top.line = f"{click.style(terminal_safe(item.commit[:7]), fg='yellow')} {top.line}"
+    if item.path and item.path != item.name:
+        top.line += "  " + _dim(f"in {item.path}")
     if item.strength is not None:
         count = item.evidence_count or 0
         top.line += f"  strength {item.strength:.2f}, from {count:,} piece{'' if count == 1 else 's'} of evidence"
@@ -133,6 +178,8 @@ def _step_text(edge: EvidenceEdge, reached: EvidenceNode, *, repeated: bool) -> 
     target = terminal_safe(reached.name) if repeated else _node_text(reached)
     notes = {
         "stated in": edge.source if edge.source != reached.source or repeated else None,
+        "kind:": edge.kind,
+        "version:": edge.version,
         "inferred:": edge.inferred,
         "reason:": edge.reason,
     }

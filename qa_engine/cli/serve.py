@@ -6,9 +6,10 @@ import click
 
 from qa_engine.cli.common import json_option, print_json, say, tenant_option, terminal_safe
 from qa_engine.errors import DatabaseUnavailableError, InputError
-from qa_engine.graph.database import Database, tenant_name
+from qa_engine.graph.database import tenant_name
 from qa_engine.graph.tokens import MAX_UNANSWERED, Tokens, UnansweredReport
 from qa_engine.http.settings import DEFAULT_RATE_LIMIT, Settings
+from qa_engine.operations import local_call
 
 _MAX_TOKEN_NAME = 200
 
@@ -45,7 +46,7 @@ def serve(
         logging.config.dictConfig(logging_config(log_level))
         address, port = listener.getsockname()[:2]
         beyond_loopback = not ipaddress.ip_address(address).is_loopback
-        database = Database()
+        database = local_call().database
         try:
             database.ping()
             if beyond_loopback and not Tokens(database).all():
@@ -73,7 +74,7 @@ def create_token(tenant: str, read_only: bool, name: str) -> None:
     tenant = tenant_name(tenant)
     if len(name) > _MAX_TOKEN_NAME or (name and not name.isprintable()):
         raise InputError(f"--name must be one line of at most {_MAX_TOKEN_NAME} characters.")
-    database = Database()
+    database = local_call().database
     click.echo(Tokens(database).create(tenant, read_only=read_only, name=name))
     if tenant not in database.tenant_names():
         say(f"Note: the tenant {tenant!r} holds nothing yet.", err=True)
@@ -84,7 +85,7 @@ def create_token(tenant: str, read_only: bool, name: str) -> None:
 @json_option
 def list_tokens(tenant: str | None, as_json: bool) -> None:
     """List the tokens. Their secrets are not stored, and cannot be shown."""
-    tokens = Tokens(Database())
+    tokens = Tokens(local_call().database)
     records = [record for record in tokens.all() if tenant in (None, record.tenant)]
     if as_json:
         print_json({"required": tokens.required(), "tokens": records})
@@ -101,7 +102,7 @@ def list_tokens(tenant: str | None, as_json: bool) -> None:
 @click.argument("id_or_secret", metavar="ID|TOKEN")
 def revoke_token(id_or_secret: str) -> None:
     """Revoke a token at once, by its id or by the token itself."""
-    tokens = Tokens(Database())
+    tokens = Tokens(local_call().database)
     revoked = tokens.revoke(id_or_secret.strip())
     say(f"Revoked {revoked.id}, for the tenant {revoked.tenant!r}.")
     if not tokens.all():
@@ -112,7 +113,7 @@ def revoke_token(id_or_secret: str) -> None:
 @click.confirmation_option(prompt="Revoke every token, and let anyone on this machine use HTTP without one?")
 def clear_tokens() -> None:
     """Revoke every token, and stop requiring one on loopback."""
-    Tokens(Database()).clear()
+    Tokens(local_call().database).clear()
     say("No tokens remain, and none is needed on loopback.")
 
 
@@ -122,7 +123,7 @@ def clear_tokens() -> None:
 @json_option
 def unanswered(tenant: str | None, clear: bool, as_json: bool) -> None:
     """List the questions that the server did not understand, most asked first."""
-    database = Database()
+    database = local_call().database
     name = database.tenant(tenant).name
     report = UnansweredReport(database, name)
     if clear:

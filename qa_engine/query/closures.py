@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from msgspec.structs import replace
 
 from qa_engine.errors import QueryTimeoutError
-from qa_engine.planner.forms import Depth, Link, Step
+from qa_engine.forms import Depth, Link, Step
 from qa_engine.query.statements import Match, Stage, Statements, stages_of
 
 MOST_PAIRS = 2_000_000

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from qa_engine.answer import Evidence, EvidenceEdge, EvidenceNode, Item
+from qa_engine.forms import Step, Stored, Values
 from qa_engine.graph.expertise import ARTIFACTS, has_expertise
-from qa_engine.planner.forms import Step, Stored, Values
 from qa_engine.query.results import Result, Row
 from qa_engine.query.statements import Proof, RankedEdge, Stage, Statements
 
@@ -14,12 +14,12 @@ _DIRECT_GROUNDS = ("DECLARES_EXPERTISE", "COMMITTED_TO")
 MOST_ARTIFACTS = 50  # behind one strength
 
 
-def items_of(result: Result, limit: int, statements: Statements) -> list[Item]:
+def items_of(result: Result, limit: int, statements: Statements, offset: int = 0) -> list[Item]:
     if result.parts:
-        items = [item for part in result.parts for item in items_of(part, limit, statements)]
+        items = [item for part in result.parts for item in items_of(part, offset + limit, statements)]
         firsts = {item.id: item for item in reversed(items)}
-        return [item for item in items if item.id is None or firsts[item.id] is item][:limit]
-    rows = result.rows[:limit]
+        return [item for item in items if item.id is None or firsts[item.id] is item][offset : offset + limit]
+    rows = result.page(offset, limit)
     more = (
         _grounds(rows, statements) if any(row.ranks for row in rows) else _context_of_reasons(result, rows, statements)
     )

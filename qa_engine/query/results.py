@@ -1,15 +1,14 @@
 """Runs a question's head: the rows of its answer, in order, each with its proof."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
 from qa_engine.answer import EvidenceEdge, EvidenceNode
-from qa_engine.graph.cypher import identifier
-from qa_engine.graph.stored import properties_from_stored
-from qa_engine.planner.forms import (
+from qa_engine.forms import (
     Best,
     Connection,
     Count,
@@ -33,6 +32,8 @@ from qa_engine.planner.forms import (
     is_test,
     walk,
 )
+from qa_engine.graph.cypher import identifier
+from qa_engine.graph.stored import properties_from_stored
 from qa_engine.query.closures import shortest_path
 from qa_engine.query.lookup import NODE_COLUMNS, as_text, evidence_node
 from qa_engine.query.sets import MOST_COUNTED_IN_EVIDENCE, Finder, Matches, combined
@@ -64,6 +65,12 @@ class Neighbours(msgspec.Struct):
     first: list[EvidenceNode]
 
 
+class Large(msgspec.Struct):
+    total: int
+    checksum: float  # tells apart results that begin alike
+    page: Callable[[int, int], list[Row]]
+
+
 @dataclass(slots=True)
 class Result:
     head: Head
@@ -71,6 +78,18 @@ class Result:
     members: list[EvidenceNode] = field(default_factory=list)  # what was counted, summed or found to hold
     neighbours: dict[str, list[Neighbours]] = field(default_factory=dict)
     parts: list["Result"] = field(default_factory=list)
+    # Of a large result, `rows` holds only the first hundred or so, without their evidence.
+    large: "Large | None" = None
+
+    @property
+    def total(self) -> int:
+        if self.parts:
+            return len(self.rows) + sum(part.total - len(part.rows) for part in self.parts)
+        return self.large.total if self.large else len(self.rows)
+
+    def page(self, offset: int, limit: int) -> list[Row]:
+        """The rows to show, with their evidence."""
+        return self.large.page(offset, limit) if self.large else self.rows[offset : offset + limit]
 
     def signature(self) -> frozenset[str]:
         """Two readings with the same signature have the same answer."""

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from qa_engine.planner.forms import (
+from qa_engine.forms import (
     And,
     Best,
     Compare,

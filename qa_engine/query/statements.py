@@ -8,10 +8,10 @@ from typing import Any
 import msgspec
 
 from qa_engine.answer import EvidenceEdge, EvidenceNode
+from qa_engine.forms import And, Labels, Link, Not, Or, Set, Step, Test
 from qa_engine.graph.cypher import identifier
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import node_key
-from qa_engine.planner.forms import And, Labels, Link, Not, Or, Set, Step, Test
 from qa_engine.query.lookup import as_text, evidence_node
 from qa_engine.schema import Schema
 

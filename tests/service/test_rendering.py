@@ -38,7 +38,7 @@ def test_evidence_hangs_from_the_item_with_directions_and_sources():
         "└─ ← OWNS Payments (Team)  [stated in CODEOWNERS:4]",
         "   └─ ← LEADS Ada (Person)  [people.csv:2]  [inferred: from a title]",
         "",
-        "Showing 1 of 3; --limit shows more.",
+        "Showing 1 of 3; --limit shows more, and --offset 1 the next.",
     ]
 
 
