@@ -151,7 +151,7 @@ def _row(node_id: str, text: Text) -> dict[str, Any] | None:
     passages = passages_of(_storable(text.body), text.markup)[:MOST_PASSAGES]
     if not passages:
         return None
-    is_markup = text.markup is not None or text.shelf in ("Commit", "Ticket", "ChatThread")
+    is_markup = text.markup is not None or text.shelf in ("Commit", "Ticket", "PullRequest", "ChatThread")
     tokens = [
         f" {_spaced(' '.join(passage.headings))} | {_spaced(visible(passage.text) if is_markup else passage.text)} "
         for passage in passages

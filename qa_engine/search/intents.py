@@ -28,7 +28,7 @@ _ABOUT_THE_QUESTION = frozenset(
         choose chose chosen pick picked decided decision went steps supposed possible able allowed repo repository
         codebase here actually really exactly usually normally anywhere somewhere information info details kind sort
         long often instead rather versus vs difference behind regarding exist available guide mention
-        trying wondering someone anyone"""
+        trying wondering someone anyone approach follow counts against called involved expected recommended"""
     )
 )
 # A sentence with one of these gives a reason.

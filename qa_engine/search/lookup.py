@@ -20,11 +20,14 @@ from qa_engine.search.postings import (
     place_of,
     token_key,
 )
+from qa_engine.search.texts import CHANGELOG
 from qa_engine.search.words import Term
 
-WEAK_WEIGHT = 0.25
-# A commit's few words say a tenth as much about how common a token is as a page's passage does.
-_COMMIT_SHARE = 0.1
+WEAK_WEIGHT = 0.35
+# Commits and changelogs are many, short and alike, so beside pages they say little about how common a token is.
+_HISTORY_SHARE = 0.05
+# The rarest word of a question is often only the asker's way of putting it, so rarity counts for less than in BM25.
+_RARITY_POWER = 0.7
 
 _POSTINGS = (
     "MATCH (t:_Term) WHERE t.k IN $keys WITH t WHERE t.shelf IN $shelves RETURN t.k, t.shard, t.postings "
@@ -159,13 +162,14 @@ class Lookup:
         each_use = body_weight(fields.body.count(" ") - 1)
         score, held = 0.0, []
         for each in self.terms:
-            frequency = 0.0
+            strongest = 0.0
             for needle, share in each.needles:
                 uses = fields.body.count(needle) * each_use
                 uses += TITLE_WEIGHT * (needle in fields.names) + HEADING_WEIGHT * (needle in fields.heading)
-                frequency = max(frequency, uses * share * share)
-            if frequency:
-                score += each.weight * impact(frequency)
+                if uses:
+                    strongest = max(strongest, share * impact(uses))
+            if strongest:
+                score += each.weight * strongest
                 held.append(each)
         return score / self.total, held
 
@@ -195,7 +199,7 @@ class Lookup:
 
     def _rarity(self, forms: Mapping[str, float]) -> float:
         count = min(self._count(forms), self._size)
-        return math.log(1 + (self._size - count + 1) / (count + 0.5))
+        return math.pow(math.log(1 + (self._size - count + 1) / (count + 0.5)), _RARITY_POWER)
 
     def _count(self, forms: Mapping[str, float]) -> float:
         return sum(
@@ -205,4 +209,4 @@ class Lookup:
         )
 
     def _share(self, shelf: str) -> float:
-        return _COMMIT_SHARE if shelf == "Commit" and len(self._shelves) > 1 else 1.0
+        return _HISTORY_SHARE if shelf in ("Commit", CHANGELOG) and len(self._shelves) > 1 else 1.0

@@ -18,7 +18,7 @@ from qa_engine.search.synonyms import expanded, named_in
 from qa_engine.search.texts import CHANGELOG, quoted_shelves
 
 # Passages are judged in rounds, each of so many more, so that a later page never reorders an earlier one.
-_FIRST_ROUND, _GROWTH, _LAST_ROUND = 40, 4, 3000
+_FIRST_ROUND, _GROWTH, _LAST_ROUND = 32, 4, 3000
 _PASSAGES_OF_A_TEXT = 4
 _CHANGELOG_WORDS = 60
 

@@ -59,7 +59,7 @@ def shelf_share(shelf: str, intent: Intent) -> float:
         return 1.0 if intent.change else 0.7
     if shelf == "Commit":
         return 0.85 if intent.change else 0.6
-    if shelf in ("Ticket", "ChatThread"):
+    if shelf in ("Ticket", "PullRequest", "ChatThread"):
         return 0.7 if intent.page else 0.9
     return 1.0
 

@@ -10,7 +10,7 @@ from qa_engine.schema import Schema
 from qa_engine.search.lookup import Reader
 from qa_engine.search.words import STOP_WORDS, Term, joined_pairs, terms_of, tokens_of
 
-_SAME_WORD, _ALIAS, _SYNONYM = 0.9, 0.8, 0.5
+_SAME_WORD, _ALIAS, _NEAR_WORD, _SYNONYM = 0.9, 0.8, 0.6, 0.4
 _LONGEST_NAME = 4  # words
 _MOST_FORMS = 6
 # Short forms and irregular ones, which no stemmer joins.
@@ -20,6 +20,13 @@ _SHORT_FORMS = """admin administrator, app application, auth authentication, cer
     pkg package, postgres postgresql, prod production, repo repository, spec specification, sync synchronize,
     deploy deployment, build built, write wrote written, choose chose chosen, send sent, break broke broken,
     delete deletion, create creation, run ran, keep kept, license licence, behavior behaviour, color colour"""
+# Words that software's writers and askers use for one another.
+_NEAR_WORDS = """delete remove, create add, upgrade update bump, publish release, login signin authenticate,
+    start launch, stop shutdown, enable activate, disable deactivate, setup install configure, error failure,
+    debug troubleshoot, onboard join, offboard leave, restrict limit, convention style guideline, restore recover,
+    revert rollback, outbound egress, inbound ingress, credential password secret, permission access, alert alarm,
+    outage incident, retire decommission deprecate, store save, generate regenerate, modify change edit,
+    require prerequisite, contribute contribution, local locally laptop, temporary ephemeral, vulnerability security"""
 
 _NAMED = (
     "UNWIND $keys AS key CALL { WITH key MATCH (n:Entity) WHERE key IN n._keys RETURN n LIMIT 8 } "
@@ -80,6 +87,7 @@ def expanded(text: str, schema: Schema | None, named: Iterable[Named] = ()) -> l
             _add(own[0], [token for token in _spelt_out(node) if token not in every], _SYNONYM)
     for token, term in every.items():
         if schema and not term.weak:
+            _add(term, _near_words().get(token, ()), _NEAR_WORD)
             _add(term, _synonyms(schema).get(token, ()), _SYNONYM)
     return terms
 
@@ -101,6 +109,11 @@ def _add(term: Term, tokens: Iterable[str], share: float) -> None:
 @lru_cache(maxsize=1)
 def _short_forms() -> dict[str, list[str]]:
     return _by_token(group.split() for group in _SHORT_FORMS.split(","))
+
+
+@lru_cache(maxsize=1)
+def _near_words() -> dict[str, list[str]]:
+    return _by_token(group.split() for group in _NEAR_WORDS.split(","))
 
 
 @lru_cache(maxsize=32)

@@ -15,6 +15,7 @@ _PROSE = {
     "Document": ("text",),
     "Decision": ("text", "rationale"),
     "Ticket": ("text", "description"),
+    "PullRequest": ("text", "description"),
     "ChatThread": ("text",),
     "Project": ("description",),
     "Commit": ("message",),

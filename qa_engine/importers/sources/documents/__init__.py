@@ -40,8 +40,7 @@ def is_document(path: str) -> bool:
 def read(path: Path, options: Options) -> Findings:
     checkout = Checkout(path, options)
     findings = checkout.findings("documents")
-    records = _decision_records(options)
-    files = [file for file in _files(checkout) if _key(checkout, file) not in records]
+    files = _files(checkout)
     for done, (file, text) in enumerate(_texts(checkout, files, findings, options)):
         options.progress("Reading documents", done, len(files))
         if not text.strip():
@@ -49,7 +48,7 @@ def read(path: Path, options: Options) -> Findings:
         elif markup_of(file) == "plain" and checkout.is_git and file != checkout.prefix and not is_writing(text):
             findings.skip("text files that hold data, not prose", checkout.place(file))
         else:
-            _add_page(checkout, findings, file, text)
+            _add_page(checkout, findings, file, text, _key(checkout, file) in options.inputs.decisions)
     return findings
 
 
@@ -68,6 +67,7 @@ def _texts(checkout: Checkout, files: list[str], findings: Findings, options: Op
     """What a page gave before is kept while it cannot be read."""
     for file in files:
         findings.enter(file)
+        options.inputs.use([checkout.root / file])
         try:
             if _is_whole(checkout):
                 if file in checkout.blobs:  # or it is a link, to a page that is read under its own name
@@ -81,22 +81,17 @@ def _texts(checkout: Checkout, files: list[str], findings: Findings, options: Op
             findings.skip("pages that cannot be read (what they gave before is kept)", str(error))
 
 
-def _decision_records(options: Options) -> set[str]:
-    """The keys of the pages that this import has read as decisions, which hold their own text."""
-    claims = (claim for findings in options.inputs.findings for claim in findings.claims.values())
-    return {key for claim in claims if claim.label == "Decision" for key in claim.keys}
-
-
 def _key(checkout: Checkout, file: str) -> str:
     return f"file:{checkout.scope}/{file}"
 
 
-def _add_page(checkout: Checkout, findings: Findings, file: str, text: str) -> None:
+def _add_page(checkout: Checkout, findings: Findings, file: str, text: str, is_record: bool) -> None:
+    """A decision record's title and text are its decision's, so that they mean the decision alone."""
     place, markup = checkout.place(file), markup_of(file) or "plain"
     title, headings = outline(text, markup)
     document = findings.add(
         "Document",
-        title or file,
+        title if title and not is_record else file,
         place,
         keys=[_key(checkout, file)],
         aliases=[file],
@@ -105,7 +100,8 @@ def _add_page(checkout: Checkout, findings: Findings, file: str, text: str) -> N
         repository=checkout.name,
         url=checkout.url(file),
     )
-    document.text, document.gist = text, gist(file, text, headings)
+    if not is_record:
+        document.say(text, gist=gist(file, text, headings))
     for tag in tags_of(text):
         document.link("ABOUT", findings.topic(tag, place), place)
     folders = file.split("/")[:-1]
