@@ -1,15 +1,18 @@
 """Drafts a starter schema from what a graph holds. It works as it is, and its comments say what to check."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import tomlkit
 
+from qa_engine.drafting import words
+from qa_engine.drafting.naming import name_keys
+from qa_engine.drafting.properties import is_time, property_entries
+from qa_engine.drafting.survey import PropertySurvey, RelationshipSurvey, Survey, survey
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node
-from qa_engine.schema import draft_words
-from qa_engine.schema.draft_survey import MOST_DISTINCT, PropertySurvey, RelationshipSurvey, Survey, survey
+from qa_engine.schema.checks import IDENTIFIER
 from qa_engine.schema.loader import BUILT_IN, parse_schema
 from qa_engine.schema.model import Label, Schema
 
@@ -22,11 +25,9 @@ _HEADER = """\
 # form. "(a|b)" is a choice and "[a]" is optional. A relationship's words read from `from` to `to`: in "a person
 # owns a car", the verb is "own" and "owner" is a `from_noun`. docs/schemas.md describes every key.
 """
-_NAMING_KEYS = ("name", "title", "full name", "display name", "label", "subject", "headline", "username", "login")
 _RESERVED_KEYS = ("name", "aliases", "source", "url")
+_ON_ANY_EDGE = ("source", "inferred")
 _PERSONAL_KEYS = {"born", "birthdate", "birth date", "date of birth", "first name", "last name", "surname"}
-_LARGEST_CATEGORY = 50
-_LONGEST_CATEGORY_VALUE = 40
 _LONGEST_SAMPLE = 30
 _WORDS_IN_A_TITLE = 4
 _ENOUGH_EDGES = 10  # to conclude that no node ever has two
@@ -38,11 +39,21 @@ class Draft:
     warnings: list[str]
 
 
-def draft_schema(records: Iterable[Node | Edge], origin: str) -> Draft:
+@dataclass(frozen=True)
+class Hints:
+    """What tables say that their graph does not."""
+
+    header: str = _HEADER
+    names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by label; none for rows that have no name
+    keys: Mapping[str, set[str]] = field(default_factory=dict)  # by label or type, the columns that identify a row
+    words: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # by type
+
+
+def draft_schema(records: Iterable[Node | Edge], origin: str, hints: Hints | None = None) -> Draft:
     found = survey(records)
     if not found.labels:
         raise InputError(f"{origin}: there is no labelled node to draft a schema from")
-    drafter = _Drafter(found)
+    drafter = _Drafter(found, hints or Hints())
     text = "\n".join(drafter.sections())
     parse_schema(text, f"the draft for {origin}")
     return Draft(text, drafter.warnings)
@@ -65,33 +76,19 @@ def _count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
-def _property_type(found: PropertySurvey) -> str:
-    if found.kinds <= {"number", "year"}:
-        return "number"
-    if found.kinds == {"date"}:
-        return "date"
-    if found.kinds - {"blank"} == {"text"} and len(found.values) <= min(_LARGEST_CATEGORY, found.count / 2):
-        return "category" if max(map(len, found.values)) <= _LONGEST_CATEGORY_VALUE else "text"
-    return "text"
-
-
-def _is_year(key: str, found: PropertySurvey) -> bool:
-    return found.kinds == {"year"} and draft_words.names_a_time(key)
-
-
 class _Drafter:
-    def __init__(self, found: Survey) -> None:
-        self._found = found
+    def __init__(self, found: Survey, hints: Hints) -> None:
+        self._found, self._hints = found, hints
         self._built_in = parse_schema("")
         self.warnings: list[str] = []
-        self._extends = self._is_company()
+        self._extends = not hints.names and self._is_company()
         known = set(self._built_in.labels) if self._extends else set()
         if self._fitting_edges("RAN"):  # an export of a tenant with memories, whose labels every schema is given
             known |= self._built_in.builtin_labels
         self._known = known & found.labels.keys()
 
     def sections(self) -> Iterator[str]:
-        yield _HEADER
+        yield self._hints.header
         if self._extends:
             yield f'# The graph fits the built-in schema. Below is only what that lacks.\nextends = "{BUILT_IN}"\n'
         if self._found.unlabelled:
@@ -124,96 +121,72 @@ class _Drafter:
     def _keeps_to(self, label: str, spec: Label) -> bool:
         properties = self._found.labels[label].properties
         dates = [key for key in properties if key in spec.properties and spec.properties[key].type == "date"]
-        return self._name_property(label) == "name" and all(properties[key].kinds == {"date"} for key in dates)
+        return self._name_keys(label) == ("name",) and all(properties[key].kinds == {"date"} for key in dates)
 
-    def _name_property(self, label: str) -> str | None:
-        """The best of those that the most nodes have: a usual word for a name, else the most varied text."""
+    def _name_keys(self, label: str) -> tuple[str, ...]:
+        if label in self._hints.names:
+            return self._hints.names[label]
         found = self._found.labels[label]
-
-        def merit(key: str) -> tuple[object, ...]:
-            values, words = found.properties[key], draft_words.split_identifier(key)
-            phrase = " ".join(words)
-            usual = _NAMING_KEYS.index(phrase) if phrase in _NAMING_KEYS else len(_NAMING_KEYS)
-            distinct = len(values.values) / min(values.count, MOST_DISTINCT)
-            is_name = usual < len(_NAMING_KEYS) or words[-1] in ("name", "title")
-            named = is_name and distinct > 0.5 and values.count > found.count / 2
-            own = phrase.startswith(" ".join(draft_words.split_identifier(label)))
-            is_id = words[-1] in ("id", "number", "code", "key")
-            if named:
-                return (True, values.count, -usual, own, distinct)
-            return (False, values.count, distinct > 0.9, own and is_id, "text" in values.kinds, distinct)
-
-        scalars = [key for key, values in found.properties.items() if values.values and "flag" not in values.kinds]
-        if "name" in scalars and found.properties["name"].count == found.count:
-            return "name"
-        return max(scalars, key=merit, default=None)
+        return name_keys(label, found.properties, found.count) or _identifier(label, found.properties, found.count)
 
     def _is_person(self, label: str) -> bool:
         found = self._found.labels[label]
         # An Editor is a person if every one of them is also labelled Person.
         kinds = [label, *(other for other, count in found.companions.items() if count == found.count)]
-        keys = {" ".join(draft_words.split_identifier(key)) for key in found.properties}
-        return any(_head_noun(kind) in draft_words.PEOPLE for kind in kinds) or bool(keys & _PERSONAL_KEYS)
+        keys = {" ".join(words.spelt_out(key)[-2:]) for key in found.properties}
+        return any(_head_noun(kind) in words.word_list().people.split() for kind in kinds) or bool(keys & _PERSONAL_KEYS)
 
     def _is_animate(self, label: str) -> bool:
-        return self._is_person(label) or _head_noun(label) in draft_words.ORGANISATIONS
+        return self._is_person(label) or _head_noun(label) in words.word_list().organisations.split()
 
     def _label(self, label: str) -> Iterator[str]:
-        found, name_key = self._found.labels[label], self._name_property(label)
-        taken = {name_key, *_RESERVED_KEYS}
+        naming = self._name_keys(label)
+        taken = {*_RESERVED_KEYS, *(naming if len(naming) == 1 else ())}
         if label in self._known:
             if label in self._built_in.builtin_labels:
                 return
             taken |= self._built_in.labels[label].properties.keys()
-        properties = {key: values for key, values in found.properties.items() if key not in taken}
-        times = [key for key, values in properties.items() if values.kinds == {"date"} or _is_year(key, values)]
+        properties = {key: values for key, values in self._found.labels[label].properties.items() if key not in taken}
         if label not in self._known:
-            yield self._label_table(label, name_key, properties, times)
-        for key, values in properties.items():
-            yield from self._property(label, key, values, timed=key in times, ranks=key in times[:1])
+            yield self._label_table(label, naming, properties)
+        yield from self._properties(("labels", label), properties)
 
-    def _label_table(
-        self, label: str, name_key: str | None, properties: dict[str, PropertySurvey], times: list[str]
-    ) -> str:
+    def _label_table(self, label: str, naming: tuple[str, ...], properties: dict[str, PropertySurvey]) -> str:
         found = self._found.labels[label]
-        names = found.properties[name_key] if name_key else PropertySurvey()
-        if (nameless := found.count - names.count) and not found.companions:
-            lack = f"no {name_key!r}" if name_key else "no property"
-            nodes = _count(nameless, f"{label} node")
-            self.warnings.append(f"`qa load` will refuse {nodes} with {lack} to be named by.")
-        titled = name_key in ("title", "subject", "headline") or names.words > _WORDS_IN_A_TITLE * names.count
-        own_nouns = {draft_words.label_nouns(other)[0] for other in self._found.labels}
-        noun, *synonyms = draft_words.label_nouns(label)
+        key = naming[0] if len(naming) == 1 else None
+        names = found.properties.get(key or "", PropertySurvey())
+        titled = key in ("title", "subject", "headline") or names.words > _WORDS_IN_A_TITLE * names.count
+        style = "personal" if self._is_person(label) else "title" if titled else None
+        own_nouns = {words.label_nouns(other)[0] for other in self._found.labels}
+        noun, *synonyms = words.label_nouns(label)
+        times = [key for key, values in properties.items() if is_time(key, values)]
         return _table(
             ("labels", label),
             _count(found.count, "node") + _samples(names.values),
             {
                 "nouns": [noun, *(synonym for synonym in synonyms if synonym not in own_nouns)],
                 "animate": self._is_animate(label),
-                "names": "personal" if self._is_person(label) else "title" if titled else None,
-                "name_property": name_key if name_key != "name" else None,
+                "names": style if naming else "none",
+                "name_property": key if key != "name" else None,
+                "name_parts": list(naming) if naming[1:] else None,
                 # With several dates, "in 2025" alone could mean any of them.
                 "date": times[0] if len(times) == 1 and not self._is_person(label) else None,
-                "why": next((key for key in ("rationale", "reason") if key in properties), None),
-                "where": next((key for key in ("location", "city", "address") if key in properties), None),
-                "description": next((key for key in ("description", "summary", "plot") if key in properties), None),
+                "why": _first(properties, "rationale", "reason"),
+                "where": _first(properties, "location", "city", "address"),
+                "description": _first(properties, "description", "summary", "plot"),
             },
         )
 
-    def _property(self, label: str, key: str, found: PropertySurvey, *, timed: bool, ranks: bool) -> Iterator[str]:
-        kind, noun = _property_type(found), draft_words.label_nouns(label)[0]
-        words = draft_words.property_words(key, noun, timed=timed, numeric=kind == "number")
-        if timed and not ranks:
-            words |= {"high": [], "low": []}
-        comment = f"On {_count(found.count, 'node')}{_samples(found.values)}"
-        path = ("labels", label, "properties", key)
-        if found.kinds != {"flag"}:
-            yield _table(path, comment, {"type": kind, **words})
-            return
-        yield _table(path, comment, {})
-        adjective = words["nouns"][0].removeprefix("is ")
-        test = {"words": [adjective], "property": key, "equals": [True]}
-        yield _table(("labels", label, "filters", key), "Those for which it is true", test)
+    def _properties(self, owner: tuple[str, str], properties: dict[str, PropertySurvey]) -> Iterator[str]:
+        noun = words.label_nouns(owner[1])[0]
+        for key, entries in property_entries(noun, properties, self._hints.keys.get(owner[1], set())).items():
+            found = properties[key]
+            comment = f"On {_count(found.count, 'node' if owner[0] == 'labels' else 'edge')}{_samples(found.values)}"
+            is_flag = found.kinds == {"flag"}
+            yield _table((*owner, "properties", key), comment, {} if is_flag else entries)
+            if is_flag and owner[0] == "labels" and entries["nouns"] and IDENTIFIER.fullmatch(key):
+                test = {"words": [entries["nouns"][0].removeprefix("is ")], "property": key, "equals": [True]}
+                yield _table((*owner, "filters", key), "Those for which it is true", test)
 
     def _relationship(self, name: str, found: RelationshipSurvey) -> Iterator[str]:
         sources, targets = found.labels(0), found.labels(1)
@@ -227,15 +200,28 @@ class _Drafter:
         if spec and self._extends:
             yield _table(path, f"{comment}, some between labels that the built-in schema does not join so", entries)
             return
-        nouns = {draft_words.label_nouns(label)[0] for label in targets}
-        entries |= draft_words.relationship_words(name, nouns, acts=self._is_animate(sources[0]))
+        nouns = {words.label_nouns(label)[0] for label in targets}
+        given = self._hints.words.get(name)
+        entries |= words.relationship_words(name, nouns, acts=self._is_animate(sources[0])) if given is None else given
         if sources[0] in targets:
-            mutual = draft_words.is_mutual(name) or all(pair[::-1] in found.pairs for pair in found.pairs)
+            mutual = all(pair[::-1] in found.pairs for pair in found.pairs) or (given is None and words.is_mutual(name))
             entries |= {"symmetric": mutual, "chain": None if mutual else "on_request"}
             if "to_nouns" not in entries or "verbs" in entries:
                 entries["implied"] = False
         entries["exclusive"] = len({start for start, _ in found.pairs}) == len(found.pairs) >= _ENOUGH_EDGES
         yield _table(path, comment, entries)
+        yield from self._properties(path, {key: x for key, x in found.properties.items() if key not in _ON_ANY_EDGE})
+
+
+def _first(properties: Iterable[str], *wanted: str) -> str | None:
+    return next((key for word in wanted for key in properties if key.lower() == word), None)
+
+
+def _identifier(label: str, properties: Mapping[str, PropertySurvey], count: int) -> tuple[str, ...]:
+    """For nodes with no name, the text that tells them apart, as it is what a question would call them by."""
+    keys = [key for key, x in properties.items() if x.count == count and x.variety > 0.9 and x.kinds == {"text"}]
+    own = [key for key in keys if words.spelt_out(key)[:1] == words.spelt_out(label)[:1]]
+    return tuple((own or keys)[:1])
 
 
 def _allows(schema: Schema, starts: Iterable[str], relationship: str, ends: tuple[str, ...]) -> bool:
@@ -243,4 +229,4 @@ def _allows(schema: Schema, starts: Iterable[str], relationship: str, ends: tupl
 
 
 def _head_noun(label: str) -> str:
-    return draft_words.label_nouns(label)[0].split()[-1]
+    return words.label_nouns(label)[0].split()[-1]

@@ -4,6 +4,8 @@ import re
 from collections.abc import Collection
 from functools import cache
 
+import msgspec
+
 from qa_engine.schema.loader import packaged_document
 
 Entries = dict[str, list[str]]
@@ -13,16 +15,27 @@ def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-def _table(**entries: str) -> dict[str, list[str]]:
-    return {key: value.split(", ") for key, value in entries.items()}
+class WordList(msgspec.Struct, forbid_unknown_fields=True):
+    """The tables of grammar/drafting.toml; its comments say what each is for."""
+
+    people: str
+    organisations: str
+    own_roles: str
+    abbreviations: dict[str, str]
+    synonyms: dict[str, list[str]]
+    events: dict[str, str]
+    sexes: dict[str, list[str]]
+    scales: dict[str, Entries]
+    descriptions: dict[str, Entries]
+    relationships: dict[str, Entries]
 
 
-PEOPLE = _set(
-    "person user actor actress director author writer artist employee customer client member student teacher player "
-    "patient doctor officer manager developer researcher contact driver passenger character"
-)
-ORGANISATIONS = _set("company organisation organization team supplier vendor studio publisher department band")
+@cache
+def word_list() -> WordList:
+    return msgspec.convert(packaged_document("drafting.toml"), WordList)
 
+
+_COMMON = 2000  # the frequency of a word that a run-together name may be made of
 _RARE = 100  # the dictionary gives words such as "knower" a token frequency below this
 _PREPOSITIONS = _set("about after against as at before by for from in into near of on over through to under with")
 # Participles that describe their subject: one "is located in" a place, where one "acted in" a film.
@@ -36,51 +49,8 @@ _MUTUAL = _set("adjacent border colleague friend married neighbor neighbour next
 _ROLES = _set(
     "author child colleague father friend mother neighbor neighbour parent partner sibling spouse category type"
 )
-_NOUN_SYNONYMS = _table(
-    movie="film",
-    film="movie",
-    company="firm",
-    organisation="organization",
-    organization="organisation",
-    customer="client",
-    song="track",
-    track="song",
-    car="vehicle",
-    city="town",
-    country="nation",
-)
-# More words for a relationship, by its first verb.
-_MORE_WORDS = {
-    "act in": {"verbs": ["(star|appear|play|feature) in"], "from_nouns": ["star", "cast [member]"]},
-    "write": {"verbs": ["author"], "from_nouns": ["author"]},
-    "work at": {"verbs": ["work for"], "from_nouns": ["employee"], "to_nouns": ["employer"]},
-    "work for": {"verbs": ["work at"], "from_nouns": ["employee"], "to_nouns": ["employer"]},
-    "report to": {"inverse_verbs": ["manage"], "to_nouns": ["manager", "boss"]},
-    "live in": {"verbs": ["reside in"], "from_nouns": ["resident"], "prepositions": ["in"]},
-    "be located in": {"verbs": ["be based in"], "to_nouns": ["location"]},
-    "be married to": {"from_nouns": ["spouse"]},
-    "depend on": {"verbs": ["rely on"], "to_nouns": ["dependency"]},
-    "buy": {"verbs": ["purchase"]},
-    "purchase": {"verbs": ["buy"]},
-}
-_EVENT_NOUNS = _table(create="creation", found="founding", publish="publication", die="death", join="joining")
-# The adjectives for a high and a low value, by the last word of a number's name.
-_SCALES = _table(
-    price="expensive, cheap",
-    cost="expensive, cheap",
-    length="long, short",
-    runtime="long, short",
-    duration="long, short",
-    height="tall, short",
-    elevation="high, low",
-    weight="heavy, light",
-    age="old, young",
-    size="large, small",
-    area="large, small",
-    depth="deep, shallow",
-    width="wide, narrow",
-    speed="fast, slow",
-)
+_TIME_WORDS = ("date", "year", "time", "at", "on", "in", "of")
+_ENDINGS = ("id", "name", "code", "no", "num", "date", "type")
 
 
 @cache
@@ -158,8 +128,46 @@ def _noun(words: list[str]) -> str:
 
 
 def label_nouns(label: str) -> list[str]:
-    noun = _noun(split_identifier(label))
-    return [noun, *_NOUN_SYNONYMS.get(noun, ())]
+    noun = _noun(spelt_out(label))
+    return list(dict.fromkeys([noun, _noun(split_identifier(label)), *word_list().synonyms.get(noun, ())]))
+
+
+def singular(identifier: str) -> str:
+    return _noun(split_identifier(identifier) or [""])
+
+
+def spelt_out(identifier: str, owner: str = "") -> list[str]:
+    """An identifier's words in full. A column may shorten the noun of its `owner`.
+
+    >>> spelt_out("Num_of_Ticket"), spelt_out("LName"), spelt_out("unitprice"), spelt_out("RevID", "reviewer")
+    (['number', 'of', 'ticket'], ['last', 'name'], ['unit', 'price'], ['reviewer', 'id'])
+    """
+    short = word_list().abbreviations
+    words = split_identifier(identifier.replace("%", " percent ").replace("#", " number "))
+    if "".join(words) in short:
+        return short["".join(words)].split()
+    words = [part for word in words for part in _apart(word, owner)]
+    if words[1:] and words[-1] in _ENDINGS and owner.startswith(words[0]) and not _is_common(words[0]):
+        words[0] = owner.partition(" ")[0]
+    return [part for word in words for part in short.get(word, word).split()]
+
+
+def _is_common(word: str) -> bool:
+    return len(word) > 2 and _dictionary().get(word, 0) > _COMMON
+
+
+def _apart(word: str, owner: str) -> list[str]:
+    """The two words that were run together in one that no dictionary has."""
+    short = word_list().abbreviations
+    if word in _dictionary() or word in short or not word.isalpha():
+        return [word]
+    for cut in range(len(word) - 2, 0, -1):
+        first, second = word[:cut], word[cut:]
+        if second in _ENDINGS and (first in short or owner.startswith(first)):
+            return [first, second]
+        if (_is_common(first) or first in short) and (_is_common(second) or second in _ENDINGS):
+            return [first, second]
+    return [word]
 
 
 def is_mutual(relationship: str) -> bool:
@@ -171,7 +179,7 @@ def relationship_words(relationship: str, target_nouns: Collection[str], *, acts
     words = split_identifier(relationship)
     copula = len(words) > 1 and words[0] in ("is", "are", "was", "were")
     entries = _words_for(words[copula:], target_nouns, acts and not copula)
-    for key, more in _MORE_WORDS.get(entries.get("verbs", [""])[0], {}).items():
+    for key, more in word_list().relationships.get(entries.get("verbs", [""])[0], {}).items():
         entries[key] = [*entries.get(key, ()), *more]
     return {key: phrases for key, phrases in entries.items() if phrases}
 
@@ -230,31 +238,46 @@ def _from_participle(base: str, words: list[str], preposition: str, acts: bool) 
 
 def names_a_time(key: str) -> bool:
     """Whether numbers such as 1999 under this key are years, and not prices that happen to look like them."""
-    return any(word in ("year", "born", "birth", "since") or _from_past(word) for word in split_identifier(key))
+    marks = ("year", "born", "birth", "since", "season", *word_list().events.values())
+    return any(word in marks or _from_past(word) for word in spelt_out(key))
 
 
-def property_words(key: str, label_noun: str, *, timed: bool, numeric: bool) -> Entries:
-    """`timed` is for dates and years."""
-    words = split_identifier(key)
-    nouns = [" ".join(words)]
-    if nouns[0].startswith(f"{label_noun} "):
-        nouns.append(nouns[0].removeprefix(f"{label_noun} "))
-    if not timed:
-        scale = _SCALES.get(words[-1], []) if numeric else []
-        last = words[-1:] if scale and words[1:] else []
-        return {"nouns": list(dict.fromkeys(nouns + last)), "high": scale[:1], "low": scale[1:]}
-    event = [word for word in words if word not in ("date", "year", "time", "at", "on", "in", "of")]
-    if event in (["born"], ["birth"], ["dob"], ["birthday"], ["birthdate"]):
-        nouns = ["birth (date|year)", "(date|year) of birth", *(noun for noun in nouns if noun != "born")]
+def property_nouns(key: str, label_noun: str) -> list[str]:
+    noun = " ".join(spelt_out(key, label_noun))
+    nouns = [noun, noun.removeprefix(f"{label_noun} "), " ".join(split_identifier(key))]
+    return [noun for noun in dict.fromkeys(nouns) if noun]
+
+
+def scale_of(key: str) -> str | None:
+    """The word of a number's name that says what it measures: "height" in "Height_feet"."""
+    words = spelt_out(key)
+    if {"id", "code", "rank", "per"} & set(words):
+        return None
+    return next((word for word in reversed(words) if word in word_list().scales), None)
+
+
+def text_words(key: str) -> Entries:
+    words = spelt_out(key)
+    named = [word for word in words if word not in ("name", "code")]
+    return dict(word_list().descriptions.get(named[0], {})) if len(named) == 1 else {}
+
+
+def time_words(key: str, label_noun: str) -> Entries:
+    """The words for a date or a year."""
+    words, nouns = spelt_out(key, label_noun), property_nouns(key, label_noun)
+    event = [word for word in words if word not in _TIME_WORDS]
+    if event in (["born"], ["birth"], ["birthday"], ["birthdate"]):
+        nouns = [*(noun for noun in nouns if noun != "born"), "birth (date|year)", "(date|year) of birth"]
         return {"nouns": nouns, "verbs": ["be born"], "high": ["young"], "low": ["old"]}
     verbs = []
     if len(event) == 1:
-        past = _from_past(event[0])
-        verbs = [past] if past else [word for word in event if _is_verb(word)]
+        past, events = _from_past(event[0]), word_list().events
+        verbs = [past] if past else [verb for verb, noun in events.items() if noun == event[0]]
+        verbs = verbs or [word for word in event if _is_verb(word) and word != label_noun]
         if past and words == event:  # a participle alone is no noun, and would be mistaken for the verb
             nouns = []
-        [happening] = _EVENT_NOUNS.get(past or "", verbs or event)
-        nouns = [f"{happening} date", f"{happening} year", *nouns]
+        happening = events.get((verbs or event)[0], (verbs or event)[0])
+        nouns = [*nouns, f"{happening} date", f"{happening} year"]
     more = ["come out"] if verbs in (["release"], ["publish"]) else []
     return {
         "nouns": list(dict.fromkeys(nouns)),
@@ -262,3 +285,11 @@ def property_words(key: str, label_noun: str, *, timed: bool, numeric: bool) -> 
         "high": ["new", "recent", "late"],
         "low": ["old", "early"],
     }
+
+
+def names_an_action(identifier: str) -> bool:
+    """Whether a link table is named as a relationship is ("Works_in", "Likes"), and not as a thing ("Booking")."""
+    first, *rest = split_identifier(identifier)
+    if rest:
+        return rest[-1] in _PREPOSITIONS
+    return is_mutual(first) or _is_inflected(first)

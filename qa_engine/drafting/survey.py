@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import Any
 
-from qa_engine.graph.records import Edge, Node
+from qa_engine.graph.records import Edge, Node, Properties
 from qa_engine.graph.validation import is_date
 from qa_engine.schema.checks import IDENTIFIER, RESERVED_LABELS
 
@@ -31,6 +31,11 @@ class PropertySurvey:
         if len(self.values) < MOST_DISTINCT and not isinstance(value, list | dict):
             self.values[value] = None
 
+    @property
+    def variety(self) -> float:
+        """The share of its values that differ."""
+        return len(self.values) / min(self.count, MOST_DISTINCT)
+
 
 @dataclass
 class LabelSurvey:
@@ -42,6 +47,7 @@ class LabelSurvey:
 @dataclass
 class RelationshipSurvey:
     pairs: set[tuple[str, str]] = field(default_factory=set)
+    properties: dict[str, PropertySurvey] = field(default_factory=lambda: defaultdict(PropertySurvey))
     ends: Counter[tuple[Labels, Labels]] = field(default_factory=Counter)
 
     def labels(self, end: int) -> list[str]:
@@ -70,15 +76,14 @@ def survey(records: Iterable[Node | Edge]) -> Survey:
     for record in records:
         if isinstance(record, Edge):
             relationships[record.type].pairs.add((record.start, record.end))
+            _add(relationships[record.type].properties, record.properties)
             continue
         own = labels_of[record.id] = _usable_labels(record.labels)
         for label in own:
             found = labels[label]
             found.count += 1
             found.companions.update(other for other in own if other != label)
-            for key, value in record.properties.items():
-                if value is not None and _is_usable(key):
-                    found.properties[key].add(value)
+            _add(found.properties, record.properties)
     refused = sorted(name for name in relationships if not _is_usable(name))
     for name in refused:
         del relationships[name]
@@ -97,6 +102,12 @@ def survey(records: Iterable[Node | Edge]) -> Survey:
         unlabelled=sum(not found for found in labels_of.values()),
         dangling=dangling,
     )
+
+
+def _add(found: dict[str, PropertySurvey], properties: Properties) -> None:
+    for key, value in properties.items():
+        if value is not None and _is_usable(key):
+            found[key].add(value)
 
 
 @lru_cache(maxsize=4096)

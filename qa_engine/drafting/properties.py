@@ -1,0 +1,70 @@
+"""The type and the words of each property, from its key and its values."""
+
+from collections.abc import Collection, Mapping
+from typing import Any
+
+from qa_engine.drafting import words
+from qa_engine.drafting.survey import PropertySurvey
+
+_LARGEST_CATEGORY = 50
+_LONGEST_CATEGORY_VALUE = 40
+_IDENTIFYING = ("id", "code", "number", "key", "name")
+
+Entries = dict[str, Any]
+
+
+def is_time(key: str, found: PropertySurvey) -> bool:
+    return found.kinds == {"date"} or (found.kinds == {"year"} and words.names_a_time(key))
+
+
+def property_entries(noun: str, properties: Mapping[str, PropertySurvey], keys: Collection[str]) -> dict[str, Entries]:
+    """`keys` are the properties that identify a row, of this table or of another."""
+    entries = {key: _entries(key, noun, found, key in keys) for key, found in properties.items()}
+    _leave_each_adjective_to_one(entries)
+    return entries
+
+
+def _type(found: PropertySurvey) -> str:
+    if found.kinds <= {"number", "year"}:
+        return "number"
+    if found.kinds == {"date"}:
+        return "date"
+    if found.kinds - {"blank"} == {"text"} and len(found.values) <= min(_LARGEST_CATEGORY, found.count / 2):
+        return "category" if max(map(len, found.values)) <= _LONGEST_CATEGORY_VALUE else "text"
+    return "text"
+
+
+def _entries(key: str, noun: str, found: PropertySurvey, is_key: bool) -> Entries:
+    kind, nouns = _type(found), words.property_nouns(key, noun)
+    if is_key and nouns:
+        # The column Team holds a team's id: the bare noun is left to the team itself.
+        nouns = nouns if nouns[0].split()[-1] in _IDENTIFYING else [f"{nouns[0]} id"]
+        return {"type": "text" if kind == "category" else kind, "nouns": nouns}
+    if is_time(key, found):
+        return {"type": kind, **words.time_words(key, noun)}
+    if kind == "number":
+        scale = words.scale_of(key)
+        return {"type": kind, "nouns": nouns, **(words.word_list().scales[scale] if scale else {})}
+    sexes = words.word_list().sexes
+    if nouns[-1:] in (["sex"], ["gender"]) and all(str(value).lower() in sexes for value in found.values):
+        values = {value: sexes[value.lower()] for value in found.values}
+        return {"type": "category", "nouns": list(dict.fromkeys([*nouns, "sex", "gender"])), "values": values}
+    return {"type": kind, "nouns": nouns, **words.text_words(key)}
+
+
+def _leave_each_adjective_to_one(entries: dict[str, Entries]) -> None:
+    """An age is what "oldest" means even where there are dates, and of several dates it is the first."""
+    scales = list(words.word_list().scales)
+
+    def precedence(key: str) -> tuple[int, int]:
+        scale = words.scale_of(key)
+        if "new" in entries[key].get("high", ()):
+            return len(scales) + 1, list(entries).index(key)
+        return (scales.index(scale), len(words.spelt_out(key))) if scale else (len(scales), 0)
+
+    graded = {key: {*found.get("high", ()), *found.get("low", ())} for key, found in entries.items()}
+    ranks = {key: precedence(key) for key in entries if graded[key]}
+    for key, rank in ranks.items():
+        taken = {word for other in ranks if other != key and ranks[other] <= rank for word in graded[other]}
+        for end in ("high", "low"):
+            entries[key][end] = [word for word in entries[key].get(end, ()) if word not in taken]

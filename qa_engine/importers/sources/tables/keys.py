@@ -1,0 +1,100 @@
+"""Finds the keys that a source does not declare, from the names of columns and from their values."""
+
+from collections.abc import Iterator, Sequence
+
+from qa_engine.drafting import words
+from qa_engine.importers.sources.tables.model import Key, Reference, SourceTable
+
+_IDENTIFYING = ("id", "code", "key", "number")
+_LEAST_SHARE = 0.8  # of a column's values that must be found, as real tables have rows that point nowhere
+_LEAST_TELLING = 3  # values, for them alone to show what a column refers to
+
+
+def settle_keys(tables: Sequence[SourceTable]) -> None:
+    for table in tables:
+        if not (table.key and table.is_unique(table.key)):
+            table.key = _own_key(table, tables)
+    for table in tables:
+        for column in table.columns:
+            declared = next((x for x in table.references if column in x.columns), None)
+            # A key that is declared to point at itself is a slip, and says nothing.
+            if declared and declared.table == table.name and column not in table.key and _named(table, column, tables):
+                table.references.remove(declared)
+            elif declared:
+                continue
+            found = _named(table, column, tables) or _by_values(table, column, tables)
+            table.references += [found] if found else []
+        table.references.sort(key=lambda x: table.columns.index(x.columns[0]))
+
+
+def _spelt(name: str, table: SourceTable | None = None) -> list[str]:
+    owner = words.label_nouns(table.name)[0] if table and words.split_identifier(table.name) else ""
+    return [words.singular(word) for word in words.spelt_out(name, owner)]
+
+
+def _own_key(table: SourceTable, tables: Sequence[SourceTable]) -> Key:
+    own, others = _spelt(table.name), [_spelt(x.name) for x in tables if x is not table]
+    for place, column in enumerate(table.columns):
+        *owner, last = _spelt(column, table) or [""]
+        is_own = set(owner) <= set(own) and owner not in others
+        if last in _IDENTIFYING and (is_own or (not place and owner not in others)) and table.is_unique((column,)):
+            return (column,)
+    return ()
+
+
+def _share(table: SourceTable, column: str, other: SourceTable, key: str) -> float:
+    values = table.distinct[column]
+    return len(values & other.distinct[key]) / len(values) if values else 0
+
+
+def _targets(table: SourceTable, column: str, tables: Sequence[SourceTable]) -> Iterator[tuple[SourceTable, str]]:
+    """The columns that tell another table's rows apart and hold this one's values."""
+    for other in tables:
+        for key in other.columns:
+            is_candidate = other.key == (key,) or _spelt(key, other) in (["name"], [*_spelt(other.name), "name"])
+            if is_candidate and len(other.distinct[key]) == len(other.rows) and (other, key) != (table, column):
+                if _share(table, column, other, key) >= _LEAST_SHARE:
+                    yield other, key
+
+
+def _named(table: SourceTable, column: str, tables: Sequence[SourceTable]) -> Reference | None:
+    """The table that a column is named after: "customer_id", "Customer", "billing_customer_id"."""
+    spelt, found = _spelt(column, table), []
+    for other, key in _targets(table, column, tables):
+        noun, theirs = _spelt(other.name), _spelt(key, other)
+        if other is table:
+            if spelt[:1] and spelt[0] in map(words.singular, words.word_list().own_roles.split()):
+                found.append((2, other, key))
+        elif spelt in (noun, noun + theirs) or (spelt == theirs and theirs[:-1] and set(theirs[:-1]) <= set(noun)):
+            found.append((0, other, key))
+        elif table.key == (column,):
+            # Of two tables with one key, the later adds to the one that has all the rows.
+            is_main = (len(other.rows), other.name < table.name) > (len(table.rows), False)
+            found += [(1, other, key)] if spelt == theirs and theirs[1:] and is_main and not _is_own(table) else []
+        elif any(ending[1:] and spelt[-len(ending) :] == ending for ending in (theirs, noun + theirs[-1:])):
+            found.append((1, other, key))
+    best = [(other, key) for rank, other, key in found if rank == min(x[0] for x in found)]
+    if len(best) != 1:
+        return None
+    return Reference((column,), best[0][0].name, (best[0][1],), f"the name and the values of the column {column}")
+
+
+def _is_own(table: SourceTable) -> bool:
+    return set(_spelt(table.key[0], table)[:-1]) <= set(_spelt(table.name))
+
+
+def _by_values(table: SourceTable, column: str, tables: Sequence[SourceTable]) -> Reference | None:
+    """Ids that all belong to one table. Small numbers are found in any, and show nothing."""
+    values = table.distinct[column]
+    if _spelt(column, table)[-1:] not in (["id"], ["code"]) or table.key == (column,) or len(values) < _LEAST_TELLING:
+        return None
+    found = [
+        Reference((column,), other.name, (key,), f"the values of the column {column}")
+        for other, key in _targets(table, column, tables)
+        if other.key == (key,) and values <= other.distinct[key] and not _are_dense(other.distinct[key])
+    ]
+    return found[0] if len(found) == 1 else None
+
+
+def _are_dense(keys: set[str]) -> bool:
+    return all(key.isdecimal() and len(key) < 10 and int(key) <= 10 * len(keys) for key in keys)

@@ -1,0 +1,179 @@
+"""Rows become nodes, foreign keys relationships, and link tables relationships with properties."""
+
+import re
+from collections import defaultdict
+from collections.abc import Container, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from qa_engine.drafting import words
+from qa_engine.drafting.naming import name_keys
+from qa_engine.drafting.survey import PropertySurvey
+from qa_engine.graph.records import Edge, Node
+from qa_engine.importers.claims import Findings
+from qa_engine.importers.sources.tables.model import Key, KeyValue, Reference, Row, SourceTable, key_value
+from qa_engine.naming import node_key
+from qa_engine.schema.checks import RESERVED_LABELS
+
+_IDENTIFYING = ("id", "code", "key", "number", "name")
+_LONGEST_LABEL = 80
+
+
+@dataclass
+class Mapped:
+    """A source as a graph, with what drafting needs to know of its tables."""
+
+    nodes: list[Node] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    names: dict[str, Key] = field(default_factory=dict)
+    keys: dict[str, set[str]] = field(default_factory=dict)
+    words: dict[str, dict[str, Any]] = field(default_factory=dict)
+
+
+def _unused(wanted: str, taken: Container[str]) -> str:
+    """A label or a type starts with a letter."""
+    name = wanted[:_LONGEST_LABEL] if re.match(r"[^\W\d_]", wanted) else f"Table{wanted[:_LONGEST_LABEL]}"
+    return next(x for x in (name, *(f"{name}{number}" for number in range(2, 10_000))) if x not in taken)
+
+
+class Mapper:
+    """`kept` are the labels that the tenant has already, whose rows stay nodes."""
+
+    def __init__(self, tables: Sequence[SourceTable], findings: Findings, kept: Container[str] = ()) -> None:
+        self._tables, self._findings = {table.name: table for table in tables}, findings
+        self._labels: dict[str, str] = {}
+        for table in tables:
+            wanted = "".join(word.capitalize() for word in words.singular(table.name).split())
+            self._labels[table.name] = _unused(wanted, {*RESERVED_LABELS, *self._labels.values()})
+        self._indexes: dict[tuple[str, Key], dict[KeyValue | None, list[int]]] = {}
+        self._naming = {table.name: self._name_keys(table) for table in tables}
+        self._ids = {table.name: list(self._row_ids(table)) for table in tables}
+        self._links = [x for x in tables if self._labels[x.name] not in kept and self._is_link(x)]
+        self._targets: dict[str, str] = {}  # of each type that a foreign key makes
+        self._mapped = Mapped()
+
+    def mapped(self) -> Mapped:
+        for table in self._links:
+            self._add_link(table)
+        for table in self._tables.values():
+            if not any(table is link for link in self._links):
+                self._add_nodes(table)
+                for reference in table.references:
+                    self._add_reference(table, reference)
+        return self._mapped
+
+    def _name_keys(self, table: SourceTable) -> Key:
+        surveys: dict[str, PropertySurvey] = defaultdict(PropertySurvey)
+        for row in table.rows:
+            for column, value in row.items():
+                surveys[column].add(value)
+        foreign = {column for reference in table.references for column in reference.columns}
+        found = name_keys(self._labels[table.name], surveys, len(table.rows), foreign)
+        is_text = len(table.key) == 1 and table.key[0] not in foreign and surveys[table.key[0]].kinds == {"text"}
+        return found or (table.key if is_text else ())
+
+    def _row_ids(self, table: SourceTable) -> Iterator[str]:
+        """An id must outlast a change in the order of rows, as memories refer to it."""
+        naming = self._naming[table.name]
+        key = table.key or (naming if naming and table.is_unique(naming) else ())
+        taken: dict[str, int] = defaultdict(int)
+        for row in table.rows:
+            own = ",".join(key_value(row, key) or ()) or node_key(repr(sorted(row.items())))[:10]
+            taken[own] += 1
+            mark = f"#{taken[own]}" if taken[own] > 1 else ""
+            yield f"{self._labels[table.name].lower()}:{own}{mark}".replace("\0", "\ufffd")
+
+    def _referred(self, row: Row, reference: Reference) -> list[int]:
+        """The places of the rows that a row points at."""
+        if (reference.table, reference.key) not in self._indexes:
+            index = self._indexes[reference.table, reference.key] = defaultdict(list)
+            for place, other in enumerate(self._tables[reference.table].rows):
+                index[key_value(other, reference.key)].append(place)
+            index.pop(None, None)
+        return self._indexes[reference.table, reference.key].get(key_value(row, reference.columns), [])
+
+    def _is_link(self, table: SourceTable) -> bool:
+        """Each row joins two others, and no two rows the same pair: a graph holds one edge for a pair."""
+        ends = tuple(column for reference in table.references for column in reference.columns)
+        if len(table.references) != 2 or self._naming[table.name] or not table.is_unique(ends):
+            return False
+        if any(x.table == table.name for other in self._tables.values() for x in other.references):
+            return False
+        has_own_key = not set(table.key) & set(ends) and table.key
+        if has_own_key and set(table.columns) - {*ends, *table.key}:
+            return False
+        return all(len(self._referred(row, x)) == 1 for row in table.rows for x in table.references)
+
+    def _cited(self, table: SourceTable, place: int) -> dict[str, Any]:
+        return {"source": f"{table.shown}:{table.numbers[place]}"}
+
+    def _add_link(self, table: SourceTable) -> None:
+        kind = _unused("_".join(words.split_identifier(table.name)).upper(), self._mapped.words)
+        start, end = table.references
+        for place, row in enumerate(table.rows):
+            first, second = (self._ids[x.table][self._referred(row, x)[0]] for x in (start, end))
+            self._mapped.edges.append(Edge(first, kind, second, self._cited(table, place) | row))
+        self._mapped.keys[kind] = {*table.key, *start.columns, *end.columns}
+        entries: dict[str, Any] = {"nouns": words.label_nouns(kind)}
+        if words.names_an_action(kind) or start.table == end.table:
+            entries |= words.relationship_words(kind, [self._noun(end.table)], acts=True)
+        if start.table == end.table and words.is_mutual(kind):
+            entries = {"to_nouns": entries["nouns"], "verbs": entries.get("verbs")}
+        self._mapped.words[kind] = {key: value for key, value in entries.items() if value}
+
+    def _noun(self, table: str) -> str:
+        return words.label_nouns(self._labels[table])[0]
+
+    def _add_nodes(self, table: SourceTable) -> None:
+        label, naming = self._labels[table.name], self._naming[table.name]
+        self._mapped.names[label] = naming
+        self._mapped.keys[label] = {*table.key, *(column for x in table.references for column in x.columns)}
+        self._mapped.keys[label] -= {x for x in table.key if not self._is_identifier(table, x)}
+        lender = None if naming else self._lender(table)
+        for place, row in enumerate(table.rows):
+            name = {} if naming else {"name": self._made_name(table, place, lender)}
+            self._mapped.nodes.append(Node(self._ids[table.name][place], (label,), self._cited(table, place) | name | row))
+
+    def _is_identifier(self, table: SourceTable, column: str) -> bool:
+        """A year or a month may be part of a key, and is a fact all the same."""
+        is_foreign = any(column in x.columns for x in table.references)
+        return is_foreign or any(word in _IDENTIFYING for word in words.spelt_out(column)[-1:])
+
+    def _lender(self, table: SourceTable) -> Reference | None:
+        """A table that only adds to the rows of another goes by their names."""
+        found = [x for x in table.references if x.table != table.name and self._naming[x.table]]
+        return found[0] if len(table.references) == 1 and found and table.is_unique(found[0].columns) else None
+
+    def _made_name(self, table: SourceTable, place: int, lender: Reference | None) -> str:
+        row = table.rows[place]
+        for other in self._referred(row, lender) if lender else ():
+            assert lender is not None
+            if name := key_value(self._tables[lender.table].rows[other], self._naming[lender.table]):
+                return " ".join(name)
+        return f"{self._noun(table.name)} {', '.join(key_value(row, table.key) or [str(table.numbers[place])])}"
+
+    def _add_reference(self, table: SourceTable, reference: Reference) -> None:
+        noun = self._noun(reference.table)
+        spelt = words.spelt_out(reference.columns[0], noun)
+        role = " ".join(spelt[:-1] if spelt[-1:] and spelt[-1] in _IDENTIFYING else spelt)
+        same_name = reference.columns == reference.key or reference.columns[1:]
+        role = noun if same_name or not role else role
+        kind = f"HAS_{role.upper().replace(' ', '_')}"
+        is_own = reference.table == table.name
+        # One type may start at several labels, but it ends at one, and no label has it twice.
+        twice = any(x is not reference and x.table == reference.table and role == noun for x in table.references)
+        if self._targets.get(kind, reference.table) != reference.table or twice or is_own:
+            kind = f"{self._labels[table.name].upper()}_{kind}"
+        if kind not in self._targets or twice:
+            kind = _unused(kind, self._mapped.words)
+        self._targets[kind] = reference.table
+        self._mapped.words[kind] = {"to_nouns": [role]} if role != noun else {}
+        if is_own and spelt[-1:] == ["to"]:
+            self._mapped.words[kind] = words.relationship_words(reference.columns[0], [], acts=True)
+        how = {"inferred": reference.inferred} if reference.inferred else {}
+        for place, row in enumerate(table.rows):
+            others, cited = self._referred(row, reference), self._cited(table, place)
+            start = self._ids[table.name][place]
+            self._mapped.edges += [Edge(start, kind, self._ids[reference.table][x], cited | how) for x in others]
+            if not others and key_value(row, reference.columns):
+                self._findings.skip(f"links to a row that {reference.table} lacks", cited["source"])

@@ -1,0 +1,92 @@
+"""Reads tables from the sheets of a workbook, or from CSV files."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from qa_engine.errors import InputError
+from qa_engine.importers.claims import Findings, Options
+from qa_engine.importers.sheets import Sheet, read_sheets
+from qa_engine.importers.sources.tables.cells import typed_column
+from qa_engine.importers.sources.tables.model import SourceTable
+from qa_engine.importers.sources.tables.sqlite import MOST_ROWS, too_many_rows
+
+SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+_MOST_ROWS_ABOVE_HEADER = 30
+_TOTALS = ("total", "totals", "grand total", "subtotal", "sum")
+
+Lines = Sequence[tuple[int, Sequence[Any]]]
+
+
+def read_tables(path: Path, options: Options, findings: Findings) -> list[SourceTable]:
+    tables: list[SourceTable] = []
+    for file in _files(path, findings):
+        for sheet in read_sheets(file, options.inputs):
+            if sheet.rows:
+                tables.append(_table(sheet, options, findings))
+            else:
+                findings.skip("empty tables", sheet.shown)
+            if sum(len(table.rows) for table in tables) > MOST_ROWS:
+                raise too_many_rows(path.name)
+    return tables
+
+
+def _files(path: Path, findings: Findings) -> list[Path]:
+    if not path.is_dir():
+        if path.suffix.lower() not in SUFFIXES:
+            raise InputError(f"{path} is not a SQLite database, a workbook or a CSV file.")
+        return [path]
+    files = []
+    # Office keeps a lock file, "~$name.xlsx", beside a workbook that is open.
+    for file in sorted(x for x in path.iterdir() if not x.name.startswith((".", "~$"))):
+        if file.is_file() and file.suffix.lower() in SUFFIXES:
+            files.append(file)
+        else:
+            findings.skip("what is not a CSV file or a workbook", file.name)
+    return files
+
+
+def _filled(cells: Sequence[Any]) -> list[int]:
+    return [at for at, cell in enumerate(cells) if str(cell).strip()]
+
+
+def _header_place(lines: Lines) -> int:
+    """A title or a note above the header fills fewer cells than the rows do."""
+    widths = [len(_filled(cells)) for _, cells in lines[:_MOST_ROWS_ABOVE_HEADER]]
+    return next(at for at, width in enumerate(widths) if 2 * width > max(widths) or not max(widths))
+
+
+def _table(sheet: Sheet, options: Options, findings: Findings) -> SourceTable:
+    start = _header_place(sheet.rows)
+    for line, _ in sheet.rows[:start]:
+        findings.skip("lines above a header", f"{sheet.shown}:{line}")
+    header_line, header = sheet.rows[start]
+    body = []
+    for line, cells in sheet.rows[start + 1 :]:
+        if any(at >= len(header) for at in _filled(cells)):
+            raise InputError(
+                f"{sheet.shown}, line {line}: {len(cells)} cells, but the header on line {header_line} has "
+                f"{len(header)}. Put quotes around a cell that holds the delimiter."
+            )
+        if cells == header:
+            findings.skip("repeats of a header", f"{sheet.shown}:{line}")
+        elif _is_total(cells) and line == sheet.rows[-1][0]:
+            findings.skip("rows of totals", f"{sheet.shown}:{line}")
+        else:
+            body.append((line, cells))
+    table = SourceTable(sheet.name, sheet.shown, [], [{} for _ in body], [line for line, _ in body])
+    for at, title in enumerate(header):
+        cells = [cells[at] if at < len(cells) else "" for _, cells in body]
+        name = " ".join(str(title).split()) or f"column {at + 1}"
+        values = typed_column(cells, f"{sheet.shown}, column {name}", options.date_order)
+        if str(title).strip() or any(value is not None for value in values):
+            table.columns.append(name if name not in table.columns else f"{name} {at + 1}")
+            for row, value in zip(table.rows, values, strict=True):
+                if value is not None:
+                    row[table.columns[-1]] = value
+    return table
+
+
+def _is_total(cells: Sequence[Any]) -> bool:
+    texts = [str(cells[at]).strip(" :").lower() for at in _filled(cells)]
+    return len(texts) > 1 and texts[0] in _TOTALS and not any(c.isalpha() for text in texts[1:] for c in text)
