@@ -8,7 +8,7 @@ from typing import Any
 
 from qa_engine.graph.records import Edge, Node, Properties
 from qa_engine.graph.validation import is_date
-from qa_engine.schema.checks import IDENTIFIER, RESERVED_LABELS
+from qa_engine.schema.checks import IDENTIFIER, RESERVED_LABELS, is_property_key
 
 MOST_DISTINCT = 200  # past this, a property's values are not worth remembering
 _YEARS = range(1000, 2200)
@@ -106,7 +106,7 @@ def survey(records: Iterable[Node | Edge]) -> Survey:
 
 def _add(found: dict[str, PropertySurvey], properties: Properties) -> None:
     for key, value in properties.items():
-        if value is not None and _is_usable(key):
+        if value is not None and is_property_key(key):
             found[key].add(value)
 
 

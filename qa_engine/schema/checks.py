@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 import msgspec
 
-from qa_engine.schema.model import Label, Relationship, Schema, Table
+from qa_engine.schema.model import Label, Property, Relationship, Schema, Table
 from qa_engine.schema.phrases import expand
 
 RESERVED_LABELS = ("Entity", "Searchable")
@@ -16,6 +16,11 @@ _NOT_PHRASES = {"sources", "targets", "via", "equals", "differs", "why_evidence"
 class SchemaFault(ValueError):
     def __init__(self, key: str, problem: str) -> None:
         super().__init__(f"{key}: {problem}")
+
+
+def is_property_key(name: str) -> bool:
+    """Columns keep their own names, such as "Price ($)", which Cypher takes between backticks."""
+    return 0 < len(name) <= 128 and name[0] != "_" and "`" not in name and name.isprintable()
 
 
 def check_schema(schema: Schema) -> None:
@@ -87,7 +92,10 @@ def _check_relationship(key: str, relationship: Relationship, schema: Schema) ->
 
 
 def _check_table(key: str, name: str, table: Table) -> None:
-    if not IDENTIFIER.fullmatch(name):
+    if isinstance(table, Property):
+        if not is_property_key(name):
+            raise SchemaFault(key, "a property's name has at most 128 characters, no backtick, and no '_' first")
+    elif not IDENTIFIER.fullmatch(name):
         raise SchemaFault(key, "a name starts with a letter, followed by letters, digits, spaces, '-' and '_'")
     for field, value in msgspec.structs.asdict(table).items():
         if isinstance(value, tuple) and value and field not in _NOT_PHRASES:

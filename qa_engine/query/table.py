@@ -1,0 +1,211 @@
+"""Runs a table's form: its lines, in order, each with its proof."""
+
+import itertools
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import msgspec
+
+from qa_engine.answer import EvidenceNode
+from qa_engine.forms.table import Aggregate, Field, Kind, Leg, Measure, Selection, Sort, Table, Top, parts
+from qa_engine.query.statements import Statements
+from qa_engine.query.table_rows import Conditions, Doubt, Found, RowFinder, check_order, narrowing, rank_key
+from qa_engine.query.table_statements import Fetcher, Id, Proof, Thing, is_inline, is_own, is_sortable
+
+MOST_LINES = 200_000
+_MOST_MERGED = 50  # lines whose evidence one distinct line keeps
+_DIGITS = 12  # of a sum or an average, which differ beyond that with the order of adding
+
+
+class Cell(msgspec.Struct):
+    """A value, with the node that has it; or the names of `nodes`."""
+
+    value: Any = None
+    of: EvidenceNode | None = None
+    nodes: tuple[EvidenceNode, ...] = ()
+
+
+class Line(msgspec.Struct):
+    cells: list[Cell]
+    proof: Proof
+    subject: EvidenceNode | None = None
+
+
+class Sheet(msgspec.Struct):
+    lines: list[Line]  # the first ones
+    total: int
+    left_out: int = 0  # rows that have nothing to show
+
+    def signature(self) -> tuple[int, tuple[str, ...]]:
+        """Two readings with the same signature have the same answer, whatever the order of their columns."""
+        return self.total, tuple(repr(sorted(repr(cell.value) for cell in line.cells)) for line in self.lines)
+
+
+Joined = tuple[dict[Field, Cell], Proof]
+
+
+def run_table(table: Table, statements: Statements, most: int) -> Sheet:
+    """Raises Doubt where the data leaves no safe answer."""
+    selection = table.of
+    keys = [x.key for x in parts(selection) if isinstance(x, Field | Kind) and x.key is not None]
+    finder = RowFinder(Fetcher(statements, keys))
+    if selection.whole:
+        return _whole(selection, finder)
+    order = selection.order or tuple(
+        Sort(x.measure, x.highest) for x in selection.rows.conditions if isinstance(x, Top) and x.per is None
+    )
+    rows, fetcher = selection.rows, finder.fetcher
+    if _is_flat(selection, order):
+        things = fetcher.first(rows.kind, rows.conditions, order, most)
+        total = len(things) if len(things) < most else fetcher.count(rows.kind, rows.conditions)
+        fields = [x for x in selection.columns if isinstance(x, Field)]
+        return Sheet([Line([_cell(x, field) for field in fields], x.proof, x.node) for x in things], total)
+    found = finder.find(rows)
+    lines, left_out = _lines(selection, [*selection.columns, *(sort.measure for sort in order)], found, finder)
+    width = len(selection.columns)
+    _sort(lines, order, width, selection.columns)
+    lines = [Line(line.cells[:width], line.proof, line.subject) for line in lines]
+    lines = _distinct(lines) if selection.distinct else lines
+    return Sheet(lines[:most], len(lines), left_out)
+
+
+def _is_flat(selection: Selection, order: Sequence[Sort]) -> bool:
+    """Whether one statement can find, sort and cut the lines."""
+    rows = selection.rows
+    return (
+        bool(rows.kind.labels and not rows.kind.key and not selection.distinct)
+        and all(map(is_inline, rows.conditions))
+        and all(is_own(x) or x == Field() for x in selection.columns)
+        and all(is_sortable(sort.measure) for sort in order)
+    )
+
+
+def _whole(selection: Selection, finder: RowFinder) -> Sheet:
+    totals = [finder.total(selection.rows, x) for x in selection.columns if isinstance(x, Aggregate)]
+    proof = tuple(part for values in totals for _, proof in values for part in proof)
+    cells = [Cell(_tidy(values[0][0]) if values else None) for values in totals]
+    return Sheet([Line(cells, proof)], 1) if proof else Sheet([], 0)
+
+
+def _tidy(value: Any) -> Any:
+    if not isinstance(value, float) or not math.isfinite(value):
+        return value
+    return int(value) if value.is_integer() and abs(value) < 2**53 else float(f"{value:.{_DIGITS}g}")
+
+
+def _cell(thing: Thing, field: Field) -> Cell:
+    if field.key is None:
+        return Cell(thing.shown, nodes=(thing.node,) if thing.node else ())
+    value = thing.values.get(field.key)
+    return Cell(None if value == "" else value, thing.node)
+
+
+def _lines(selection: Selection, measures: Sequence[Measure], found: Found, finder: RowFinder) -> tuple[list[Line], int]:
+    rows = selection.rows
+    fields = list(dict.fromkeys(x for x in measures if isinstance(x, Field)))
+    # "The best-paid employee and the bonus" speaks of the bonus that made the employee the best paid.
+    tops = [x for x in rows.conditions if isinstance(x, Top) and isinstance(x.measure, Field) and x.measure.path]
+    fields += [x.measure for x in tops if isinstance(x.measure, Field) and x.measure not in fields]
+    listed = {x for x in fields if x.key is None and not selection.distinct and measures.count(x) == 1}
+    joiner = _Joiner(finder, listed, selection.padded)
+    joins = joiner.join([thing for thing, _ in found.values()], fields, 0, [rows.conditions])
+    sums = {x: finder.measure(found, rows.kind, x, rows.conditions) for x in measures if not isinstance(x, Field)}
+    shown = [x for x in selection.columns if x in sums]
+    lines, left_out = [], 0
+    for key, (thing, proof) in sorted(found.items(), key=lambda x: (rank_key(x[1][0].shown), repr(x[0]))):
+        own = {x: values[key][0] if values.get(key) else (None, ()) for x, values in sums.items()}
+        # The graph is not taken to be complete, so a count of nothing is no fact.
+        is_empty = bool(shown) and all(own[x][0] is None or (_is_count(x) and not own[x][0]) for x in shown)
+        if is_empty or not joins[key]:
+            left_out += 1
+            continue
+        more = tuple(part for x in sums for part in own[x][1])
+        for cells, way in _best(joins[key], tops):
+            line = [cells[x] if isinstance(x, Field) else Cell(_tidy(own[x][0]), thing.node) for x in measures]
+            lines.append(Line(line, proof + way + more, thing.node))
+        _check_size(len(lines))
+    return lines, left_out
+
+
+def _is_count(measure: Measure) -> bool:
+    return isinstance(measure, Aggregate) and measure.of is None
+
+
+def _best(joins: list[Joined], tops: Sequence[Top]) -> list[Joined]:
+    for top in tops:
+        assert isinstance(top.measure, Field)
+        ranked = [(rank_key(x[0][top.measure].value), x) for x in joins if x[0][top.measure].value is not None]
+        best = (max if top.highest else min)((rank for rank, _ in ranked), default=None)
+        joins = [joined for rank, joined in ranked if rank == best] or joins
+    return joins
+
+
+def _check_size(lines: int) -> None:
+    if lines > MOST_LINES:
+        raise Doubt(f"That table would have more than {MOST_LINES:,} rows. Ask for a part of it.")
+
+
+class _Joiner:
+    """Pairs the cells of columns that lie along the same path. A `listed` column that is alone there is one cell."""
+
+    def __init__(self, finder: RowFinder, listed: set[Field], padded: bool) -> None:
+        self._finder, self._listed, self._padded = finder, listed, padded
+
+    def join(
+        self, things: Iterable[Thing], fields: Sequence[Field], depth: int, asked: Sequence[Conditions]
+    ) -> dict[Id, list[Joined]]:
+        distinct = {thing.id: thing for thing in things}
+        here = [x for x in fields if len(x.path) == depth]
+        joins: dict[Id, list[Joined]] = {key: [({x: _cell(thing, x) for x in here}, ())] for key, thing in distinct.items()}
+        beyond: dict[Leg, list[Field]] = defaultdict(list)
+        for field in fields:
+            if len(field.path) > depth:
+                beyond[field.path[depth]].append(field)
+        for leg, group in beyond.items():
+            inner = [conditions for each in asked for conditions in narrowing(each, leg)]
+            reached = self._finder.step(distinct.values(), leg, inner)
+            far = self.join((x for ends in reached.values() for x, _ in ends), group, depth + 1, inner)
+            for key in distinct:
+                ways = [(cells, proof + way) for x, proof in reached.get(key, ()) for cells, way in far[x.id]]
+                if not depth:
+                    ways = self._gathered(ways, group)
+                _check_size(len(joins[key]) * len(ways))
+                joins[key] = [(a | b, p + q) for (a, p), (b, q) in itertools.product(joins[key], ways)]
+        return joins
+
+    def _gathered(self, ways: list[Joined], group: Sequence[Field]) -> list[Joined]:
+        if not ways:
+            return [({field: Cell() for field in group}, ())] if self._padded else []
+        if len(group) > 1 or group[0] not in self._listed:
+            return ways
+        nodes = sorted({x for cells, _ in ways for x in cells[group[0]].nodes}, key=lambda x: (x.name.casefold(), x.id))
+        if len(nodes) < 2:
+            return ways[:1] if nodes else ways
+        cell = Cell([node.name for node in nodes], nodes=tuple(nodes))
+        return [({group[0]: cell}, tuple(part for _, proof in ways for part in proof))]
+
+
+def _sort(lines: list[Line], order: Sequence[Sort], width: int, columns: Sequence[Measure]) -> None:
+    """What lacks a value comes last. With no order asked for, counts go from the largest down."""
+    places = [(width + at, sort.descending) for at, sort in enumerate(order)]
+    places = places or [(at, True) for at, column in enumerate(columns) if _is_count(column)][:1]
+    for at, descending in reversed(places):
+        check_order(line.cells[at].value for line in lines)
+        known = [line for line in lines if line.cells[at].value is not None]
+        lacking = [line for line in lines if line.cells[at].value is None]
+        keys = {id(x): rank_key(str(v) if isinstance(v := x.cells[at].value, list) else v) for x in known}
+        lines[:] = sorted(known, key=lambda line: keys[id(line)], reverse=descending) + lacking
+
+
+def _distinct(lines: Iterable[Line]) -> list[Line]:
+    alike: dict[str, list[Line]] = defaultdict(list)
+    for line in lines:
+        alike[repr([cell.value for cell in line.cells])].append(line)
+    return [
+        Line([Cell(x.value, nodes=x.nodes) for x in same[0].cells], tuple(x for line in same[:_MOST_MERGED] for x in line.proof))
+        if same[1:]
+        else same[0]
+        for same in alike.values()
+    ]
