@@ -23,7 +23,9 @@ def answer_table(setting: Setting, question: str, readings: Sequence[Table], lim
     try:
         sheets = [(table, statements, run_table(table, statements, offset + limit)) for table, statements in runs]
     except Doubt as doubt:
-        return Answer(question=question, status="not_understood", text=str(doubt), reading=reader.reading(runs[0][0].of))
+        return Answer(
+            question=question, status="not_understood", text=str(doubt), reading=reader.reading(runs[0][0].of)
+        )
     found = [x for x in sheets if x[2].lines] or sheets[:1]
     if len({sheet.signature() for _, _, sheet in found}) > 1 or len(readings) > _MOST_READINGS:
         return Answer(
@@ -81,7 +83,9 @@ def _lacks_its_subject(selection: Selection) -> bool:
 
 def _evidence(proof: Proof) -> Evidence:
     parts = dict.fromkeys(proof)
-    return Evidence([x for x in parts if isinstance(x, EvidenceNode)], [x for x in parts if isinstance(x, EvidenceEdge)])
+    return Evidence(
+        [x for x in parts if isinstance(x, EvidenceNode)], [x for x in parts if isinstance(x, EvidenceEdge)]
+    )
 
 
 def _items(selection: Selection, line: Line, evidence: Evidence) -> Iterator[Item]:

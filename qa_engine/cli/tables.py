@@ -87,4 +87,6 @@ def _cited(evidence: Evidence) -> str:
     places = [node.source for node in evidence.nodes] + [edge.source for edge in evidence.edges]
     sources = list(dict.fromkeys(filter(None, places)))
     more = f", and {len(sources) - _MOST_SOURCES} more" if len(sources) > _MOST_SOURCES else ""
-    return "  " + click.style(terminal_safe(f"[{', '.join(sources[:_MOST_SOURCES])}{more}]"), dim=True) if sources else ""
+    return (
+        "  " + click.style(terminal_safe(f"[{', '.join(sources[:_MOST_SOURCES])}{more}]"), dim=True) if sources else ""
+    )

@@ -62,6 +62,10 @@ def draft_schema(records: Iterable[Node | Edge], origin: str, hints: Hints | Non
 def _table(path: tuple[str, ...], comment: str, entries: dict[str, Any]) -> str:
     lines = [f"# {comment}", f"[{'.'.join(tomlkit.key(part).as_string() for part in path)}]"]
     wanted = {key: value for key, value in entries.items() if value or key == "implied"}
+    for key, value in wanted.items():
+        if isinstance(value, dict):
+            wanted[key] = tomlkit.inline_table()
+            wanted[key].update(value)
     return "\n".join(lines) + "\n" + tomlkit.dumps(wanted)
 
 
@@ -134,7 +138,9 @@ class _Drafter:
         # An Editor is a person if every one of them is also labelled Person.
         kinds = [label, *(other for other, count in found.companions.items() if count == found.count)]
         keys = {" ".join(words.spelt_out(key)[-2:]) for key in found.properties}
-        return any(_head_noun(kind) in words.word_list().people.split() for kind in kinds) or bool(keys & _PERSONAL_KEYS)
+        return any(_head_noun(kind) in words.word_list().people.split() for kind in kinds) or bool(
+            keys & _PERSONAL_KEYS
+        )
 
     def _is_animate(self, label: str) -> bool:
         return self._is_person(label) or _head_noun(label) in words.word_list().organisations.split()

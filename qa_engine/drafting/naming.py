@@ -40,7 +40,7 @@ def _rank(spelt: list[str], noun: str, found: PropertySurvey) -> int | None:
         return None
     if rest in _USUAL:
         return _USUAL.index(rest)
-    if spelt and not rest and words.singular(spelt[-1]) == own[-1]:
+    if spelt and not rest and found.variety > 0.9 and words.singular(spelt[-1]) == own[-1]:
         return len(_USUAL)  # the column City of the table City
     # A manager's name is not the shop's, but an official name is.
     others = words.word_list().people.split() + words.word_list().organisations.split()

@@ -21,6 +21,7 @@ class PropertySurvey:
     count: int = 0
     kinds: set[str] = field(default_factory=set)
     values: dict[Any, None] = field(default_factory=dict)  # distinct, in the file's order
+    sampled: int = 0  # how many values it took to find those
     words: int = 0
 
     def add(self, value: Any) -> None:
@@ -30,11 +31,12 @@ class PropertySurvey:
             self.words += len(value.split())
         if len(self.values) < MOST_DISTINCT and not isinstance(value, list | dict):
             self.values[value] = None
+            self.sampled += 1
 
     @property
     def variety(self) -> float:
         """The share of its values that differ."""
-        return len(self.values) / min(self.count, MOST_DISTINCT)
+        return len(self.values) / max(self.sampled, 1)
 
 
 @dataclass

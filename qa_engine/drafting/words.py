@@ -159,7 +159,7 @@ def _is_common(word: str) -> bool:
 def _apart(word: str, owner: str) -> list[str]:
     """The two words that were run together in one that no dictionary has."""
     short = word_list().abbreviations
-    if word in _dictionary() or word in short or not word.isalpha():
+    if word in _dictionary() or word in short or word in word_list().scales or not word.isalpha():
         return [word]
     for cut in range(len(word) - 2, 0, -1):
         first, second = word[:cut], word[cut:]

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 
 from qa_engine.answer import EvidenceNode
+from qa_engine.budget import checkpoint
 from qa_engine.forms.table import Aggregate, Field, Kind, Leg, Measure, Selection, Sort, Table, Top, parts
 from qa_engine.query.statements import Statements
 from qa_engine.query.table_rows import Conditions, Doubt, Found, RowFinder, check_order, narrowing, rank_key
@@ -102,7 +103,9 @@ def _cell(thing: Thing, field: Field) -> Cell:
     return Cell(None if value == "" else value, thing.node)
 
 
-def _lines(selection: Selection, measures: Sequence[Measure], found: Found, finder: RowFinder) -> tuple[list[Line], int]:
+def _lines(
+    selection: Selection, measures: Sequence[Measure], found: Found, finder: RowFinder
+) -> tuple[list[Line], int]:
     rows = selection.rows
     fields = list(dict.fromkeys(x for x in measures if isinstance(x, Field)))
     # "The best-paid employee and the bonus" speaks of the bonus that made the employee the best paid.
@@ -143,6 +146,7 @@ def _best(joins: list[Joined], tops: Sequence[Top]) -> list[Joined]:
 
 
 def _check_size(lines: int) -> None:
+    checkpoint()
     if lines > MOST_LINES:
         raise Doubt(f"That table would have more than {MOST_LINES:,} rows. Ask for a part of it.")
 
@@ -158,7 +162,9 @@ class _Joiner:
     ) -> dict[Id, list[Joined]]:
         distinct = {thing.id: thing for thing in things}
         here = [x for x in fields if len(x.path) == depth]
-        joins: dict[Id, list[Joined]] = {key: [({x: _cell(thing, x) for x in here}, ())] for key, thing in distinct.items()}
+        joins: dict[Id, list[Joined]] = {
+            key: [({x: _cell(thing, x) for x in here}, ())] for key, thing in distinct.items()
+        }
         beyond: dict[Leg, list[Field]] = defaultdict(list)
         for field in fields:
             if len(field.path) > depth:
@@ -204,7 +210,10 @@ def _distinct(lines: Iterable[Line]) -> list[Line]:
     for line in lines:
         alike[repr([cell.value for cell in line.cells])].append(line)
     return [
-        Line([Cell(x.value, nodes=x.nodes) for x in same[0].cells], tuple(x for line in same[:_MOST_MERGED] for x in line.proof))
+        Line(
+            [Cell(x.value, nodes=x.nodes) for x in same[0].cells],
+            tuple(x for line in same[:_MOST_MERGED] for x in line.proof),
+        )
         if same[1:]
         else same[0]
         for same in alike.values()

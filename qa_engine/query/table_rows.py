@@ -172,7 +172,11 @@ class RowFinder:
 
     def _sharing(self, kind: Kind, sharing: Sharing) -> dict[Id, Proof]:
         others = self.find(Rows(kind, sharing.others))
-        shared = {x.id: (x, others[key][1] + proof) for key, far in self.reach(others, sharing.path).items() for x, proof in far}  # fmt: skip
+        shared = {
+            x.id: (x, others[key][1] + proof)
+            for key, far in self.reach(others, sharing.path).items()
+            for x, proof in far
+        }
         ways: dict[Id, list[Proof]] = defaultdict(list)
         for key, back in self.reach(shared, reversed_path(sharing.path)).items():
             for thing, proof in back:
@@ -264,7 +268,9 @@ class RowFinder:
         found = self.find(rows)
         reached = self.reach(found, total.path, rows.conditions)
         together = {x.id: (x, found[key][1] + proof) for key in sorted(reached, key=repr) for x, proof in reached[key]}
-        return self._combined({_ALL: list(together.values())}, end_of(total.path, rows.kind), total, rows.conditions)[_ALL]
+        return self._combined({_ALL: list(together.values())}, end_of(total.path, rows.kind), total, rows.conditions)[
+            _ALL
+        ]
 
     def _is_for_the_database(self, total: Aggregate, tests: Conditions) -> bool:
         return all(map(is_inline, tests)) and (total.of is None or is_sortable(total.of))

@@ -156,7 +156,11 @@ class Fetcher:
         assert step
         anchor, kind = self.statements.anchor([str(thing.id) for thing in things]), identifier(step.type)
         if leg.end.edge:
-            pattern = f"(n0)-[n:{kind}]->(b) WITH n0 AS a, n, b" if step.forward else f"(a)-[n:{kind}]->(n0) WITH a, n, n0 AS b"  # fmt: skip
+            pattern = (
+                f"(n0)-[n:{kind}]->(b) WITH n0 AS a, n, b"
+                if step.forward
+                else f"(a)-[n:{kind}]->(n0) WITH a, n, n0 AS b"
+            )
             rows = self.statements.read(f"{anchor} MATCH {pattern} RETURN {self._columns(leg.end)}")
             for edge in sorted((self._thing(leg.end, row) for row in rows), key=lambda x: x.id):
                 reached[str(edge.id[0 if step.forward else 2])].append((edge, edge.proof))
@@ -170,7 +174,9 @@ class Fetcher:
         for near, outgoing, source, inferred, *columns in sorted(rows, key=lambda row: (row[0], row[4], row[1])):
             far = self._thing(leg.end, columns)
             start, end = (near, columns[0]) if outgoing else (columns[0], near)
-            reached[near].append((far, (EvidenceEdge(start, step.type, end, as_text(source), as_text(inferred)), *far.proof)))
+            reached[near].append(
+                (far, (EvidenceEdge(start, step.type, end, as_text(source), as_text(inferred)), *far.proof))
+            )
 
     def _columns(self, kind: Kind, with_values: bool = True) -> str:
         own = f"{_node_columns('a')}, {_node_columns('b')}, n.source, n.inferred" if kind.edge else _node_columns("n")
@@ -209,7 +215,11 @@ class Fetcher:
             text = f"{value} <> ''"
         elif test.operator in ("=", "!="):
             wanted = parameter("v", test.bound)
-            text = f"size([x IN [] + {value} WHERE x IN {wanted}]) > 0" if test.measure.type not in _ORDERED_TYPES else f"{value} IN {wanted}"  # fmt: skip
+            text = (
+                f"size([x IN [] + {value} WHERE x IN {wanted}]) > 0"
+                if test.measure.type not in _ORDERED_TYPES
+                else f"{value} IN {wanted}"
+            )
             text = text if test.operator == "=" else f"{value} <> '' AND NOT {text}"
         elif test.operator in _WORD_TESTS:
             sign = _WORD_TESTS[test.operator]

@@ -1,6 +1,5 @@
 """Reads a schema file into the model. Every fault is reported with its key."""
 
-import codecs
 import difflib
 import tomllib
 from contextlib import suppress
@@ -14,6 +13,7 @@ from qa_engine.errors import InputError
 from qa_engine.grammar_files import grammar_file
 from qa_engine.schema.checks import SchemaFault, check_schema
 from qa_engine.schema.model import Filter, Label, Property, Relationship, Schema, Size, Table, Words
+from qa_engine.text import decode
 
 BUILT_IN = "company"
 MEMORY_FILES = ("memory.toml", "lessons.toml")
@@ -43,13 +43,10 @@ def read_schema(path: Path | str) -> Schema:
         raise InputError(f"{path}: cannot read the schema: {error.strerror}") from error
     if len(data) > LARGEST_FILE:
         raise InputError(f"{path}: a schema may have {LARGEST_FILE:,} bytes at most")
-    try:
-        text = data.decode("utf-16" if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(f"{path}: byte {error.start} is not UTF-8; save the schema as UTF-8") from error
+    text = decode(data, str(path)).text if data else ""
     if not text.strip():
         raise InputError(f"{path}: the schema is empty")
-    return parse_schema(text.replace("\r\n", "\n").replace("\r", "\n"), str(path))
+    return parse_schema(text, str(path))
 
 
 @lru_cache(maxsize=64)

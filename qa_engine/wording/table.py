@@ -122,7 +122,11 @@ class TableReader:
     def _conditions(self, kind: Kind, conditions: Sequence[Condition]) -> str:
         ordered = sorted(conditions, key=lambda x: (isinstance(x, Top), isinstance(x, Related | Unless)))
         texts = [self._condition(kind, x) for x in ordered]
-        return " and ".join(f"({x})" if " that " in x or " whose " in x else x for x in texts) if texts[1:] else "".join(texts)
+        return (
+            " and ".join(f"({x})" if " that " in x or " whose " in x else x for x in texts)
+            if texts[1:]
+            else "".join(texts)
+        )
 
     def _condition(self, kind: Kind, condition: Condition) -> str:
         match condition:
@@ -137,7 +141,9 @@ class TableReader:
             case Either():
                 return " or ".join(self._conditions(kind, choice) for choice in condition.choices)
             case Sharing():
-                return f"that share their {self._far(condition.path, False)} with the {self.rows(kind, condition.others)}"
+                return (
+                    f"that share their {self._far(condition.path, False)} with the {self.rows(kind, condition.others)}"
+                )
             case Top():
                 ends = ("earliest", "latest") if type_of(condition.measure) == "date" else ("lowest", "highest")
                 number = f"{condition.count} " * (condition.count > 1)

@@ -52,9 +52,10 @@ def _targets(table: SourceTable, column: str, tables: Sequence[SourceTable]) -> 
     for other in tables:
         for key in other.columns:
             is_candidate = other.key == (key,) or _spelt(key, other) in (["name"], [*_spelt(other.name), "name"])
-            if is_candidate and len(other.distinct[key]) == len(other.rows) and (other, key) != (table, column):
-                if _share(table, column, other, key) >= _LEAST_SHARE:
-                    yield other, key
+            if not is_candidate or (other is table and key == column):
+                continue
+            if len(other.distinct[key]) == len(other.rows) and _share(table, column, other, key) >= _LEAST_SHARE:
+                yield other, key
 
 
 def _named(table: SourceTable, column: str, tables: Sequence[SourceTable]) -> Reference | None:

@@ -132,7 +132,9 @@ class Mapper:
         lender = None if naming else self._lender(table)
         for place, row in enumerate(table.rows):
             name = {} if naming else {"name": self._made_name(table, place, lender)}
-            self._mapped.nodes.append(Node(self._ids[table.name][place], (label,), self._cited(table, place) | name | row))
+            self._mapped.nodes.append(
+                Node(self._ids[table.name][place], (label,), self._cited(table, place) | name | row)
+            )
 
     def _is_identifier(self, table: SourceTable, column: str) -> bool:
         """A year or a month may be part of a key, and is a fact all the same."""
@@ -163,7 +165,7 @@ class Mapper:
         # One type may start at several labels, but it ends at one, and no label has it twice.
         twice = any(x is not reference and x.table == reference.table and role == noun for x in table.references)
         if self._targets.get(kind, reference.table) != reference.table or twice or is_own:
-            kind = f"{self._labels[table.name].upper()}_{kind}"
+            kind = "_".join([*words.split_identifier(self._labels[table.name]), kind]).upper()
         if kind not in self._targets or twice:
             kind = _unused(kind, self._mapped.words)
         self._targets[kind] = reference.table

@@ -6,12 +6,13 @@ from typing import Any
 
 from qa_engine.errors import InputError
 from qa_engine.importers.claims import Findings, Options
-from qa_engine.importers.sheets import Sheet, read_sheets
+from qa_engine.importers.files import stays_inside
+from qa_engine.importers.sheets import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, Sheet, read_sheets
 from qa_engine.importers.sources.tables.cells import typed_column
 from qa_engine.importers.sources.tables.model import SourceTable
 from qa_engine.importers.sources.tables.sqlite import MOST_ROWS, too_many_rows
 
-SUFFIXES = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = TEXT_SUFFIXES + WORKBOOK_SUFFIXES
 _MOST_ROWS_ABOVE_HEADER = 30
 _TOTALS = ("total", "totals", "grand total", "subtotal", "sum")
 
@@ -22,12 +23,16 @@ def read_tables(path: Path, options: Options, findings: Findings) -> list[Source
     tables: list[SourceTable] = []
     for file in _files(path, findings):
         for sheet in read_sheets(file, options.inputs):
-            if sheet.rows:
+            if sheet.is_hidden:
+                findings.skip("hidden sheets", sheet.shown)
+            elif sheet.rows:
                 tables.append(_table(sheet, options, findings))
             else:
                 findings.skip("empty tables", sheet.shown)
             if sum(len(table.rows) for table in tables) > MOST_ROWS:
                 raise too_many_rows(path.name)
+    for shown, encoding in options.inputs.code_pages.items():
+        findings.notes.append(f"{shown} was read as {encoding}. If its letters look wrong, give --encoding.")
     return tables
 
 
@@ -39,7 +44,9 @@ def _files(path: Path, findings: Findings) -> list[Path]:
     files = []
     # Office keeps a lock file, "~$name.xlsx", beside a workbook that is open.
     for file in sorted(x for x in path.iterdir() if not x.name.startswith((".", "~$"))):
-        if file.is_file() and file.suffix.lower() in SUFFIXES:
+        if not stays_inside(path, file):
+            findings.skip("links that lead out of the folder", file.name)
+        elif file.is_file() and file.suffix.lower() in SUFFIXES:
             files.append(file)
         else:
             findings.skip("what is not a CSV file or a workbook", file.name)

@@ -1,0 +1,151 @@
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from qa_engine.errors import InputError
+from qa_engine.graph.loading import load_records
+from qa_engine.graph.records import Edge, Node
+from qa_engine.importers.claims import Options
+from qa_engine.importers.sources.tables.cells import stored_column, typed_column
+from qa_engine.importers.sources.tables.syncing import import_tables, remove_tables
+from qa_engine.schema import parse_schema
+
+
+@pytest.fixture
+def run(database, tenant_name):
+    return lambda path, dry_run=False, **options: import_tables(
+        database, path, tenant_name, dry_run, Options(**options)
+    )
+
+
+@pytest.fixture
+def held(database, tenant_name):
+    def read():
+        tenant = database.tenant(tenant_name)
+        records = {x.id if isinstance(x, Node) else x.key: x.properties for x in tenant.records()}
+        return records, tenant.info().schema
+
+    return read
+
+
+def change(path, script):
+    with closing(sqlite3.connect(path)) as database:
+        database.executescript(script)
+
+
+def folder(tmp_path, **files):
+    (tmp_path / "tables").mkdir(exist_ok=True)
+    for name, text in files.items():
+        (tmp_path / "tables" / f"{name}.csv").write_text(text)
+    return tmp_path / "tables"
+
+
+def test_rows_keys_and_link_tables_become_a_graph(run, held, club_file):
+    report = run(club_file)
+    records, schema = held()
+    assert report.added.nodes == {"Boat": 5, "Harbour": 4, "Repair": 3, "Sailor": 6}
+    assert report.added.edges == {"CREW": 6, "HAS_HARBOUR": 5, "HAS_BOAT": 3, "SAILOR_HAS_MENTOR": 3}
+    assert (records["boat:2"]["Price ($)"], records["boat:2"]["source"]) == (85000, "club.db/boats:2")
+    assert records["harbour:3"]["Num_of_Berths"] == 9
+    assert records["sailor:102", "CREW", "boat:1"]["role"] == "deckhand"
+    assert "inferred" in records["repair:3", "HAS_BOAT", "boat:3"]
+    assert "inferred" not in records["boat:3", "HAS_HARBOUR", "harbour:2"]
+    assert schema.labels["Sailor"].name_parts == ("Fname", "LName")
+    assert schema.labels["Harbour"].name_property == "harbour_name"
+    assert schema.labels["Harbour"].properties["Num_of_Berths"].nouns[0] == "number of berths"
+    assert schema.labels["Boat"].properties["weight_kg"].high == ("heavy",)
+    assert schema.labels["Sailor"].properties["Age"].high == ("old",)
+    assert schema.relationships["CREW"].properties["fee"].type == "number"
+
+
+@pytest.mark.parametrize("mode", ["delete", "wal"])
+def test_the_source_is_left_as_it_was(run, club_file, mode):
+    change(club_file, f"PRAGMA journal_mode = {mode}")
+    before = club_file.read_bytes()
+    run(club_file, dry_run=True)
+    assert (club_file.read_bytes(), list(club_file.parent.iterdir())) == (before, [club_file])
+
+
+def test_a_sync_keeps_the_users_schema_and_memories(run, held, club_file, database, tenant_name):
+    run(club_file)
+    assert not run(club_file).changed
+    edited = held()[1].source.replace('nouns = ["boat"]', 'nouns = ["boat", "yacht"]  # ours')
+    note = [Node("m", ("Memory",), {"name": "Petrel leaks"}), Edge("m", "ABOUT", "boat:1")]
+    load_records(database, note, tenant=tenant_name, schema=parse_schema(edited))
+    change(club_file, "DELETE FROM boats WHERE id = 4; ALTER TABLE boats ADD sails INT DEFAULT 2")
+    report = run(club_file)
+    records, schema = held()
+    assert (report.removed.nodes, report.updated.nodes) == ({"Boat": 1}, {"Boat": 4})
+    assert '"yacht"]  # ours' in schema.source and schema.labels["Boat"].properties["sails"].type == "number"
+    assert "boat:4" not in records and ("m", "ABOUT", "boat:1") in records
+    remove_tables(database, database.tenant(tenant_name), report.sources[0], False)
+    assert list(held()[0]) == ["m"]
+
+
+def test_keys_are_found_in_csv_files(run, held, tmp_path):
+    path = folder(
+        tmp_path,
+        Authors="id,name\n1,Vell\n2,Orr\n",
+        Books='Stock list\ncode;title;author_id;price;shelf\nB1;Salt;1;"1.200,50";1\nB2;Tarn;2;9,5;2\nTotal;;;1210;\n',
+        Cites="book_code,cited_code\nB1,B2\nB1,B2\n",
+    )
+    report = run(path)
+    records, _ = held()
+    assert report.added.nodes == {"Author": 2, "Book": 2, "Cite": 2}
+    assert report.added.edges == {"HAS_AUTHOR": 2, "HAS_BOOK": 2}
+    assert (records["book:B1"]["price"], records["book:B1"]["source"]) == (1200.5, "Books.csv:3")
+    assert [x.reason for x in report.skipped] == ["lines above a header", "rows of totals"]
+
+
+def test_a_table_that_adds_to_another_takes_its_names(run, held, tmp_path):
+    run(folder(tmp_path, person="person_id,name\n1,Vell\n2,Orr\n", golfer="golfer_id,person_id,wins\n1,2,7\n"))
+    assert held()[0]["golfer:1"]["name"] == "Orr"
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["1,200.50", "$3", "n/a", ""], [1200.5, 3, None, None]),
+        (["12,5", "1.000"], [12.5, 1000]),
+        (["007", "12"], ["007", "12"]),
+        (["4560596484842123", "1"], ["4560596484842123", "1"]),
+        (["$3", "€4"], ["$3", "€4"]),
+        (["31/01/2024", "01/02/2024"], ["2024-01-31", "2024-02-01"]),
+        (["TRUE", "false"], [True, False]),
+        (["NA", "none"], ["NA", "none"]),
+    ],
+)
+def test_a_column_gets_one_type(cells, values):
+    assert typed_column(cells, "here", None) == values
+
+
+def test_a_database_keeps_its_text():
+    assert stored_column(["1,200", "3"]) == ["1,200", "3"]
+
+
+@pytest.mark.parametrize(
+    ("files", "message"),
+    [
+        ({"a": "day\n01/02/2024\n03/04/2024\n"}, "--date-order"),
+        ({"a": "x,y\n1,2\n3,4\n5,6,7\n"}, "a.csv, line 4"),
+        ({"a": "x,y\n"}, "no table with a row"),
+    ],
+)
+def test_bad_tables_are_refused_and_nothing_is_written(run, database, tenant_name, tmp_path, files, message):
+    with pytest.raises(InputError, match=message):
+        run(folder(tmp_path, **files))
+    assert tenant_name not in database.tenant_names()
+
+
+def test_a_damaged_database_is_named(run, club_file):
+    club_file.write_bytes(club_file.read_bytes()[:5000])
+    with pytest.raises(InputError, match=r"club\.db cannot be read"):
+        run(club_file)
+
+
+def test_a_companys_graph_is_not_replaced(run, held, database, tenant_name, club_file):
+    load_records(database, [Node("p", ("Person",), {"name": "Ada"})], tenant=tenant_name)
+    with pytest.raises(InputError, match="--tenant"):
+        run(club_file)
+    assert list(held()[0]) == ["p"]
