@@ -1,4 +1,7 @@
-"""Which CODEOWNERS rules decide a path. A rule is stored as a Project with a `pattern`, and its owners OWN it."""
+"""Which ownership rules decide a path, tracked or not. Its owners OWN a rule.
+
+A rule is a Rule node, or a Project with a `pattern` in a tenant that was imported before there were Rule nodes.
+"""
 
 from __future__ import annotations
 
@@ -17,10 +20,15 @@ _ANY_FILE = "\0"
 _ANY_FOLDERS = "**"
 
 # One row however many rules there are, as a server may cap rows.
-_RULES = """MATCH (n:Project) WHERE n.pattern IS NOT NULL AND n.repository IS NOT NULL
-RETURN collect([n.repository, n._id, n.pattern, n.line, coalesce(n.section, ''), n.dialect = 'gitlab'])"""
-_REPOSITORIES = """MATCH (n:Project) WHERE n.top_level IS NOT NULL AND n.repository IN $repositories
-RETURN n.repository, n.top_level"""
+_RULE_COLUMNS = """coalesce(n.scope, n.repository), n.dialect, n.governs, n._id, n.pattern, n.line,
+coalesce(n.section, ''), n.dialect = 'gitlab'"""
+_RULES = " UNION ALL ".join(
+    f"MATCH (n:{label}) WHERE n.pattern IS NOT NULL AND n.repository IS NOT NULL "
+    f"RETURN collect([{_RULE_COLUMNS}]) AS rules"
+    for label in ("Rule", "Project")
+)
+_REPOSITORIES = """MATCH (n:Project) WHERE n.top_level IS NOT NULL AND coalesce(n.scope, n.repository) IN $repositories
+RETURN coalesce(n.scope, n.repository), n.top_level"""
 
 
 class Rule(NamedTuple):
@@ -32,18 +40,28 @@ class Rule(NamedTuple):
 
 
 def owning_rules(tenant: Tenant, path: str) -> list[str]:
-    """The ids of the rules that decide a file or folder: the last that matches, or for GitLab one a section."""
-    by_repository: dict[str, list[Rule]] = defaultdict(list)
-    for repository, *rule in tenant.read(_RULES)[0][0]:
-        by_repository[repository].append(Rule(*rule))
+    """The ids of the rules that decide a file or folder.
+
+    That is the last CODEOWNERS rule that matches, for GitLab one a section, or else the nearest OWNERS file.
+    """
+    codeowners: dict[str, list[Rule]] = defaultdict(list)
+    owners_files: dict[str, dict[str, str]] = defaultdict(dict)
+    for repository, dialect, governs, *rule in (row for [rows] in tenant.read(_RULES) for row in rows):
+        if dialect != "owners":
+            codeowners[repository].append(Rule(*rule))
+        elif governs is not None:
+            owners_files[repository][governs] = rule[0]
     parts = [part for part in path.replace("\\", "/").split("/") if part not in ("", ".")]
-    if not by_repository or not parts or ".." in parts:
+    repositories = sorted({*codeowners, *owners_files})
+    if not repositories or not parts or ".." in parts:
         return []
     found: list[str] = []
-    for repository, inner in _repositories_meant(tenant, sorted(by_repository), parts).items():
-        rules = sorted(by_repository[repository], key=lambda rule: rule.line)
+    for repository, inner in _repositories_meant(tenant, repositories, parts).items():
+        rules = sorted(codeowners[repository], key=lambda rule: rule.line)
         is_folder = path.endswith("/") or any(_names_as_folder(rule.pattern, inner) for rule in rules)
-        found += [rule.id for rule in deciding_rules(rules, inner, is_folder=is_folder)]
+        above = [folder for folder in owners_files[repository] if ("/".join(inner) + "/").startswith(folder)]
+        nearest = [owners_files[repository][max(above, key=len)]] if above else []
+        found += [rule.id for rule in deciding_rules(rules, inner, is_folder=is_folder)] or nearest
     return found
 
 

@@ -1,41 +1,61 @@
-"""The user's alias file: one person a line, as their name and then all else that they go by."""
+"""The user's alias file: one person a line, as their name and then all else that they go by.
+
+No join on weaker evidence crosses two lines, and an address or a handle that is alone on its line takes part in none.
+"""
 
 import re
 from pathlib import Path
 
 from qa_engine.errors import InputError
-from qa_engine.importers.claims import CHOSEN_BY_USER, Findings, exact_name
-from qa_engine.importers.files import LARGEST_PAGE, place_name, read_text
-from qa_engine.importers.people import add_person, is_address
+from qa_engine.importers.claims import CHOSEN_BY_USER, Claim, Findings, exact_name
+from qa_engine.importers.files import LARGEST_PAGE, place_name
+from qa_engine.importers.inputs import Inputs
+from qa_engine.importers.people import ALIAS_LINE, APART, add_person, identity_keys, is_address
 from qa_engine.importers.tables import plain_rows
 
 
-def read_aliases(path: Path) -> Findings:
+def read_aliases(path: Path, inputs: Inputs | None = None) -> Findings:
     findings = Findings(f"aliases:{place_name(path)}")
-    text = re.sub(r"(?m)^[ \t]*#.*", "", read_text(path, path.name, LARGEST_PAGE))
-    lines_by_key: dict[str, int] = {}
+    text = re.sub(r"(?m)^[ \t]*#.*", "", (inputs or Inputs()).read(path, path.name, LARGEST_PAGE))
+    people: dict[int, Claim] = {}
+    implied: dict[int, set[str]] = {}  # the handles that a line has only through a no-reply address
     for line, cells in plain_rows(text, path.name):
         place = f"{path.name}:{line}"
         marks = [mark.strip() for cell in cells for mark in re.split("[<>]", cell) if mark.strip()]
-        if len(marks) < 2 or exact_name(marks[0]) in ("name", "fullname", "person"):
+        is_alone = len(marks) == 1 and "@" in marks[0]
+        if (len(marks) < 2 and not is_alone) or exact_name(marks[0]) in ("name", "fullname", "person"):
             findings.skip("lines of the alias file that join nothing", place)
             continue
         addresses = [mark for mark in marks if is_address(mark)]
         names = [mark for mark in marks if "@" not in mark]
         words = [mark for mark in names[1:] if " " not in mark]  # a handle, an account's id or a short name
-        person = add_person(
+        handles = [*(mark for mark in marks if mark.startswith("@")), *words]
+        people[line] = person = add_person(
             findings,
             place,
             name=next(iter(names), ""),
             addresses=addresses,
-            handles=[*(mark for mark in marks if mark.startswith("@")), *words],
-            account=f"alias:{findings.name} {line}",
+            handles=handles,
+            account=f"{ALIAS_LINE}{findings.name} {line}",
             rank=CHOSEN_BY_USER,
         )
         person.keys += [key for word in words for key in (f"jira:{word.lower()}", f"slack:{word}")]
         person.also_called = [exact_name(name) for name in names]
+        implied[line] = {key for key in identity_keys(addresses) if key.startswith("handle:")}
+        implied[line] -= set(identity_keys(handles=handles))
+        if is_alone:
+            person.keys = [*(key for key in person.keys if key not in implied[line]), f"{APART}{findings.name} {line}"]
+    _check_keys(people, implied, path.name)
+    return findings
+
+
+def _check_keys(people: dict[int, Claim], implied: dict[int, set[str]], shown: str) -> None:
+    """A handle that one line spells out is not also that of another line's no-reply address."""
+    spelt = {key for line, person in people.items() for key in person.keys if key not in implied[line]}
+    lines_by_key: dict[str, int] = {}
+    for line, person in people.items():
+        person.keys = [key for key in person.keys if key not in implied[line] or key not in spelt]
         for key in person.keys:
             if lines_by_key.setdefault(key, line) != line:
                 mark = key.partition(":")[2]
-                raise InputError(f"{path.name}, line {line}: {mark} is already on line {lines_by_key[key]}.")
-    return findings
+                raise InputError(f"{shown}, line {line}: {mark} is already on line {lines_by_key[key]}.")

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from qa_engine.errors import InputError
 from qa_engine.importers.claims import PART_MARK, Claim, Findings, Options, exact_name
-from qa_engine.importers.files import LARGEST_PAGE, check_size, decode, is_foreign, peek, place_name, stays_inside, walk
+from qa_engine.importers.files import LARGEST_PAGE, check_size, is_foreign, place_name, stays_inside, walk
 from qa_engine.importers.history.git_process import Blobs, run_git
 
 UNSEEN_FILES = "files whose content this clone lacks (what they gave before is kept)"
@@ -40,6 +40,7 @@ class Checkout:
         self.remote = f"{found[1]}/{found[2].rstrip('/').removesuffix('.git')}" if found else ""
         self.name = self.remote.rpartition("/")[2] or self.root.name or "root"
         self.scope = (options.source or self.remote or place_name(self.root)).lower()
+        self._inputs = options.inputs
         self._store = Blobs(self.root)
 
     def findings(self, kind: str) -> Findings:
@@ -56,8 +57,17 @@ class Checkout:
         """The repository's page, where the form of its addresses is known."""
         return f"https://{self.remote}" if re.match(r"git(?:hub|lab)\.", self.remote) else None
 
-    def url(self, file: str) -> str | None:
-        return self.forge and f"{self.forge}/blob/HEAD/{quote(file, errors='replace')}"
+    def url(self, file: str, revision: str = "HEAD") -> str | None:
+        within = f"blob/{revision}/{file}" if file else f"tree/{revision}"
+        return self.forge and f"{self.forge}/{quote(within, errors='replace')}"
+
+    @cached_property
+    def is_partial(self) -> bool:
+        """Whether the clone was made with a filter, and so may lack blobs or trees."""
+        settings = dict(entry.partition("\n")[::2] for entry in self.git("config", "-z", "--list"))
+        return "extensions.partialclone" in settings or any(
+            name.endswith(".promisor") and value != "false" for name, value in settings.items()
+        )
 
     @cached_property
     def head(self) -> str:
@@ -117,12 +127,13 @@ class Checkout:
     def read(self, file: str) -> str:
         """The file as it is in the work tree, or failing that at HEAD."""
         data = self._disk_bytes(file, LARGEST_PAGE) if self._is_on_disk(file) else self.content(file)
-        return decode(data, self.place(file))
+        self._inputs.use([self.root / file])
+        return self._inputs.decode(data, self.place(file))
 
     def peek(self, file: str) -> str:
         """The start of what `read` gives, for telling a file's kind. Never fails."""
         if self._is_on_disk(file):
-            return peek(self.root / file)
+            return self._inputs.peek(self.root / file)
         return (self._stored_bytes(file, _PEEKED_BYTES) or b"").decode(errors="replace")
 
     def content(self, file: str, largest: int = LARGEST_PAGE) -> bytes:
@@ -145,7 +156,7 @@ class Checkout:
                     findings.skip(UNSEEN_FILES, self.place(file))
             elif file in self.blobs or (file not in self.tree and self.can_read(file, findings)):
                 try:
-                    yield file, decode(self.content(file, largest), self.place(file))
+                    yield file, self._inputs.decode(self.content(file, largest), self.place(file))
                 except InputError as error:
                     if findings:
                         findings.skip("files that cannot be read as text", str(error))

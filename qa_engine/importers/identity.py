@@ -1,4 +1,8 @@
-"""Decides which claims are about the same thing. Nothing here is fuzzy: look-alikes are only reported."""
+"""Decides which claims are about the same thing. Nothing here is fuzzy: look-alikes are only reported.
+
+Within a repository, people are also joined on three kinds of weaker evidence: a no-reply address, a full name, and a
+handle that starts an address. Each such join is recorded, and gives way to the user's alias file.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Sequence
@@ -6,8 +10,12 @@ from collections.abc import Callable, Iterable, Sequence
 import msgspec
 
 from qa_engine.graph.records import Node
-from qa_engine.importers.claims import CHOSEN_BY_USER, REFERRED_TO, Claim, exact_name
+from qa_engine.importers.claims import REFERRED_TO, Claim, exact_name
+from qa_engine.importers.people import ALIAS_LINE, APART, FULL_NAME, LOGIN, NO_REPLY, is_full_name, login_of
 from qa_engine.naming import words_of
+
+_SHOWN_KEYS = ("email:", "handle:")
+_ACCOUNT = "their no-reply addresses hold the same account number"
 
 
 class _Groups:
@@ -17,6 +25,8 @@ class _Groups:
         self.claims = claims
         self._parents = list(range(len(claims)))
         self._keys = [set(claim.keys) for claim in claims]
+        self._members = [[claim] for claim in claims]
+        self.joins: list[str] = []  # those on weaker evidence, in words
 
     def root(self, at: int) -> int:
         while self._parents[at] != at:
@@ -32,6 +42,27 @@ class _Groups:
         for root in roots[1:]:
             self._parents[root] = roots[0]
             self._keys[roots[0]] |= self._keys[root]
+            self._members[roots[0]] += self._members[root]
+
+    def has_key(self, at: int, start: str) -> bool:
+        return any(key.startswith(start) for key in self.keys(at))
+
+    def spellings(self, at: int) -> set[str]:
+        properties = [claim.properties for claim in self._members[self.root(at)]]
+        return {str(name) for each in properties for name in (each["name"], *each.get("aliases", ()))}
+
+    def join_on_evidence(self, positions: Iterable[int], evidence: str) -> None:
+        """Leaves out those whom the user has said to be different people, by an alias file or by loading them."""
+        apart = {self.root(at): at for at in sorted(positions, reverse=True) if not self.has_key(at, APART)}
+        stated = [[root for root in apart if self.has_key(root, start)] for start in (ALIAS_LINE, "node:")]
+        joined = sorted(at for root, at in apart.items() if not any(root in each and len(each) > 1 for each in stated))
+        self.note(joined, evidence)
+        self.join(joined)
+
+    def note(self, positions: Iterable[int], evidence: str) -> None:
+        described = {self.root(at): _described(self.claims[at]) for at in positions}
+        if len(described) > 1:
+            self.joins.append(f"{' and '.join(sorted(described.values()))}: {evidence}")
 
     def sharing(self, marks: Callable[[Claim], Iterable[str]]) -> list[tuple[str, list[int]]]:
         holders: dict[tuple[str, str], list[int]] = defaultdict(list)
@@ -42,25 +73,43 @@ class _Groups:
 
 
 def group_claims(stated: Sequence[Claim]) -> list[list[Claim]]:
-    claims = _with_labels_settled(stated)
+    groups = _grouped(_with_labels_settled(stated))
+    found: dict[int, list[Claim]] = defaultdict(list)
+    for at, claim in enumerate(groups.claims):
+        found[groups.root(at)].append(claim)
+    return list(found.values())
+
+
+def joins_within(group: Sequence[Claim]) -> list[str]:
+    """The joins on weaker evidence that made these claims one person, in words."""
+    if len(group) < 2 or group[0].label != "Person":
+        return []
+    return _grouped(sorted(group, key=lambda claim: (claim.ref, claim.origin))).joins
+
+
+def _grouped(claims: Sequence[Claim]) -> _Groups:
     groups = _Groups(claims)
     shared = groups.sharing(lambda claim: claim.keys)
     for key, holders in shared:
         if not key.startswith("handle:"):
+            if key.startswith(NO_REPLY):
+                groups.note({claims[at].ref: at for at in holders if not _is_line(claims[at])}.values(), _ACCOUNT)
             groups.join(holders)
     for key, holders in shared:
         if key.startswith("handle:"):
-            _join_by_handle(groups, holders)
+            _join_by_handle(groups, key, holders)
     _join_by_alias(groups)
-    for _, holders in groups.sharing(lambda claim: claim.names):
+    named = groups.sharing(lambda claim: claim.names)
+    for start, join in ((FULL_NAME, _join_by_full_name), (LOGIN, _join_by_login)):
+        for mark, holders in named:
+            if mark.startswith(start):
+                join(groups, mark.rpartition(" ")[2], holders)
+    for holders in (holders for mark, holders in named if not mark.startswith((FULL_NAME, LOGIN))):
         roots = {groups.root(at) for at in holders}
         families = Counter(family for root in roots for family in _families(groups, root))
         # Two things of one family, such as a component and an API, can share a name. It then identifies neither.
         groups.join(roots if max(families.values(), default=0) < 2 else [at for at in roots if not groups.keys(at)])
-    found: dict[int, list[Claim]] = defaultdict(list)
-    for at, claim in enumerate(claims):
-        found[groups.root(at)].append(claim)
-    return list(found.values())
+    return groups
 
 
 def _families(groups: _Groups, root: int) -> set[str]:
@@ -70,7 +119,10 @@ def _families(groups: _Groups, root: int) -> set[str]:
 
 
 def _with_labels_settled(claims: Sequence[Claim]) -> list[Claim]:
-    known = {(claim.label, name) for claim in claims if not claim.instead for name in claim.names}
+    stated = {(claim.label, name, claim.ref) for claim in claims if not claim.instead for name in claim.names}
+    offers = Counter((label, name) for label, name, _ in stated)
+    # A library that two packages provide is neither of them.
+    known = {mark for mark, count in offers.items() if count == 1 or mark[0] != "Project"}
     return [
         msgspec.structs.replace(claim, label=claim.instead[0], keys=[], names=[claim.instead[1]], rank=REFERRED_TO)
         if claim.instead and claim.instead in known
@@ -79,7 +131,7 @@ def _with_labels_settled(claims: Sequence[Claim]) -> list[Claim]:
     ]
 
 
-def _join_by_handle(groups: _Groups, holders: list[int]) -> None:
+def _join_by_handle(groups: _Groups, key: str, holders: list[int]) -> None:
     """Two systems can give one handle to two people. Different addresses with different names show it."""
     addressed = {
         groups.root(at): exact_name(groups.claims[at].properties["name"])
@@ -87,8 +139,62 @@ def _join_by_handle(groups: _Groups, holders: list[int]) -> None:
         if groups.claims[at].rank > REFERRED_TO and any(key.startswith("email:") for key in groups.keys(at))
     }
     is_contested = len(set(addressed.values())) > 1
-    chosen = [at for at in holders if groups.claims[at].rank == CHOSEN_BY_USER]
-    groups.join([*chosen, *(at for at in holders if not (is_contested and groups.root(at) in addressed))])
+    chosen = [at for at in holders if _is_line(groups.claims[at])]
+    joined = [*chosen, *(at for at in holders if not (is_contested and groups.root(at) in addressed))]
+    hidden = [at for at in joined if any(each.startswith(NO_REPLY) for each in groups.claims[at].keys)]
+    # The alias file may give a no-reply address to one person, and its handle to another or to nobody.
+    lines = {groups.root(at) for at in chosen}
+    for at in hidden:
+        is_elsewhere = groups.has_key(at, ALIAS_LINE) and groups.root(at) not in lines
+        if is_elsewhere and (lines or groups.has_key(at, APART)):
+            joined.remove(at)
+    if hidden and not chosen:
+        groups.note(joined, f"a no-reply address holds the handle {key.partition(':')[2]}")
+    groups.join(joined)
+
+
+def _join_by_full_name(groups: _Groups, name: str, holders: list[int]) -> None:
+    spellings = {each for at in holders for each in groups.spellings(at) if exact_name(each) == name}
+    # "adaobi" is the same name as "Ada Obi", but two people may both sign "christopher".
+    if any(not (each.isalpha() and each.islower()) for each in spellings):
+        groups.join_on_evidence(holders, "the same full name")
+
+
+def _join_by_login(groups: _Groups, login: str, holders: list[int]) -> None:
+    """Joins the holder of a handle to whoever has it as the start of an address, or signs commits with it."""
+
+    def handles(at: int) -> set[str]:
+        return {login_of(key) for key in groups.keys(at) if key.startswith("handle:")}
+
+    owners = {groups.root(at): at for at in holders if login in handles(at)}
+    if len(owners) != 1:
+        return
+    [owner] = owners.values()
+    others = {groups.root(at): at for at in holders if not handles(at) and _may_be_one(groups, at, owner)}
+    given_names = {words[0] for at in others for name in groups.spellings(at) if (words := words_of(name))}
+    is_clear = all(_may_be_one(groups, one, other) for one in others for other in others) and login not in given_names
+    if len(others) == 1 or is_clear:
+        groups.join_on_evidence([owner, *others.values()], f"the handle {login} starts the address, or is the name")
+
+
+def _may_be_one(groups: _Groups, one: int, other: int) -> bool:
+    """False if both have full names, and no two of those agree at both ends, as Josh Ka and Joshua Katz do."""
+    ours, theirs = ([words_of(name) for name in groups.spellings(at) if is_full_name(name)] for at in (one, other))
+    return not (ours and theirs) or any(
+        sorted(a) == sorted(b) or all(x.startswith(y) or y.startswith(x) for x, y in ((a[0], b[0]), (a[-1], b[-1])))
+        for a in filter(None, ours)
+        for b in filter(None, theirs)
+    )
+
+
+def _is_line(claim: Claim) -> bool:
+    return any(key.startswith(ALIAS_LINE) for key in claim.keys)
+
+
+def _described(claim: Claim) -> str:
+    name = str(claim.properties["name"])
+    marks = [key.replace("handle:", "@").removeprefix("email:") for key in claim.keys if key.startswith(_SHOWN_KEYS)]
+    return name if not marks else marks[0] if marks[0].lstrip("@") == name.lower() else f"{name} ({marks[0]})"
 
 
 def _join_by_alias(groups: _Groups) -> None:

@@ -4,23 +4,46 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from qa_engine.importers.claims import REFERRED_TO, SEEN, Claim, Findings, exact_name
+from qa_engine.importers.claims import REFERRED_TO, SEEN, Claim, Findings, clean, exact_name
+
+NO_REPLY = "no-reply:"  # starts the key of a forge's no-reply address
+ALIAS_LINE = "alias:"  # starts the key of a line of an alias file
+APART = "apart:"  # starts the key of such a line that holds one mark alone
+# These start the names by which people are joined on weaker evidence than a shared key. See identity.py.
+FULL_NAME, LOGIN = "full name in ", "login in "
 
 _ADDRESS = re.compile(r"[^\s@<>(),;]+@[^\s@<>(),;]+")
 _HANDLE = re.compile(r"(?<![^\s(\[])@([\w][\w.-]*)")
-_HIDDEN_ADDRESS = re.compile(r"(?:\d+[+-])?([^@]+)@users\.noreply\.(?:github|gitlab)\.com")
+_HIDDEN_ADDRESS = re.compile(r"(?:(\d+)[+-])?([^@]+)@users\.noreply\.(github|gitlab)\.com")
 # Unconfigured machines and services give many people the same address.
 _SHARED_ADDRESS = re.compile(
     r"(?:no-?reply|do-?not-?reply|root|nobody|none|unknown|you|your[._]?email|devnull)@.*|git@git(?:hub|lab)\.com"
     r"|.*@(?:localhost(?:\.localdomain)?|.*\(none\))"
 )
 _BOT_NAME = re.compile(
-    r"\[bot\]|[-_ .](?:ro)?bot$|^(?:ro)?bot(?:$|[-_])|^app/"
+    r"\[bot\]|[-_ .](?:ro)?bot$|^(?:ro)?bot(?:$|[-_])|^app/|[-_](?:ci|automation|actions?)$|^ci$|^ci[-_]"
+    r"|(?:^|[-_ ])(?:service|machine|deploy|build|release)[-_ ](?:account|user|agent|automation)$"
+    r"|^(?:github )?copilot\b|^aider \(|^claude (?:code|opus|sonnet|haiku|\d)|^(?:openai )?codex$|^chatgpt|^gpt-\d"
+    r"|^gemini[- ](?:cli|code assist)|^amazon q\b|^(?:openhands|devin)[- ](?:ai|agent)|^openhands$"
     r"|^(?:dependabot|renovate(?:bot)?|greenkeeper|github[- ]actions?|gitlab[- ]ci|jenkins(?: ci)?|travis[- ]?ci"
-    r"|semantic-release|pre-commit-ci|imgbot(?:app)?|mergify|bors|weblate|copilot|cursor agent|slackbot|github)$",
+    r"|semantic-release|pre-commit-ci|imgbot(?:app)?|mergify|bors|weblate|cursor agent|slackbot|github"
+    r"|circle ?ci|teamcity|buildkite|azure pipelines|automation|transifex|crowdin|scala steward)$",
     re.IGNORECASE,
 )
-_BOT_ADDRESS = re.compile(r".*\[bot\]@.*|(?:.*[-_+.])?bot@.*|actions?@github\.com|noreply@anthropic\.com")
+_BOT_ADDRESS = re.compile(
+    r".*\[bot\]@.*|(?:.*[-_+.])?(?:ro)?bot@.*|(?:.*[-_+])?ci@.*|(?:github-)?actions?@github\.com"
+    r"|\d+\+copilot@users\.noreply\.github\.com|copilot@github\.com"
+    # Coding agents sign with their maker's domain, where people work too.
+    r"|(?:.*[-_]agent|agent|cursoragent|no-?reply|codex)@(?:anthropic\.com|openai\.com|cursor\.com|.*\.ai)"
+    r"|.*@aider\.chat|amp@ampcode\.com|agent@warp\.dev|openhands@all-hands\.dev"
+)
+# What git's advice and tutorials suggest, and many people keep.
+_PLACEHOLDER_NAMES = frozenset(["yourname", "johndoe", "janedoe", "firstnamelastname", "username", "ec2defaultuser"])
+# Logins of machines' default users, and the starts of addresses that say nothing of their holder.
+_ANYONE = frozenset(
+    {"admin", "administrator", "anonymous", "clouduser", "code", "contact", "dev", "developer", "ec2user", "email"}
+    | {"git", "github", "hello", "hi", "info", "mail", "me", "root", "test", "ubuntu", "unknown", "user", "vagrant"}
+)
 _ROLE = re.compile(
     r"(?:[\w&/-]+ ){0,3}(?:c[etiopf]o|ciso|s?vp|pm|sre|qa|lead|manager|director|architect|engineer|developer|owner"
     r"|reviewer|approver|author|chair|maintainer|founder|stakeholder|decider)s?|(?:head|vp|director) of .*",
@@ -36,6 +59,36 @@ def is_bot(name: str, address: str = "") -> bool:
     return bool(_BOT_NAME.search(name) or _BOT_ADDRESS.fullmatch(address.lower()))
 
 
+def is_full_name(name: str) -> bool:
+    """
+    >>> [is_full_name(name) for name in ("Ada Obi", "ada.obi", "Ada O", "Your Name", "山田太郎")]
+    [True, False, False, False, True]
+    """
+    words = [word for word in name.split() if sum(map(str.isalpha, word)) > 1]
+    is_unspaced = re.fullmatch(r"[\u3040-\u9fff\uac00-\ud7a3]{3,}", name.replace(" ", "")) is not None
+    return (len(words) > 1 or is_unspaced) and exact_name(name) not in _PLACEHOLDER_NAMES
+
+
+def marks_in_repository(scope: str, name: str, keys: list[str]) -> list[str]:
+    """A claim's `names` for the joins that hold within one repository: by a full name, and by a login."""
+    logins = [login_of(key) for key in keys if key.startswith(("email:", "handle:"))]
+    # "dms1981" and "AdaObi" are logins or whole names. "Ada" and "Jean-luc" could be anyone.
+    is_login = " " not in name and re.search(r"[^\W\d_]\d|[a-z][_.-]?[A-Z]|^[a-z][a-z\d_.-]{3}", name) is not None
+    is_login &= exact_name(name) not in _PLACEHOLDER_NAMES | _ANYONE
+    marks = [f"{FULL_NAME}{scope} {exact_name(name)}"] if is_login or is_full_name(name) else []
+    logins += [exact_name(name)] if is_login else []
+    marks += [f"{LOGIN}{scope} {login}" for login in dict.fromkeys(logins) if login and login not in _ANYONE]
+    return list(map(clean, marks))
+
+
+def login_of(key: str) -> str:
+    """
+    >>> login_of("email:ada.obi+git@example.com"), login_of("handle:ada-obi")
+    ('adaobi', 'adaobi')
+    """
+    return exact_name(re.split("[+@]", key.partition(":")[2])[0])
+
+
 def is_role(text: str) -> bool:
     """Whether the text is a job, such as "Tech Lead", and not a name."""
     return _ROLE.fullmatch(text.strip()) is not None
@@ -45,7 +98,8 @@ def identity_keys(addresses: Iterable[str] = (), handles: Iterable[str] = ()) ->
     keys = []
     for address in (each.strip().lower() for each in addresses):
         if hidden := _HIDDEN_ADDRESS.fullmatch(address):
-            keys.append(f"handle:{hidden[1]}")
+            # The number outlasts a change of handle.
+            keys += [f"handle:{hidden[2]}", f"{NO_REPLY}{hidden[3]} {hidden[1] or hidden[2]}"]
         elif is_address(address) and not _SHARED_ADDRESS.fullmatch(address):
             keys.append(f"email:{address}")
     return keys + [f"handle:{bare.lower()}" for handle in handles if (bare := handle.strip().lstrip("@"))]

@@ -1,0 +1,155 @@
+"""A checkout's commits. Those that an earlier import read are recalled, and git is asked only for the others."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+import msgspec
+
+from qa_engine.graph.records import Progress
+from qa_engine.importers.checkout import Checkout
+from qa_engine.importers.claims import clean
+from qa_engine.importers.history.git_process import GitError
+
+# How much of a commit's changes git could tell. A commit is read again once the clone can tell more.
+NO_CHANGES, EXACT_RENAMES, ALL_RENAMES = range(3)
+
+_CO_AUTHOR = re.compile(r"^[ \t]*co-authored-by:([^<>\n]*)<([^<>\n]*)>", re.IGNORECASE | re.MULTILINE)
+_MERGED_REQUEST = re.compile(r"Merge pull request #(\d+)|Merged PR (\d+)|Merge #(\d+)|.*\((?:pull request )?#(\d+)\)$")
+_PLAIN_LOG = ("log", "-z", "--no-color", "--no-notes", "--no-use-mailmap", "--encoding=UTF-8")
+_CHANGES = {
+    NO_CHANGES: ("--no-patch",),
+    EXACT_RENAMES: ("--name-status", "-M100%"),
+    ALL_RENAMES: ("--name-status", "-M", "-l5000"),
+}
+_SHORTEST_HASH = 40
+
+Signature = tuple[str, str]  # name and address, as committed
+# A status, a path, and the path before a rename. Statuses are git's, with E for a rename that also edits.
+Change = tuple[str, str, str]
+
+
+class Commit(msgspec.Struct, array_like=True, gc=False):
+    """All that the graph is derived from, but for the message. It is stored as the node's memo."""
+
+    time: int
+    authors: list[Signature]  # the author, then the co-authors
+    changes: list[Change]
+    detail: int
+    references: list[str]
+
+
+@dataclass
+class Ancestry:
+    """HEAD's history, merges included."""
+
+    parents: dict[str, list[str]] = field(default_factory=dict)
+    times: dict[str, int] = field(default_factory=dict)
+    # Parents come first, and a merged branch just before its merge, so new commits move no old one.
+    positions: dict[str, int] = field(default_factory=dict)
+    requests: dict[str, str] = field(default_factory=dict)  # the pull request that merged a commit
+    boundary: dict[str, list[str]] = field(default_factory=dict)  # where a shallow clone ends, and the hidden parents
+
+    def is_merge(self, commit: str) -> bool:
+        return len(self.boundary.get(commit) or self.parents[commit]) > 1
+
+
+def read_ancestry(checkout: Checkout) -> Ancestry:
+    ancestry = Ancestry()
+    if not checkout.head:
+        return ancestry
+    numbers = {}
+    for entry in checkout.git(*_PLAIN_LOG, "--format=%H %ct %P%n%s", checkout.head, "--"):
+        hashes, _, subject = entry.partition("\n")
+        commit, time, *parents = hashes.removesuffix(" ").split(" ")
+        ancestry.times[commit] = int(time) if time.isdecimal() else 0
+        ancestry.parents[commit] = parents
+        if len(parents) > 1 and (found := _MERGED_REQUEST.match(subject)):
+            numbers[commit] = "#" + next(filter(None, found.groups()))
+    for commit in [commit for commit, parents in ancestry.parents.items() if not parents]:
+        header = "".join(checkout.git("cat-file", "commit", commit)).partition("\n\n")[0]
+        if hidden := re.findall(r"^parent (\w+)$", header, re.MULTILINE):
+            ancestry.boundary[commit] = hidden
+    _put_in_order(ancestry, checkout.head, numbers)
+    return ancestry
+
+
+def _put_in_order(ancestry: Ancestry, head: str, numbers: dict[str, str]) -> None:
+    """Depth first, by first parents. What only a merge's other parents reach is what that merge brought in."""
+    waiting = [(head, "", False)]
+    entered = set()
+    while waiting:
+        commit, request, parents_done = waiting.pop()
+        if parents_done:
+            ancestry.positions[commit] = len(ancestry.positions)
+            if request:
+                ancestry.requests[commit] = request
+        elif commit not in entered:
+            entered.add(commit)
+            waiting.append((commit, request, True))
+            first, *others = ancestry.parents[commit] or [commit]
+            waiting += [(other, numbers.get(commit, request), False) for other in reversed(others)]
+            waiting.append((first, request, False))
+
+
+def recalled_commit(memo: str) -> Commit | None:
+    try:
+        return msgspec.json.decode(memo, type=Commit)
+    except msgspec.DecodeError:
+        return None
+
+
+def read_commits(
+    checkout: Checkout, ancestry: Ancestry, known: Mapping[str, Commit], progress: Progress
+) -> Iterator[tuple[str, Commit, str, str]]:
+    """The hash, facts, subject and body of each commit that is not `known` as well as this clone can tell it."""
+    # To spot an edited rename git reads both files, which a partial clone would have to fetch.
+    best = EXACT_RENAMES if checkout.is_partial else ALL_RENAMES
+    wanted = {
+        commit: NO_CHANGES if commit in ancestry.boundary else best
+        for commit in ancestry.positions
+        if not ancestry.is_merge(commit)
+    }
+    wanted = {commit: most for commit, most in wanted.items() if commit not in known or known[commit].detail < most}
+    total = len(wanted)
+    for detail in (ALL_RENAMES, EXACT_RENAMES, NO_CHANGES):
+        if not (batch := [commit for commit, most in wanted.items() if most >= detail]):
+            continue
+        try:
+            for entry in _log(checkout, batch, detail):
+                if (total - len(wanted)) % 500 == 0:
+                    progress("Reading commits", total - len(wanted), total)
+                del wanted[entry[0]]
+                if entry[0] not in known or known[entry[0]].detail < detail:
+                    yield entry
+        except GitError:
+            # A blob or a tree is missing. Less detail needs fewer of them.
+            if detail == NO_CHANGES:
+                raise
+
+
+def _log(checkout: Checkout, commits: list[str], detail: int) -> Iterator[tuple[str, Commit, str, str]]:
+    fields = checkout.git(
+        *(*_PLAIN_LOG, "--no-walk=unsorted", "--stdin", *_CHANGES[detail], "--no-ext-diff", "--no-textconv"),
+        *("--ignore-submodules=none", "--format=%H%n%ct%n%an%n%ae%n%s%n%b", "--"),
+        feed="\n".join(reversed(commits)) + "\n",
+    )
+    entry = None
+    for text in fields:
+        if len(text) > _SHORTEST_HASH:
+            if entry:
+                yield entry
+            commit, time, name, address, subject, body = clean(text).split("\n", 5)
+            authors = [(name, address)]
+            if "<" in body:
+                authors += [(other.strip(), at.strip()) for other, at in _CO_AUTHOR.findall(body)]
+            seconds = int(time) if time.isdecimal() else 0
+            entry = commit, Commit(seconds, list(dict.fromkeys(authors)), [], detail, []), subject, body
+        elif entry and (status := text.strip()):
+            path = clean(next(fields, ""))
+            if status[0] == "R":
+                entry[1].changes.append(("R" if status == "R100" else "E", clean(next(fields, "")), path))
+            else:
+                entry[1].changes.append((status[0], path, ""))
+    if entry:
+        yield entry

@@ -1,0 +1,76 @@
+"""The tags in HEAD's history, and the first of them that holds each commit."""
+
+import re
+import time
+from collections import defaultdict
+
+from qa_engine.importers.checkout import Checkout
+from qa_engine.importers.claims import clean
+from qa_engine.importers.history.bulk import Record, Tie
+from qa_engine.importers.sources.git.layout import Layout, key_of
+from qa_engine.importers.sources.git.log import Ancestry
+
+_LAST_SECOND = 253_402_300_799  # of the year 9999
+_PRERELEASE = re.compile(
+    r"\d[-._]?(?:alpha|beta|rc|pre|preview|dev|next|canary|nightly|snapshot)(?![a-z])|\.\d+[-.]?[abm]\d+$",
+    re.IGNORECASE,
+)
+
+
+def dated(seconds: int) -> dict[str, str]:
+    moment = time.strftime("%Y-%m-%dT%H:%M:%SZ", time.gmtime(min(seconds, _LAST_SECOND)))
+    return {"date": moment[:10], "time": moment}
+
+
+def read_releases(layout: Layout, ancestry: Ancestry) -> tuple[list[Record], dict[str, str]]:
+    """The releases, and for each released commit the id of its release."""
+    checkout = layout.checkout
+    tags: dict[str, dict[str, int]] = defaultdict(dict)
+    for tag, commit, seconds in _tags(checkout):
+        if commit in ancestry.positions:
+            tags[commit][tag] = seconds
+    records, released = [], {}
+    for commit in sorted(tags, key=ancestry.positions.__getitem__):
+        principal = min(tags[commit], key=_plainness)
+        for tag, seconds in tags[commit].items():
+            properties = {
+                "name": tag if tag.strip() else repr(tag),
+                "repository": clean(checkout.name),
+                "source": clean(f"{checkout.name} tag {tag}"),
+                "commit": commit,
+                "position": ancestry.positions[commit],
+                "principal": tag == principal,
+                "prerelease": _is_prerelease(tag),
+                **dated(seconds),
+                **({"url": url} if (url := checkout.url("", tag)) else {}),
+            }
+            home = Tie("HAS_RELEASE", key_of(layout.repository), {}, inward=True)
+            records.append(Record(layout.id_of("Release", tag), "Release", properties, [home]))
+        release, waiting = layout.id_of("Release", principal), [commit]
+        while waiting:
+            if (held := waiting.pop()) not in released:
+                released[held] = release
+                waiting += ancestry.parents[held]
+    return records, released
+
+
+def _tags(checkout: Checkout) -> list[tuple[str, str, int]]:
+    """Each tag's name, commit and time: when it was made, or for a lightweight tag when its commit was."""
+    fields = "%(refname:strip=2) %(objectname) %(*objectname) %(*objecttype) %(creatordate:unix)"
+    found = []
+    for line in "".join(checkout.git("for-each-ref", f"--format={fields}", "refs/tags")).split("\n")[:-1]:
+        tag, direct, tagged, kind, seconds = line.split(" ")
+        if kind == "tag":
+            tagged = "".join(checkout.git("rev-parse", direct + "^{}")).strip()
+        found.append((clean(tag), tagged or direct, int(seconds) if seconds.isdecimal() else 0))
+    return found
+
+
+def _is_prerelease(tag: str) -> bool:
+    return _PRERELEASE.search(re.split("[/@]", tag)[-1]) is not None
+
+
+def _plainness(tag: str) -> tuple[bool, int, bool, int, str]:
+    """Lowest for a whole version with nothing before it: v1.2.0 beats v1, sdk/v1.2.0 and v1.2.0-rc.1."""
+    is_bare_version = re.match(r"v?\d+\.\d+\.\d", tag) is not None
+    return not is_bare_version, tag.count("/") + tag.count("@"), _is_prerelease(tag), len(tag), tag
