@@ -78,7 +78,10 @@ def condition(chance, depth=0):
 def cases(test):
     counted = Aggregate("count", (OWNED_BY.reversed(),), (test,))
     by_colour = (Leg(COLOUR, ITEM),)
-    items, sizes = Rows(ITEM, (test,)), "SELECT size FROM item WHERE {0} AND size IS NOT NULL ORDER BY size DESC LIMIT 3"
+    items, sizes = (
+        Rows(ITEM, (test,)),
+        "SELECT size FROM item WHERE {0} AND size IS NOT NULL ORDER BY size DESC LIMIT 3",
+    )
     yield Selection(items, (NAME, SIZE)), "SELECT name, size FROM item WHERE {0}"
     yield Selection(items, (SIZE,), distinct=True), "SELECT DISTINCT size FROM item WHERE {0}"
     yield (
