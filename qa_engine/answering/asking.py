@@ -10,7 +10,7 @@ from qa_engine.answering.choosing import Outcome, Verdict, decide, execute
 from qa_engine.answering.examples import sampled_questions
 from qa_engine.answering.setting import Setting
 from qa_engine.english import english
-from qa_engine.forms import Help, Named, Nodes, Not, Values, walk
+from qa_engine.forms import Help, Named, Nodes, Not, Values, span_of, walk
 from qa_engine.forms.names import Candidate
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import words_of
@@ -174,7 +174,7 @@ def _unknown_name(setting: Setting, plan: Plan, verdict: Verdict) -> Answer:
         text = f"The graph has the {noun} {reader.name(node)}, but this is not recorded for any {noun}."
     if near:
         text += f" The nearest {'names are' if near[1:] else 'name is'} {listed([reader.name(node) for node in near])}."
-    reading = next(x for x in plan.readings if any(getattr(form, "span", None) == first.span for form in walk(x)))
+    reading = next(x for x in plan.readings if any(span_of(form) == first.span for form in walk(x)))
     return Answer(
         question=question,
         status="no_evidence",

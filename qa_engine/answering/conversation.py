@@ -11,11 +11,10 @@ from qa_engine.answering.setting import Setting
 from qa_engine.answering.suggestions import substituted
 from qa_engine.english import english
 from qa_engine.errors import InputError
-from qa_engine.forms import Span
+from qa_engine.forms import Span, properties_of
 from qa_engine.forms.names import ID_MARK, Candidate
 from qa_engine.naming import name_key, words_of
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.meanings.restriction import properties_of
 from qa_engine.planner.pronouns import Referents
 from qa_engine.query.results import MOST_MEMBERS
 

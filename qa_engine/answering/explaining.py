@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 
+from qa_engine.planner.costs import Cost
 from qa_engine.planner.planner import Plan
 from qa_engine.wording.english import listed
 from qa_engine.wording.reading import Reader
@@ -18,11 +19,16 @@ def explanation(plan: Plan, reader: Reader) -> dict[str, list[str]]:
     names = [
         f"{plan.lattice.text(x.stretch)}: {'' if x.whole else 'part of '}"
         + listed([f"{c.node.label} “{c.node.name}”" for c in dict.fromkeys(x.candidates)], "or")
-        for x in sorted(plan.names, key=lambda x: (not x.whole, x.cost, x.stretch))
+        for x in sorted(plan.names, key=lambda x: (not x.whole, x.cost.rank, x.stretch))
     ]
-    readings = sorted((cost, reader.head(head)) for head, cost in plan.costs.items())
+    readings = sorted((cost.rank, reader.head(head) + _why(cost)) for head, cost in plan.costs.items())
     return {
         "words": [f"{plan.lattice.text(stretch)}: {', '.join(found)}" for stretch, found in sorted(classes.items())],
         "names": names[:_MOST_LINES],
-        "readings": [f"{text} (cost {cost:.0f})" for cost, text in dict.fromkeys(readings)][:_MOST_LINES],
+        "readings": list(dict.fromkeys(text for _, text in readings))[:_MOST_LINES],
     }
+
+
+def _why(cost: Cost) -> str:
+    reasons = "; ".join(dict.fromkeys(reason.what for reason in cost.reasons))
+    return f" (cost {cost.total}: {reasons})" if reasons else " (cost 0)"

@@ -81,7 +81,7 @@ def _nearby(head: Head) -> Iterator[Head]:
             yield Nodes(both(head.subject, Not(head.of.labels, claims[0])))
     elif isinstance(head, Count | Whether):
         hops = [x for x in conjuncts(head.of) if isinstance(x, Hop) and is_one(x.target)]
-        if hops and any(getattr(x, "operator", "current") != "current" for x in conjuncts(head.of)):
+        if hops and any(isinstance(x, Test) and x.operator != "current" for x in conjuncts(head.of)):
             yield Count(hops[0])
 
 

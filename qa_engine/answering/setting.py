@@ -7,9 +7,10 @@ from qa_engine.caching import built_once
 from qa_engine.forms.links import Links
 from qa_engine.graph.meta import TenantInfo
 from qa_engine.graph.tenant import Tenant
+from qa_engine.planner.attempts import best_plan
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import Lexicon, closed_class_lexicon, schema_lexicon, value_lexicon
-from qa_engine.planner.planner import Plan, Planner, Words
+from qa_engine.planner.planner import Plan, Planner, Trial, Words
 from qa_engine.planner.pronouns import Referents
 from qa_engine.query.lookup import GraphNames, as_asked
 from qa_engine.schema import Schema
@@ -61,4 +62,4 @@ class Setting:
         # This look-up also brings the token that says whether the cached schema still holds.
         wholes = self.index.by_key(list(words.keys), list(words.chunks))
         links, lexicon = self._words()
-        return Planner(self.index, links, lexicon, self.today, self.referents, plainly).plan(words, wholes)
+        return best_plan(Trial(Planner(self.index, links, lexicon, self.today, self.referents, plainly), words, wholes))

@@ -1,6 +1,22 @@
 """The typed logical form. The Cypher, the evidence and the English reading all derive from it."""
 
-from qa_engine.forms.algebra import both, conjuncts, either, is_test, narrow, own_part, rewrite, walk, without
+from qa_engine.forms.algebra import (
+    both,
+    conjuncts,
+    either,
+    intersection,
+    is_test,
+    narrow,
+    nodes_of,
+    own_part,
+    properties_of,
+    property_of,
+    rewrite,
+    span_of,
+    type_of,
+    walk,
+    without,
+)
 from qa_engine.forms.base import Depth, Form, Labelled, Labels, Link, Order, Span, Step
 from qa_engine.forms.logic import (
     And,
@@ -83,10 +99,16 @@ __all__ = [
     "both",
     "conjuncts",
     "either",
+    "intersection",
     "is_test",
     "narrow",
+    "nodes_of",
     "own_part",
+    "properties_of",
+    "property_of",
     "rewrite",
+    "span_of",
+    "type_of",
     "walk",
     "without",
 ]

@@ -6,8 +6,25 @@ from typing import Any, TypeVar
 
 from msgspec.structs import astuple, replace
 
-from qa_engine.forms.base import Form, Labelled, Labels
-from qa_engine.forms.logic import And, Best, Every, Hop, Narrowed, Not, Or, Own, Set, Test
+from qa_engine.forms.base import Form, Labelled, Labels, Span
+from qa_engine.forms.logic import (
+    And,
+    Best,
+    Every,
+    Head,
+    HeadOfSet,
+    Hop,
+    Measure,
+    Named,
+    Narrowed,
+    Not,
+    Or,
+    Own,
+    Set,
+    Stored,
+    Test,
+    Unknown,
+)
 
 F = TypeVar("F", bound=Form)
 S = TypeVar("S", bound=Labelled)
@@ -57,10 +74,7 @@ def both(first: Set, second: Set) -> Set:
 
 def without(of: Set, part: Set) -> Set:
     """A set with one of its conjuncts left out."""
-    nodes: Set = Every(of.labels)
-    for other in conjuncts(of):
-        nodes = nodes if other is part else both(nodes, other)
-    return nodes
+    return intersection(of.labels, (other for other in conjuncts(of) if other is not part))
 
 
 def either(sets: Iterable[Set]) -> Set:
@@ -90,3 +104,39 @@ def rewrite(form: F, change: Callable[[Any], Form]) -> F:
             fields[number] = tuple([rewrite(part, change) for part in value])
     changed: F = change(type(form)(*fields))  # type: ignore[assignment]
     return changed
+
+
+def intersection(labels: Labels, parts: Iterable[Set]) -> Set:
+    nodes: Set = Every(labels)
+    for part in parts:
+        nodes = both(nodes, part)
+    return nodes
+
+
+def type_of(measure: Measure) -> str:
+    """A property's type in the schema. Whatever is computed is a number."""
+    return measure.type if isinstance(measure, Stored) else "number"
+
+
+def property_of(form: Form) -> str | None:
+    """The property that a measure or a test looks at."""
+    return form.property if isinstance(form, Stored | Test) else None
+
+
+def properties_of(test: Set) -> set[str | None]:
+    """The properties that a test, or a combination of tests, looks at."""
+    if isinstance(test, Not):
+        return properties_of(test.of)
+    if isinstance(test, And | Or):
+        return {name for part in test.parts for name in properties_of(part)}
+    return {property_of(test)}
+
+
+def span_of(form: Form) -> Span | None:
+    """Where a name stands in the question."""
+    return form.span if isinstance(form, Named | Unknown) else None
+
+
+def nodes_of(head: Head) -> Set | None:
+    """The one set that a head asks about."""
+    return head.of if isinstance(head, HeadOfSet) else None

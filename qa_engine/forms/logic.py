@@ -193,17 +193,5 @@ class Help(Form, frozen=True):
 
 # Both unions are closed, so the type checker finds each `match` that forgets a new member.
 Set = Every | Named | Unknown | Narrowed | Hop | Test | And | Or | Not | Referent | Own | Mark | Compare | Best
-Head = (
-    Nodes
-    | Count
-    | Values
-    | Total
-    | Grouped
-    | CountsByValue
-    | Whether
-    | WhyReplaced
-    | Summary
-    | Connection
-    | Several
-    | Help
-)
+HeadOfSet = Nodes | Count | Values | Total | Grouped | CountsByValue | Whether | WhyReplaced | Summary | Connection
+Head = HeadOfSet | Several | Help

@@ -4,8 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from qa_engine.english import english
 from qa_engine.forms import Every, Referent
+from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.costs import ASIDE, of_aside
+from qa_engine.planner.costs import Cost
 from qa_engine.planner.lexicon import CHATTER, EMBEDDING, TAIL
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
@@ -25,7 +26,7 @@ _OPENS_QUESTION = ("if", "is", "are", "was", "were", "do", "does", "did", "has",
 _SHORTEST_STATEMENT = 3  # words
 
 
-def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple[int, int, float]]:
+def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple[int, int, Cost]]:
     """Each stretch that can be passed over without changing the answer, and its cost."""
     breaks = [i for i, x in enumerate(tokens) if not x.quote and (x.word in (PAUSE, STOP) or x.word in _JOINERS)]
     clause_starts = {0, *(position + 1 for position in breaks), *(i for i in breaks if tokens[i].word in _JOINERS[2:])}
@@ -38,7 +39,7 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
     run_on |= {
         x.end
         for x in lexemes
-        if x.terminal == "NAME" and x.cost <= 1 and _word(tokens, x.end) in (("i",) if x.start else _ASKING)
+        if x.terminal == "NAME" and x.is_sure and _word(tokens, x.end) in (("i",) if x.start else _ASKING)
     }
     tails = {x.start for x in lexemes if x.terminal == TAIL}
     ends = sorted({*breaks, *run_on, *embedded, len(tokens)})
@@ -55,12 +56,12 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
     for start, end in restating.items():
         # "Leaf projects, i.e. projects that nothing depends on".
         before = [x for x in lexemes if x.end <= start]
-        named = any(x.terminal == "NAME" and x.cost <= 1 for x in before) or any(map(_narrows, before))
+        named = any(x.terminal == "NAME" and x.is_sure for x in before) or any(map(_narrows, before))
         if not named and not _restricts([x.word for x in tokens[:start]]):
-            yield 0, end, of_aside(2 * ASIDE)
+            yield 0, end, costs.ASIDE.times(2)
     pointing = {x.start for x in naming if _points_back(tokens, x)}
-    names = [x for x in naming if x.cost <= 1 and x.start not in pointing]
-    sure = [x for x in naming if x.cost <= 4 or x.start in pointing or _is_capitalised(tokens, x)]
+    names = [x for x in naming if x.is_sure and x.start not in pointing]
+    sure = [x for x in naming if x.cost.strain <= 4 or x.start in pointing or _is_capitalised(tokens, x)]
     for start in sorted((clause_starts | tails) - {len(tokens)}):
         for end in (position for position in ends if position > start and tokens[start].word not in (PAUSE, STOP)):
             words = [token.word for token in tokens[start:end]]
@@ -87,7 +88,7 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
             # Between commas, "which ..." tells more of a thing and does not narrow it.
             remark = words[0] == "which" and _word(tokens, start - 1) == PAUSE and _word(tokens, end) in (PAUSE, STOP)
             if remark and end < len(tokens) - 1 and not (subject_matter or any(x.terminal == "NOUN" for x in within)):
-                yield start, end, of_aside(ASIDE)
+                yield start, end, costs.ASIDE
             if words[0] in _ASKING and start not in tails and start not in chatter:
                 break
             explains = start in chatter and [_word(tokens, end), _word(tokens, end + 1)] == [PAUSE, "so"]
@@ -112,8 +113,8 @@ def asides(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[tuple
             )
             # What it speaks of could be meant to narrow a question that names nothing itself.
             if passable and (not subject_matter or any(x.end <= start or x.start >= end for x in sure)):
-                cost = ASIDE + words.count(PAUSE) + len(inside) + 2 * (subject_matter and end not in breaks)
-                yield start, end, of_aside(cost, subject_matter)
+                cost = words.count(PAUSE) + len(inside) + 2 * (subject_matter and end not in breaks)
+                yield start, end, costs.ASIDE + costs.LONG_ASIDE.times(cost) + costs.NAMING_ASIDE.when(subject_matter)
 
 
 def _word(tokens: Sequence[Token], position: int) -> str:
@@ -174,9 +175,7 @@ def _points_back(tokens: Sequence[Token], name: Lexeme) -> bool:
 
 
 def _is_plural_noun(lexeme: Lexeme) -> bool:
-    return (
-        lexeme.terminal in ("NOUN", "ROLE") and lexeme.value.plural and lexeme.value.kind == "noun" and not lexeme.cost
-    )
+    return lexeme.terminal in ("NOUN", "ROLE") and lexeme.value.plural and lexeme.value.is_noun and not lexeme.cost
 
 
 def _narrows(lexeme: Lexeme) -> bool:

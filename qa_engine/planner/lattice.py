@@ -12,20 +12,17 @@ from qa_engine.english import english
 from qa_engine.forms import Unknown
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import Candidate
-from qa_engine.planner import dates
+from qa_engine.planner import costs, dates
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.costs import UNKNOWN_NAME
+from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER, Lexicon
 from qa_engine.planner.names import Found, Stretch, ends_cleanly, named_phrase
-from qa_engine.planner.phrases import Phrase
+from qa_engine.planner.phrases import Fit, Keyword, Name, fit_of
 from qa_engine.planner.pronouns import Pronouns, Referents
 from qa_engine.planner.skipping import with_skips
 from qa_engine.planner.tokens import PAUSE, STOP, Token
+from qa_engine.planner.unknown_names import UnknownNames
 
-_LONGEST_UNKNOWN = 10
-_INSIDE_A_NAME = 3
-_NAME_AND_VERB = 4
-_AFTER_A_PAUSE = 6
 _MULTIPLIERS = {"hundred": 100, "thousand": 1_000, "k": 1_000, "million": 1_000_000, "m": 1_000_000, "billion": 10**9}
 _NUMBER = re.compile(r"(\d{1,15}(?:\.\d{1,9})?)([km]?)")
 
@@ -45,7 +42,7 @@ class Lattice:
         for number, x in enumerate(self.vocabulary):
             if x.terminal == "WH" and x.value == "what" and x.end < len(words):
                 nouns = (cost for _, (terminal, _, cost) in lexicon.matches(words, x.end) if terminal == "NOUN")
-                self.vocabulary[number] = replace(x, cost=x.cost + 3 * (0 in nouns))
+                self.vocabulary[number] = replace(x, cost=x.cost + costs.WHAT_BEFORE_NOUN.when(FREE in nouns))
         if PAUSE in words or STOP in words[:-1]:
             self._mark_pauses(words)
         if "/" in question:
@@ -60,13 +57,17 @@ class Lattice:
         closing = {after for before, after in pairwise(pauses) if before in parentheses and words[before + 1] != "and"}
         ending = set(pauses) - closing
         self.vocabulary = [
-            replace(x, cost=x.cost + _AFTER_A_PAUSE) if x.terminal == "_THAT" and x.start - 1 in ending else x
+            replace(x, cost=x.cost + costs.RELATIVE_AFTER_PAUSE)
+            if x.terminal == "_THAT" and x.start - 1 in ending
+            else x
             for x in self.vocabulary
         ]
         arrows = (i for i, x in enumerate(self.tokens) if self.question[x.start : x.end] in ("->", "=>", "→"))
         self.vocabulary += [Lexeme(i, i + 1, "_POSS") for i in arrows]
         # The end of a sentence parts two clauses as a comma does.
-        self.vocabulary += [Lexeme(i, i + 1, "_COMMA", cost=1) for i, word in enumerate(words[:-1]) if word == STOP]
+        self.vocabulary += [
+            Lexeme(i, i + 1, "_COMMA", cost=costs.STOP_AS_COMMA) for i, word in enumerate(words[:-1]) if word == STOP
+        ]
 
     def _spare_paths(self, known: Sequence[bool]) -> None:
         """A slash is "or" in "open/closed", but not in a path."""
@@ -92,7 +93,7 @@ class Lattice:
         return [i for i, token in enumerate(self.tokens) if i not in covered and token.word not in (PAUSE, STOP)]
 
     def is_plainly_a_name(self, found: Found) -> bool:
-        return (found.whole or found.cost <= 1) and self._cost_as_name(found) == 0
+        return found.is_close and self._cost_as_name(found) is FREE
 
     def text(self, stretch: Stretch) -> str:
         return self.question[slice(*self.span(stretch))]
@@ -103,7 +104,10 @@ class Lattice:
 
     def lexemes(self, names: Sequence[Found], referents: Referents, unknown: bool, ceiling: int) -> list[Lexeme]:
         named = list(self._names(names))
-        named += list(self._unknown_names(named)) if unknown else ()
+        if unknown:
+            for stretch, cost in list(UnknownNames(self.tokens, self.is_word, self.vocabulary, named).stretches()):
+                name = Unknown(self.links.labels, self.text(stretch), self.span(stretch))
+                named.append(Lexeme(*stretch, "NAME", Name(name), cost))
         named += list(Pronouns(self.tokens, self.links, named, referents).lexemes(self.vocabulary))
         return with_skips(self.tokens, self._beside(named) + named, ceiling)
 
@@ -113,15 +117,21 @@ class Lattice:
         if not ordinary:
             return self.vocabulary
         quoted = {self.tokens[x.start].quote for x in ordinary if self._is_whole_quotation((x.start, x.end))}
-        capitals = {(x.start, x.end) for x in ordinary if self.tokens[x.start].capital and x.cost <= 1}
-        wholes = {(x.start, x.end) for x in ordinary if x.cost == 1 and x.terminal == "NAME" and not x.value.looseness}
+        capitals = {(x.start, x.end) for x in ordinary if self.tokens[x.start].capital and x.is_sure}
+        wholes = {
+            (x.start, x.end)
+            for x in ordinary
+            if x.terminal == "NAME" and x.cost and x.is_sure and fit_of(x.value) is Fit.WHOLE
+        }
 
-        def surcharge(word: Lexeme) -> int:
+        def surcharge(word: Lexeme) -> Cost:
             if self.tokens[word.start].quote in quoted and word.terminal not in ("QUALITY", "PROP"):
-                return 3
+                return costs.QUOTED_WORD
             if word.terminal == "NOUN":
-                return 2 * ((word.start, word.end) in capitals)  # "Service"
-            return word.terminal in (OPENER, FILLER, CLOSER) and (word.start, word.end) in wholes  # "search"
+                return costs.CAPITALISED_NOUN.when((word.start, word.end) in capitals)
+            return costs.NAME_AS_COURTESY.when(
+                word.terminal in (OPENER, FILLER, CLOSER) and (word.start, word.end) in wholes
+            )
 
         return [replace(x, cost=x.cost + extra) if (extra := surcharge(x)) else x for x in self.vocabulary]
 
@@ -145,7 +155,7 @@ class Lattice:
                 number = int(value) if value.is_integer() and value < 2**53 else value
                 yield Lexeme(start, end, "NUMBER", number)
                 if self.question[tokens[end - 1].end :].startswith("+"):
-                    yield Lexeme(start, end, "NUMBER_OR_MORE", number, -1)
+                    yield Lexeme(start, end, "NUMBER_OR_MORE", number, costs.MORE_SPECIFIC)
 
     def _is_whole_quotation(self, stretch: Stretch) -> bool:
         quote = self.tokens[stretch[0]].quote
@@ -158,7 +168,7 @@ class Lattice:
         )
 
     def _names(self, names: Sequence[Found]) -> Iterator[Lexeme]:
-        whole = {found.stretch for found in names if found.whole}
+        wholes = {found.stretch for found in names if found.whole}
         whole_labels = {(x.stretch, c.node.label) for x in names if x.whole for c in x.candidates}
         for found in names:
             cost = self._cost_as_name(found)
@@ -169,91 +179,44 @@ class Lattice:
                 groups[candidate.node.label].append(candidate)
             preferred = next((label for label in self.links.schema.prefer if label in groups), None)
             for label, candidates in groups.items():
-                titled = label in self.links.titled
-                looseness = found.cost + (preferred not in (None, label))
-                if not found.whole and found.stretch in whole:
-                    looseness += 1 if titled else 3
-                start, end = found.stretch
-                if titled and not found.whole and (start, end - 1) in whole and self.is_word[end - 1]:
-                    cost = max(cost, _NAME_AND_VERB)  # "Atlas built" says something of Atlas, and is no title
-                if any(_holds(x, found.stretch) for x in whole):
-                    cost = max(cost, _INSIDE_A_NAME)
-                if self._is_whole_quotation(found.stretch):
-                    looseness = min(looseness, 1)
-                phrase = named_phrase(self.links, candidates, self.span(found.stretch), found.together)
-                kind = "keyword" if found.keyword and looseness > 1 else "name"
-                memory = label in self.links.schema.builtin_labels
+                fit, looseness = self._fit(found, label, preferred not in (None, label), found.stretch in wholes)
+                name = named_phrase(self.links, candidates, self.span(found.stretch), found.together)
+                name = replace(name, fit=fit, looseness=looseness, against=found.against)
+                whole = max(cost, self._beside_wholes(found, label, wholes)) + looseness
+                whole += costs.BUILT_IN.when(label in self.links.schema.builtin_labels)
                 yield Lexeme(
-                    *found.stretch,
-                    "NAME",
-                    replace(phrase, kind=kind, looseness=looseness, against=found.against),
-                    cost + looseness + memory,
+                    *found.stretch, "NAME", name.recast(Keyword, fit=Fit.LOOSE) if fit is Fit.KEYWORD else name, whole
                 )
 
-    def _cost_as_name(self, found: Found) -> int | None:
+    def _fit(self, found: Found, label: str, outranked: bool, is_a_whole_name: bool) -> tuple[Fit, Cost]:
+        """How well the words fit a name of one label, given what else they fit."""
+        fit, cost = found.fit, found.cost + costs.LESS_LIKELY_LABEL.when(outranked)
+        if fit is Fit.WHOLE:
+            return Fit.PART if outranked else fit, cost
+        if self._is_whole_quotation(found.stretch):
+            return Fit.PART, costs.PART_OF_NAME
+        if is_a_whole_name:
+            cost += costs.TITLE_BEHIND_WHOLE if label in self.links.titled else costs.PART_BEHIND_WHOLE
+        return Fit.LOOSE if fit is Fit.PART and is_a_whole_name else fit, cost
+
+    def _beside_wholes(self, found: Found, label: str, wholes: set[Stretch]) -> Cost:
+        start, end = found.stretch
+        if label in self.links.titled and not found.whole and (start, end - 1) in wholes and self.is_word[end - 1]:
+            return costs.NAME_AND_VERB  # "Atlas built" says something of Atlas, and is no title
+        return costs.INSIDE_A_NAME.when(any(_holds(x, found.stretch) for x in wholes))
+
+    def _cost_as_name(self, found: Found) -> Cost | None:
         """Ordinary words are taken for a name less readily, unless they are capitalised or quoted."""
         tokens = self.tokens[slice(*found.stretch)]
         if not all(self.is_word[slice(*found.stretch)]) or any(x.capital or x.quote for x in tokens):
-            return 0
+            return FREE
         label = found.candidates[0].node.label
         if all(token.word in english().function_words for token in tokens):
-            return 4 if found.whole or label in self.links.personal else None
+            return costs.UNLIKELY_NAME if found.whole or label in self.links.personal else None
         if found.whole:
-            return int(len(tokens) == 1)
-        return 2 if label in self.links.personal or (label in self.links.titled and not found.keyword) else 4
-
-    def _unknown_names(self, known: Sequence[Lexeme]) -> Iterator[Lexeme]:
-        tokens, words = self.tokens, english()
-        surely = [x for x in known if x.cost <= 1]
-        dated = {i for x in self.vocabulary if x.terminal == "DATE" for i in range(x.start, x.end)}
-        explained = {i for x in surely for i in range(x.start, x.end)}
-        for start, first in enumerate(tokens):
-            if (
-                not first.text
-                or first.glued
-                or (first.word in words.function_words and not first.quote and not first.capital)
-            ):
-                continue
-            foreign, capitals, plain, cost = False, False, False, UNKNOWN_NAME
-            for end in range(start + 1, len(tokens) + 1):
-                token = tokens[end - 1]
-                marked = token.quote or token.capital
-                if (token.word in (PAUSE, STOP) or end - start > _LONGEST_UNKNOWN) and not token.quote:
-                    break
-                if token.word in words.clause_words and not marked and not token.glued:
-                    break
-                ordinary = self.is_word[end - 1] and not marked and not token.glued and end - 1 not in explained
-                foreign = foreign or not (self.is_word[end - 1] or end - 1 in explained or end - 1 in dated)
-                capitals, plain, cost = capitals or bool(marked), plain or ordinary, cost + ordinary
-                # A known name among ordinary words is a question that was not understood, and no new name.
-                holds_name = any(start <= x.start and x.end <= end for x in surely)
-                if (
-                    holds_name
-                    and not (first.capital or first.quote)
-                    and first.word.endswith(("s", "ed", "ing", "ly"))
-                    and start not in explained
-                ):
-                    break
-                new = not plain if holds_name else foreign or (capitals and not plain)
-                edge = token.text and (token.word not in words.function_words or marked)
-                # In "which stories are open", the word stands where only a noun can.
-                is_noun = (
-                    not capitals
-                    and start
-                    and tokens[start - 1].word in ("which", "many")
-                    and end < len(tokens)
-                    and tokens[end].word in words.clause_words
-                )
-                if (
-                    new
-                    and edge
-                    and not is_noun
-                    and (end == len(tokens) or not tokens[end].glued)
-                    and token.quote == first.quote
-                ):
-                    name = Unknown(self.links.labels, self.text((start, end)), self.span((start, end)))
-                    cut = any(x.start < start < x.end or x.start < end < x.end for x in surely)
-                    yield Lexeme(start, end, "NAME", Phrase(name, kind="name"), cost + 2 * cut)
+            return costs.WORD_AS_NAME.when(len(tokens) == 1)
+        likely = label in self.links.personal or (label in self.links.titled and found.fit is not Fit.KEYWORD)
+        return costs.WORDS_AS_PART if likely else costs.UNLIKELY_NAME
 
 
 def _holds(outer: Stretch, inner: Stretch) -> bool:

@@ -11,13 +11,28 @@ from qa_engine import forms
 from qa_engine.english import degrees, english, plural, spaced, verb_forms
 from qa_engine.forms import Depth, Every, Hop, Link, Not, Stored, Tally, Test
 from qa_engine.forms.links import Links
-from qa_engine.planner.phrases import Frame, Phrase, Quality, Scale, Sense, Superlative, VerbForm
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.phrases import (
+    HAVE,
+    Noun,
+    Phrase,
+    Preposition,
+    Pronoun,
+    Quality,
+    Role,
+    Scale,
+    Sense,
+    Superlative,
+    Verb,
+    VerbForm,
+)
 from qa_engine.planner.tokens import vocabulary_words
 from qa_engine.schema import Filter, Property, Relationship, Schema
 from qa_engine.schema.phrases import expand
 
 Words = tuple[str, ...]
-Entry = tuple[str, Any, int]  # terminal, value, cost
+Entry = tuple[str, Any, Cost]  # terminal, value, cost
 FILLER, OPENER, CLOSER, REFERRING = "filler", "opener", "closer", "REFERRING"
 CHATTER, TAIL, EMBEDDING = "chatter", "tail", "embedding"
 _PREFIXES = ("co", "self", "re")
@@ -32,7 +47,7 @@ class Lexicon:
         self.prefixes: set[Words] = set()
         self.words: set[str] = set()
 
-    def add(self, phrase: str, terminal: str, value: Any = None, cost: int = 0) -> None:
+    def add(self, phrase: str, terminal: str, value: Any = None, cost: Cost = FREE) -> None:
         words = vocabulary_words(phrase)
         if words not in self.entries:
             self.entries[words] = []
@@ -62,10 +77,10 @@ class Lexicon:
                 return
 
 
-def weighted(patterns: Iterable[str]) -> Iterator[tuple[str, int]]:
+def weighted(patterns: Iterable[str], rare: Cost = costs.RARE_SENSE) -> Iterator[tuple[str, Cost]]:
     for pattern in patterns:
         for phrase in expand([pattern.removeprefix("~")]):
-            yield phrase, int(pattern.startswith("~"))
+            yield phrase, rare.when(pattern.startswith("~"))
 
 
 @cache
@@ -74,17 +89,17 @@ def closed_class_lexicon() -> Lexicon:
     lists = {FILLER: words.fillers, OPENER: words.openers, CLOSER: words.closers}
     asides = {CHATTER: words.asides["starts"], TAIL: words.asides["tails"], EMBEDDING: words.asides["embedding"]}
     for terminal, patterns in (lists | asides | words.classes).items():
-        for phrase, weight in weighted(patterns):
-            lexicon.add(phrase, terminal, cost=2 * weight)
+        for phrase, weight in weighted(patterns, costs.RARE_WORD):
+            lexicon.add(phrase, terminal, cost=weight)
     for terminal, by_value in words.valued.items():
         for value, patterns in by_value.items():
-            for phrase, weight in weighted(patterns):
+            for phrase, weight in weighted(patterns, costs.RARE_WORD):
                 if terminal == "HAVING":
-                    lexicon.add(phrase, "VERB", Frame((), value, "have", marked=True), 2 * weight)  # type: ignore[arg-type]
+                    lexicon.add(phrase, "VERB", replace(HAVE, form=value), weight)
                 else:
-                    lexicon.add(phrase, terminal, value, 2 * weight)
+                    lexicon.add(phrase, terminal, value, weight)
     for form in ("share", "shares"):
-        lexicon.add(form, "VERB", Frame((), "base", "have", marked=True, jointly=True))
+        lexicon.add(form, "VERB", replace(HAVE, form="base", jointly=True))
     for word, number in words.numbers.items():
         lexicon.add(word, "NUMBER", number)
     return lexicon
@@ -111,6 +126,25 @@ def stored_measure(name: str, spec: Property) -> Stored:
     return Stored(name, spec.type, tuple(spec.values) if spec.ordered else ())
 
 
+def _value_words(spec: Property, stored: Sequence[str]) -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """The values that each phrase spells, and those of which it is the end or the initials."""
+    spellings: dict[str, list[str]] = defaultdict(list)
+    parts: dict[str, list[str]] = defaultdict(list)
+    for value in dict.fromkeys([*spec.values, *sorted(x for x in stored if isinstance(x, str))]):
+        words = vocabulary_words(value)
+        spellings[" ".join(words)].append(value)
+        if spec.names_nodes and "of" not in words:
+            # An "engineer" is anyone with a title that ends so; a "CTO" goes by its initials.
+            for start in range(1, len(words)):
+                parts[" ".join(words[start:])].append(value)
+            if len(words) > 2:
+                parts["".join(word[0] for word in words)].append(value)
+    for value, patterns in spec.values.items():
+        for phrase, _ in weighted(patterns):
+            spellings[phrase] = list(dict.fromkeys([*spellings[phrase], *spellings[" ".join(vocabulary_words(value))]]))
+    return spellings, parts
+
+
 class _Builder:
     """Gathers all meanings of one phrase and word class into one entry, which keeps the chart small."""
 
@@ -120,7 +154,7 @@ class _Builder:
         self.verbs: dict[tuple[str, str, VerbForm], list[Sense]] = defaultdict(list)
         self.prepositions: dict[str, list[Sense]] = defaultdict(list)
         self.scales: dict[tuple[str, str], list[Scale]] = defaultdict(list)
-        self.qualities: dict[tuple[str, int], list[forms.Set]] = defaultdict(list)
+        self.qualities: dict[tuple[str, Cost], list[forms.Set]] = defaultdict(list)
         self.keys: dict[str, list[Scale]] = defaultdict(list)
         spellings = english().prepositions
         self.canonical = {word: word for word in spellings} | {"upon": "on", "into": "to", "regarding": "about"}
@@ -128,10 +162,10 @@ class _Builder:
     def finish(self) -> Lexicon:
         add = self.lexicon.add
         for (terminal, phrase, form), senses in self.verbs.items():
-            add(phrase, terminal, Frame(tuple(dict.fromkeys(senses)), form))
+            add(phrase, terminal, Verb(tuple(dict.fromkeys(senses)), form))
         for word, senses in self.prepositions.items():
             for phrase in expand([word, *english().prepositions.get(word, ())]):
-                add(phrase, "PREP", Frame(tuple(senses), "state", word, marked=True))
+                add(phrase, "PREP", Preposition(tuple(senses), "state", marked=True, word=word))
         for (terminal, phrase), found in self.scales.items():
             scales = tuple(dict.fromkeys(found))
             if terminal == "SUPERLATIVE":
@@ -141,18 +175,20 @@ class _Builder:
                 add(phrase, terminal, scales)
         for key, found in self.keys.items():
             if ("PROP", key) not in self.scales:
-                add(key, "PROP", tuple(found), 2)
+                add(key, "PROP", tuple(found), costs.SCHEMA_KEY)
         for (phrase, cost), options in self.qualities.items():
             add(phrase, "QUALITY", Quality(tuple(dict.fromkeys(options))), cost)
         return self.lexicon
 
     def add_schema(self) -> None:
-        for phrase, weight in weighted(self.schema.ignore):
-            self.lexicon.add(phrase, FILLER, cost=2 * weight)
+        for phrase, weight in weighted(self.schema.ignore, costs.RARE_WORD):
+            self.lexicon.add(phrase, FILLER, cost=weight)
         self.prepositions.update({word: [] for word in english().prepositions})
-        self.add_nouns(english().general_nouns, "NOUN", Phrase(Every(self.links.domain), kind="pronoun"), 1)
+        self.add_nouns(english().general_nouns, "NOUN", Pronoun(Every(self.links.domain)), costs.GENERAL_NOUN)
         if self.links.animate & self.links.domain:
-            self.add_nouns(english().animate_nouns, "NOUN", Phrase(Every(self.links.animate & self.links.domain)), 1)
+            self.add_nouns(
+                english().animate_nouns, "NOUN", Noun(Every(self.links.animate & self.links.domain)), costs.GENERAL_NOUN
+            )
         for name, nouns in _UNIVERSAL_PROPERTIES.items():
             self.add_scale("PROP", nouns, Scale(self.links.labels, Stored(name)))
         for name in self.schema.labels:
@@ -163,14 +199,14 @@ class _Builder:
 
     def add_label(self, name: str) -> None:
         label, labels = self.schema.labels[name], frozenset([name])
-        cost = int(name in self.schema.builtin_labels)
-        self.add_nouns(label.nouns or [spaced(name)], "NOUN", Phrase(Every(labels)), cost)
+        cost = costs.BUILT_IN.when(name in self.schema.builtin_labels)
+        self.add_nouns(label.nouns or [spaced(name)], "NOUN", Noun(Every(labels)), cost)
         if label.names == "title" or label.name_property != "name":
             self.add_scale(
                 "PROP", sorted({"title", spaced(label.name_property)} - {"name"}), Scale(labels, Stored("name"))
             )
         for noun, _ in weighted(label.title_nouns):
-            self.lexicon.add(noun, "TITLE_NOUN", Phrase(Every(labels)), 1)
+            self.lexicon.add(noun, "TITLE_NOUN", Noun(Every(labels)), costs.TITLE_NOUN)
         for key, spec in label.properties.items():
             scale = Scale(labels, stored_measure(key, spec))
             self.add_scale("PROP", spec.nouns or [spaced(key)], scale)
@@ -186,7 +222,7 @@ class _Builder:
             self.add_grades(size.high, size.low, scale)
         for key, test in label.filters.items():
             nodes = self.filtered(labels, test)
-            self.add_nouns(test.nouns, "NOUN", Phrase(nodes, collective=True), cost)
+            self.add_nouns(test.nouns, "NOUN", Noun(nodes, collective=True), cost)
             for phrase, weight in weighted(test.words or (() if test.nouns else [spaced(key)])):
                 self.qualities[phrase, weight + cost].append(nodes)
 
@@ -204,41 +240,30 @@ class _Builder:
         return nodes
 
     def add_values(self, label: str, name: str, spec: Property, stored: Sequence[str]) -> None:
-        labels = frozenset([label])
-        spellings: dict[str, list[str]] = defaultdict(list)
-        parts: dict[str, list[str]] = defaultdict(list)
-        for value in dict.fromkeys([*spec.values, *sorted(x for x in stored if isinstance(x, str))]):
-            words = vocabulary_words(value)
-            spellings[" ".join(words)].append(value)
-            if spec.names_nodes and len(words) > 1:
-                # An "engineer" is anyone with a title that ends so; a "CTO" goes by its initials.
-                for start in range(1, len(words) if "of" not in words else 0):
-                    parts[" ".join(words[start:])].append(value)
-                if len(words) > 2 and "of" not in words:
-                    parts["".join(word[0] for word in words)].append(value)
-        for value, patterns in spec.values.items():
-            for phrase, _ in weighted(patterns):
-                spellings[phrase] = list(
-                    dict.fromkeys([*spellings[phrase], *spellings[" ".join(vocabulary_words(value))]])
-                )
+        spellings, parts = _value_words(spec, stored)
         # A filter's word takes precedence: an "open" ticket is any that is not resolved.
         taken = {w for test in self.schema.labels[label].filters.values() for w, _ in weighted(test.words)}
         for phrase in dict.fromkeys([*spellings, *parts]):
+            if not phrase or phrase in english().function_words:
+                continue
             values = spellings.get(phrase) or parts[phrase]
-            cost = (0 if spellings.get(phrase) else 2) + (2 if phrase in taken else 0)
-            cost += label in self.schema.builtin_labels
-            # A place whose name is any ordinary word, such as the channel "incidents".
-            cost += bool(spec.prepositions) and all(value.islower() for value in values)
-            if phrase and phrase not in english().function_words:
-                test = Test(labels, name, "in", tuple(values))
-                self.qualities[phrase, cost].append(test)
-                if spec.ordered and phrase.isalpha():
-                    self.lexicon.add(plural(phrase), "NOUN", Phrase(test, plural=True), cost)
-                if spec.names_nodes:
-                    self.add_nouns([phrase] if phrase.replace(" ", "").isalnum() else [], "NOUN", Phrase(test), cost)
+            cost = (
+                costs.PART_OF_VALUE.when(not spellings.get(phrase))
+                + costs.VALUE_BEHIND_FILTER.when(phrase in taken)
+                + costs.BUILT_IN.when(label in self.schema.builtin_labels)
+                + costs.ORDINARY_PLACE.when(spec.prepositions and all(value.islower() for value in values))
+            )
+            test = Test(frozenset([label]), name, "in", tuple(values))
+            self.qualities[phrase, cost].append(test)
+            if spec.ordered and phrase.isalpha():
+                self.lexicon.add(plural(phrase), "NOUN", Noun(test, plural=True), cost)
+            if spec.names_nodes and phrase.replace(" ", "").isalnum():
+                self.add_nouns([phrase], "NOUN", Noun(test), cost)
 
     def add_link(self, link: Link, table: Relationship) -> None:
-        cost = int(link.subjects <= self.schema.builtin_labels or link.objects <= self.schema.builtin_labels)
+        cost = costs.BUILT_IN.when(
+            link.subjects <= self.schema.builtin_labels or link.objects <= self.schema.builtin_labels
+        )
         sides = (
             (link, table.verbs, table.from_nouns, table.from_chain_nouns, table.prepositions, table.chain_prepositions),
             (link.inverse, table.inverse_verbs, table.to_nouns, table.to_chain_nouns, table.inverse_prepositions,
@@ -253,7 +278,7 @@ class _Builder:
             ):
                 top = 1 if table.rank and way is link else None
                 self.add_nouns(
-                    role_nouns, "ROLE", Phrase(Every(way.subjects), way, depth, top=top, collective=True), cost
+                    role_nouns, "ROLE", Role(Every(way.subjects), link=way, depth=depth, top=top, collective=True), cost
                 )
                 for word, weight in weighted(words):
                     self.prepositions[word].append(Sense(way, depth=depth, cost=weight + cost))
@@ -269,14 +294,21 @@ class _Builder:
         for noun, weight in weighted([*table.abilities, *typed]):
             for phrase in (noun, plural(noun)):
                 self.lexicon.add(phrase, "ABILITY", link, weight)
-        self.add_nouns(table.abilities, "ROLE", Phrase(Every(link.subjects), link, plural=True), 1)
+        self.add_nouns(
+            table.abilities, "ROLE", Role(Every(link.subjects), link=link, plural=True), costs.ABILITY_AS_ROLE
+        )
         if not link.subjects & link.objects:
-            self.add_nouns(table.abilities, "ROLE", Phrase(Every(link.objects), link.inverse, plural=True), 1)
+            self.add_nouns(
+                table.abilities,
+                "ROLE",
+                Role(Every(link.objects), link=link.inverse, plural=True),
+                costs.ABILITY_AS_ROLE,
+            )
         for verb in expand(english().consulting if table.consulted else ()):
             senses = [Sense(link, preposition=word) for word in ("about", "on", "for", "with")]
             self.verbs["CONSULT", verb, "state"] += senses
 
-    def add_nouns(self, patterns: Iterable[str], terminal: str, phrase: Phrase, cost: int) -> None:
+    def add_nouns(self, patterns: Iterable[str], terminal: str, phrase: Phrase, cost: Cost) -> None:
         many = replace(phrase, plural=True, top=None)
         for noun, weight in weighted(patterns):
             self.lexicon.add(plural(noun), terminal, many, cost + weight)
@@ -325,7 +357,9 @@ class _Builder:
         if sense.link is not None and sense.preposition != "if":
             passive, rest = Sense(sense.link.inverse, preposition="by", cost=sense.cost), whole
             # Learners of English write "is own by".
-            self.verbs["VERB", " ".join([first, *rest]), "base"].append(replace(passive, cost=sense.cost + 2))
+            self.verbs["VERB", " ".join([first, *rest]), "base"].append(
+                replace(passive, cost=sense.cost + costs.LEARNERS_PASSIVE)
+            )
         passives = [passive]
         if (
             sense.link is not None

@@ -15,7 +15,9 @@ from qa_engine.forms.names import MOST_CANDIDATES as MOST_CANDIDATES
 from qa_engine.forms.names import Candidate as Candidate
 from qa_engine.forms.names import NameIndex
 from qa_engine.naming import LONGEST_KEY, STEM_MARK, stem, words_of
-from qa_engine.planner.phrases import Phrase
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.phrases import Fit, Name
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 _LONGEST_PART = 14  # tokens
@@ -25,17 +27,24 @@ Stretch = tuple[int, int]  # tokens
 class Found(msgspec.Struct, frozen=True):
     stretch: Stretch
     candidates: tuple[Candidate, ...]
-    whole: bool
-    cost: int = 0
-    keyword: bool = False
+    fit: Fit = Fit.WHOLE
+    cost: Cost = FREE
     together: bool = False
     against: bool = False  # the words are what the title turns away from: "B" in "Use A instead of B"
 
+    @property
+    def whole(self) -> bool:
+        return self.fit is Fit.WHOLE
 
-def named_phrase(links: Links, candidates: Sequence[Candidate], span: Span, together: bool) -> Phrase:
+    @property
+    def is_close(self) -> bool:
+        return self.fit in (Fit.WHOLE, Fit.PART)
+
+
+def named_phrase(links: Links, candidates: Sequence[Candidate], span: Span, together: bool) -> Name:
     labels = frozenset(label for x in candidates for label in x.labels) & links.labels
     nodes = tuple(sorted((x.node for x in candidates), key=lambda node: (node.name.casefold(), node.id)))
-    return Phrase(Named(labels, nodes, span, together), kind="name")
+    return Name(Named(labels, nodes, span, together))
 
 
 def key_stretches(tokens: Sequence[Token]) -> dict[str, list[Stretch]]:
@@ -133,21 +142,20 @@ class PartialNames:
                 self._found[stretch] = list(self._matching(stretch, positions, pool, complete=bool(rare)))
             else:
                 crowded.append((stretch, positions))
-        groups = [
-            [
-                self.terms[i][0] if plain else STEM_MARK + stem(self.tokens[i].text)
-                for i in positions
-                if self._is_needed(i, positions)
-            ]
-            for _, positions in crowded
-            for plain in (True, False)
-        ]
-        found = self.index.by_all_words(groups, MOST_CANDIDATES + 1) if groups else []
-        for number, (stretch, positions) in enumerate(crowded):
-            plain, titles = found[2 * number : 2 * number + 2]
+        if crowded:
+            self._find_by_all_words(crowded)
+        return [name for _, group in sorted(self._found.items()) for name in group]
+
+    def _find_by_all_words(self, crowded: list[tuple[Stretch, list[int]]]) -> None:
+        """Where each word alone fits too many names, the database looks for those that have them all."""
+        groups: list[list[str]] = []
+        for _, positions in crowded:
+            needed = [i for i in positions if self._is_needed(i, positions)]
+            groups += [[self.terms[i][0] for i in needed], [STEM_MARK + stem(self.tokens[i].text) for i in needed]]
+        found = self.index.by_all_words(groups, MOST_CANDIDATES + 1)
+        for (stretch, positions), plain, titles in zip(crowded, found[::2], found[1::2], strict=True):
             complete = max(len(plain), len(titles)) <= MOST_CANDIDATES
             self._found[stretch] = list(self._matching(stretch, positions, plain + titles, complete))
-        return [name for _, group in sorted(self._found.items()) for name in group]
 
     def _is_common(self, position: int) -> bool:
         return any(len(self.hits.get(term, ())) > MOST_CANDIDATES for term in self.terms[position])
@@ -177,72 +185,78 @@ class PartialNames:
     def _matching(
         self, stretch: Stretch, positions: list[int], pool: list[Candidate], complete: bool
     ) -> Iterator[Found]:
-        by_kind: dict[tuple[str, bool, bool], dict[int, list[Candidate]]] = defaultdict(lambda: defaultdict(list))
+        by_kind: dict[tuple[str, bool], dict[Cost, list[Candidate]]] = defaultdict(lambda: defaultdict(list))
+        stems = {stem(self.tokens[i].text) for i in positions}
         for candidate in {x.node.id: x for x in pool}.values():
-            titled = candidate.node.label in self.links.titled
-            if candidate.node.id not in self._names:
-                self._names[candidate.node.id] = [words_of(x) for x in (candidate.node.name, *candidate.aliases)]
-            names = self._names[candidate.node.id]
-            if titled:
-                costs = [
-                    self._title_cost(stretch, positions, name)
-                    for name in names
-                    if name is names[0] or not name[-1:] or not name[-1].isdigit()
-                ]
-            else:
-                costs = [self._plain_cost(stretch, name) for name in names]
-            if (cost := min((x for x in costs if x is not None), default=None)) is not None:
-                against = candidate.node.label in self.links.reasoned and self._is_against(stretch, positions, names[0])
-                if against and any(stem(self.tokens[i].text) in _synonyms() for i in positions):
-                    continue  # "use B" is no name for "Use A instead of B"
-                by_kind[candidate.node.label, titled, against][cost].append(candidate)
-        for (_, titled, against), by_cost in by_kind.items():
+            node = candidate.node
+            if node.id not in self._names:
+                self._names[node.id] = [words_of(x) for x in (node.name, *candidate.aliases)]
+            names = self._names[node.id]
+            if (cost := self._least_cost(stretch, positions, names, node.label in self.links.titled)) is not None:
+                against = node.label in self.links.reasoned and self._is_against(stretch, positions, names[0])
+                if not against or stems.isdisjoint(_synonyms()):  # "use B" is no name for "Use A instead of B"
+                    by_kind[node.label, against][cost].append(candidate)
+        for (label, against), by_cost in by_kind.items():
             cost = min(by_cost)
             candidates = by_cost[cost]
             if not complete:
                 # Others may fit that were not fetched, so this must not pass for the only one.
                 candidates = (candidates * (MOST_CANDIDATES + 1))[: MOST_CANDIDATES + 1]
-            yield Found(
-                stretch,
-                tuple(candidates),
-                False,
-                cost,
-                keyword=titled and len({stem(self.tokens[i].text) for i in positions}) == 1,
-                against=against,
-            )
+            if label in self.links.titled:
+                fit = Fit.KEYWORD if len(stems) == 1 else Fit.LOOSE
+            else:
+                fit = Fit.LOOSE if costs.SHORT_FORM in cost else Fit.PART
+            yield Found(stretch, tuple(candidates), fit, cost, against=against)
 
-    def _plain_cost(self, stretch: Stretch, name: list[str]) -> int | None:
+    def _least_cost(self, stretch: Stretch, positions: list[int], names: list[list[str]], titled: bool) -> Cost | None:
+        if titled:
+            # A key such as PAY-12 is named only in full.
+            titles = (name for name in names if name is names[0] or not name or not name[-1].isdigit())
+            found = [self._title_cost(stretch, positions, title) for title in titles]
+        else:
+            found = [self._plain_cost(stretch, name) for name in names]
+        return min((cost for cost in found if cost is not None), default=None)
+
+    def _plain_cost(self, stretch: Stretch, name: list[str]) -> Cost | None:
         places = [i for i in range(*stretch) if self.tokens[i].text]
         rest = iter(name)
         if not all(any(word in self.spellings.get(i, [self.tokens[i].text]) for word in rest) for i in places):
             return None
         shortened = any(self.tokens[i].text not in name for i in places)
-        return 1 + shortened if self._compounds_hold(stretch, name) else None
+        return costs.PART_OF_NAME + costs.SHORT_FORM.when(shortened) if self._compounds_hold(stretch, name) else None
 
-    def _title_cost(self, stretch: Stretch, positions: list[int], title: list[str]) -> int | None:
+    def _title_cost(self, stretch: Stretch, positions: list[int], title: list[str]) -> Cost | None:
         words = english()
         said = [token.text for token in self.tokens[slice(*stretch)]]
-        if bool(words.negations.intersection(title)) != bool(words.negations.intersection(said)):
+        if words.negations.isdisjoint(title) != words.negations.isdisjoint(said):
             return None
-        stems = [stem(word) for word in title]
+        stems, several = [stem(word) for word in title], len(positions) > 1
         places: dict[int, int] = {}
-        cost = 3
+        cost = costs.TITLE_WORDS
         for position in positions:
             own = self.stems[position]
-            place = next((i for i, word in enumerate(stems) if word in own), None)
-            if place is None and self.tokens[position].word in words.function_words and len(positions) > 1:
+            if (place := next((i for i, word in enumerate(stems) if word in own), None)) is not None:
+                places[position] = place
+            elif several and self.tokens[position].word in words.function_words:
                 continue
-            if place is None and len(positions) > 1 and stems and any(stems[0] in _synonyms().get(x, ()) for x in own):
-                place, cost = 0, cost + 1
-            if place is None:
+            elif several and stems and any(stems[0] in _synonyms().get(x, ()) for x in own):
+                places[position], cost = 0, cost + costs.TITLE_SYNONYM
+            else:
                 return None
-            places[position] = place
+        return (
+            cost
+            if places and self._sides_hold(stretch, places, title) and self._compounds_hold(stretch, title)
+            else None
+        )
+
+    def _sides_hold(self, stretch: Stretch, places: dict[int, int], title: list[str]) -> bool:
+        """ "Replace B with A" is no name for "Replace A with B"."""
         for position in range(*stretch):
-            if (word := self.tokens[position].word) in words.directions and word in title:
+            if (word := self.tokens[position].word) in english().directions and word in title:
                 after = next((places[i] for i in sorted(places) if i > position), len(title))
                 if after < title.index(word):
-                    return None
-        return cost if places and self._compounds_hold(stretch, title) else None
+                    return False
+        return True
 
     def _is_against(self, stretch: Stretch, positions: list[int], title: list[str]) -> bool:
         words, stems = english(), [stem(word) for word in title]

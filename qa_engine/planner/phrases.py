@@ -1,7 +1,8 @@
 """What the parts of a question mean while it is being parsed, before they become a logical form."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Literal, TypeVar
+from enum import Enum
+from typing import Any, ClassVar, Literal, TypeVar
 
 from qa_engine.forms import (
     Best,
@@ -21,14 +22,16 @@ from qa_engine.forms import (
     conjuncts,
     narrow,
 )
+from qa_engine.planner.costs import FREE, Cost
 
 T = TypeVar("T")
+P = TypeVar("P", bound="Nominal")
 # Each meaning comes with its cost: how far it strays from the plainest reading of the words.
-Meanings = Iterator[tuple[T, int]]
+Meanings = Iterator[tuple[T, Cost]]
 VerbForm = Literal["base", "present", "past", "ing", "passive", "state"]
 
-RULES: dict[str, Callable[..., Iterable[tuple[Any, int]]]] = {}
-Rule = TypeVar("Rule", bound=Callable[..., Iterable[tuple[Any, int]]])
+RULES: dict[str, Callable[..., Iterable[tuple[Any, Cost]]]] = {}
+Rule = TypeVar("Rule", bound=Callable[..., Iterable[tuple[Any, Cost]]])
 
 
 def rule(function: Rule) -> Rule:
@@ -36,6 +39,10 @@ def rule(function: Rule) -> Rule:
     if RULES.setdefault(function.__name__, function) is not function:
         raise ValueError(f"Two meanings are named {function.__name__}.")
     return function
+
+
+def plus(extra: Cost, meanings: Iterable[tuple[T, Cost]]) -> Meanings[T]:
+    return ((meaning, cost + extra) for meaning, cost in meanings)
 
 
 class Scale(Form, frozen=True):
@@ -63,43 +70,63 @@ class Amount(Form, frozen=True):
     most: float | None = None  # the other end of a range
 
 
-class Phrase(Form, frozen=True):
-    """A noun phrase. Its ranking waits until all of its modifiers are known."""
+class Fit(Enum):
+    """How a name matched."""
+
+    WHOLE = "whole"  # a whole name or alias, or a looser one that other words have confirmed
+    PART = "part"  # a part of a name, or a whole one that is sooner another kind of node's
+    LOOSE = "loose"  # some words of a title, a shortened part, or a part that is another node's whole name
+    KEYWORD = "keyword"  # one bare word of a title, which only a verb that calls for a title may take
+
+
+Joiner = Literal["and", "both", "or", "neither", "but not"]
+
+
+class Nominal(Form, frozen=True):
+    """What all noun phrases have. A ranking waits until all of the modifiers are known."""
 
     set: Set
-    role: Link | None = None  # of a noun such as "owner", until the question says of what
-    depth: Depth | None = None
-    ranking: Ranking | None = None
-    quantifier: Amount | Literal["no", "every", "each", "most", "fewest"] | None = None
-    parts: tuple["Phrase", ...] = ()
-    joiner: Literal["and", "both", "or", "neither", "but not"] | None = None
-    kind: Literal["noun", "name", "keyword", "pronoun", "we"] = "noun"  # a keyword is one word of a title
-    looseness: int = 0  # what was charged for a partial name
     plural: bool = False
     modified: Literal["", "before", "after", "by state"] = ""
+    quantifier: Amount | Literal["no", "every", "each", "most", "fewest"] | None = None
+    ranking: Ranking | None = None
     top: int | None = None  # "the expert", "top 3": how many of those who rank first; 0 for all
-    jointly: bool = False
-    definite: bool = False  # "the owner", with nothing to say of what
+    depth: Depth | None = None
     whole: bool = False  # "everyone", "the tickets": what is said of it is said of all of it
-    pointing: bool = False  # a pronoun for a name said earlier
-    against: bool = False  # names a decision by what it turned away from
-    collective: bool = False  # one word for many nodes: "backlog"
     counted: bool = False  # "how many"
-    headless: bool = False  # an adjective that stands for its noun
 
     @property
     def labels(self) -> Labels:
         return self.set.labels
 
+    @property
+    def is_name(self) -> bool:
+        """Whether it is a name, or several."""
+        return False
+
+    @property
+    def is_noun(self) -> bool:
+        """Whether it describes its nodes with a noun, or with several."""
+        return False
+
+    @property
+    def is_postmodified(self) -> bool:
+        return self.modified in ("after", "by state")
+
     def closed(self) -> Set:
         """The set that the phrase stands for, once nothing more will be said about it."""
-        nodes = self.set
-        if self.role is not None and self.definite:
-            return Own(nodes.labels, self.role.inverse)
-        if self.role is not None:
-            nodes = both(nodes, Hop(self.role.subjects, self.role, Every(self.role.objects)))
-        if self.kind == "name" and self.modified:
-            nodes = Narrowed(nodes.labels, nodes)
+        return self._ranked(self.set)
+
+    def within(self, labels: Labels) -> Set | None:
+        """The closed set, if it can have one of `labels`."""
+        return narrow(self.closed(), labels) if self.labels & labels else None
+
+    def recast(self, kind: type[P], **changes: Any) -> P:
+        """The same nodes and modifiers, as another kind of phrase."""
+        kept = {name: getattr(self, name) for name in kind.__struct_fields__ if name in self.__struct_fields__}
+        return kind(**kept | changes)
+
+    def _ranked(self, nodes: Set) -> Set:
         ranking = self.ranking
         if ranking is None and self.top and (hop := ranked_hop(nodes)):
             ranking = Ranking(Strength(hop), True, self.top)
@@ -107,11 +134,91 @@ class Phrase(Form, frozen=True):
             return nodes
         return Best(nodes.labels, nodes, ranking.measure, ranking.highest, ranking.count, ranking.per)
 
+
+class Naming(Nominal, frozen=True):
+    """Words that were found in the names of nodes."""
+
+    fit: Fit = Fit.WHOLE
+    looseness: Cost = FREE  # what the fit cost
+    against: bool = False  # names a decision by what it turned away from
+
+
+class Name(Naming, frozen=True):
+    """It stands for particular nodes: "Atlas", "the ticket titled X", "it"."""
+
+    anaphoric: bool = False  # a pronoun for a name said earlier
+
+    @property
+    def is_name(self) -> bool:
+        return True
+
+    def closed(self) -> Set:
+        return self._ranked(Narrowed(self.labels, self.set) if self.modified else self.set)
+
+
+class Keyword(Naming, frozen=True):
+    """One word of a title, which is a name only with other words to say so."""
+
+
+class Noun(Nominal, frozen=True):
+    collective: bool = False  # one word for many nodes: "backlog"
+    headless: bool = False  # an adjective that stands for its noun
+
+    @property
+    def is_noun(self) -> bool:
+        return True
+
+
+class Role(Noun, frozen=True, kw_only=True):
+    """A noun such as "owner", until the question says of what."""
+
+    link: Link
+    definite: bool = False  # "the owner"
+    jointly: bool = False  # "shared owners"
+
+    def closed(self) -> Set:
+        if self.definite:
+            return Own(self.labels, self.link.inverse)
+        return self._ranked(both(self.set, Hop(self.link.subjects, self.link, Every(self.link.objects))))
+
+
+class Pronoun(Nominal, frozen=True):
+    """ "Anyone", "what", "things"."""
+
+
+class We(Nominal, frozen=True):
+    """The organisation itself, which is no node."""
+
+
+class Coordination(Nominal, frozen=True, kw_only=True):
+    parts: tuple["Phrase", ...]
+    joiner: Joiner
+
+    @property
+    def is_name(self) -> bool:
+        return self.joiner != "but not" and all(part.is_name for part in self.parts)
+
+    @property
+    def is_noun(self) -> bool:
+        return not self.is_name
+
     def within(self, labels: Labels) -> Set | None:
-        """The closed set, if each of its conjoined parts can have one of `labels`."""
-        if not self.labels & labels or any(not part.labels & labels for part in self.parts):
-            return None
-        return narrow(self.closed(), labels)
+        return super().within(labels) if all(part.labels & labels for part in self.parts) else None
+
+
+Phrase = Name | Keyword | Noun | Role | Pronoun | We | Coordination
+
+
+def parts_of(phrase: Phrase) -> tuple[Phrase, ...]:
+    return phrase.parts if isinstance(phrase, Coordination) else ()
+
+
+def joiner_of(phrase: Phrase) -> Joiner | None:
+    return phrase.joiner if isinstance(phrase, Coordination) else None
+
+
+def fit_of(phrase: Phrase | None) -> Fit | None:
+    return phrase.fit if isinstance(phrase, Naming) else None
 
 
 def ranked_hop(nodes: Set) -> Hop | None:
@@ -125,28 +232,53 @@ class Sense(Form, frozen=True):
     scale: Scale | None = None
     preposition: str | None = None
     depth: Depth | None = None
-    cost: int = 0
+    cost: Cost = FREE
 
 
-class Frame(Form, frozen=True):
+class Predicate(Form, frozen=True):
     """A verb or preposition with what has been said around it. Either its subject or its object is still open."""
 
     senses: tuple[Sense, ...]
     form: VerbForm
-    word: str = ""  # set for a preposition and for "have", which may also mean an implied link
     subject: Phrase | None = None
     object: Phrase | None = None
     marked: bool = False  # its own preposition, or a passive's "by", has been read
-    preposition: str = ""  # the one that stood before its object
-    companion: Phrase | None = None  # "wrote it WITH ADA"
     stranded: "Frame | None" = None  # another preposition, whose object is the open place
     depth: Depth | None = None
     adjuncts: tuple["Condition", ...] = ()
-    extreme: Literal["most", "fewest", "latest", "earliest", "next"] | None = None
     jointly: bool = False
     ever: bool = False
-    verb_first: bool = False  # not only its auxiliary: "what wrote Ada"
     inverted: bool = False  # a verb stood before its subject, as it does only in a question
+
+
+class Verb(Predicate, frozen=True):
+    word: ClassVar[str] = ""
+    preposition: str = ""  # the one that stood before its object
+    companion: Phrase | None = None  # "wrote it WITH ADA"
+    extreme: Literal["most", "fewest", "latest", "earliest", "next"] | None = None
+    verb_first: bool = False  # not only its auxiliary: "what wrote Ada"
+
+
+class Linking(Predicate, frozen=True):
+    """A word that may also mean whichever link joins its two ends."""
+
+    preposition: ClassVar[str] = ""
+    companion: ClassVar[None] = None
+    extreme: ClassVar[None] = None
+
+
+class Preposition(Linking, frozen=True, kw_only=True):
+    word: str
+
+
+class Have(Linking, frozen=True):
+    """Also a possessive, and "with"."""
+
+    word: ClassVar[str] = "have"
+
+
+Frame = Verb | Preposition | Have
+HAVE = Have((), "state", marked=True)
 
 
 class Quality(Form, frozen=True):
@@ -208,7 +340,7 @@ Condition = Frame | Quality | Period | Precedes | Superlative | Comparison | Ide
 
 def form_of(condition: Condition) -> VerbForm | Literal["tensed", "noun"]:
     match condition:
-        case Frame():
+        case Verb() | Preposition() | Have():
             return condition.form
         case Negation():
             return "state" if isinstance(condition.of, Identity) else form_of(condition.of)  # "except Ada"
@@ -238,3 +370,9 @@ def with_core(condition: Condition, core: Condition) -> Condition:
     if isinstance(condition, Tensed | Negation):
         return type(condition)(with_core(condition.of, core))
     return core
+
+
+def subject_of(condition: Condition) -> Phrase | None:
+    """The subject of a clause whose object is what is asked about."""
+    core = core_of(condition)
+    return core.subject if isinstance(core, Frame) else None

@@ -1,25 +1,18 @@
-"""From a question's words to its best readings.
+"""One question on its way to its readings: its words, its lattice, and a parse with some names."""
 
-Every word is accounted for, or the question is declined (Popescu, Etzioni and Kautz, "PRECISE", 2003). Names are
-taken ever more freely, and each step is tried only if the one before gave nothing plain: whole names, parts of names,
-corrected spellings, and last, names that the graph does not have.
-"""
-
-import itertools
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
-from functools import lru_cache
-
-from msgspec.structs import replace
+from functools import cached_property, lru_cache
 
 from qa_engine.forms import Head, Span
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import ID_MARK, Candidate, NameIndex
-from qa_engine.planner.chart import BudgetExceeded, Lexeme, Made, Parse, parse
-from qa_engine.planner.costs import GIVING_WAY, MOST_REFUNDED, MOST_STRAIN, MOST_STRAIN_TO_DENY, UNKNOWN_NAME, strain
-from qa_engine.planner.credibility import asks_for_owners, has_unknown_names, is_credible
+from qa_engine.planner import costs
+from qa_engine.planner.chart import Lexeme, Made, Parse, parse
+from qa_engine.planner.costs import Cost
+from qa_engine.planner.credibility import is_credible
 from qa_engine.planner.finishing import finish
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import Lexicon
@@ -28,17 +21,11 @@ from qa_engine.planner.names import Found, PartialNames, Stretch, ends_cleanly, 
 from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import question_tables
 from qa_engine.planner.slots import Slots
-from qa_engine.planner.spelling import corrections
 from qa_engine.planner.tokens import Token, tokenize
 
 MOST_TOKENS = 150
-_OWNING = "OWNS"
-_MOST_SLIPS = 3
-_MOST_RESPELLINGS = 4
-# At or below these costs, no reading is looked for with parts of names, or with ordinary words as names.
-_PLAIN, _NEARLY_PLAIN = 1, 2
+_NO_READING = Cost(1000)
 _CHUNK = re.compile(r"""["“`]([^"”`]+)["”`]|(\S+?)(?:['’]s)?[?!,;.]*(?!\S)""")
-_PATH = re.compile(r"[^/]*/.*|.*\w\.[A-Za-z]\w{0,9}|\.\w.*")
 
 
 class Words:
@@ -61,7 +48,7 @@ class Words:
 class Plan:
     lattice: Lattice
     readings: list[Head] = field(default_factory=list)  # the cheapest, which tie
-    costs: dict[Head, float] = field(default_factory=dict)
+    costs: dict[Head, Cost] = field(default_factory=dict)
     names: Sequence[Found] = ()
     corrected: tuple[tuple[str, str], ...] = ()
     reached: int = 0  # how many words some rule could account for
@@ -70,17 +57,21 @@ class Plan:
     paths: set[Span] = field(default_factory=set)  # file paths, which stand for the rules that decide them
 
     @property
-    def cost(self) -> float:
-        return min(self.costs.values(), default=1000) + len(self.corrected)
+    def least(self) -> Cost:
+        return min(self.costs.values(), default=_NO_READING)
+
+    @property
+    def cost(self) -> int:
+        return self.least.total + len(self.corrected)
 
     @property
     def strain(self) -> int:
-        return strain(min(self.costs.values(), default=1000))
+        return self.least.strain
 
     @property
     def may_deny(self) -> bool:
         """Whether its reading is sure enough for "no evidence"."""
-        return self.strain <= MOST_STRAIN_TO_DENY
+        return self.strain <= costs.MOST_STRAIN_TO_DENY
 
     @property
     def stuck_at(self) -> Span | None:
@@ -91,6 +82,8 @@ class Plan:
 
 @dataclass(frozen=True, slots=True)
 class Planner:
+    """All that is needed to read a tenant's questions."""
+
     index: NameIndex
     links: Links
     lexicon: Lexicon
@@ -98,128 +91,50 @@ class Planner:
     referents: Referents
     plainly: bool = False  # takes no liberty with spelling or unknown names, as when trying a suggestion
 
-    def plan(self, words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Plan:
-        """`wholes` holds the nodes for `words.keys` and `words.chunks`, which the caller fetched."""
-        lattice = self._lattice(words)
-        if len(words.tokens) > MOST_TOKENS:
-            return Plan(lattice, too_hard=True)
-        try:
-            plan = self._plan(words, lattice, list(self._whole_names(words, wholes)))
-        except BudgetExceeded:
-            return Plan(lattice, too_hard=True)
-        least = min(plan.costs.values(), default=0)
-        plan.readings = [head for head, cost in plan.costs.items() if cost == least]
-        return plan
 
-    def _plan(self, words: Words, lattice: Lattice, wholes: list[Found]) -> Plan:
-        if (rules := list(self._paths(words))) and (plan := self._by_rules(lattice, wholes, rules)).costs:
-            return plan
-        named = {i for found in wholes for i in range(*found.stretch)}
-        unusual = {i for i, x in enumerate(words.tokens) if x.text and (x.capital or x.quote or not lattice.is_word[i])}
-        if unusual <= named and (plan := self._parse(lattice, wholes, _PLAIN)).cost <= _PLAIN:
-            return plan
-        partial = PartialNames(self.index, self.links, words.tokens, wholes)
-        names = [*wholes, *partial.find(unusual | named)]
-        strange = [i for i in sorted(unusual - named) if not (lattice.is_word[i] or partial.is_known(i))]
-        plan = self._parse(lattice, names, _NEARLY_PLAIN + MOST_REFUNDED)
-        if self.plainly and strange:
-            return plan
-        if plan.strain > _NEARLY_PLAIN and (plan.reached > min(strange, default=-1) or not strange):
-            names = [*wholes, *partial.find()]
-            plan = self._parse(lattice, names)
-        if strange and plan.cost > _PLAIN:
-            plan = min([plan, *self._respelt(words, strange)], key=lambda x: x.cost)
-        return plan if plan.costs or self.plainly else self._with_unknown_names(lattice, plan, names)
+class Trial:
+    """What the attempts at one question share. `plan` is the best so far."""
 
-    def _with_unknown_names(self, lattice: Lattice, failed: Plan, names: Sequence[Found]) -> Plan:
-        known = {lattice.span(found.stretch) for found in names if found.cost <= 1}
-        held = {(lattice.span(found.stretch), x.node.label) for found in names for x in found.candidates}
-        loose_ends = [i for i in lattice.uncovered(names) if not lattice.is_word[i]]
-        apart = any(second - first > 1 for first, second in itertools.pairwise(loose_ends))
-        for ceiling in (UNKNOWN_NAME + 1, UNKNOWN_NAME * (1 + apart) + MOST_STRAIN_TO_DENY):
-            plan = self._parse(lattice, names, ceiling, unknown=True)
-            plan.costs = {x: cost for x, cost in plan.costs.items() if has_unknown_names(x, cost, known, held)}
-            if plan.costs:
-                return plan
-        if loose_ends:
-            failed.reached = next((i for i in loose_ends if i >= failed.reached), loose_ends[0])
-            failed.stuck_on_unknown_word = True
-        return failed
+    def __init__(self, planner: Planner, words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> None:
+        """`wholes` holds the nodes for `words.keys` and `words.chunks`."""
+        self.planner, self.words = planner, words
+        self.lattice = Lattice(words.question, words.tokens, planner.lexicon, planner.links, planner.today)
+        self.wholes = list(_whole_names(words, wholes))
+        self.plan = Plan(self.lattice)
+        self.named = {i for found in self.wholes for i in range(*found.stretch)}
+        is_word = self.lattice.is_word
+        self.unusual = {i for i, x in enumerate(words.tokens) if x.text and (x.capital or x.quote or not is_word[i])}
 
-    def _lattice(self, words: Words) -> Lattice:
-        return Lattice(words.question, words.tokens, self.lexicon, self.links, self.today)
+    @cached_property
+    def partial(self) -> PartialNames:
+        return PartialNames(self.planner.index, self.planner.links, self.words.tokens, self.wholes)
 
-    def _parse(
+    @cached_property
+    def strange(self) -> list[int]:
+        """The words that are neither vocabulary nor in any name, once those of `unusual` have been looked up."""
+        unnamed = sorted(self.unusual - self.named)
+        return [i for i in unnamed if not (self.lattice.is_word[i] or self.partial.is_known(i))]
+
+    def parse(
         self,
-        lattice: Lattice,
         names: Sequence[Found],
-        ceiling: int = MOST_STRAIN + GIVING_WAY,
+        ceiling: int = costs.MOST_STRAIN + costs.GIVING_WAY,
         unknown: bool = False,
+        lattice: Lattice | None = None,
     ) -> Plan:
-        slots = Slots()
-        lexemes = tuple(map(slots.blanked, lattice.lexemes(names, self.referents, unknown, ceiling)))
-        result = _parsed(self.links, self.today, lexemes, len(lattice.tokens), ceiling)
-        return Plan(
-            lattice, [], {slots.filled(x): cost for x, cost in result.readings.items()}, names, reached=result.reached
-        )
+        """With `unknown`, words may be a name that no node has. `lattice` is one with other words than the usual."""
+        planner, slots, lattice = self.planner, Slots(), lattice or self.lattice
+        lexemes = tuple(map(slots.blanked, lattice.lexemes(names, planner.referents, unknown, ceiling)))
+        result = _parsed(planner.links, planner.today, lexemes, len(lattice.tokens), ceiling)
+        found = {slots.filled(head): cost for head, cost in result.readings.items()}
+        return Plan(lattice, [], found, names, reached=result.reached)
 
-    def _whole_names(self, words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Iterator[Found]:
-        for key, candidates in wholes.items():
-            is_id = key.startswith(ID_MARK)
-            for stretch in words.chunks[key[1:]] if is_id else words.keys[key]:
-                if ends_cleanly(words.tokens, stretch[1]):
-                    yield Found(stretch, tuple(candidates), whole=True)
 
-    def _paths(self, words: Words) -> Iterator[Found]:
-        chunks = {text: stretches for text, stretches in words.chunks.items() if _PATH.fullmatch(text)}
-        for position, token in enumerate(words.tokens):
-            # A file such as Makefile looks like any word, but so does a service that nobody has heard of.
-            if token.word.endswith("file") and token.capital and not token.glued:
-                chunks.setdefault(words.question[token.start : token.end], [(position, position + 1)])
-        for text, stretches in list(chunks.items())[:_MOST_SLIPS]:
-            for rules in self.index.by_path(text) if _OWNING in self.links.of_type else ():
-                yield from (Found(stretch, tuple(rules), whole=True, together=True) for stretch in stretches)
-
-    def _by_rules(self, lattice: Lattice, names: Sequence[Found], rules: Sequence[Found]) -> Plan:
-        """Who owns a path is decided by the ownership rules, whatever else has its name. They decide nothing else."""
-        taken = {i for found in rules for i in range(*found.stretch)}
-        if any(
-            x.whole and x.stretch == y.stretch and x.candidates[0].node.label in self.links.animate
-            for x in names
-            for y in rules
-        ):
-            return Plan(lattice)  # a team such as @acme/core
-        plan = self._parse(lattice, [*(x for x in names if taken.isdisjoint(range(*x.stretch))), *rules])
-        spans = {lattice.span(found.stretch) for found in rules}
-        plan.costs = {head: cost for head, cost in plan.costs.items() if asks_for_owners(head, _OWNING, spans)}
-        plan.paths = spans
-        return plan
-
-    def _respelt(self, words: Words, strange: Sequence[int]) -> Iterator[Plan]:
-        options = {
-            i: corrections(words.tokens[i], self.lexicon.words, self.index, self.links)
-            for i in strange[: 2 * _MOST_SLIPS]
-        }
-        slips = {i: found for i, found in options.items() if found}
-        if not slips or len(slips) > _MOST_SLIPS:
-            return
-        plans = []
-        for choice in itertools.islice(itertools.product(*slips.values()), _MOST_RESPELLINGS):
-            spellings = dict(zip(slips, choice, strict=True))
-            tokens = [new for i, old in enumerate(words.tokens) for new in _spelt_as(old, spellings.get(i))]
-            respelt = Words(words.question, tokens)
-            names = list(self._whole_names(respelt, self.index.by_key(list(respelt.keys), list(respelt.chunks))))
-            lattice = self._lattice(respelt)
-            if lattice.uncovered(names) or (plan := self._parse(lattice, names, _PLAIN)).cost > _PLAIN:
-                plan = self._parse(lattice, [*names, *PartialNames(self.index, self.links, tokens, names).find()])
-            typed = (words.question[words.tokens[i].start : words.tokens[i].end] for i in slips)
-            plan.corrected = tuple(zip(typed, (word.replace(" ", "") for word in choice), strict=True))
-            plans.append(plan)
-        best = min(plans, key=lambda x: x.cost)
-        for rival in plans:
-            # Two spellings that fit equally well are two readings.
-            best.costs = {**rival.costs, **best.costs} if rival.cost == best.cost else best.costs
-        yield best
+def _whole_names(words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Iterator[Found]:
+    for key, candidates in wholes.items():
+        for stretch in words.chunks[key[1:]] if key.startswith(ID_MARK) else words.keys[key]:
+            if ends_cleanly(words.tokens, stretch[1]):
+                yield Found(stretch, tuple(candidates))
 
 
 @lru_cache(maxsize=512)
@@ -228,7 +143,7 @@ def _parsed(links: Links, today: date, lexemes: tuple[Lexeme, ...], length: int,
     domain, made = _domain(links, today)
     result = parse(question_tables(), lexemes, length, domain, ceiling, made)
     credible = {head: cost for head, cost in result.readings.items() if is_credible(head, cost, links)}
-    finished: dict[Head, float] = {}
+    finished: dict[Head, Cost] = {}
     for head, cost in sorted(credible.items(), key=lambda reading: reading[1]):
         finished.setdefault(finish(head, links), cost)
     return Parse(finished, result.reached)
@@ -238,10 +153,3 @@ def _parsed(links: Links, today: date, lexemes: tuple[Lexeme, ...], length: int,
 def _domain(links: Links, today: date) -> tuple[Domain, Made]:
     """What rules made holds no name, and so nothing of a tenant's nodes."""
     return Domain(links, today), {}
-
-
-def _spelt_as(token: Token, spelling: str | None) -> list[Token]:
-    if spelling is None:
-        return [token]
-    word, *possessive = spelling.split()
-    return [replace(token, word=word, text=word), *(Token(x, "s", token.end, token.end) for x in possessive)]

@@ -8,10 +8,12 @@ from qa_engine.english import english
 from qa_engine.forms import Labels, Referent, Unknown, either, narrow
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import Candidate
+from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.costs import FREE
 from qa_engine.planner.lexicon import REFERRING
 from qa_engine.planner.names import named_phrase
-from qa_engine.planner.phrases import Phrase
+from qa_engine.planner.phrases import Coordination, Fit, Name, Phrase
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 # For "me", "it", "he" and "they": each group of nodes that the word could stand for.
@@ -29,77 +31,91 @@ class Pronouns:
         self.names = [x for x in names if self._may_be_meant(x)]
 
     def lexemes(self, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
-        tokens = self.tokens
         for word in vocabulary:
-            before = tokens[word.start - 1].word if word.start else ""
+            before = self.tokens[word.start - 1].word if word.start else ""
             if word.terminal == REFERRING:
-                kind = _POSSESSIVES.get(word.value, word.value)
-                terminal = "POSSESSIVE" if word.value in _POSSESSIVES else "NAME"
-                # "That" is far more often the start of a relative clause.
-                rare = (
-                    tokens[word.start].word == "that"
-                    and word.end < len(tokens)
-                    and tokens[word.end].word not in (STOP, *english().prepositions)
-                )
-                yield from self._standing_for(replace(word, terminal=terminal, cost=3 * rare), kind, self._labels(kind))
-                if kind != "me" and not rare and self._clause_between(1, word.start):
-                    nouns = (x for x in (*vocabulary, *self.names) if x.terminal in _NOMINAL and x.end <= word.start)
-                    possible = self.links.labels if kind == "they" else self._labels(kind)
-                    for labels in dict.fromkeys(
-                        [*(x.value.labels & possible for x in nouns), self.links.animate & possible]
-                    ):
-                        phrase = Phrase(Referent(labels), kind="name", plural=kind == "they")
-                        yield from [replace(word, terminal=terminal, value=phrase, cost=1)] if labels else []
-            elif word.terminal in ("NOUN", "TITLE_NOUN") and before in _DEMONSTRATIVES and word.value.kind == "noun":
-                kind = "they" if word.value.plural else "he" if word.value.labels <= self.links.personal else "it"
-                yield from self._standing_for(
-                    Lexeme(word.start - 1, word.end, "NAME", cost=-1), kind, word.value.labels
-                )
+                yield from self._pronoun(word, vocabulary)
+            elif word.terminal in ("NOUN", "TITLE_NOUN") and before in _DEMONSTRATIVES and word.value.is_noun:
+                yield from self._demonstrative(word)
             elif word.terminal == "_OTHER":
-                # "Ada is the obvious choice, but who else ...?"
-                earlier = [x for x in self._earlier(word, self.links.labels) if x.cost <= 1]
-                for labels in dict.fromkeys(x.value.labels for x in earlier):
-                    parts = tuple(dict.fromkeys(x.value for x in earlier if x.value.labels == labels))
-                    named = parts[0] if len(parts) == 1 else Phrase(either(x.set for x in parts), parts=parts)
-                    yield replace(word, terminal="OTHER_THAN", value=named, cost=-1)
+                yield from self._other_than(word)
             elif word.terminal == "_THERE" and self._ends_question(word.end):
                 places = (x for x in vocabulary if x.terminal == "QUALITY" and self._clause_between(x.end, word.start))
                 for place in (x for x in places if all(map(self.links.is_place, x.value.options))):
-                    yield replace(word, terminal="QUALITY", value=place.value, cost=-1)
+                    yield replace(word, terminal="QUALITY", value=place.value, cost=costs.MORE_SPECIFIC)
             elif word.terminal in ("ROLE", "PROP", "_REASON") and before == "the" and self._ends_question(word.end):
                 # "I just joined Payments. Who is the lead?"
-                unsaid = Lexeme(word.start - 1, word.start, "POSSESSIVE", cost=-2)
-                yield from (
-                    replace(unsaid, value=x.value, cost=x.cost - 2) for x in self._earlier(unsaid, self.links.labels)
-                )
+                unsaid = Lexeme(word.start - 1, word.start, "POSSESSIVE")
+                for name in self._earlier(unsaid, self.links.labels):
+                    yield replace(unsaid, value=name.value, cost=name.cost + costs.UNSAID_OWNER)
+
+    def _pronoun(self, word: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        tokens, kind = self.tokens, _POSSESSIVES.get(word.value, word.value)
+        following = tokens[word.end].word if word.end < len(tokens) else STOP
+        # "That" is far more often the start of a relative clause.
+        rare = tokens[word.start].word == "that" and following not in (STOP, *english().prepositions)
+        word = replace(
+            word, terminal="POSSESSIVE" if word.value in _POSSESSIVES else "NAME", cost=costs.THAT_AS_PRONOUN.when(rare)
+        )
+        yield from self._in_the_message(word, kind, self._labels(kind)) or self._from_before(word, kind)
+        if kind != "me" and not rare and self._clause_between(1, word.start):
+            nouns = (x for x in (*vocabulary, *self.names) if x.terminal in _NOMINAL and x.end <= word.start)
+            possible = self.links.labels if kind == "they" else self._labels(kind)
+            for labels in filter(
+                None, dict.fromkeys([*(x.value.labels & possible for x in nouns), self.links.animate & possible])
+            ):
+                yield replace(word, value=Name(Referent(labels), plural=kind == "they"), cost=costs.PRONOUN)
+
+    def _demonstrative(self, noun: Lexeme) -> list[Lexeme]:
+        """ "That project"."""
+        labels, word = noun.value.labels, Lexeme(noun.start - 1, noun.end, "NAME")
+        kind = "they" if noun.value.plural else "he" if labels <= self.links.personal else "it"
+        return self._in_the_message(replace(word, cost=costs.MORE_SPECIFIC), kind, labels) or self._from_before(
+            word, kind, labels
+        )
+
+    def _other_than(self, word: Lexeme) -> Iterator[Lexeme]:
+        """ "Ada is the obvious choice, but who else ...?" """
+        earlier = [x for x in self._earlier(word, self.links.labels) if x.is_sure]
+        for labels in dict.fromkeys(x.value.labels for x in earlier):
+            parts = tuple(dict.fromkeys(x.value for x in earlier if x.value.labels == labels))
+            yield replace(
+                word, terminal="OTHER_THAN", value=_joined(parts) if parts[1:] else parts[0], cost=costs.MORE_SPECIFIC
+            )
+
+    def _in_the_message(self, word: Lexeme, kind: str, labels: Labels) -> list[Lexeme]:
+        """A name in an earlier clause of the same message is nearer than anything in an earlier answer."""
+        if kind == "they" and word.terminal == "NAME" and (several := self._several(word)):
+            return [replace(word, value=several)]
+        found = []
+        for name in self._earlier(word, labels):
+            phrase = name.value.recast(
+                Name, set=narrow(name.value.set, labels), fit=Fit.WHOLE, looseness=FREE, anaphoric=True
+            )
+            # Two names said in full are equally likely to be meant.
+            cost = word.cost + costs.PRONOUN + name.cost.when(name.value.fit is not Fit.WHOLE)
+            found.append(replace(word, value=phrase, cost=cost))
+        return found
+
+    def _from_before(self, word: Lexeme, kind: str, labels: Labels | None = None) -> list[Lexeme]:
+        span, found = (self.tokens[word.start].start, self.tokens[word.end - 1].end), []
+        for group in self.referents.get(kind, ()):
+            if labels is None or all(labels.intersection(x.labels) for x in group):
+                phrase = replace(named_phrase(self.links, group, span, kind == "they"), plural=kind == "they")
+                found.append(replace(word, value=phrase, cost=word.cost + costs.THE_ASKER.when(kind == "me")))
+        return found
 
     def _labels(self, kind: str) -> Labels:
         links = self.links
         return {"it": links.labels - links.personal, "he": links.personal, "they": links.animate}.get(kind, frozenset())
 
-    def _standing_for(self, word: Lexeme, kind: str, labels: Labels) -> Iterator[Lexeme]:
-        # A name in an earlier clause of the same question is nearer than anything in an earlier answer.
-        earlier = self._earlier(word, labels)
-        if kind == "they" and word.terminal == "NAME" and (several := self._several(word)):
-            yield replace(word, value=several)
-            return
-        for name in earlier:
-            phrase = replace(name.value, set=narrow(name.value.set, labels), kind="name", looseness=0, pointing=True)
-            # Two names said in full are equally likely to be meant.
-            yield replace(word, value=phrase, cost=word.cost + 1 + (name.cost if name.value.looseness else 0))
-        span = (self.tokens[word.start].start, self.tokens[word.end - 1].end)
-        for group in () if earlier else self.referents.get(kind, ()):
-            if word.cost >= 0 or all(labels.intersection(x.labels) for x in group):
-                phrase = replace(named_phrase(self.links, group, span, kind == "they"), plural=kind == "they")
-                yield replace(word, value=phrase, cost=max(word.cost, 0) + (kind == "me"))
-
     def _several(self, word: Lexeme) -> Phrase | None:
         """ "We have Atlas and Beacon; which of the two launched first?" """
-        names = [x for x in self._earlier(word, self.links.labels) if x.cost <= 1]
+        names = [x for x in self._earlier(word, self.links.labels) if x.is_sure]
         parts = tuple({x.start: x.value for x in names}.values())
         if len(parts) < 2 or len(parts) < len({x.value for x in names}) or len({part.labels for part in parts}) > 1:
             return None
-        return Phrase(either(part.set for part in parts), parts=parts, joiner="and", kind="name", plural=True)
+        return _joined(parts)
 
     def _earlier(self, word: Lexeme, labels: Labels) -> list[Lexeme]:
         names = [x for x in self.names if x.value.labels & labels and self._clause_between(x.end, word.start)]
@@ -126,7 +142,7 @@ class Pronouns:
             for token in beside
         ):
             return False
-        return name.cost <= _LOOSEST_ANTECEDENT and (name.value.kind == "name" or self.tokens[name.start].capital)
+        return name.cost.strain <= _LOOSEST_ANTECEDENT and (name.value.is_name or self.tokens[name.start].capital)
 
     def _clause_between(self, start: int, end: int) -> bool:
         return any(
@@ -141,4 +157,8 @@ class Pronouns:
 
 
 def _longer(first: Lexeme, second: Lexeme) -> bool:
-    return first.end - first.start > second.end - second.start and first.cost <= second.cost + 1
+    return first.end - first.start > second.end - second.start and first.cost.strain <= second.cost.strain + 1
+
+
+def _joined(names: tuple[Phrase, ...]) -> Phrase:
+    return Coordination(either(name.set for name in names), plural=True, parts=names, joiner="and")

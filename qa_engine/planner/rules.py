@@ -12,10 +12,11 @@ from typing import Any
 
 from qa_engine.caching import built_once
 from qa_engine.grammar_files import grammar_file, grammar_files
+from qa_engine.planner.costs import Cost
 
 START, END = "start", "$end"
 GRAMMAR_FILE = grammar_file("questions.lark")
-Meaning = Callable[..., Iterable[tuple[Any, int]]]
+Meaning = Callable[..., Iterable[tuple[Any, Cost]]]
 # A rule's name, its symbols, its alias, and for each of the alias's arguments the index of a value, or None.
 Rule = tuple[str, list[str], str | None, list[int | None]]
 Moves = tuple[list[tuple[str, "State"]], int, list[tuple[str, Meaning | None, list[int | None] | None]]]

@@ -8,7 +8,7 @@ from qa_engine.answer import EvidenceNode
 from qa_engine.forms import Form, Head, Named, Span, Unknown, either, rewrite
 from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.phrases import Phrase
+from qa_engine.planner.phrases import Coordination, Naming, Phrase, parts_of
 
 _ANY = EvidenceNode("", "", "")
 
@@ -20,16 +20,19 @@ class Slots:
 
     def blanked(self, lexeme: Lexeme) -> Lexeme:
         phrase = lexeme.value
-        if type(phrase) is not Phrase or not (phrase.parts or isinstance(phrase.set, Named | Unknown)):
-            return lexeme
-        return replace(lexeme, value=self._blank(phrase))
+        if isinstance(phrase, Coordination) or (isinstance(phrase, Naming) and isinstance(phrase.set, Named | Unknown)):
+            return replace(lexeme, value=self._blank(lexeme.value))
+        return lexeme
 
     def _blank(self, phrase: Phrase) -> Phrase:
         if not isinstance(name := phrase.set, Named | Unknown):
-            parts = tuple(map(self._blank, phrase.parts))
+            parts = tuple(map(self._blank, parts_of(phrase)))
             return replace(phrase, set=either(part.set for part in parts), parts=parts)
         rivals = self._numbers.setdefault(name.span, {})
-        slot = list(self._numbers).index(name.span), rivals.setdefault(getattr(name, "nodes", None), len(rivals))
+        slot = (
+            list(self._numbers).index(name.span),
+            rivals.setdefault(name.nodes if isinstance(name, Named) else None, len(rivals)),
+        )
         self._names[slot] = name
         if isinstance(name, Unknown):
             return _shared(replace(phrase, set=Unknown(name.labels, "", slot)))

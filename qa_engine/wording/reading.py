@@ -1,6 +1,7 @@
 """Says a logical form in English, in words that the grammar reads back as the same form."""
 
 from datetime import date, timedelta
+from typing import assert_never
 
 from msgspec.structs import replace
 
@@ -28,6 +29,7 @@ from qa_engine.forms import (
     Test,
     Unknown,
     conjuncts,
+    type_of,
 )
 from qa_engine.forms.links import Links
 from qa_engine.wording.english import finite, listed, plain_value
@@ -84,7 +86,9 @@ class Reader(Vocabulary):
                 return f"the shortest path between {self.phrase(head.of)} and {self.phrase(head.other)}"
             case forms.Several():
                 return "; and ".join(map(self.head, head.heads))
-        return "a request for example questions"
+            case forms.Help():
+                return "a request for example questions"
+        assert_never(head)
 
     def claim(self, head: forms.Whether) -> str:
         known = conjuncts(head.subject)
@@ -188,7 +192,9 @@ class Reader(Vocabulary):
                 return (
                     f"{how} {self.measure(measure.measure, measure.hop.target.labels)} of {self.counted(measure.hop)}"
                 )
-        return f"number of {self.counted(measure.hop)}"
+            case Tally():
+                return f"number of {self.counted(measure.hop)}"
+        assert_never(measure)
 
     def counted(self, hop: Hop) -> str:
         """The far ends of a hop, as seen from one node: "members", or "tickets that they resolved"."""
@@ -251,7 +257,7 @@ class Reader(Vocabulary):
         bound, measure = compare.bound, self.measure(compare.measure, compare.labels)
         if isinstance(bound, Set | Head):
             rival = self.phrase(bound) if isinstance(bound, Set) else self.head(bound)
-            timed = getattr(compare.measure, "type", None) == "date"
+            timed = type_of(compare.measure) == "date"
             words = ("an earlier", "a later") if timed else ("a lower", "a higher")
             if compare.operator == "=":
                 return f"the same {measure} as {rival}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from qa_engine import forms
 from qa_engine.answer import EvidenceEdge, EvidenceNode, Item
-from qa_engine.forms import Hop, Link, Named, Stored, conjuncts
+from qa_engine.forms import Hop, Link, Named, Stored, conjuncts, property_of
 from qa_engine.forms.links import Links
 from qa_engine.query.results import Result, Row
 from qa_engine.query.statements import RankedEdge
@@ -103,7 +103,7 @@ class Writer:
             background = self._edges(edges, evidence.nodes if evidence else [], row.node)
             return " ".join([sentence(value), f"That is the recorded reason for {owner}.", *background])
         measure = self.reader.measure(head.measure, head.of.labels)
-        if label and getattr(head.measure, "property", None) == label.description and len(value.split()) > 3:
+        if label and property_of(head.measure) == label.description and len(value.split()) > 3:
             return f"{owner}: {sentence(value)}"
         return sentence(
             f"the {measure} of {owner} is {value.replace('_', ' ') if value.islower() and '/' not in value else value}"

@@ -7,6 +7,7 @@ import pytest
 from lark.lexer import Lexer
 
 from qa_engine.planner.chart import BudgetExceeded, Lexeme, parse
+from qa_engine.planner.costs import FREE
 from qa_engine.planner.lexicon import closed_class_lexicon, schema_lexicon
 from qa_engine.planner.meanings import meanings
 from qa_engine.planner.rules import START, build_tables, compile_rules, grammar_text
@@ -40,7 +41,7 @@ def sentence(rules, generator, symbol=START, depth=0):
 
 def test_the_chart_accepts_what_earley_accepts(rules):
     oracle = lark.Lark(GRAMMAR, parser="earley", lexer=Terminals, ambiguity="forest")
-    tables = build_tables(rules, lambda alias: lambda *_: [(None, 0)])
+    tables = build_tables(rules, lambda alias: lambda *_: [(None, FREE)])
     generator, verdicts = random.Random(7), []
     while verdicts.count(True) < 30 or verdicts.count(False) < 10:
         try:
@@ -61,7 +62,7 @@ def test_the_chart_accepts_what_earley_accepts(rules):
 
 
 def test_a_parse_that_outgrows_its_budget_is_given_up(rules):
-    tables = build_tables(rules, lambda alias: lambda _, *parts: [((alias, parts), 0)])
+    tables = build_tables(rules, lambda alias: lambda _, *parts: [((alias, parts), FREE)])
     with pytest.raises(BudgetExceeded):
         parse(
             tables,

@@ -5,50 +5,56 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Depth, Named, Test, either
+from qa_engine.forms import Depth, Named, Test, either, property_of
 from qa_engine.forms.names import MOST_CANDIDATES
-from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.meanings.domain import Domain, fitting, is_plain, refund
 from qa_engine.planner.meanings.qualities import either_quality
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.verbs import deep_frame, marked_by, role_as_verb, stranded
 from qa_engine.planner.phrases import (
+    HAVE,
     Condition,
     Frame,
+    Have,
     Identity,
     Junction,
     Meanings,
     Negation,
+    Noun,
     Period,
     Phrase,
     Precedes,
+    Preposition,
     Quality,
+    Role,
     Scales,
     Sense,
     Tensed,
+    Verb,
     core_of,
     form_of,
     is_negated,
+    plus,
     rule,
     with_core,
 )
 
-HAVE = Frame((), "state", "have", marked=True)
-# What each auxiliary may be followed by, and what that costs. The dearer ones are learners' English.
+# The forms that each auxiliary may be followed by, and how odd each is. The odder ones are learners' English.
 _FOLLOWS = {
     "be": {"ing": 0, "passive": 0, "state": 0, "noun": 0, "tensed": 1, "base": 2, "present": 2},
     "get": {"passive": 0, "state": 0, "noun": 0},
     "doing": {"ing": 0},
     "do": {"base": 0, "tensed": 0, "present": 1, "past": 1, "ing": 2, "state": 3},
-    "have": {"past": -1, "tensed": 0, "base": 3, "state": 4},
+    "have": {"past": 0, "tensed": 0, "base": 3, "state": 4},
     "will": {"base": 0, "tensed": 0},
     "future": {"base": 0, "tensed": 0},
     None: {"base": 0, "present": 0, "past": 0, "tensed": 0, "ing": 1, "passive": 1, "state": 1},
 }
-_FAR_ATTACHMENT = 2
-INVERTED = 3
 
 
-def agreement(auxiliary: str | None, condition: Condition) -> list[int]:
+def agreement(auxiliary: str | None, condition: Condition) -> list[Cost]:
     """The cost of this auxiliary before this condition, or nothing if it cannot stand there."""
     form, core = form_of(condition), core_of(condition)
     if isinstance(core, Frame) and core.senses:
@@ -58,8 +64,10 @@ def agreement(auxiliary: str | None, condition: Condition) -> list[int]:
             return []
         if auxiliary == "be" and form == "base" and core.adjuncts and any(x.scale for x in core.senses):
             return []  # "was open in 2025" is not "was opened"
-    cost = _FOLLOWS[auxiliary].get(form)
-    return [] if cost is None else [cost]
+    if (auxiliary, form) == ("have", "past"):
+        return [costs.PERFECT]
+    oddness = _FOLLOWS[auxiliary].get(form)
+    return [] if oddness is None else [costs.ODD_FORM.times(oddness)]
 
 
 def is_reduced(condition: Condition) -> bool:
@@ -74,7 +82,7 @@ def describes_state(domain: Domain, condition: Condition) -> bool:
         return describes_state(domain, core.parts[-1])
     if isinstance(core, Quality):
         return not any(domain.links.is_place(x) or x.labels <= domain.links.reasoned for x in core.options)
-    if isinstance(core, Frame) and not core.word:
+    if isinstance(core, Verb):
         # What a document is about was settled when it was written. Who holds or blocks a ticket was not.
         changing = domain.links.animate
         return not any(x.link and not x.link.objects & (changing | x.link.subjects) for x in core.senses)
@@ -88,7 +96,7 @@ def asks_when(condition: Condition) -> bool:
 
 @rule
 def present(domain: Domain) -> Meanings[bool]:
-    yield True, 0
+    yield True, FREE
 
 
 @rule
@@ -96,23 +104,27 @@ def auxiliary(domain: Domain, kind: str, condition: Condition) -> Meanings[Condi
     yield from ((Tensed(condition), cost) for cost in agreement(kind, condition))
 
 
+def _is_headless(phrase: Phrase) -> bool:
+    return isinstance(phrase, Noun) and phrase.headless
+
+
 @rule
 def copula(domain: Domain, kind: str, phrase: Phrase) -> Meanings[Condition]:
     # After "be", an adjective is a predicate. As a noun it would let "were open in 2025" pass for a creation date.
-    if kind == "be" and not phrase.headless:
-        yield Tensed(Identity(phrase)), 0
+    if kind == "be" and not _is_headless(phrase):
+        yield Tensed(Identity(phrase)), FREE
 
 
 @rule
 def negative_copula(domain: Domain, kind: str, phrase: Phrase) -> Meanings[Condition]:
-    if kind == "be" and not phrase.headless:
-        yield Tensed(Negation(Identity(replace(phrase, top=None)))), 0
+    if kind == "be" and not _is_headless(phrase):
+        yield Tensed(Negation(Identity(replace(phrase, top=None)))), FREE
 
 
 @rule
 def negated(domain: Domain, condition: Condition) -> Meanings[Condition]:
     if not is_negated(condition):
-        yield Negation(condition), 0
+        yield Negation(condition), FREE
 
 
 @rule
@@ -126,32 +138,32 @@ def deep_predicate(domain: Domain, depth: Depth, condition: Condition) -> Meanin
 def ever_predicate(domain: Domain, condition: Condition) -> Meanings[Condition]:
     core = core_of(condition)
     if isinstance(core, Frame):
-        yield with_core(condition, replace(core, ever=True)), 0
+        yield with_core(condition, replace(core, ever=True)), FREE
 
 
 @rule
 def joint_predicate(domain: Domain, condition: Condition) -> Meanings[Condition]:
     core = core_of(condition)
     if isinstance(core, Frame):
-        yield with_core(condition, replace(core, jointly=True)), 0
+        yield with_core(condition, replace(core, jointly=True)), FREE
 
 
 @rule
 def having(domain: Domain, form: str, determiner: str | None, trait: Condition) -> Meanings[Condition]:
     if determiner == "no":
         trait = Negation(trait)
-    yield Tensed(trait) if form == "tensed" else trait, 0
+    yield Tensed(trait) if form == "tensed" else trait, FREE
 
 
 @rule
 def lacking(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
-    yield Negation(replace(HAVE, object=phrase)), 0
+    yield Negation(replace(HAVE, object=phrase)), FREE
 
 
 @rule
 def has_property(domain: Domain, scales: Scales) -> Meanings[Condition]:
-    names = [(x.labels, getattr(x.measure, "property", None)) for x in fitting(scales, domain.links.labels)]
-    yield Quality(tuple(Test(labels, name, "present") for labels, name in names if name)), 1
+    names = [(x.labels, property_of(x.measure)) for x in fitting(scales, domain.links.labels)]
+    yield Quality(tuple(Test(labels, name, "present") for labels, name in names if name)), costs.HAS_PROPERTY
 
 
 @rule
@@ -161,13 +173,13 @@ def lacking_property(domain: Domain, scales: Scales) -> Meanings[Condition]:
 
 @rule
 def excepting(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
-    yield Negation(Identity(phrase)), 0
+    yield Negation(Identity(phrase)), FREE
 
 
 @rule
 def excepting_both(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Condition]:
     if is_plain(first) and is_plain(second):
-        yield Negation(Identity(Phrase(either([first.closed(), second.closed()])))), -1
+        yield Negation(Identity(Noun(either([first.closed(), second.closed()])))), costs.MORE_SPECIFIC
 
 
 def _sharing(first: Condition, second: Condition) -> Condition:
@@ -214,7 +226,7 @@ def gapped_but(
 def all_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
     first = _sharing(first, second)
     if not (isinstance(first, Junction) and first.joiner == "or") and form_of(second) != "noun":
-        yield Junction((*(first.parts if isinstance(first, Junction) else (first,)), second), "and"), 0
+        yield Junction((*(first.parts if isinstance(first, Junction) else (first,)), second), "and"), FREE
 
 
 @rule
@@ -226,14 +238,14 @@ def any_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Cond
         return
     if is_negated(first) and not is_negated(second) and form_of(second) != "tensed":
         # "Is not blocked or assigned" denies both.
-        yield Junction((first, Negation(second)), "and"), 1
+        yield Junction((first, Negation(second)), "and"), costs.ODD_NEGATION
     else:
-        yield Junction((*(first.parts if isinstance(first, Junction) else (first,)), second), "or"), 0
+        yield Junction((*(first.parts if isinstance(first, Junction) else (first,)), second), "or"), FREE
 
 
 @rule
 def none_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
-    yield Negation(Junction((_sharing(first, second), second), "or")), 0
+    yield Negation(Junction((_sharing(first, second), second), "or")), FREE
 
 
 @rule
@@ -250,12 +262,12 @@ def afterthought(domain: Domain, first: Condition, second: Condition) -> Meaning
         and second.word == "by"
     ):
         return
-    yield Junction((first, second), "and"), _FAR_ATTACHMENT
+    yield Junction((first, second), "and"), costs.FAR_ATTACHMENT
 
 
 @rule
 def extraposed(domain: Domain, first: Condition, relative: Condition) -> Meanings[Condition]:
-    yield Junction((first, relative), "and"), _FAR_ATTACHMENT
+    yield Junction((first, relative), "and"), costs.FAR_ATTACHMENT
 
 
 @rule
@@ -275,24 +287,26 @@ def gapped_clause(domain: Domain, kind: str | None, subject: Phrase, predicate: 
 def inverted_clause(domain: Domain, kind: str | None, verb: Frame, subject: Phrase) -> Meanings[Condition]:
     """ "Which documents has written Ada". Where both ends can be of one kind, the order would be a guess."""
     senses = tuple(x for x in verb.senses if x.link and (verb.marked or not x.link.subjects & x.link.objects))
-    if senses and verb.object is None and not verb.word and subject.kind in ("name", "noun"):
+    if senses and verb.object is None and isinstance(verb, Verb) and (subject.is_name or subject.is_noun):
         gapped = gapped_clause(domain, kind, subject, replace(verb, senses=senses))
         yield from (
-            (replace(x, inverted=True, verb_first=True), cost + INVERTED) for x, cost in gapped if isinstance(x, Frame)
+            (replace(x, inverted=True, verb_first=True), cost + costs.INVERTED)
+            for x, cost in gapped
+            if isinstance(x, Verb)
         )
 
 
 @rule
 def plain_relative(domain: Domain, gapped: Condition) -> Meanings[Condition]:
     core = core_of(gapped)
-    if not is_inverted(gapped) or (isinstance(core, Frame) and core.verb_first):
-        yield gapped, 0
+    if not is_inverted(gapped) or (isinstance(core, Verb) and core.verb_first):
+        yield gapped, FREE
 
 
 @rule
 def bare_fronted_relative(domain: Domain, preposition: Frame, subject: Phrase) -> Meanings[Condition]:
     """ "For which no owner is recorded"."""
-    yield replace(preposition, subject=subject), 0
+    yield replace(preposition, subject=subject), FREE
 
 
 def _within(domain: Domain) -> Frame:
@@ -303,32 +317,32 @@ def _within(domain: Domain) -> Frame:
         for way, words in ((link, link.table.prepositions), (link.inverse, link.table.inverse_prepositions))
         if "in" in words
     )
-    return Frame(tuple(senses), "state", "in", marked=True)
+    return Preposition(tuple(senses), "state", marked=True, word="in")
 
 
 @rule
 def outside(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
-    yield Negation(replace(_within(domain), object=phrase)), 0
+    yield Negation(replace(_within(domain), object=phrase)), FREE
 
 
 @rule
 def outside_place(domain: Domain, quality: Quality) -> Meanings[Condition]:
     if all(map(domain.links.is_place, quality.options)):
-        yield Negation(quality), 0
+        yield Negation(quality), FREE
 
 
 @rule
 def where_relative(domain: Domain, subject: Phrase, predicate: Condition | None = None) -> Meanings[Condition]:
     """ "The team where Ada works"."""
-    if subject.kind == "name" or subject.ranking or predicate is not None:
+    if subject.is_name or subject.ranking or predicate is not None:
         kind = "be" if predicate is None else None
-        yield from ((x, cost + 1) for x, cost in fronted_relative(domain, _within(domain), kind, subject, predicate))
+        yield from plus(costs.NO_LINKING_WORD, fronted_relative(domain, _within(domain), kind, subject, predicate))
 
 
 @rule
 def called(domain: Domain, name: Phrase) -> Meanings[Condition]:
     if isinstance(name.set, Named) and len(name.set.nodes) <= MOST_CANDIDATES:
-        yield Quality((replace(name.set, together=True),)), 1 - min(name.looseness, 1)
+        yield Quality((replace(name.set, together=True),)), costs.NO_LINKING_WORD + refund(name, 1)
 
 
 def is_inverted(condition: Condition) -> bool:
@@ -353,12 +367,12 @@ def fronted_relative(
     domain: Domain, preposition: Frame, kind: str | None, subject: Phrase, predicate: Condition | None
 ) -> Meanings[Condition]:
     if predicate is None:
-        yield from [(replace(preposition, subject=subject), 0)] if kind else []
+        yield from [(replace(preposition, subject=subject), FREE)] if kind else []
     elif isinstance(core := core_of(predicate), Frame):
         for frame, cost in stranded(domain, core, preposition):
             gapped = gapped_clause(domain, kind, subject, with_core(predicate, frame))
-            yield from ((condition, cost + extra) for condition, extra in gapped)
-    elif isinstance(core, Identity) and core.phrase.role is not None:
+            yield from plus(cost, gapped)
+    elif isinstance(core, Identity) and isinstance(core.phrase, Role):
         yield from fronted_role(domain, preposition, subject, predicate, core.phrase)
 
 
@@ -366,7 +380,7 @@ def fronted_relative(
 def fronted_identity(domain: Domain, preposition: Frame, subject: Phrase, role: Phrase) -> Meanings[Condition]:
     yield from fronted_role(domain, preposition, subject, Identity(role), role)
     turned = fronted_role(domain, preposition, role, Identity(subject), subject)
-    yield from ((condition, cost + INVERTED) for condition, cost in turned)
+    yield from plus(costs.INVERTED, turned)
 
 
 def fronted_role(
@@ -379,7 +393,7 @@ def fronted_role(
 
 @rule
 def whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanings[Condition]:
-    for cost in agreement(None, predicate) if possessed.kind == "noun" else ():
+    for cost in agreement(None, predicate) if possessed.is_noun else ():
         for phrase, extra in restrict(domain, possessed, predicate):
             # "Whose oldest member is in Oslo" is not "with the oldest of the members in Oslo".
             if possessed.ranking is None or phrase.ranking is None:
@@ -389,14 +403,14 @@ def whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanings[C
 @rule
 def without_doing(domain: Domain, frame: Frame) -> Meanings[Condition]:
     if frame.form in ("ing", "past") and frame.object is not None:
-        yield Negation(frame), 0
+        yield Negation(frame), FREE
 
 
 @rule
 def gapped_without(domain: Domain, gapped: Condition, frame: Frame) -> Meanings[Condition]:
     """ "Does Ada work on without owning them"."""
     if isinstance(core := core_of(gapped), Frame) and frame.form == "ing" and frame.object is None:
-        yield Junction((gapped, Negation(replace(frame, subject=core.subject))), "and"), 0
+        yield Junction((gapped, Negation(replace(frame, subject=core.subject))), "and"), FREE
 
 
 @rule
@@ -407,11 +421,11 @@ def not_having(domain: Domain, form: str, trait: Condition) -> Meanings[Conditio
 @rule
 def has_not(domain: Domain, have: Frame, phrase: Phrase) -> Meanings[Condition]:
     """ "Has not an owner"."""
-    if have.word == "have":
-        yield Negation(replace(have, object=phrase)), 1
+    if isinstance(have, Have):
+        yield Negation(replace(have, object=phrase)), costs.ODD_NEGATION
 
 
 @rule
 def where_inverted(domain: Domain, verb: Frame, subject: Phrase) -> Meanings[Condition]:
-    if verb.object is None and not verb.word:
-        yield from ((x, cost + INVERTED) for x, cost in where_relative(domain, subject, verb))
+    if verb.object is None and isinstance(verb, Verb):
+        yield from plus(costs.INVERTED, where_relative(domain, subject, verb))

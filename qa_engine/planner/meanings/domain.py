@@ -9,7 +9,9 @@ from msgspec.structs import replace
 from qa_engine.forms import (
     Compare,
     Every,
+    Hop,
     Labels,
+    Measure,
     Named,
     Not,
     Or,
@@ -21,12 +23,31 @@ from qa_engine.forms import (
     conjuncts,
     either,
     narrow,
+    type_of,
 )
 from qa_engine.forms.links import Links
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.lexicon import stored_measure
-from qa_engine.planner.phrases import Condition, Junction, Period, Phrase, Precedes, Scale, Scales
-
-ONE_KEYWORD = 9  # the looseness of one bare word taken for a title, which only a verb that calls for a title may do
+from qa_engine.planner.phrases import (
+    Condition,
+    Coordination,
+    Fit,
+    Junction,
+    Name,
+    Naming,
+    Noun,
+    P,
+    Period,
+    Phrase,
+    Precedes,
+    Pronoun,
+    Role,
+    Scale,
+    Scales,
+    We,
+    fit_of,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,14 +100,30 @@ def measures_among(scales: Scales, others: Scales) -> Scales:
 
 def is_plain(phrase: Phrase) -> bool:
     """Whether a phrase simply stands for nodes, as "no owner" and "at least two" do not."""
-    if phrase.kind == "we" or phrase.joiner == "neither" or phrase.quantifier not in (None, "every", "each"):
+    if isinstance(phrase, We) or phrase.quantifier not in (None, "every", "each"):
         return False
-    return all(map(is_plain, phrase.parts))
+    return not isinstance(phrase, Coordination) or (phrase.joiner != "neither" and all(map(is_plain, phrase.parts)))
 
 
 def is_loose_title(domain: Domain, phrase: Phrase) -> bool:
     """Whether a few words were taken for a title, with no noun to say that one was meant."""
-    return phrase.looseness > 1 and phrase.labels <= domain.links.titled
+    return fit_of(phrase) in (Fit.LOOSE, Fit.KEYWORD) and phrase.labels <= domain.links.titled
+
+
+def refund(name: Phrase, most: int) -> Cost:
+    """What a loose name gets back when other words confirm it."""
+    return costs.CONFIRMED_NAME.times(min(name.looseness.strain, most)) if isinstance(name, Naming) else FREE
+
+
+def confirmed(name: Phrase, labels: Labels) -> Phrase:
+    """A name that other words show to be of one of `labels`."""
+    if isinstance(name, Naming):
+        name = name.recast(Name, fit=Fit.WHOLE, looseness=FREE)
+    return narrowed(name, labels)
+
+
+def is_against(name: Phrase) -> bool:
+    return isinstance(name, Naming) and name.against
 
 
 def has_exception(phrase: Phrase) -> bool:
@@ -96,17 +133,42 @@ def has_exception(phrase: Phrase) -> bool:
 
 
 def anything(labels: Labels) -> Phrase:
-    return Phrase(Every(labels), kind="pronoun")
+    return Pronoun(Every(labels))
 
 
 def sealed(phrase: Phrase) -> Phrase:
     """A phrase whose superlative and role no later word can reach."""
-    return Phrase(phrase.closed(), kind="name" if phrase.kind == "name" else "noun", plural=phrase.plural)
+    return (Name if phrase.is_name else Noun)(phrase.closed(), plural=phrase.plural)
 
 
-def add(head: Phrase, condition: Set) -> Phrase:
+def flat(phrase: Phrase) -> Phrase:
+    """A coordination as one phrase for all of its nodes."""
+    if isinstance(phrase, Coordination):
+        return phrase.recast(Name) if phrase.is_name else phrase.recast(Noun)
+    return phrase
+
+
+def as_noun(phrase: Phrase) -> Noun:
+    return phrase if isinstance(phrase, Noun) else phrase.recast(Noun)
+
+
+def as_name(phrase: Phrase) -> Phrase:
+    """A description that is known to be of particular nodes."""
+    if isinstance(phrase, Role):
+        return phrase.recast(
+            Name, set=both(phrase.set, Hop(phrase.link.subjects, phrase.link, Every(phrase.link.objects)))
+        )
+    return phrase if phrase.is_name else phrase.recast(Name)
+
+
+def add(head: P, condition: Set) -> P:
     return replace(head, set=both(head.set, condition))
 
 
-def narrowed(head: Phrase, labels: Labels) -> Phrase:
+def narrowed(head: P, labels: Labels) -> P:
     return replace(head, set=narrow(head.set, labels))
+
+
+def is_quantity(measure: Measure) -> bool:
+    """Whether a measure is a number, or a category that goes from low to high."""
+    return type_of(measure) == "number" or (isinstance(measure, Stored) and bool(measure.order))

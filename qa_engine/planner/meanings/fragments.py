@@ -3,7 +3,8 @@
 from msgspec.structs import replace
 
 from qa_engine.forms import Depth, Head, Link, Nodes, Several, both
-from qa_engine.planner.meanings.clauses import HAVE, INVERTED
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.domain import Domain, anything, is_loose_title, is_plain
 from qa_engine.planner.meanings.measures import property_setting
 from qa_engine.planner.meanings.nouns import possessed
@@ -14,78 +15,80 @@ from qa_engine.planner.meanings.values import attribute_of
 from qa_engine.planner.meanings.verbs import direct_object, prepositional_object
 from qa_engine.planner.meanings.yes_no import ask_whether_embedded
 from qa_engine.planner.phrases import (
+    HAVE,
     Condition,
     Frame,
     Identity,
     Meanings,
     Negation,
     Phrase,
+    Role,
     Scales,
     Sense,
+    Verb,
     core_of,
+    plus,
     rule,
+    subject_of,
     with_core,
 )
 
 Facet = Phrase | Scales  # a noun such as "owner", or a property
-_TERSE = 3
 
 
 @rule
 def noun_then_name(domain: Domain, noun: Phrase, name: Phrase) -> Meanings[Phrase]:
     """ "Owner Atlas", "open tickets Atlas"."""
     if (
-        noun.kind == "noun"
-        and name.kind == "name"
+        noun.is_noun
+        and name.is_name
         and not is_loose_title(domain, name)
-        and (noun.role is not None or not noun.labels & name.labels)
+        and (isinstance(noun, Role) or not noun.labels & name.labels)
     ):
         for phrase, cost in restrict(domain, noun, replace(HAVE, subject=name)):
-            yield replace(phrase, modified="after"), cost + _TERSE
+            yield replace(phrase, modified="after"), cost + costs.FRAGMENT
 
 
 @rule
 def field_setting(domain: Domain, field: Phrase, name: Phrase) -> Meanings[Condition]:
     """ "Project = Atlas"."""
-    if field.kind == "noun" and not field.plural and (nodes := name.within(field.labels)):
-        yield replace(HAVE, object=replace(name, set=nodes, role=field.role)), _TERSE
+    if field.is_noun and not field.plural and (nodes := name.within(field.labels)):
+        value = name.recast(Role, link=field.link) if isinstance(field, Role) else name
+        yield replace(HAVE, object=replace(value, set=nodes)), costs.FRAGMENT
 
 
 @rule
 def field_value(domain: Domain, scales: Scales, setting: object) -> Meanings[Condition]:
     """ "Status is not resolved"."""
-    yield from (
-        (condition, cost + 2)
-        for condition, cost in property_setting(domain, scales, setting)
-        if not isinstance(setting, str)
-    )
+    if not isinstance(setting, str):
+        yield from plus(costs.FIELD, property_setting(domain, scales, setting))
 
 
 @rule
 def two_facets(domain: Domain, first: Facet, second: Facet) -> Meanings[tuple[Facet, ...]]:
-    yield (first, second), 0
+    yield (first, second), FREE
 
 
 @rule
 def more_facets(domain: Domain, first: Facet, rest: tuple[Facet, ...]) -> Meanings[tuple[Facet, ...]]:
-    yield (first, *rest), 0
+    yield (first, *rest), FREE
 
 
 @rule
 def ask_facets(domain: Domain, facets: tuple[Facet, ...], owner: Phrase) -> Meanings[Head]:
     """ "The assignee and priority of PAY-12"."""
-    if not is_plain(owner) or not any(isinstance(x, Phrase) and x.role for x in facets):
+    if not is_plain(owner) or not any(isinstance(x, Role) for x in facets):
         return
     heads: list[Head] = []
     for facet in facets:
         if isinstance(facet, Phrase):
-            found: list[tuple[Head, int]] = [(Nodes(x.closed()), cost) for x, cost in possessed(domain, owner, facet)]
+            found: list[tuple[Head, Cost]] = [(Nodes(x.closed()), cost) for x, cost in possessed(domain, owner, facet)]
         else:
             found = list(attribute_of(domain, (facet,), owner))
         if not found:
             return
         heads.append(min(found, key=lambda meaning: meaning[1])[0])
-    yield Several(tuple(heads)), 0
+    yield Several(tuple(heads)), FREE
 
 
 @rule
@@ -97,10 +100,10 @@ def ask_facets_after(domain: Domain, owner: Phrase, facets: tuple[Facet, ...]) -
 def ask_about_topic(domain: Domain, topic: Phrase, wh: Phrase, predicate: Condition) -> Meanings[Head]:
     """ "Atlas is down, who do I page?", where the verb's object was said first."""
     core = core_of(predicate)
-    if topic.kind == "name" and isinstance(core, Frame) and core.object is None and not (core.word or core.stranded):
+    if topic.is_name and isinstance(core, Verb) and core.object is None and not core.stranded:
         senses = tuple(replace(sense, preposition=None) for sense in core.senses if sense.preposition != "if")
         filled = with_core(predicate, replace(core, senses=senses, object=topic, marked=True))
-        yield from ((head, cost + 2) for head, cost in ask_subject(domain, wh, filled))
+        yield from plus(costs.TOPIC_FIRST, ask_subject(domain, wh, filled))
 
 
 @rule
@@ -108,18 +111,15 @@ def ask_whether_verb_first(
     domain: Domain, verb: Frame, subject: Phrase, preposition: Frame | None, phrase: Phrase
 ) -> Meanings[Head]:
     """ "Works Ada on Atlas?", as other languages ask it."""
-    if verb.form == "present" and subject.kind == "name":
+    if verb.form == "present" and subject.is_name:
         frames = (
             prepositional_object(domain, verb, preposition, phrase)
             if preposition
             else direct_object(domain, verb, phrase)
         )
         for frame, cost in frames:
-            yield from (
-                (x, cost + extra + INVERTED)
-                for x, extra in ask_whether_embedded(domain, subject, frame)
-                if frame.object
-            )
+            if frame.object:
+                yield from plus(cost + costs.INVERTED, ask_whether_embedded(domain, subject, frame))
 
 
 @rule
@@ -130,7 +130,7 @@ def ask_whether_verb_first_directly(domain: Domain, verb: Frame, subject: Phrase
 @rule
 def ask_whether_linked(domain: Domain, depth: Depth | None, link: Link, start: Phrase, end: Phrase) -> Meanings[Head]:
     """ "Is there a dependency path from A to B?" """
-    return ask_whether_embedded(domain, start, Frame((Sense(link),), "present", object=end, marked=True, depth=depth))
+    return ask_whether_embedded(domain, start, Verb((Sense(link),), "present", object=end, marked=True, depth=depth))
 
 
 @rule
@@ -138,21 +138,20 @@ def ask_whose_is(domain: Domain, phrase: Phrase) -> Meanings[Head]:
     held = (
         way for x in domain.links.all if x.table and x.table.exclusive and x.table.implied for way in (x, x.inverse)
     )
-    frame = Frame(
+    frame = Verb(
         tuple(Sense(link) for link in held if link.subjects <= domain.links.animate),
         "present",
         object=phrase,
         marked=True,
     )
-    yield from ((head, cost - 1) for head, cost in ask_subject(domain, anything(domain.links.animate), frame))
+    yield from plus(costs.MORE_SPECIFIC, ask_subject(domain, anything(domain.links.animate), frame))
 
 
 @rule
 def ask_except_first(domain: Domain, excepted: Phrase, wh: Phrase, condition: Condition) -> Meanings[Head]:
     """ "Apart from Ada, who works on Atlas?" """
     for rest, cost in restrict(domain, wh, Negation(Identity(excepted))):
-        gapped = getattr(core_of(condition), "subject", None) is not None
-        yield from ((x, cost + extra) for x, extra in (ask_object if gapped else ask_subject)(domain, rest, condition))
+        yield from plus(cost, (ask_object if subject_of(condition) else ask_subject)(domain, rest, condition))
 
 
 @rule
@@ -164,8 +163,8 @@ def ask_fronted_unturned(domain: Domain, preposition: Frame, wh: Phrase, subject
 @rule
 def ask_mapped(domain: Domain, name: Phrase, noun: Phrase) -> Meanings[Head]:
     """ "Resolve aobi to a person"."""
-    if name.kind == "name" and not noun.role and (nodes := name.within(noun.labels)):
-        yield Nodes(both(nodes, noun.set)), 0
+    if name.is_name and not isinstance(noun, Role) and (nodes := name.within(noun.labels)):
+        yield Nodes(both(nodes, noun.set)), FREE
     else:
         yield from ask_noun_of_topic(domain, name, noun)
 
@@ -173,22 +172,22 @@ def ask_mapped(domain: Domain, name: Phrase, noun: Phrase) -> Meanings[Head]:
 @rule
 def ask_choice_by(domain: Domain, wh: Phrase, predicate: Condition, scales: Scales, choices: Phrase) -> Meanings[Head]:
     for head, cost in ask_choice(domain, wh, predicate, choices):
-        yield from ((ranked, cost + extra) for ranked, extra in going_by(domain, head, scales))
+        yield from plus(cost, going_by(domain, head, scales))
 
 
 @rule
 def ask_noun_if_failing(domain: Domain, noun: Phrase, topic: Phrase) -> Meanings[Head]:
-    if noun.role is not None and noun.role.table is not None and noun.role.table.effects:
+    if isinstance(noun, Role) and noun.link.table is not None and noun.link.table.effects:
         yield from ask_noun_of_topic(domain, topic, noun)
 
 
 @rule
 def ask_noun_of_topic(domain: Domain, topic: Phrase, noun: Phrase) -> Meanings[Head]:
     """ "Atlas is down. Blast radius?" """
-    for phrase, cost in possessed(domain, topic, noun) if topic.kind == "name" and noun.kind == "noun" else ():
-        yield from ((head, cost + extra + 1) for head, extra in ask_fragment(domain, phrase))
+    for phrase, cost in possessed(domain, topic, noun) if topic.is_name and noun.is_noun else ():
+        yield from plus(cost + costs.FRONTED, ask_fragment(domain, phrase))
 
 
 @rule
 def ask_noun_after_topic(domain: Domain, topic: Phrase, noun: Phrase) -> Meanings[Head]:
-    yield from ((head, cost + 2) for head, cost in ask_noun_of_topic(domain, topic, noun))
+    yield from plus(costs.TOPIC_FIRST, ask_noun_of_topic(domain, topic, noun))

@@ -2,27 +2,32 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Every, Hop, Mark, Test, both, either
-from qa_engine.planner.meanings.clauses import HAVE
+from qa_engine.forms import And, Every, Hop, Mark, Or, Set, Test, both, either
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, add, is_plain, narrowed
 from qa_engine.planner.meanings.nouns import ever
 from qa_engine.planner.meanings.restriction import restrict
-from qa_engine.planner.phrases import Meanings, Phrase, Quality, rule
+from qa_engine.planner.phrases import HAVE, Meanings, Noun, Phrase, Quality, plus, rule
 
 
 @rule
 def with_hidden(domain: Domain, phrase: Phrase, included: Phrase | Quality) -> Meanings[Phrase]:
     """ "Decisions, including superseded ones"."""
-    for test in included.options if isinstance(included, Quality) else getattr(included.set, "parts", (included.set,)):
+    for test in included.options if isinstance(included, Quality) else _choices(included.set):
         hidden = [domain.links.schema.labels[label].hidden for label in test.labels]
         if isinstance(test, Test) and test.operator == "in" and any(x.get(test.property) in test.value for x in hidden):
             return ever(domain, phrase)
     return iter(())
 
 
+def _choices(nodes: Set) -> tuple[Set, ...]:
+    return nodes.parts if isinstance(nodes, And | Or) else (nodes,)
+
+
 @rule
 def history_of_kind(domain: Domain, kind: Phrase, phrase: Phrase) -> Meanings[Phrase]:
-    if kind.kind == "noun" and domain.links.replacing(kind.labels):
+    if kind.is_noun and domain.links.replacing(kind.labels):
         for result, cost in restrict(domain, kind, replace(HAVE, subject=phrase)):
             yield add(replace(result, plural=True), Mark(result.labels, "ever")), cost
     if phrase.labels & kind.labels:
@@ -38,9 +43,9 @@ def history_of(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
         labels = phrase.labels & link.objects
         nodes = narrowed(phrase, labels).closed()
         line = either([nodes, Hop(labels, link, nodes, "chain"), Hop(labels, link.inverse, nodes, "chain")])
-        yield Phrase(both(line, Mark(labels, "ever")), plural=True), 0
+        yield Noun(both(line, Mark(labels, "ever")), plural=True), FREE
     elif reasoned := domain.links.reasoned & domain.links.domain:
-        yield from ((x, cost + 1) for x, cost in history_of_kind(domain, Phrase(Every(reasoned)), phrase))
+        yield from plus(costs.IMPLIED_KIND, history_of_kind(domain, Noun(Every(reasoned)), phrase))
 
 
 @rule

@@ -1,7 +1,5 @@
 """Turns a chosen link and the phrase at its far end into a hop, a count or a ranking."""
 
-from typing import Literal
-
 from msgspec.structs import replace
 
 from qa_engine.forms import (
@@ -9,11 +7,9 @@ from qa_engine.forms import (
     Compare,
     Count,
     Depth,
-    Every,
     Far,
     Form,
     Hop,
-    Labels,
     Link,
     Not,
     Own,
@@ -24,14 +20,32 @@ from qa_engine.forms import (
     Test,
     both,
     conjuncts,
+    intersection,
     is_test,
     narrow,
     own_part,
+    property_of,
 )
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.domain import Domain, add, anything, has_exception, is_plain, narrowed
-from qa_engine.planner.phrases import Amount, Frame, Meanings, Phrase, Ranking
+from qa_engine.planner.phrases import (
+    Amount,
+    Coordination,
+    Frame,
+    Have,
+    Meanings,
+    Noun,
+    Phrase,
+    Pronoun,
+    Ranking,
+    Role,
+    Verb,
+    We,
+    parts_of,
+    plus,
+)
 
-_BRIDGE = 3
 _NO_OBJECT = ("passive", "state", "ing")  # the forms of a verb that say something by themselves
 
 
@@ -45,6 +59,7 @@ class Reach(Form, frozen=True):
     depth: Depth | None = None
     bridged: bool = False  # either end may stand in for a neighbour of the right label
     by_role: bool = False
+    jointly: bool = False  # "the shared owners"
     tests: tuple[tuple[bool, Set], ...] = ()  # of dates, each with whether it is the head's
 
 
@@ -67,12 +82,12 @@ def follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
         if reach.bridged and not (reach.by_role or reach.frame.companion)
         else None
     )
-    if bridge is None or reach.other is None or reach.other.kind == "we":
+    if bridge is None or reach.other is None or isinstance(reach.other, We):
         return
     for inner, cost in _follow(domain, replace(reach, head=anything(link.subjects & bridge.subjects), bridged=False)):
         ranking = inner.ranking
         if ranking is None and not isinstance(inner.set, Compare | Not):
-            yield add(head, Hop(head.labels, bridge.inverse, inner.set)), cost + _BRIDGE
+            yield add(head, Hop(head.labels, bridge.inverse, inner.set)), cost + costs.BRIDGE
         elif (
             ranking
             and isinstance(ranking.measure, Tally)
@@ -80,39 +95,20 @@ def follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
             and not head.ranking
         ):
             hop = Hop(head.labels, domain.links.joined(bridge.inverse, link), ranking.measure.hop.target)
-            yield replace(head, ranking=replace(ranking, measure=Tally(hop))), cost + _BRIDGE
+            yield replace(head, ranking=replace(ranking, measure=Tally(hop))), cost + costs.BRIDGE
 
 
 def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
     link, frame, other = reach.link, reach.frame, reach.other
-    head = narrowed(reach.head, link.subjects)
     depth = _depth(link, reach.depth)
     if depth is None or frame.extreme == "next":
         return
-    if link.table and link.table.requires:
-        labels = link.subjects if link.forward else link.objects
-        required = ((link.forward, Test(labels, name, "in", (value,))) for name, value in link.table.requires.items())
-        reach = replace(reach, tests=(*reach.tests, *required))
-    for on_head, test in reach.tests:
-        head = add(head, test) if on_head else head
-    dated = date_of(domain, link)
-    cost = 0
-    if other is None or other.kind == "we":
-        if other is not None and not link.objects & (domain.links.animate | domain.links.schema.builtin_labels):
-            return
-        if other is None and not (frame.adjuncts or frame.extreme):
-            if frame.form not in _NO_OBJECT:
-                return
-            cost = 1
-        elif other is None and frame.form not in _NO_OBJECT:
-            cost = 1
-        if (
-            dated
-            and dated[0]
-            and not frame.companion
-            and link.objects <= domain.links.animate
-            and frame.extreme not in ("most", "fewest")
-        ):
+    head, far = _tested_ends(reach)
+    cost: Cost | None = FREE
+    if other is None or isinstance(other, We):
+        cost, dated = _without_other(domain, reach), date_of(domain, link)
+        by_people = link.objects <= domain.links.animate and not frame.companion
+        if cost is not None and dated and dated[0] and by_people and frame.extreme not in ("most", "fewest"):
             yield from _without_agent(domain, head, frame, dated[1], cost)
             return
         other = anything(link.objects)
@@ -120,10 +116,36 @@ def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
         bridge = domain.links.bridge(link.objects, other.labels) if reach.bridged else None
         if bridge is None:
             return
-        other, cost = _through(bridge, other), _BRIDGE
-    far: Set = Every(link.objects)
-    for on_head, test in reach.tests:
-        far = far if on_head else both(far, test)
+        other, cost = _through(bridge, other), costs.BRIDGE
+    if cost is not None:
+        yield from plus(cost, _hopping(domain, replace(reach, head=head), other, far, depth))
+
+
+def _tested_ends(reach: Reach) -> tuple[Phrase, Set]:
+    """The head and the far end, each with the tests that the verb and its dates put on it."""
+    link, tests = reach.link, list(reach.tests)
+    labels = link.subjects if link.forward else link.objects
+    for name, value in link.table.requires.items() if link.table else ():
+        tests.append((link.forward, Test(labels, name, "in", (value,))))
+    head = narrowed(reach.head, link.subjects)
+    for test in (test for on_head, test in tests if on_head):
+        head = add(head, test)
+    return head, intersection(link.objects, (test for on_head, test in tests if not on_head))
+
+
+def _without_other(domain: Domain, reach: Reach) -> Cost | None:
+    """What it costs to leave the far end unsaid or to say "we", if that can be done."""
+    frame = reach.frame
+    if reach.other is not None:
+        return FREE if reach.link.objects & (domain.links.animate | domain.links.schema.builtin_labels) else None
+    completed = bool(frame.adjuncts or frame.extreme)
+    if frame.form in _NO_OBJECT:
+        return costs.NO_OBJECT.when(not completed)
+    return costs.NO_OBJECT if completed else None
+
+
+def _hopping(domain: Domain, reach: Reach, other: Phrase, far: Set, depth: Depth) -> Meanings[Phrase]:
+    head, link, frame, dated = reach.head, reach.link, reach.frame, date_of(domain, reach.link)
     target = other.within(far.labels)
     if target is None:
         return
@@ -134,16 +156,17 @@ def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
         else:
             head, far = add(head, Not(head.labels, companion)), both(far, Hop(far.labels, link.inverse, companion))
     hop = Hop(head.labels, link, both(target, far), depth)
-    if isinstance(own := getattr(part := own_part(hop), "of", part), Own):
+    part = own_part(hop)
+    if isinstance(own := part.of if isinstance(part, Not) else part, Own):
         if own.link.subjects.isdisjoint(head.labels):
             return
         head, hop = narrowed(head, own.link.subjects), narrow(hop, own.link.subjects)
     if frame.extreme:
-        yield from ((x, cost) for x in _ranked_by_adverb(head, hop, other, frame, dated))
-    elif other.parts:
-        yield from ((add(head, x), cost + extra) for x, extra in _conjoined(reach, hop, other, far))
-    else:
-        yield from ((x, cost) for x in _quantified(reach, head, hop, other, dated))
+        yield from ((x, FREE) for x in _ranked_by_adverb(head, hop, other, frame, dated))
+    elif isinstance(other, Coordination):
+        yield from ((add(head, x), cost) for x, cost in _conjoined(reach, hop, other, far))
+    elif result := _quantified(reach, head, hop, other, dated):
+        yield result, FREE
 
 
 def _depth(link: Link, asked: Depth | None) -> Depth | None:
@@ -156,22 +179,22 @@ def _depth(link: Link, asked: Depth | None) -> Depth | None:
 
 def _through(bridge: Link, phrase: Phrase) -> Phrase:
     nodes = Hop(bridge.subjects, bridge, phrase.closed())
-    parts = tuple(_through(bridge, part) for part in phrase.parts)
-    return Phrase(nodes, parts=parts, joiner=phrase.joiner, quantifier=phrase.quantifier, kind=phrase.kind)
+    if isinstance(phrase, Coordination):
+        parts = tuple(_through(bridge, part) for part in phrase.parts)
+        return Coordination(nodes, parts=parts, joiner=phrase.joiner, quantifier=phrase.quantifier)
+    return (Noun if isinstance(phrase, Role) else type(phrase))(nodes, quantifier=phrase.quantifier)
 
 
-def _without_agent(domain: Domain, head: Phrase, frame: Frame, date: Stored, cost: int) -> Meanings[Phrase]:
+def _without_agent(domain: Domain, head: Phrase, frame: Frame, date: Stored, cost: Cost) -> Meanings[Phrase]:
     """ "What was decided in May" does not need a recorded decider."""
     if frame.extreme:
         if head.ranking is None:
             yield replace(head, ranking=Ranking(date, frame.extreme == "latest")), cost
         return
     if head.ranking is not None and head.ranking.follows_verb:
-        head, cost = replace(head, ranking=replace(head.ranking, measure=date)), 0
+        head, cost = replace(head, ranking=replace(head.ranking, measure=date)), FREE
     elif any(domain.links.schema.labels[label].date != date.property for label in head.labels):
-        tested = any(
-            getattr(part, "property", None) == date.property for part in getattr(head.set, "parts", [head.set])
-        )
+        tested = any(property_of(part) == date.property for part in conjuncts(head.set))
         head = head if tested else add(head, Test(head.labels, date.property, "present"))
     yield head, cost
 
@@ -179,86 +202,102 @@ def _without_agent(domain: Domain, head: Phrase, frame: Frame, date: Stored, cos
 def _ranked_by_adverb(
     head: Phrase, hop: Hop, other: Phrase, frame: Frame, dated: tuple[bool, Stored] | None
 ) -> list[Phrase]:
-    if head.ranking is not None or not is_plain(other) or other.parts or has_exception(other):
+    if head.ranking is not None or not is_plain(other) or parts_of(other) or has_exception(other):
         return []
     highest = frame.extreme in ("most", "latest")
     if frame.extreme in ("latest", "earliest"):
         return [replace(add(head, hop), ranking=Ranking(_when(hop, dated, highest), highest))] if dated else []
-    if hop.link.rank and not (other.kind == "pronoun" or other.plural):
+    if hop.link.rank and not (isinstance(other, Pronoun) or other.plural):
         return [replace(add(head, hop), ranking=Ranking(Strength(hop), highest))]
-    return [] if other.kind == "name" or hop.link.rank else [replace(head, ranking=Ranking(Tally(hop), highest))]
+    return [] if other.is_name or hop.link.rank else [replace(head, ranking=Ranking(Tally(hop), highest))]
 
 
 def _when(hop: Hop, dated: tuple[bool, Stored], latest: bool) -> Stored | Far:
     return dated[1] if dated[0] else Far(hop, dated[1], "max" if latest else "min")
 
 
-def _conjoined(reach: Reach, hop: Hop, other: Phrase, far: Set) -> Meanings[Set]:
+def _conjoined(reach: Reach, hop: Hop, other: Coordination, far: Set) -> Meanings[Set]:
     labels = hop.labels
     hops = [replace(hop, target=both(narrow(part.closed(), far.labels), far)) for part in other.parts]
-    each = _all(labels, hops)
-    joiner: Literal["and", "both", "or", "neither", "but not"] | None = other.joiner
-    if joiner == "and" and (reach.frame.jointly or reach.head.jointly):
+    each = intersection(labels, hops)
+    joiner = other.joiner
+    if joiner == "and" and (reach.frame.jointly or reach.jointly):
         joiner = "both"
     if joiner == "both":
-        yield each, 0
+        yield each, FREE
     elif joiner == "or":
-        yield hop, 0
+        yield hop, FREE
     elif joiner == "neither":
-        yield Not(labels, hop), 0
+        yield Not(labels, hop), FREE
     elif joiner == "but not":
-        yield both(hops[0], Not(labels, hops[1])), 0
-        yield from [(hop, 1)] if other.parts[0].labels & other.parts[1].labels else []
+        yield both(hops[0], Not(labels, hops[1])), FREE
+        yield from [(hop, costs.EACH_OR_BOTH)] if other.parts[0].labels & other.parts[1].labels else []
     elif reach.by_role or (hop.link.table and hop.link.table.exclusive):
-        yield hop, 0
+        yield hop, FREE
     else:
         # After a verb, "A and B" asks for both. After a preposition, or as a subject, it may also mean each.
-        yield each, 0
-        yield hop, 0 if reach.frame.word or reach.frame.subject is not None else 1
+        yield each, FREE
+        yield hop, costs.EACH_OR_BOTH.when(isinstance(reach.frame, Verb) and reach.frame.subject is None)
 
 
-def _all(labels: Labels, parts: list[Hop]) -> Set:
-    nodes: Set = Every(labels)
-    for part in parts:
-        nodes = both(nodes, part)
-    return nodes
-
-
-def _quantified(reach: Reach, head: Phrase, hop: Hop, other: Phrase, dated: tuple[bool, Stored] | None) -> list[Phrase]:
-    labels, quantifier, frame, ranking = hop.labels, other.quantifier, reach.frame, head.ranking
+def _quantified(
+    reach: Reach, head: Phrase, hop: Hop, other: Phrase, dated: tuple[bool, Stored] | None
+) -> Phrase | None:
+    quantifier, frame, ranking = other.quantifier, reach.frame, head.ranking
     if quantifier == "no":
-        return [add(head, Not(labels, hop))]
+        return add(head, Not(hop.labels, hop))
     if quantifier in ("most", "fewest"):
-        return [] if ranking else [replace(head, ranking=Ranking(Tally(hop), quantifier == "most"))]
+        return None if ranking else replace(head, ranking=Ranking(Tally(hop), quantifier == "most"))
     if isinstance(quantifier, Amount):
-        bound = quantifier.bound
-        if quantifier.most is not None:
-            head = add(head, Compare(labels, Tally(hop), "<=", quantifier.most))
-        if not isinstance(bound, Phrase):
-            at_least_one = (quantifier.operator, bound) in ((">=", 1), (">", 0))
-            return [add(head, hop if at_least_one else Compare(labels, Tally(hop), quantifier.operator, bound))]
-        rival = bound.within(hop.link.subjects)
-        return [add(head, Compare(labels, Tally(hop), quantifier.operator, rival))] if rival else []
-    if ranking is not None and (
+        return _counted(head, hop, quantifier)
+    if ranking and (
         quantifier == "each" or (head.plural and other.plural and ranking.count == 1 and frame.word == "of")
     ):
-        return [replace(add(head, hop), ranking=replace(ranking, per=hop))]
-    exclusive = hop.link.table is not None and hop.link.table.exclusive
-    if quantifier == "every" and frame.word == "have" and frame.subject is None:
-        # "Has all tickets resolved".
-        if not (is_test(hop.target) and conjuncts(hop.target) and other.modified in ("after", "by state")):
-            return []
-        exceptions = replace(hop, target=Not(hop.target.labels, hop.target))
-        return [add(head, both(hop, Not(labels, exceptions)))]
-    everything = other.whole and other.kind == "pronoun" and frame.form != "passive" and frame.subject is None
-    if (quantifier == "every" or everything) and not frame.word and not exclusive and not reach.by_role:
-        return [add(head, both(hop, Compare(labels, Tally(hop), ">=", Count(hop.target))))]
-    if isinstance(hop.target, Best) and frame.word == "have" and frame.subject is None and ranking is None:
-        # "The team with the oldest ticket" compares each team's own oldest.
-        best = hop.target
-        if best.count == 1 and best.per is None and isinstance(best.measure, Stored):
-            far = Far(replace(hop, target=best.of), best.measure, "max" if best.highest else "min")
-            return [replace(head, ranking=Ranking(far, best.highest))]
-    if ranking is not None and ranking.follows_verb and dated is not None and not frame.word:
+        return replace(add(head, hop), ranking=replace(ranking, per=hop))
+    has = isinstance(frame, Have) and frame.subject is None
+    if quantifier == "every" and has:
+        return _without_exception(head, hop, other)
+    if _means_all(reach, hop, other):
+        return add(head, both(hop, Compare(hop.labels, Tally(hop), ">=", Count(hop.target))))
+    if has and ranking is None and (own_best := _own_best(hop)):
+        return replace(head, ranking=own_best)
+    if ranking and ranking.follows_verb and dated and isinstance(frame, Verb):
         head = replace(head, ranking=replace(ranking, measure=_when(hop, dated, ranking.highest)))
-    return [add(head, hop)]
+    return add(head, hop)
+
+
+def _counted(head: Phrase, hop: Hop, amount: Amount) -> Phrase | None:
+    labels, bound = hop.labels, amount.bound
+    if amount.most is not None:
+        head = add(head, Compare(labels, Tally(hop), "<=", amount.most))
+    if not isinstance(bound, Phrase):
+        at_least_one = (amount.operator, bound) in ((">=", 1), (">", 0))
+        return add(head, hop if at_least_one else Compare(labels, Tally(hop), amount.operator, bound))
+    rival = bound.within(hop.link.subjects)
+    return add(head, Compare(labels, Tally(hop), amount.operator, rival)) if rival else None
+
+
+def _without_exception(head: Phrase, hop: Hop, other: Phrase) -> Phrase | None:
+    """ "Has all tickets resolved"."""
+    if not (is_test(hop.target) and conjuncts(hop.target) and other.is_postmodified):
+        return None
+    exceptions = replace(hop, target=Not(hop.target.labels, hop.target))
+    return add(head, both(hop, Not(hop.labels, exceptions)))
+
+
+def _means_all(reach: Reach, hop: Hop, other: Phrase) -> bool:
+    """Whether each node of the head must reach every node of the target: "works on all paused projects"."""
+    frame = reach.frame
+    if not isinstance(frame, Verb) or reach.by_role or (hop.link.table and hop.link.table.exclusive):
+        return False
+    everything = other.whole and isinstance(other, Pronoun) and frame.form != "passive" and frame.subject is None
+    return other.quantifier == "every" or everything
+
+
+def _own_best(hop: Hop) -> Ranking | None:
+    """ "The team with the oldest ticket" compares each team's own oldest."""
+    match hop.target:
+        case Best(count=1, per=None, measure=Stored()) as best:
+            far = Far(replace(hop, target=best.of), best.measure, "max" if best.highest else "min")
+            return Ranking(far, best.highest)
+    return None

@@ -4,13 +4,23 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Every, Mark, Order, Stored, Tally, Values, conjuncts
-from qa_engine.planner.meanings.clauses import HAVE
-from qa_engine.planner.meanings.domain import Domain, fitting, has_exception, is_plain, measures_among, narrowed
+from qa_engine.forms import Mark, Order, Stored, Tally, Values, conjuncts, type_of
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE
+from qa_engine.planner.meanings.domain import (
+    Domain,
+    anything,
+    fitting,
+    has_exception,
+    is_plain,
+    measures_among,
+    narrowed,
+)
 from qa_engine.planner.meanings.nouns import bare
 from qa_engine.planner.meanings.qualities import value_of
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
+    HAVE,
     Amount,
     Comparison,
     Condition,
@@ -18,13 +28,18 @@ from qa_engine.planner.phrases import (
     Junction,
     Meanings,
     Negation,
+    Noun,
     Period,
     Phrase,
     Precedes,
+    Pronoun,
     Quality,
+    Role,
     Scales,
     Superlative,
     Tensed,
+    parts_of,
+    plus,
     rule,
 )
 
@@ -35,7 +50,9 @@ def _is_ordered(measure: object) -> bool:
 
 def _is_any_other(rival: Phrase) -> bool:
     """ "Larger than any other state" is largest."""
-    return not (rival.ranking or rival.role) and all(isinstance(part, Mark) for part in conjuncts(rival.set))
+    return not (rival.ranking or isinstance(rival, Role)) and all(
+        isinstance(part, Mark) for part in conjuncts(rival.set)
+    )
 
 
 def _towards(scales: Scales, direction: str) -> Scales:
@@ -45,19 +62,19 @@ def _towards(scales: Scales, direction: str) -> Scales:
 
 @rule
 def first_of(domain: Domain, first: Any, unit: Scales | None) -> Meanings[Any]:
-    yield first, 0
+    yield first, FREE
 
 
 @rule
 def graded(domain: Domain, direction: str, scales: Scales) -> Meanings[Superlative]:
-    dates = all(getattr(scale.measure, "type", None) == "date" for scale in scales)
-    yield Superlative(_towards(scales, direction), follows_verb=dates, analytic=True), 0
+    dates = all(type_of(scale.measure) == "date" for scale in scales)
+    yield Superlative(_towards(scales, direction), follows_verb=dates, analytic=True), FREE
 
 
 @rule
 def nth_best(domain: Domain, place: str, superlative: Superlative) -> Meanings[Superlative]:
     if superlative.count == 1:
-        yield replace(superlative, count=-int(place)), 0
+        yield replace(superlative, count=-int(place)), FREE
 
 
 @rule
@@ -85,41 +102,41 @@ def verb_of_measure(domain: Domain, verb: Frame, trait: Condition) -> Meanings[C
     if isinstance(trait, Superlative | Comparison) and measures_among(
         trait.scales, tuple(x.scale for x in verb.senses if x.scale)
     ):
-        yield Tensed(trait), 0
+        yield Tensed(trait), FREE
 
 
 @rule
 def that_of(domain: Domain, holder: Phrase) -> Meanings[Frame]:
-    yield replace(HAVE, subject=holder), 0
+    yield replace(HAVE, subject=holder), FREE
 
 
 @rule
 def comparative_alone(domain: Domain, scales: Scales) -> Meanings[Superlative]:
-    yield Superlative(scales), 1
+    yield Superlative(scales), costs.COMPARATIVE_ALONE
 
 
 @rule
 def extreme_property(domain: Domain, direction: str, scales: Scales) -> Meanings[Superlative]:
     if towards := _towards(scales, direction):
-        yield Superlative(towards), 0
+        yield Superlative(towards), FREE
 
 
 @rule
 def superlative_property(domain: Domain, superlative: Superlative, scales: Scales) -> Meanings[Superlative]:
     """ "The earliest start date". A word for early or late fits any date."""
     if own := measures_among(superlative.scales, scales):
-        yield Superlative(own), 0
-    elif all(getattr(x.measure, "type", None) == "date" for x in (*superlative.scales, *scales)):
-        yield Superlative(tuple(replace(scale, high=superlative.scales[0].high) for scale in scales)), 0
+        yield Superlative(own), FREE
+    elif all(type_of(x.measure) == "date" for x in (*superlative.scales, *scales)):
+        yield Superlative(tuple(replace(scale, high=superlative.scales[0].high) for scale in scales)), FREE
 
 
 @rule
 def ranked(domain: Domain, superlative: Superlative, phrase: Phrase) -> Meanings[Phrase]:
     # The first owner is not the owner who joined first.
     in_turn = superlative.follows_verb and not superlative.analytic and phrase.labels <= domain.links.animate
-    if phrase.kind != "name" and not (in_turn and phrase.role is not None):
+    if not phrase.is_name and not (in_turn and isinstance(phrase, Role)):
         # "The most big cities" counts them.
-        counts = phrase.plural and superlative.analytic
+        counts = costs.MOST_COUNTS.when(phrase.plural and superlative.analytic)
         yield from ((replace(x, top=None), cost + counts) for x, cost in restrict(domain, phrase, superlative))
 
 
@@ -127,7 +144,7 @@ def ranked(domain: Domain, superlative: Superlative, phrase: Phrase) -> Meanings
 def ranked_of_two(domain: Domain, superlative: Superlative, phrase: Phrase) -> Meanings[Phrase]:
     """ "The more recent decision". Of "older decisions" it is not known how many are meant."""
     if not phrase.plural:
-        yield from ((result, cost + 1) for result, cost in ranked(domain, superlative, phrase))
+        yield from plus(costs.COMPARATIVE_ALONE, ranked(domain, superlative, phrase))
 
 
 @rule
@@ -138,14 +155,13 @@ def ranked_number(domain: Domain, superlative: Superlative, count: float, phrase
 
 @rule
 def ranked_one(domain: Domain, superlative: Superlative) -> Meanings[Phrase]:
-    for phrase, cost in ranked(domain, superlative, Phrase(Every(domain.links.domain), kind="pronoun")):
-        yield phrase, cost + 3
+    return plus(costs.HEADLESS_SUPERLATIVE, ranked(domain, superlative, anything(domain.links.domain)))
 
 
 @rule
 def superlative_among(domain: Domain, superlative: Superlative, phrase: Phrase) -> Meanings[Phrase]:
-    if is_plain(phrase) and (phrase.kind != "name" or phrase.parts):
-        yield from ((x, cost + 1) for x, cost in ranked(domain, superlative, Phrase(phrase.closed())))
+    if is_plain(phrase) and (not phrase.is_name or parts_of(phrase)):
+        yield from plus(costs.GENERAL_NOUN, ranked(domain, superlative, Noun(phrase.closed())))
 
 
 @rule
@@ -153,21 +169,21 @@ def ranked_by(domain: Domain, phrase: Phrase, scales: Scales) -> Meanings[Phrase
     """ "The largest city by population"."""
     if phrase.ranking is not None and isinstance(phrase.ranking.measure, Stored):
         for scale in fitting(_towards(scales, "most"), phrase.labels):
-            yield replace(narrowed(phrase, scale.labels), ranking=replace(phrase.ranking, measure=scale.measure)), 0
+            yield replace(narrowed(phrase, scale.labels), ranking=replace(phrase.ranking, measure=scale.measure)), FREE
 
 
 @rule
 def top_ranked(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.kind == "noun" and phrase.ranking is None:
-        yield replace(phrase, top=0 if phrase.plural else 1), 0
+    if phrase.is_noun and phrase.ranking is None:
+        yield replace(phrase, top=0 if phrase.plural else 1), FREE
 
 
 @rule
 def top_number(domain: Domain, count: float, phrase: Phrase) -> Meanings[Phrase]:
-    if not isinstance(count, int) or count < 1 or phrase.kind == "name":
+    if not isinstance(count, int) or count < 1 or phrase.is_name:
         return
     if phrase.ranking is not None:
-        yield replace(phrase, ranking=replace(phrase.ranking, count=count)), 0
+        yield replace(phrase, ranking=replace(phrase.ranking, count=count)), FREE
     else:
         yield from bare(domain, replace(phrase, top=count))
 
@@ -188,14 +204,14 @@ def top_by_property(domain: Domain, count: int | None, phrase: Phrase, scales: S
 @rule
 def top_by_count(domain: Domain, count: int | None, phrase: Phrase, counted: Phrase) -> Meanings[Phrase]:
     most = replace(HAVE, object=replace(counted, quantifier="most"))
-    for result, cost in restrict(domain, phrase, most) if counted.kind == "noun" else ():
+    for result, cost in restrict(domain, phrase, most) if counted.is_noun else ():
         yield from ((x, cost) for x, _ in top_number(domain, count or 1, result))
 
 
 @rule
 def most_of(domain: Domain, direction: str, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.kind == "noun" and phrase.ranking is None and not has_exception(phrase):
-        yield replace(phrase, quantifier=direction, top=None), 0
+    if phrase.is_noun and phrase.ranking is None and not has_exception(phrase):
+        yield replace(phrase, quantifier=direction, top=None), FREE
 
 
 @rule
@@ -208,36 +224,36 @@ def more_than(domain: Domain, direction: str, phrase: Phrase, rival: Phrase) -> 
 
 @rule
 def amount_of(domain: Domain, amount: Amount, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.kind in ("noun", "pronoun") and phrase.ranking is None and phrase.quantifier is None:
-        yield replace(phrase, quantifier=amount, top=None), 0
+    if isinstance(phrase, Noun | Pronoun) and phrase.ranking is None and phrase.quantifier is None:
+        yield replace(phrase, quantifier=amount, top=None), FREE
 
 
 @rule
 def bounded(domain: Domain, operator: Order, number: float) -> Meanings[Amount]:
-    yield Amount(operator, number), 0
+    yield Amount(operator, number), FREE
 
 
 @rule
 def or_more(domain: Domain, number: float, operator: Order) -> Meanings[Amount]:
-    yield Amount(operator, number), 0
+    yield Amount(operator, number), FREE
 
 
 @rule
 def at_least(domain: Domain, number: float) -> Meanings[Amount]:
-    yield Amount(">=", number), 0
+    yield Amount(">=", number), FREE
 
 
 @rule
 def several(domain: Domain, operator: Order) -> Meanings[Amount]:
-    yield Amount(operator, 2), 0
+    yield Amount(operator, 2), FREE
 
 
 @rule
 def compared(domain: Domain, scales: Scales, standard: Any) -> Meanings[Condition]:
     if isinstance(standard, Phrase) and _is_any_other(standard):
-        yield Superlative(scales), 0
+        yield Superlative(scales), FREE
     elif isinstance(standard, Phrase | Values | Frame | int | float | str):
-        yield Comparison(scales, ">", standard), 0
+        yield Comparison(scales, ">", standard), FREE
 
 
 @rule
@@ -252,23 +268,26 @@ def greater_than(domain: Domain, direction: str, scales: Scales, standard: Any) 
 
 @rule
 def greater_than_phrase(domain: Domain, direction: str, rival: Phrase) -> Meanings[Amount]:
-    yield Amount(">" if direction == "most" else "<", rival), 0
+    yield Amount(">" if direction == "most" else "<", rival), FREE
 
 
 @rule
 def duration_ago(domain: Domain, duration: Period) -> Meanings[str | None]:
-    yield duration.first, 0
+    yield duration.first, FREE
 
 
 @rule
 def amount_of_units(domain: Domain, amount: Amount, scales: Scales) -> Meanings[Condition]:
     comparison = Comparison(scales, amount.operator, amount.bound)
-    yield comparison if amount.most is None else Junction((comparison, Comparison(scales, "<=", amount.most)), "and"), 0
+    yield (
+        comparison if amount.most is None else Junction((comparison, Comparison(scales, "<=", amount.most)), "and"),
+        FREE,
+    )
 
 
 @rule
 def same_value(domain: Domain, scales: Scales, rival: Phrase) -> Meanings[Condition]:
-    yield Comparison(scales, "=", rival), 0
+    yield Comparison(scales, "=", rival), FREE
 
 
 @rule
@@ -279,9 +298,9 @@ def property_setting(domain: Domain, scales: Scales, setting: Any) -> Meanings[C
         case Negation(of=Quality() as quality):
             yield from ((Negation(x), cost) for x, cost in value_of(domain, quality, scales))
         case Period():
-            yield Comparison(scales, "=", setting), 0
+            yield Comparison(scales, "=", setting), FREE
         case Precedes():
-            yield Comparison(scales, setting.operator, setting.other), 0
+            yield Comparison(scales, setting.operator, setting.other), FREE
         case Amount():
             yield from amount_of_units(domain, setting, scales)
         case str():
@@ -291,7 +310,7 @@ def property_setting(domain: Domain, scales: Scales, setting: Any) -> Meanings[C
 @rule
 def in_range(domain: Domain, least: float, _: Scales | None, most: float) -> Meanings[Amount]:
     if least < most:
-        yield Amount(">=", least, most), 0
+        yield Amount(">=", least, most), FREE
 
 
 @rule
@@ -305,8 +324,8 @@ def as_great(domain: Domain, operator: Order, scales: Scales, standard: Any) -> 
 def ranked_by_count(domain: Domain, phrase: Phrase, counted: Phrase) -> Meanings[Phrase]:
     """ "The biggest team in terms of projects"."""
     ranking = phrase.ranking
-    if ranking is not None and isinstance(ranking.measure, Tally) and counted.kind == "noun" and counted.plural:
+    if ranking is not None and isinstance(ranking.measure, Tally) and counted.is_noun and counted.plural:
         most = replace(HAVE, object=replace(counted, quantifier="most" if ranking.highest else "fewest"))
         for result, cost in restrict(domain, replace(phrase, ranking=None), most):
             if result.ranking is not None:
-                yield replace(result, ranking=replace(result.ranking, count=ranking.count)), cost + 1
+                yield replace(result, ranking=replace(result.ranking, count=ranking.count)), cost + costs.SEQUEL

@@ -2,40 +2,66 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Depth, Every, Hop, Link, Mark, Named, Not, Own, Set, Unknown, both, conjuncts, rewrite
-from qa_engine.planner.meanings.clauses import HAVE, asks_when, describes_state, is_inverted, is_reduced
-from qa_engine.planner.meanings.domain import ONE_KEYWORD, Domain, add, anything, is_loose_title, is_plain
+from qa_engine.forms import (
+    Depth,
+    Every,
+    Hop,
+    Link,
+    Mark,
+    Named,
+    Not,
+    Own,
+    Unknown,
+    conjuncts,
+    intersection,
+    rewrite,
+)
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.meanings.clauses import asks_when, describes_state, is_inverted, is_reduced
+from qa_engine.planner.meanings.domain import Domain, add, as_name, as_noun, is_loose_title, is_plain, refund
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.verbs import stranded
 from qa_engine.planner.phrases import (
+    HAVE,
+    Amount,
     Condition,
+    Coordination,
+    Fit,
     Frame,
+    Keyword,
     Meanings,
+    Name,
+    Noun,
     Phrase,
+    Pronoun,
     Quality,
+    Role,
     Sense,
+    Verb,
+    We,
     core_of,
     is_negated,
+    joiner_of,
+    plus,
     ranked_hop,
     rule,
+    subject_of,
     with_core,
 )
-
-MODIFIED_NAME = 3
-_BARE_KEYWORD = 3
 
 
 @rule
 def pronoun(domain: Domain, word: str) -> Meanings[Phrase]:
-    animate = word in ("anyone", "everyone", "nobody", "who")
     links = domain.links
-    phrase = anything(links.animate if animate and links.animate & links.domain else links.labels)
+    animate = word in ("anyone", "everyone", "nobody", "who") and links.animate & links.domain
+    nodes = Every(links.animate if animate else links.labels)
     if word == "we":
-        yield replace(phrase, kind="we"), 0
+        yield We(nodes), FREE
     else:
         yield (
-            replace(phrase, quantifier="no" if word in ("nobody", "nothing") else None, whole=word.startswith("every")),
-            0,
+            Pronoun(nodes, quantifier="no" if word in ("nobody", "nothing") else None, whole=word.startswith("every")),
+            FREE,
         )
 
 
@@ -46,97 +72,106 @@ def pronoun_else(domain: Domain, word: str) -> Meanings[Phrase]:
 
 @rule
 def other(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    yield add(phrase, Mark(phrase.labels, "other")), 0
+    yield add(phrase, Mark(phrase.labels, "other")), FREE
 
 
 @rule
 def ever(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    yield add(phrase, Mark(phrase.labels, "ever")), 0
+    yield add(phrase, Mark(phrase.labels, "ever")), FREE
 
 
 @rule
 def whole_name(domain: Domain, name: Phrase) -> Meanings[Phrase]:
-    yield (name, 0) if name.kind == "name" else (replace(name, kind="name", looseness=ONE_KEYWORD), _BARE_KEYWORD)
+    yield (name.recast(Name, fit=Fit.KEYWORD), costs.BARE_KEYWORD) if isinstance(name, Keyword) else (name, FREE)
 
 
 @rule
 def bare(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.top is None or (phrase.role and phrase.role.rank) or ranked_hop(phrase.set):
-        yield phrase, 0
+    if _can_be_ranked(phrase):
+        yield phrase, FREE
+
+
+def _can_be_ranked(phrase: Phrase) -> bool:
+    """ "Top" needs a link that has a rank."""
+    return phrase.top is None or bool((isinstance(phrase, Role) and phrase.link.rank) or ranked_hop(phrase.set))
 
 
 @rule
 def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.kind == "we" or phrase.quantifier or (determiner == "a" and phrase.ranking):
+    if (
+        isinstance(phrase, We)
+        or phrase.quantifier
+        or (determiner == "a" and phrase.ranking)
+        or not _can_be_ranked(phrase)
+    ):
         return
-    for result, _ in bare(domain, phrase):
-        if phrase.kind == "name":
-            preferred = phrase.labels & set(domain.links.schema.prefer_after_the) and phrase.looseness
-            yield (
-                result,
-                -2 * phrase.looseness
-                if preferred
-                else 0
-                if determiner == "the"
-                else 3 - 2 * is_loose_title(domain, phrase),
-            )
-        elif (
-            determiner == "the"
-            and phrase.role
-            and isinstance(phrase.set, Every)
-            and not (phrase.plural or phrase.ranking)
-        ):
-            yield replace(result, definite=True), 0
-        elif determiner == "the" or (determiner == "this" and phrase.modified in ("after", "by state")):
-            yield replace(result, whole=True) if phrase.plural else _as_one(result), 0
-        elif determiner != "this":
-            yield (
-                replace(result, top=None, whole=False, quantifier=None if determiner == "a" else determiner),
-                int(determiner == "each"),
-            )
+    if phrase.is_name:
+        yield phrase, _before_name(domain, determiner, phrase)
+    elif determiner == "the" or (determiner == "this" and phrase.is_postmodified):
+        yield _definite(phrase, by_itself=determiner == "the"), FREE
+    elif determiner != "this":
+        quantifier = None if determiner == "a" else determiner
+        yield replace(phrase, top=None, whole=False, quantifier=quantifier), costs.EACH.when(determiner == "each")
+
+
+def _before_name(domain: Domain, determiner: str, name: Phrase) -> Cost:
+    if name.labels & set(domain.links.schema.prefer_after_the) and (back := refund(name, costs.MOST_STRAIN)):
+        return back.times(2)  # "the Mississippi" is the river
+    if determiner == "the":
+        return FREE
+    return costs.A_TITLE if is_loose_title(domain, name) else costs.A_NAME
+
+
+def _definite(phrase: Phrase, by_itself: bool) -> Phrase:
+    if phrase.plural:
+        return replace(phrase, whole=True)
+    if by_itself and isinstance(phrase, Role) and isinstance(phrase.set, Every) and not phrase.ranking:
+        return replace(phrase, definite=True)
+    return _as_one(phrase)
 
 
 def _as_one(phrase: Phrase) -> Phrase:
     """ "The ticket titled X" is one ticket, though "a ticket titled X" may be any."""
-    if not any(isinstance(part, Named) for part in conjuncts(phrase.set)):
+    parts = conjuncts(phrase.set)
+    if not any(isinstance(part, Named) for part in parts):
         return phrase
-    nodes: Set = Every(phrase.labels)
-    for part in conjuncts(phrase.set):
-        nodes = both(nodes, replace(part, together=False) if isinstance(part, Named) else part)
-    return replace(phrase, set=nodes, kind="name", modified=phrase.modified if conjuncts(nodes)[1:] else "")
+    nodes = intersection(phrase.labels, (replace(x, together=False) if isinstance(x, Named) else x for x in parts))
+    one = replace(phrase, set=nodes, modified=phrase.modified if conjuncts(nodes)[1:] else "")
+    return one if isinstance(one, Role) else as_name(one)
 
 
 @rule
 def predetermined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phrase]:
     """ "All of the teams", "any of Ada's projects", "the 50 states"."""
-    if getattr(phrase.quantifier, "operator", None) == "=" and determiner in ("the", "every"):
-        yield replace(phrase, quantifier=None), 1
-    elif phrase.quantifier is None and determiner == "the" and (phrase.ranking or phrase.top):
-        yield phrase, 0
-    elif (
-        phrase.quantifier is None
-        and phrase.parts
-        and determiner in (("a", "no", "every") if phrase.kind == "name" else ("no",))
-    ):
-        yield replace(phrase, joiner={"a": "or", "no": "neither", "every": "both"}[determiner]), 0
-    elif phrase.quantifier is None and phrase.plural and determiner not in ("the", "this"):
-        yield replace(phrase, quantifier=None if determiner == "a" else determiner, whole=False), 0
+    if phrase.quantifier is not None:
+        if (
+            isinstance(phrase.quantifier, Amount)
+            and phrase.quantifier.operator == "="
+            and determiner in ("the", "every")
+        ):
+            yield replace(phrase, quantifier=None), costs.COUNTED_NOUN
+    elif determiner == "the" and (phrase.ranking or phrase.top):
+        yield phrase, FREE
+    elif isinstance(phrase, Coordination) and determiner in (("a", "no", "every") if phrase.is_name else ("no",)):
+        yield replace(phrase, joiner={"a": "or", "no": "neither", "every": "both"}[determiner]), FREE
+    elif phrase.plural and determiner not in ("the", "this"):
+        yield replace(phrase, quantifier=None if determiner == "a" else determiner, whole=False), FREE
 
 
 @rule
 def possessed(domain: Domain, owner: Phrase, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.kind == "we" or owner.kind == "we" or (owner.modified in ("after", "by state") and owner.kind != "name"):
+    if isinstance(phrase, We) or isinstance(owner, We) or (owner.is_postmodified and not owner.is_name):
         return
     for result, cost in restrict(domain, phrase, replace(HAVE, subject=owner)):
         for checked, _ in bare(domain, replace(result, modified=phrase.modified or "before", whole=phrase.plural)):
-            yield checked, cost + (phrase.kind == "name")
+            yield checked, cost + costs.POSSESSED_NAME.when(phrase.is_name)
 
 
 @rule
 def name_and_pronoun(domain: Domain, name: Phrase) -> Meanings[Phrase]:
     """ "Ada she works on"."""
-    if name.kind == "name" and isinstance(name.set, Named):
-        yield name, 3
+    if name.is_name and isinstance(name.set, Named):
+        yield name, costs.INVERTED
 
 
 @rule
@@ -144,57 +179,53 @@ def own_relative(domain: Domain, phrase: Phrase, predicate: Condition) -> Meanin
     """ "A project that they work on", where "they" are the subject of the main verb."""
     core = core_of(predicate)
     if (
-        phrase.kind in ("noun", "pronoun")
-        and isinstance(core, Frame)
-        and not (core.object or core.adjuncts or core.word or core.stranded)
+        not (isinstance(phrase, Noun | Pronoun) and isinstance(core, Verb))
+        or core.object
+        or core.adjuncts
+        or core.stranded
     ):
-        for sense in without_preposition(core):
-            if sense.link is not None and (labels := sense.link.objects & phrase.labels):
-                own = Own(labels, sense.link, presupposed=False)
-                yield (
-                    replace(add(phrase, Not(labels, own) if is_negated(predicate) else own), modified="after"),
-                    sense.cost + 2,
-                )
+        return
+    for sense in without_preposition(core):
+        if sense.link is not None and (labels := sense.link.objects & phrase.labels):
+            own = Own(labels, sense.link, presupposed=False)
+            described = add(phrase, Not(labels, own) if is_negated(predicate) else own)
+            yield replace(described, modified="after"), sense.cost + costs.OWN_SUBJECT
 
 
 @rule
 def own_role(domain: Domain, noun: Phrase) -> Meanings[Phrase]:
     """ "Their assignee", where "they" are the subject of the verb."""
-    if noun.role is not None and isinstance(noun.set, Every) and not noun.ranking:
-        yield Phrase(Own(noun.labels, noun.role.inverse)), 2
+    if isinstance(noun, Role) and isinstance(noun.set, Every) and not noun.ranking:
+        yield Noun(Own(noun.labels, noun.link.inverse)), costs.OWN_SUBJECT
 
 
 @rule
 def free_relative(domain: Domain, word: str, condition: Condition) -> Meanings[Phrase]:
     """ "Whoever owns Atlas"."""
-    if not is_reduced(condition) or getattr(core_of(condition), "subject", None):
+    if (not is_reduced(condition) or subject_of(condition)) and not is_inverted(condition):
         for phrase, _ in pronoun(domain, word):
-            yield from (
-                (replace(x, kind="noun"), cost)
-                for x, cost in modified_by(domain, phrase, condition)
-                if not is_inverted(condition)
-            )
+            yield from ((as_noun(x), cost) for x, cost in modified_by(domain, phrase, condition))
 
 
 def modified_by(domain: Domain, phrase: Phrase, condition: Condition) -> Meanings[Phrase]:
-    if phrase.kind == "we" or isinstance(phrase.set, Unknown):
+    if isinstance(phrase, We) or isinstance(phrase.set, Unknown):
         return
-    if asks_when(condition) and (phrase.kind == "name" or phrase.modified == "by state"):
+    if asks_when(condition) and (phrase.is_name or phrase.modified == "by state"):
         return
     core = core_of(condition)
-    if phrase.kind == "name" and isinstance(core, Frame) and not (core.subject or core.object or core.adjuncts):
+    if phrase.is_name and isinstance(core, Frame) and not (core.subject or core.object or core.adjuncts):
         return
-    cost = MODIFIED_NAME if phrase.kind == "name" else int(phrase.modified in ("after", "by state"))
+    cost = costs.MODIFIED_NAME if phrase.is_name else costs.SECOND_MODIFIER.when(phrase.is_postmodified)
     modified = "by state" if describes_state(domain, condition) else "after"
     for result, extra in restrict(domain, phrase, condition):
-        if phrase.kind != "name" or (result.ranking is None and result.set != phrase.set):
+        if not phrase.is_name or (result.ranking is None and result.set != phrase.set):
             yield replace(result, modified=modified), cost + extra
 
 
 @rule
 def reduced_relative(domain: Domain, phrase: Phrase, condition: Condition) -> Meanings[Phrase]:
     if is_reduced(condition) and not (
-        phrase.kind == "name" and isinstance(condition, Quality) and describes_state(domain, condition)
+        phrase.is_name and isinstance(condition, Quality) and describes_state(domain, condition)
     ):
         yield from modified_by(domain, phrase, condition)
 
@@ -208,8 +239,10 @@ def relative_clause(domain: Domain, phrase: Phrase, condition: Condition) -> Mea
 def contact_clause(domain: Domain, phrase: Phrase, gapped: Condition) -> Meanings[Phrase]:
     core = core_of(gapped)
     if isinstance(core, Frame) and core.subject is not None and (core is not gapped or core.form != "state"):
-        titled = core.subject.kind == "name" and core.subject.labels <= domain.links.titled
-        yield from ((x, cost + titled) for x, cost in modified_by(domain, phrase, gapped) if not core.inverted)
+        titled = core.subject.is_name and core.subject.labels <= domain.links.titled
+        yield from (
+            () if core.inverted else plus(costs.TITLE_AS_SUBJECT.when(titled), modified_by(domain, phrase, gapped))
+        )
 
 
 @rule
@@ -220,53 +253,57 @@ def infinitive_relative(domain: Domain, phrase: Phrase, frame: Frame) -> Meaning
 
 @rule
 def deep(domain: Domain, depth: Depth, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.role is not None or (phrase.kind == "noun" and not phrase.modified):
-        yield replace(phrase, depth=depth), 0 if phrase.role else 2
+    if isinstance(phrase, Role) or (phrase.is_noun and not phrase.modified):
+        yield replace(phrase, depth=depth), costs.DEPTH_BEFORE_NOUN.when(not isinstance(phrase, Role))
 
 
 @rule
 def deep_after(domain: Domain, phrase: Phrase, depth: Depth) -> Meanings[Phrase]:
     """ "Dependencies of X, direct only"."""
-    if phrase.role is not None:
-        yield replace(phrase, depth=depth), 1
+    if isinstance(phrase, Role):
+        yield replace(phrase, depth=depth), costs.LATE_DEPTH
         return
     chained = [
         x for x in conjuncts(phrase.set) if isinstance(x, Hop) and x.link.table and x.link.table.chain != "never"
     ]
     if len(chained) == 1:
-        yield replace(phrase, set=rewrite(phrase.set, lambda x: replace(x, depth=depth) if x == chained[0] else x)), 1
+        yield (
+            replace(phrase, set=rewrite(phrase.set, lambda x: replace(x, depth=depth) if x == chained[0] else x)),
+            costs.LATE_DEPTH,
+        )
 
 
 @rule
 def current(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    yield phrase, 1
+    yield phrase, costs.IDLE_WORD
 
 
 @rule
 def shared(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.role is not None:
-        yield replace(phrase, jointly=True), 0
+    if isinstance(phrase, Role):
+        yield replace(phrase, jointly=True), FREE
 
 
 @rule
 def shared_by(domain: Domain, phrase: Phrase, owners: Phrase) -> Meanings[Phrase]:
-    if owners.joiner in ("and", "both"):
+    if joiner_of(owners) in ("and", "both"):
         yield from possessed(domain, replace(owners, joiner="both"), phrase)
 
 
 @rule
 def same_as(domain: Domain, noun: Phrase, rival: Phrase) -> Meanings[Phrase]:
     """ "The same manager as Ada"."""
-    if noun.kind == "noun" and is_plain(rival):
+    if noun.is_noun and is_plain(rival):
         for phrase, cost in restrict(domain, noun, replace(HAVE, subject=rival)):
-            yield replace(add(phrase, Mark(phrase.labels, "same")), role=noun.role), cost
+            same = add(phrase, Mark(phrase.labels, "same"))
+            yield same.recast(Role, link=noun.link) if isinstance(noun, Role) else same, cost
 
 
 @rule
 def by_ability(domain: Domain, people: Phrase, link: Link, preposition: Frame, topic: Phrase) -> Meanings[Phrase]:
     """ "People by their expertise in Kafka"."""
     if link.rank:
-        yield from modified_by(domain, people, Frame((Sense(link),), "state", object=topic, marked=True))
+        yield from modified_by(domain, people, Verb((Sense(link),), "state", object=topic, marked=True))
 
 
 @rule
@@ -292,8 +329,8 @@ def own_fronted_relative(domain: Domain, phrase: Phrase, preposition: Frame, pre
 @rule
 def and_no_others(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
     """After "direct dependencies" or "open tickets", "only" adds nothing. After a name it would."""
-    if phrase.depth == "direct" or (phrase.modified == "before" and phrase.kind == "noun"):
-        yield phrase, 1
+    if phrase.depth == "direct" or (phrase.modified == "before" and phrase.is_noun):
+        yield phrase, costs.IDLE_WORD
 
 
 @rule

@@ -2,9 +2,11 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Head, Order, Values
+from qa_engine.forms import Head, Order, Values, type_of
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, fitting
-from qa_engine.planner.phrases import Frame, Meanings, Period, Phrase, Precedes, rule
+from qa_engine.planner.phrases import Frame, Meanings, Noun, Period, Phrase, Precedes, plus, rule
 
 
 @rule
@@ -19,7 +21,7 @@ def during(domain: Domain, word: str, period: Period) -> Meanings[Period]:
             "since": Period(first, None, origin=True),
             "until": Period(None, after_last, until=True),
         }[word],
-        0,
+        FREE,
     )
 
 
@@ -39,25 +41,25 @@ def between(domain: Domain, start: Period, end: Period) -> Meanings[Period]:
     if first and end.first and end.after_last:
         if not start.year_given:
             first = f"{int(end.first[:4]) - (first[4:] > end.first[4:])}{first[4:]}"
-        yield from [(Period(first, end.after_last, origin=True), 0)] if first < end.after_last else []
+        yield from [(Period(first, end.after_last, origin=True), FREE)] if first < end.after_last else []
 
 
 @rule
 def through(domain: Domain, start: Period, end: Period) -> Meanings[Period]:
-    yield from ((period, cost - 1) for period, cost in between(domain, start, end))
+    yield from plus(costs.MORE_SPECIFIC, between(domain, start, end))
 
 
 @rule
 def longer_ago(domain: Domain, operator: Order, duration: Period) -> Meanings[Period]:
     if operator != "=":
-        yield Period(None, duration.first) if operator in (">", ">=") else duration, 0
+        yield Period(None, duration.first) if operator in (">", ">=") else duration, FREE
 
 
 @rule
 def before_phrase(domain: Domain, word: str, phrase: Phrase) -> Meanings[Precedes]:
     operators: dict[str, Order] = {"before": "<", "after": ">", "since": ">="}
     if word in operators and not phrase.plural:
-        yield Precedes(operators[word], phrase), 0
+        yield Precedes(operators[word], phrase), FREE
 
 
 @rule
@@ -66,19 +68,19 @@ def before_event(domain: Domain, word: str, phrase: Phrase, frame: Frame) -> Mea
     if frame.object is None and not (frame.adjuncts or frame.extreme or frame.stranded or frame.marked):
         for scale in fitting((sense.scale for sense in frame.senses if sense.scale), phrase.labels):
             for precedes, _ in before_phrase(domain, word, phrase):
-                yield replace(precedes, measure=scale.measure), 0
+                yield replace(precedes, measure=scale.measure), FREE
 
 
 @rule
 def bounded_date(domain: Domain, operator: Order, period: Period) -> Meanings[Period]:
     """ "Created >= 2026-01-01"."""
     word = {">": "after", ">=": "since", "<": "before", "<=": "until", "=": "in"}[operator]
-    yield from ((result, 1) for result, _ in during(domain, word, period))
+    yield from plus(costs.NO_LINKING_WORD, during(domain, word, period))
 
 
 @rule
 def before_value(domain: Domain, word: str, attribute: Head) -> Meanings[Precedes]:
     """ "After the launch of Atlas"."""
-    if isinstance(attribute, Values) and getattr(attribute.measure, "type", None) == "date":
-        for precedes, _ in before_phrase(domain, word, Phrase(attribute.of)):
-            yield replace(precedes, measure=attribute.measure), 0
+    if isinstance(attribute, Values) and type_of(attribute.measure) == "date":
+        for precedes, _ in before_phrase(domain, word, Noun(attribute.of)):
+            yield replace(precedes, measure=attribute.measure), FREE

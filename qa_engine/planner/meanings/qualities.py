@@ -2,9 +2,9 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Not, Order, Set, Test, both, either, narrow
+from qa_engine.forms import Not, Order, Set, Test, both, either, narrow, properties_of, property_of
+from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain
-from qa_engine.planner.meanings.restriction import properties_of
 from qa_engine.planner.phrases import Frame, Meanings, Quality, Scales, rule
 
 
@@ -14,10 +14,10 @@ def value_of(domain: Domain, quality: Quality, scales: Scales) -> Meanings[Quali
         narrow(option, scale.labels)
         for option in quality.options
         for scale in scales
-        if option.labels & scale.labels and properties_of(option) == {getattr(scale.measure, "property", "")}
+        if option.labels & scale.labels and properties_of(option) == {property_of(scale.measure)}
     )
     if options:
-        yield Quality(options), 0
+        yield Quality(options), FREE
 
 
 @rule
@@ -36,7 +36,7 @@ def in_value(domain: Domain, preposition: Frame, quality: Quality) -> Meanings[Q
         return all(spec and preposition.word in spec.prepositions for spec in specs)
 
     if options := tuple(filter(takes, quality.options)):
-        yield Quality(options), 0
+        yield Quality(options), FREE
 
 
 def _pairs(first: Quality, second: Quality) -> list[tuple[Set, Set]]:
@@ -46,7 +46,7 @@ def _pairs(first: Quality, second: Quality) -> list[tuple[Set, Set]]:
 @rule
 def either_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
     if pairs := _pairs(first, second):
-        yield Quality(tuple(narrow(either(pair), pair[0].labels & pair[1].labels) for pair in pairs)), 0
+        yield Quality(tuple(narrow(either(pair), pair[0].labels & pair[1].labels) for pair in pairs)), FREE
 
 
 @rule
@@ -57,13 +57,13 @@ def and_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Qua
         for a, b in _pairs(first, second)
     )
     if options:
-        yield Quality(options), 0
+        yield Quality(options), FREE
 
 
 @rule
 def neither_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
     for quality, _ in either_quality(domain, first, second):
-        yield Quality(tuple(Not(option.labels, option) for option in quality.options)), 0
+        yield Quality(tuple(Not(option.labels, option) for option in quality.options)), FREE
 
 
 @rule
@@ -75,13 +75,13 @@ def bounded_quality(domain: Domain, operator: Order, quality: Quality) -> Meanin
             if option.value[0] in order and operator != "=":
                 at = order.index(option.value[0])
                 kept = {">": order[at + 1 :], ">=": order[at:], "<": order[:at], "<=": order[: at + 1]}[operator]
-                yield Quality((replace(option, value=kept),)), 0
+                yield Quality((replace(option, value=kept),)), FREE
 
 
 @rule
 def quality_or_more(domain: Domain, quality: Quality, operator: Order, scales: Scales | None) -> Meanings[Quality]:
     for bounded, _ in bounded_quality(domain, operator, quality):
-        yield from value_of(domain, bounded, scales) if scales else [(bounded, 0)]
+        yield from value_of(domain, bounded, scales) if scales else [(bounded, FREE)]
 
 
 @rule

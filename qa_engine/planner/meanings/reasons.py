@@ -5,9 +5,11 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from qa_engine.forms import (
+    Every,
     Form,
     Head,
     Hop,
+    Link,
     Named,
     Narrowed,
     Nodes,
@@ -23,20 +25,41 @@ from qa_engine.forms import (
     narrow,
     walk,
 )
-from qa_engine.planner.meanings.clauses import HAVE, INVERTED, agreement
-from qa_engine.planner.meanings.domain import Domain, add, anything, fitting, is_plain, narrowed, sealed
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.meanings.clauses import agreement
+from qa_engine.planner.meanings.domain import (
+    Domain,
+    add,
+    anything,
+    as_name,
+    confirmed,
+    fitting,
+    is_against,
+    is_plain,
+    narrowed,
+    refund,
+    sealed,
+)
 from qa_engine.planner.meanings.hops import date_of
 from qa_engine.planner.meanings.restriction import events, restrict, without_preposition
 from qa_engine.planner.phrases import (
+    HAVE,
     Condition,
     Frame,
+    Have,
     Meanings,
     Negation,
+    Noun,
     Phrase,
+    Pronoun,
     Quality,
     Sense,
+    Verb,
+    We,
     core_of,
     is_negated,
+    plus,
     rule,
 )
 
@@ -48,7 +71,7 @@ class Clause(Form, frozen=True):
 
 @rule
 def clause_of(domain: Domain, kind: str | None, subject: Phrase, predicate: Condition | None) -> Meanings[Clause]:
-    for cost in [0] if predicate is None else agreement(kind, predicate):
+    for cost in [FREE] if predicate is None else agreement(kind, predicate):
         yield Clause(subject, predicate), cost
 
 
@@ -61,51 +84,54 @@ def negative_clause(domain: Domain, kind: str, _: bool, subject: Phrase, predica
 def inverted_event(domain: Domain, kind: str | None, predicate: Condition, subject: Phrase) -> Meanings[Clause]:
     """ "When was taken the decision"."""
     if not isinstance(predicate, Frame) or not (predicate.object or predicate.word):
-        yield from ((clause, cost + INVERTED) for clause, cost in clause_of(domain, kind, subject, predicate))
+        yield from plus(costs.INVERTED, clause_of(domain, kind, subject, predicate))
 
 
 @rule
 def bare_clause(domain: Domain, subject: Phrase) -> Meanings[Clause]:
-    yield Clause(subject, None), 0
+    yield Clause(subject, None), FREE
 
 
 @rule
 def deed_of(domain: Domain, name: Phrase, rest: Frame | None = None) -> Meanings[Phrase]:
     if not name.labels & domain.links.reasoned:
         return
-    deed = replace(narrowed(name, domain.links.reasoned), kind="name", looseness=0)
-    refund = min(name.looseness, 2)
+    deed, back = confirmed(name, domain.links.reasoned), refund(name, 2)
     if rest is None:
-        yield deed, -refund
+        yield deed, back
     elif rest.word in ("for", "in", "on") and rest.object is not None and not isinstance(name.set, Unknown):
-        yield from ((replace(x, modified="after"), cost + 1 - refund) for x, cost in restrict(domain, deed, rest))
+        yield from (
+            (replace(x, modified="after"), cost + costs.ADJUNCT + back) for x, cost in restrict(domain, deed, rest)
+        )
 
 
 @rule
 def adoption_of(domain: Domain, name: Phrase, rest: Frame | None = None) -> Meanings[Phrase]:
     """A decision to drop a thing does not say why it was chosen."""
-    if not name.against:
+    if not is_against(name):
         yield from deed_of(domain, name, rest)
 
 
 def _done_by(domain: Domain, doer: Phrase | None, deed: Phrase) -> Meanings[Phrase]:
-    if doer is None or doer.kind == "we":
-        yield deed, 0
-    elif doer.kind == "name" or doer.modified:
+    if doer is None or isinstance(doer, We):
+        yield deed, FREE
+    elif doer.is_name or doer.modified:
         yield from restrict(domain, sealed(deed), replace(HAVE, subject=doer))
 
 
 @rule
 def deed_clause(domain: Domain, kind: str | None, doer: Phrase, deed: Phrase) -> Meanings[Clause]:
-    yield from ((Clause(replace(x, kind="name"), None), cost + 1) for x, cost in _done_by(domain, doer, deed))
+    yield from ((Clause(as_name(x), None), cost + costs.DEED) for x, cost in _done_by(domain, doer, deed))
 
 
-def _reasons(domain: Domain, phrase: Phrase, cost: int) -> Meanings[Head]:
-    for scale in domain.scales_named_by("why", phrase.labels) if is_plain(phrase) and phrase.kind != "pronoun" else ():
+def _reasons(domain: Domain, phrase: Phrase, cost: Cost) -> Meanings[Head]:
+    for scale in (
+        domain.scales_named_by("why", phrase.labels) if is_plain(phrase) and not isinstance(phrase, Pronoun) else ()
+    ):
         yield Values(narrow(phrase.closed(), scale.labels), scale.measure), cost
 
 
-def _no_longer(domain: Domain, phrase: Phrase, cost: int) -> Meanings[Head]:
+def _no_longer(domain: Domain, phrase: Phrase, cost: Cost) -> Meanings[Head]:
     """ "Why do we not use X" may be asked of what was once chosen."""
     if (link := domain.links.replacing(phrase.labels)) and (replaced := phrase.within(link.objects)):
         yield WhyReplaced(Hop(link.subjects, link, replaced)), cost
@@ -123,7 +149,7 @@ def reason_of_deed(
     domain: Domain, kind: str | None, negated: bool | None, doer: Phrase | None, deed: Phrase
 ) -> Meanings[Head]:
     for done, cost in _done_by(domain, doer, deed):
-        if done.against and negated:
+        if is_against(done) and negated:
             yield from _reasons(domain, done, cost)  # "why not B" is answered by "Use A instead of B"
             continue
         for phrase in _declined(domain, done) if negated else [done]:
@@ -134,7 +160,7 @@ def reason_of_deed(
 @rule
 def reason_of_deed_unturned(domain: Domain, doer: Phrase, deed: Phrase) -> Meanings[Head]:
     """ "Why we are dropping the old API?" """
-    return reason_of_deed(domain, None, None, doer, deed) if doer.kind == "we" else iter(())
+    return reason_of_deed(domain, None, None, doer, deed) if isinstance(doer, We) else iter(())
 
 
 @rule
@@ -153,44 +179,47 @@ def _is_hidden(domain: Domain, quality: Quality, labels: frozenset[str]) -> bool
 def reason_of(domain: Domain, clause: Clause) -> Meanings[Head]:
     subject, predicate = clause.subject, clause.predicate
     if predicate is None:
-        yield from _reasons(domain, subject, 0)
+        yield from _reasons(domain, subject, FREE)
         return
     core = core_of(predicate)
-    replacing = domain.links.replacing(subject.labels)
     if is_negated(predicate):
-        if isinstance(core, Frame) and core.object is not None and subject.kind == "we" and core.word != "have":
-            for event, cost in events(domain, subject, core):
-                yield from (x for phrase in _declined(domain, event) for x in _reasons(domain, phrase, cost))
-                yield from _no_longer(domain, core.object, cost)
-        elif (
-            isinstance(core, Frame)
-            and core.form == "passive"
-            and core.object is None
-            and is_plain(subject)
-            and any(x.link and x.link.objects <= domain.links.animate for x in core.senses)
-        ):
-            yield from (x for phrase in _declined(domain, subject) for x in _reasons(domain, phrase, 0))
-    elif isinstance(core, Quality) and replacing and _is_hidden(domain, core, subject.labels):
-        if is_plain(subject) and (replaced := subject.within(replacing.objects)):
-            yield WhyReplaced(Hop(replacing.subjects, replacing, replaced)), 0
+        yield from _why_not(domain, subject, core) if isinstance(core, Frame) else ()
+    elif (
+        isinstance(core, Quality)
+        and domain.links.replacing(subject.labels)
+        and _is_hidden(domain, core, subject.labels)
+    ):
+        yield from _no_longer(domain, subject, FREE) if is_plain(subject) else ()
     elif isinstance(core, Frame) and any(x.link and x.link.table and x.link.table.supersedes for x in core.senses):
         yield from _why_replaced(domain, subject, core)
-    elif isinstance(core, Frame) and core.object is not None and core.object.against and subject.kind == "we":
-        return
     elif isinstance(core, Frame) and core.object is not None and core.object.labels & domain.links.reasoned:
-        yield from (x for event, cost in events(domain, subject, core) for x in _reasons(domain, event, cost))
+        if not (is_against(core.object) and isinstance(subject, We)):
+            yield from _reasons_for(domain, events(domain, subject, core))
     elif is_plain(subject) and _is_about_deciding(domain, core):
-        yield from (
-            x for event, cost in restrict(domain, sealed(subject), predicate) for x in _reasons(domain, event, cost)
-        )
+        yield from _reasons_for(domain, restrict(domain, sealed(subject), predicate))
+
+
+def _reasons_for(domain: Domain, phrases: Meanings[Phrase]) -> Meanings[Head]:
+    for phrase, cost in phrases:
+        yield from _reasons(domain, phrase, cost)
+
+
+def _why_not(domain: Domain, subject: Phrase, frame: Frame) -> Meanings[Head]:
+    by_people = any(x.link and x.link.objects <= domain.links.animate for x in frame.senses)
+    if frame.object is not None and isinstance(subject, We) and not isinstance(frame, Have):
+        for event, cost in events(domain, subject, frame):
+            yield from _reasons_for(domain, ((phrase, cost) for phrase in _declined(domain, event)))
+            yield from _no_longer(domain, frame.object, cost)
+    elif frame.form == "passive" and frame.object is None and is_plain(subject) and by_people:
+        yield from _reasons_for(domain, ((phrase, FREE) for phrase in _declined(domain, subject)))
 
 
 @rule
 def reason_of_gerund(domain: Domain, frame: Frame) -> Meanings[Head]:
     """ "The reason for replacing X"."""
-    if frame.form in ("ing", "state") and frame.object is not None and not frame.word:
-        everyone = replace(anything(domain.links.labels), kind="we")
-        yield from ((head, cost - 1) for head, cost in reason_of(domain, Clause(everyone, frame)))
+    if frame.form in ("ing", "state") and frame.object is not None and isinstance(frame, Verb):
+        everyone = We(Every(domain.links.labels))
+        yield from plus(costs.MORE_SPECIFIC, reason_of(domain, Clause(everyone, frame)))
 
 
 def _is_about_deciding(domain: Domain, condition: Condition) -> bool:
@@ -209,14 +238,14 @@ def _why_replaced(domain: Domain, subject: Phrase, frame: Frame) -> Meanings[Hea
         replacing = link if link.forward else link.inverse
         if old is not None and is_plain(old) and (replaced := old.within(replacing.objects)):
             successors: Set = Hop(replacing.subjects, replacing, replaced)
-            if new is None or new.kind == "we":
+            if new is None or isinstance(new, We):
                 yield WhyReplaced(successors), sense.cost
             elif is_plain(new) and (named := new.within(replacing.subjects)):
                 yield WhyReplaced(both(successors, named)), sense.cost
 
 
-def _dates(domain: Domain, phrase: Phrase, cost: int) -> Meanings[Head]:
-    if is_plain(phrase) and phrase.kind != "pronoun":
+def _dates(domain: Domain, phrase: Phrase, cost: Cost) -> Meanings[Head]:
+    if is_plain(phrase) and not isinstance(phrase, Pronoun):
         for scale in domain.scales_named_by("date", phrase.labels):
             yield Values(narrow(phrase.closed(), scale.labels), scale.measure), cost
 
@@ -225,7 +254,7 @@ def _dates(domain: Domain, phrase: Phrase, cost: int) -> Meanings[Head]:
 def ask_when(domain: Domain, clause: Clause) -> Meanings[Head]:
     subject, predicate = clause.subject, clause.predicate
     if predicate is None:
-        yield from _dates(domain, subject, 0)
+        yield from _dates(domain, subject, FREE)
         return
     core = core_of(predicate)
     if is_negated(predicate):
@@ -233,40 +262,43 @@ def ask_when(domain: Domain, clause: Clause) -> Meanings[Head]:
     if isinstance(core, Quality) and subject.labels <= domain.links.reasoned and is_plain(subject):
         if not _is_hidden(domain, core, subject.labels):
             yield from (
-                x for phrase, cost in restrict(domain, sealed(subject), core) for x in _dates(domain, phrase, cost + 1)
+                x
+                for phrase, cost in restrict(domain, sealed(subject), core)
+                for x in _dates(domain, phrase, cost + costs.IMPLIED_DATE)
             )
-    elif isinstance(core, Frame) and not (core.word or core.stranded):
+    elif isinstance(core, Verb) and not core.stranded:
         for sense in core.senses:
             yield from _when_sense(domain, subject, replace(core, senses=(sense,)), sense)
 
 
 def _when_sense(domain: Domain, subject: Phrase, frame: Frame, sense: Sense) -> Meanings[Head]:
     if sense.scale is not None:
-        holder = frame.object if subject.kind == "we" else None if frame.object else subject
-        timed = getattr(sense.scale.measure, "type", None) in ("date", "number")
-        if (
-            holder is not None
-            and timed
-            and is_plain(holder)
-            and not frame.adjuncts
-            and frame.extreme in (None, "earliest")
-        ):
+        holder = frame.object if isinstance(subject, We) else None if frame.object else subject
+        timed = isinstance(sense.scale.measure, Stored) and sense.scale.measure.type in ("date", "number")
+        if holder and timed and is_plain(holder) and not frame.adjuncts and frame.extreme in (None, "earliest"):
             for scale in fitting([sense.scale], holder.labels):
                 yield Values(narrow(holder.closed(), scale.labels), scale.measure), sense.cost
     elif sense.link is not None and (dated := date_of(domain, sense.link)):
         on_subject, measure = dated
-        if on_subject:
-            found = restrict(domain, sealed(subject), frame) if is_plain(subject) else iter(())
-            if frame.object is None and subject.labels & sense.link.subjects and not (frame.adjuncts or frame.extreme):
-                found = iter([(narrowed(subject, sense.link.subjects), sense.cost)] if is_plain(subject) else [])
-        else:
-            far = frame.object or anything(sense.link.objects)
-            senses = frame.senses if frame.marked or frame.form == "passive" else without_preposition(frame)
-            found = restrict(domain, far, replace(frame, senses=senses, subject=subject, object=None, marked=True))
         labels = sense.link.subjects if on_subject else sense.link.objects
-        for phrase, cost in found:
+        for phrase, cost in (_dated_subjects if on_subject else _dated_objects)(domain, subject, frame, sense.link):
             if is_plain(phrase) and phrase.labels <= labels:
                 yield Values(phrase.closed(), measure), cost
+
+
+def _dated_subjects(domain: Domain, subject: Phrase, frame: Frame, link: Link) -> Meanings[Phrase]:
+    if not is_plain(subject):
+        return
+    if frame.object is None and subject.labels & link.subjects and not (frame.adjuncts or frame.extreme):
+        yield narrowed(subject, link.subjects), frame.senses[0].cost
+    else:
+        yield from restrict(domain, sealed(subject), frame)
+
+
+def _dated_objects(domain: Domain, subject: Phrase, frame: Frame, link: Link) -> Meanings[Phrase]:
+    senses = frame.senses if frame.marked or frame.form == "passive" else without_preposition(frame)
+    gapped = replace(frame, senses=senses, subject=subject, object=None, marked=True)
+    return restrict(domain, frame.object or anything(link.objects), gapped)
 
 
 @rule
@@ -293,8 +325,8 @@ def and_why(domain: Domain, head: Head) -> Meanings[Head]:
     if isinstance(head, Nodes):
         for part in conjuncts(head.of):
             if isinstance(part, Hop) and part.link.table and part.link.table.supersedes and part.link.forward:
-                return _and(head, iter([(WhyReplaced(head.of), 0)]))
-    return _and(head, (x for nodes in _topics(head) for x in _reasons(domain, Phrase(nodes), 0)))
+                return _and(head, iter([(WhyReplaced(head.of), FREE)]))
+    return _and(head, (x for nodes in _topics(head) for x in _reasons(domain, Noun(nodes), FREE)))
 
 
 @rule
@@ -302,9 +334,9 @@ def and_when(domain: Domain, head: Head) -> Meanings[Head]:
     for form in walk(head):
         if isinstance(form, Hop) and (dated := date_of(domain, form.link)):
             asked = head.of if isinstance(head, Nodes) else form
-            return _and(head, iter([(Values(asked if dated[0] else form.target, dated[1]), 0)]))
+            return _and(head, iter([(Values(asked if dated[0] else form.target, dated[1]), FREE)]))
     if isinstance(head, Values) and isinstance(head.measure, Stored) and head.of.labels <= domain.links.reasoned:
-        return _and(head, _dates(domain, Phrase(head.of), 0))
+        return _and(head, _dates(domain, Noun(head.of), FREE))
     return iter(())
 
 
@@ -321,14 +353,14 @@ def and_who(domain: Domain, head: Head, word: str) -> Meanings[Head]:
                 and head.of.labels <= link.objects
                 and (dated[1] == head.measure or head.of.labels <= domain.links.reasoned)
             ):
-                return _and(head, iter([(Nodes(Hop(link.subjects, link, head.of)), 0)]))
+                return _and(head, iter([(Nodes(Hop(link.subjects, link, head.of)), FREE)]))
     return iter(())
 
 
 @rule
 def reason_for_stopping(domain: Domain, doer: Phrase | None, deed: Phrase) -> Meanings[Head]:
-    for done, cost in _done_by(domain, doer, deed) if not deed.against else ():
-        yield from _no_longer(domain, done, cost + 1)
+    for done, cost in _done_by(domain, doer, deed) if not is_against(deed) else ():
+        yield from _no_longer(domain, done, cost + costs.DEED)
 
 
 @rule

@@ -18,6 +18,7 @@ from qa_engine.forms import (
     Several,
     Stored,
     Strength,
+    Summary,
     Tally,
     Test,
     Unknown,
@@ -27,14 +28,29 @@ from qa_engine.forms import (
     conjuncts,
     narrow,
     rewrite,
+    span_of,
     walk,
 )
-from qa_engine.planner.meanings.clauses import HAVE
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
 from qa_engine.planner.meanings.nouns import deep_after
 from qa_engine.planner.meanings.reasons import and_when, and_why
 from qa_engine.planner.meanings.restriction import restrict
-from qa_engine.planner.phrases import Condition, Identity, Meanings, Negation, Phrase, Scales, ranked_hop, rule
+from qa_engine.planner.phrases import (
+    HAVE,
+    Condition,
+    Identity,
+    Meanings,
+    Negation,
+    Noun,
+    Phrase,
+    Pronoun,
+    Scales,
+    plus,
+    ranked_hop,
+    rule,
+)
 
 
 def _asked_after(domain: Domain, head: Head) -> Nodes | None:
@@ -45,7 +61,7 @@ def _asked_after(domain: Domain, head: Head) -> Nodes | None:
         return None
     if not isinstance(head.subject, Named | Unknown):
         return Nodes(head.of)
-    claims = [part for part in conjuncts(head.of) if getattr(part, "span", None) != head.subject.span]
+    claims = [part for part in conjuncts(head.of) if span_of(part) != head.subject.span]
     for part in claims if len(claims) == 1 else ():
         if isinstance(part, Hop) and not isinstance(part.target, Named | Unknown):
             return Nodes(both(part.target, Hop(part.target.labels, part.link.inverse, head.subject, part.depth)))
@@ -70,22 +86,25 @@ def if_so_which(domain: Domain, head: Head, word: str = "who") -> Meanings[Head]
         and isinstance(hop := head.of, Hop)
         and not isinstance(hop.target, Named | Unknown)
     ):
-        yield Nodes(both(hop.target, Hop(hop.target.labels, hop.link.inverse, Every(hop.labels), hop.depth))), -1
+        yield (
+            Nodes(both(hop.target, Hop(hop.target.labels, hop.link.inverse, Every(hop.labels), hop.depth))),
+            costs.MORE_SPECIFIC,
+        )
         return
     if nodes := _asked_after(domain, head):
-        yield Several((head, nodes)) if isinstance(head, Count) else nodes, -1
+        yield Several((head, nodes)) if isinstance(head, Count) else nodes, costs.MORE_SPECIFIC
 
 
 @rule
 def which_are_they(domain: Domain, head: Head, word: str) -> Meanings[Head]:
-    yield from ((nodes, 3) for nodes, _ in if_so_which(domain, head, word))
+    yield from ((nodes, costs.BARE_WHICH) for nodes, _ in if_so_which(domain, head, word))
 
 
 @rule
 def which_to_show(domain: Domain, head: Head) -> Meanings[Head]:
     """ "Are there any runbooks that I could read?" wants more than a yes."""
     if isinstance(head, Whether):
-        yield from ((nodes, -1) for nodes, _ in if_so_which(domain, head))
+        yield from ((nodes, costs.MORE_SPECIFIC) for nodes, _ in if_so_which(domain, head))
 
 
 @rule
@@ -95,9 +114,9 @@ def if_so_when(domain: Domain, head: Head) -> Meanings[Head]:
             # A status such as "resolved" may have a date of the same name.
             if isinstance(part, Test) and part.operator == "in":
                 measure = domain.stored(part.labels, str(part.value[0]))
-                yield from [(Values(head.of, measure), 0)] if measure.type == "date" else []
+                yield from [(Values(head.of, measure), FREE)] if measure.type == "date" else []
         yield from (
-            (both_asked.heads[-1], 1)
+            (both_asked.heads[-1], costs.IMPLIED_DATE)
             for both_asked, _ in and_when(domain, Nodes(head.of))
             if isinstance(both_asked, Several)
         )
@@ -107,7 +126,7 @@ def if_so_when(domain: Domain, head: Head) -> Meanings[Head]:
 def if_so_why(domain: Domain, head: Head) -> Meanings[Head]:
     if isinstance(head, Whether):
         nodes = _asked_after(domain, head) or Nodes(head.of)
-        yield from ((x.heads[-1], 0) for x, _ in and_why(domain, nodes) if isinstance(x, Several))
+        yield from ((x.heads[-1], FREE) for x, _ in and_why(domain, nodes) if isinstance(x, Several))
 
 
 def _referring_to(nodes: Set, head: Head) -> Head | None:
@@ -121,8 +140,8 @@ def _referring_to(nodes: Set, head: Head) -> Head | None:
 @rule
 def topic_first(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     """ "The replica lag ticket, who is on it?" """
-    if is_plain(topic) and topic.kind != "pronoun" and (whole := _referring_to(topic.closed(), head)):
-        yield whole, 2
+    if is_plain(topic) and not isinstance(topic, Pronoun) and (whole := _referring_to(topic.closed(), head)):
+        yield whole, costs.TOPIC_FIRST
 
 
 @rule
@@ -130,12 +149,12 @@ def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     heads = first.heads if isinstance(first, Several) else (first,)
     asked = _asked_after(domain, first)
     if asked and (whole := _referring_to(asked.of, second)) and isinstance(first, Whether | Nodes):
-        yield whole if isinstance(first, Whether) else Several((first, whole)), 1
+        yield whole if isinstance(first, Whether) else Several((first, whole)), costs.SECOND_ASKING
     # In "the owners and the status of Atlas", the first is no question of its own.
     named = [any(isinstance(form, Named | Unknown) for form in walk(head)) for head in (first, second)]
     only_names = isinstance(second, Nodes) and not any(isinstance(form, Hop | Test | Every) for form in walk(second))
     if not (isinstance(second, Several) or only_names) and named[0] == named[1]:
-        yield Several((*heads, second)), 2
+        yield Several((*heads, second)), costs.TWO_QUESTIONS
 
 
 @rule
@@ -143,23 +162,23 @@ def restated(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     """ "How big is it, as in how many people are on it?" The second asking is the more exact."""
     named = [{form.span for form in walk(head) if isinstance(form, Named | Unknown)} for head in (first, second)]
     if (asked := _asked_after(domain, first)) and (whole := _referring_to(asked.of, second)):
-        yield whole, 3
-    elif (named[1] or not named[0]) and not getattr(second, "bare", False):
-        yield second, 1
+        yield whole, costs.SECOND_ASKING + costs.TOPIC_FIRST
+    elif (named[1] or not named[0]) and not (isinstance(second, Summary) and second.bare):
+        yield second, costs.SECOND_ASKING
 
 
 @rule
 def if_so_question(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     if isinstance(first, Whether):
-        yield from ((head, cost - 1) for head, cost in restated(domain, first, second))
+        yield from plus(costs.MORE_SPECIFIC, restated(domain, first, second))
 
 
 @rule
 def only_the_top(domain: Domain, head: Head) -> Meanings[Head]:
     if isinstance(head, Nodes) and isinstance(head.of, Best) and isinstance(head.of.measure, Strength):
-        yield head, 0
+        yield head, FREE
     elif isinstance(head, Nodes) and (hop := ranked_hop(head.of)):
-        yield Nodes(Best(head.of.labels, head.of, Strength(hop), True)), 0
+        yield Nodes(Best(head.of.labels, head.of, Strength(hop), True)), FREE
 
 
 @rule
@@ -167,15 +186,15 @@ def asked_again(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     """The same thing asked twice, once perhaps as yes or no."""
     asked = [_asked_after(domain, head) or head for head in (first, second)]
     if asked[0] == asked[1]:
-        yield first if isinstance(first, Count) else second if isinstance(second, Count) else asked[0], 0
+        yield first if isinstance(first, Count) else second if isinstance(second, Count) else asked[0], FREE
 
 
 @rule
 def only_those(domain: Domain, head: Head, condition: Condition) -> Meanings[Head]:
     """ "..., only in Berlin"."""
     if isinstance(head, Nodes | Count) and not isinstance(head.of, Best):
-        for phrase, cost in restrict(domain, Phrase(head.of), condition):
-            yield replace(head, of=phrase.closed()), cost + 1
+        for phrase, cost in restrict(domain, Noun(head.of), condition):
+            yield replace(head, of=phrase.closed()), cost + costs.SEQUEL
 
 
 @rule
@@ -187,8 +206,12 @@ def only_these(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
 def going_by(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
     if isinstance(head, Nodes) and isinstance(best := head.of, Best) and isinstance(best.measure, Stored):
         for scale in fitting(scales, best.labels):
-            if getattr(scale.measure, "type", None) == best.measure.type and best.labels <= scale.labels:
-                yield Nodes(replace(best, measure=scale.measure)), 1
+            if (
+                isinstance(scale.measure, Stored)
+                and scale.measure.type == best.measure.type
+                and best.labels <= scale.labels
+            ):
+                yield Nodes(replace(best, measure=scale.measure)), costs.SEQUEL
 
 
 @rule
@@ -202,7 +225,7 @@ def within_topic(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     yield from topic_first(domain, topic, head)
     forms = walk(head)
     if (
-        topic.kind != "name"
+        not topic.is_name
         or any(isinstance(x, Named | Unknown | Referent) for x in forms)
         or not isinstance(head, Nodes | Count | Values)
     ):
@@ -211,16 +234,16 @@ def within_topic(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     whole = head.of.of if isinstance(head.of, Best) else head.of
     if isinstance(whole, Own):
         if owner := topic.within(whole.link.subjects):
-            yield replace(head, of=Hop(whole.labels, whole.link.inverse, owner)), 2
+            yield replace(head, of=Hop(whole.labels, whole.link.inverse, owner)), costs.TOPIC_FIRST
     elif len(open_ends) <= 1 and not any(isinstance(x, Not | Tally) for x in forms):
         part = open_ends.pop() if open_ends else whole
         named = topic.within(part.labels) if part is not whole else None
         found = (
-            [(named, 0)]
+            [(named, FREE)]
             if named
-            else [(x.closed(), cost) for x, cost in restrict(domain, Phrase(part), replace(HAVE, subject=topic))]
+            else [(x.closed(), cost) for x, cost in restrict(domain, Noun(part), replace(HAVE, subject=topic))]
         )
-        yield from ((_with_part(head, part, nodes), cost + 2) for nodes, cost in found)
+        yield from ((_with_part(head, part, nodes), cost + costs.TOPIC_FIRST) for nodes, cost in found)
 
 
 def _with_part(head: Head, part: Set, nodes: Set) -> Head:
@@ -242,4 +265,6 @@ def which_of_kind(domain: Domain, head: Head, noun: Phrase) -> Meanings[Head]:
 @rule
 def deep_question(domain: Domain, head: Head, depth: Depth) -> Meanings[Head]:
     if isinstance(head, Nodes | Count):
-        yield from ((replace(head, of=x.set), cost + 1) for x, cost in deep_after(domain, Phrase(head.of), depth))
+        yield from (
+            (replace(head, of=x.set), cost + costs.SEQUEL) for x, cost in deep_after(domain, Noun(head.of), depth)
+        )

@@ -4,74 +4,101 @@ from msgspec.structs import replace
 
 from qa_engine.forms import Hop, Named, Unknown, both, conjuncts
 from qa_engine.forms.names import MOST_CANDIDATES
-from qa_engine.planner.meanings.domain import Domain, add, narrowed
-from qa_engine.planner.phrases import Frame, Meanings, Phrase, rule
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE
+from qa_engine.planner.meanings.domain import Domain, add, as_name, as_noun, confirmed, refund
+from qa_engine.planner.phrases import (
+    Fit,
+    Frame,
+    Keyword,
+    Meanings,
+    Name,
+    Noun,
+    Phrase,
+    Pronoun,
+    Role,
+    fit_of,
+    parts_of,
+    plus,
+    rule,
+)
 
 
 @rule
 def the_keyword(domain: Domain, name: Phrase) -> Meanings[Phrase]:
-    if name.kind == "keyword":
-        yield replace(name, kind="name"), 1
+    if isinstance(name, Keyword):
+        yield name.recast(Name), costs.THE_KEYWORD
 
 
 @rule
 def infinitive(domain: Domain, name: Phrase) -> Meanings[Phrase]:
     if name.labels & domain.links.reasoned:
-        yield replace(narrowed(name, domain.links.reasoned), kind="name", looseness=0), -min(name.looseness, 2)
+        yield confirmed(name, domain.links.reasoned), refund(name, 2)
 
 
 def named_as(noun: Phrase, name: Phrase, together: bool = False) -> Meanings[Phrase]:
     """A name with a noun that says what it is the name of."""
-    if not noun.labels & name.labels or noun.ranking or noun.top or name.parts or noun.kind not in ("noun", "pronoun"):
+    if (
+        not noun.labels & name.labels
+        or noun.ranking
+        or noun.top
+        or parts_of(name)
+        or not isinstance(noun, Noun | Pronoun)
+    ):
         return
     nodes = name.set
     if together and isinstance(nodes, Named):
         if len(nodes.nodes) > MOST_CANDIDATES:
             return
         nodes = replace(nodes, together=True)
-    kind = "noun" if together and not isinstance(nodes, Unknown) else "name"
     modified = "before" if conjuncts(noun.set) else ""
-    yield replace(noun, set=both(nodes, noun.set), kind=kind, modified=modified, plural=noun.plural or name.plural), 0
+    named = replace(noun, set=both(nodes, noun.set), modified=modified, plural=noun.plural or name.plural)
+    yield as_noun(named) if together and not isinstance(nodes, Unknown) else as_name(named), FREE
 
 
 @rule
 def apposition(domain: Domain, noun: Phrase, name: Phrase) -> Meanings[Phrase]:
-    if not noun.plural and noun.kind == "noun":
-        refund = min(name.looseness, 1)
-        for phrase, _ in named_as(noun, name, together=noun.role is not None and not name.looseness):
-            yield replace(phrase, modified="before") if noun.role else phrase, (noun.role is not None) - refund
+    if noun.plural or not noun.is_noun:
+        return
+    if isinstance(noun, Role):
+        for phrase, _ in named_as(noun, name, together=fit_of(name) is Fit.WHOLE):
+            yield replace(phrase, modified="before"), costs.ROLE_AND_NAME + refund(name, 1)
+    else:
+        yield from plus(refund(name, 1), named_as(noun, name))
 
 
 @rule
 def the_titled(domain: Domain, name: Phrase, noun: Phrase) -> Meanings[Phrase]:
-    if not noun.plural and noun.role is None and name.labels <= domain.links.titled:
-        yield from ((phrase, -name.looseness) for phrase, _ in named_as(noun, name))
+    if not noun.plural and not isinstance(noun, Role) and name.labels <= domain.links.titled:
+        yield from plus(refund(name, costs.MOST_STRAIN), named_as(noun, name))
 
 
 @rule
 def name_and_title_noun(domain: Domain, name: Phrase, noun: Phrase) -> Meanings[Phrase]:
-    yield from ((phrase, -min(name.looseness, 2)) for phrase, _ in named_as(noun, name))
+    yield from plus(refund(name, 2), named_as(noun, name))
 
 
 @rule
 def titled(domain: Domain, noun: Phrase, name: Phrase) -> Meanings[Phrase]:
-    yield from ((phrase, -min(name.looseness, 2)) for phrase, _ in named_as(noun, name, together=True))
+    yield from plus(refund(name, 2), named_as(noun, name, together=True))
 
 
 @rule
 def titled_to(domain: Domain, noun: Phrase, name: Phrase) -> Meanings[Phrase]:
-    if name.labels & domain.links.titled and noun.role is None:
-        yield from ((phrase, -min(name.looseness, 2)) for phrase, _ in named_as(noun, name, noun.plural))
+    if name.labels & domain.links.titled and not isinstance(noun, Role):
+        yield from plus(refund(name, 2), named_as(noun, name, noun.plural))
 
 
 @rule
 def titled_about(domain: Domain, noun: Phrase, preposition: Frame, name: Phrase) -> Meanings[Phrase]:
-    if noun.role is not None or isinstance(name.set, Unknown):
+    if isinstance(noun, Role) or isinstance(name.set, Unknown):
         return
     if name.labels <= domain.links.titled and preposition.word in ("about", "on", "for", "of", "with"):
-        yield from ((phrase, int(noun.plural)) for phrase, _ in named_as(noun, name, together=True))
-    elif preposition.word == "of" and not noun.plural and noun.kind == "noun":
-        yield from ((phrase, -2 * (name.looseness == 1)) for phrase, _ in named_as(noun, name, together=True))
+        yield from plus(costs.SEVERAL_TITLES.when(noun.plural), named_as(noun, name, together=True))
+    elif preposition.word == "of" and not noun.plural and noun.is_noun:
+        yield from plus(
+            costs.CONFIRMED_NAME.times(2).when(fit_of(name) is Fit.PART), named_as(noun, name, together=True)
+        )
 
 
 @rule
@@ -80,4 +107,7 @@ def qualified_name(domain: Domain, name: Phrase, place: Phrase) -> Meanings[Phra
         for spelt in {domain.links.schema.labels[label].qualified_by for label in name.labels}:
             link = domain.links.step(spelt) if spelt else None
             if link and (target := place.within(link.objects)):
-                yield replace(add(name, Hop(name.labels, link, target)), modified="before", looseness=0), 0
+                placed = add(
+                    name if isinstance(name, Keyword) else confirmed(name, name.labels), Hop(name.labels, link, target)
+                )
+                yield replace(placed, modified="before"), FREE

@@ -21,28 +21,37 @@ from qa_engine.forms import (
     both,
     conjuncts,
     narrow,
+    property_of,
+    type_of,
 )
-from qa_engine.planner.meanings.clauses import HAVE, INVERTED
-from qa_engine.planner.meanings.domain import Domain, anything, fitting, is_plain, measures_among
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.meanings.domain import Domain, anything, fitting, is_plain, is_quantity, measures_among
 from qa_engine.planner.meanings.reasons import Clause, ask_when
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.verbs import marked_by
 from qa_engine.planner.phrases import (
+    HAVE,
     Condition,
     Frame,
     Meanings,
+    Noun,
     Phrase,
+    Pronoun,
+    Role,
     Scale,
     Scales,
     Sense,
+    Verb,
     core_of,
     is_negated,
+    plus,
     rule,
 )
 
 
-def _values(phrase: Phrase, scales: Scales, cost: int = 0) -> Meanings[Head]:
-    if is_plain(phrase) and (phrase.kind != "pronoun" or conjuncts(phrase.set) or phrase.ranking):
+def _values(phrase: Phrase, scales: Scales, cost: Cost = FREE) -> Meanings[Head]:
+    if is_plain(phrase) and (not isinstance(phrase, Pronoun) or conjuncts(phrase.set) or phrase.ranking):
         for scale in fitting(scales, phrase.labels):
             if nodes := phrase.within(scale.labels):
                 yield Values(nodes, scale.measure), cost
@@ -50,12 +59,12 @@ def _values(phrase: Phrase, scales: Scales, cost: int = 0) -> Meanings[Head]:
 
 @rule
 def one_property(domain: Domain, scales: Scales) -> Meanings[tuple[Scales, ...]]:
-    yield (scales,), 0
+    yield (scales,), FREE
 
 
 @rule
 def more_properties(domain: Domain, earlier: tuple[Scales, ...], scales: Scales) -> Meanings[tuple[Scales, ...]]:
-    yield (*earlier, scales), 0
+    yield (*earlier, scales), FREE
 
 
 @rule
@@ -63,19 +72,18 @@ def attribute_of(domain: Domain, properties: tuple[Scales, ...], phrase: Phrase)
     if len(properties) == 1:
         yield from _values(phrase, properties[0])
     elif all(found := [list(_values(phrase, scales)) for scales in properties]):
-        yield Several(tuple(heads[0][0] for heads in found)), 0
+        yield Several(tuple(heads[0][0] for heads in found)), FREE
 
 
 @rule
 def attribute_beside(domain: Domain, properties: tuple[Scales, ...], phrase: Phrase) -> Meanings[Head]:
-    if phrase.kind == "name":
-        yield from ((head, cost + 1) for head, cost in attribute_of(domain, properties, phrase))
+    if phrase.is_name:
+        yield from plus(costs.NO_LINKING_WORD, attribute_of(domain, properties, phrase))
 
 
 @rule
 def attribute_after(domain: Domain, phrase: Phrase, properties: tuple[Scales, ...]) -> Meanings[Head]:
-    late = int(phrase.modified in ("after", "by state"))
-    yield from ((head, cost + late) for head, cost in attribute_of(domain, properties, phrase))
+    return plus(costs.SECOND_MODIFIER.when(phrase.is_postmodified), attribute_of(domain, properties, phrase))
 
 
 def _is_number(measure: object) -> bool:
@@ -86,7 +94,7 @@ def _is_number(measure: object) -> bool:
 def attribute_total(domain: Domain, combine: str, attribute: Head) -> Meanings[Head]:
     if isinstance(attribute, Values) and _is_number(attribute.measure):
         # "Total" is also a word that may be passed over, which here would change the answer.
-        yield Total(attribute.of, attribute.measure, "sum" if combine == "sum" else "average"), -1
+        yield Total(attribute.of, attribute.measure, "sum" if combine == "sum" else "average"), costs.MORE_SPECIFIC
 
 
 @rule
@@ -97,22 +105,22 @@ def attribute_combined(domain: Domain, attribute: Head) -> Meanings[Head]:
 @rule
 def attribute_extreme(domain: Domain, direction: str, scales: Scales, phrase: Phrase) -> Meanings[Head]:
     """ "The highest priority of the open tickets"."""
-    for head, cost in _values(phrase, scales) if phrase.kind == "noun" else ():
-        if isinstance(head, Values) and (_is_number(head.measure) or getattr(head.measure, "order", None)):
+    for head, cost in _values(phrase, scales) if phrase.is_noun else ():
+        if isinstance(head, Values) and is_quantity(head.measure):
             yield replace(head, of=Best(head.of.labels, head.of, head.measure, direction == "most")), cost
 
 
 @rule
 def ask_date_attribute(domain: Domain, attribute: Head) -> Meanings[Head]:
-    if isinstance(attribute, Values) and getattr(attribute.measure, "type", None) == "date":
-        yield attribute, 0
+    if isinstance(attribute, Values) and type_of(attribute.measure) == "date":
+        yield attribute, FREE
 
 
 @rule
 def ask_place_attribute(domain: Domain, attribute: Head) -> Meanings[Head]:
     if isinstance(attribute, Values):
         places = [scale.measure for scale in domain.scales_named_by("where", attribute.of.labels)]
-        yield from [(attribute, 0)] if attribute.measure in places else []
+        yield from [(attribute, FREE)] if attribute.measure in places else []
 
 
 @rule
@@ -125,7 +133,7 @@ def ask_which_value(
             return
         phrase = replace(phrase, set=narrow(phrase.set, kind.labels))
     if rest is None:
-        yield from _values(phrase, scales, 0 if auxiliary else 1)
+        yield from _values(phrase, scales, costs.NO_LINKING_WORD.when(not auxiliary))
         return
     frame = core_of(rest)
     if not isinstance(frame, Frame) or frame.object or frame.adjuncts or frame.extreme or is_negated(rest):
@@ -133,24 +141,24 @@ def ask_which_value(
     own = measures_among(scales, tuple(sense.scale for sense in frame.senses if sense.scale))
     if frame.word or own:
         yield from _values(phrase, own or scales)
-    elif all(getattr(scale.measure, "type", None) == "date" for scale in scales):
+    elif all(type_of(scale.measure) == "date" for scale in scales):
         yield from ask_when(domain, Clause(phrase, rest))
     else:
         # "In which channel was it discussed" asks about the thread.
         labels = frozenset().union(*(scale.labels for scale in scales))
         gapped = replace(frame, senses=marked_by(frame, "in"), subject=phrase, marked=True)
         for far, cost in (
-            restrict(domain, Phrase(Every(labels)), gapped) if is_plain(phrase) and not labels & phrase.labels else ()
+            restrict(domain, Noun(Every(labels)), gapped) if is_plain(phrase) and not labels & phrase.labels else ()
         ):
-            yield from _values(far, scales, cost + 1)
+            yield from _values(far, scales, cost + costs.IMPLIED_KIND)
 
 
 @rule
 def ask_which_value_inverted(
     domain: Domain, scales: Scales, kind: str | None, verb: Frame, phrase: Phrase
 ) -> Meanings[Head]:
-    if not verb.word:
-        yield from ((x, cost + INVERTED) for x, cost in ask_which_value(domain, scales, None, kind, phrase, verb))
+    if isinstance(verb, Verb):
+        yield from plus(costs.INVERTED, ask_which_value(domain, scales, None, kind, phrase, verb))
 
 
 @rule
@@ -171,13 +179,13 @@ def ask_degree_in_units(domain: Domain, units: Scales, scales: Scales, phrase: P
 @rule
 def on_average(domain: Domain, head: Head) -> Meanings[Head]:
     if isinstance(head, Values | Total | Grouped) and _is_number(head.measure):
-        yield Total(head.of, head.measure, "average"), 0
+        yield Total(head.of, head.measure, "average"), FREE
 
 
 @rule
 def ask_strength(domain: Domain, subject: Phrase, frame: Frame) -> Meanings[Head]:
     """ "How well does Ada know Kafka?" """
-    if is_plain(subject) and frame.object is not None and frame.object.kind == "name":
+    if is_plain(subject) and frame.object is not None and frame.object.is_name:
         for phrase, cost in restrict(domain, anything(subject.labels), frame):
             if isinstance(hop := phrase.set, Hop) and hop.link.amount and not phrase.ranking:
                 yield Values(both(subject.closed(), hop), Strength(hop)), cost
@@ -186,7 +194,7 @@ def ask_strength(domain: Domain, subject: Phrase, frame: Frame) -> Meanings[Head
 @rule
 def ask_strength_in(domain: Domain, subject: Phrase, link: Link | None, _: Frame, topic: Phrase) -> Meanings[Head]:
     senses = (Sense(link),) if link else tuple(Sense(x) for x in domain.links.all if x.rank)
-    return ask_strength(domain, subject, Frame(senses, "state", object=topic, marked=True))
+    return ask_strength(domain, subject, Verb(senses, "state", object=topic, marked=True))
 
 
 @rule
@@ -235,7 +243,7 @@ def ask_description(domain: Domain, phrase: Phrase) -> Meanings[Head]:
 
 
 def _tallies(domain: Domain, counted: Phrase, group: Phrase) -> Meanings[tuple[Phrase, Tally]]:
-    if counted.kind == group.kind == "noun" and is_plain(counted) and not group.ranking and not counted.ranking:
+    if counted.is_noun and group.is_noun and is_plain(counted) and not group.ranking and not counted.ranking:
         most = replace(counted, quantifier="most", top=None)
         for phrase, cost in restrict(domain, group, replace(HAVE, object=most)):
             if phrase.ranking is not None and isinstance(phrase.ranking.measure, Tally):
@@ -245,14 +253,14 @@ def _tallies(domain: Domain, counted: Phrase, group: Phrase) -> Meanings[tuple[P
 @rule
 def ask_groups(domain: Domain, counted: Phrase, group: Phrase) -> Meanings[Head]:
     # "Documents by people in Oslo" asks for no count.
-    yield from ((head, cost + 2 * group.plural) for head, cost in _groups(domain, counted, group))
+    yield from plus(costs.PLURAL_GROUP.when(group.plural), _groups(domain, counted, group))
 
 
 def _groups(domain: Domain, counted: Phrase, group: Phrase) -> Meanings[Head]:
-    if group.role is not None and group.role.objects & counted.labels and is_plain(counted) and counted.kind == "noun":
-        hop = Hop(group.labels, group.role, narrow(counted.closed(), group.role.objects))
-        yield Grouped(replace(group, top=None).closed(), Tally(hop)), 0
-    elif group.role is None:
+    if isinstance(group, Role) and group.link.objects & counted.labels and is_plain(counted) and counted.is_noun:
+        hop = Hop(group.labels, group.link, narrow(counted.closed(), group.link.objects))
+        yield Grouped(replace(group, top=None).closed(), Tally(hop)), FREE
+    elif not isinstance(group, Role):
         yield from ((Grouped(x.closed(), tally), cost) for (x, tally), cost in _tallies(domain, counted, group))
 
 
@@ -266,12 +274,15 @@ def ask_each_has(domain: Domain, wh: Phrase, gapped: Condition) -> Meanings[Head
         )
         for phrase, cost in restrict(domain, replace(frame.subject, quantifier=None), flipped):
             if phrase.ranking is not None and wh.counted:
-                yield Grouped(replace(phrase, ranking=None).closed(), phrase.ranking.measure), cost - 1
+                yield (
+                    Grouped(replace(phrase, ranking=None).closed(), phrase.ranking.measure),
+                    cost + costs.MORE_SPECIFIC,
+                )
 
 
 @rule
 def ask_counts_by_value(domain: Domain, counted: Phrase, scales: Scales) -> Meanings[Head]:
-    for head, cost in _values(counted, scales) if counted.kind == "noun" and not counted.ranking else ():
+    for head, cost in _values(counted, scales) if counted.is_noun and not counted.ranking else ():
         if isinstance(head, Values) and isinstance(head.measure, Stored) and head.measure.type == "category":
             yield CountsByValue(head.of, head.measure), cost
 
@@ -291,39 +302,44 @@ def ask_grouped_total(domain: Domain, attribute: Head, group: Phrase) -> Meaning
         for head, cost in _values(group, (Scale(group.labels, attribute.measure),)):
             yield from [(replace(attribute, of=head.of), cost)] if isinstance(head, Values) else []
         return
-    for (phrase, tally), cost in _tallies(domain, Phrase(attribute.of), group):
+    for (phrase, tally), cost in _tallies(domain, Noun(attribute.of), group):
         yield Grouped(phrase.closed(), Far(tally.hop, attribute.measure, attribute.combine)), cost
 
 
 @rule
 def ask_where(domain: Domain, clause: Clause) -> Meanings[Head]:
     subject, predicate = clause.subject, clause.predicate
-    frame = predicate and core_of(predicate)
-    if not is_plain(subject) or (predicate and (is_negated(predicate) or not isinstance(frame, Frame))):
+    if not is_plain(subject):
         return
+    if predicate is None:
+        yield from _whereabouts(domain, subject)
+    elif isinstance(frame := core_of(predicate), Frame) and not is_negated(predicate):
+        yield from () if frame.object or frame.adjuncts or frame.extreme else _where_done(domain, subject, frame)
+
+
+def _where_done(domain: Domain, subject: Phrase, frame: Frame) -> Meanings[Head]:
     places = tuple(domain.scales_named_by("where", subject.labels))
-    if isinstance(frame, Frame):
-        if frame.object or frame.adjuncts or frame.extreme:
-            return
-        own = measures_among(places, tuple(sense.scale for sense in frame.senses if sense.scale))
-        if own or frame.word in ("in", "at", "from"):
-            yield from _values(subject, own) if own else ask_where(domain, Clause(subject, None))
-        elif senses := tuple(replace(x, preposition=None) for x in frame.senses if x.link and x.preposition == "in"):
-            gapped = replace(frame, senses=senses, subject=subject, marked=True)
-            yield from (
-                (Nodes(x.closed()), cost) for x, cost in restrict(domain, anything(domain.links.labels), gapped)
-            )
-        return
+    if own := measures_among(places, tuple(sense.scale for sense in frame.senses if sense.scale)):
+        yield from _values(subject, own)
+    elif frame.word in ("in", "at", "from"):
+        yield from _whereabouts(domain, subject)
+    elif senses := tuple(replace(x, preposition=None) for x in frame.senses if x.link and x.preposition == "in"):
+        gapped = replace(frame, senses=senses, subject=subject, marked=True)
+        yield from ((Nodes(x.closed()), cost) for x, cost in restrict(domain, anything(domain.links.labels), gapped))
+
+
+def _whereabouts(domain: Domain, subject: Phrase) -> Meanings[Head]:
+    places = tuple(domain.scales_named_by("where", subject.labels))
     for scale in places:
-        link = domain.links.of_type.get(getattr(scale.measure, "property", ""))
+        link = domain.links.of_type.get(property_of(scale.measure) or "")
         if link is None:
             yield from _values(subject, (scale,))
         elif subject.ranking is not None and subject.modified == "after" and not scale.labels & domain.links.titled:
-            yield Nodes(subject.closed()), 0  # "where is the highest point in X" asks which it is
+            yield Nodes(subject.closed()), FREE  # "where is the highest point in X" asks which it is
         elif nodes := subject.within(scale.labels):
-            yield Nodes(Hop(link.objects, link.inverse, nodes)), 0
+            yield Nodes(Hop(link.objects, link.inverse, nodes)), FREE
     if not places and subject.labels <= domain.links.titled:
-        yield from _values(subject, (Scale(subject.labels, Stored("url")),), 1)
+        yield from _values(subject, (Scale(subject.labels, Stored("url")),), costs.IMPLIED_PROPERTY)
 
 
 @rule
@@ -349,9 +365,13 @@ def ask_when_it_is(domain: Domain, subject: Phrase) -> Meanings[Head]:
 @rule
 def ask_for_each(domain: Domain, group: Phrase, phrase: Phrase) -> Meanings[Head]:
     """ "For each project, give the oldest ticket"."""
-    if group.kind == phrase.kind == "noun" and is_plain(phrase) and (phrase.ranking or phrase.definite):
+    definite = isinstance(phrase, Role) and phrase.definite
+    if group.is_noun and phrase.is_noun and is_plain(phrase) and (phrase.ranking or definite):
         each = replace(HAVE, subject=replace(group, quantifier="each"))
-        yield from ((Nodes(x.closed()), cost) for x, cost in restrict(domain, replace(phrase, definite=False), each))
+        yield from (
+            (Nodes(x.closed()), cost)
+            for x, cost in restrict(domain, replace(phrase, definite=False) if definite else phrase, each)
+        )
 
 
 @rule
@@ -362,7 +382,7 @@ def ask_where_in(domain: Domain, preposition: Frame, place: Phrase, subject: Phr
 
 @rule
 def ask_location(domain: Domain, subject: Phrase) -> Meanings[Head]:
-    yield from ((head, cost + 1) for head, cost in ask_where_it_is(domain, subject))
+    yield from plus(costs.IMPLIED_PROPERTY, ask_where_it_is(domain, subject))
 
 
 @rule

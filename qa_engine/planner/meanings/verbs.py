@@ -2,26 +2,33 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Depth, Every, Link, Unknown
+from qa_engine.forms import Depth, Every, Link, Unknown, properties_of, property_of
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, is_plain
-from qa_engine.planner.meanings.restriction import properties_of, without_preposition
+from qa_engine.planner.meanings.restriction import without_preposition
 from qa_engine.planner.phrases import (
     Condition,
     Frame,
+    Have,
     Junction,
     Meanings,
+    Name,
+    Noun,
     Phrase,
     Quality,
+    Role,
     Sense,
+    Verb,
     core_of,
     is_negated,
+    joiner_of,
     rule,
 )
 
 # Learners of English swap these for each other, and where the two ends differ in type, no meaning is lost.
 _LIGHT = ("of", "for", "to", "on", "in", "at", "about", "with")
 _PARTICLES = ("up", "off", "out")
-_WRONG_PREPOSITION = 3
 _ABILITY_PREPOSITIONS = ("in", "on", "of", "with", "about", "for", "over", "to")
 
 
@@ -39,7 +46,7 @@ def _taking(domain: Domain, frame: Frame, senses: tuple[Sense, ...], phrase: Phr
     everywhere = phrase.labels <= domain.links.containers
     kept = tuple(filter(fits, senses))
     if kept or frame.word:
-        yield replace(frame, senses=kept, object=phrase, marked=True), 0
+        yield replace(frame, senses=kept, object=phrase, marked=True), FREE
 
 
 def marked_by(frame: Frame, word: str) -> tuple[Sense, ...]:
@@ -56,7 +63,7 @@ def marked_by(frame: Frame, word: str) -> tuple[Sense, ...]:
             and not link.subjects & link.objects
             and (word != "about" or sense.preposition)
         ):
-            senses.append(replace(sense, preposition=None, cost=sense.cost + _WRONG_PREPOSITION))
+            senses.append(replace(sense, preposition=None, cost=sense.cost + costs.WRONG_PREPOSITION))
     return tuple(senses)
 
 
@@ -70,17 +77,17 @@ def direct_object(domain: Domain, frame: Frame, phrase: Phrase) -> Meanings[Fram
 def prepositional_object(domain: Domain, frame: Frame, preposition: Frame, phrase: Phrase) -> Meanings[Frame]:
     if not _is_open(frame):
         return
-    if not frame.marked and (senses := marked_by(frame, preposition.word)):
+    if isinstance(frame, Verb) and not frame.marked and (senses := marked_by(frame, preposition.word)):
         yield from _taking(domain, replace(frame, preposition=preposition.word), senses, phrase)
-    if frame.word in ("", "have") and preposition.word != "by" and (frame.form != "state" or not frame.word):
+    if frame.word in ("", "have") and preposition.word != "by" and (frame.form != "state" or isinstance(frame, Verb)):
         for adjunct, _ in _taking(domain, preposition, preposition.senses, phrase):
-            yield replace(frame, adjuncts=(*frame.adjuncts, adjunct)), 1
+            yield replace(frame, adjuncts=(*frame.adjuncts, adjunct)), costs.ADJUNCT
 
 
 @rule
 def split_particle(domain: Domain, verb: Frame, phrase: Phrase, particle: Frame) -> Meanings[Frame]:
     """ "Picked it up"."""
-    if particle.word in _PARTICLES and not verb.word and (senses := marked_by(verb, particle.word)):
+    if particle.word in _PARTICLES and isinstance(verb, Verb) and (senses := marked_by(verb, particle.word)):
         yield from _taking(domain, verb, senses, phrase)
 
 
@@ -89,59 +96,64 @@ def stranded(domain: Domain, frame: Frame, preposition: Frame) -> Meanings[Frame
     if frame.stranded is not None or (frame.word not in ("", "have")):
         return
     if _is_open(frame) and not frame.marked and (senses := marked_by(frame, preposition.word)):
-        yield replace(frame, senses=senses, marked=True), 0
+        yield replace(frame, senses=senses, marked=True), FREE
     if preposition.word != "by":
-        yield replace(frame, stranded=preposition), 0
+        yield replace(frame, stranded=preposition), FREE
 
 
 @rule
 def value_object(domain: Domain, frame: Frame, quality: Quality) -> Meanings[Frame]:
     """ "Based in Berlin"."""
     tested = {name for option in quality.options for name in properties_of(option)}
-    senses = tuple(x for x in frame.senses if x.scale and getattr(x.scale.measure, "property", None) in tested)
+    senses = tuple(x for x in frame.senses if x.scale and property_of(x.scale.measure) in tested)
     if senses and _is_open(frame):
-        yield replace(frame, senses=senses, adjuncts=(*frame.adjuncts, quality), marked=True), 0
+        yield replace(frame, senses=senses, adjuncts=(*frame.adjuncts, quality), marked=True), FREE
     elif _is_open(frame) and not (frame.word or frame.marked):
         # "Posted in #general" is posted in any thread of that channel.
         for option in filter(domain.links.is_place, quality.options):
             fitting = tuple(
                 x for x in marked_by(frame, "in") if x.link and option.labels <= x.link.objects - domain.links.animate
             )
-            yield from [(replace(frame, senses=fitting, object=Phrase(option), marked=True), 2)] if fitting else []
+            yield from (
+                [(replace(frame, senses=fitting, object=Noun(option), marked=True), costs.IMPLIED_PLACE)]
+                if fitting
+                else []
+            )
 
 
 @rule
 def dated(domain: Domain, frame: Frame, when: Condition) -> Meanings[Frame]:
     senses = tuple(x for x in frame.senses if x.scale or (x.link and x.link.table and x.link.table.dated))
-    if (senses and not frame.word) or (frame.word == "have" and frame.object is None):
-        yield replace(frame, senses=senses, adjuncts=(*frame.adjuncts, when)), 0
+    if (senses and isinstance(frame, Verb)) or (isinstance(frame, Have) and frame.object is None):
+        yield replace(frame, senses=senses, adjuncts=(*frame.adjuncts, when)), FREE
 
 
 @rule
 def deep_frame(domain: Domain, frame: Frame, depth: Depth) -> Meanings[Frame]:
     if frame.depth in (None, depth):
-        chained = frame.word == "have" or any(
+        chained = isinstance(frame, Have) or any(
             x.link and x.link.table and x.link.table.chain != "never" for x in frame.senses
         )
-        yield replace(frame, depth=depth), 0 if chained else 2
+        yield replace(frame, depth=depth), costs.IDLE_PHRASE.when(not chained)
 
 
 @rule
 def accompanied(domain: Domain, frame: Frame, companion: Phrase) -> Meanings[Frame]:
     if (
-        companion.kind == "name"
+        isinstance(companion, Name)
         and companion.labels <= domain.links.animate
-        and not (frame.word or frame.companion or companion.parts)
+        and isinstance(frame, Verb)
+        and not frame.companion
     ):
         fitting = (x for x in frame.senses if x.link and companion.labels <= x.link.subjects - x.link.objects)
         if senses := tuple(fitting):
-            yield replace(frame, senses=senses, companion=companion), 1
+            yield replace(frame, senses=senses, companion=companion), costs.ADJUNCT
 
 
 @rule
 def adverb(domain: Domain, frame: Frame, link: Link) -> Meanings[Frame]:
-    if not frame.word and (senses := tuple(x for x in frame.senses if x.link in (link, link.inverse))):
-        yield replace(frame, senses=senses), 1
+    if isinstance(frame, Verb) and (senses := tuple(x for x in frame.senses if x.link in (link, link.inverse))):
+        yield replace(frame, senses=senses), costs.IDLE_WORD
 
 
 @rule
@@ -153,24 +165,24 @@ def adverb_first(domain: Domain, link: Link, frame: Frame) -> Meanings[Frame]:
 @rule
 def in_role(domain: Domain, frame: Frame, role: Phrase) -> Meanings[Frame]:
     """ "Is accountable as owner for"."""
-    if senses := tuple(x for x in frame.senses if role.role is not None and x.link in (role.role, role.role.inverse)):
-        yield replace(frame, senses=senses), 1
+    if senses := tuple(x for x in frame.senses if isinstance(role, Role) and x.link in (role.link, role.link.inverse)):
+        yield replace(frame, senses=senses), costs.IDLE_WORD
 
 
 @rule
 def ever_frame(domain: Domain, frame: Frame) -> Meanings[Condition]:
-    yield replace(frame, ever=True), 0
+    yield replace(frame, ever=True), FREE
 
 
 @rule
 def joint_frame(domain: Domain, frame: Frame) -> Meanings[Frame]:
-    yield replace(frame, jointly=True), 0
+    yield replace(frame, jointly=True), FREE
 
 
 @rule
 def extreme_frame(domain: Domain, frame: Frame, extreme: str) -> Meanings[Frame]:
-    if frame.extreme is None and not frame.word:
-        yield replace(frame, extreme=extreme), 0
+    if frame.extreme is None and isinstance(frame, Verb):
+        yield replace(frame, extreme=extreme), FREE
 
 
 @rule
@@ -184,17 +196,17 @@ def effect(domain: Domain, frame: Frame, failing: Phrase) -> Meanings[Frame]:
     if _is_open(frame) and not frame.marked:
         senses = tuple(replace(sense, preposition=None) for sense in frame.senses if sense.preposition == "if")
         # What needs either of two things fails when both do.
-        failing = replace(failing, joiner="or") if failing.joiner in ("and", "both") else failing
+        failing = replace(failing, joiner="or") if joiner_of(failing) in ("and", "both") else failing
         yield from _taking(domain, frame, senses, failing) if senses else ()
 
 
 @rule
 def ability(domain: Domain, have: Frame, extreme: str | None, link: Link) -> Meanings[Frame]:
     """ "Has experience with"."""
-    if have.word == "have":
+    if isinstance(have, Have):
         senses = tuple(Sense(link, preposition=word) for word in _ABILITY_PREPOSITIONS)
         senses += (Sense(link.inverse, preposition="from"),)
-        yield replace(Frame(senses, have.form), extreme=extreme), 0
+        yield replace(Verb(senses, have.form), extreme=extreme), FREE
 
 
 @rule
@@ -217,28 +229,28 @@ def extreme_ability(domain: Domain, have: Frame, extreme: str, link: Link) -> Me
 @rule
 def ability_compound(domain: Domain, have: Frame, extreme: str | None, topic: Phrase, link: Link) -> Meanings[Frame]:
     """ "Has Kafka experience"."""
-    if have.word == "have" and topic.labels & link.objects:
-        yield replace(Frame((Sense(link),), have.form, object=topic, marked=True), extreme=extreme), 0
+    if isinstance(have, Have) and topic.labels & link.objects:
+        yield replace(Verb((Sense(link),), have.form, object=topic, marked=True), extreme=extreme), FREE
 
 
 @rule
 def role_as_verb(domain: Domain, role: Phrase, preposition: Frame) -> Meanings[Frame]:
     """ "Which team is Ada a member of"."""
     if (
-        role.role is not None
+        isinstance(role, Role)
         and isinstance(role.set, Every)
         and not role.ranking
         and is_plain(role)
         and preposition.word in (*_LIGHT, "from")
     ):
-        yield Frame((Sense(role.role, depth=role.depth),), "state", marked=True), 0
+        yield Verb((Sense(role.link, depth=role.depth),), "state", marked=True), FREE
 
 
 @rule
 def object_as_role(domain: Domain, have: Frame, phrase: Phrase, role: Phrase) -> Meanings[Frame]:
     """ "Has Ada as its owner"."""
-    if have.word == "have" and _is_open(have) and role.role is not None and isinstance(role.set, Every):
-        frame = Frame((Sense(role.role.inverse, depth=role.depth),), have.form)
+    if isinstance(have, Have) and _is_open(have) and isinstance(role, Role) and isinstance(role.set, Every):
+        frame = Verb((Sense(role.link.inverse, depth=role.depth),), have.form)
         yield from _taking(domain, frame, frame.senses, phrase)
 
 
@@ -246,11 +258,20 @@ def object_as_role(domain: Domain, have: Frame, phrase: Phrase, role: Phrase) ->
 def resumptive(domain: Domain, have: Frame, predicate: Condition) -> Meanings[Frame]:
     """ "Has the most people working on it": the same as "that the most people work on"."""
     core = core_of(predicate)
-    if have.word != "have" or not isinstance(core, Frame) or is_negated(predicate) or not _is_open(core):
+    if not isinstance(have, Have) or not isinstance(core, Frame) or is_negated(predicate) or not _is_open(core):
         return
     if not isinstance(predicate, Junction) and not have.adjuncts:
         if core.word in ("for", "about", "against", "under") and have.object is not None:
-            yield have, 1
+            yield have, costs.IDLE_WORD
         senses = tuple(replace(x, link=x.link.inverse) for x in without_preposition(core) if x.link is not None)
         if senses:
-            yield replace(core, senses=senses, form=have.form, word="", object=have.object, marked=True), 0
+            yield (
+                replace(
+                    core if isinstance(core, Verb) else Verb((), "state", depth=core.depth),
+                    senses=senses,
+                    form=have.form,
+                    object=have.object,
+                    marked=True,
+                ),
+                FREE,
+            )

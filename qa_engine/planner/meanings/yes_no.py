@@ -4,71 +4,76 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Every, Head, Nodes, Or, Stored, Values, Whether, both, conjuncts
+from qa_engine.forms import Every, Head, Nodes, Or, Stored, Values, Whether, both, conjuncts, properties_of
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.clauses import agreement
-from qa_engine.planner.meanings.domain import Domain, is_plain
+from qa_engine.planner.meanings.domain import Domain, flat, is_plain
 from qa_engine.planner.meanings.questions import asking_for
-from qa_engine.planner.meanings.restriction import properties_of, restrict
+from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
     Comparison,
     Condition,
+    Coordination,
     Frame,
     Identity,
     Meanings,
+    Name,
+    Noun,
     Period,
     Phrase,
     Quality,
     Scales,
+    Verb,
+    We,
     core_of,
     is_negated,
+    joiner_of,
+    parts_of,
+    plus,
     rule,
     with_core,
 )
 
 
-def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: int) -> Meanings[Head]:
+def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: Cost) -> Meanings[Head]:
     core = core_of(predicate)
     if isinstance(core, Frame) and core.subject is None and core.object is not None and not is_negated(predicate):
-        # "Is Ada in Payments or Platform?" asks which, and "do we have any?" has no subject to test.
-        named = core.object
-        choice = named.joiner == "or" and named.kind == "name"
-        if subject.kind == "we" and not core.word and named.kind == "name" and named.labels <= domain.links.reasoned:
-            # That a decision is recorded does not say that it was taken.
-            core = replace(
-                core, senses=tuple(x for x in core.senses if x.link and x.link.table and x.link.table.requires)
-            )
-        if (choice or subject.kind == "we") and is_plain(named):
-            flipped = replace(core, subject=subject, object=None)
-            for phrase, extra in restrict(domain, replace(named, parts=(), joiner=None), flipped):
-                yield Nodes(phrase.closed()) if choice else Whether(phrase.closed(), named.closed()), cost + extra
+        if (_is_choice(core.object) or isinstance(subject, We)) and is_plain(core.object):
+            return plus(cost, _about_the_object(domain, subject, core, core.object))
+        if joiner_of(core.object) == "and":
+            predicate = with_core(predicate, replace(core, object=replace(core.object, joiner="both")))
+    return plus(cost, _about_the_subject(domain, subject, predicate) if is_plain(subject) else ())
+
+
+def _is_choice(phrase: Phrase) -> bool:
+    return joiner_of(phrase) == "or" and phrase.is_name
+
+
+def _about_the_object(domain: Domain, subject: Phrase, frame: Frame, named: Phrase) -> Meanings[Head]:
+    """ "Is Ada in Payments or Platform?" asks which, and "do we have any?" has no subject to test."""
+    if isinstance(subject, We) and isinstance(frame, Verb) and named.is_name and named.labels <= domain.links.reasoned:
+        # That a decision is recorded does not say that it was taken.
+        frame = replace(
+            frame, senses=tuple(x for x in frame.senses if x.link and x.link.table and x.link.table.requires)
+        )
+    for phrase, cost in restrict(domain, flat(named), replace(frame, subject=subject, object=None)):
+        yield Nodes(phrase.closed()) if _is_choice(named) else Whether(phrase.closed(), named.closed()), cost
+
+
+def _about_the_subject(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
+    nodes, core = subject.closed(), core_of(predicate)
+    for option in core.options if isinstance(core, Quality) and isinstance(subject, Name) else ():
+        # "Is it open or resolved?" asks which.
+        if isinstance(option, Or) and option.labels & nodes.labels and len(names := properties_of(option)) == 1:
+            yield Values(nodes, domain.stored(option.labels, names.pop() or "")), FREE
             return
-    if not is_plain(subject):
-        return
-    if (
-        isinstance(core, Frame)
-        and core.object is not None
-        and core.object.joiner == "and"
-        and not is_negated(predicate)
-    ):
-        predicate = with_core(predicate, replace(core, object=replace(core.object, joiner="both")))
-    nodes = subject.closed()
-    if isinstance(core, Quality) and subject.kind == "name" and not subject.parts:
-        for option in core.options:
-            if isinstance(option, Or) and option.labels & nodes.labels and len(names := properties_of(option)) == 1:
-                yield Values(nodes, domain.stored(option.labels, names.pop() or "")), cost
-                return
-    for holds, extra in restrict(domain, Phrase(Every(nodes.labels)), predicate):
-        if subject.joiner == "or":
-            ranked = replace(holds, set=both(nodes, holds.set))
-            yield Nodes(ranked.closed()), cost + extra
+    every = bool(subject.whole or subject.quantifier or parts_of(subject) or (subject.plural and subject.is_name))
+    for holds, cost in restrict(domain, Noun(Every(nodes.labels)), predicate):
+        if joiner_of(subject) == "or":
+            yield Nodes(replace(holds, set=both(nodes, holds.set)).closed()), cost
         elif conjuncts(holds.closed()):
-            every = (
-                subject.whole
-                or subject.quantifier is not None
-                or bool(subject.parts)
-                or (subject.plural and subject.kind == "name")
-            )
-            yield Whether(both(nodes, holds.closed()), nodes, every), cost + extra
+            yield Whether(both(nodes, holds.closed()), nodes, every), cost
 
 
 @rule
@@ -80,7 +85,12 @@ def ask_whether(domain: Domain, kind: str, subject: Phrase, predicate: Condition
 @rule
 def ask_whether_same(domain: Domain, kind: str, both_of: Phrase, frame: Frame, shared: Phrase) -> Meanings[Head]:
     """ "Are Ada and Bo on the same team?" """
-    if both_of.joiner in ("and", "both") and frame.object is None and shared.kind == "noun":
+    if (
+        isinstance(both_of, Coordination)
+        and both_of.joiner in ("and", "both")
+        and frame.object is None
+        and shared.is_noun
+    ):
         sides = [list(restrict(domain, shared, replace(frame, subject=part))) for part in both_of.parts]
         if all(len(side) == 1 for side in sides):
             nodes = reduce(both, (side[0][0].closed() for side in sides))
@@ -90,17 +100,18 @@ def ask_whether_same(domain: Domain, kind: str, both_of: Phrase, frame: Frame, s
 @rule
 def ask_whether_same_value(domain: Domain, kind: str, both_of: Phrase, frame: Frame, scales: Scales) -> Meanings[Head]:
     if (
-        both_of.joiner in ("and", "both")
+        isinstance(both_of, Coordination)
+        and both_of.joiner in ("and", "both")
         and len(both_of.parts) == 2
         and frame.object is None
         and (frame.word or any(sense.scale for sense in frame.senses))
     ):
-        yield from _whether(domain, both_of.parts[0], Comparison(scales, "=", both_of.parts[1]), 0)
+        yield from _whether(domain, both_of.parts[0], Comparison(scales, "=", both_of.parts[1]), FREE)
 
 
 @rule
 def ask_whether_identity(domain: Domain, subject: Phrase, phrase: Phrase) -> Meanings[Head]:
-    return _whether(domain, subject, Identity(phrase), int(subject.kind != "name"))
+    return _whether(domain, subject, Identity(phrase), costs.NO_LINKING_WORD.when(not subject.is_name))
 
 
 @rule
@@ -112,17 +123,19 @@ def ask_whether_embedded(domain: Domain, subject: Phrase, predicate: Condition) 
 @rule
 def ask_statement(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
     for cost in agreement(None, predicate):
-        if subject.kind == "name" or (subject.kind == "noun" and not subject.plural and subject.modified):
-            yield from _whether(domain, subject, predicate, cost + (1 if subject.kind == "name" else 5))
-        elif subject.kind != "we" and is_plain(subject):
+        if subject.is_name or (subject.is_noun and not subject.plural and subject.modified):
+            yield from _whether(
+                domain, subject, predicate, cost + (costs.STATEMENT if subject.is_name else costs.DESCRIBING_STATEMENT)
+            )
+        elif not isinstance(subject, We) and is_plain(subject):
             # "Anyone know Kafka?" and "tickets block PAY-8" are searches.
-            yield from asking_for(domain, subject, predicate, cost=cost + 2)
+            yield from asking_for(domain, subject, predicate, cost=cost + costs.STATEMENT_AS_SEARCH)
 
 
 @rule
 def ask_existence(domain: Domain, phrase: Phrase) -> Meanings[Head]:
     if is_plain(phrase):
-        yield Whether(replace(phrase, top=None).closed(), Every(phrase.labels)), 0
+        yield Whether(replace(phrase, top=None).closed(), Every(phrase.labels)), FREE
 
 
 @rule
@@ -131,6 +144,6 @@ def ask_whether_value(domain: Domain, attribute: Head, setting: object) -> Meani
         name, nodes = attribute.measure.property, attribute.of
         if isinstance(setting, Quality):
             tests = [x for x in setting.options if x.labels & nodes.labels and properties_of(x) == {name}]
-            yield from ((attribute if isinstance(x, Or) else Whether(both(nodes, x), nodes), 0) for x in tests)
+            yield from ((attribute if isinstance(x, Or) else Whether(both(nodes, x), nodes), FREE) for x in tests)
         elif isinstance(setting, Period) and (test := domain.date_test(nodes.labels, attribute.measure, setting)):
-            yield Whether(both(nodes, test), nodes), 0
+            yield Whether(both(nodes, test), nodes), FREE

@@ -1,0 +1,80 @@
+"""Finds the stretches of a question that could be a name which no node has."""
+
+from collections.abc import Iterator, Sequence
+
+from qa_engine.english import english
+from qa_engine.planner import costs
+from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.costs import Cost
+from qa_engine.planner.names import Stretch
+from qa_engine.planner.tokens import PAUSE, STOP, Token
+
+_LONGEST = 10  # words
+
+
+class UnknownNames:
+    def __init__(
+        self, tokens: Sequence[Token], is_word: Sequence[bool], vocabulary: Sequence[Lexeme], names: Sequence[Lexeme]
+    ) -> None:
+        self.tokens, self.is_word = tokens, is_word
+        self.known = [x for x in names if x.is_sure]
+        self.named = {i for x in self.known for i in range(x.start, x.end)}
+        self.dated = {i for x in vocabulary if x.terminal == "DATE" for i in range(x.start, x.end)}
+
+    def stretches(self) -> Iterator[tuple[Stretch, Cost]]:
+        for start, first in enumerate(self.tokens):
+            if first.text and not first.glued and _may_be_an_edge(first):
+                yield from self._from(start)
+
+    def _from(self, start: int) -> Iterator[tuple[Stretch, Cost]]:
+        first, foreign, capitals, ordinary = self.tokens[start], False, False, 0
+        for last in range(start, len(self.tokens)):
+            token, end = self.tokens[last], last + 1
+            holds_name = any(start <= x.start and x.end <= end for x in self.known)
+            if _ends_a_name(token, end - start) or (holds_name and self._is_inflected(start)):
+                return
+            unexplained = last not in self.named
+            ordinary += self.is_word[last] and unexplained and not (_is_marked(token) or token.glued)
+            foreign = foreign or (unexplained and not self.is_word[last] and last not in self.dated)
+            capitals = capitals or _is_marked(token)
+            # A known name among ordinary words is a question that was not understood, and no new name.
+            is_new = not ordinary if holds_name else foreign or (capitals and not ordinary)
+            if (
+                is_new
+                and token.quote == first.quote
+                and self._may_end(end)
+                and (capitals or not self._is_a_noun(start, end))
+            ):
+                cut = any(x.start < start < x.end or x.start < end < x.end for x in self.known)
+                yield (
+                    (start, end),
+                    costs.UNKNOWN_NAME + costs.WORD_IN_UNKNOWN_NAME.times(ordinary) + costs.CUT_NAME.when(cut),
+                )
+
+    def _is_inflected(self, position: int) -> bool:
+        token = self.tokens[position]
+        return not _is_marked(token) and position not in self.named and token.word.endswith(("s", "ed", "ing", "ly"))
+
+    def _may_end(self, end: int) -> bool:
+        last = self.tokens[end - 1]
+        return bool(last.text) and _may_be_an_edge(last) and (end == len(self.tokens) or not self.tokens[end].glued)
+
+    def _is_a_noun(self, start: int, end: int) -> bool:
+        """In "which stories are open", the word stands where only a noun can."""
+        if not start or end == len(self.tokens):
+            return False
+        return self.tokens[start - 1].word in ("which", "many") and self.tokens[end].word in english().clause_words
+
+
+def _is_marked(token: Token) -> bool:
+    return bool(token.quote or token.capital)
+
+
+def _may_be_an_edge(token: Token) -> bool:
+    return token.word not in english().function_words or _is_marked(token)
+
+
+def _ends_a_name(token: Token, length: int) -> bool:
+    if (token.word in (PAUSE, STOP) or length > _LONGEST) and not token.quote:
+        return True
+    return token.word in english().clause_words and not _is_marked(token) and not token.glued
