@@ -40,8 +40,10 @@ def ask(
     asker: str | None,
     context: dict[str, Any] | None,
     explain: bool,
+    offset: int = 0,
 ) -> Answer:
     setting, earlier = Setting(tenant, today), conversation.read_context(context)
+    page = slice(offset, offset + limit)
     if earlier:
         setting.referents = conversation.referents(setting, earlier.question, asker, None)
     wholes = conversation.restated(setting, question, earlier) if earlier else []
@@ -54,14 +56,14 @@ def ask(
             question=asked, status="ambiguous", text="That can be read in several ways.", suggestions=wholes
         )
     else:
-        answer = _answer(setting, plan, verdict, limit)
+        answer = _answer(setting, plan, verdict, page)
     outcome = verdict.outcomes[0] if len(verdict.outcomes) == 1 else None
     pronouns = (asked[slice(*span)].lower() for x in verdict.outcomes for span in x.meant)
     followed = bool(wholes) or not conversation.THIRD_PERSON.isdisjoint(pronouns)
     choices = answer.suggestions if answer.status in ("ambiguous", "no_evidence") else []
     if outcome is not None or choices:
         answer.context = conversation.context_after(asked, outcome, choices, followed and earlier is not None)
-    answer.question, answer.synthetic = question, setting.info.synthetic
+    answer.question, answer.synthetic, answer.offset = question, setting.info.synthetic, offset
     if explain:
         from qa_engine.answering.explaining import explanation
 
@@ -69,42 +71,42 @@ def ask(
     return answer
 
 
-def _answer(setting: Setting, plan: Plan, verdict: Verdict, limit: int) -> Answer:
+def _answer(setting: Setting, plan: Plan, verdict: Verdict, page: slice) -> Answer:
     question = plan.lattice.question
     if len(verdict.outcomes) > 1 or verdict.more_choices:
         return _ambiguous(setting, question, verdict)
     if verdict.outcomes and isinstance(verdict.outcomes[0].head, Help):
         return _help(setting, question)
     if not verdict.is_answered and (remembered := _from_memory(setting, plan, verdict)):
-        remembered.answers = remembered.answers[:limit]
+        remembered.answers = remembered.answers[page]
         return remembered
     if verdict.is_answered or (verdict.outcomes and plan.may_deny):
-        return _found(setting, plan, verdict.outcomes[0], limit)
+        return _found(setting, plan, verdict.outcomes[0], page)
     return _unknown_name(setting, plan, verdict) if verdict.unknown else _not_understood(setting, plan)
 
 
-def _found(setting: Setting, plan: Plan, outcome: Outcome, limit: int) -> Answer:
+def _found(setting: Setting, plan: Plan, outcome: Outcome, page: slice) -> Answer:
     links, result, statements = setting.links, outcome.result, outcome.statements
-    items = items_of(result, limit, statements)
+    items = items_of(result, page.stop - page.start, statements, page.start)
     text = Writer(links).text(result, items)
     if plan.paths:
         text = notes.by_rule(text, plan, outcome)
     if any(node.label in links.schema.builtin_labels for item in items for node in item.evidence.nodes):
         from qa_engine.memory.describing import described
 
-        text = described(setting.tenant, items, text, len(result.rows))
+        text = described(setting.tenant, items, text, result.total)
     more = [
-        *(() if items else notes.recorded_instead(outcome, links)),
+        *(() if result.rows else notes.recorded_instead(outcome, links)),
         *notes.standing(outcome, links, setting.index.statuses),
     ]
     corrections = listed([f"“{typed}” as “{meant}”" for typed, meant in plan.corrected])
     return Answer(
         question=plan.lattice.question,
-        status="answered" if items else "no_evidence",
+        status="answered" if result.rows else "no_evidence",
         text=" ".join([text, *more]),
         reading=Reader(links).head(outcome.head) + (f" (taking {corrections})" if corrections else ""),
         answers=items,
-        total=len(result.rows),
+        total=result.total,
         cypher=";\n".join(statements.texts),
         parameters=statements.parameters,
     )

@@ -11,6 +11,7 @@ from typing import Any
 
 import msgspec
 
+from qa_engine.budget import checkpoint
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.rules import END, START, Meaning, State, Tables
@@ -61,6 +62,7 @@ def parse(tables: Tables, lexemes: Iterable[Lexeme], length: int, domain: Any, c
     chart = _Chart(tables, length, domain, ceiling, made)
     for end in range(1, length + 1):
         if upcoming[end]:
+            checkpoint()
             chart.fill(end, ending[end], upcoming[end])
     return Parse(chart.readings, chart.reached)
 

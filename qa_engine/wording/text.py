@@ -26,7 +26,7 @@ class Writer:
             return self._nothing(head)
         match head:
             case forms.Nodes():
-                return self._nodes(head.of, rows)
+                return self._nodes(head.of, rows, result.total)
             case forms.Count():
                 return f"{self._count(head.of, rows[0].value)}: {self._names(result.members, rows[0].value)}."
             case forms.Total():
@@ -43,7 +43,7 @@ class Writer:
             case forms.WhyReplaced():
                 return " ".join(self._replacement(row) for row in rows[:MOST_LISTED])
         pairs = [f"{self._owner_of(row)}: {plain_value(row.value).rstrip('.')}" for row in rows[:MOST_LISTED]]
-        more = f"; and {len(rows) - len(pairs):,} more" * (len(rows) > len(pairs))
+        more = f"; and {result.total - len(pairs):,} more" * (result.total > len(pairs))
         return f"Here is {reader.head(head)}. {'; '.join(pairs)}{more}."
 
     def _count(self, nodes: forms.Set, count: int) -> str:
@@ -73,11 +73,11 @@ class Writer:
     def _owner_of(self, row: Row) -> str:
         return self.reader.name(row.node) if row.node else plain_value(list((row.details or {}).values()))
 
-    def _nodes(self, nodes: forms.Set, rows: Sequence[Row]) -> str:
+    def _nodes(self, nodes: forms.Set, rows: Sequence[Row], total: int) -> str:
         shown = [
             self._owner_of(row) + (f" ({row.ranks[0].strength:.2f})" if row.ranks else "") for row in rows[:MOST_LISTED]
         ]
-        names = listed(shown, total=len(rows))
+        names = listed(shown, total=total)
         many = len(rows) > 1
         hop = nodes if isinstance(nodes, Hop) and nodes.link.table else None
         if hop and isinstance(hop.target, Named) and is_one(hop.target):
