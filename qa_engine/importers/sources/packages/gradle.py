@@ -19,6 +19,7 @@ _SETTING = re.compile(
 )
 _PROJECT_BLOCK = re.compile(r"""project\s*\(\s*["']([^"']++)["']\s*\)""")
 _APPLIED = re.compile(r"""apply[\s(]*+from\s*[:=][^"']*+["']([^"']++)["']""")
+_PLUGIN = re.compile(r"""(?:id|apply[\s(]*+plugin\s*[:=])[\s(]*+["']([\w.-]++)["']""")
 _ROOT_FOLDER = re.compile(r"\$\{?(?:rootProject\.)?(?:rootDir|projectDir|settingsDir)\}?/")
 _BUILD_LOGIC = re.compile(r"(?:^|/)(?:buildSrc|build-logic)(?:/|$)")
 
@@ -80,12 +81,19 @@ class _Projects:
         # Settings often find their projects by a loop. Then the folder gives the path.
         for folder in build.scripts:
             self.paths.setdefault(folder, _absolute(folder.removeprefix(build.root).strip("/").replace("/", ":")))
-        self._by_spelling: dict[str, set[str]] = defaultdict(set)
+        self._by_path = {path: folder for folder, path in self.paths.items()}
+        self._by_spelling: dict[str, list[str]] = defaultdict(list)
+        self._by_name: dict[str, list[str]] = defaultdict(list)
         for folder, path in self.paths.items():
-            renamed = f"{path.rpartition(':')[0]}:{self._name(folder)}"
-            for spelling in (path, renamed):
-                self._by_spelling[_spelling(spelling)].add(folder)
-            self._by_spelling[f"*{_spelling(self._name(folder))}"].add(folder)
+            self._by_spelling[_spelling(path.rpartition(":")[0] + self._name(folder))].append(folder)
+            self._by_name[_spelling(self._name(folder))].append(folder)
+        # A convention plugin is a script too, and its file's name is its id.
+        self._conventions = {
+            last_part(file).rpartition(".gradle")[0]: file
+            for file in tree.manifests(r".+\.gradle(?:\.kts)?")
+            if "/src/main/" in file and build.root in upwards(file)
+        }
+        self._outlines: dict[str, Statement] = {}
         self.values = self._shared_values()
 
     def packages(self) -> Iterator[Package]:
@@ -96,8 +104,10 @@ class _Projects:
                 yield self._package(folder, path, blocks[folder])
 
     def find(self, path: str) -> str | None:
-        folders = self._by_spelling.get(_spelling(path)) or self._by_spelling.get(f"*{_spelling(path)}", set())
-        return next(iter(folders)) if len(folders) == 1 else None
+        if path in self._by_path:
+            return self._by_path[path]
+        folders = self._by_spelling.get(_spelling(path)) or self._by_name.get(_spelling(path), [])
+        return folders[0] if len(folders) == 1 else None
 
     def _name(self, folder: str) -> str:
         path = self.paths[folder]
@@ -123,33 +133,41 @@ class _Projects:
         if (properties := join(folder, "gradle.properties")) in self.tree.files:
             with self.tree.reading(properties):
                 values.add_properties(self.tree.text(properties))
-        for _, script in self._scripts(folder):
+        for _, script in reversed(self._scripts(folder)):
             values.add_script(script)
 
-    def _scripts(self, folder: str) -> Iterator[tuple[str, Statement]]:
-        """A project's script, after those that it applies."""
-        if folder not in self.build.scripts:
-            return
-        file, script = self.build.scripts[folder]
-        statements = [each for top in script.body for each in (top.body if top.text == "buildscript" else [top])]
-        for written in dict.fromkeys(found[1] for each in statements if (found := _APPLIED.match(each.text))):
-            near = (join(base, _ROOT_FOLDER.sub("", written)) for base in (folder, self.build.root))
-            if applied := next((each for each in near if each in self.tree.files), None):
-                with self.tree.reading(applied):
-                    yield applied, outline(applied, self.tree.text(applied), GRADLE)
-        yield file, script
+    def _scripts(self, folder: str) -> list[tuple[str, Statement]]:
+        """A project's script, then the scripts and convention plugins that it applies."""
+        scripts = [self.build.scripts[folder]] if folder in self.build.scripts else []
+        seen = {file for file, _ in scripts}
+        for _, script in scripts:
+            for file in self._applied_by(script, folder):
+                if file in self.tree.files and file not in seen:
+                    seen.add(file)
+                    with self.tree.reading(file):
+                        if file not in self._outlines:
+                            self._outlines[file] = _unconditional(outline(file, self.tree.text(file), GRADLE))
+                        scripts.append((file, self._outlines[file]))
+        return scripts
+
+    def _applied_by(self, script: Statement, folder: str) -> Iterator[str]:
+        for top in script.body:
+            for statement in top.body if top.text in ("buildscript", "plugins") else [top]:
+                if found := _APPLIED.match(statement.text):
+                    path = _ROOT_FOLDER.sub("", found[1])
+                    yield join(self.build.root if "root" in statement.text else folder, path)
+                elif found := _PLUGIN.match(statement.text):
+                    yield self._conventions.get(found[1], "")
 
     def _blocks(self) -> dict[str, list[tuple[str, Statement]]]:
         """For each project, its own scripts and then the blocks of other scripts that configure it."""
-        blocks = {folder: list(self._scripts(folder))[::-1] for folder in self.paths}
+        blocks = {folder: self._scripts(folder) for folder in self.paths}
         for folder, (file, script) in self.build.scripts.items():
             for statement in script.body:
                 if statement.text in ("subprojects", "allprojects"):
-                    # What a condition holds applies to some projects, and only running it would tell which.
-                    sure = [each for each in statement.body if not re.match(r"if\b|else\b|plugin|after", each.text)]
                     for other in self.paths:
                         if folder in upwards(other) and (other != folder or statement.text == "allprojects"):
-                            blocks[other].append((file, Statement("", statement.line, sure)))
+                            blocks[other].append((file, _unconditional(statement)))
                 elif (named := _PROJECT_BLOCK.fullmatch(statement.text)) and (found := self.find(named[1])) is not None:
                     blocks[found].insert(0, (file, statement))
         return blocks
@@ -170,17 +188,17 @@ class _Projects:
         package = Package(
             "gradle",
             folder,
-            name,
+            build.names.get(path, folder),
             manifest or Place(folder),
             version=setting("version", "VERSION_NAME"),
             description=setting("description"),
-            aliases=[address, path if path.count(":") > 1 else ""],
+            aliases=[address, path.removeprefix(":"), name if len(self._by_name[_spelling(name)]) == 1 else ""],
             address=address,
             published=bool(group),
             workspace=build.root if path in build.included_at else None,
         )
         for file, block in blocks:
-            script = Script(file, values, self.find)
+            script = Script(file, values, self.find, self.tree.unresolved)
             package.requirements += script.requirements(block)
             package.targets += script.targets(block)
         if _BUILD_LOGIC.search(folder) or (path == ":" and len(self.paths) > 1 and folder not in self.with_sources):
@@ -191,3 +209,9 @@ class _Projects:
 def _spelling(path: str) -> str:
     """The same for the path ":core:data-test" and the accessor "core.dataTest"."""
     return re.sub(r"[-_.:]", "", path).lower()
+
+
+def _unconditional(shared: Statement) -> Statement:
+    """In a block that many projects share, only running a condition would tell which of them it holds for."""
+    body = [each for each in shared.body if not re.match(r"(?:if|else|when)\b|plugin\w*\.|afterEvaluate", each.text)]
+    return Statement(shared.text, shared.line, [_unconditional(each) for each in body])

@@ -22,6 +22,7 @@ _JAVA = re.compile(
     r"(?:JavaLanguageVersion\.of|jvmToolchain|(?:source|target)Compatibility|options\.release(?:\.set)?)[\s=(]++"
     r"""(?:JavaVersion\.(?:VERSION_|toVersion\())?["']?(\$?\{?[\w.]++)"""
 )
+_PLUGIN = re.compile(r"""(id|kotlin)[\s(]++["']([\w.-]++)["'][\s).]++version[\s(]++(?:["']([^"']++)|([\w.]++))""")
 _KINDS = (
     (re.compile(r"^test|Test"), Kind.TEST),
     (re.compile(r"classpath|compileOnly|processor|^kapt|^ksp|provided|errorprone|desugaring", re.I), Kind.BUILD),
@@ -36,20 +37,41 @@ class Script:
     file: str
     values: Values
     find_project: Callable[[str], str | None]  # a project's folder by its path or its type-safe accessor
+    unresolved: set[Place]
 
     def requirements(self, block: Statement) -> Iterator[Requirement]:
         for statement in own_statements(block):
             if statement.text.rpartition(".")[2] == "dependencies":
                 for declaration in _declarations(statement):
-                    yield from self._declared(declaration)
+                    declared = list(self._declared(declaration))
+                    yield from declared
+                    if not declared and _is_requirement(declaration):
+                        self.unresolved.add(Place(self.file, declaration.line))
+        for name, version, place in self._plugins(block):
+            yield Requirement(name, version, Kind.BUILD, place)
 
     def targets(self, block: Statement) -> Iterator[Target]:
+        for name, version, place in self._plugins(block):
+            if name.startswith("org.jetbrains.kotlin."):
+                yield Target("Kotlin", version, place)
         for statement in own_statements(block):
             if found := _JAVA.search(statement.text):
                 written = found[1].strip("${").partition(".get")[0]
                 version = self.values.texts.get(written, written).replace("_", ".")
                 if re.fullmatch(r"[\d.]+", version):
                     yield Target("Java", version, Place(self.file, statement.line))
+
+    def _plugins(self, block: Statement) -> Iterator[tuple[str, str, Place]]:
+        """Those with a version: the others come with Gradle, or from the build itself."""
+        for statement in (each for top in block.body if top.text == "plugins" for each in top.body):
+            name = version = ""
+            if found := _PLUGIN.match(statement.text):
+                name = found[2] if found[1] == "id" else f"org.jetbrains.kotlin.{found[2]}"
+                version = interpolate(found[3] or f"${found[4]}", self.values.texts)
+            elif found := re.match(r"alias[ (]([\w.]+)", statement.text):
+                name, version = self.values.plugins.get(found[1], ("", ""))
+            if name and version and "$" not in version:
+                yield name, version, Place(self.file, statement.line)
 
     def _declared(self, statement: Statement) -> Iterator[Requirement]:
         found = _DECLARATION.fullmatch(statement.text)
@@ -88,11 +110,19 @@ class Script:
 
 
 def own_statements(block: Statement) -> Iterator[Statement]:
-    """All that a block says of its own project: not of others, nor of the build's tools."""
+    """All that a block says of its own project, and not of others."""
     for statement in block.body:
-        if not re.match(r"(?:all|sub)projects\b|buildscript$|(?:project|configure)\s*\(", statement.text):
+        if not re.match(r"(?:all|sub)projects\b|(?:project|configure)\s*\(", statement.text):
             yield statement
             yield from own_statements(statement)
+
+
+def _is_requirement(statement: Statement) -> bool:
+    """Whether it adds something other than files, or a part of Gradle, to a known configuration."""
+    found = _DECLARATION.fullmatch(statement.text)
+    if not found or re.search(r"\bfile(?:s|Tree)\b|\bgradle[A-Z]\w+\(|localGroovy|sourceSets", found[2]):
+        return False
+    return any(pattern.search(found[1]) for pattern, _ in _KINDS)
 
 
 def _declarations(dependencies: Statement) -> Iterator[Statement]:

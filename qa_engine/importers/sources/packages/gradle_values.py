@@ -13,7 +13,7 @@ STRING = r"""(?:"((?:[^"\\$]|\\.|\$\{[^{}]*+\}|\$)*+)"|'([^']*+)')"""
 _ASSIGNMENT = re.compile(
     rf"""(?:(?:private|const|final|static|def|va[lr]|String)\s+)*+(?:\w*[pP]roject\.)?(?:ext\.)?"""
     rf"""(?:([\w.]++)(?:\s*:\s*String)?\s*=|(?:extra|ext)\[["']([\w.]++)["']\]\s*=|set\(["']([\w.]++)["'],"""
-    rf"""|(\w++) by extra\(|(group|version|description)\b)\s*{STRING}\)?"""
+    rf"""|(\w++) by extra\(|(group|version|description)\b)\s*(?:{STRING}|(\d++))\)?"""
 )
 _MAP = re.compile(r"(?:def\s+)?(?:ext\.)?(\w++)\s*\+?=\s*\[")
 _MAP_ENTRY = re.compile(rf"""(?<![\w"'])["']?(\w++)["']?\s*:\s*{STRING}""")
@@ -28,8 +28,10 @@ class Values:
     # "group:artifact:version" strings by accessor: several for a bundle.
     libraries: dict[str, list[str]] = field(default_factory=dict)
 
+    plugins: dict[str, tuple[str, str]] = field(default_factory=dict)  # id and version by accessor
+
     def copy(self) -> "Values":
-        return Values(dict(self.texts), self.libraries)
+        return Values(dict(self.texts), self.libraries, self.plugins)
 
     def add_properties(self, text: str) -> None:
         self.texts |= {name: value.strip() for name, value in _PROPERTY_LINE.findall(text)}
@@ -38,7 +40,7 @@ class Values:
         """Takes the variables that are set to a string, outside any task or condition."""
         for statement in script.body:
             if found := _ASSIGNMENT.fullmatch(statement.text):
-                self.texts[prefix + "".join(found.groups("")[:5])] = found[6] or found[7] or ""
+                self.texts[prefix + "".join(found.groups("")[:5])] = "".join(found.groups("")[5:])
             elif found := _MAP.match(statement.text):
                 self.texts |= {
                     f"{found[1]}.{key}": one or other for key, one, other in _MAP_ENTRY.findall(statement.text)
@@ -55,6 +57,10 @@ class Values:
             module = text_in(entry, "module") or f"{text_in(entry, 'group')}:{text_in(entry, 'name')}"
             version = versions.get(text_in(entry, "version", "ref")) or _version(value_in(entry, "version"))
             self.libraries[f"{name}.{accessor(key)}"] = [text_in(entry) or f"{module}:{version}"]
+        for key, entry in catalog.table("plugins").items():
+            plugin, _, version = (text_in(entry) or text_in(entry, "id")).partition(":")
+            version = version or versions.get(text_in(entry, "version", "ref")) or _version(value_in(entry, "version"))
+            self.plugins[f"{name}.plugins.{accessor(key)}"] = plugin, version
         for key in catalog.table("bundles"):
             members = (f"{name}.{accessor(each)}" for each in catalog.strings("bundles", key))
             self.libraries[f"{name}.bundles.{accessor(key)}"] = [

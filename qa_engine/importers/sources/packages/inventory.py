@@ -22,7 +22,7 @@ def read_packages(files: Iterable[str], read: Callable[[str], bytes]) -> Invento
     """`files` are the tracked paths. `read` gives one's content, or raises InputError."""
     tree = Tree(files, read)
     found = [package for reader in _READERS for package in reader(tree)]
-    inventory = Inventory(excluded=tree.excluded)
+    inventory = Inventory(excluded=tree.excluded, unresolved=tree.unresolved)
     # What a real package builds on is real, whatever its folder is called.
     needed = {
         (package.ecosystem, requirement.folder)
@@ -70,7 +70,7 @@ def _suspected(folder: str, ecosystem: str) -> Excluded | None:
 def _excluded_by_name(package: Package) -> Excluded | None:
     if _PLACEHOLDER.search(package.name):
         return Excluded.TEMPLATE
-    if package.name or package.ecosystem == "terraform":
+    if package.name or package.ecosystem in ("terraform", "gradle"):  # these go by their folders
         return None
     if not package.folder:
         return Excluded.ROOT

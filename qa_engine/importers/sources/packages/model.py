@@ -26,7 +26,7 @@ class Excluded(StrEnum):
     FOREIGN = "manifests in vendored or hidden folders (no packages)"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Place:
     file: str
     line: int = 1
@@ -76,3 +76,4 @@ class Inventory:
     roots: list[Package] = field(default_factory=list)  # no packages, but the repository requires what they do
     excluded: dict[str, Excluded] = field(default_factory=dict)  # by manifest
     broken: dict[str, str] = field(default_factory=dict)  # a message by manifest
+    unresolved: set[Place] = field(default_factory=set)  # requirements that only a build could work out

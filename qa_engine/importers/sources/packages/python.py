@@ -162,7 +162,9 @@ def _loose_requirements(tree: Tree, packages: dict[str, Package]) -> Iterator[Pa
             if last_part(file) == "Pipfile":
                 _read_pipfile(read_toml(tree, file), owner)
             else:
-                owner.requirements += read_requirements(tree, file, kind)
+                listed = read_requirements(tree, file, kind)
+                # pip needs the path of every local project in an environment, so a path shows no direct need.
+                owner.requirements += [each for each in listed if each.name or folder not in self_contained]
             if owner is not packages.get(folder):
                 yield owner
 

@@ -48,6 +48,8 @@ def state_packages(inventory: Inventory, findings: Findings, repository: Reposit
         _add_needs(findings, repository, providers, root, repository.name, f"repository:{repository.scope}")
     for file, reason in sorted(inventory.excluded.items()):
         findings.skip(reason.value, f"{repository.name}/{file}")
+    for place in sorted(inventory.unresolved):
+        findings.skip("requirements that only running the build would name", repository.cite(place))
     for file, message in sorted(inventory.broken.items()):
         findings.enter(file)
         findings.unread.add(findings.origin)

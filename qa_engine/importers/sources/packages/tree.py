@@ -9,7 +9,7 @@ from fnmatch import fnmatchcase
 
 from qa_engine.errors import InputError
 from qa_engine.importers.files import MEGABYTE, check_size, decode, is_foreign
-from qa_engine.importers.sources.packages.model import Excluded
+from qa_engine.importers.sources.packages.model import Excluded, Place
 
 LARGEST_MANIFEST = 2 * MEGABYTE
 
@@ -26,6 +26,7 @@ class Tree:
         self.files = set(files)
         self.excluded: dict[str, Excluded] = {}
         self.broken: dict[str, str] = {}
+        self.unresolved: set[Place] = set()
         self._read = read
         self._by_name: dict[str, list[str]] = defaultdict(list)
         for file in self.files:
