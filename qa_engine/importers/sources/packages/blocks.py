@@ -4,8 +4,10 @@ Manifests need no more than this of HCL, Groovy or Kotlin. A full parser of HCL 
 """
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from qa_engine.errors import InputError
 
@@ -41,7 +43,11 @@ class Statement:
             yield from statement.walk()
 
     def line_at(self, offset: int) -> int:
-        return self.line + self.text.count("\n", 0, offset)
+        return self.line + bisect_left(self._line_ends, offset)
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
 
 
 class _Outliner:

@@ -14,8 +14,9 @@ _NO_CONFIGURATIONS = frozenset(
     {"if", "else", "for", "when", "def", "val", "var", "exclude", "because", "println", "force", "substitute", "module"}
 )
 _ARGUMENT = re.compile(
-    rf"""project\s*\(\s*(?:path\s*[:=]\s*)?["'](?P<project>[^"']*+)["'][^)]*+|\bprojects\.(?P<typed>[\w.]++)"""
-    rf"""|kotlin\("(?P<kotlin>[\w-]++)"|(?P<catalog>\w++)\.findLibrary\("(?P<alias>[\w.-]++)"|(?P<string>{STRING})|(?P<name>[\w.]++)"""
+    rf"""project\s*\(\s*(?:path\s*[:=]\s*)?["'](?P<project>[^"']++)["'][^)]*+|\bprojects\.(?P<typed>[\w.]++)"""
+    rf"""|kotlin\("(?P<kotlin>[\w-]++)"|(?:(?P<catalog>\w++)\.findL|l)ibrary\("(?P<alias>[\w.-]++)"|"""
+    rf"""(?P<string>{STRING})|(?P<name>[\w.]++)"""
 )
 _NAMED_ARGUMENT = re.compile(rf"\b(group|name|version)\s*[:=]\s*(?:{STRING}|([\w.]++))")
 _JAVA = re.compile(
@@ -23,6 +24,7 @@ _JAVA = re.compile(
     r"""(?:JavaVersion\.(?:VERSION_|toVersion\())?["']?(\$?\{?[\w.]++)"""
 )
 _PLUGIN = re.compile(r"""(id|kotlin)[\s(]++["']([\w.-]++)["'][\s).]++version[\s(]++(?:["']([^"']++)|([\w.]++))""")
+_TOOLCHAIN = re.compile(r"JavaLanguageVersion|jvmToolchain")
 _KINDS = (
     (re.compile(r"^test|Test"), Kind.TEST),
     (re.compile(r"classpath|compileOnly|processor|^kapt|^ksp|provided|errorprone|desugaring", re.I), Kind.BUILD),
@@ -54,7 +56,8 @@ class Script:
         for name, version, place in self._plugins(block):
             if name.startswith("org.jetbrains.kotlin."):
                 yield Target("Kotlin", version, place)
-        for statement in own_statements(block):
+        # The JDK that builds the code is often later than the release that it is built for.
+        for statement in sorted(own_statements(block), key=lambda each: bool(_TOOLCHAIN.search(each.text))):
             if found := _JAVA.search(statement.text):
                 written = found[1].strip("${").partition(".get")[0]
                 version = self.values.texts.get(written, written).replace("_", ".")
@@ -97,7 +100,7 @@ class Script:
             return [f"org.jetbrains.kotlin:kotlin-{argument['kotlin']}"]
         if argument["string"]:
             return [argument["string"][1:-1]]
-        name = argument["name"] or f"{argument['catalog']}.{accessor(argument['alias'])}"
+        name = argument["name"] or f"{argument['catalog'] or 'libs'}.{accessor(argument['alias'])}"
         name = re.sub(r"^(?:rootProject\.|project\.)?(?:ext\.)?|(?:\.asProvider|\.get)$", "", name)
         return self.values.libraries.get(name) or [self.values.texts.get(name, "")]
 
@@ -120,7 +123,7 @@ def own_statements(block: Statement) -> Iterator[Statement]:
 def _is_requirement(statement: Statement) -> bool:
     """Whether it adds something other than files, or a part of Gradle, to a known configuration."""
     found = _DECLARATION.fullmatch(statement.text)
-    if not found or re.search(r"\bfile(?:s|Tree)\b|\bgradle[A-Z]\w+\(|localGroovy|sourceSets", found[2]):
+    if not found or re.search(r"\bfile(?:s|Tree)\b|\bgradle[A-Z]\w+\(|localGroovy|project\(\)|sourceSets", found[2]):
         return False
     return any(pattern.search(found[1]) for pattern, _ in _KINDS)
 

@@ -28,7 +28,8 @@ def parse_requirement(written: str, kind: Kind, place: Place) -> Iterator[Requir
     """Yields nothing for a comment, an option or whatever else names no distribution."""
     if found := _REQUIREMENT.fullmatch(re.split(r"(?:^|\s)(?:#|--\w|\\$)", written, maxsplit=1)[0].strip()):
         address = in_repository(repository_in(found[2] or ""), found[1])
-        yield Requirement(found[1], (found[3] or "").strip(), kind, place, address=address)
+        version = (found[3] or "").strip()
+        yield Requirement(found[1], "" if "{" in version else version, kind, place, address=address)
 
 
 def read_requirements(tree: Tree, file: str, kind: Kind) -> list[Requirement]:

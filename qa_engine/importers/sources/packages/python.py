@@ -13,6 +13,7 @@ from qa_engine.importers.structured import list_in, text_in, value_in
 
 _POETRY = ("tool", "poetry")
 _UV = ("tool", "uv")
+_HATCH_HOOKS = ("tool", "hatch", "metadata", "hooks")
 _GROUPS = (
     (("project", "optional-dependencies"), Kind.OPTIONAL),
     (("dependency-groups",), Kind.DEVELOPMENT),
@@ -101,7 +102,11 @@ def _dynamic_version(tree: Tree, manifest: Document) -> str:
 
 def _requirements(tree: Tree, manifest: Document) -> Iterator[Requirement]:
     lists: list[tuple[Keys, Kind]] = list(_LISTS)
-    lists += [((*keys, name), kind_of_group(name, kind)) for keys, kind in _GROUPS for name in manifest.table(*keys)]
+    groups: list[tuple[Keys, Kind]] = list(_GROUPS)
+    for hook in manifest.table(*_HATCH_HOOKS):
+        lists.append(((*_HATCH_HOOKS, hook, "dependencies"), Kind.RUNTIME))
+        groups.append(((*_HATCH_HOOKS, hook, "optional-dependencies"), Kind.OPTIONAL))
+    lists += [((*keys, name), kind_of_group(name, kind)) for keys, kind in groups for name in manifest.table(*keys)]
     for keys, kind in lists:
         for written in manifest.strings(*keys):
             yield from parse_requirement(written, kind, manifest.place(*keys, written))

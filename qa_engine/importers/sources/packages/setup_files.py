@@ -32,7 +32,8 @@ def version_in(tree: Tree, folder: str, *, file: str = "", attribute: str = "") 
 
 def read_setup_cfg(tree: Tree, file: str, package: Package) -> bool:
     """Returns whether it describes a package: many only hold settings for tools."""
-    text = tree.text(file)
+    # configparser's time grows with the square of a run of spaces.
+    text = re.sub(r"(?<=\S)[ \t]+", " ", tree.text(file))
     settings = configparser.ConfigParser(interpolation=None, strict=False, allow_no_value=True)
     try:
         settings.read_string(text, file)
@@ -85,13 +86,18 @@ def read_setup_py(tree: Tree, file: str, package: Package) -> bool:
             value.value, str
         ):
             _fill(package, key, value.value, Place(file, value.lineno))
+    if isinstance(named := script.arguments.get("version"), ast.Name) and named.id in script.imported:
+        package.version = package.version or version_in(tree, package.folder, attribute=script.imported[named.id])
     for version, line in script.strings(script.arguments.get("python_requires")):
         package.targets.append(Target("Python", version, Place(file, line)))
     lists = [(script.arguments.get(key), kind) for key, kind in _LISTS.items()]
     extras = script.entries(script.arguments.get("extras_require"))
     lists += [(value, kind_of_group(extra, Kind.OPTIONAL)) for extra, value in extras.items()]
     for node, kind in lists:
-        for written, line in script.strings(node):
+        strings = list(script.strings(node))
+        if node and not strings and not isinstance(script.resolve(node), ast.List | ast.Tuple):
+            tree.unresolved.add(Place(file, node.lineno))
+        for written, line in strings:
             for each in written.split("\n"):
                 package.requirements += parse_requirement(each, kind, Place(file, line))
     return True
@@ -109,11 +115,14 @@ class _Script:
         except (MemoryError, ValueError):
             raise InputError(f"{file} is nested too deeply.") from None
         self._variables: dict[str, ast.expr] = {}
+        self.imported: dict[str, str] = {}  # the dotted path of each name
         call = None
         for node in nodes:
             match node:
                 case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), _, ast.expr() as value):
                     self._variables.setdefault(name, value)
+                case ast.ImportFrom(str() as module, names):
+                    self.imported |= {each.asname or each.name: f"{module}.{each.name}" for each in names}
                 case ast.Call(ast.Name("setup") | ast.Attribute(_, "setup")):
                     call = node
         self.arguments = self._keywords(call) if call else None

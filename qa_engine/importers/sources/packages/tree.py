@@ -8,8 +8,9 @@ from contextlib import contextmanager
 from fnmatch import fnmatchcase
 
 from qa_engine.errors import InputError
-from qa_engine.importers.files import MEGABYTE, check_size, decode, is_foreign
+from qa_engine.importers.files import MEGABYTE, check_size, is_foreign
 from qa_engine.importers.sources.packages.model import Excluded, Place
+from qa_engine.text import decode
 
 LARGEST_MANIFEST = 2 * MEGABYTE
 
@@ -48,7 +49,7 @@ class Tree:
     def text(self, file: str) -> str:
         data = self._read(file)
         check_size(len(data), file, LARGEST_MANIFEST)
-        return decode(data, file)
+        return decode(data, file).text
 
     @contextmanager
     def reading(self, manifest: str) -> Iterator[None]:
