@@ -92,8 +92,10 @@ def test_properties_that_multiply_give_no_version(manifests):
     assert "version" not in manifests({"pom.xml": pom}).packages["a"]
 
 
-@pytest.mark.parametrize("name", SAMPLES)
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [*((name, "utf-8-sig") for name in SAMPLES), ("requirements.txt", "utf-16"), ("pom.xml", "utf-16")],
+)
 def test_a_manifest_saved_on_windows_says_the_same(manifests, name, encoding):
     plain = manifests({name: SAMPLES[name]}).findings
     assert any(claim.links for claim in plain.claims.values())

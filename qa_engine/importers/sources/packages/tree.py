@@ -49,7 +49,8 @@ class Tree:
     def text(self, file: str) -> str:
         data = self._read(file)
         check_size(len(data), file, LARGEST_MANIFEST)
-        return decode(data, file).text
+        # HCL is UTF-8 by definition, and to detect that for thousands of files would take longer than reading them.
+        return decode(data, file, "utf-8" if file.endswith((".tf", ".tofu")) else None).text
 
     @contextmanager
     def reading(self, manifest: str) -> Iterator[None]:
