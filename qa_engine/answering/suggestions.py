@@ -8,14 +8,15 @@ from msgspec.structs import replace
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.answering.choosing import Outcome, decide
-from qa_engine.answering.examples import sampled_questions
 from qa_engine.answering.setting import Setting
+from qa_engine.english import english
+from qa_engine.forms import Head, Named, Span, Summary, Unknown, rewrite
+from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.naming import STEM_MARK, join_words, stem, words_of
-from qa_engine.planner.english import english
-from qa_engine.planner.forms import Head, Named, Span, Summary, Unknown, rewrite
-from qa_engine.planner.names import MOST_CANDIDATES
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.spelling import is_real, one_edit_from
+from qa_engine.search.intents import intent_of
+from qa_engine.search.words import terms_of, tokens_of
 from qa_engine.wording.reading import Reader
 
 MOST_SUGGESTIONS = 3
@@ -128,13 +129,28 @@ def with_near_name(setting: Setting, question: str, name: Unknown, near: Iterabl
 
 
 def near_questions(setting: Setting, plan: Plan) -> list[str]:
-    """For a question that was not understood: the same with less in it, or others about what it names."""
-    shorter = next((x for x in _shortened(plan) if is_answered(setting, x)), None)
-    reader = Reader(setting.links)
-    named = (x.candidates[0].node for x in plan.names if len(x.candidates) == 1 and plan.lattice.is_plainly_a_name(x))
-    about = (f"Tell me about {reader.name(node)}" for node in islice(dict.fromkeys(named), 1))
-    found = [*filter(None, [shorter]), *(x for x in about if is_answered(setting, x))]
-    return found or list(islice((x for x in sampled_questions(setting) if is_answered(setting, x)), 1))
+    """For a question that was not understood: the same with less in it, or one about what it names, if that is near."""
+    question, reader = plan.lattice.question, Reader(setting.links)
+    shorter = next((x for x in _shortened(plan) if _keeps_most(question, x) and is_answered(setting, x)), None)
+    plain = (x for x in plan.names if len(x.candidates) == 1 and plan.lattice.is_plainly_a_name(x))
+    named = (x.candidates[0].node for x in plain if _is_its_subject(question, plan.lattice.text(x.stretch)))
+    about = (f"Tell me about {reader.name(node)}" for node in islice(named, 1))
+    return list(dict.fromkeys([*filter(None, [shorter]), *(x for x in about if is_answered(setting, x))]))
+
+
+def _share_kept(question: str, part: str) -> float:
+    """Of the question's telling words."""
+    asked, kept = {term.token for term in terms_of(question) if not term.weak}, set(tokens_of(part))
+    return len(asked & kept) / len(asked) if asked else 0.0
+
+
+def _keeps_most(question: str, shorter: str) -> bool:
+    return _share_kept(question, shorter) > 0.5
+
+
+def _is_its_subject(question: str, name: str) -> bool:
+    """How to do something is not told by an overview, and a name in passing is not what a question is about."""
+    return not intent_of(question).how and _share_kept(question, name) >= 1 / 3
 
 
 def _shortened(plan: Plan) -> Iterator[str]:

@@ -25,15 +25,15 @@ _loading = threading.Lock()
 class Encoder:
     def __init__(self, model: Path, tokenizer: Path) -> None:
         import onnxruntime  # type: ignore[import-untyped]
-        from tokenizers import Tokenizer
+        from tokenizers import Tokenizer, Truncation
 
         try:
-            self._tokenizer: Any = Tokenizer.from_file(str(tokenizer))
+            pieces = Tokenizer.from_file(str(tokenizer))
             self._session = onnxruntime.InferenceSession(str(model), providers=["CPUExecutionProvider"])
         except Exception as error:  # Neither library has a class of its own for a damaged file.
             raise InputError(f"{VARIABLE}: cannot load the model in {tokenizer.parent}: {error}") from None
-        self._tokenizer.no_padding()
-        self._tokenizer.enable_truncation(_LONGEST_TEXT)
+        pieces.padding, pieces.truncation = None, Truncation(_LONGEST_TEXT)
+        self._tokenizer = pieces.compile()
         self._inputs = {each.name for each in self._session.get_inputs()}
         self._vector = lru_cache(maxsize=_REMEMBERED_TEXTS)(self._encoded)
 

@@ -1,10 +1,11 @@
 """What kind of text a question is after, and what kind a section is. English, and the customs of documentation."""
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from qa_engine.search.words import Term, tokens_of
+from qa_engine.search.words import WEAK_TOKENS, Term, terms_of, tokens_of
 
+Part = Literal["opening", "decision", "reason", "options", "consequences", "background"]
 BACKGROUND, OPTION, REJECTED_OPTION = "background", "considered option", "rejected option"
 
 _WHY = re.compile(r"\b(?:why|reasons?|rationale|justif\w+|motivation|how come)\b", re.IGNORECASE)
@@ -31,17 +32,33 @@ _ABOUT_THE_QUESTION = frozenset(
         trying wondering someone anyone approach follow counts against called involved expected recommended"""
     )
 )
-# A sentence with one of these gives a reason.
-REASON = re.compile(
-    r"\b(?:because|so that|in order to|due to|owing to|since (?:it|we|they|this|the|there)|as (?:it|they|we|this)"
-    r"|reasons?|rationale|the (?:benefit|advantage)s?|(?:to|will|would) (?:avoid|reduce|prevent|allow|enable|let|save)"
-    r"|(?:this|which|it) (?:will |would )?(?:means?|allows?|lets?|gives?|avoids?|reduces?|enables?|makes?|offers?"
-    r"|provides?)|in favou?r of|therefore|no longer|cheaper|simpler|easier|faster|safer)\b",
-    re.IGNORECASE,
+# A question that asks for a part of a page, and the words that it does so with.
+_PARTS: dict[Part, re.Pattern[str]] = {
+    "consequences": re.compile(r"\b(?:consequences?|implications?|trade-?offs?|drawbacks?|downsides?)\b", re.I),
+    "options": re.compile(r"\b(?:alternatives?|other options|consider(?:ed)?|evaluated?)\b|^\W*\w+ options\W*$", re.I),
+    "reason": _WHY,
+    "background": re.compile(r"\b(?:context|background)\b", re.I),
+    "opening": re.compile(
+        r"^\W*(?:(?:so|and|ok)\W+)?(?:what(?:['’]?s| is| are| does| did| do| was)|tell|describe|explain|summari[sz]e"
+        r"|show|read|(?:give me )?(?:an? )?(?:overview|summary)|purpose)\b",
+        re.I,
+    ),
+}
+_ABOUT_A_PART = frozenset(
+    tokens_of(
+        """consequences implications tradeoffs trade-offs drawbacks downsides alternatives options consider considered
+        evaluate evaluated context background summarise summary overview read purpose point package module library
+        project monorepo service state states record gist readme contain"""
+    )
 )
+_ARCHIVED = re.compile(r"(?:^|/)_?(?:archived?|deprecated|obsolete|attic)/", re.IGNORECASE)
 SECTIONS = {
-    REJECTED_OPTION: re.compile(r"\b(?:rejected|discarded|dismissed|not chosen)\b", re.IGNORECASE),
-    OPTION: re.compile(r"\b(?:alternatives?|considered|pros and cons)\b|(?:^|> )\W*options?\b", re.IGNORECASE),
+    REJECTED_OPTION: re.compile(
+        r"\b(?:rejected|discarded|dismissed|not (?:chosen|select\w+)|why not)\b", re.IGNORECASE
+    ),
+    OPTION: re.compile(
+        r"\b(?:alternatives?|considered|evaluated?|candidates|pros and cons)\b|(?:^|> )\W*options?\b", re.IGNORECASE
+    ),
     "consequences": re.compile(r"\b(?:consequences?|implications?|trade-?offs?|drawbacks?|impacts?)\b", re.IGNORECASE),
     "reason": re.compile(r"\b(?:rationale|justification|reason(?:s|ing)?|why|drivers|motivation)\b", re.IGNORECASE),
     "decision": re.compile(r"\b(?:decisions?|outcome|proposal|solution|summary|conclusion)\b", re.IGNORECASE),
@@ -65,11 +82,43 @@ def intent_of(question: str) -> Intent:
     return Intent(why, why and bool(_WHY_NOT.search(question)), *others)
 
 
-def weaken_asking_words(terms: list[Term]) -> None:
+def weaken_asking_words(terms: list[Term], question: str) -> None:
     """Unless they are all that there is to go by."""
-    if any(not term.weak and term.token not in _ABOUT_THE_QUESTION for term in terms):
+    part = part_asked(question)
+    asking = {*_ABOUT_THE_QUESTION}
+    if part in ("consequences", "options"):
+        asking.update(token for word in _PARTS[part].findall(question) for token in tokens_of(word))
+    if any(not term.weak and term.token not in asking for term in terms):
         for term in terms:
-            term.weak |= term.token in _ABOUT_THE_QUESTION
+            term.weak |= term.token in asking
+
+
+def part_asked(question: str) -> Part | None:
+    return next((part for part, pattern in _PARTS.items() if pattern.search(question)), None)
+
+
+def subject_of(question: str) -> list[str]:
+    """The tokens that say what a question is about, without those that only ask for a page or a part of it.
+
+    >>> subject_of("What are the consequences of ADR 22?"), subject_of("What is this repo for?")
+    (['adr', '22'], [])
+    """
+    tokens = (term.token for term in terms_of(question) if term.token not in WEAK_TOKENS)
+    return [token for token in tokens if token not in _ABOUT_THE_QUESTION and token not in _ABOUT_A_PART]
+
+
+def is_archived(path: str) -> bool:
+    return _ARCHIVED.search(path) is not None
+
+
+def standing_of(status: str, path: str, section: str | None) -> str | None:
+    """Why a passage's words may not hold today."""
+    reasons = [status] if status not in ("", "accepted") else []
+    if is_archived(path):
+        reasons.append("archived")
+    if section in (BACKGROUND, OPTION, REJECTED_OPTION):
+        reasons.append(section)
+    return ", ".join(reasons) or None
 
 
 def section_of(heading: str) -> str | None:

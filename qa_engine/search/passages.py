@@ -5,13 +5,13 @@ from itertools import islice
 from typing import Any
 
 from qa_engine.answer import Quote
-from qa_engine.masking import mask_secrets
 from qa_engine.schema import Schema
 from qa_engine.search.encoder import Encoder, encoder
-from qa_engine.search.excerpts import QUOTED_WORDS, excerpt, marks_in
+from qa_engine.search.excerpts import QUOTED_WORDS, excerpt
 from qa_engine.search.indexing import shelf_of
 from qa_engine.search.intents import intent_of, weaken_asking_words
 from qa_engine.search.lookup import Fields, Lookup, Place, Reader, Weighted
+from qa_engine.search.quotes import ORIGIN_COLUMNS, Origin, quote_of
 from qa_engine.search.relevance import Candidate, Judge, shelf_share
 from qa_engine.search.sections import visible
 from qa_engine.search.synonyms import expanded, named_in
@@ -28,7 +28,7 @@ _CANDIDATES = (
 )
 _QUOTED = (
     "UNWIND $rows AS r MATCH (t:_Text {slot: r[0]}) WITH t, r MATCH (n:Entity {_k: t.k}) RETURN r[2], t.texts[r[1]], "
-    "t.lines[r[1]], n._id, n._label, n.name, n.source, n.url, coalesce(n.date, n.created)"
+    f"t.lines[r[1]], {ORIGIN_COLUMNS}"
 )
 
 
@@ -39,7 +39,7 @@ class PassageSearch:
         self._reader, self._words = reader, words
         self.intent, self.named = intent_of(words), named_in(reader, words)
         terms = expanded(words, schema, self.named)
-        weaken_asking_words(terms)
+        weaken_asking_words(terms, words)
         self.lookup = Lookup(
             reader, terms, {shelf: shelf_share(shelf, self.intent) for shelf in quoted_shelves(schema)}
         )
@@ -50,7 +50,8 @@ class PassageSearch:
         return list(islice(self._ranked(), offset, offset + limit))
 
     def quotes(self, candidates: Sequence[Candidate]) -> list[Quote]:
-        return quoted(self._reader, candidates, self.lookup.terms, reasons=self.intent.why)
+        rows = sorted(_read(self._reader, _QUOTED, [each.place for each in candidates]), key=lambda row: row[0])
+        return [_quote(candidates[row[0]], row[1:], self.lookup.terms, self.intent.why) for row in rows if row[1]]
 
     def _ranked(self) -> Iterator[Candidate]:
         shown: set[str] = set()
@@ -77,7 +78,7 @@ class PassageSearch:
             taken[place[:2]] = taken.get(place[:2], 0) + 1
             if taken[place[:2]] <= _PASSAGES_OF_A_TEXT:
                 kept.append(place)
-        candidates = candidates_at(self._reader, kept)
+        candidates = _candidates_at(self._reader, kept)
         for candidate in candidates:
             self._judge.weigh(candidate)
         # Ties go by what a text is, not by its slot, which a restore changes.
@@ -92,7 +93,7 @@ class PassageSearch:
         return sorted(candidates, key=lambda each: -each.score)
 
 
-def candidates_at(reader: Reader, places: Sequence[Place]) -> list[Candidate]:
+def _candidates_at(reader: Reader, places: Sequence[Place]) -> list[Candidate]:
     found = []
     for at, key, names, tokens, title, heading, path, repository, status, count in _read(reader, _CANDIDATES, places):
         if tokens is not None:  # or the tenant was replaced between two statements
@@ -103,41 +104,21 @@ def candidates_at(reader: Reader, places: Sequence[Place]) -> list[Candidate]:
     return found
 
 
-def quoted(reader: Reader, candidates: Sequence[Candidate], terms: Sequence[Weighted], *, reasons: bool) -> list[Quote]:
-    rows = sorted(_read(reader, _QUOTED, [each.place for each in candidates]), key=lambda row: row[0])
-    return [_quote(candidates[row[0]], row[1:], terms, reasons) for row in rows if row[1] is not None]
-
-
 def _read(reader: Reader, cypher: str, places: Sequence[Place]) -> list[list[Any]]:
     rows = [[place.slot, place.number, at] for at, place in enumerate(places)]
     return reader.read(cypher, {"rows": rows}) if rows else []
 
 
-def _quote(candidate: Candidate, row: list[Any], terms: Sequence[Weighted], reasons: bool) -> Quote:
-    passage, line, node_id, label, name, *stated = row
-    source, url, date = (value if isinstance(value, str) else None for value in stated)
+def _quote(candidate: Candidate, row: list[Any], terms: Sequence[Weighted], why: bool) -> Quote:
+    passage, line, *columns = row
+    telling = [term for term in terms if term.forms and not term.term.weak]
+    marked = {token for term in telling for token in term.forms}
     # What the title or the heading says already does not help to choose among the lines under them.
     above = candidate.fields.names + candidate.fields.heading
-    sought = [term for term in terms if term.forms and not term.term.weak and not term.share_in(above)]
+    sought = [(term.forms.keys(), term.weight) for term in telling if not term.share_in(above)]
     words = _CHANGELOG_WORDS if candidate.shelf == CHANGELOG else QUOTED_WORDS
-    text, first, last = excerpt(passage, sought, reasons=reasons, words=words)
-    lines = None if line is None else (line + first, line + last)
-    if lines:
-        source = f"{candidate.repository}/{candidate.path}:{lines[0]}".lstrip("/")
-        url = url and f"{url.partition('#')[0]}?plain=1#L{lines[0]}"
-    return Quote(
-        text=text,
-        match="close" if candidate.close else "loose",
-        title=mask_secrets(str(name)),
-        heading=candidate.heading or None,
-        path=candidate.path or None,
-        lines=lines,
-        date=date and date[:10],
-        source=source,
-        url=url,
-        status=candidate.standing,
-        id=node_id,
-        label=label,
-        repository=candidate.repository or None,
-        marks=marks_in(text, terms),
+    lines = excerpt(passage, sought, reasons_for=marked if why else None, words=words)
+    origin = Origin._make([*columns, candidate.path, candidate.repository])
+    return quote_of(
+        origin, candidate.heading, line, lines, close=candidate.close, standing=candidate.standing, marked=marked
     )

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
-from qa_engine.search.intents import BACKGROUND, OPTION, REJECTED_OPTION, Intent, section_of
+from qa_engine.search.intents import BACKGROUND, OPTION, REJECTED_OPTION, Intent, is_archived, section_of, standing_of
 from qa_engine.search.lookup import Fields, Lookup, Place
 from qa_engine.search.postings import impact
 from qa_engine.search.ranking import side_by_side
@@ -19,7 +19,6 @@ IN_NAMED_PACKAGE, OUT_OF_FORCE, SIDE_SECTION, DECISION_FOR_WHY = 1.25, 0.7, 0.8,
 CLOSE_COVERAGE, CLOSE_SCORE = 0.9, 0.75
 
 _NOT_IN_FORCE = ("superseded", "rejected", "deprecated", "withdrawn")
-_ARCHIVED = re.compile(r"(?:^|/)_?(?:archived?|deprecated|obsolete|attic)/", re.IGNORECASE)
 _TEMPLATE = re.compile(r"(?:^|[/_.-])templates?(?:/|\.\w+$)", re.IGNORECASE)
 _PROPOSAL = re.compile(r"(?:^|/)(?:proposals?|rfcs?|keps?|enhancements|adrs?|decisions?)[/-]", re.IGNORECASE)
 
@@ -37,7 +36,9 @@ class Candidate:
     status: str
     passages: int  # in its text
     score: float = 0.0
+    coverage: float = 0.0
     close: bool = False
+    titled: bool = False  # its text's title has all of the question's telling words
 
     @property
     def section(self) -> str | None:
@@ -46,11 +47,7 @@ class Candidate:
 
     @property
     def standing(self) -> str | None:
-        """Why its words may not hold today."""
-        reasons = [self.status] if self.status not in ("", "accepted") else []
-        reasons += ["archived"] if _ARCHIVED.search(self.path) else []
-        reasons += [section] if (section := self.section) in (BACKGROUND, OPTION, REJECTED_OPTION) and section else []
-        return ", ".join(reasons) or None
+        return standing_of(self.status, self.path, self.section)
 
 
 def shelf_share(shelf: str, intent: Intent) -> float:
@@ -81,6 +78,8 @@ class Judge:
             self._texts[candidate.key] = self._whole_text(candidate)
         score += self._texts[candidate.key] + HEADING * self._overlap(fields.heading)
         candidate.score = round(score * shelf_share(candidate.shelf, self.intent) * self._standing(candidate), 5)
+        candidate.coverage = coverage
+        candidate.titled = all(term.share_in(f" {candidate.title} ") for term in lookup.strong)
         candidate.close = coverage >= CLOSE_COVERAGE and candidate.score >= CLOSE_SCORE
 
     def add_meaning(self, candidate: Candidate, similarity: float) -> None:
@@ -109,7 +108,7 @@ class Judge:
 
     def _standing(self, candidate: Candidate) -> float:
         intent, section, factor = self.intent, candidate.section, 1.0
-        is_dead = candidate.status in _NOT_IN_FORCE or _ARCHIVED.search(candidate.path)
+        is_dead = candidate.status in _NOT_IN_FORCE or is_archived(candidate.path)
         if (is_dead and not (intent.past or intent.why_not)) or _TEMPLATE.search(candidate.path):
             factor *= OUT_OF_FORCE
         is_aside = section in (OPTION, REJECTED_OPTION) and not intent.why_not

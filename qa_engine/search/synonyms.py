@@ -1,11 +1,11 @@
 """The other ways in which a text may put a search's words: the schema's synonyms, and the aliases of what it names."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from qa_engine.naming import LONGEST_KEY, join_words, words_of
+from qa_engine.naming import LONGEST_KEY, join_words, node_key, words_of
 from qa_engine.schema import Schema
 from qa_engine.search.lookup import Reader
 from qa_engine.search.words import STOP_WORDS, Term, joined_pairs, terms_of, tokens_of
@@ -28,9 +28,11 @@ _NEAR_WORDS = """delete remove, create add, upgrade update bump, publish release
     outage incident, retire decommission deprecate, store save, generate regenerate, modify change edit,
     require prerequisite, contribute contribution, local locally laptop, temporary ephemeral, vulnerability security"""
 
+_COLUMNS = "n._id, n._label, n.name, n.aliases, n.path, n.repository, n.kind"
+_BY_ID = f"MATCH (n:Entity) WHERE n._k IN $keys RETURN {_COLUMNS}"
 _NAMED = (
     "UNWIND $keys AS key CALL { WITH key MATCH (n:Entity) WHERE key IN n._keys RETURN n LIMIT 8 } "
-    "RETURN key, n._id, n._label, n.name, n.aliases, n.path, n.repository, n.kind"
+    f"RETURN key, {_COLUMNS}"
 )
 
 
@@ -59,13 +61,22 @@ def named_in(reader: Reader, text: str) -> list[Named]:
     rows = [row for row in reader.read(_NAMED, {"keys": keys}) if row[2] != "Commit"] if keys else []
     found = {spans[row[0]] for row in rows}
     named = []
-    for key, node_id, label, name, aliases, *place in sorted(rows, key=lambda row: (spans[row[0]], row[1])):
+    for key, *columns in sorted(rows, key=lambda row: (spans[row[0]], row[1])):
         start, end = span = spans[key]
         if not any(other != span and other[0] <= start and end <= other[1] for other in found):
-            names = (str(name), *map(str, aliases if isinstance(aliases, list) else ()))
-            path, repository, kind = (value if isinstance(value, str) else "" for value in place)
-            named.append(Named(tuple(words[start:end]), node_id, label, names, path, repository, kind))
+            named.append(_named(tuple(words[start:end]), *columns))
     return named
+
+
+def named_by_id(reader: Reader, ids: Sequence[str]) -> list[Named]:
+    rows = reader.read(_BY_ID, {"keys": [node_key(node_id) for node_id in ids]}) if ids else []
+    return sorted((_named((), *row) for row in rows), key=lambda node: ids.index(node.id))
+
+
+def _named(words: tuple[str, ...], node_id: str, label: str, name: Any, aliases: Any, *place: Any) -> Named:
+    names = (str(name), *map(str, aliases if isinstance(aliases, list) else ()))
+    path, repository, kind = (value if isinstance(value, str) else "" for value in place)
+    return Named(words, node_id, label, names, path, repository, kind)
 
 
 def expanded(text: str, schema: Schema | None, named: Iterable[Named] = ()) -> list[Term]:
