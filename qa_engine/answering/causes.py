@@ -68,7 +68,7 @@ def cause_of(setting: Setting, answer: Answer, verdict: Verdict) -> tuple[Cause,
         return "not_imported", f"This tenant has no {lacking.name} at all: {lacking.remedy}."
     if answer.unresolved:
         return "unknown_name", ""
-    return "none_fits", "It has facts of this kind, and none fits." if needs else ""
+    return "none_fits", "It holds facts of this kind, but none that fits." if needs else ""
 
 
 def _needs(setting: Setting, head: Form) -> Iterator[Need]:

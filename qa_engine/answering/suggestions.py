@@ -15,8 +15,6 @@ from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.naming import STEM_MARK, join_words, stem, words_of
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.spelling import is_real, one_edit_from
-from qa_engine.search.intents import intent_of
-from qa_engine.search.words import terms_of, tokens_of
 from qa_engine.wording.reading import Reader
 
 MOST_SUGGESTIONS = 3
@@ -140,6 +138,8 @@ def near_questions(setting: Setting, plan: Plan) -> list[str]:
 
 def _share_kept(question: str, part: str) -> float:
     """Of the question's telling words."""
+    from qa_engine.search.words import terms_of, tokens_of
+
     asked, kept = {term.token for term in terms_of(question) if not term.weak}, set(tokens_of(part))
     return len(asked & kept) / len(asked) if asked else 0.0
 
@@ -150,6 +150,8 @@ def _keeps_most(question: str, shorter: str) -> bool:
 
 def _is_its_subject(question: str, name: str) -> bool:
     """How to do something is not told by an overview, and a name in passing is not what a question is about."""
+    from qa_engine.search.intents import intent_of
+
     return not intent_of(question).how and _share_kept(question, name) >= 1 / 3
 
 

@@ -1,20 +1,15 @@
-"""Passages to read beside an answer. They never change its items, and never make a question answered."""
+"""Which passages a question gets, and what the answer says of them."""
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 import msgspec
 
 from qa_engine.answer import Answer, Quote
-from qa_engine.answering.causes import cause_of
-from qa_engine.answering.choosing import Verdict
 from qa_engine.answering.conversation import THIRD_PERSON, Context
+from qa_engine.answering.quoting import PAGES, Occasion
 from qa_engine.answering.setting import Setting
-from qa_engine.errors import OverBudgetError
-from qa_engine.forms import Nodes, Stored, Summary, Values, Whether, WhyReplaced
 from qa_engine.naming import words_of
-from qa_engine.planner.planner import Plan
 from qa_engine.search.intents import Part, intent_of, part_asked, subject_of
 from qa_engine.search.pages import part_of, readme_of
 from qa_engine.search.passages import PassageSearch
@@ -28,55 +23,22 @@ MOST_QUOTES = 3
 _LOOSE_PAGE, _LOOSE_OTHER = 0.3, 0.7
 # A quote that scores under this share of the best one is noise beside it.
 _CUTOFF = 0.45
-_PAGES = ("Decision", "Document")
 _THIS_REPOSITORY = re.compile(r"\b(?:this|the|our) (?:repo|repository|project|codebase|monorepo)\b", re.IGNORECASE)
 _REPOSITORIES = "MATCH (p:Project) WHERE p.kind = 'repository' RETURN p._id ORDER BY p.name LIMIT $most"
 
 
-def with_quotes(setting: Setting, answer: Answer, plan: Plan, verdict: Verdict) -> Answer:
-    """Adds the cause where there is no answer, and quotes there or beside a reason or an overview."""
-    question = plan.lattice.question
-    if answer.status == "answered":
-        # Only a file has a page to quote, so every other answer is spared the statements.
-        if (verdict.is_answered and setting.links.schema.has_repositories) or _cites_a_page(answer):
-            with suppress(OverBudgetError):
-                answer.quotes = _beside_facts(setting, question, answer, verdict)
-        return answer
-    answer.cause = "none_fits" if answer.status == "no_evidence" else answer.status
-    with suppress(OverBudgetError):
-        answer.cause, why = cause_of(setting, answer, verdict)
-        answer.text = f"{answer.text} {why}".strip()
-        _in_place_of_facts(setting, question, answer)
-    return answer
-
-
-def _cites_a_page(answer: Answer) -> bool:
-    nodes = (node for item in answer.answers[:1] for node in item.evidence.nodes)
-    return any(node.label in _PAGES and "/" in (node.source or "") and "://" not in str(node.source) for node in nodes)
-
-
-def _beside_facts(setting: Setting, question: str, answer: Answer, verdict: Verdict) -> list[Quote]:
-    head = verdict.outcomes[0].head if verdict.outcomes else None
-    subjects = [item.of.id if item.of else item.id for item in answer.answers[:MOST_QUOTES]]
-    part = part_asked(question)
-    if isinstance(head, Values) and isinstance(head.measure, Stored):
-        labels = [setting.info.schema.labels[label] for label in head.of.labels]
-        if any(head.measure.property == label.why for label in labels):
-            return _reasons(setting, question, list(filter(None, subjects)))
-        if all(head.measure.property != label.description for label in labels):
-            return []
-    elif isinstance(head, WhyReplaced):
-        return _reasons(setting, question, list(filter(None, subjects)))
-    elif isinstance(head, Nodes | Whether) and verdict.outcomes[0].meant and answer.answers:
-        is_page = all(item.label in _PAGES or item.value is True for item in answer.answers[:MOST_QUOTES])
-        if not is_page or not intent_of(question).page:
-            return []
-        search = PassageSearch(setting.tenant, setting.info.schema, question)
-        return search.quotes([each for each in search.best(MOST_QUOTES) if each.close and each.path])
-    elif not isinstance(head, Summary):
+def beside_facts(setting: Setting, question: str, answer: Answer, occasion: Occasion, named: list[str]) -> list[Quote]:
+    """`named` has the ids of the nodes that the question names."""
+    owners = [item.of.id if item.of else item.id for item in answer.answers[:MOST_QUOTES]]
+    ids = list(dict.fromkeys(filter(None, owners)))
+    if occasion == "reason":
+        return _reasons(setting, question, ids or named)
+    if occasion == "overview":
+        return list(_parts(setting, named_by_id(setting.tenant, named or ids), part_asked(question) or "opening"))
+    if not intent_of(question).page:
         return []
-    named = [node.id for nodes in verdict.outcomes[0].meant.values() for node in nodes]
-    return list(_parts(setting, named_by_id(setting.tenant, named or list(filter(None, subjects))), part or "opening"))
+    search = PassageSearch(setting.tenant, setting.info.schema, question)
+    return search.quotes([each for each in search.best(MOST_QUOTES) if each.close and each.path])
 
 
 def _reasons(setting: Setting, question: str, ids: list[str]) -> list[Quote]:
@@ -89,7 +51,7 @@ def _reasons(setting: Setting, question: str, ids: list[str]) -> list[Quote]:
     return quotes
 
 
-def _in_place_of_facts(setting: Setting, question: str, answer: Answer) -> None:
+def quote_in_place_of_facts(setting: Setting, question: str, answer: Answer) -> None:
     referents = [each.node for group in setting.referents.get("it", ()) for each in group]
     if subject_of(question) == [] and not referents and _is_about_something_unsaid(question):
         return
@@ -117,7 +79,7 @@ def _subjects(setting: Setting, question: str, named: list[Named], referents: li
         return named_by_id(setting.tenant, referents)
     by_name: dict[tuple[str, ...], list[Named]] = {}
     for node in named:
-        if node.label in (*_PAGES, "Project") and not rest.isdisjoint(tokens := tokens_of(" ".join(node.words))):
+        if node.label in (*PAGES, "Project") and not rest.isdisjoint(tokens := tokens_of(" ".join(node.words))):
             by_name.setdefault(node.words, []).append(node)
             rest -= {*tokens, *tokens_of("-".join(node.words))} if len(by_name[node.words]) == 1 else set()
     # A package beats a document of the same name.
@@ -131,7 +93,7 @@ def _parts(setting: Setting, subjects: list[Named], part: Part) -> Iterator[Quot
         page: str | None = node.id
         if node.label in ("Project", "Folder") and part == "opening":
             page = readme_of(setting.tenant, node.repository or node.names[0], node.path)
-        elif node.label not in _PAGES:
+        elif node.label not in PAGES:
             continue
         own: Part = "decision" if part == "opening" and node.label == "Decision" else part
         if page and page not in quoted and (quote := part_of(setting.tenant, page, own)):

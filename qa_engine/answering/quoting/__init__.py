@@ -1,0 +1,57 @@
+"""Passages to read beside an answer. They never change its items, and never make a question answered.
+
+Most answers need none, so the search is imported only where one might.
+"""
+
+from contextlib import suppress
+from typing import Literal
+
+from qa_engine.answer import Answer
+from qa_engine.answering.choosing import Verdict
+from qa_engine.answering.setting import Setting
+from qa_engine.errors import OverBudgetError
+from qa_engine.forms import Nodes, Stored, Summary, Values, Whether, WhyReplaced
+
+PAGES = ("Decision", "Document")
+Occasion = Literal["reason", "overview", "pages"]
+
+
+def with_quotes(setting: Setting, answer: Answer, question: str, verdict: Verdict) -> Answer:
+    """Adds the cause where there is no answer, and quotes there or beside a reason or an overview."""
+    if answer.status != "answered":
+        from qa_engine.answering.causes import cause_of
+        from qa_engine.answering.quoting.choosing import quote_in_place_of_facts
+
+        answer.cause = "none_fits" if answer.status == "no_evidence" else answer.status
+        with suppress(OverBudgetError):
+            answer.cause, why = cause_of(setting, answer, verdict)
+            answer.text = f"{answer.text} {why}".strip()
+            quote_in_place_of_facts(setting, question, answer)
+    elif verdict.is_answered and (occasion := _occasion(setting, verdict)) and _is_from_files(answer):
+        from qa_engine.answering.quoting.choosing import beside_facts
+
+        named = [node.id for nodes in verdict.outcomes[0].meant.values() for node in nodes]
+        with suppress(OverBudgetError):
+            answer.quotes = beside_facts(setting, question, answer, occasion, named)
+    return answer
+
+
+def _occasion(setting: Setting, verdict: Verdict) -> Occasion | None:
+    match verdict.outcomes[0].head:
+        case WhyReplaced():
+            return "reason"
+        case Summary():
+            return "overview"
+        case Values(of=nodes, measure=Stored(property=name)):
+            labels = [setting.info.schema.labels[label] for label in nodes.labels]
+            if any(name == label.why for label in labels):
+                return "reason"
+            return "overview" if any(name == label.description for label in labels) else None
+        case Nodes(of=nodes) | Whether(of=nodes) if verdict.outcomes[0].meant and nodes.labels.issubset(PAGES):
+            return "pages"
+    return None
+
+
+def _is_from_files(answer: Answer) -> bool:
+    """An import names a node's file or repository as its source. A tenant without such has no page to quote."""
+    return any("/" in (node.source or "") or node.url for item in answer.answers[:1] for node in item.evidence.nodes)
