@@ -13,7 +13,7 @@ from qa_engine.graph.reading import MATCH_NODES
 from qa_engine.graph.records import Edge, EdgeKey, Node
 from qa_engine.graph.stored import EXACT, properties_from_stored
 from qa_engine.graph.tenant import Tenant
-from qa_engine.importers.history.bulk import BULK_LABELS, CLAIM, KEPT, SOURCE, Bulk, Record, claim_mark
+from qa_engine.importers.history.bulk import BULK_LABELS, CLAIM, KEPT, SOURCE, Bulk, ClaimKey, Record, claim_mark
 from qa_engine.importers.history.references import CITED_LABELS, ticket_references
 from qa_engine.importers.placement import Placement
 from qa_engine.naming import node_key
@@ -70,6 +70,7 @@ class _Planner:
     def __init__(self, tenant: Tenant | None, placement: Placement) -> None:
         self._tenant, self._placement = tenant, placement
         self._plan = BulkPlan()
+        self._homes: dict[ClaimKey, str | None] = dict(placement.homes)
         self._restated: set[str] = set()  # the records whose edges are settled already
         self._before: dict[EdgeKey, Properties] = {}
         self._after: dict[EdgeKey, Properties] = {}
@@ -155,10 +156,16 @@ class _Planner:
         for type_, other, properties, inward in record.ties:
             if isinstance(other, str):
                 self._after[at, type_, other] = properties
-            elif home := self._placement.homes.get(other):
+            elif home := self._home(other):
                 self._state(
                     (home, type_, at) if inward else (at, type_, home), {**properties, CLAIM: claim_mark(other)}
                 )
+
+    def _home(self, claim: ClaimKey) -> str | None:
+        """A claim that is kept from a file that is broken now is none of this import's, and is looked up."""
+        if claim not in self._homes:
+            self._homes[claim] = self._placement.resolve([claim[1]]).get(claim[1])
+        return self._homes[claim]
 
     def _state(self, key: EdgeKey, stated: Properties) -> None:
         if key in self._after:

@@ -1,6 +1,7 @@
 """A checkout: its files, folders, packages, commits, releases, people and owners."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from qa_engine.errors import InputError
@@ -10,11 +11,13 @@ from qa_engine.importers.history.bulk import Bulk
 from qa_engine.importers.sources.git.authors import add_authors
 from qa_engine.importers.sources.git.commits import commit_records, read_history
 from qa_engine.importers.sources.git.credit import add_credit
+from qa_engine.importers.sources.git.earlier_shape import successor_of
 from qa_engine.importers.sources.git.layout import Layout
 from qa_engine.importers.sources.git.lineage import follow_renames
+from qa_engine.importers.sources.git.memos import FileMemo, recalled
 from qa_engine.importers.sources.git.overview import describe
 from qa_engine.importers.sources.git.releases import read_releases
-from qa_engine.importers.sources.owners import Ownership
+from qa_engine.importers.sources.owners import LOCATIONS, Ownership
 from qa_engine.importers.sources.packages import Repository, read_packages, state_packages
 
 
@@ -23,23 +26,45 @@ def read_checkout(path: Path, options: Options) -> list[Findings]:
         raise InputError(f"{path} is not the top folder of a git checkout.")
     checkout = Checkout(path, options)
     findings = checkout.findings("git")
-    layout = Layout(checkout, checkout.add_project(findings), _add_packages(checkout, findings))
-    history = read_history(layout, options.recall(findings.name), options.progress)
+    layout = Layout(checkout, checkout.add_project(findings))
+    memos = options.recall(findings.name)
+    files = recalled(memos, layout.id_of("File", ""), FileMemo)
+    _add_packages(findings, layout, files)
+    history = read_history(layout, memos, options.progress)
     options.progress("Following files through history", 0, None)
     people = add_authors(checkout, findings, history.commits)
     lineages = follow_renames(history.commits.items(), layout.files)
-    releases, released = read_releases(layout, history.ancestry)
-    ownership = Ownership(checkout, replace(options, tolerant=True))
+    releases, released = read_releases(layout, history.ancestry, history.earlier_tags)
+    rules = {file: memo.rules for file, memo in files.items() if memo.rules is not None}
+    ownership = Ownership(checkout, replace(options, tolerant=True), rules)
     findings.bulk = Bulk(
         [*layout.records(ownership), *releases, *commit_records(layout, history, lineages, people, released)],
         {layout.id_of("File", old): layout.id_of("File", new) for old, new in lineages.renamed.items()},
     )
+    findings.successors = partial(successor_of, layout, ownership.findings)
     add_credit(findings, layout, history, lineages, people)
     describe(findings, layout, history)
     return [findings, ownership.findings]
 
 
-def _add_packages(checkout: Checkout, findings: Findings) -> list[tuple[str, Claim]]:
+def read_owners(path: Path, options: Options) -> list[Findings]:
+    """The ownership rules alone. Once a checkout's files are in the tenant, their owners must follow its rules."""
+    checkout = Checkout(path, options, climb=False)
+    ownership = Ownership(checkout, options)
+    is_its_own = checkout.is_git and checkout.prefix in ("", *LOCATIONS)
+    if is_its_own and options.recall(f"git:{checkout.scope}"):
+        return read_checkout(checkout.root, options)
+    return [ownership.findings]
+
+
+def _add_packages(findings: Findings, layout: Layout, earlier: dict[str, FileMemo]) -> None:
+    checkout = layout.checkout
     inventory = read_packages(sorted(checkout.blobs), checkout.content)
     repository = Repository(checkout.scope, checkout.name, checkout.remote, checkout.url)
-    return [(clean(package.folder), claim) for package, claim in state_packages(inventory, findings, repository)]
+    for package, claim in state_packages(inventory, findings, repository):
+        layout.add_package(clean(package.folder), clean(package.manifest.file), claim)
+    # A manifest that cannot be read now keeps its package, which keeps its files, commits and owners.
+    for manifest, memo in earlier.items():
+        for folder, origin, ref in memo.packages:
+            if origin in findings.unread and (origin, ref) not in findings.claims and manifest in layout.files:
+                layout.add_package(folder, manifest, Claim(origin, "Project", ref, {}))

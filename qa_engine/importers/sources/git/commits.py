@@ -5,14 +5,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
-import msgspec
-
 from qa_engine.graph.records import Progress
 from qa_engine.importers.claims import Claim, clean, one_line
 from qa_engine.importers.history.bulk import Record, Tie
 from qa_engine.importers.history.references import references_in
 from qa_engine.importers.people import is_bot
 from qa_engine.importers.sources.git.file_types import is_prose
+from qa_engine.importers.sources.git.hidden import restore_hidden
 from qa_engine.importers.sources.git.layout import Layout, Target, key_of
 from qa_engine.importers.sources.git.lineage import Lineages
 from qa_engine.importers.sources.git.log import (
@@ -20,10 +19,11 @@ from qa_engine.importers.sources.git.log import (
     Ancestry,
     Commit,
     Signature,
+    Tag,
     read_ancestry,
     read_commits,
-    recalled_commit,
 )
+from qa_engine.importers.sources.git.memos import memo_of, recalled
 from qa_engine.importers.sources.git.releases import dated
 from qa_engine.masking import mask_secrets
 
@@ -37,25 +37,26 @@ _AUTHOR, _CO_AUTHOR = {"role": "author"}, {"role": "coauthor"}
 @dataclass
 class History:
     ancestry: Ancestry
+    earlier_tags: dict[str, Tag]
     commits: dict[str, Commit] = field(default_factory=dict)  # parents first
     messages: dict[str, tuple[str, str]] = field(default_factory=dict)  # subject and body, of those read just now
 
 
-def read_history(layout: Layout, recalled: Mapping[str, str], progress: Progress) -> History:
-    """`recalled` holds the memos of the stored records, by id."""
-    checkout, prefix = layout.checkout, layout.id_of("Commit", "")
-    history = History(read_ancestry(checkout))
-    known = {
-        at.removeprefix(prefix): facts
-        for at, memo in recalled.items()
-        if at.startswith(prefix) and (facts := recalled_commit(memo))
-    }
+def read_history(layout: Layout, memos: Mapping[str, str], progress: Progress) -> History:
+    """`memos` are those of the stored records, by id."""
+    checkout = layout.checkout
+    history = History(read_ancestry(checkout), recalled(memos, layout.id_of("Release", ""), Tag))
+    known, read = recalled(memos, layout.id_of("Commit", ""), Commit), {}
     own_name = checkout.remote.partition("/")[2].lower()
     for commit, facts, subject, body in read_commits(checkout, history.ancestry, known, progress):
         message = f"{subject}\n{body[:LONGEST_MESSAGE]}"
         facts.references = references_in(subject if is_bot(*facts.authors[0]) else message, own_name)
-        known[commit], history.messages[commit] = facts, (subject, body)
-    history.commits = {commit: known[commit] for commit in history.ancestry.positions if commit in known}
+        read[commit], history.messages[commit] = facts, (subject, body)
+    restore_hidden(history.ancestry, known, history.earlier_tags)
+    for commit, position in history.ancestry.positions.items():
+        if found := read.get(commit) or known.get(commit):
+            found.position, found.request = position, history.ancestry.requests.get(commit, "")
+            history.commits[commit] = found
     return history
 
 
@@ -75,17 +76,17 @@ def commit_records(
             "source": f"{repository} commit {commit[:12]}",
             "commit": commit,
             "aliases": [commit[:7]],
-            "position": ancestry.positions[commit],
+            "position": facts.position,
             "author": facts.authors[0][0],
             "automated": facts.authors[0] not in people,
             **dated(facts.time),
         }
         if checkout.forge:
             properties["url"] = f"{checkout.forge}/commit/{commit}"
-        request = ancestry.requests.get(commit)
+        request = facts.request
         if references := facts.references + ([request] if request and request not in facts.references else []):
             properties["references"] = references
-        if facts.detail == NO_CHANGES and commit in ancestry.boundary:
+        if commit in ancestry.boundary:
             properties["boundary"] = True
         else:
             ties += changes.ties(commit, facts)
@@ -95,9 +96,7 @@ def commit_records(
             ties.append(Tie("RELEASED_IN", released[commit], {}))
         message = history.messages.get(commit)
         fixed = _worded(*message, is_automated=properties["automated"]) if message else None
-        yield Record(
-            layout.id_of("Commit", commit), "Commit", properties, ties, msgspec.json.encode(facts).decode(), fixed
-        )
+        yield Record(layout.id_of("Commit", commit), "Commit", properties, ties, memo_of(facts), fixed)
 
 
 def _worded(subject: str, body: str, *, is_automated: bool) -> dict[str, str]:

@@ -2,22 +2,26 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
 from typing import Any
 
 from qa_engine.importers.checkout import SUBMODULE, Checkout
 from qa_engine.importers.claims import Claim, clean
 from qa_engine.importers.history.bulk import ClaimKey, Record, Tie
 from qa_engine.importers.sources.git.file_types import extension_of, language_of
+from qa_engine.importers.sources.git.memos import FileMemo, memo_of
 from qa_engine.importers.sources.owners import Grant, Ownership
 
 Target = str | ClaimKey
 
 
 class Layout:
-    """`packages` pairs each package's claim with its folder. The repository stands at the folder ""."""
+    """A package stands beside its folder, and the repository at the folder ""."""
 
-    def __init__(self, checkout: Checkout, repository: Claim, packages: Iterable[tuple[str, Claim]]) -> None:
+    def __init__(
+        self,
+        checkout: Checkout,
+        repository: Claim,
+    ) -> None:
         self.checkout, self.repository = checkout, repository
         self._tag = hashlib.blake2b(clean(checkout.scope).encode(), digest_size=4).hexdigest()
         self.files = dict.fromkeys(map(clean, checkout.tracked))
@@ -27,9 +31,12 @@ class Layout:
             while (path := parent_of(path)) and path not in self.folders:
                 self.folders.add(path)
         self.packages: dict[str, list[Claim]] = defaultdict(list)
-        for folder, claim in packages:
-            self.packages[clean(folder)].append(claim)
-        self._at_or_above: dict[str, tuple[Target, ...]] = {"": self._standing_at("")}
+        self._memos: dict[str, FileMemo] = defaultdict(FileMemo)
+        self._at_or_above: dict[str, tuple[Target, ...]] = {}
+
+    def add_package(self, folder: str, manifest: str, claim: Claim) -> None:
+        self.packages[folder].append(claim)
+        self._memos[manifest].packages.append((folder, claim.origin, claim.ref))
 
     def id_of(self, label: str, name: str) -> str:
         return f"{label.lower()}:{self._tag}:{name}"
@@ -37,6 +44,8 @@ class Layout:
     def above(self, path: str) -> tuple[Target, ...]:
         """The folders and packages of today that a change at this path changes, and the repository."""
         folder = path if path in self._submodules else parent_of(path)
+        if not self._at_or_above:
+            self._at_or_above[""] = self._standing_at("")
         unknown = []
         while folder not in self._at_or_above:
             unknown.append(folder)
@@ -59,7 +68,10 @@ class Layout:
         for file in self.files:
             records[file] = self._record("File", file, _owner_ties(ownership.grants(file), holders[parent_of(file)]))
             records[file].properties |= _given(extension=extension_of(file), language=language_of(file))
+        for file, text in ownership.texts.items():
+            self._memos[file].rules = clean(text)
         for path, record in records.items():
+            record.memo = memo_of(self._memos[path]) if path in self._memos else ""
             parent = parent_of(path)
             record.ties += [Tie("CONTAINS", key_of(claim), {}, inward=True) for claim in self._projects_at(parent)]
             if parent:
@@ -75,7 +87,7 @@ class Layout:
         if parent:
             parent.ties.append(Tie("CONTAINS", key_of(package), {}))
         for container in self._projects_at(parent_of(folder)) if folder else [self.repository]:
-            package.link("CONTAINS", container.ref, package.properties["source"], inward=True)
+            package.link("CONTAINS", container.ref, self.checkout.place(folder), inward=True)
 
     def _projects_at(self, folder: str) -> list[Claim]:
         return [*([] if folder else [self.repository]), *self.packages.get(folder, ())]

@@ -23,6 +23,7 @@ _CHANGES = {
     ALL_RENAMES: ("--name-status", "-M", "-l5000"),
 }
 _SHORTEST_HASH = 40
+_LONGEST_SUBJECT = 1_000
 
 Signature = tuple[str, str]  # name and address, as committed
 # A status, a path, and the path before a rename. Statuses are git's, with E for a rename that also edits.
@@ -37,6 +38,14 @@ class Commit(msgspec.Struct, array_like=True, gc=False):
     changes: list[Change]
     detail: int
     references: list[str]
+    position: int = 0
+    request: str = ""
+
+
+class Tag(msgspec.Struct, array_like=True):
+    commit: str
+    time: int  # when it was made, or for a lightweight tag when its commit was
+    position: int
 
 
 @dataclass
@@ -48,10 +57,9 @@ class Ancestry:
     # Parents come first, and a merged branch just before its merge, so new commits move no old one.
     positions: dict[str, int] = field(default_factory=dict)
     requests: dict[str, str] = field(default_factory=dict)  # the pull request that merged a commit
-    boundary: dict[str, list[str]] = field(default_factory=dict)  # where a shallow clone ends, and the hidden parents
-
-    def is_merge(self, commit: str) -> bool:
-        return len(self.boundary.get(commit) or self.parents[commit]) > 1
+    merges: set[str] = field(default_factory=set)
+    boundary: set[str] = field(default_factory=set)  # where a shallow clone ends: git shows these without parents
+    restored: frozenset[str] = frozenset()  # those behind the boundary, which an earlier import read
 
 
 def read_ancestry(checkout: Checkout) -> Ancestry:
@@ -64,12 +72,15 @@ def read_ancestry(checkout: Checkout) -> Ancestry:
         commit, time, *parents = hashes.removesuffix(" ").split(" ")
         ancestry.times[commit] = int(time) if time.isdecimal() else 0
         ancestry.parents[commit] = parents
-        if len(parents) > 1 and (found := _MERGED_REQUEST.match(subject)):
-            numbers[commit] = "#" + next(filter(None, found.groups()))
+        if len(parents) > 1:
+            ancestry.merges.add(commit)
+            if found := _MERGED_REQUEST.match(subject[:_LONGEST_SUBJECT]):
+                numbers[commit] = "#" + next(filter(None, found.groups()))
     for commit in [commit for commit, parents in ancestry.parents.items() if not parents]:
         header = "".join(checkout.git("cat-file", "commit", commit)).partition("\n\n")[0]
         if hidden := re.findall(r"^parent (\w+)$", header, re.MULTILINE):
-            ancestry.boundary[commit] = hidden
+            ancestry.boundary.add(commit)
+            ancestry.merges.update([commit] if len(hidden) > 1 else [])
     _put_in_order(ancestry, checkout.head, numbers)
     return ancestry
 
@@ -92,13 +103,6 @@ def _put_in_order(ancestry: Ancestry, head: str, numbers: dict[str, str]) -> Non
             waiting.append((first, request, False))
 
 
-def recalled_commit(memo: str) -> Commit | None:
-    try:
-        return msgspec.json.decode(memo, type=Commit)
-    except msgspec.DecodeError:
-        return None
-
-
 def read_commits(
     checkout: Checkout, ancestry: Ancestry, known: Mapping[str, Commit], progress: Progress
 ) -> Iterator[tuple[str, Commit, str, str]]:
@@ -108,7 +112,7 @@ def read_commits(
     wanted = {
         commit: NO_CHANGES if commit in ancestry.boundary else best
         for commit in ancestry.positions
-        if not ancestry.is_merge(commit)
+        if commit not in ancestry.merges
     }
     wanted = {commit: most for commit, most in wanted.items() if commit not in known or known[commit].detail < most}
     total = len(wanted)

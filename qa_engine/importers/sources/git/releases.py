@@ -8,7 +8,8 @@ from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import clean
 from qa_engine.importers.history.bulk import Record, Tie
 from qa_engine.importers.sources.git.layout import Layout, key_of
-from qa_engine.importers.sources.git.log import Ancestry
+from qa_engine.importers.sources.git.log import Ancestry, Tag
+from qa_engine.importers.sources.git.memos import memo_of
 
 _LAST_SECOND = 253_402_300_799  # of the year 9999
 _PRERELEASE = re.compile(
@@ -22,11 +23,12 @@ def dated(seconds: int) -> dict[str, str]:
     return {"date": moment[:10], "time": moment}
 
 
-def read_releases(layout: Layout, ancestry: Ancestry) -> tuple[list[Record], dict[str, str]]:
+def read_releases(layout: Layout, ancestry: Ancestry, earlier: dict[str, Tag]) -> tuple[list[Record], dict[str, str]]:
     """The releases, and for each released commit the id of its release."""
     checkout = layout.checkout
     tags: dict[str, dict[str, int]] = defaultdict(dict)
-    for tag, commit, seconds in _tags(checkout):
+    hidden = {name: (tag.commit, tag.time) for name, tag in earlier.items() if tag.commit in ancestry.restored}
+    for tag, (commit, seconds) in (hidden | _tags(checkout)).items():
         if commit in ancestry.positions:
             tags[commit][tag] = seconds
     records, released = [], {}
@@ -44,8 +46,9 @@ def read_releases(layout: Layout, ancestry: Ancestry) -> tuple[list[Record], dic
                 **dated(seconds),
                 **({"url": url} if (url := checkout.url("", tag)) else {}),
             }
+            memo = memo_of(Tag(commit, seconds, ancestry.positions[commit]))
             home = Tie("HAS_RELEASE", key_of(layout.repository), {}, inward=True)
-            records.append(Record(layout.id_of("Release", tag), "Release", properties, [home]))
+            records.append(Record(layout.id_of("Release", tag), "Release", properties, [home], memo))
         release, waiting = layout.id_of("Release", principal), [commit]
         while waiting:
             if (held := waiting.pop()) not in released:
@@ -54,15 +57,15 @@ def read_releases(layout: Layout, ancestry: Ancestry) -> tuple[list[Record], dic
     return records, released
 
 
-def _tags(checkout: Checkout) -> list[tuple[str, str, int]]:
-    """Each tag's name, commit and time: when it was made, or for a lightweight tag when its commit was."""
+def _tags(checkout: Checkout) -> dict[str, tuple[str, int]]:
+    """Each tag's commit and time."""
     fields = "%(refname:strip=2) %(objectname) %(*objectname) %(*objecttype) %(creatordate:unix)"
-    found = []
+    found = {}
     for line in "".join(checkout.git("for-each-ref", f"--format={fields}", "refs/tags")).split("\n")[:-1]:
         tag, direct, tagged, kind, seconds = line.split(" ")
         if kind == "tag":
             tagged = "".join(checkout.git("rev-parse", direct + "^{}")).strip()
-        found.append((clean(tag), tagged or direct, int(seconds) if seconds.isdecimal() else 0))
+        found[clean(tag)] = tagged or direct, int(seconds) if seconds.isdecimal() else 0
     return found
 
 

@@ -1,15 +1,15 @@
 """Who owns and who reviews each path, from a CODEOWNERS file and from OWNERS files."""
 
+from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 
 from msgspec.structs import replace
 
-from qa_engine.errors import InputError
 from qa_engine.importers.checkout import Checkout
-from qa_engine.importers.claims import BROKEN_FILES, Claim, Findings, Options, reference
+from qa_engine.importers.claims import Claim, Findings, Options, reference
 from qa_engine.importers.sources.owners.codeowners import LOCATIONS, Codeowners
-from qa_engine.importers.sources.owners.grants import Grant
+from qa_engine.importers.sources.owners.grants import Grant, RuleFiles
 from qa_engine.importers.sources.owners.owners_files import OwnersFiles
 
 __all__ = ["LOCATIONS", "Grant", "Ownership", "owners_of", "read_codeowners"]
@@ -18,17 +18,12 @@ __all__ = ["LOCATIONS", "Grant", "Ownership", "owners_of", "read_codeowners"]
 class Ownership:
     """Reads a checkout's rules, and states them and their owners in `findings`."""
 
-    def __init__(self, checkout: Checkout, options: Options) -> None:
-        self.findings = findings = Findings(f"codeowners:{checkout.scope}")
-        self._codeowners = Codeowners(checkout, findings)
-        try:
-            self._codeowners.read()
-        except InputError as error:
-            if not options.tolerant:
-                raise
-            findings.unread.add(findings.name)
-            findings.skip(BROKEN_FILES, str(error))
-        self._owners_files = OwnersFiles(checkout, findings, options)
+    def __init__(self, checkout: Checkout, options: Options, earlier: Mapping[str, str] | None = None) -> None:
+        """`earlier` holds the `texts` of the last import."""
+        self.findings = Findings(f"codeowners:{checkout.scope}")
+        files = RuleFiles(checkout, self.findings, options, earlier or {})
+        self._codeowners, self._owners_files = Codeowners(files), OwnersFiles(files)
+        self.texts = files.texts
         for grant in self.grants("", is_folder=True):
             grant.owner.link(grant.type, reference("Project", f"repository:{checkout.scope}"), **grant.properties)
 

@@ -11,7 +11,7 @@ from qa_engine.graph.paths import Rule, deciding_rules, is_exclusion
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import Findings, clean
 from qa_engine.importers.people import is_address
-from qa_engine.importers.sources.owners.grants import Grant, add_owner, add_rule
+from qa_engine.importers.sources.owners.grants import Grant, RuleFiles, add_owner, add_rule
 
 LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS")
 LONGEST_PATTERN = 1_000
@@ -29,17 +29,17 @@ class _Entry:
 
 
 class Codeowners:
-    def __init__(self, checkout: Checkout, findings: Findings) -> None:
-        self._checkout, self._findings = checkout, findings
+    def __init__(self, files: RuleFiles) -> None:
+        self._checkout, self._findings = files.checkout, files.findings
         self._grants: dict[str, list[Grant]] = {}
         # A monorepo has thousands of rules. Each is filed under something that every path that it matches has.
         self._filed: dict[str, list[Rule]] = defaultdict(list)
+        if file := _choose_file(files.checkout, files.findings):
+            files.read(file, self._parse)
 
-    def read(self) -> None:
+    def _parse(self, file: str, text: str) -> None:
         checkout, findings = self._checkout, self._findings
-        if (file := _choose_file(checkout, findings)) is None:
-            return
-        for entry in _in_force(list(_entries(checkout, file, findings)), checkout, file, findings):
+        for entry in _in_force(list(_entries(checkout, file, text, findings)), checkout, file, findings):
             rule, place = entry.rule, clean(checkout.place(file, entry.rule.line))
             key, dialect = f"[{rule.section.casefold()}] {rule.pattern}", "gitlab" if rule.gitlab else "github"
             node = add_rule(
@@ -75,8 +75,8 @@ def _exists(checkout: Checkout, file: str) -> bool:
     return file in checkout.blobs or (checkout.root / file).exists()
 
 
-def _entries(checkout: Checkout, file: str, findings: Findings) -> Iterator[_Entry]:
-    written = checkout.read(file).split("\n")
+def _entries(checkout: Checkout, file: str, text: str, findings: Findings) -> Iterator[_Entry]:
+    written = text.split("\n")
     lines = [re.split(r"(?:^|(?<=\s))#", line, maxsplit=1)[0].strip() for line in written]
     gitlab = _is_gitlab(checkout, file, lines)
     section, defaults = "", list[str]()

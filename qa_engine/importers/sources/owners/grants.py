@@ -1,9 +1,11 @@
 """What ownership rules of any kind come to: a Rule node, and the owners that it gives a path."""
 
+from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
+from qa_engine.errors import InputError
 from qa_engine.importers.checkout import Checkout
-from qa_engine.importers.claims import REFERRED_TO, Claim, Findings, clean, exact_name
+from qa_engine.importers.claims import BROKEN_FILES, REFERRED_TO, Claim, Findings, Options, clean, exact_name
 from qa_engine.importers.people import add_person, marks_in_repository
 
 
@@ -11,6 +13,30 @@ class Grant(NamedTuple):
     type: str  # OWNS or REVIEWS
     owner: Claim
     properties: dict[str, Any]  # of the edge: its `source` is the rule's file and line
+
+
+class RuleFiles:
+    """Reads ownership files. One that is broken now, or that the clone lacks, is read as it last was whole."""
+
+    def __init__(self, checkout: Checkout, findings: Findings, options: Options, earlier: Mapping[str, str]) -> None:
+        self.checkout, self.findings = checkout, findings
+        self.texts: dict[str, str] = {}
+        self._tolerant, self._earlier = options.tolerant, earlier
+
+    def read(self, file: str, parse: Callable[[str, str], None]) -> None:
+        """`parse` is given the file and its text."""
+        try:
+            text = self.checkout.read(file)
+            parse(file, text)
+        except InputError as error:
+            if not self._tolerant:
+                raise
+            self.findings.skip(BROKEN_FILES, str(error))
+            if file not in self._earlier:
+                self.findings.unread.add(self.findings.origin)
+                return
+            parse(file, text := self._earlier[file])
+        self.texts[file] = text
 
 
 def add_rule(

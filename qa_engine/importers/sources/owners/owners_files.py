@@ -6,9 +6,9 @@ from typing import Any
 
 from qa_engine.errors import InputError
 from qa_engine.importers.checkout import Checkout
-from qa_engine.importers.claims import REFERRED_TO, Findings, Options, clean, exact_name
+from qa_engine.importers.claims import REFERRED_TO, clean, exact_name
 from qa_engine.importers.people import is_address, is_bot
-from qa_engine.importers.sources.owners.grants import Grant, add_owner, add_rule
+from qa_engine.importers.sources.owners.grants import Grant, RuleFiles, add_owner, add_rule
 from qa_engine.importers.structured import Mapping, yaml_documents
 
 OWNERS, ALIASES = "OWNERS", "OWNERS_ALIASES"
@@ -29,19 +29,23 @@ class _Folder:
 
 
 class OwnersFiles:
-    def __init__(self, checkout: Checkout, findings: Findings, options: Options) -> None:
-        self._checkout, self._findings = checkout, findings
+    def __init__(self, files: RuleFiles) -> None:
+        self._checkout, self._findings = checkout, findings = files.checkout, files.findings
         self._folders: dict[str, _Folder] = {}
         self._aliases: dict[str, list[str]] = {}
-        files = [file for file in _candidates(checkout) if checkout.can_read(file, findings)]
-        if files and checkout.can_read(ALIASES):
-            with findings.reading(ALIASES, options):
-                self._read_aliases()
-        for file in files:
+        found = [file for file in _candidates(checkout) if checkout.can_read(file, findings)]
+        if found and checkout.can_read(ALIASES):
+            findings.enter(ALIASES)
+            files.read(ALIASES, self._parse_aliases)
+            if ALIASES not in files.texts:
+                # Or a group would be taken for a person.
+                findings.skip(f"OWNERS files that depend on a broken {ALIASES}", checkout.place(found[0]))
+                found = []
+        for file in found:
             # Who owns the folder of a broken file is not known. It is not those of the folder above.
             self._folders[file.rpartition("/")[0]] = _Folder(no_parents=True)
-            with findings.reading(file, options):
-                self._folders[file.rpartition("/")[0]] = self._read(file)
+            findings.enter(file)
+            files.read(file, self._parse)
         findings.origin = findings.name
 
     def grants(self, type_: str, path: str, *, is_folder: bool) -> list[Grant]:
@@ -63,16 +67,16 @@ class OwnersFiles:
             folder = folder.rpartition("/")[0]
         return []
 
-    def _document(self, file: str) -> Mapping:
+    def _document(self, file: str, text: str) -> Mapping:
         place = self._checkout.place(file)
-        documents = [each for each in yaml_documents(self._checkout.read(file), place) if each is not None]
+        documents = [each for each in yaml_documents(text, place) if each is not None]
         if documents and not isinstance(documents[0], Mapping):
             raise InputError(f"{place}: expected YAML with approvers and reviewers, as Kubernetes writes it.")
         return documents[0] if documents else Mapping()
 
-    def _read_aliases(self) -> None:
+    def _parse_aliases(self, file: str, text: str) -> None:
         checkout, findings = self._checkout, self._findings
-        aliases = self._document(ALIASES).get("aliases")
+        aliases = self._document(file, text).get("aliases")
         for alias, members in aliases.items() if isinstance(aliases, Mapping) else ():
             name, place = str(alias), checkout.place(ALIASES, aliases.lines.get(alias))
             self._aliases[name.lower()] = logins = self._logins(members, place)
@@ -82,8 +86,8 @@ class OwnersFiles:
                 if "/" not in login:
                     add_owner(checkout, findings, login, place).link("MEMBER_OF", team, place)
 
-    def _read(self, file: str) -> _Folder:
-        document = self._document(file)
+    def _parse(self, file: str, text: str) -> None:
+        document = self._document(file, text)
         if document and _KNOWN_KEYS.isdisjoint(document):
             raise InputError(f"{self._checkout.place(file)}: expected approvers, reviewers or filters.")
         settings, filters = document.get("options"), document.get("filters")
@@ -94,7 +98,7 @@ class OwnersFiles:
             if isinstance(section, Mapping):
                 pattern = _compiled(str(expression), self._checkout.place(file, section.line))
                 folder.filters.append((pattern, self._grants(file, str(expression), section, no_parents)))
-        return folder
+        self._folders[file.rpartition("/")[0]] = folder
 
     def _grants(self, file: str, expression: str, section: Mapping, no_parents: bool) -> list[Grant]:
         checkout, findings = self._checkout, self._findings
