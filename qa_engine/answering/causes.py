@@ -6,7 +6,7 @@ from typing import NamedTuple
 from qa_engine.answer import Answer, Cause
 from qa_engine.answering.choosing import Verdict
 from qa_engine.answering.setting import Setting
-from qa_engine.forms import Form, Hop, Labels, Named, Not, Or, Stored, Test, Values, walk
+from qa_engine.forms import Form, Hop, Labels, Named, Not, Or, Stored, Test, Values, Whether, walk
 from qa_engine.forms.base import Labelled
 from qa_engine.graph.cypher import identifier
 from qa_engine.wording.english import listed
@@ -68,7 +68,9 @@ def cause_of(setting: Setting, answer: Answer, verdict: Verdict) -> tuple[Cause,
         return "not_imported", f"This tenant has no {lacking.name} at all: {lacking.remedy}."
     if answer.unresolved:
         return "unknown_name", ""
-    return "none_fits", "It holds facts of this kind, but none that fits." if needs else ""
+    # A yes/no question's text already says what is recorded instead.
+    is_open = bool(needs) and not any(isinstance(outcome.head, Whether) for outcome in verdict.outcomes)
+    return "none_fits", "It holds facts of this kind, but none that fits." if is_open else ""
 
 
 def _needs(setting: Setting, head: Form) -> Iterator[Need]:
