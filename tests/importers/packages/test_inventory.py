@@ -84,6 +84,23 @@ def test_a_broken_or_hostile_manifest_is_reported_and_stops_nothing(manifests, n
     assert "a" in found.packages
 
 
+def test_the_outermost_root_speaks_for_the_repository(manifests):
+    found = manifests({"requirements.txt": "a==2", "demo/requirements.txt": "a==1\nb"})
+    assert found.needs("shop") == {"a": "runtime ==2 requirements.txt:1", "b": "runtime - demo/requirements.txt:2"}
+
+
+def test_gradle_projects_that_settings_find_by_a_loop(manifests):
+    found = manifests(
+        {
+            "settings.gradle": 'rootDir.eachDir { include ":${it.name}" }',
+            "build.gradle": "project('a') { dependencies { api project(':b') } }",
+            "a/src/A.java": "",
+            "libs/b/build.gradle": "",
+        }
+    )
+    assert found.needs("a") == {"*libs/b": "runtime - build.gradle:1"}
+
+
 def test_properties_that_multiply_give_no_version(manifests):
     properties = "".join(f"<p{n}>{f'${{p{n + 1}}}' * 50}</p{n}>" for n in range(50))
     pom = (

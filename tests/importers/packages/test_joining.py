@@ -41,7 +41,7 @@ def repository(shop, tmp_path):
 
 def remove(imported, report):
     for source in report.sources:
-        remove_source(imported.database, source.name, tenant=imported.tenant.name)
+        remove_source(imported.database, source, tenant=imported.tenant.name)
     imported.refresh()
 
 

@@ -52,6 +52,7 @@ def read(tree: Tree) -> Iterator[Package]:
         file[: found.start()] for file in tree.files if builds and (found := re.search(r"(?:^|/)src/", file))
     }
     for build in builds.values():
+        _add_configured_projects(build, with_sources)
         yield from _Projects(tree, build, with_sources).packages()
 
 
@@ -72,6 +73,19 @@ def _read_settings(build: _Build, file: str, settings: Statement) -> None:
                 build.names[path] = value
             elif "$" not in path + value:
                 build.folders[path] = join(build.root, value)
+
+
+def _add_configured_projects(build: _Build, with_sources: set[str]) -> None:
+    """A project that settings find by a loop, and that has no script, shows where the root's script configures it."""
+    if build.root not in build.scripts:
+        return
+    file, script = build.scripts[build.root]
+    for statement in script.body:
+        if named := _PROJECT_BLOCK.fullmatch(statement.text):
+            path = _absolute(named[1])
+            folder = join(build.root, path[1:].replace(":", "/"))
+            if path not in build.folders and folder in with_sources:
+                build.folders[path], build.included_at[path] = folder, Place(file, statement.line)
 
 
 class _Projects:

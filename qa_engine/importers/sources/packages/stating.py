@@ -42,10 +42,12 @@ def state_packages(inventory: Inventory, findings: Findings, repository: Reposit
         # No one file defines a Terraform module.
         findings.enter(join(package.folder, "*.tf") if package.ecosystem == "terraform" else package.manifest.file)
         claim = _add_package(findings, repository, package)
-        _add_needs(findings, repository, providers, package, claim.properties["name"], claim.keys[0])
+        _add_needs(findings, repository, providers, package, claim.properties["name"], claim.keys[0], set())
         stated.append((package, claim))
-    for root in inventory.roots:
-        _add_needs(findings, repository, providers, root, repository.name, f"repository:{repository.scope}")
+    linked: set[str] = set()
+    # Where roots disagree, the outermost speaks for the repository.
+    for root in sorted(inventory.roots, key=lambda root: root.manifest.file.count("/")):
+        _add_needs(findings, repository, providers, root, repository.name, f"repository:{repository.scope}", linked)
     for file, reason in sorted(inventory.excluded.items()):
         findings.skip(reason.value, f"{repository.name}/{file}")
     for place in sorted(inventory.unresolved):
@@ -53,9 +55,8 @@ def state_packages(inventory: Inventory, findings: Findings, repository: Reposit
     for file, message in sorted(inventory.broken.items()):
         findings.enter(file)
         findings.unread.add(findings.origin)
-        findings.skip(
-            BROKEN_FILES, message if message.startswith(f"{repository.name}/") else f"{repository.name}/{message}"
-        )
+        is_cited = message.startswith(f"{repository.name}/{file}")
+        findings.skip(BROKEN_FILES, message if is_cited else f"{repository.name}/{message}")
     findings.origin = origin
     return stated
 
@@ -144,10 +145,15 @@ def _add_library(findings: Findings, user: Package, requirement: Requirement, so
 
 
 def _add_needs(
-    findings: Findings, repository: Repository, providers: _Providers, package: Package, name: str, key: str
+    findings: Findings,
+    repository: Repository,
+    providers: _Providers,
+    package: Package,
+    name: str,
+    key: str,
+    linked: set[str],
 ) -> None:
-    """Links from the project of this name and key. Each link belongs to the file that states it."""
-    linked: set[str] = set()
+    """Links from the project of this name and key to all that is not yet `linked`. A link belongs to its own file."""
 
     def link(type_: str, other: str, source: str, **properties: str) -> None:
         if other not in linked:
