@@ -1,29 +1,35 @@
 """Searches the graph level by level. Cypher's `[:TYPE*]` walks every path, and times out on a few hundred nodes."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterable, Iterator
 
 from msgspec.structs import replace
 
-from qa_engine.errors import QueryTimeoutError
+from qa_engine.budget import checkpoint
 from qa_engine.forms import Depth, Link, Step
 from qa_engine.query.statements import Match, Stage, Statements, stages_of
 
-MOST_PAIRS = 2_000_000
+_VALUES_A_PATH = 3  # of the budget
 LONGEST_CONNECTION = 8
 
 
 def closure(
-    statements: Statements, origins: Collection[str], link: Link, depth: Depth, every_origin: bool
+    statements: Statements,
+    origins: Collection[str],
+    link: Link,
+    depth: Depth,
+    every_origin: bool,
+    enough: int | None = None,
 ) -> Iterator[tuple[str, Match]]:
     """The nodes that a chain of the link leads to, nearest first, each with the node that it came from and the path.
 
-    No node reaches itself. Unless `every_origin`, a node comes once, from its nearest origin.
+    No node reaches itself. Unless `every_origin`, a node comes once, from its nearest origin. With `enough`,
+    the search ends once it has about that many nodes for each origin.
     """
     neighbours: dict[str, list[Match]] = defaultdict(list)
     frontier, seen = set(origins), set(origins)
-    while frontier:
-        paths = list(statements.paths(frontier, [Stage(), *stages_of(link, link.objects)]))
+    while frontier and not (enough and len(seen) > (enough + 1) * len(origins)):
+        paths = list(statements.paths(frontier, [Stage(), *stages_of(link, link.objects)], enough))
         for key, match in paths:
             neighbours[key].append(match)
         frontier = {match.node.id for _, match in paths} - seen
@@ -34,10 +40,10 @@ def closure(
     came_from: dict[str, set[str]] = defaultdict(set, {origin: {origin} for origin in origins})
     level: list[tuple[str, Match | None]] = [(origin, None) for origin in sorted(origins)]
     given: set[str] = set()
-    pairs = 0
     while level:
         previous, level = level, []
         for origin, near in previous:
+            checkpoint(_VALUES_A_PATH + len(near.proof) // 8 if near else 0)
             for step in neighbours.get(near.node.id if near else origin, ()):
                 sources = came_from[step.node.id]
                 if origin in sources or len(sources) >= most_origins:
@@ -52,8 +58,22 @@ def closure(
                 if (depth != "indirect" or near) and (every_origin or far.node.id not in given):
                     given.add(far.node.id)
                     yield origin, far
-        if (pairs := pairs + len(level)) > MOST_PAIRS:
-            raise QueryTimeoutError(f"The question follows more than {MOST_PAIRS:,} chains. Name a node to start from.")
+
+
+def reach_counts(edges: Iterable[tuple[str, str]], counted: Container[str] | None) -> dict[str, int]:
+    """For each node that begins an edge, how many other nodes its chains lead to; with `counted`, of those only."""
+    following: dict[str, set[str]] = defaultdict(set)
+    for start, end in edges:
+        following[start].add(end)
+    counts = {}
+    for origin, first in following.items():
+        seen, frontier = set(first), first
+        while frontier := set().union(*[following[key] for key in frontier if key in following]) - seen:
+            checkpoint()
+            seen |= frontier
+        seen.discard(origin)
+        counts[origin] = len(seen) if counted is None else sum(key in counted for key in seen)
+    return counts
 
 
 def shortest_path(

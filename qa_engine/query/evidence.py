@@ -4,13 +4,12 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from qa_engine.answer import Evidence, EvidenceEdge, EvidenceNode, Item
-from qa_engine.forms import Step, Stored, Values
-from qa_engine.graph.expertise import ARTIFACTS, has_expertise
-from qa_engine.query.results import Result, Row
+from qa_engine.forms import Nodes, Step, Stored, Values
+from qa_engine.graph.grounds import grounds_of
+from qa_engine.query.lookup import as_text
+from qa_engine.query.rows import ITEM_FIELDS, Result, Row
 from qa_engine.query.statements import Proof, RankedEdge, Stage, Statements
 
-_EXPERTISE = "KNOWS_ABOUT"
-_DIRECT_GROUNDS = ("DECLARES_EXPERTISE", "COMMITTED_TO")
 MOST_ARTIFACTS = 50  # behind one strength
 
 
@@ -23,7 +22,15 @@ def items_of(result: Result, limit: int, statements: Statements, offset: int = 0
     more = (
         _grounds(rows, statements) if any(row.ranks for row in rows) else _context_of_reasons(result, rows, statements)
     )
+    if isinstance(result.head, Nodes) and not set(ITEM_FIELDS).isdisjoint(statements.columns):
+        _fetch_columns(rows, statements)
     return [_item(row, more.get(row.node.id, ()) if row.node else ()) for row in rows]
+
+
+def _fetch_columns(rows: Sequence[Row], statements: Statements) -> None:
+    lacking = {row.node.id: row for row in rows if row.node and row.columns is None}
+    for key, match in statements.paths(lacking, [Stage()]):
+        lacking[key].columns = match.columns
 
 
 def _item(row: Row, more: Proof) -> Item:
@@ -34,6 +41,8 @@ def _item(row: Row, more: Proof) -> Item:
     if row.value is not None or row.node is None:
         return Item(value=row.value, of=row.node, details=row.details, evidence=evidence)
     item = Item(id=row.node.id, label=row.node.label, name=row.node.name, details=row.details, evidence=evidence)
+    if row.columns:
+        item.path, item.commit = (as_text(row.columns.get(name)) for name in ITEM_FIELDS)
     if row.ranks:
         item.strength, item.evidence_count = round(row.ranks[0].strength, 4), row.ranks[0].evidence_count
     return item
@@ -55,27 +64,18 @@ def _context_of_reasons(result: Result, rows: Sequence[Row], statements: Stateme
 
 
 def _grounds(rows: Sequence[Row], statements: Statements) -> dict[str, Proof]:
-    """The artifacts, declarations and commits from which each strength was computed."""
-    schema = statements.schema
-    pairs = {
-        (x.edge.start, x.edge.end): row.node.id
-        for row in rows
-        for x in row.ranks
-        if row.node and x.edge.type == _EXPERTISE
-    }
-    if not pairs or not has_expertise(schema):
-        return {}
-    people, topics = {person for person, _ in pairs}, {topic for _, topic in pairs}
-    made = tuple(Step(x.relationship, True, True) for x in ARTIFACTS if x.relationship in schema.relationships)
-    direct = tuple(Step(kind, True) for kind in _DIRECT_GROUNDS if kind in schema.relationships)
-    chains = [[Stage(), Stage(direct, among=tuple(topics))]] if direct else []
-    if made and "ABOUT" in schema.relationships:
-        chains.append([Stage(), Stage(made), Stage((Step("ABOUT", True),), among=tuple(topics))])
-    paths: dict[tuple[str, str], list[Proof]] = defaultdict(list)
-    for stages in chains:
-        for person, match in statements.paths(people, stages):
-            paths[person, match.node.id].append(match.proof)
+    """The paths from which each computed rank was worked out."""
+    ranked = {rank.edge: row.node.id for row in rows for rank in row.ranks if row.node}
+    paths: dict[tuple[str, str, str], list[Proof]] = defaultdict(list)
+    for kind in sorted({edge.type for edge in ranked}):
+        starts, ends = zip(*((edge.start, edge.end) for edge in ranked if edge.type == kind), strict=True)
+        for way in grounds_of(kind, statements.schema):
+            stages = [Stage(), *(Stage(tuple(Step(*step) for step in steps)) for steps in way)]
+            stages[-1] = Stage(stages[-1].steps, among=tuple(set(ends)))
+            for start, match in statements.paths(set(starts), stages):
+                paths[start, kind, match.node.id].append(match.proof)
     found: dict[str, Proof] = defaultdict(tuple)
-    for pair, key in pairs.items():
-        found[key] += tuple(part for proof in paths[pair][:MOST_ARTIFACTS] for part in proof)
+    for edge, key in ranked.items():
+        behind = paths[edge.start, edge.type, edge.end][:MOST_ARTIFACTS]
+        found[key] += tuple(part for proof in behind for part in proof)
     return found

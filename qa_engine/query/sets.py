@@ -4,7 +4,6 @@ A run of hops and tests is one statement. What Cypher gets wrong or makes slow (
 between statements, with one statement's nodes as the next one's parameter.
 """
 
-import heapq
 import operator
 from collections import defaultdict
 from collections.abc import Callable, Iterable
@@ -41,12 +40,12 @@ from qa_engine.forms import (
     without,
 )
 from qa_engine.query.closures import closure
+from qa_engine.query.rows import MOST_COUNTED_IN_EVIDENCE
 from qa_engine.query.statements import Match, Proof, RankedEdge, Stage, Statements, stages_of
 
 Matches = dict[str, Match]
 Measured = dict[str, tuple[Any, Proof]]  # a value for each node that has one, with its evidence
 
-MOST_COUNTED_IN_EVIDENCE = 50
 _LONGEST_STATEMENT = 4  # stages; the paths of a longer chain multiply, so it is run in parts
 _ENOUGH_PROOF = 24  # a node with this much evidence gets no further path to it
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
@@ -76,6 +75,25 @@ def is_anchored(nodes: Set) -> bool:
     return isinstance(nodes, Named | Unknown | Narrowed | Best)
 
 
+def driving_order(part: Set) -> tuple[bool, ...]:
+    """Sorts a set's parts so that the one with the fewest nodes to start from is likely first."""
+    return not isinstance(part, Named | Narrowed), not is_anchored(part), not isinstance(part, Hop)
+
+
+def ranked_hops(nodes: Set) -> list[Hop]:
+    """The hops whose edges' ranks order a set."""
+    if isinstance(nodes, Best | Narrowed):
+        return ranked_hops(nodes.of)
+    parts = [choice for part in conjuncts(nodes) for choice in (part.parts if isinstance(part, Or) else (part,))]
+    return [part for part in parts if isinstance(part, Hop) and part.link.rank]
+
+
+def first_step_suffices(hop: Hop) -> Hop:
+    """Whatever has a chain to anything has its first step."""
+    is_open = hop.depth == "chain" and not conjuncts(hop.target) and hop.link.objects <= hop.target.labels
+    return replace(hop, depth="direct") if is_open else hop
+
+
 def merged(matches: Iterable[Match]) -> Matches:
     """One match for each node, with the evidence of its first few paths."""
     result: Matches = {}
@@ -89,17 +107,20 @@ def merged(matches: Iterable[Match]) -> Matches:
     return result
 
 
-def _with_proof(match: Match, proof: Proof) -> Match:
+def with_proof(match: Match, proof: Proof) -> Match:
     return Match(match.node, match.proof + proof, match.columns, match.distance)
 
 
-def _joined_proofs(matches: list[Match], most: int) -> Proof:
+def joined_proofs(matches: list[Match], most: int) -> Proof:
     return tuple(dict.fromkeys(part for match in matches[:most] for part in match.proof))
 
 
 class Finder:
-    def __init__(self, statements: Statements) -> None:
+    """`backward` is for proving a few nodes of a large set: it follows hops from them, not from their targets."""
+
+    def __init__(self, statements: Statements, *, backward: bool = False) -> None:
         self.statements = statements
+        self._backward = backward
 
     def find(self, nodes: Set) -> Matches:
         return self._run(self._chain(nodes))
@@ -119,9 +140,7 @@ class Finder:
     def _chain(self, nodes: Set) -> _Chain:
         tests = tuple(part for part in conjuncts(nodes) if is_test(part))
         others = [part for part in conjuncts(nodes) if not is_test(part)]
-        others.sort(
-            key=lambda part: (not isinstance(part, Named | Narrowed), not is_anchored(part), not isinstance(part, Hop))
-        )
+        others.sort(key=driving_order)
         if others and (
             is_anchored(others[0]) or (isinstance(others[0], Hop) and not tests and not own_part(others[0]))
         ):
@@ -157,7 +176,7 @@ class Finder:
             case Or():
                 return merged(match for part in nodes.parts for match in self.find(part).values())
             case Best():
-                return self._best(nodes)
+                return self.best(nodes)
             case Hop():
                 targets = self.find(nodes.target)
                 reached = closure(self.statements, targets, nodes.link.inverse, nodes.depth, every_origin=False)
@@ -185,15 +204,9 @@ class Finder:
             return self._of_labels({key: match for key, match in matches.items() if key not in excluded}, nodes.labels)
         if isinstance(nodes, Compare):
             return self._compared(self._of_labels(matches, nodes.labels), nodes)
-        if isinstance(nodes, Hop) and not is_anchored(nodes):
-            # Whatever has a chain has its first step.
-            hop = (
-                replace(nodes, depth="direct")
-                if nodes.depth == "chain" and not conjuncts(nodes.target) and nodes.link.objects <= nodes.target.labels
-                else nodes
-            )
-            reached = self.reached(self._of_labels(matches, nodes.labels), hop)
-            return {key: _with_proof(matches[key], _joined_proofs(far, 3)) for key, far in reached.items()}
+        if isinstance(nodes, Hop) and (not is_anchored(nodes) or (self._backward and nodes.depth == "direct")):
+            reached = self.reached(self._of_labels(matches, nodes.labels), first_step_suffices(nodes))
+            return {key: with_proof(matches[key], joined_proofs(far, 3)) for key, far in reached.items()}
         found = self.find(nodes)
         return {
             key: Match(
@@ -211,10 +224,10 @@ class Finder:
         if own := own_part(hop):
             return self._reached_own(matches, hop, own)
         pairs: list[tuple[str, Match]]
-        if hop.depth == "direct" and is_anchored(hop.target):
+        if hop.depth == "direct" and is_anchored(hop.target) and not self._backward:
             targets = self.find(hop.target)
             paths = self.statements.paths(targets, [Stage(), *stages_of(hop.link.inverse, hop.labels)])
-            pairs = [(x.node.id, _with_proof(targets[far], x.proof)) for far, x in paths if x.node.id in matches]
+            pairs = [(x.node.id, with_proof(targets[far], x.proof)) for far, x in paths if x.node.id in matches]
         else:
             rest = list(conjuncts(hop.target))
             if hop.depth == "direct":
@@ -228,7 +241,7 @@ class Finder:
             far = far if hop.depth == "direct" else self._labelled(far, hop.target.labels, hop.link.objects)
             for part in rest:
                 far = self.restrict(far, part)
-            pairs = [(key, _with_proof(x, far[x.node.id].proof)) for key, x in pairs if x.node.id in far]
+            pairs = [(key, with_proof(x, far[x.node.id].proof)) for key, x in pairs if x.node.id in far]
         grouped: dict[str, list[Match]] = defaultdict(list)
         for key, match in pairs:
             grouped[key].append(match)
@@ -243,7 +256,7 @@ class Finder:
         for key, far in self.reached(matches, replace(hop, target=target)).items():
             ids = {x.node.id for x in theirs.get(key, ())}
             if kept := [x for x in far if (ids or not own.presupposed) and (x.node.id in ids) == (own is part)]:
-                result[key] = [_with_proof(x, _joined_proofs(theirs.get(key, []), 3)) for x in kept]
+                result[key] = [with_proof(x, joined_proofs(theirs.get(key, []), 3)) for x in kept]
         return result
 
     def fetched(self, matches: Matches) -> Matches:
@@ -259,7 +272,7 @@ class Finder:
         reached = self.reached(matches, measure.hop)
         if isinstance(measure, Tally):
             counted = ((key, reached.get(key, [])) for key in matches)
-            return {key: (len(far), _joined_proofs(far, MOST_COUNTED_IN_EVIDENCE)) for key, far in counted}
+            return {key: (len(far), joined_proofs(far, MOST_COUNTED_IN_EVIDENCE)) for key, far in counted}
         if isinstance(measure, Strength):
             return {key: (max(found), ()) for key, far in reached.items() if (found := _strengths(key, far))}
         return self._far(reached, measure)
@@ -272,7 +285,7 @@ class Finder:
                 own = [values[x.node.id][0] for x in known]
                 value = combined(own, measure.combine)
                 behind = known if measure.combine in ("sum", "average") else [known[own.index(value)]]
-                result[key] = value, _joined_proofs(behind, MOST_COUNTED_IN_EVIDENCE)
+                result[key] = value, joined_proofs(behind, MOST_COUNTED_IN_EVIDENCE)
         return result
 
     def ordered(self, matches: Matches, measure: Measure) -> Measured:
@@ -285,41 +298,30 @@ class Finder:
         kinds = (int, float) if measure.type == "number" else (str,)
         return {key: found for key, found in values.items() if type(found[0]) in kinds}
 
-    def _compared(self, matches: Matches, compare: Compare) -> Matches:
-        bound, rivals = compare.bound, Matches()
+    def limits(self, compare: Compare) -> tuple[list[Any], Matches]:
+        """The values to compare with, and the nodes that they belong to."""
+        bound = compare.bound
         if isinstance(bound, Count):
-            limits: list[Any] = [len(self.find(bound.of))]
-        elif isinstance(bound, Set | Values):
-            rivals = self.find(bound if isinstance(bound, Set) else bound.of)
-            measured = self.ordered(rivals, compare.measure if isinstance(bound, Set) else bound.measure)
-            limits = [value for value, _ in measured.values()]
-        else:
-            limits = [bound]
+            return [len(self.find(bound.of))], {}
+        if isinstance(bound, int | float):
+            return [bound], {}
+        rivals = self.find(bound.of if isinstance(bound, Values) else bound)
+        measured = self.ordered(rivals, bound.measure if isinstance(bound, Values) else compare.measure)
+        return [value for value, _ in measured.values()], rivals
+
+    def _compared(self, matches: Matches, compare: Compare) -> Matches:
+        limits, rivals = self.limits(compare)
         holds, quantifier = _ORDERS[compare.operator], any if compare.operator == "=" else all
-        proof = _joined_proofs(list(rivals.values()), 3)
+        proof = joined_proofs(list(rivals.values()), 3)
         return {
-            key: _with_proof(matches[key], own + proof)
+            key: with_proof(matches[key], own + proof)
             for key, (value, own) in (self.ordered(matches, compare.measure) if limits else {}).items()
             if key not in rivals
             and quantifier(isinstance(value, str) == isinstance(x, str) and holds(value, x) for x in limits)
         }
 
-    def _contenders(self, best: Best) -> Matches:
-        """For "the most" among a whole label the database counts, and only the leaders are fetched."""
-        hop = best.measure.hop if isinstance(best.measure, Tally) else None
-        if hop is None or not (best.highest and best.count > 0 and best.per is None and hop.depth == "direct"):
-            return self.find(best.of)
-        if not (is_test(best.of) and is_test(hop.target)):
-            return self.find(best.of)
-        *middle, last = stages_of(hop.link, hop.target.labels)
-        first = Stage(labels=best.of.labels, tests=conjuncts(best.of))
-        counts = self.statements.counts([first, *middle, replace(last, tests=conjuncts(hop.target))])
-        least = min(heapq.nlargest(best.count, counts.values()), default=0)
-        leaders = [key for key, count in counts.items() if count >= least]
-        return merged(match for _, match in self.statements.paths(leaders, [Stage()]))
-
-    def _best(self, best: Best) -> Matches:
-        matches = self._contenders(best)
+    def best(self, best: Best) -> Matches:
+        matches = self.find(best.of)
         values = self.ordered(matches, best.measure)
         if isinstance(best.measure, Tally) and best.highest and best.count:
             values = {key: found for key, found in values.items() if found[0]}
@@ -330,20 +332,24 @@ class Finder:
                 groups[group].append(key)
         result: Matches = {}
         for keys in groups.values():
-            own = [values[key][0] for key in keys]
-            ranking = sorted(set(own) if best.count < 0 else own, reverse=best.highest)
-            if best.count > 1 and isinstance(best.measure, Strength):
-                # Experts have a whole order, by strength and then by name, so the top three are three.
-                keys = sorted(
-                    keys, key=lambda x: (values[x][0] * (-1 if best.highest else 1), matches[x].node.name.casefold())
-                )[: best.count]
-            places = {value: place for place, value in reversed(list(enumerate(ranking)))}
-            for key in keys:
-                if not best.count or places[values[key][0]] < best.count or places[values[key][0]] == -best.count - 1:
-                    result[key] = replace(_with_proof(matches[key], values[key][1]), distance=places[values[key][0]])
+            for key, place in _places(best, {key: values[key][0] for key in keys}, matches).items():
+                result[key] = replace(with_proof(matches[key], values[key][1]), distance=place)
         if best.count == 0:
             result |= {key: replace(x, distance=len(matches)) for key, x in matches.items() if key not in result}
         return result
+
+
+def _places(best: Best, values: dict[str, Any], matches: Matches) -> dict[str, int]:
+    """The place of each node that is among the best, counting from 0."""
+    ranking = sorted(set(values.values()) if best.count < 0 else values.values(), reverse=best.highest)
+    places = {value: place for place, value in reversed(list(enumerate(ranking)))}
+    keys = list(values)
+    if best.count > 1 and isinstance(best.measure, Strength):
+        # Experts have a whole order, by strength and then by name, so the top three are three.
+        keys.sort(key=lambda key: (places[values[key]], matches[key].node.name.casefold()))
+        del keys[best.count :]
+    wanted = range(best.count or len(ranking)) if best.count >= 0 else [-best.count - 1]
+    return {key: places[values[key]] for key in keys if places[values[key]] in wanted}
 
 
 def _strengths(key: str, far: list[Match]) -> list[float]:

@@ -141,6 +141,11 @@ class World:
         return {key for key, value in values.items() if value == extreme}
 
 
+def allow(monkeypatch, most_paths):
+    monkeypatch.setattr("qa_engine.query.statements.MOST_SCANNED", most_paths)
+    monkeypatch.setattr("qa_engine.query.statements.MOST_FOLLOWED", most_paths)
+
+
 def anchors(nodes):
     """The named nodes that any path to an item must reach."""
     match nodes:
@@ -160,8 +165,10 @@ def joined_to(key, edges):
     return reached
 
 
-@pytest.mark.parametrize("seed", range(6))
-def test_cypher_agrees_with_the_plain_evaluator(database, tenant_name, seed):
+@pytest.mark.parametrize(("seed", "most_paths"), [(0, 300), (1, 300), (2, 300), (3, 0), (4, 0), (5, 3)])
+def test_cypher_agrees_with_the_plain_evaluator(database, tenant_name, monkeypatch, seed, most_paths):
+    """With few paths allowed, the database does the counting and cutting, as it does for a large graph."""
+    allow(monkeypatch, most_paths)
     world = World(seed)
     load_records(database, world.records(), tenant=tenant_name, schema=SCHEMA)
     tenant, answered = database.tenant(tenant_name), 0
@@ -183,3 +190,51 @@ def test_cypher_agrees_with_the_plain_evaluator(database, tenant_name, seed):
         )
         answered += bool(expected)
     assert answered > 50
+
+
+def random_head(world):
+    chance = world.random
+    label = chance.choice("AB")
+    labels, nodes = frozenset(label), world.set(label, chance.randint(0, 2))
+    hop = world.hop(label, chance.randint(1, 2))
+    far = forms.Far(hop, SIZE, chance.choice(["max", "min", "sum"]))
+    measure = chance.choice([SIZE, forms.Tally(hop), forms.Tally(hop), far])
+    rival = forms.Compare(labels, measure, chance.choice(list(ORDERS)), world.set(label, 0))
+    return chance.choice(
+        [
+            forms.Nodes(nodes),
+            forms.Nodes(forms.Best(labels, nodes, measure, chance.random() < 0.6, chance.choice([-2, 0, 1, 1, 3]))),
+            forms.Nodes(forms.Best(labels, nodes, measure, True, chance.choice([1, 2]))),
+            forms.Nodes(forms.both(nodes, rival)),
+            forms.Values(nodes, measure),
+            forms.Grouped(nodes, measure),
+            forms.Total(nodes, measure, chance.choice(["sum", "average"])),
+            forms.CountsByValue(nodes, SIZE),
+            forms.Whether(forms.both(nodes, hop), nodes, chance.random() < 0.5),
+        ]
+    )
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_pages_cut_in_the_database_make_up_the_whole_answer(database, tenant_name, monkeypatch, seed):
+    world = World(seed)
+    load_records(database, world.records(), tenant=tenant_name, schema=SCHEMA)
+    tenant, cut = database.tenant(tenant_name), 0
+    monkeypatch.setattr("qa_engine.query.large.FIRST", 2)
+    monkeypatch.setattr("qa_engine.query.listings.FIRST", 2)
+
+    def shown(head, most_paths, limit):
+        allow(monkeypatch, most_paths)
+        statements = Statements(tenant, SCHEMA, columns_for(head, SCHEMA))
+        result = run(head, statements)
+        items = [x for offset in range(0, 9, limit) for x in items_of(result, limit, statements, offset)]
+        assert len(items) == result.total, head
+        assert all(x.evidence.nodes for x in items), head
+        return result, [(x.id, x.of, x.value and round(x.value, 9), x.details) for x in items]
+
+    for _ in range(120):
+        head = random_head(world)
+        result, items = shown(head, 0, 3)
+        assert items == shown(head, 10**6, 9)[1], head
+        cut += result.large is not None
+    assert cut > 10

@@ -1,0 +1,139 @@
+"""Selections in order, page by page, and the rankings that superlatives need."""
+
+from typing import Any
+
+from qa_engine.answer import EvidenceNode
+from qa_engine.budget import checkpoint
+from qa_engine.forms import (
+    Best,
+    Far,
+    Hop,
+    Set,
+    Tally,
+    conjuncts,
+)
+from qa_engine.query.clauses import Stage, stages_of
+from qa_engine.query.closures import reach_counts
+from qa_engine.query.lookup import evidence_node
+from qa_engine.query.rows import MOST_MEMBERS
+from qa_engine.query.selection import Selection, Selector, Unsupported
+from qa_engine.query.sets import Finder, ranked_hops
+from qa_engine.query.statements import node_columns
+
+Entry = tuple[EvidenceNode, Any]  # a node, and its value if it is measured
+
+FIRST = MOST_MEMBERS + 1  # One more than a follow-up can speak of shows that there are more.
+
+
+class Listing:
+    """A selection in order: by its value if it is `descending` or not, and then by name."""
+
+    def __init__(
+        self,
+        selector: Selector,
+        chosen: Selection,
+        descending: bool | None = None,
+        first: int | None = None,
+        *,
+        nulls_last: bool = False,
+    ) -> None:
+        self.selector, self.chosen = selector, chosen
+        by_value = "" if descending is None else f"{chosen.value}{' DESC' * descending}, "
+        by_value = f"{chosen.value} IS NULL, " * nulls_last + by_value
+        self._order = f"{by_value}toLower({chosen.node}.name), {chosen.node}._id"
+        first = first or FIRST
+        self.first = self._fetch(0, first)
+        self.is_whole = len(self.first) < first
+        self.checksum = 0.0
+
+    def total(self) -> int:
+        if self.is_whole:
+            return len(self.first)
+        node = self.chosen.node
+        [[total, self.checksum]] = self.selector.read(f"{self.chosen.text} RETURN count({node}), sum(id({node}))")
+        return int(total)
+
+    def count(self) -> int:
+        """Quicker than `total`: for a bare label, FalkorDB reads its counter."""
+        text, node, _ = self.chosen
+        bare = text.removesuffix(f" WITH {node}")
+        return len(self.first) if self.is_whole else self.selector.read(f"{bare} RETURN count({node})")[0][0]
+
+    def entries(self, offset: int, limit: int) -> list[Entry]:
+        if self.is_whole or offset + limit <= len(self.first):
+            return self.first[offset : offset + limit]
+        return self._fetch(offset, limit)
+
+    def _fetch(self, offset: int, limit: int) -> list[Entry]:
+        text, node, value = self.chosen
+        checkpoint(limit)
+        rows = self.selector.read(
+            f"{text} WITH {node}{value and f', {value}'} ORDER BY {self._order}{f' SKIP {offset}' * bool(offset)} "
+            f"LIMIT {limit} RETURN {node_columns(node)}, {value or 'null'}"
+        )
+        return [(evidence_node(*row[:5]), row[5]) for row in rows]
+
+
+def ranking(best: Best, finder: Finder) -> Listing:
+    """The best with all who tie, in order."""
+    measure, selector = best.measure, Selector(finder)
+    if best.per is not None or ranked_hops(best):
+        raise Unsupported
+    if isinstance(measure, Tally) and measure.hop.depth == "chain":
+        return _ranking_by_reach(best, measure.hop, selector)
+    measured = selector.measured(selector.select(best.of), measure, zeros=not (best.highest and best.count))
+    if best.count == 0:
+        return _sorted_only(best, selector, measured)
+    if best.count > 0:
+        listing = Listing(selector, measured, best.highest, best.count + FIRST)
+        values = [value for _, value in listing.first]
+        if listing.is_whole or values[best.count - 1] != values[-1]:
+            leading = set(values[: best.count])
+            listing.first, listing.is_whole = [entry for entry in listing.first if entry[1] in leading], True
+            return listing
+        sign, last = ">=" if best.highest else "<=", values[-1]
+    else:
+        order = f"ORDER BY {measured.value}{' DESC' * best.highest} SKIP {-best.count - 1} LIMIT 1"
+        sign, [[last]] = "=", selector.read(f"{measured.text} RETURN DISTINCT {measured.value} {order}") or [[None]]
+    if isinstance(measure, Far) and measure.combine in ("sum", "average"):
+        raise Unsupported  # A reply has 15 digits, so such a value may not equal itself when it is sent back.
+    return Listing(selector, measured.where(f"{measured.value} {sign} {selector.parameter('v', last)}"), best.highest)
+
+
+def _sorted_only(best: Best, selector: Selector, measured: Selection) -> Listing:
+    """Those with no value come last."""
+    if isinstance(best.measure, Tally):
+        return Listing(selector, measured, best.highest)
+    every = selector.select(best.of)
+    text, node, value = measured
+    both = (
+        f"CALL {{ {text} RETURN {node} AS node, {value} AS found UNION ALL {every.text} RETURN {every.node} AS node, "
+        "null AS found } WITH node, max(found) AS value"
+    )
+    return Listing(selector, Selection(both, "node", "value"), best.highest, nulls_last=True)
+
+
+def _ranking_by_reach(best: Best, hop: Hop, selector: Selector) -> Listing:
+    """Cypher would walk every path, so the edges come as bare ids and are searched here."""
+    if not (best.highest and best.count > 0):
+        raise Unsupported
+
+    def ids(nodes: Set) -> set[str] | None:
+        if not conjuncts(nodes) and (hop.link.subjects if nodes is best.of else hop.link.objects) <= nodes.labels:
+            return None
+        chosen = selector.select(nodes)
+        [[found]] = selector.read(f"{chosen.text} RETURN collect({chosen.node}._id)")
+        checkpoint(len(found))
+        return set(found)
+
+    hops, far = selector.follow("near", stages_of(hop.link, hop.link.objects))
+    scan = selector.scan("near", Stage(labels=hop.link.subjects))
+    [[starts, ends]] = selector.read(f"{scan} WITH near {hops} RETURN collect(near._id), collect({far}._id)")
+    checkpoint(2 * len(starts))
+    among, counts = ids(best.of), reach_counts(zip(starts, ends, strict=True), ids(hop.target))
+    counts = {key: count for key, count in counts.items() if count and (among is None or key in among)}
+    least = min(sorted(counts.values())[-best.count :], default=0)
+    leaders = [key for key, count in counts.items() if count >= least]
+    listing = Listing(selector, Selection(selector.anchor(leaders), "n0"), first=len(leaders) + 1)
+    listing.first = sorted(((node, counts[node.id]) for node, _ in listing.first), key=lambda entry: -entry[1])
+    return listing
