@@ -12,6 +12,11 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 questions_argument = click.argument("question_files", metavar="[QUESTIONS]...", nargs=-1, type=FILE)
 graph_option = click.option("--graph", type=FILE, help="A graph file. Default: the synthetic company.")
+keep_option = click.option(
+    "--keep",
+    type=click.Path(file_okay=False, path_type=Path),
+    help="Keep the database in this folder, for the next run.",
+)
 schema_option = click.option("--schema", type=FILE, help="The graph's schema. Default: the built-in one.")
 
 

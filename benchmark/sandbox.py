@@ -14,9 +14,10 @@ from qa_engine.synthetic_company import generate
 
 
 @contextmanager
-def private_engine() -> Iterator[Engine]:
+def private_engine(kept: Path | None = None) -> Iterator[Engine]:
+    """A `kept` folder outlives the run, so that the next need not load its graphs again."""
     with tempfile.TemporaryDirectory(prefix="qa-benchmark-") as home:
-        engine = Engine(home=Path(home))
+        engine = Engine(home=kept or Path(home))
         try:
             yield engine
         finally:
@@ -26,6 +27,8 @@ def private_engine() -> Iterator[Engine]:
 def load_company(engine: Engine, seed: int, scale: int = 1, schema: Path | None = None) -> str:
     """Returns the tenant's name."""
     tenant, parsed = f"seed{seed}-scale{scale}", _schema(schema)
+    if schema is None and tenant in engine.database.tenant_names():
+        return tenant
     load_records(engine.database, generate(seed, scale), tenant=tenant, schema=parsed, replace=True, synthetic=True)
     return tenant
 

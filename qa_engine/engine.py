@@ -56,7 +56,7 @@ class Engine:
         asker = _checked(asker, "The asker's name") if asker else None
         question = _checked(question, "A question")
         with budgeted():
-            return ask(self._read(tenant), question, limit, today or date.today(), asker, context, explain)
+            return ask(self._read(tenant), question, limit, today or date.today(), asker, context, explain, offset)
 
     def examples(self, tenant: str | None = None) -> list[str]:
         """Questions about the tenant's own nodes, each of which gets an answer."""

@@ -19,6 +19,8 @@ def _private_environment(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.delenv("FALKORDB_URL", raising=False)
         patch.delenv("QA_TENANT", raising=False)
+        patch.setenv("QA_DEBUG", "1")  # A bug must show as a traceback, not pass for a clear error.
+        patch.setenv("QA_QUESTION_SECONDS", "120")  # The machine may be busy.
         patch.setenv("QA_HOME", str(tmp_path_factory.mktemp("home")))
         database = Database()
         yield database

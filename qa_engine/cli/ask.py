@@ -15,7 +15,7 @@ from typing import Any
 import click
 
 from qa_engine.answer import Answer
-from qa_engine.cli.common import json_option, print_answer, print_json, say, tenant_option, terminal_safe
+from qa_engine.cli.common import json_option, print_answer, print_json, say, tenant_option, terminal_safe, unexpected
 from qa_engine.engine import MAX_LIMIT, MAX_QUESTION_LENGTH
 from qa_engine.errors import InputError, QAError, QueryTimeoutError
 from qa_engine.operations import asking, local_call
@@ -25,6 +25,7 @@ from qa_engine.operations import asking, local_call
 @click.argument("words", metavar="[QUESTION]", nargs=-1)
 @tenant_option
 @json_option
+@click.option("--csv", "as_csv", is_flag=True, help="Print the table or the items as CSV.")
 @click.option("--batch", type=click.File("rb"), metavar="FILE", help="One question a line; - is standard input.")
 @click.option("--limit", type=click.IntRange(1, MAX_LIMIT), default=50, show_default=True, help="The most items.")
 @click.option("--offset", type=click.IntRange(0, 10**9), default=0, help="How many items to pass over first.")
@@ -41,6 +42,7 @@ def ask(
     words: tuple[str, ...],
     tenant: str | None,
     as_json: bool,
+    as_csv: bool,
     batch: io.BufferedReader | None,
     limit: int,
     offset: int,
@@ -58,6 +60,10 @@ def ask(
         raise click.UsageError("Give only one of a question, --batch and --examples.")
     if earlier == "-" and not words:
         raise click.UsageError("--context - reads standard input, so give the question as an argument.")
+    if as_csv and (as_json or not words):
+        raise click.UsageError("--csv takes one question, and does not go with --json.")
+    if as_csv and click.get_current_context().get_parameter_source("limit") is click.core.ParameterSource.DEFAULT:
+        limit = MAX_LIMIT
     context = _read_context(earlier) if earlier is not None else None
     call = local_call(tenant)
     fields = {
@@ -77,7 +83,11 @@ def ask(
         _answer_batch(batch, partial(answer_to, context=context), as_json)
     elif words:
         with _no_collection():
-            print_answer(answer_to(_question_from(words), context=context), as_json)
+            answer = answer_to(_question_from(words), context=context)
+        if as_csv:
+            _print_csv(answer)
+        else:
+            print_answer(answer, as_json)
     else:
         from qa_engine.cli.prompt import run_prompt
 
@@ -128,6 +138,17 @@ def _question_from(words: tuple[str, ...]) -> str:
     return question
 
 
+def _print_csv(answer: Answer) -> None:
+    from qa_engine.cli.tables import as_csv
+
+    click.echo(as_csv(answer), nl=False)
+    end = answer.offset + len(answer.table.rows if answer.table else answer.answers)
+    if end == answer.offset:
+        say(answer.text, err=True)
+    elif end < answer.total:
+        say(f"There are {answer.total:,} rows. --offset {end} gives the next.", err=True)
+
+
 def _print_list(key: str, lines: list[str], as_json: bool) -> None:
     if as_json:
         print_json({key: lines})
@@ -157,24 +178,30 @@ def _read_context(given: str) -> dict[str, Any] | None:
 
 def _answer_batch(batch: io.BufferedReader, answer_to: Callable[[str], Answer], as_json: bool) -> None:
     """Every line gets one answer, so that the output always lines up with the input."""
-    timed_out = []
+    failed = []
     for number, question in enumerate(_lines_of(batch), 1):
-        if len(question) > MAX_QUESTION_LENGTH:
-            text = f"A question may have at most {MAX_QUESTION_LENGTH:,} characters."
-            answer = Answer(question=question[:MAX_QUESTION_LENGTH], status="not_understood", text=text)
-        elif not question.strip():
-            answer = Answer(question=question, status="not_understood", text="The question is blank.")
-        else:
-            try:
-                answer = answer_to(question)
-            except QueryTimeoutError as error:
-                timed_out.append(number)
-                answer = Answer(question=question, status="not_understood", text=str(error))
+        try:
+            answer = _answer_line(question, answer_to)
+        except Exception as error:
+            if isinstance(error, QAError) and not isinstance(error, QueryTimeoutError):
+                raise  # A missing tenant or database would fail every line alike.
+            failed.append(number)
+            text = str(error) if isinstance(error, QAError) else unexpected(error)
+            answer = Answer(question=question, status="not_understood", text=text)
         if not as_json:
             say(("\n" if number > 1 else "") + f"? {terminal_safe(answer.question)}")
         print_answer(answer, as_json)
-    if timed_out:
-        raise QAError(f"The question ran past its budget on line {', '.join(map(str, timed_out))}.")
+    if failed:
+        raise QAError(f"The question was stopped, or failed, on line {', '.join(map(str, failed))}.")
+
+
+def _answer_line(question: str, answer_to: Callable[[str], Answer]) -> Answer:
+    if len(question) > MAX_QUESTION_LENGTH:
+        text = f"A question may have at most {MAX_QUESTION_LENGTH:,} characters."
+        return Answer(question=question[:MAX_QUESTION_LENGTH], status="not_understood", text=text)
+    if not question.strip():
+        return Answer(question=question, status="not_understood", text="The question is blank.")
+    return answer_to(question)
 
 
 def _lines_of(batch: io.BufferedReader) -> Iterator[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterator
@@ -37,6 +38,13 @@ def terminal_safe(text: str, *, multiline: bool = False) -> str:
 def say(text: str = "", *, err: bool = False) -> None:
     """Prints text for a person to read."""
     click.echo(terminal_safe(text, multiline=True), err=err)
+
+
+def unexpected(error: Exception) -> str:
+    """Words for a bug. With QA_DEBUG set, it is raised instead, for its traceback."""
+    if os.environ.get("QA_DEBUG"):
+        raise error
+    return f"This is a bug in qa-engine ({type(error).__name__}: {str(error)[:200]}). QA_DEBUG=1 shows where."
 
 
 def print_json(value: Any) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from qa_engine.cli.common import terminal_safe
+from qa_engine.cli.common import terminal_safe, unexpected
 from qa_engine.errors import InputError, QAError
 
 # Help section -> command -> its module in qa_engine.cli.
@@ -123,5 +123,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="backslashreplace")  # A narrow locale must not turn a name into a crash.
     try:
         qa(prog_name="qa")
+    except Exception as error:
+        sys.exit(f"Error: {terminal_safe(unexpected(error))}")
     finally:
         gc.freeze()  # Skips the collection at exit, which a short command would otherwise wait for.

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any
 
 from qa_engine.answer import Answer
-from qa_engine.cli.common import print_answer, say, terminal_safe
+from qa_engine.cli.common import print_answer, say, terminal_safe, unexpected
 from qa_engine.engine import Engine
 from qa_engine.errors import QAError
 
@@ -49,10 +49,10 @@ def run_prompt(
             if not on_terminal:
                 raise
             say(err=True)
-        except QAError as error:
+        except Exception as error:
             if not on_terminal:
                 raise
-            say(f"Error: {error}", err=True)
+            say(f"Error: {error if isinstance(error, QAError) else unexpected(error)}", err=True)
         if not as_json:
             say()
 

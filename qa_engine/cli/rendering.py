@@ -10,6 +10,7 @@ import click
 
 from qa_engine.answer import Answer, Evidence, EvidenceEdge, EvidenceNode, Item, Quote, Revision
 from qa_engine.cli.common import terminal_safe
+from qa_engine.cli.tables import table_lines
 
 # More evidence than this buries the answer; --json has all of it.
 MAX_BRANCHES = 12
@@ -33,7 +34,7 @@ def render_answer(answer: Answer) -> str:
         heading.append(_dim("From synthetic data."))
     if answer.imported_at:
         heading.append(_dim(f"As imported at: {', '.join(map(_revision, answer.imported_at))}"))
-    blocks = [heading, *(_item_lines(item) for item in answer.answers)]
+    blocks = [heading, *([table_lines(answer.table)] if answer.table else map(_item_lines, answer.answers))]
     blocks.extend(_paging_blocks(answer))
     blocks.extend(map(quote_lines, answer.quotes))
     if answer.memories:

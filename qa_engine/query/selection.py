@@ -25,7 +25,7 @@ from qa_engine.forms import (
     narrow,
     own_part,
 )
-from qa_engine.graph.cypher import identifier
+from qa_engine.graph.cypher import identifier, literal
 from qa_engine.query.clauses import Clauses, Stage, arrow, goes_either_way, stages_of
 from qa_engine.query.sets import Finder, driving_order, first_step_suffices, is_anchored
 
@@ -166,7 +166,10 @@ class Selector(Clauses):
 
     def _tallied(self, chosen: Selection, hop: Hop, zeros: bool) -> Selection:
         node, value = chosen.node, self._name("v")
-        if is_plain(hop) and (len(stages := stages_to_target(hop)) == 1 or not zeros):
+        stages = stages_to_target(hop)
+        if is_plain(hop) and len(stages) == 1 and (degree := self._degree(node, stages[0])):
+            return chosen.then(f"WITH {node}, {degree} AS {value}{'' if zeros else f' WHERE {value} > 0'}", value)
+        if is_plain(hop) and (len(stages) == 1 or not zeros):
             hops, far = self.follow(node, stages)
             # A graph has one edge of a type between two nodes, so one step reaches no node twice.
             distinct = "DISTINCT " if len(stages) > 1 or goes_either_way(stages[0].steps) else ""
@@ -182,6 +185,13 @@ class Selector(Clauses):
             both,
             value,
         )
+
+    def _degree(self, node: str, stage: Stage) -> str | None:
+        """Where every edge of a type counts, FalkorDB need not visit their far ends."""
+        [step] = stage.steps
+        if step.symmetric or stage.tests or self.where([node], stage):
+            return None
+        return f"{'out' if step.forward else 'in'}degree({node}, {literal(step.type)})"
 
     def _comparable(self, node: str, measure: Stored) -> str:
         """Null for a value of the wrong type. A category in order is given as its place."""
