@@ -44,22 +44,23 @@ def import_(
 ) -> None:
     """Import a checkout, an export or a spreadsheet.
 
-    KIND is git, codeowners, adr, backstage, jira, github-issues, slack or csv. Without it, the kinds are found from
-    PATH. Importing again is a sync: it adds, updates and removes what that source changed.
+    KIND is git, codeowners, adr, backstage, jira, github-issues, slack, csv (also a workbook), documents or tables.
+    Without it, the kinds are found from PATH. Importing again is a sync: it adds, updates and removes what that source
+    changed.
     """
     if len(arguments) not in ((1, 2) if remove is None else (0,)):
         raise click.UsageError("Give a PATH, or a KIND and a PATH, or --remove SOURCE alone.")
     from qa_engine.cli.data import staged_progress
-    from qa_engine.engine import Engine
     from qa_engine.importers.running import import_source, remove_source
+    from qa_engine.operations import asking, local_call
 
-    engine = Engine()
+    database = local_call().database
     with staged_progress() as report_progress:
         if remove is not None:
-            report = remove_source(engine.database, remove, tenant=tenant, dry_run=dry_run)
+            report = remove_source(database, remove, tenant=tenant, dry_run=dry_run)
         else:
             report = import_source(
-                engine.database,
+                database,
                 arguments[-1],
                 kind=arguments[0] if len(arguments) == 2 else None,
                 tenant=tenant,
@@ -69,17 +70,19 @@ def import_(
                 date_order=date_order,
                 private=private,
                 encoding=encoding,
-                answers=lambda question, name: engine.ask(question, tenant=name, limit=1).status == "answered",
+                answers=lambda question, name: (
+                    asking.ask(local_call(name), question=question, limit=1).status == "answered"
+                ),
                 progress=report_progress,
             )
     if as_json:
         print_json({**asdict(report), "changed": report.changed})
     else:
-        for line in _summary(report):
+        for line in summary_lines(report):
             say(terminal_safe(line))
 
 
-def _summary(report: ImportReport) -> list[str]:
+def summary_lines(report: ImportReport) -> list[str]:
     lines = [f"{'Dry run, nothing written. ' if report.dry_run else ''}Tenant {report.tenant}, from:"]
     lines += [f"  {source}" for source in report.sources]
     verbs = ("Would add", "Would update", "Would remove") if report.dry_run else ("Added", "Updated", "Removed")
@@ -96,6 +99,11 @@ def _summary(report: ImportReport) -> list[str]:
         lines += [f"  {' and '.join(people)}" for people in report.duplicates[:_SHOWN_DUPLICATES]]
         if len(report.duplicates) > _SHOWN_DUPLICATES:
             lines.append(f"  and {len(report.duplicates) - _SHOWN_DUPLICATES:,} more, which --json lists")
+    if report.joined:
+        lines.append("Joined (to undo, give each a line of its own in --aliases FILE):")
+        lines += [f"  {line}" for line in report.joined[:_SHOWN_DUPLICATES]]
+        if len(report.joined) > _SHOWN_DUPLICATES:
+            lines.append(f"  and {len(report.joined) - _SHOWN_DUPLICATES:,} more, which --json lists")
     lines += report.notes
     if report.questions:
         lines.append("Once it is imported, try:" if report.dry_run else "Try:")

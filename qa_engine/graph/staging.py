@@ -9,10 +9,11 @@ from qa_engine.graph.connection import POLL_SECONDS, REWRITE_SECONDS
 from qa_engine.graph.graph import STAGE_SUFFIX, Graph, StagedGraph
 from qa_engine.graph.meta import TenantInfo, read_info, write_info
 from qa_engine.schema import Schema
+from qa_engine.search import indexing
 
 # There is no unique constraint, which some strings crash, and no index on dates, which gets upper bounds wrong.
 INDEXES = (
-    "CREATE INDEX FOR (n:Entity) ON (n._k, n._keys, n._words)",
+    "CREATE INDEX FOR (n:Entity) ON (n._k, n._keys, n._words, n._marks)",
     # `_text` holds stems already.
     "CREATE FULLTEXT INDEX FOR (n:Searchable) ON (n._text) OPTIONS {stopwords: [], nostem: true}",
 )
@@ -42,7 +43,7 @@ def delete_stages(live: Graph) -> None:
 
 
 def _create_indexes(graph: Graph, schema: Schema) -> None:
-    for statement in INDEXES + (MEMORY_INDEXES if schema.has_memory else ()):
+    for statement in INDEXES + indexing.INDEXES + (MEMORY_INDEXES if schema.has_memory else ()):
         graph.write(statement)
     deadline = time.monotonic() + REWRITE_SECONDS
     while graph.collect("CALL db.indexes() YIELD status WHERE status <> 'OPERATIONAL' RETURN collect(status)"):

@@ -1,51 +1,122 @@
-"""`Tenant.apply`: an update that is held in memory, checked against the graph and then written."""
+"""An update that is held in memory, checked against the graph, and then written whole or not at all."""
 
-from collections.abc import Container
+from collections.abc import Callable, Container
+from dataclasses import dataclass, field
 
 from qa_engine.errors import InputError
 from qa_engine.graph import reading
+from qa_engine.graph.atomic import SMALL_WRITE, snapshot, write_atomically
 from qa_engine.graph.graph import Graph, batches
 from qa_engine.graph.meta import TenantInfo
 from qa_engine.graph.records import Changes, Edge, EdgeKey, Node, Progress
+from qa_engine.graph.staging import staged
 from qa_engine.graph.stored import known_labels, name_of, node_from_stored
 from qa_engine.graph.validation import check_edge, check_ends, check_node, is_computed, shown
 from qa_engine.graph.writer import Labels, Writer
 from qa_engine.schema import Schema
 
 
+@dataclass
+class Update:
+    nodes: list[Node] = field(default_factory=list)
+    edges: list[Edge] = field(default_factory=list)
+    remove_nodes: list[str] = field(default_factory=list)
+    remove_edges: list[EdgeKey] = field(default_factory=list)
+    overwrite: bool = False  # properties replace those stored, and are not merged into them
+    also: Callable[[Graph], None] = lambda _: None  # sends further statements that are to land with it
+
+
+@dataclass
+class _Checked:
+    nodes: dict[str, Node]
+    edges: dict[EdgeKey, Edge]
+    removed_nodes: list[str]
+    removed_edges: list[EdgeKey]
+    overwritten: set[str | EdgeKey]
+    labels: Labels
+
+
 def apply_update(
     graph: Graph,
     info: TenantInfo,
-    given_nodes: list[Node],
-    given_edges: list[Edge],
-    given_removed_nodes: list[str],
-    given_removed_edges: list[EdgeKey],
+    nodes: list[Node],
+    edges: list[Edge],
+    remove_nodes: list[str],
+    remove_edges: list[EdgeKey],
     overwrite: bool,
     dry_run: bool,
     progress: Progress,
 ) -> Changes:
-    schema = info.schema
-    nodes = _merged_nodes(given_nodes)
-    edges = _merged_edges([edge for edge in given_edges if not is_computed(edge, schema)])
-    removed_nodes = dict.fromkeys(given_removed_nodes)
-    removed_edges = dict.fromkeys(key for key in given_removed_edges if not is_computed(Edge(*key), schema))
+    update = Update(nodes, edges, remove_nodes, remove_edges, overwrite)
+    if dry_run:
+        checked = _check(graph, info.schema, update)
+        return _write(Writer(graph, info, checked.labels, dry_run=True), checked, progress)
+    return write_update(graph, info, update, progress)
+
+
+def write_update(graph: Graph, info: TenantInfo, update: Update, progress: Progress) -> Changes:
+    """The caller holds the tenant's lock."""
+    checked = _check(graph, info.schema, update)
+
+    def write(target: Graph, target_info: TenantInfo) -> Changes:
+        update.also(target)
+        return _write(Writer(target, target_info, checked.labels, is_copy=True), checked, progress)
+
+    records = len(checked.nodes) + len(checked.edges) + len(checked.removed_nodes) + len(checked.removed_edges)
+    return write_atomically(graph, info, records, write, progress)
+
+
+def create_tenant(graph: Graph, schema: Schema, update: Update, progress: Progress) -> Changes:
+    """For a tenant that does not exist, and must not until all is written. The caller holds its lock."""
+    checked = _check(None, schema, update)
+    with staged(graph, schema) as (stage, info):
+        update.also(stage)
+        changes = _write(Writer(stage, info, checked.labels), checked, progress)
+    if len(checked.nodes) + len(checked.edges) > SMALL_WRITE:
+        snapshot(graph)
+    return changes
+
+
+def _check(graph: Graph | None, schema: Schema, update: Update) -> _Checked:
+    nodes = _merged_nodes(update.nodes)
+    edges = _merged_edges([edge for edge in update.edges if not is_computed(edge, schema)])
+    removed_nodes = dict.fromkeys(update.remove_nodes)
+    # What is removed and given again is overwritten in place, as one statement's deletions run last.
+    renewed = [node_id for node_id in removed_nodes if node_id in nodes]
+    dropped = [*update.remove_edges, *(edge.key for edge in (reading.edges_at(graph, renewed) if graph else ()))]
+    removed_edges = dict.fromkeys(key for key in dropped if not is_computed(Edge(*key), schema))
 
     named = {node_id for start, _, end in (*edges, *removed_edges) for node_id in (start, end)}
-    before = reading.stored_labels(graph, named | nodes.keys(), schema)
+    before = reading.stored_labels(graph, named | nodes.keys(), schema) if graph else {}
     kept = {node_id: labels for node_id, labels in before.items() if node_id not in removed_nodes}
-    after = kept | _checked_labels(graph, schema, nodes, () if overwrite else kept)
+    whole = _with_stored_names(graph, schema, nodes, kept) if graph and not update.overwrite else nodes
+    after = kept | {node_id: check_node(node, schema) for node_id, node in whole.items()}
     for edge in edges.values():
         check_edge(edge, schema)
         check_ends(edge, after.get(edge.start), after.get(edge.end), schema)
-    check_relabelling(graph, schema, kept, after, removed_nodes, removed_edges)
+    if graph:
+        check_relabelling(graph, schema, kept, after, removed_nodes, removed_edges)
+    overwritten: set[str | EdgeKey] = {*renewed, *removed_edges}
+    if graph and update.overwrite:
+        overwritten.update(nodes, edges)
+    return _Checked(
+        nodes,
+        edges,
+        [node_id for node_id in removed_nodes if node_id not in nodes],
+        [key for key in removed_edges if key not in edges],
+        overwritten,
+        before | after,
+    )
 
-    writer = Writer(graph, info, before | after, overwrite=overwrite, dry_run=dry_run)
-    writer.remove_edges(removed_edges)
-    writer.remove_nodes(removed_nodes)
-    records: list[Node | Edge] = [*nodes.values(), *edges.values()]
+
+def _write(writer: Writer, checked: _Checked, progress: Progress) -> Changes:
+    writer.remove_edges(checked.removed_edges)
+    writer.remove_nodes(checked.removed_nodes)
+    records: list[Node | Edge] = [*checked.nodes.values(), *checked.edges.values()]
     done = 0
     for batch in batches(records):
-        writer.upsert([node for node in batch if isinstance(node, Node)], [e for e in batch if isinstance(e, Edge)])
+        nodes, edges = [node for node in batch if isinstance(node, Node)], [e for e in batch if isinstance(e, Edge)]
+        writer.upsert(nodes, edges, checked.overwritten)
         done += len(batch)
         progress("Writing", done, len(records))
     writer.finish(progress=progress)
@@ -82,10 +153,10 @@ def check_relabelling(
                 ) from None
 
 
-def _checked_labels(
+def _with_stored_names(
     graph: Graph, schema: Schema, nodes: dict[str, Node], merging: Container[str]
-) -> dict[str, tuple[str, ...]]:
-    """Check each node. One that is merged into a stored node need not give its name again."""
+) -> dict[str, Node]:
+    """A node that is merged into a stored one need not give its name again."""
     nameless = (
         node.id
         for node in nodes.values()
@@ -97,7 +168,7 @@ def _checked_labels(
         )
         for node_id, old in reading.stored_nodes(graph, nameless).items()
     }
-    return {node_id: check_node(whole.get(node_id, node), schema) for node_id, node in nodes.items()}
+    return nodes | whole
 
 
 def _merged_nodes(nodes: list[Node]) -> dict[str, Node]:

@@ -4,7 +4,7 @@ Claims are stored on the nodes that they make, so later releases must go on read
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any
@@ -13,14 +13,16 @@ import msgspec
 
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Progress, no_progress
+from qa_engine.importers.history.bulk import Bulk
 from qa_engine.importers.inputs import Inputs
+from qa_engine.marks import PART_MARK as PART_MARK
+from qa_engine.masking import mask_secrets
 from qa_engine.naming import name_key
 
 # How well a source knows a thing. The best claim names the node.
 REFERRED_TO, SEEN, DEFINED, CHOSEN_BY_USER = range(4)
 
 LONGEST_NAME = 300
-PART_MARK = "::"
 BROKEN_FILES = "broken files (what they gave before is kept)"
 BROKEN_RECORDS = "broken records (what they gave before is kept)"
 
@@ -57,8 +59,13 @@ class Claim(msgspec.Struct, omit_defaults=True):
 
     def say(self, *parts: str, gist: str | None = None) -> None:
         """Sets the text, from such parts as a description and its comments."""
-        self.text = clean("\n\n".join(part for part in parts if part.strip()))
-        self.gist = None if gist is None or clean(gist) == self.text else clean(gist)
+        whole = "\n\n".join(part for part in parts if part.strip())
+        self.text = mask_secrets(clean(whole))
+        self.gist = None if gist is None or gist == whole else mask_secrets(clean(gist))
+        # These are taken from the text, and only then can they hold a secret.
+        for key in ("name", "rationale", "description") if self.text != whole else ():
+            if key in self.properties:
+                self.properties[key] = mask_secrets(self.properties[key])
 
 
 class NeedsOptionError(InputError):
@@ -81,6 +88,8 @@ class Options:
     tolerant: bool = False
     progress: Progress = no_progress
     inputs: Inputs = field(default_factory=Inputs)
+    # The memos of a source's records in bulk, by which it reads only what is new.
+    recall: Callable[[str], dict[str, str]] = lambda _source: {}
 
 
 @dataclass
@@ -92,6 +101,9 @@ class Findings:
     skipped: dict[str, list[str]] = field(default_factory=dict)  # reason -> places
     unread: set[str] = field(default_factory=set)  # the parts that are broken now: their earlier claims stay
     odd: list[OddRecord] = field(default_factory=list)
+    bulk: Bulk | None = None
+    # Given an earlier claim of a kind that the source no longer makes, what stands for it now: a claim, or a bulk id.
+    successors: "Callable[[Claim], str | Claim | None] | None" = None
     notes: list[str] = field(default_factory=list)
     origin: str = ""
     _statements: int = 0

@@ -16,6 +16,7 @@ class Inputs:
         self.encoding = encoding
         self.used: set[str] = set()  # the paths of files that a reader took in or reported, and of whole folders
         self.code_pages: dict[str, str] = {}  # the encoding of each file that is not in Unicode
+        self.decisions: set[str] = set()  # the keys of the pages that are decision records
 
     def read(self, path: Path, shown: str, largest: int = LARGEST_EXPORT) -> str:
         self.use([path])
@@ -38,7 +39,7 @@ class Inputs:
         return tidied(data.decode(encoding, "replace")) if encoding else ""
 
     def use(self, paths: Iterable[Path | str]) -> None:
-        self.used.update(map(os.fspath, paths))
+        self.used.update(map(str, paths))
 
     def unused(self, folder: Path, reason: str) -> Iterator[tuple[str, str]]:
         """Why each other file below the folder was not read, and its path. `reason` is that of an ordinary file."""

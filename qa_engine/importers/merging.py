@@ -1,69 +1,82 @@
-"""Makes the nodes and edges that all the sources' claims add up to."""
+"""Makes the nodes that all the sources' claims add up to."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
 from qa_engine.graph.records import Edge, EdgeKey, Node
-from qa_engine.importers.claims import PART_MARK, Claim, exact_name, reference
-from qa_engine.importers.identity import group_claims
-from qa_engine.importers.ledger import IMPORTED, LEDGER, Stored, encode
-from qa_engine.importers.mentions import Mentions
+from qa_engine.importers.claims import PART_MARK, Claim, exact_name
+from qa_engine.importers.identity import group_claims, joins_within
+from qa_engine.importers.ledger import encode
 from qa_engine.importers.people import identity_keys, is_address
+from qa_engine.importers.placement import ClaimId
+from qa_engine.importers.stored import Stored
+from qa_engine.marks import LEDGER
 from qa_engine.naming import node_key, words_of
-from qa_engine.schema import Schema
 
-_JOINABLE = ("Person", "Team", "Project", "Topic")
+JOINABLE = ("Person", "Team", "Project", "Topic")
 # Two exports of one of these are two versions of it, not two views: only the later one is believed.
-_VERSIONED = ("Ticket",)
+VERSIONED = ("Ticket", "PullRequest")
+JOINS = "joins"  # a person's property: the joins on weaker evidence, in words
 _OUTSIDE = ""  # the origin of a stand-in claim for a node that no import made
 
 
 @dataclass
 class Merged:
     nodes: dict[str, Node] = field(default_factory=dict)
+    claims: dict[str, list[Claim]] = field(default_factory=dict)  # of each node, the best first
+    homes: dict[ClaimId, str] = field(default_factory=dict)
     edges: dict[EdgeKey, Edge] = field(default_factory=dict)
-    homes: dict[tuple[str, str], str] = field(default_factory=dict)  # a node's id by the origin and ref of a claim
-    unlinked: list[tuple[str, str, str]] = field(default_factory=list)  # origin, reason, place
+    unlinked: list[tuple[str, str]] = field(default_factory=list)  # reason and place
 
 
-def merge(claims: list[Claim], stored: Stored, schema: Schema) -> Merged:
+def merge(claims: list[Claim], stored: Stored) -> Merged:
+    """`stored` holds every node that the claims were on or could join, and no other."""
     merged = Merged()
-    earlier = {(claim.origin, claim.ref): at for at, ledger in stored.ledgers.items() for claim in ledger.claims}
-    ordered = sorted([*claims, *_outside_claims(stored)], key=lambda claim: (claim.ref, claim.origin))
     originals = {(claim.origin, claim.ref): claim for claim in claims}
-    believed: dict[str, list[Claim]] = {}
-    # A node that was kept only because a memory is about it gives its id back to what it stood for.
-    taken = set(stored.nodes) - {at for at, ledger in stored.ledgers.items() if not ledger.claims and not ledger.base}
+    for node_id, own in _placed(claims, stored).items():
+        base = stored.base(node_id)
+        believed = own[:1] if own[0].label in VERSIONED else own
+        properties = _with_base(_properties(believed), base) | added_by_others(stored, node_id)
+        if joins := joins_within(own):
+            properties[JOINS] = joins
+        merged.claims[node_id] = [originals[claim.origin, claim.ref] for claim in own]
+        properties[LEDGER] = encode(merged.claims[node_id], base)
+        labels = stored.nodes[node_id].labels if node_id in stored.nodes else (own[0].label,)
+        merged.nodes[node_id] = Node(node_id, labels, properties)
+        merged.homes.update({(claim.origin, claim.ref): node_id for claim in own})
+    return merged
+
+
+def _placed(claims: list[Claim], stored: Stored) -> dict[str, list[Claim]]:
+    """The claims of each node. A node keeps its id for as long as it can, since memories and links refer to it."""
+    earlier = {(claim.origin, claim.ref): at for at, ledger in stored.ledgers.items() for claim in ledger.claims}
+    stated = {(claim.origin, claim.ref) for claim in claims}
     vacated = {
         mark: at
         for at, ledger in sorted(stored.ledgers.items())
-        if ledger.base is None and not any((claim.origin, claim.ref) in originals for claim in ledger.claims)
+        if ledger.base is None and not any((claim.origin, claim.ref) in stated for claim in ledger.claims)
         for claim in ledger.claims
         for mark in _marks(claim)
     }
-    for group in group_claims(ordered):
-        own = [claim for claim in group if claim.origin != _OUTSIDE]
-        if not own:
+    placed: dict[str, list[Claim]] = {}
+    new: list[list[Claim]] = []
+    every = [*claims, *outside_claims(stored, stored.nodes)]
+    for group in group_claims(sorted(every, key=lambda claim: (claim.ref, claim.origin))):
+        if not (own := [claim for claim in group if claim.origin != _OUTSIDE]):
             continue
-        if own[0].label in _VERSIONED and len(own) > 1:
+        if own[0].label in VERSIONED and len(own) > 1:
             own.sort(key=lambda claim: _age(claim, stored, earlier.get((claim.origin, claim.ref))))
         own.sort(key=lambda claim: (claim.version, claim.rank, _looks_like_a_name(claim)), reverse=True)
-        # A node keeps its id for as long as it can, since memories and links refer to it.
         outside = [claim.ref for claim in group if claim.origin == _OUTSIDE]
         held = [at for claim in own if (at := earlier.get((claim.origin, claim.ref))) and stored.base(at) is None]
         moved = [vacated[mark] for claim in own for mark in _marks(claim) if mark in vacated] if vacated else []
         fitting = [at for at in (*outside, *sorted(held, key=len), *moved) if own[0].label in stored.nodes[at].labels]
-        node_id = next((at for at in fitting if at not in merged.nodes), None) or _new_id(own[0], taken)
-        believed[node_id] = own[:1] if own[0].label in _VERSIONED else own
-        base = stored.base(node_id)
-        properties = _with_base(_properties(believed[node_id]), base) | added_by_others(stored, node_id)
-        properties[LEDGER] = encode([originals[claim.origin, claim.ref] for claim in own], base)
-        labels = stored.nodes[node_id].labels if node_id in stored.nodes else (own[0].label,)
-        merged.nodes[node_id] = Node(node_id, labels, properties)
-        merged.homes.update({(claim.origin, claim.ref): node_id for claim in own})
-    _add_edges(merged, believed, stored, schema)
-    return merged
+        if node_id := next((at for at in fitting if at not in placed), None):
+            placed[node_id] = own
+        else:
+            new.append(own)
+    return placed | dict(zip(_new_ids([own[0] for own in new], stored), new, strict=True))
 
 
 def added_by_others(stored: Stored, node_id: str) -> dict[str, Any]:
@@ -71,7 +84,7 @@ def added_by_others(stored: Stored, node_id: str) -> dict[str, Any]:
     ledger = stored.ledgers.get(node_id)
     if ledger is None:
         return {}
-    ours = {LEDGER, "name", "source", "aliases", "sources"}.union(*(claim.properties for claim in ledger.claims))
+    ours = {LEDGER, JOINS, "name", "source", "aliases", "sources"}.union(*(claim.properties for claim in ledger.claims))
     ours -= (ledger.base or {}).keys() - {"aliases"}
     return {key: value for key, value in stored.nodes[node_id].properties.items() if key not in ours}
 
@@ -83,10 +96,10 @@ def _marks(claim: Claim) -> list[tuple[str, str]]:
     return [(claim.label, mark) for mark in (*claim.keys, *names, *title)]
 
 
-def _outside_claims(stored: Stored) -> Iterator[Claim]:
+def outside_claims(stored: Stored, ids: Iterable[str]) -> Iterator[Claim]:
     """Lets an import join the people, teams, projects and topics that were loaded or remembered."""
-    for node in stored.nodes.values():
-        label = next((each for each in node.labels if each in _JOINABLE), None)
+    for node in (stored.nodes[at] for at in ids):
+        label = next((each for each in node.labels if each in JOINABLE), None)
         if not label or (base := stored.base(node.id)) is None:
             continue
         name = str(base.get("name", ""))
@@ -117,18 +130,27 @@ def _looks_like_a_name(claim: Claim) -> bool:
     return claim.label == "Person" and " " in claim.properties["name"]
 
 
-def _new_id(claim: Claim, taken: set[str]) -> str:
+def _new_ids(claims: list[Claim], stored: Stored) -> list[str]:
+    plain = list(map(_plain_id, claims))
+    marked = [f"{at}-{node_key(claim.origin + claim.ref)[:6]}" for at, claim in zip(plain, claims, strict=True)]
+    # A node that was kept only because a memory is about it gives its id back to what it stood for.
+    remnants = {at for at, ledger in stored.ledgers.items() if not ledger.claims and not ledger.base}
+    taken = stored.existing([*plain, *marked]) - remnants
+    ids = []
+    for first_choice, second_choice in zip(plain, marked, strict=True):
+        wanted = second_choice if first_choice in taken else first_choice
+        while wanted in taken:
+            wanted += "x"
+            taken |= stored.existing([wanted]) - remnants
+        taken.add(wanted)
+        ids.append(wanted)
+    return ids
+
+
+def _plain_id(claim: Claim) -> str:
     properties = claim.properties
-    is_ticket = claim.label == "Ticket"
-    name = max(properties.get("aliases", [""]), key=len) if is_ticket else properties["name"]
-    prefix = "rule" if "pattern" in properties else claim.label.lower()
-    wanted = f"{prefix}:{'-'.join(words_of(name))[:60].rstrip('-') or 'any'}"
-    if wanted in taken:
-        wanted += "-" + node_key(claim.origin + claim.ref)[:6]
-    while wanted in taken:
-        wanted += "x"
-    taken.add(wanted)
-    return wanted
+    name = max(properties.get("aliases", [""]), key=len) if claim.label in VERSIONED else properties["name"]
+    return f"{claim.label.lower()}:{'-'.join(words_of(name))[:60].rstrip('-') or 'any'}"
 
 
 def _properties(claims: list[Claim]) -> dict[str, Any]:
@@ -137,7 +159,7 @@ def _properties(claims: list[Claim]) -> dict[str, Any]:
     for claim in reversed(claims):
         properties |= claim.properties
     names = [alias for claim in claims for alias in _aliases(claim.properties)]
-    if claims[0].label in _JOINABLE:
+    if claims[0].label in JOINABLE:
         names += [claim.properties["name"] for claim in claims]
         names += [
             key.partition(":")[2] for claim in claims for key in claim.keys if key.startswith(("email:", "handle:"))
@@ -161,46 +183,3 @@ def _with_base(properties: dict[str, Any], base: dict[str, Any] | None) -> dict[
     names = dict.fromkeys([*_aliases(base), properties["name"], *_aliases(properties)])
     aliases = [name for name in names if name.lower() != str(base.get("name")).lower() or name in _aliases(base)]
     return properties | base | ({"aliases": aliases} if aliases else {})
-
-
-def _add_edges(merged: Merged, believed: dict[str, list[Claim]], stored: Stored, schema: Schema) -> None:
-    by_key = {
-        reference(claim.label, key): at for at, claims in believed.items() for claim in claims for key in claim.keys
-    }
-
-    def add(edge: Edge) -> None:
-        known = merged.edges.get(edge.key)
-        if edge.start == edge.end:
-            return
-        if known is None or ("inferred" in known.properties and "inferred" not in edge.properties):
-            merged.edges[edge.key] = Edge(*edge.key, {**edge.properties, IMPORTED: True})
-        elif "commits" in known.properties:
-            # The same person under two addresses, or in two repositories.
-            known.properties["commits"] += edge.properties.get("commits", 0)
-
-    for node_id, claims in believed.items():
-        for claim in claims:
-            for link in claim.links:
-                other = merged.homes.get((claim.origin, link.other)) or by_key.get(link.other)
-                place = str(link.properties.get("source"))
-                if other is None:
-                    if link.type == "BLOCKS":
-                        merged.unlinked.append((claim.origin, "links to tickets that are not imported (yet)", place))
-                    continue
-                start, end = (other, node_id) if link.inward else (node_id, other)
-                if schema.allows(believed[start][0].label, link.type, believed[end][0].label):
-                    add(Edge(start, link.type, end, link.properties))
-                else:
-                    merged.unlinked.append((claim.origin, f"{link.type} links that the schema does not allow", place))
-    outside = [node for node in stored.nodes.values() if node.id not in stored.ledgers and node.id not in merged.nodes]
-    restored = [
-        Node(at, stored.nodes[at].labels, ledger.base)
-        for at, ledger in stored.ledgers.items()
-        if ledger.base and at not in merged.nodes
-    ]
-    mentions = Mentions([*merged.nodes.values(), *outside, *restored])
-    for node_id, claims in believed.items():
-        for edge in mentions.edges(
-            merged.nodes[node_id], " . ".join(claim.text if claim.gist is None else claim.gist for claim in claims)
-        ):
-            add(edge)

@@ -6,14 +6,15 @@ from pathlib import Path
 
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Database
+from qa_engine.graph.tenant import Tenant
 from qa_engine.importers.claims import Findings, Options
-from qa_engine.importers.codeowners import LOCATIONS, read_codeowners
-from qa_engine.importers.git import read_git
 from qa_engine.importers.inputs import Inputs
 from qa_engine.importers.report import ImportReport
 from qa_engine.importers.sheets import TEXT_SUFFIXES, WORKBOOK_SUFFIXES
-from qa_engine.importers.sources import adr, backstage, github_issues, jira, slack, spreadsheet
+from qa_engine.importers.sources import adr, backstage, documents, git, github_issues, jira, owners, slack, spreadsheet
 from qa_engine.importers.sources.slack import export as slack_export
+from qa_engine.importers.sources.tables.sqlite import is_sqlite
+from qa_engine.importers.sources.tables.syncing import import_tables, remove_tables
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Source:
     read: Callable[[Path, Options], Findings | list[Findings]] | None = None
     # In place of `read`, for a source that brings its own schema: given the tenant's name and `dry_run`, it writes.
     run: Callable[[Database, Path, str, bool, Options], ImportReport] | None = None
+    remove: Callable[[Database, Tenant, str, bool], ImportReport | None] | None = None  # None for a name not its own
     recognises: Callable[[Path, Inputs], bool] = lambda _path, _inputs: False  # asked of files, in the order below
     in_checkout: bool = False  # whether it is given each checkout, and finds its own files there
     in_folder: bool = False  # the same for a folder that is no checkout
@@ -37,14 +39,13 @@ def _named(*endings: str) -> Callable[[Path, Inputs], bool]:
 _SHEETS = TEXT_SUFFIXES + WORKBOOK_SUFFIXES
 
 SOURCES = (
-    Source("git", read_git, in_checkout=True),
+    Source("git", git.read_checkout, in_checkout=True),
     Source(
         "codeowners",
-        read_codeowners,
+        git.read_owners,
         recognises=_named("codeowners", "codeowners.txt"),
-        in_checkout=True,
-        in_folder=True,
-        sought=f"no CODEOWNERS file (looked for {', '.join(LOCATIONS)})",
+        in_folder=True,  # in a checkout, the git source reads them
+        sought=f"no CODEOWNERS file (looked for {', '.join(owners.LOCATIONS)})",
     ),
     Source(
         "adr",
@@ -73,8 +74,26 @@ SOURCES = (
     ),
     Source("jira", jira.read_jira, recognises=jira.is_export, suffixes=_SHEETS),
     Source("csv", spreadsheet.read_spreadsheet, recognises=spreadsheet.is_sheet, suffixes=_SHEETS),
+    Source(
+        "documents",
+        documents.read,
+        recognises=lambda path, _: documents.is_document(path.name),
+        in_checkout=True,
+        in_folder=True,
+        sought="no documents: Markdown, reStructuredText, AsciiDoc or text files",
+    ),
+    Source("tables", run=import_tables, remove=remove_tables, recognises=lambda path, _: is_sqlite(path)),
 )
 KINDS = ", ".join(source.kind for source in SOURCES)
+
+
+def source_with_own_schema(path: Path, kind: str | None, inputs: Inputs) -> Source | None:
+    fitting = (
+        [source_of(kind)]
+        if kind is not None
+        else [each for each in SOURCES if each.run and path.is_file() and each.recognises(path, inputs)]
+    )
+    return next((source for source in fitting if source.run), None)
 
 
 def source_of(kind: str) -> Source:

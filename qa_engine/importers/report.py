@@ -5,13 +5,18 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from qa_engine.graph.records import Node
-from qa_engine.importers.claims import PART_MARK, Findings, covers
+from qa_engine.graph.records import EdgeKey, Node
+from qa_engine.importers.claims import PART_MARK, Findings
+from qa_engine.importers.history.differences import BulkPlan, Tally
 from qa_engine.importers.identity import likely_duplicates
-from qa_engine.importers.ledger import LEDGER, Stored
+from qa_engine.importers.merging import JOINS
+from qa_engine.importers.stored import Stored
 from qa_engine.importers.sync import Plan
+from qa_engine.marks import LEDGER
+from qa_engine.naming import words_of
 
 MOST_EXAMPLES = 20
+_NAMESAKES_EACH = 20  # looking one person up costs about as much as listing this many
 
 
 @dataclass
@@ -40,59 +45,107 @@ class ImportReport:
     duplicates: list[list[str]]  # people who may be one person
     notes: list[str]
     questions: list[str] = field(default_factory=list)
+    joined: list[str] = field(default_factory=list)  # the people whom this import joined on weaker evidence
 
     @property
     def changed(self) -> bool:
         return any(counts.nodes or counts.edges for counts in (self.added, self.updated, self.removed))
 
 
-def report_on(
-    plan: Plan, stored: Stored, sources: Sequence[Findings], fresh: set[str], *, tenant: str, dry_run: bool
-) -> ImportReport:
+def changes_of(plan: Plan, bulk: BulkPlan, stored: Stored) -> tuple[Counts, Counts, Counts]:
+    """What is added, updated and removed."""
     nodes = stored.nodes | plan.merged.nodes
 
-    def counts(some_nodes: list[Node], keys: list[tuple[str, str, str]]) -> Counts:
+    def name_of(node_id: str) -> str:
+        return str(nodes[node_id].properties.get("name", node_id)) if node_id in nodes else node_id
+
+    def counts(some_nodes: list[Node], keys: list[EdgeKey], in_bulk: Tally) -> Counts:
         examples = [f"{node.labels[0]} {node.properties['name']}" for node in some_nodes[:MOST_EXAMPLES]]
         for start, type_, end in keys[: MOST_EXAMPLES - len(examples)]:
-            examples.append(f"{nodes[start].properties['name']} -{type_}-> {nodes[end].properties['name']}")
-        by_label, by_type = Counter(node.labels[0] for node in some_nodes), Counter(key[1] for key in keys)
+            examples.append(f"{name_of(start)} -{type_}-> {name_of(end)}")
+        by_label = Counter(node.labels[0] for node in some_nodes) + in_bulk.nodes
+        by_type = Counter(key[1] for key in keys) + in_bulk.edges
         return Counts(dict(sorted(by_label.items())), dict(sorted(by_type.items())), examples)
 
     def differs(node: Node) -> bool:
         return {**node.properties, LEDGER: ""} != {**stored.nodes[node.id].properties, LEDGER: ""}
 
-    gone = set(plan.remove_nodes)
-    alike = likely_duplicates(node for node in nodes.values() if node.id not in gone)
-    origins = {claim.origin for ledger in stored.ledgers.values() for claim in ledger.claims}
-    named = [source.name for source in sources if source.claims or any(covers(source.name, each) for each in origins)]
-    return ImportReport(
-        tenant=tenant,
-        dry_run=dry_run,
-        sources=named,
-        added=counts(
+    return (
+        counts(
             [node for node in plan.nodes if node.id not in stored.nodes],
-            [edge.key for edge in plan.edges if edge.key not in stored.edges],
+            [edge.key for edge in plan.edges if edge.key not in plan.stored_edges],
+            bulk.added,
         ),
-        updated=counts(
+        counts(
             [node for node in plan.nodes if node.id in stored.nodes and differs(node)],
-            [edge.key for edge in plan.edges if edge.key in stored.edges],
+            [edge.key for edge in plan.edges if edge.key in plan.stored_edges],
+            bulk.updated,
         ),
-        removed=counts([stored.nodes[at] for at in sorted(gone)], sorted(plan.remove_edges)),
-        skipped=_skipped(plan, sources),
-        duplicates=[list(map(_described, people)) for people in alike if any(each.id in fresh for each in people)],
-        notes=[*_namesakes(named, origins), *map(_why_kept, plan.kept[:MOST_EXAMPLES])],
+        counts([stored.nodes[at] for at in sorted(plan.remove_nodes)], sorted(plan.remove_edges), bulk.removed),
     )
 
 
-def _skipped(plan: Plan, sources: Sequence[Findings]) -> list[Skipped]:
+def skipped_by(sources: Sequence[Findings], plan: Plan) -> list[Skipped]:
     places: dict[str, dict[str, None]] = {}
     for source in sources:
         for reason, found in source.skipped.items():
             places.setdefault(reason, {}).update(dict.fromkeys(found))
-    for origin, reason, place in plan.merged.unlinked:
-        if any(covers(source.name, origin) for source in sources):
-            places.setdefault(reason, {})[place] = None
+    for reason, place in plan.merged.unlinked:
+        places.setdefault(reason, {})[place] = None
     return [Skipped(reason, len(found), list(found)[:MOST_EXAMPLES]) for reason, found in sorted(places.items())]
+
+
+def look_alikes(plan: Plan, stored: Stored, fresh: set[str]) -> list[list[str]]:
+    """The sets of people who may be one, of whom this import speaks of at least one."""
+    people = [plan.merged.nodes[at] for at in fresh if "Person" in plan.merged.nodes[at].labels]
+    if len(people) * _NAMESAKES_EACH > stored.count("Person"):
+        others = stored.outlines("Person") if people else []
+    else:
+        names = (name for each in people for name in (each.properties["name"], *each.properties.get("aliases", ())))
+        forms = {form for name in names for form in _forms(words_of(name.lstrip("@").partition("@")[0]))}
+        others = stored.outlines_having("_keys", forms) + stored.outlines_having("_words", forms)
+    nodes = {node.id: node for node in others} | plan.merged.nodes
+    alike = likely_duplicates(nodes[at] for at in nodes.keys() - set(plan.remove_nodes))
+    return [list(map(_described, people)) for people in alike if any(each.id in fresh for each in people)]
+
+
+def new_joins(plan: Plan, stored: Stored) -> list[str]:
+    earlier = {
+        line for node in stored.nodes.values() for line in node.properties.get(JOINS, ()) if "Person" in node.labels
+    }
+    return sorted(
+        {line for node in plan.nodes if "Person" in node.labels for line in node.properties.get(JOINS, ())} - earlier
+    )
+
+
+def notes_on(plan: Plan, sources: Sequence[Findings], code_pages: dict[str, str], known: set[str]) -> list[str]:
+    """`known` holds the origins and sources that the tenant had before."""
+    return [
+        *encoding_notes(code_pages),
+        *(note for source in sources for note in source.notes),
+        *_namesakes([source.name for source in sources if source.claims], known),
+        *map(_why_kept, plan.kept[:MOST_EXAMPLES]),
+    ]
+
+
+def encoding_notes(code_pages: dict[str, str]) -> list[str]:
+    by_encoding: dict[str, list[str]] = {}
+    for file, encoding in code_pages.items():
+        by_encoding.setdefault(encoding, []).append(file)
+    return [_not_unicode(encoding, files) for encoding, files in by_encoding.items()]
+
+
+def _forms(words: list[str]) -> set[str]:
+    """Under which names or words of a name `likely_duplicates` could find a match: "aobi" may be Ada Obi."""
+    if len(words) < 2:
+        return {form for word in words for form in (word, word[1:]) if form}
+    first, last = words[0], words[-1]
+    return {"".join(words), first + last, last + first, first[0] + last, last}
+
+
+def _not_unicode(encoding: str, files: list[str]) -> str:
+    more = f" and {len(files) - 3:,} more" if len(files) > 3 else ""
+    return f"Read as {encoding}: {', '.join(files[:3])}{more}. If letters look wrong, import again with --encoding."
 
 
 def _described(person: Node) -> str:

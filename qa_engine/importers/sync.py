@@ -1,80 +1,106 @@
-"""Replaces what some sources claimed before with what they claim now, and writes only the difference."""
+"""Replaces what some sources claimed before with what they claim now, and works out the difference."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 from qa_engine.errors import InputError
-from qa_engine.graph.records import Edge, EdgeKey, Node, Progress
-from qa_engine.graph.tenant import Tenant
-from qa_engine.importers.claims import Claim, Findings, covers
-from qa_engine.importers.ledger import IMPORTED, LEDGER, Stored, encode
-from qa_engine.importers.merging import Merged, added_by_others, merge
+from qa_engine.graph.records import Edge, EdgeKey, Node
+from qa_engine.importers.claims import PART_MARK, Claim, Findings, covers, exact_name
+from qa_engine.importers.keeping import kept_for_odd_records
+from qa_engine.importers.ledger import IMPORTED, encode
+from qa_engine.importers.linking import Linker
+from qa_engine.importers.merging import JOINABLE, Merged, added_by_others, merge, outside_claims
+from qa_engine.importers.placement import Placement
+from qa_engine.importers.stored import Stored
+from qa_engine.marks import FROM, IS, LEDGER, REMNANT
+from qa_engine.naming import name_key
 from qa_engine.schema import Schema
+
+_SHARED_KEYS = ("email:", "handle:", "topic:")  # the families that a loaded node can have too
 
 
 @dataclass
 class Plan:
     merged: Merged
+    placement: Placement
     nodes: list[Node] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     remove_nodes: list[str] = field(default_factory=list)
     remove_edges: list[EdgeKey] = field(default_factory=list)
+    stored_edges: dict[EdgeKey, Edge] = field(default_factory=dict)  # those that were in question
     kept: list[Node] = field(default_factory=list)  # gone from their source, but something else points at them
-    moves_claims: bool = False  # two nodes become one, or one two
+
+
+def load_earlier(stored: Stored, sources: Sequence[Findings]) -> set[str]:
+    """Loads what the sources claimed before, and returns the origins of those claims."""
+    stored.load_marked(FROM, (source.name.partition(PART_MARK)[0] for source in sources))
+    return {claim.origin for claim in _claims_on(stored, stored.nodes)}
 
 
 def plan_sync(stored: Stored, sources: Sequence[Findings], schema: Schema) -> Plan:
-    claims = _claims_after(stored, sources)
-    if missing := sorted({claim.label for claim in claims} - schema.labels.keys()):
+    """`stored` has been through `load_earlier`."""
+    stated = [claim for source in sources for claim in source.claims.values()]
+    if missing := sorted({claim.label for claim in stated} - schema.labels.keys()):
         raise InputError(
             f"Imports fill the built-in schema, and this tenant's has no {missing[0]}. Use another tenant."
         )
-    plan = Plan(merged := merge(claims, stored, schema))
-    nodes, edges = dict(merged.nodes), {}
-    successors: dict[str, str] = {}
-    for node_id, ledger in stored.ledgers.items():
-        homes = {merged.homes.get((claim.origin, claim.ref), node_id) for claim in ledger.claims} - {node_id}
-        plan.moves_claims |= bool(homes)
-        if node_id not in nodes and ledger.base is not None:
-            nodes[node_id] = _like(stored.nodes[node_id], ledger.base | added_by_others(stored, node_id))
-        elif node_id not in nodes and homes and nodes[min(homes)].labels == stored.nodes[node_id].labels:
-            successors[node_id] = min(homes)
-            heir = nodes[min(homes)]
-            nodes[heir.id] = _like(heir, added_by_others(stored, node_id) | heir.properties)
-    for edge in stored.edges.values():
+    stored.load_marked(REMNANT, [""])
+    _load_kin(stored, stated)
+    regrouped = list(stored.ledgers)
+    merged = merge(_claims_after(stored, sources), stored)
+    linker = Linker(stored, merged, cache(lambda origin: any(covers(each.name, origin) for each in sources)), schema)
+    plan = Plan(merged, linker.placement)
+    nodes, successors = _nodes_after(stored, regrouped, merged)
+    successors = _named_successors(stored, set(regrouped) - nodes.keys(), sources, merged) | successors
+    around = stored.edges_at(at for at in regrouped if at not in nodes)
+    plan.stored_edges, merged.edges = linker.edges(around)
+    edges = dict(merged.edges)
+    for edge in plan.stored_edges.values():
         if IMPORTED in edge.properties:
             continue
         # Not ours, so it stays: it follows a node that is joined to another, and holds on to one that is dropped.
         start, end = successors.get(edge.start, edge.start), successors.get(edge.end, edge.end)
         if (start, edge.type, end) == edge.key or start != end:
             edges[start, edge.type, end] = Edge(start, edge.type, end, edge.properties)
-        for node_id in (start, end):
-            if node_id in stored.ledgers and node_id not in nodes:
+        for node_id in (start, end) if edge.key in around else ():
+            if node_id in linker.regrouped and node_id in stored.ledgers and node_id not in nodes:
                 nodes[node_id] = _remnant(stored, node_id)
                 plan.kept += [nodes[node_id]] if stored.ledgers[node_id].claims else []
-    edges = merged.edges | edges
     plan.nodes = [node for node in nodes.values() if node != stored.nodes.get(node.id)]
-    plan.edges = [edge for key, edge in edges.items() if edge != stored.edges.get(key)]
-    plan.remove_nodes = [node_id for node_id in stored.ledgers if node_id not in nodes]
-    plan.remove_edges = [key for key, edge in stored.edges.items() if key not in edges and IMPORTED in edge.properties]
+    plan.edges = [edge for key, edge in edges.items() if edge != plan.stored_edges.get(key)]
+    plan.remove_nodes = [node_id for node_id in regrouped if node_id not in nodes]
+    plan.remove_edges = [
+        key for key, edge in plan.stored_edges.items() if key not in edges and IMPORTED in edge.properties
+    ]
     return plan
 
 
-def carry_out(plan: Plan, stored: Stored, tenant: Tenant, progress: Progress) -> None:
-    """Cut off at any point, the same import completes it."""
-    if not plan.moves_claims:
-        tenant.apply(plan.nodes, plan.edges, plan.remove_nodes, plan.remove_edges, overwrite=True, progress=progress)
-        return
-    # Other sources' claims and edges reach their new nodes before they leave their old ones.
-    tenant.apply(plan.nodes, plan.edges, plan.remove_nodes, plan.remove_edges, overwrite=True, dry_run=True)
-    tenant.apply([node for node in plan.nodes if node.id not in stored.nodes], overwrite=True, progress=progress)
-    tenant.apply(plan.nodes, plan.edges, remove_edges=plan.remove_edges, overwrite=True, progress=progress)
-    tenant.apply(remove_nodes=plan.remove_nodes, progress=progress)
+def _load_kin(stored: Stored, stated: list[Claim]) -> None:
+    """Loads every node that `identity` could join to these claims or to those loaded, directly or through others."""
+    claims, added = stated, list(stored.nodes)
+    while claims := [*claims, *_claims_on(stored, added), *outside_claims(stored, added)]:
+        marks, names = set[str](), set[str]()
+        for claim in claims:
+            own = [*claim.names, *(claim.instead or ())[1:], *claim.also_called]
+            marks.update(claim.keys, own)
+            if claim.label == "Person":
+                marks.update(f"called {name}" for name in (exact_name(claim.properties["name"]), *claim.also_called))
+            # A node that no import made has no marks, and is found by its names.
+            if claim.label in JOINABLE or claim.instead:
+                names.update(
+                    own, (name_key(key.partition(":")[2]) for key in claim.keys if key.startswith(_SHARED_KEYS))
+                )
+        claims, added = [], stored.load_marked(IS, marks) + stored.load_named(JOINABLE, names)
+
+
+def _claims_on(stored: Stored, ids: Iterable[str]) -> list[Claim]:
+    return [claim for at in ids if at in stored.ledgers for claim in stored.ledgers[at].claims]
 
 
 def _claims_after(stored: Stored, sources: Sequence[Findings]) -> list[Claim]:
-    earlier = stored.claims()
+    earlier = _claims_on(stored, stored.nodes)
     replaced = {
         origin
         for origin in {claim.origin for claim in earlier}
@@ -83,7 +109,32 @@ def _claims_after(stored: Stored, sources: Sequence[Findings]) -> list[Claim]:
     claims = {(claim.origin, claim.ref): claim for claim in earlier if claim.origin not in replaced}
     for source in sources:
         claims |= source.claims
+        claims |= {(claim.origin, claim.ref): claim for claim in kept_for_odd_records(earlier, source)}
     return list(claims.values())
+
+
+def _nodes_after(stored: Stored, regrouped: list[str], merged: Merged) -> tuple[dict[str, Node], dict[str, str]]:
+    """The nodes, and for each that is joined to another, that other's id."""
+    nodes, successors = dict(merged.nodes), {}
+    for node_id in regrouped:
+        ledger = stored.ledgers[node_id]
+        homes = {merged.homes.get((claim.origin, claim.ref), node_id) for claim in ledger.claims} - {node_id}
+        if node_id not in nodes and ledger.base is not None:
+            nodes[node_id] = _like(stored.nodes[node_id], ledger.base | added_by_others(stored, node_id))
+        elif node_id not in nodes and homes and nodes[min(homes)].labels == stored.nodes[node_id].labels:
+            successors[node_id] = min(homes)
+            heir = nodes[min(homes)]
+            nodes[heir.id] = _like(heir, added_by_others(stored, node_id) | heir.properties)
+    return nodes, successors
+
+
+def _named_successors(stored: Stored, leaving: set[str], sources: Sequence[Findings], merged: Merged) -> dict[str, str]:
+    found = {}
+    for successor_of in (source.successors for source in sources if source.successors):
+        for node_id in leaving:
+            if heir := next(filter(None, map(successor_of, stored.ledgers[node_id].claims)), None):
+                found[node_id] = heir if isinstance(heir, str) else merged.homes[heir.origin, heir.ref]
+    return found
 
 
 def _remnant(stored: Stored, node_id: str) -> Node:

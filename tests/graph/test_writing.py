@@ -6,6 +6,7 @@ import pytest
 
 from benchmark.crashes import check_expertise
 from qa_engine.errors import InputError, QueryTimeoutError, UnknownTenantError
+from qa_engine.graph import atomic
 from qa_engine.graph.connection import ServerError, TenantBusyError
 from qa_engine.graph.database import Database
 from qa_engine.graph.records import Changes, Edge, Node
@@ -148,26 +149,59 @@ def test_the_token_changes_only_with_what_it_stands_for(tenant):
     assert tenant.info().schema is first.schema
 
 
-def test_a_write_that_is_cut_off_is_repaired_by_the_next_reader(tenant):
-    def interrupt(*_):
-        raise KeyboardInterrupt
+@pytest.fixture(params=["statement", "copy"])
+def either_way(request, monkeypatch):
+    if request.param == "copy":
+        monkeypatch.setattr(atomic, "SMALL_WRITE", 0)
+        monkeypatch.setattr(atomic, "MODEST_WRITE", 0)
 
-    nodes = [node("ada"), node("go", "Topic"), node("d", "Decision", status="parked")]
+
+def test_an_update_shows_nothing_until_it_shows_all(tenant, exported, either_way):
+    tenant.apply([node("old", "Ticket", status="open"), node("go", "Topic")], [Edge("old", "ABOUT", "go")])
+    before, token = exported(tenant), tenant.info().token
+    nodes = [node("ada"), node("d", "Decision", status="parked")]
+    update = nodes, [Edge("d", "MADE_BY", "ada"), Edge("d", "ABOUT", "go")], ["old"]
+
+    def look(*_):
+        assert exported(tenant) == before
+
+    def interrupt(stage, *_):
+        if stage == "Writing":
+            raise KeyboardInterrupt
+
     with pytest.raises(KeyboardInterrupt):
-        tenant.apply(nodes, [Edge("d", "MADE_BY", "ada"), Edge("d", "ABOUT", "go")], progress=interrupt)
+        tenant.apply(*update, progress=interrupt)
+    assert (exported(tenant), tenant.info().token) == (before, token)
+    tenant.apply(*update, progress=look)
     [[token]] = tenant.read("MATCH (m:_Meta) RETURN m.token")
-    assert knows(tenant) == []
-    assert tenant.info(token).values["Decision", "status"] == ("parked",)
+    assert not token.endswith("!")
     assert knows(tenant) == [["ada", "go", pytest.approx(1 / 3), 1]]
+    assert (tenant.info().values["Decision", "status"], tenant.info().values["Ticket", "status"]) == (("parked",), ())
+    assert [key for key in tenant.graph.command("GRAPH.LIST") if key.startswith(tenant.graph.key + ":")] == []
 
 
-def test_a_killed_writers_late_statement_keeps_its_mark(tenant):
-    def land_late(*_):
-        tenant.write("MATCH (m:_Meta) SET m.marks = m.marks + 1")
+def test_a_small_update_is_one_statement_that_deletes_last(tenant, monkeypatch):
+    tenant.apply([node("old", "Ticket", status="open"), node("go", "Topic")], [Edge("old", "ABOUT", "go")])
+    sent, write = [], tenant.graph.write
+    monkeypatch.setattr(tenant.graph, "write", lambda *statement: sent.append(statement[0]) or write(*statement))
+    tenant.apply(
+        [node("ada"), node("t", "Ticket")], [Edge("t", "RESOLVED_BY", "ada"), Edge("t", "ABOUT", "go")], ["old"]
+    )
+    [statement] = sent
+    assert max(statement.rfind("MERGE"), statement.rfind("CREATE")) < statement.index("DELETE")
+    assert len(knows(tenant)) == 1
 
-    tenant.apply([node("a", "Ticket", status="open")], progress=land_late)
-    assert tenant.read("MATCH (m:_Meta) RETURN right(m.token, 1)") == [["!"]]
-    assert tenant.info().settled
+
+def test_a_copy_keeps_all_that_is_stored(tenant, exported, monkeypatch):
+    odd = {"nested": {"a": [1, None]}, "third": 1 / 3, "_hidden": True, "aliases": ['a"b']}
+    tenant.apply([node("ada", **odd), node("bo")], [Edge("ada", "REPORTS_TO", "bo", odd)])
+    tenant.write("CREATE (:_Import {key: 'k'})")
+    before = exported(tenant)
+    monkeypatch.setattr(atomic, "LARGEST_STATEMENT", 10)
+    tenant.apply([node("cy")])
+    tenant.apply(remove_nodes=["cy"])
+    assert exported(tenant) == before
+    assert tenant.read("MATCH (i:_Import) RETURN i.key") == [["k"]]
 
 
 def test_the_lock_is_reentrant_and_keeps_others_out(database, tenant):

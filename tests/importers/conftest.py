@@ -1,11 +1,12 @@
 import os
 import subprocess
 from textwrap import dedent
+from types import SimpleNamespace
 
 import pytest
 
 from qa_engine.graph.paths import owning_rules
-from qa_engine.importers.ledger import Stored
+from qa_engine.graph.records import Edge, Node
 from qa_engine.importers.running import import_source
 
 
@@ -49,7 +50,11 @@ class Imported:
         return self.run(name, {name: content}, **options)
 
     def refresh(self):
-        self.graph = Stored.of(self.tenant.records())
+        records = list(self.tenant.records())
+        self.graph = SimpleNamespace(
+            nodes={each.id: each for each in records if isinstance(each, Node)},
+            edges={each.key: each for each in records if isinstance(each, Edge) and each.type != "KNOWS_ABOUT"},
+        )
 
     def names(self, label):
         return sorted(node.properties["name"] for node in self.graph.nodes.values() if label in node.labels)

@@ -34,7 +34,7 @@ def test_from_a_checkout_to_answers(shop, qa):
 
 
 def test_bad_input_exits_with_2_and_makes_no_tenant(shop, qa, database, tenant_name):
-    shop.write({"notes.txt": "Hello"})
+    shop.write({"notes.bin": "Hello"})
     for arguments, message in (
         ([str(shop.root)], "nothing to import"),
         (["https://git.example/acme/shop"], "fetches nothing"),

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from qa_engine.errors import InputError
 from qa_engine.importers.checkout import Checkout
-from qa_engine.importers.claims import DEFINED, REFERRED_TO, Claim, Findings, Options, exact_name
-from qa_engine.importers.files import is_foreign, peek, stays_inside
+from qa_engine.importers.claims import DEFINED, REFERRED_TO, Claim, Findings, Options, clean, exact_name
+from qa_engine.importers.files import is_foreign, stays_inside
 from qa_engine.importers.people import add_person
 from qa_engine.importers.structured import Mapping, list_in, text_in, value_in, yaml_documents
 
@@ -52,7 +52,7 @@ def _candidates(checkout: Checkout) -> list[str]:
         and "skeleton" not in file.split("/")
         and (
             posixpath.basename(file).lower() in ("catalog-info.yaml", "catalog-info.yml")
-            or (checkout.can_read(file) and _API_VERSION.search(peek(checkout.root / file)))
+            or (checkout.can_read(file) and _API_VERSION.search(checkout.peek(file)))
         )
     ]
 
@@ -80,8 +80,18 @@ def read_backstage(path: Path, options: Options) -> Findings:
     for name, file, entity in entities.values():
         findings.enter(file)
         claim = _add(checkout, findings, name, entity, checkout.place(file, entity.line))
+        if name.kind == "component":
+            claim.names = _component_names(checkout, name, posixpath.dirname(file), claim.names)
         _add_relations(checkout, findings, name, file, entity, claim, entities)
     return findings
+
+
+def _component_names(checkout: Checkout, name: _Name, folder: str, names: list[str]) -> list[str]:
+    """A component is the package in its folder, or the repository if it is named for it at the root. Never both."""
+    repository = exact_name(checkout.name)
+    if not folder and exact_name(name.name) == repository:
+        return names
+    return [*(each for each in names if each != repository), clean(f"package in {checkout.scope}/{folder}")]
 
 
 def _entities_in(checkout: Checkout, file: str, findings: Findings) -> list[tuple[_Name, Mapping]]:

@@ -9,9 +9,6 @@ from urllib.parse import unquote
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import DEFINED, Claim, Findings, Options, reference
 from qa_engine.importers.dates import AmbiguousDateError, DateReader
-from qa_engine.importers.files import peek
-from qa_engine.importers.folders import enclosing_folders, folder_reference
-from qa_engine.importers.git import add_document
 from qa_engine.importers.markdown import MARKDOWN_SUFFIXES, read_page
 from qa_engine.importers.people import add_written_person, is_blank, is_role, split_people
 from qa_engine.importers.sources.adr.record import Record, Supersession, read_record
@@ -52,6 +49,7 @@ def read_adrs(path: Path, options: Options) -> Findings:
                 records[file] = record
     dates = DateReader((record.value("date") for record in records.values()), options.date_order)
     decisions = {}
+    options.inputs.decisions.update(f"file:{checkout.scope}/{file}" for file in records)
     for file, record in records.items():
         findings.enter(file)
         date = _date(record, dates, checkout.place(file), findings, options)
@@ -68,7 +66,7 @@ def _candidates(checkout: Checkout) -> list[str]:
         if file == checkout.prefix
         or (
             file.lower().endswith(MARKDOWN_SUFFIXES)
-            and (_is_expected(file) or (checkout.can_read(file) and _HEADING.search(peek(checkout.root / file))))
+            and (_is_expected(file) or (checkout.can_read(file) and _HEADING.search(checkout.peek(file))))
         )
     ]
 
@@ -87,7 +85,8 @@ def _read(checkout: Checkout, file: str, findings: Findings) -> Record | None:
     if is_index or ("template" in path.stem.lower() and _TEMPLATE.fullmatch(path.stem)) or "/templates/" in file:
         findings.skip("templates and indexes among the decision records", place)
         return None
-    record = read_record(read_page(checkout.read(file), place), file)
+    record = read_record(read_page(text := checkout.read(file), place), file)
+    record.text = text
     if re.fullmatch(r"[{<].*[}>]|\[.*\]|(?:adr )?(?:title|template)", record.title, re.IGNORECASE):
         findings.skip("templates and indexes among the decision records", place)
         return None
@@ -137,19 +136,31 @@ def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Rec
         status_text=written[:200] if written.lower() != status else None,
         date=date,
         rationale=record.rationale,
+        path=file,
+        repository=checkout.name,
+        number=n,
         url=checkout.url(file),
     )
-    decision.text = decision.properties.get("rationale", "")
+    decision.say(record.text, gist=record.rationale)
     # Named by its path, so that the title means the decision alone.
-    document = add_document(checkout, findings, file, file, date=date)
-    document.rank = DEFINED
+    document = findings.add(
+        "Document",
+        file,
+        place,
+        keys=decision.keys,
+        rank=DEFINED,
+        date=date,
+        path=file,
+        repository=checkout.name,
+        url=checkout.url(file),
+    )
     decision.link("DOCUMENTED_IN", document, place)
     decision.link("HAS_DECISION", checkout.add_project(findings), place, inward=True)
-    for folder in enclosing_folders(file):
+    for folder in map(PurePosixPath.as_posix, reversed(PurePosixPath(file).parents[:-1])):
         if re.search(r"(?:^|/)(?:docs?|architecture)$", folder, re.IGNORECASE) or _in_record_folder(folder + "/"):
             break
-        home = folder_reference(checkout.scope, folder)
-        decision.link("HAS_DECISION", home, place, inward=True, inferred="it lies in that folder")
+        package = reference("Project", f"folder:{checkout.scope}/{folder}")
+        decision.link("HAS_DECISION", package, place, inward=True, inferred="it lies in that folder")
     for name, (line, markdown) in record.fields.items():
         at = checkout.place(file, line)
         written = _undecorated(markdown)

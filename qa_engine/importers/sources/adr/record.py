@@ -62,6 +62,7 @@ class Supersession:
 class Record:
     title: str
     number: int | None
+    text: str = ""
     fields: dict[str, tuple[int, str]] = field(default_factory=dict)  # line and Markdown
     sections: dict[str, list[Block]] = field(default_factory=dict)
     supersessions: list[Supersession] = field(default_factory=list)

@@ -1,0 +1,67 @@
+"""Which earlier claims outlast an import that could not read all of its source."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+import msgspec
+
+from qa_engine.importers.claims import Claim, Findings, Link, OddRecord, exact_name
+
+
+def kept_for_odd_records(earlier: Iterable[Claim], findings: Findings) -> list[Claim]:
+    """What the broken records gave before. All else that their files no longer state does go."""
+    by_origin: dict[str, list[OddRecord]] = defaultdict(list)
+    for record in findings.odd:
+        by_origin[record.origin].append(record)
+    old: dict[str, dict[str, Claim]] = defaultdict(dict)
+    for claim in earlier:
+        if claim.origin in by_origin:
+            old[claim.origin][claim.ref] = claim
+    return [claim for origin, claims in old.items() for claim in _kept(claims, by_origin[origin], findings)]
+
+
+def _kept(old: dict[str, Claim], records: list[OddRecord], findings: Findings) -> list[Claim]:
+    now = {ref: findings.claims.get((claim.origin, ref)) for ref, claim in old.items()}
+    lost = {ref: claim for ref, claim in old.items() if _is_lost(claim, now[ref])}
+    by_mark, by_place, links_by_place = defaultdict(set), defaultdict(set), defaultdict(list)
+    for ref, claim in old.items():
+        for mark in _marks(claim):
+            by_mark[mark].add(ref)
+        by_place[claim.properties["source"]].add(ref)
+        for link in claim.links:
+            links_by_place[link.properties.get("source")].append((ref, link))
+    kept: dict[str, Claim] = {}
+    links: list[tuple[str, Link]] = []
+    for record in records:
+        named = {ref for value in record.values for ref in by_mark.get(exact_name(value[:300]), ())}
+        # Lines shift, so the place counts only where the values name nothing, and a record without any may be any.
+        own = (named & lost.keys() or by_place[record.place] & lost.keys()) if record.values else lost.keys()
+        kept |= {ref: lost[ref] for ref in sorted(own)}
+        links += [(ref, link) for ref, link in links_by_place[record.place] if link.other in named]
+    # A thread is still stated when one of its messages is broken, but without the link to that one's author.
+    for ref, link in links:
+        restated = kept.get(ref) or now[ref]
+        if restated and (link.type, link.other) not in {(each.type, each.other) for each in restated.links}:
+            kept[ref] = msgspec.structs.replace(restated, links=[*restated.links, link])
+    waiting = list(kept.values())
+    while waiting:
+        for link in waiting.pop().links:
+            if link.other in old and now[link.other] is None and link.other not in kept:
+                waiting.append(kept.setdefault(link.other, _bare(old[link.other])))
+    return list(kept.values())
+
+
+def _is_lost(claim: Claim, restated: Claim | None) -> bool:
+    """Another row may still refer to it by name."""
+    return restated is None or restated.rank < claim.rank
+
+
+def _bare(claim: Claim) -> Claim:
+    """The other end of a kept link. Its own record is gone, and so are the links that it stated."""
+    return msgspec.structs.replace(claim, links=[])
+
+
+def _marks(claim: Claim) -> set[str]:
+    ends = (re.split(r"[:/# ]", key)[-1] for key in claim.keys)
+    return set(map(exact_name, (claim.properties["name"], *claim.properties.get("aliases", ()), *ends)))
