@@ -96,9 +96,11 @@ def test_a_component_is_the_package_in_its_folder_and_a_root_requires_for_the_re
             "package.json": '{"workspaces": ["*"], "devDependencies": {"jest": "29"}}',
             "cart/package.json": '{"name": "@acme/cart"}',
             "cart/catalog-info.yaml": component,
+            "cart/guide.md": "# Baskets\nHow they fill.",
         },
     )
     store.run()
     assert store.node("Project", "checkout") == store.node("Project", "@acme/cart")
+    assert ("Baskets", "checkout") in store.pairs("REFERENCES")
     assert store.pairs("DEPENDS_ON") == {("store", "jest")}
     assert store.node("Project", "store")["kind"] == "repository"

@@ -4,7 +4,7 @@ What no package of this repository provides is claimed as a Library that gives w
 of the tenant that offers its address. So repositories join in either order, and part again when one is removed.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -12,7 +12,7 @@ from qa_engine.importers.claims import BROKEN_FILES, REFERRED_TO, Claim, Finding
 from qa_engine.importers.sources.packages.addresses import canonical, in_repository, registry_of, repository_in
 from qa_engine.importers.sources.packages.helm import published_by
 from qa_engine.importers.sources.packages.model import Inventory, Kind, Package, Place, Requirement
-from qa_engine.importers.sources.packages.tree import join
+from qa_engine.importers.sources.packages.tree import folder_of, join
 
 _LANGUAGE_ALIASES = {"Go": ["Golang"], "Node": ["Node.js", "NodeJS"], "Java": ["JDK"], "Kubernetes": ["k8s"]}
 _KIND_ORDER = {kind: position for position, kind in enumerate(Kind)}
@@ -38,10 +38,14 @@ def state_packages(inventory: Inventory, findings: Findings, repository: Reposit
     origin = findings.origin
     providers = _Providers(inventory.packages, repository)
     stated = []
+    in_folder = Counter([*(package.folder for package in inventory.packages), *map(folder_of, inventory.broken)])
     for package in inventory.packages:
         # No one file defines a Terraform module.
         findings.enter(join(package.folder, "*.tf") if package.ecosystem == "terraform" else package.manifest.file)
         claim = _add_package(findings, repository, package)
+        if package.folder and in_folder[package.folder] == 1:
+            # Documents and decisions refer to the project of their folder by this key.
+            claim.keys.append(clean(f"folder:{repository.scope}/{package.folder}"))
         _add_needs(findings, repository, providers, package, claim.properties["name"], claim.keys[0], set())
         stated.append((package, claim))
     linked: set[str] = set()
