@@ -1,6 +1,7 @@
 """What kind of text a question is after, and what kind a section is. English, and the customs of documentation."""
 
 import re
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from qa_engine.search.words import WEAK_TOKENS, Term, terms_of, tokens_of
@@ -121,6 +122,7 @@ def standing_of(status: str, path: str, section: str | None) -> str | None:
     return ", ".join(reasons) or None
 
 
+@lru_cache(maxsize=10_000)
 def section_of(heading: str) -> str | None:
     """Which part of a decision record a path of headings leads to.
 

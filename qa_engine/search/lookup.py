@@ -108,7 +108,8 @@ class Lookup:
                 distinct.setdefault(weighted.term.token, weighted)
         self.terms = list(distinct.values())
         self.strong = [each for each in self.terms if not each.term.weak]
-        self.total = sum(each.weight for each in self.terms) or 1.0
+        self._total = sum(each.weight for each in self.terms) or 1.0
+        self._telling = sum(each.weight for each in self.strong) or 1.0
 
     @property
     def is_empty(self) -> bool:
@@ -126,7 +127,7 @@ class Lookup:
         for shard in self._shards():
             share = self._shelves[shelf_of(shard)]
             lists = [
-                (share * each.weight * part, self.postings(token, shard))
+                (share * each.weight * part, self._postings_of(token, shard))
                 for each in self.terms
                 for token, part in each.forms.items()
                 if shard in self._packed[token]
@@ -145,16 +146,16 @@ class Lookup:
                     at
                     for token in each.forms
                     if shard in self._packed[token]
-                    for at in self.postings(token, shard).passages
+                    for at in self._postings_of(token, shard).passages
                 }
                 for each in self.strong
             ]
             found += [Place(shard, place_of(at), number_of(at)) for at in set.intersection(*holders)]
         return sorted(found, reverse=True)
 
-    def postings(self, token: str, shard: str) -> Postings:
+    def _postings_of(self, token: str, shard: str) -> Postings:
         if (token, shard) not in self._postings:
-            self._postings[token, shard] = Postings(self._packed[token].get(shard, ""))
+            self._postings[token, shard] = Postings(self._packed[token][shard])
         return self._postings[token, shard]
 
     def score(self, fields: Fields) -> tuple[float, list[Weighted]]:
@@ -171,11 +172,22 @@ class Lookup:
             if strongest:
                 score += each.weight * strongest
                 held.append(each)
-        return score / self.total, held
+        return score / self._total, held
+
+    def text_score(self, place: Place, passages: int) -> float:
+        """The same for a whole text, by how many of its passages hold each term."""
+        score, dilution = 0.0, 0.5 + passages / 16
+        for each in self.terms:
+            count = 0.0
+            for token, share in each.forms.items():
+                if place.shard in self._packed[token]:
+                    count += share * self._postings_of(token, place.shard).count_in(place.text)
+            score += each.weight * impact(count / dilution)
+        return score / self._total
 
     def coverage(self, held: Iterable[Weighted]) -> float:
         """The share, by rarity, of the search's telling words."""
-        return sum(each.weight for each in held if not each.term.weak) / sum(each.weight for each in self.strong)
+        return sum([each.weight for each in held if not each.term.weak]) / self._telling
 
     def _shards(self) -> list[str]:
         """Those in which a telling word occurs, the likeliest first."""

@@ -2,10 +2,10 @@
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from qa_engine.search.intents import BACKGROUND, OPTION, REJECTED_OPTION, Intent, is_archived, section_of, standing_of
 from qa_engine.search.lookup import Fields, Lookup, Place
-from qa_engine.search.postings import impact
 from qa_engine.search.ranking import side_by_side
 from qa_engine.search.synonyms import Named
 from qa_engine.search.texts import CHANGELOG, bare_path
@@ -79,7 +79,7 @@ class Judge:
         score += self._texts[candidate.key] + HEADING * self._overlap(fields.heading)
         candidate.score = round(score * shelf_share(candidate.shelf, self.intent) * self._standing(candidate), 5)
         candidate.coverage = coverage
-        candidate.titled = all(term.share_in(f" {candidate.title} ") for term in lookup.strong)
+        candidate.titled = coverage == 1 and all(term.share_in(f" {candidate.title} ") for term in lookup.strong)
         candidate.close = coverage >= CLOSE_COVERAGE and candidate.score >= CLOSE_SCORE
 
     def add_meaning(self, candidate: Candidate, similarity: float) -> None:
@@ -89,14 +89,9 @@ class Judge:
 
     def _whole_text(self, candidate: Candidate) -> float:
         """A page that is about the question throughout, or by its title, beats one that mentions it."""
-        shard, place, _ = candidate.place
-        dilution = 0.5 + candidate.passages / 16
-        score = 0.0
-        for term in self.lookup.terms:
-            count = sum(self.lookup.postings(token, shard).count_in(place) * part for token, part in term.forms.items())
-            score += term.weight * impact(count / dilution)
+        score = self.lookup.text_score(candidate.place, candidate.passages)
         name = max(self._overlap(f" {candidate.title} "), self._overlap(_file_tokens(candidate.path)))
-        return WHOLE_TEXT * score / self.lookup.total + TITLE * name
+        return WHOLE_TEXT * score + TITLE * name
 
     def _overlap(self, tokens: str) -> float:
         """1 where a title or heading has all of the question's words, and no others."""
@@ -104,7 +99,7 @@ class Judge:
         if not words:
             return 0.0
         held = [term for term in self.lookup.terms if not words.isdisjoint(term.forms)]
-        return self.lookup.coverage(held) * (1 + min(len(held) / len(words), 1)) / 2
+        return self.lookup.coverage(held) * (1 + min(len(held) / len(words), 1)) / 2 if held else 0.0
 
     def _standing(self, candidate: Candidate) -> float:
         intent, section, factor = self.intent, candidate.section, 1.0
@@ -130,6 +125,7 @@ def _holds(node: Named, candidate: Candidate) -> bool:
     return bool(node.path) and candidate.path.startswith(node.path + "/")
 
 
+@lru_cache(maxsize=10_000)
 def _file_tokens(path: str) -> str:
     """A README is named by its folder."""
     return " ".join(token for token in tokens_of(bare_path(path).rpartition("/")[2]) if not token.isdigit())
