@@ -43,7 +43,12 @@ class Corpus:
             sections = [[self._sentence(topic) for _ in range(_SENTENCES)] for _ in range(_SECTIONS)]
             title = " ".join(topic[:3])
             text = "".join(f"\n## {' '.join(each[0].split()[:2])}\n\n{'. '.join(each)}.\n" for each in sections)
-            properties = {"name": title, "path": f"docs/{number}.md", "repository": "pages", "text": f"# {title}\n{text}"}
+            properties = {
+                "name": title,
+                "path": f"docs/{number}.md",
+                "repository": "pages",
+                "text": f"# {title}\n{text}",
+            }
             yield Node(node_id, ("Document",), properties)
             yield Edge(node_id, "REFERENCES", "project")
             if number % max(self._pages // _SEARCHES, 1) == 0:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from qa_engine.graph.records import Node
 from qa_engine.graph.stored import as_list, name_of
+from qa_engine.marks import whole_text
 from qa_engine.schema import Schema
 from qa_engine.search.sections import Markup, markup_of
 
@@ -75,7 +76,7 @@ def _built_in(node: Node, label: str, name: str) -> Text | None:
         # A repository's description is its README's first paragraph, which is found there.
         is_own = prose and stated("kind") != "repository"
         return Text(label, prose, None, name, name, stated("manifest"), repository) if is_own else None
-    whole = stated("text")
+    whole = whole_text(node.properties) or stated("text")
     aliases = " ".join(str(alias) for alias in as_list(node.properties.get("aliases") or []) if alias != path)
     status = stated("status") if label == "Decision" else ""
     if path and label in ("Document", "Decision"):
