@@ -11,9 +11,10 @@ import msgspec
 
 from qa_engine.graph.records import Node
 from qa_engine.importers.claims import REFERRED_TO, Claim, exact_name
-from qa_engine.importers.people import ALIAS_LINE, APART, FULL_NAME, LOGIN, NO_REPLY, is_full_name, login_of
+from qa_engine.importers.people import ALIAS_LINE, ANYONE, APART, FULL_NAME, LOGIN, NO_REPLY, is_full_name, login_of
 from qa_engine.naming import words_of
 
+_LONGEST_GIVEN_NAME = 11
 _SHOWN_KEYS = ("email:", "handle:")
 _ACCOUNT = "their no-reply addresses hold the same account number"
 
@@ -156,12 +157,12 @@ def _join_by_handle(groups: _Groups, key: str, holders: list[int]) -> None:
 def _join_by_full_name(groups: _Groups, name: str, holders: list[int]) -> None:
     spellings = {each for at in holders for each in groups.spellings(at) if exact_name(each) == name}
     # "adaobi" is the same name as "Ada Obi", but two people may both sign "christopher".
-    if any(not (each.isalpha() and each.islower()) for each in spellings):
+    if len(name) > _LONGEST_GIVEN_NAME or any(not (each.isalpha() and each.islower()) for each in spellings):
         groups.join_on_evidence(holders, "the same full name")
 
 
 def _join_by_login(groups: _Groups, login: str, holders: list[int]) -> None:
-    """Joins the holder of a handle to whoever has it as the start of an address, or signs commits with it."""
+    """Joins the holder of a handle to whoever starts an address with it, signs with it or works in its fork."""
 
     def handles(at: int) -> set[str]:
         return {login_of(key) for key in groups.keys(at) if key.startswith("handle:")}
@@ -174,7 +175,9 @@ def _join_by_login(groups: _Groups, login: str, holders: list[int]) -> None:
     given_names = {words[0] for at in others for name in groups.spellings(at) if (words := words_of(name))}
     is_clear = all(_may_be_one(groups, one, other) for one in others for other in others) and login not in given_names
     if len(others) == 1 or is_clear:
-        groups.join_on_evidence([owner, *others.values()], f"the handle {login} starts the address, or is the name")
+        groups.join_on_evidence(
+            [owner, *others.values()], "the handle is their address's start, their name or their fork"
+        )
 
 
 def _may_be_one(groups: _Groups, one: int, other: int) -> bool:
@@ -218,6 +221,8 @@ def likely_duplicates(nodes: Iterable[Node]) -> list[list[Node]]:
         aliases = node.properties.get("aliases")
         for name in (node.properties["name"], *(aliases if isinstance(aliases, list) else ())):
             words = words_of(str(name).lstrip("@").partition("@")[0])
+            if "".join(words) in ANYONE:
+                continue
             forms = {"".join(words)}
             if len(words) > 1:
                 forms |= {words[0] + words[-1], words[-1] + words[0]}

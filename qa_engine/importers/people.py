@@ -40,7 +40,7 @@ _BOT_ADDRESS = re.compile(
 # What git's advice and tutorials suggest, and many people keep.
 _PLACEHOLDER_NAMES = frozenset(["yourname", "johndoe", "janedoe", "firstnamelastname", "username", "ec2defaultuser"])
 # Logins of machines' default users, and the starts of addresses that say nothing of their holder.
-_ANYONE = frozenset(
+ANYONE = frozenset(
     {"admin", "administrator", "anonymous", "clouduser", "code", "contact", "dev", "developer", "ec2user", "email"}
     | {"git", "github", "hello", "hi", "info", "mail", "me", "root", "test", "ubuntu", "unknown", "user", "vagrant"}
 )
@@ -74,10 +74,10 @@ def marks_in_repository(scope: str, name: str, keys: list[str]) -> list[str]:
     logins = [login_of(key) for key in keys if key.startswith(("email:", "handle:"))]
     # "dms1981" and "AdaObi" are logins or whole names. "Ada" and "Jean-luc" could be anyone.
     is_login = " " not in name and re.search(r"[^\W\d_]\d|[a-z][_.-]?[A-Z]|^[a-z][a-z\d_.-]{3}", name) is not None
-    is_login &= exact_name(name) not in _PLACEHOLDER_NAMES | _ANYONE
+    is_login &= exact_name(name) not in _PLACEHOLDER_NAMES | ANYONE
     marks = [f"{FULL_NAME}{scope} {exact_name(name)}"] if is_login or is_full_name(name) else []
     logins += [exact_name(name)] if is_login else []
-    marks += [f"{LOGIN}{scope} {login}" for login in dict.fromkeys(logins) if login and login not in _ANYONE]
+    marks += [f"{LOGIN}{scope} {login}" for login in dict.fromkeys(logins) if login and login not in ANYONE]
     return list(map(clean, marks))
 
 

@@ -83,8 +83,8 @@ def test_a_path_picks_its_repository(shop):
     shop.root.mkdir()
     shop.commit("Bo <bo@example.com>", {"CODEOWNERS": "* @bo", "pages/a.js": ""})
     shop.run()
-    assert shop.owners("cart/new.go") == {"ada"}
-    assert shop.owners("pages/new.js") == shop.owners("site/cart/a.go") == {"bo"}
+    assert shop.owners("cart/new.go") == {"Ada"}
+    assert shop.owners("pages/new.js") == shop.owners("site/cart/a.go") == {"Bo"}
 
 
 def test_a_file_with_no_rule_is_refused(shop):

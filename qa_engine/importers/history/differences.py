@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from qa_engine.errors import QAError
 from qa_engine.graph.graph import batches
 from qa_engine.graph.reading import MATCH_NODES
 from qa_engine.graph.records import Edge, EdgeKey, Node
@@ -144,7 +145,9 @@ class _Planner:
     def _write(self, record: Record, marks: Properties, old: Node | None) -> None:
         fixed = record.fixed
         if fixed is None:
-            fixed = {key: value for key, value in old.properties.items() if key in _FIXED} if old else {}
+            if old is None:
+                raise QAError("Another import changed this source meanwhile. Nothing was written: import it again.")
+            fixed = {key: value for key, value in old.properties.items() if key in _FIXED}
         node = Node(record.id, (record.label,), fixed | record.properties | marks)
         if old is None:
             self._plan.added.nodes[record.label] += 1

@@ -32,7 +32,7 @@ def read_checkout(path: Path, options: Options) -> list[Findings]:
     _add_packages(findings, layout, files)
     history = read_history(layout, memos, options.progress)
     options.progress("Following files through history", 0, None)
-    people = add_authors(checkout, findings, history.commits)
+    people = add_authors(checkout, findings, history)
     lineages = follow_renames(history.commits.items(), layout.files)
     releases, released = read_releases(layout, history.ancestry, history.earlier_tags)
     rules = {file: memo.rules for file, memo in files.items() if memo.rules is not None}

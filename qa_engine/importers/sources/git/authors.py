@@ -2,15 +2,21 @@
 
 import re
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import Claim, Findings, one_line
 from qa_engine.importers.people import add_person, identity_keys, is_bot, is_full_name, marks_in_repository
-from qa_engine.importers.sources.git.log import Commit, Signature
+from qa_engine.importers.sources.git.commits import History
+from qa_engine.importers.sources.git.log import Signature
+
+FEWEST_PULL_REQUESTS = 3
+FORK_SHARE = 0.9
 
 
-def add_authors(checkout: Checkout, findings: Findings, commits: dict[str, Commit]) -> dict[Signature, Claim]:
-    """`commits` has the oldest first. A machine's signature gets no claim."""
+def add_authors(checkout: Checkout, findings: Findings, history: History) -> dict[Signature, Claim]:
+    """A machine's signature gets no claim."""
+    commits = history.commits
     first_commits: dict[Signature, str] = {}
     latest: dict[Signature, int] = {}
     for number, (commit, facts) in enumerate(commits.items()):
@@ -40,7 +46,22 @@ def add_authors(checkout: Checkout, findings: Findings, commits: dict[str, Commi
             ):
                 person.properties["aliases"] = [*aliases, one_line(name)]
             people[signature] = person
+    for handle, person in _fork_holders(history, people, checkout):
+        person.names = sorted({*person.names, *marks_in_repository(checkout.scope, "", [f"handle:{handle}"])})
     return people
+
+
+def _fork_holders(history: History, people: dict[Signature, Claim], checkout: Checkout) -> Iterator[tuple[str, Claim]]:
+    """The handles whose forks' pull requests were, time after time, one person's work."""
+    authors: dict[str, list[Claim]] = defaultdict(list)
+    for handle, tip in history.ancestry.forks:
+        if tip in history.commits and (person := people.get(history.commits[tip].authors[0])):
+            authors[handle].append(person)
+    authors.pop(checkout.remote.lower().rpartition("/")[0].rpartition("/")[2], None)  # the repository's own branches
+    for handle, found in authors.items():
+        [(name, count)] = Counter(person.properties["name"] for person in found).most_common(1)
+        if count >= max(FEWEST_PULL_REQUESTS, FORK_SHARE * len(found)):
+            yield handle, next(person for person in found if person.properties["name"] == name)
 
 
 def _mailmapped(checkout: Checkout, signatures: list[Signature]) -> dict[Signature, Signature]:

@@ -28,6 +28,7 @@ def follow_renames(commits: Iterable[tuple[str, Commit]], files: Container[str])
     former: dict[str, Lineage] = {}
     changed: dict[str, list[tuple[Lineage, str]]] = defaultdict(list)
     for commit, facts in commits:
+        is_doubtful = facts.may_hide_renames()
         for status, path, before in facts.changes:
             if before:
                 lineage = current.pop(before, None) or former.get(before) or Lineage(None)
@@ -37,8 +38,8 @@ def follow_renames(commits: Iterable[tuple[str, Commit]], files: Container[str])
             elif status != "A" and path in former:
                 lineage = former[path]
             else:
-                lineage = current[path] = Lineage(commit if status == "A" else None)
-            changed[commit].append((lineage, status))
+                lineage = current[path] = Lineage(commit if status == "A" and not is_doubtful else None)
+            changed[commit].append((lineage, "R" if status == "A" and is_doubtful else status))
     lineages = former | current
     for path, lineage in lineages.items():
         if path in files:

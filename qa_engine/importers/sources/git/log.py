@@ -16,6 +16,7 @@ NO_CHANGES, EXACT_RENAMES, ALL_RENAMES = range(3)
 
 _CO_AUTHOR = re.compile(r"^[ \t]*co-authored-by:([^<>\n]*)<([^<>\n]*)>", re.IGNORECASE | re.MULTILINE)
 _MERGED_REQUEST = re.compile(r"Merge pull request #(\d+)|Merged PR (\d+)|Merge #(\d+)|.*\((?:pull request )?#(\d+)\)$")
+_FORK = re.compile(r"Merge pull request #\d+ from ([\w-]+)/")
 _PLAIN_LOG = ("log", "-z", "--no-color", "--no-notes", "--no-use-mailmap", "--encoding=UTF-8")
 _CHANGES = {
     NO_CHANGES: ("--no-patch",),
@@ -23,6 +24,7 @@ _CHANGES = {
     ALL_RENAMES: ("--name-status", "-M", "-l5000"),
 }
 _SHORTEST_HASH = 40
+_MOST_FAILURES = 100  # each costs a process
 _LONGEST_SUBJECT = 1_000
 
 Signature = tuple[str, str]  # name and address, as committed
@@ -41,6 +43,13 @@ class Commit(msgspec.Struct, array_like=True, gc=False):
     position: int = 0
     request: str = ""
 
+    def may_hide_renames(self) -> bool:
+        """Whether a file that seems to be added may be a deleted one, renamed and edited."""
+        return self.detail == EXACT_RENAMES and {"A", "D"} <= {status for status, _, _ in self.changes}
+
+
+Entry = tuple[str, Commit, str, str]  # a hash, its facts, its subject and its body
+
 
 class Tag(msgspec.Struct, array_like=True):
     commit: str
@@ -57,6 +66,7 @@ class Ancestry:
     # Parents come first, and a merged branch just before its merge, so new commits move no old one.
     positions: dict[str, int] = field(default_factory=dict)
     requests: dict[str, str] = field(default_factory=dict)  # the pull request that merged a commit
+    forks: list[tuple[str, str]] = field(default_factory=list)  # whose fork a merged branch was in, and its tip
     merges: set[str] = field(default_factory=set)
     boundary: set[str] = field(default_factory=set)  # where a shallow clone ends: git shows these without parents
     restored: frozenset[str] = frozenset()  # those behind the boundary, which an earlier import read
@@ -76,6 +86,8 @@ def read_ancestry(checkout: Checkout) -> Ancestry:
             ancestry.merges.add(commit)
             if found := _MERGED_REQUEST.match(subject[:_LONGEST_SUBJECT]):
                 numbers[commit] = "#" + next(filter(None, found.groups()))
+            if found := _FORK.match(subject):
+                ancestry.forks.append((found[1].lower(), parents[1]))
     for commit in [commit for commit, parents in ancestry.parents.items() if not parents]:
         header = "".join(checkout.git("cat-file", "commit", commit)).partition("\n\n")[0]
         if hidden := re.findall(r"^parent (\w+)$", header, re.MULTILINE):
@@ -105,8 +117,8 @@ def _put_in_order(ancestry: Ancestry, head: str, numbers: dict[str, str]) -> Non
 
 def read_commits(
     checkout: Checkout, ancestry: Ancestry, known: Mapping[str, Commit], progress: Progress
-) -> Iterator[tuple[str, Commit, str, str]]:
-    """The hash, facts, subject and body of each commit that is not `known` as well as this clone can tell it."""
+) -> Iterator[Entry]:
+    """Each commit that is not `known` as well as this clone can tell it."""
     # To spot an edited rename git reads both files, which a partial clone would have to fetch.
     best = EXACT_RENAMES if checkout.is_partial else ALL_RENAMES
     wanted = {
@@ -117,26 +129,36 @@ def read_commits(
     wanted = {commit: most for commit, most in wanted.items() if commit not in known or known[commit].detail < most}
     total = len(wanted)
     for detail in (ALL_RENAMES, EXACT_RENAMES, NO_CHANGES):
-        if not (batch := [commit for commit, most in wanted.items() if most >= detail]):
-            continue
+        for entry in _readable(checkout, [commit for commit, most in wanted.items() if most >= detail], detail):
+            if (total - len(wanted)) % 500 == 0:
+                progress("Reading commits", total - len(wanted), total)
+            del wanted[entry[0]]
+            if entry[0] not in known or known[entry[0]].detail < detail:
+                yield entry
+
+
+def _readable(checkout: Checkout, commits: list[str], detail: int) -> Iterator[Entry]:
+    """Leaves out the commits for which a blob or a tree is missing. Less detail needs fewer of those."""
+    batches, failures = [commits], 0
+    while batches and failures < _MOST_FAILURES:
+        batch, done = batches.pop(), 0
         try:
-            for entry in _log(checkout, batch, detail):
-                if (total - len(wanted)) % 500 == 0:
-                    progress("Reading commits", total - len(wanted), total)
-                del wanted[entry[0]]
-                if entry[0] not in known or known[entry[0]].detail < detail:
-                    yield entry
+            for entry in _log(checkout, batch, detail) if batch else ():
+                done += 1
+                yield entry
         except GitError:
-            # A blob or a tree is missing. Less detail needs fewer of them.
             if detail == NO_CHANGES:
                 raise
+            failures += 1
+            # git stopped in the commit that it was printing, or in the next.
+            batches += [batch[done + 2 :], batch[done + 1 : done + 2], batch[done : done + 1]] if len(batch) > 1 else []
 
 
-def _log(checkout: Checkout, commits: list[str], detail: int) -> Iterator[tuple[str, Commit, str, str]]:
+def _log(checkout: Checkout, commits: list[str], detail: int) -> Iterator[Entry]:
     fields = checkout.git(
         *(*_PLAIN_LOG, "--no-walk=unsorted", "--stdin", *_CHANGES[detail], "--no-ext-diff", "--no-textconv"),
         *("--ignore-submodules=none", "--format=%H%n%ct%n%an%n%ae%n%s%n%b", "--"),
-        feed="\n".join(reversed(commits)) + "\n",
+        feed="\n".join(commits) + "\n",
     )
     entry = None
     for text in fields:

@@ -45,7 +45,7 @@ def _unseen(checkout: Checkout, findings: Findings, history: History) -> list[st
     for detail, what in ((NO_CHANGES, "the changed files"), (EXACT_RENAMES, "renames that also edit the file")):
         commits = [at for at, facts in history.commits.items() if facts.detail == detail and at not in boundary]
         if detail == EXACT_RENAMES:
-            commits = [at for at in commits if {"A", "D"} <= {status for status, _, _ in history.commits[at].changes}]
+            commits = [at for at in commits if history.commits[at].may_hide_renames()]
         for commit in commits:
             findings.skip(f"{what}, where this clone lacks a commit's objects", f"{checkout.name} commit {commit[:12]}")
         unseen += [f"{what}, in {_counted(len(commits), 'commit')}"] if commits else []
@@ -66,7 +66,7 @@ def _description(checkout: Checkout) -> str:
         for paragraph in re.split(r"\n\s*\n", prose):
             unlinked = re.sub(r"!?\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])|<[^<>]*>", "", paragraph)
             is_sentence = re.match(r"[\w`]|\*\*\w|\[[^!]|<p", paragraph.strip()) is not None
-            if is_sentence and len(re.findall(r"(?<!\S)[^\W\d]{2,}", unlinked)) >= _FEWEST_WORDS:
+            if is_sentence and len(re.findall(r"[^\W\d]{2,}", unlinked)) >= _FEWEST_WORDS:
                 words = (
                     plain(re.sub(r"</?\w[^<>]*>", " ", paragraph))
                     if file.lower().endswith(MARKDOWN_SUFFIXES)
