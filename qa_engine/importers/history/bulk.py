@@ -44,6 +44,8 @@ class Bulk:
     records: list[Record] = field(default_factory=list)
     # What takes over the memories of a record that is gone, by that record's id.
     successors: dict[str, str] = field(default_factory=dict)
+    # The ids of the records that the source recalled, and knows to be stored as they should be.
+    unchanged: set[str] = field(default_factory=set)
 
 
 @lru_cache(maxsize=65_536)

@@ -24,6 +24,7 @@ _ALSO = "_also"
 # The edges that lead from one record to another or to a ticket, and so name no claim.
 _UNCLAIMED = ("CHANGED", "CITES", "CONTAINS", "RELEASED_IN")
 _REMNANT = ""  # the digest of a node that is gone from its source, and is kept for a memory that points at it
+_OVERTAKEN = "Another import changed this source meanwhile. Nothing was written: import it again."
 _FIXED = ("name", "message")
 
 Properties = dict[str, Any]
@@ -79,6 +80,8 @@ class _Planner:
     def restate(self, source: str, bulk: Bulk) -> None:
         tenant, homes, earlier = self._tenant, self._placement.homes, self._placement.earlier
         stored = _stored(tenant, source) if tenant else {}
+        if not bulk.unchanged <= stored.keys():
+            raise QAError(_OVERTAKEN)
         unsettled = {claim for claim, home in homes.items() if earlier.get(claim) != home}
         tickets = self._placement.resolve({each for record in bulk.records for each in _cited(record.properties)})
         changed: list[tuple[Record, str, list[str]]] = []
@@ -94,7 +97,7 @@ class _Planner:
             known = [record.id for record, _, _ in changed if record.id in stored]
             old_nodes = tenant.nodes(known)
             self._before |= {edge.key: edge.properties for edge in _edges_at(tenant, known, only_own=True)}
-            gone = stored.keys() - {record.id for record in bulk.records}
+            gone = stored.keys() - bulk.unchanged - {record.id for record in bulk.records}
             self._remove(tenant, {at: stored[at] for at in sorted(gone)}, bulk.successors)
         for record, kept, cited in changed:
             self._write(record, {SOURCE: source, KEPT: kept}, old_nodes.get(record.id))
@@ -146,7 +149,7 @@ class _Planner:
         fixed = record.fixed
         if fixed is None:
             if old is None:
-                raise QAError("Another import changed this source meanwhile. Nothing was written: import it again.")
+                raise QAError(_OVERTAKEN)
             fixed = {key: value for key, value in old.properties.items() if key in _FIXED}
         node = Node(record.id, (record.label,), fixed | record.properties | marks)
         if old is None:
@@ -218,7 +221,7 @@ def _weight(stated: Properties) -> tuple[bool, bool, str]:
 def _stored(tenant: Tenant, source: str) -> dict[str, tuple[str, str]]:
     """The label of each of a source's nodes, and its digest and memo."""
     decode = msgspec.json.Decoder(_Kept).decode
-    found = {}
+    found: dict[str, tuple[str, str]] = {}
     for label in sorted(BULK_LABELS):
         match = f"MATCH (n:{label}) WHERE n.{SOURCE} = $source"
         # Two lists, as a list of pairs costs several times as much to decode.

@@ -1,5 +1,6 @@
 """A checkout: its files, folders, packages, commits, releases, people and owners."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,7 +10,7 @@ from qa_engine.importers.checkout import Checkout, is_repository
 from qa_engine.importers.claims import Claim, Findings, Options, clean
 from qa_engine.importers.history.bulk import Bulk
 from qa_engine.importers.sources.git.authors import add_authors
-from qa_engine.importers.sources.git.commits import commit_records, read_history
+from qa_engine.importers.sources.git.commits import Commits, read_history
 from qa_engine.importers.sources.git.credit import add_credit
 from qa_engine.importers.sources.git.earlier_shape import successor_of
 from qa_engine.importers.sources.git.layout import Layout
@@ -18,7 +19,7 @@ from qa_engine.importers.sources.git.memos import FileMemo, recalled
 from qa_engine.importers.sources.git.overview import describe
 from qa_engine.importers.sources.git.releases import read_releases
 from qa_engine.importers.sources.owners import LOCATIONS, Ownership
-from qa_engine.importers.sources.packages import Repository, read_packages, state_packages
+from qa_engine.importers.sources.packages import Inventory, Repository, read_packages, state_packages
 
 
 def read_checkout(path: Path, options: Options) -> list[Findings]:
@@ -29,8 +30,11 @@ def read_checkout(path: Path, options: Options) -> list[Findings]:
     layout = Layout(checkout, checkout.add_project(findings))
     memos = options.recall(findings.name)
     files = recalled(memos, layout.id_of("File", ""), FileMemo)
-    _add_packages(findings, layout, files)
-    history = read_history(layout, memos, options.progress)
+    # Manifests are parsed while git works through the log.
+    with ThreadPoolExecutor(1) as pool:
+        inventory = pool.submit(read_packages, sorted(checkout.blobs), checkout.content)
+        history = read_history(layout, memos, options.progress)
+    _add_packages(findings, layout, inventory.result(), files)
     options.progress("Following files through history", 0, None)
     people = add_authors(checkout, findings, history)
     lineages = follow_renames(history.commits.items(), layout.files)
@@ -38,9 +42,10 @@ def read_checkout(path: Path, options: Options) -> list[Findings]:
     rules = {file: memo.rules for file, memo in files.items() if memo.rules is not None}
     ownership = Ownership(checkout, replace(options, tolerant=True), rules)
     findings.bulk = Bulk(
-        [*layout.records(ownership), *releases, *commit_records(layout, history, lineages, people, released)],
+        [*layout.records(ownership), *releases],
         {layout.id_of("File", old): layout.id_of("File", new) for old, new in lineages.renamed.items()},
     )
+    Commits(layout, history, lineages, people, released).state(findings.bulk)
     findings.successors = partial(successor_of, layout, ownership.findings)
     add_credit(findings, layout, history, lineages, people)
     describe(findings, layout, history)
@@ -57,9 +62,8 @@ def read_owners(path: Path, options: Options) -> list[Findings]:
     return [ownership.findings]
 
 
-def _add_packages(findings: Findings, layout: Layout, earlier: dict[str, FileMemo]) -> None:
+def _add_packages(findings: Findings, layout: Layout, inventory: Inventory, earlier: dict[str, FileMemo]) -> None:
     checkout = layout.checkout
-    inventory = read_packages(sorted(checkout.blobs), checkout.content)
     repository = Repository(checkout.scope, checkout.name, checkout.remote, checkout.url)
     for package, claim in state_packages(inventory, findings, repository):
         layout.add_package(clean(package.folder), clean(package.manifest.file), claim)

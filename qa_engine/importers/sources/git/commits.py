@@ -1,13 +1,16 @@
 """Commits as records: who wrote each, what it changed, and which release first held it."""
 
-from collections.abc import Iterator, Mapping
+import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
+import msgspec
+
 from qa_engine.graph.records import Progress
 from qa_engine.importers.claims import Claim, clean, one_line
-from qa_engine.importers.history.bulk import Record, Tie
+from qa_engine.importers.history.bulk import Bulk, Record, Tie
 from qa_engine.importers.history.references import references_in
 from qa_engine.importers.people import is_bot
 from qa_engine.importers.sources.git.file_types import is_prose
@@ -24,9 +27,10 @@ from qa_engine.importers.sources.git.log import (
     read_commits,
 )
 from qa_engine.importers.sources.git.memos import memo_of, recalled
-from qa_engine.importers.sources.git.releases import dated
+from qa_engine.importers.sources.git.releases import in_sequence
 from qa_engine.masking import mask_secrets
 
+SHAPE = 1  # raise it when a commit's record changes in form, so that the next import states each again
 LONGEST_MESSAGE = 20_000
 # Machines paste whole change logs of other projects.
 LONGEST_AUTOMATED_MESSAGE = 500
@@ -47,10 +51,11 @@ def read_history(layout: Layout, memos: Mapping[str, str], progress: Progress) -
     checkout = layout.checkout
     history = History(read_ancestry(checkout), recalled(memos, layout.id_of("Release", ""), Tag))
     known, read = recalled(memos, layout.id_of("Commit", ""), Commit), {}
+    is_machine = cache(is_bot)
     own_name = checkout.remote.partition("/")[2].lower()
     for commit, facts, subject, body in read_commits(checkout, history.ancestry, known, progress):
         message = f"{subject}\n{body[:LONGEST_MESSAGE]}"
-        facts.references = references_in(subject if is_bot(*facts.authors[0]) else message, own_name)
+        facts.references = references_in(subject if is_machine(*facts.authors[0]) else message, own_name)
         read[commit], history.messages[commit] = facts, (subject, body)
     restore_hidden(history.ancestry, known, history.earlier_tags)
     for commit, position in history.ancestry.positions.items():
@@ -60,43 +65,92 @@ def read_history(layout: Layout, memos: Mapping[str, str], progress: Progress) -
     return history
 
 
-def commit_records(
-    layout: Layout, history: History, lineages: Lineages, people: dict[Signature, Claim], released: dict[str, str]
-) -> Iterator[Record]:
-    checkout, ancestry, changes = layout.checkout, history.ancestry, _Changes(layout, lineages)
-    repository = clean(checkout.name)
-    for commit, facts in history.commits.items():
+class Commits:
+    """States a history's commits. One whose grounds are as they were at the last import is only named."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        history: History,
+        lineages: Lineages,
+        people: dict[Signature, Claim],
+        released: dict[str, str],
+    ) -> None:
+        self._layout, self._history, self._lineages = layout, history, lineages
+        self._people, self._released = {signature: key_of(claim) for signature, claim in people.items()}, released
+        self._name = clean(layout.checkout.name)
+        # A repository's commits share a few thousand paths and ties.
+        self._is_prose, self._above, self._tie = cache(is_prose), cache(layout.above), cache(_changed)
+        self._above_digest = cache(lambda path: _digest(self._above(path)))
+
+    def state(self, bulk: Bulk) -> None:
+        prefix = self._layout.id_of("Commit", "")
+        for commit, facts in self._history.commits.items():
+            files = {
+                file: lineage.created_by == commit
+                for lineage, _ in self._lineages.changed.get(commit, ())
+                for file in lineage.today
+            }
+            grounds = self._grounds(commit, facts, files)
+            if grounds == facts.grounds:
+                bulk.unchanged.add(prefix + commit)
+            else:
+                facts.grounds = grounds
+                bulk.records.append(self._record(commit, facts, files))
+
+    def _grounds(self, commit: str, facts: Commit, files: dict[str, bool]) -> str:
+        """A digest of all that a record is made from, and that can change under one hash."""
+        return _digest(
+            (SHAPE, self._name, self._layout.checkout.forge, facts.position, facts.request, files),
+            (self._released.get(commit), commit in self._history.ancestry.boundary),
+            [self._people.get(signature) for signature in facts.authors],
+            [self._above_digest(path) for change in facts.changes for path in change[1:] if path],
+        )
+
+    def _record(self, commit: str, facts: Commit, files: dict[str, bool]) -> Record:
         ties = [
-            Tie("COMMITTED", key_of(people[signature]), _CO_AUTHOR if number else _AUTHOR, inward=True)
+            Tie("COMMITTED", self._people[signature], _CO_AUTHOR if number else _AUTHOR, inward=True)
             for number, signature in enumerate(facts.authors)
-            if signature in people
+            if signature in self._people
         ]
         properties: dict[str, Any] = {
-            "repository": repository,
-            "source": f"{repository} commit {commit[:12]}",
+            "repository": self._name,
+            "source": f"{self._name} commit {commit[:12]}",
             "commit": commit,
             "aliases": [commit[:7]],
-            "position": facts.position,
             "author": facts.authors[0][0],
-            "automated": facts.authors[0] not in people,
-            **dated(facts.time),
+            "automated": facts.authors[0] not in self._people,
+            **in_sequence(facts.time, facts.position),
         }
-        if checkout.forge:
-            properties["url"] = f"{checkout.forge}/commit/{commit}"
-        request = facts.request
-        if references := facts.references + ([request] if request and request not in facts.references else []):
+        if forge := self._layout.checkout.forge:
+            properties["url"] = f"{forge}/commit/{commit}"
+        if references := list(dict.fromkeys(filter(None, [*facts.references, facts.request]))):
             properties["references"] = references
-        if commit in ancestry.boundary:
+        if commit in self._history.ancestry.boundary:
             properties["boundary"] = True
         else:
-            ties += changes.ties(commit, facts)
+            ties += self._changes(facts, files)
         if facts.detail != NO_CHANGES:
             properties["files"] = len(facts.changes)
-        if commit in released:
-            ties.append(Tie("RELEASED_IN", released[commit], {}))
-        message = history.messages.get(commit)
+        if commit in self._released:
+            ties.append(Tie("RELEASED_IN", self._released[commit], {}))
+        message = self._history.messages.get(commit)
         fixed = _worded(*message, is_automated=properties["automated"]) if message else None
-        yield Record(layout.id_of("Commit", commit), "Commit", properties, ties, memo_of(facts), fixed)
+        return Record(self._layout.id_of("Commit", commit), "Commit", properties, ties, memo_of(facts), fixed)
+
+    def _changes(self, facts: Commit, files: dict[str, bool]) -> list[Tie]:
+        only_prose: dict[Target, bool] = {}
+        for path in (path for change in facts.changes for path in change[1:] if path):
+            if self._is_prose(path):
+                for target in self._above(path):
+                    only_prose.setdefault(target, True)
+            else:
+                only_prose.update(dict.fromkeys(self._above(path), False))
+        only_prose.setdefault(key_of(self._layout.repository), False)
+        ties = [self._tie(target, prose, False) for target, prose in only_prose.items()]
+        return ties + [
+            self._tie(self._layout.id_of("File", file), self._is_prose(file), new) for file, new in files.items()
+        ]
 
 
 def _worded(subject: str, body: str, *, is_automated: bool) -> dict[str, str]:
@@ -109,32 +163,8 @@ def _worded(subject: str, body: str, *, is_automated: bool) -> dict[str, str]:
     return {"name": name, "message": message} if message else {"name": name}
 
 
-class _Changes:
-    """Makes each distinct CHANGED tie once, as a repository's commits share a few thousand of them."""
-
-    def __init__(self, layout: Layout, lineages: Lineages) -> None:
-        self._layout, self._lineages = layout, lineages
-        self._is_prose, self._above = cache(is_prose), cache(layout.above)
-        self._tie = cache(_changed)
-
-    def ties(self, commit: str, facts: Commit) -> list[Tie]:
-        only_prose: dict[Target, bool] = {}
-        for _, path, before in facts.changes:
-            for each in (path, before) if before else (path,):
-                if self._is_prose(each):
-                    for target in self._above(each):
-                        only_prose.setdefault(target, True)
-                else:
-                    only_prose.update(dict.fromkeys(self._above(each), False))
-        only_prose.setdefault(key_of(self._layout.repository), False)
-        ties = [self._tie(target, prose, False) for target, prose in only_prose.items()]
-        files = {
-            file: lineage.created_by == commit
-            for lineage, _ in self._lineages.changed.get(commit, ())
-            for file in lineage.today
-        }
-        ties += [self._tie(self._layout.id_of("File", file), self._is_prose(file), new) for file, new in files.items()]
-        return ties
+def _digest(*values: object) -> str:
+    return hashlib.blake2b(msgspec.json.encode(values), digest_size=6).hexdigest()
 
 
 def _changed(target: Target, prose: bool, added: bool) -> Tie:

@@ -1,6 +1,7 @@
 """What commits add up to for a person: work on the repository, documents written, and languages known."""
 
-from collections import Counter
+from collections import defaultdict
+from itertools import product
 
 from qa_engine.importers.claims import REFERRED_TO, Claim, Findings
 from qa_engine.importers.files import is_foreign
@@ -33,23 +34,22 @@ def add_credit(
         for file in layout.files
         if (language := language_of(file)) in _TOPICS and not is_foreign(file)
     }
-    counts: Counter[tuple[str, str]] = Counter()
-    newest: dict[tuple[str, str], str] = {}
+    credited: dict[tuple[str, str], list[str]] = defaultdict(list)
     for commit, facts in history.commits.items():
         # A set, as someone may be a commit's author and, under another address, its co-author.
         if not (authors := {people[signature].ref for signature in facts.authors if signature in people}):
             continue
         changed = [(file, status) for lineage, status in lineages.changed.get(commit, ()) for file in lineage.today]
-        written = [documents[file] for file in _written([each for each in changed if each[0] in documents])]
+        pages = [each for each in changed if each[0] in documents]
+        written = [documents[file] for file in _written(pages)] if pages else []
         for document in written:
             document.properties["date"] = max(dated(facts.time)["date"], document.properties.get("date", ""))
         targets = {layout.repository.ref, *(topics[file].ref for file, _ in changed if file in topics)}
-        for pair in ((author, target) for target in targets.union(each.ref for each in written) for author in authors):
-            counts[pair] += 1
-            newest[pair] = commit
-    for (person, target), commits in sorted(counts.items()):
-        author = findings.claims[findings.origin, person]
-        source = f"{layout.checkout.name} commit {newest[person, target][:12]}"
+        for pair in product(authors, targets.union([each.ref for each in written])):
+            credited[pair].append(commit)
+    for (person, target), hashes in sorted(credited.items()):
+        author, commits = findings.claims[findings.origin, person], len(hashes)
+        source = f"{layout.checkout.name} commit {hashes[-1][:12]}"
         if target == layout.repository.ref:
             author.link("WORKS_ON", target, source, commits=commits, inferred="commits in that repository")
         elif target.startswith("Topic/"):

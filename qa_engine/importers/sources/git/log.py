@@ -42,6 +42,7 @@ class Commit(msgspec.Struct, array_like=True, gc=False):
     references: list[str]
     position: int = 0
     request: str = ""
+    grounds: str = ""
 
     def may_hide_renames(self) -> bool:
         """Whether a file that seems to be added may be a deleted one, renamed and edited."""
@@ -88,7 +89,8 @@ def read_ancestry(checkout: Checkout) -> Ancestry:
                 numbers[commit] = "#" + next(filter(None, found.groups()))
             if found := _FORK.match(subject):
                 ancestry.forks.append((found[1].lower(), parents[1]))
-    for commit in [commit for commit, parents in ancestry.parents.items() if not parents]:
+    is_shallow = "".join(checkout.git("rev-parse", "--is-shallow-repository")).strip() == "true"
+    for commit in [commit for commit, parents in ancestry.parents.items() if is_shallow and not parents]:
         header = "".join(checkout.git("cat-file", "commit", commit)).partition("\n\n")[0]
         if hidden := re.findall(r"^parent (\w+)$", header, re.MULTILINE):
             ancestry.boundary.add(commit)
@@ -110,9 +112,11 @@ def _put_in_order(ancestry: Ancestry, head: str, numbers: dict[str, str]) -> Non
         elif commit not in entered:
             entered.add(commit)
             waiting.append((commit, request, True))
-            first, *others = ancestry.parents[commit] or [commit]
-            waiting += [(other, numbers.get(commit, request), False) for other in reversed(others)]
-            waiting.append((first, request, False))
+            parents = ancestry.parents[commit]
+            for other in parents[:0:-1]:
+                waiting.append((other, numbers.get(commit, request), False))
+            if parents:
+                waiting.append((parents[0], request, False))
 
 
 def read_commits(

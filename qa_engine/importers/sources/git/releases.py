@@ -23,6 +23,12 @@ def dated(seconds: int) -> dict[str, str]:
     return {"date": moment[:10], "time": moment}
 
 
+def in_sequence(seconds: int, position: int) -> dict[str, str | int]:
+    """`sequence` sorts by time, and then by place in history."""
+    when = dated(seconds)
+    return {**when, "position": position, "sequence": f"{when['time']} {position:09d}"}
+
+
 def read_releases(layout: Layout, ancestry: Ancestry, earlier: dict[str, Tag]) -> tuple[list[Record], dict[str, str]]:
     """The releases, and for each released commit the id of its release."""
     checkout = layout.checkout
@@ -40,10 +46,9 @@ def read_releases(layout: Layout, ancestry: Ancestry, earlier: dict[str, Tag]) -
                 "repository": clean(checkout.name),
                 "source": clean(f"{checkout.name} tag {tag}"),
                 "commit": commit,
-                "position": ancestry.positions[commit],
                 "principal": tag == principal,
                 "prerelease": _is_prerelease(tag),
-                **dated(seconds),
+                **in_sequence(seconds, ancestry.positions[commit]),
                 **({"url": url} if (url := checkout.url("", tag)) else {}),
             }
             memo = memo_of(Tag(commit, seconds, ancestry.positions[commit]))

@@ -77,7 +77,9 @@ class OwnersFiles:
     def _parse_aliases(self, file: str, text: str) -> None:
         checkout, findings = self._checkout, self._findings
         aliases = self._document(file, text).get("aliases")
-        for alias, members in aliases.items() if isinstance(aliases, Mapping) else ():
+        if not isinstance(aliases, Mapping):
+            return
+        for alias, members in aliases.items():
             name, place = str(alias), checkout.place(ALIASES, aliases.lines.get(alias))
             self._aliases[name.lower()] = logins = self._logins(members, place)
             keys = [f"owners-alias:{checkout.scope} {name.lower()}"]
