@@ -91,7 +91,8 @@ def _needs(setting: Setting, head: Form) -> Iterator[Need]:
 
 def _of_labels(setting: Setting, labels: Labels) -> Iterator[Need]:
     own = sorted(labels & setting.links.domain or labels)
-    if 0 < len(own) <= 3:
+    # The lesser labels of memory, such as Step, are mostly met by misreading an ordinary word.
+    if 0 < len(own) <= 3 and (own[0] in _LABELS or own[0] not in setting.info.schema.builtin_labels):
         reader = Reader(setting.links)
         name = listed([reader.noun(frozenset([label])) for label in own], "or")
         remedy = _LABELS.get(own[0], _GRAPH_FILE) if _is_built_in(setting, own[0]) else _GRAPH_FILE

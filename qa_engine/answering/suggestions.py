@@ -129,7 +129,7 @@ def with_near_name(setting: Setting, question: str, name: Unknown, near: Iterabl
 def near_questions(setting: Setting, plan: Plan) -> list[str]:
     """For a question that was not understood: the same with less in it, or one about what it names, if that is near."""
     question, reader = plan.lattice.question, Reader(setting.links)
-    shorter = next((x for x in _shortened(plan) if _keeps_most(question, x) and is_answered(setting, x)), None)
+    shorter = next((x for x in _shortened(plan) if keeps_most(question, x) and is_answered(setting, x)), None)
     plain = (x for x in plan.names if len(x.candidates) == 1 and plan.lattice.is_plainly_a_name(x))
     named = (x.candidates[0].node for x in plain if _is_its_subject(question, plan.lattice.text(x.stretch)))
     about = (f"Tell me about {reader.name(node)}" for node in islice(named, 1))
@@ -144,7 +144,7 @@ def _share_kept(question: str, part: str) -> float:
     return len(asked & kept) / len(asked) if asked else 0.0
 
 
-def _keeps_most(question: str, shorter: str) -> bool:
+def keeps_most(question: str, shorter: str) -> bool:
     return _share_kept(question, shorter) > 0.5
 
 

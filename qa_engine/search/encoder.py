@@ -17,7 +17,7 @@ VARIABLE = "QA_SEMANTIC"
 HUB_MODEL = "Xenova/all-MiniLM-L6-v2"
 _MODEL_FILES = ("onnx/model.onnx", "model.onnx")
 _TOKENIZER_FILE = "tokenizer.json"
-_LONGEST_TEXT = 256  # word pieces, as the model was trained
+_LONGEST_TEXT = 128  # word pieces, as the model was trained
 _REMEMBERED_TEXTS = 20_000
 _loading = threading.Lock()
 
@@ -27,9 +27,11 @@ class Encoder:
         import onnxruntime  # type: ignore[import-untyped]
         from tokenizers import Tokenizer, Truncation
 
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # Its threads spin while they wait, and a server has its own.
         try:
             pieces = Tokenizer.from_file(str(tokenizer))
-            self._session = onnxruntime.InferenceSession(str(model), providers=["CPUExecutionProvider"])
+            self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
         except Exception as error:  # Neither library has a class of its own for a damaged file.
             raise InputError(f"{VARIABLE}: cannot load the model in {tokenizer.parent}: {error}") from None
         pieces.padding, pieces.truncation = None, Truncation(_LONGEST_TEXT)

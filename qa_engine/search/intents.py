@@ -30,7 +30,7 @@ _ABOUT_THE_QUESTION = frozenset(
         choose chose chosen pick picked decided decision went steps supposed possible able allowed repo repository
         codebase here actually really exactly usually normally anywhere somewhere information info details kind sort
         long often instead rather versus vs difference behind regarding exist available guide mention
-        trying wondering someone anyone approach follow counts against called involved expected recommended"""
+        rejected trying wondering someone anyone approach follow counts against called involved expected recommended"""
     )
 )
 # A question that asks for a part of a page, and the words that it does so with.
@@ -62,7 +62,7 @@ SECTIONS = {
     ),
     "consequences": re.compile(r"\b(?:consequences?|implications?|trade-?offs?|drawbacks?|impacts?)\b", re.IGNORECASE),
     "reason": re.compile(r"\b(?:rationale|justification|reason(?:s|ing)?|why|drivers|motivation)\b", re.IGNORECASE),
-    "decision": re.compile(r"\b(?:decisions?|outcome|proposal|solution|summary|conclusion)\b", re.IGNORECASE),
+    "decision": re.compile(r"\b(?:decisions?|outcome|proposal|solution|conclusion)\b", re.IGNORECASE),
     BACKGROUND: re.compile(r"\b(?:context|background|problem|current (?:state|situation))\b", re.IGNORECASE),
     "status": re.compile(r"^\W*(?:status|date|deciders|metadata|references|links)\W*$", re.IGNORECASE),
 }

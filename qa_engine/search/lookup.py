@@ -21,7 +21,7 @@ from qa_engine.search.postings import (
     token_key,
 )
 from qa_engine.search.texts import CHANGELOG
-from qa_engine.search.words import Term
+from qa_engine.search.words import Term, tokens_of
 
 WEAK_WEIGHT = 0.35
 # Commits and changelogs are many, short and alike, so beside pages they say little about how common a token is.
@@ -29,6 +29,7 @@ _HISTORY_SHARE = 0.05
 # The rarest word of a question is often only the asker's way of putting it, so rarity counts for less than in BM25.
 _RARITY_POWER = 0.7
 
+_SIZES = "MATCH (t:_Term) WHERE t.k IN $keys RETURN t.k, sum(size(t.postings))"
 _POSTINGS = (
     "MATCH (t:_Term) WHERE t.k IN $keys WITH t WHERE t.shelf IN $shelves RETURN t.k, t.shard, t.postings "
     "UNION ALL MATCH (s:_Shelf) WHERE s.name IN $shelves RETURN null AS `t.k`, s.name AS `t.shard`, "
@@ -84,6 +85,13 @@ class Weighted:
             if needle in tokens:
                 return share
         return 0.0
+
+
+def commonest(reader: Reader, words: Iterable[str]) -> str | None:
+    """Of some words, the one that most passages have, if any has one."""
+    keys = {token_key(token): word for word in sorted(words, reverse=True) for token in tokens_of(word)}
+    rows = reader.read(_SIZES, {"keys": list(keys)})
+    return max((size, keys[key]) for key, size in rows)[1] if rows else None
 
 
 class Lookup:

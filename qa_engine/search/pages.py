@@ -10,7 +10,7 @@ from qa_engine.search.intents import BACKGROUND, OPTION, REJECTED_OPTION, Part, 
 from qa_engine.search.lookup import Reader
 from qa_engine.search.quotes import ORIGIN_COLUMNS, Origin, quote_of
 from qa_engine.search.sections import PASSAGE_WORDS, Passage, paragraphs
-from qa_engine.search.words import terms_of
+from qa_engine.search.words import terms_of, tokens_of
 
 # Where each part is looked for, in turn. A record without a section on options often weighs them in its context.
 _SECTIONS: dict[Part, tuple[tuple[str, ...], ...]] = {
@@ -41,12 +41,13 @@ def readme_of(reader: Reader, repository: str, folder: str) -> str | None:
     return own[0][2] if own else None
 
 
-def part_of(reader: Reader, node_id: str, part: Part) -> Quote | None:
+def part_of(reader: Reader, node_id: str, part: Part, question: str) -> Quote | None:
     """None if the node is no page. A page that lacks the part gives the nearest that it has, as a loose match."""
     for row in reader.read(_PAGE, {"key": node_key(node_id)}):
         origin, status = Origin(*row[:8]), row[8] or ""
         passages = [Passage(tuple(each[0].split(HEADING_MARK)), *each[1:]) for each in zip(*row[9:], strict=True)]
-        subject = {term.token for term in terms_of(str(origin.name)) if not term.weak}
+        in_title = {term.token for term in terms_of(str(origin.name)) if not term.weak}
+        subject = in_title.intersection(tokens_of(question)) or in_title
         passage, close = (_reason(passages, subject), True) if part == "reason" else _section(passages, part)
         heading = HEADING_MARK.join(passage.headings)
         lines = excerpt(passage.text, reasons_for=subject) if part == "reason" else _start_of(passage, part)

@@ -21,6 +21,7 @@ from qa_engine.search.texts import CHANGELOG, quoted_shelves
 _FIRST_ROUND, _GROWTH, _LAST_ROUND = 32, 4, 3000
 _PASSAGES_OF_A_TEXT = 4
 _CHANGELOG_WORDS = 60
+_ENCODED = 16  # passages; each takes the encoder some tens of milliseconds
 
 _CANDIDATES = (
     "UNWIND $rows AS r MATCH (t:_Text {slot: r[0]}) RETURN r[2], t.k, t.names, t.tokens[r[1]], t.title, "
@@ -28,7 +29,7 @@ _CANDIDATES = (
 )
 _QUOTED = (
     "UNWIND $rows AS r MATCH (t:_Text {slot: r[0]}) WITH t, r MATCH (n:Entity {_k: t.k}) RETURN r[2], t.texts[r[1]], "
-    f"t.lines[r[1]], {ORIGIN_COLUMNS}"
+    f"t.lines[r[1]], t.headings[r[1]], {ORIGIN_COLUMNS}"
 )
 
 
@@ -50,12 +51,16 @@ class PassageSearch:
         return list(islice(self._ranked(), offset, offset + limit))
 
     def quotes(self, candidates: Sequence[Candidate]) -> list[Quote]:
-        rows = sorted(_read(self._reader, _QUOTED, [each.place for each in candidates]), key=lambda row: row[0])
+        rows = sorted(_read(self._reader, _QUOTED, list(map(self._shown, candidates))), key=lambda row: row[0])
         return [_quote(candidates[row[0]], row[1:], self.lookup.terms, self.intent.why) for row in rows if row[1]]
+
+    def _shown(self, candidate: Candidate) -> Place:
+        """Every section of a page has the words of its title. Unless one is headed by them, its start is the place."""
+        is_whole = candidate.shelf == "Document" and candidate.titled and not candidate.headed and not self.intent.why
+        return candidate.place._replace(number=0) if is_whole else candidate.place
 
     def _ranked(self) -> Iterator[Candidate]:
         shown: set[str] = set()
-        said: set[str] = set()  # a licence or a notice may stand in a hundred files
         most = _FIRST_ROUND
         while most <= _LAST_ROUND:
             places = [place for _, place in self.lookup.best(most)]
@@ -63,9 +68,8 @@ class PassageSearch:
             if most == _FIRST_ROUND and (model := encoder()):
                 candidates = self._by_meaning(model, candidates)
             for candidate in candidates:
-                if candidate.key not in shown and candidate.fields.body not in said:
-                    shown.add(candidate.key)
-                    said.add(candidate.fields.body)
+                if shown.isdisjoint(marks := _marks_of(candidate)):
+                    shown.update(marks)
                     yield candidate
             if len(places) < most:
                 return
@@ -86,11 +90,20 @@ class PassageSearch:
         return [each for each in candidates if each.score]
 
     def _by_meaning(self, model: Encoder, candidates: list[Candidate]) -> list[Candidate]:
+        candidates, rest = candidates[:_ENCODED], candidates[_ENCODED:]
         rows = _read(self._reader, _QUOTED, [each.place for each in candidates])
-        texts = [f"{row[5]}. {candidates[row[0]].heading}. {visible(row[1] or '')}" for row in rows]
+        texts = [f"{row[6]}. {row[3] or ''}. {visible(row[1] or '')}" for row in rows]
         for row, similarity in zip(rows, model.similarities(self._words, texts), strict=True):
             self._judge.add_meaning(candidates[row[0]], similarity)
-        return sorted(candidates, key=lambda each: -each.score)
+        return sorted(candidates, key=lambda each: -each.score) + rest
+
+
+def _marks_of(candidate: Candidate) -> list[str]:
+    """What makes a later passage a repeat: a notice may stand in a hundred files, and a page in every version."""
+    marks = [candidate.key, candidate.fields.body]
+    if candidate.shelf == "Document" and candidate.title:
+        marks.append("\n".join([candidate.repository, candidate.title, candidate.path.rpartition("/")[2]]))
+    return marks
 
 
 def _candidates_at(reader: Reader, places: Sequence[Place]) -> list[Candidate]:
@@ -110,7 +123,7 @@ def _read(reader: Reader, cypher: str, places: Sequence[Place]) -> list[list[Any
 
 
 def _quote(candidate: Candidate, row: list[Any], terms: Sequence[Weighted], why: bool) -> Quote:
-    passage, line, *columns = row
+    passage, line, heading, *columns = row
     telling = [term for term in terms if term.forms and not term.term.weak]
     marked = {token for term in telling for token in term.forms}
     # What the title or the heading says already does not help to choose among the lines under them.
@@ -120,5 +133,5 @@ def _quote(candidate: Candidate, row: list[Any], terms: Sequence[Weighted], why:
     lines = excerpt(passage, sought, reasons_for=marked if why else None, words=words)
     origin = Origin._make([*columns, candidate.path, candidate.repository])
     return quote_of(
-        origin, candidate.heading, line, lines, close=candidate.close, standing=candidate.standing, marked=marked
+        origin, heading or "", line, lines, close=candidate.close, standing=candidate.standing, marked=marked
     )

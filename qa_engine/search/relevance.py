@@ -14,12 +14,17 @@ from qa_engine.search.words import tokens_of
 # What each kind of evidence adds to a passage's own BM25F, which is between 0 and 1.
 NEIGHBOURS, WHOLE_TEXT, TITLE, HEADING, MEANING = 0.12, 0.35, 0.25, 0.1, 1.5
 # What its score is then multiplied by.
-IN_NAMED_PACKAGE, OUT_OF_FORCE, SIDE_SECTION, DECISION_FOR_WHY = 1.25, 0.7, 0.8, 1.2
+IN_NAMED_PACKAGE, OUT_OF_FORCE, SIDE_SECTION, DECISION_FOR_WHY, TOP_PAGE = 1.25, 0.7, 0.8, 1.2, 1.05
 # A passage is close if it holds this share of the question, by rarity, and scores this much.
 CLOSE_COVERAGE, CLOSE_SCORE = 0.9, 0.75
 
+_SAME_THING = 0.8
 _NOT_IN_FORCE = ("superseded", "rejected", "deprecated", "withdrawn")
 _TEMPLATE = re.compile(r"(?:^|[/_.-])templates?(?:/|\.\w+$)", re.IGNORECASE)
+# An earlier version's pages, a translation, or a page that only serves a test.
+_COPY = re.compile(
+    r"(?:^|/)(?:versioned[-_]docs|i18n|translations?|fixtures?|__tests__|v?\d+\.[\dx]+(?:\.\d+)?)/", re.I
+)
 _PROPOSAL = re.compile(r"(?:^|/)(?:proposals?|rfcs?|keps?|enhancements|adrs?|decisions?)[/-]", re.IGNORECASE)
 
 
@@ -39,6 +44,7 @@ class Candidate:
     coverage: float = 0.0
     close: bool = False
     titled: bool = False  # its text's title has all of the question's telling words
+    headed: bool = False  # its own heading has them, and little else
 
     @property
     def section(self) -> str | None:
@@ -79,7 +85,9 @@ class Judge:
         score += self._texts[candidate.key] + HEADING * self._overlap(fields.heading)
         candidate.score = round(score * shelf_share(candidate.shelf, self.intent) * self._standing(candidate), 5)
         candidate.coverage = coverage
-        candidate.titled = coverage == 1 and all(term.share_in(f" {candidate.title} ") for term in lookup.strong)
+        title = f" {candidate.title} {_file_tokens(candidate.path)} "
+        candidate.titled = all(term.share_in(title) >= _SAME_THING for term in lookup.strong)
+        candidate.headed = self._overlap(fields.heading) >= _SAME_THING
         candidate.close = coverage >= CLOSE_COVERAGE and candidate.score >= CLOSE_SCORE
 
     def add_meaning(self, candidate: Candidate, similarity: float) -> None:
@@ -111,6 +119,10 @@ class Judge:
             factor *= SIDE_SECTION
         if intent.why and (candidate.shelf == "Decision" or _PROPOSAL.search(candidate.path)):
             factor *= DECISION_FOR_WHY
+        if _COPY.search(candidate.path):
+            factor *= SIDE_SECTION
+        elif candidate.shelf == "Document" and "/" not in candidate.path:
+            factor *= TOP_PAGE
         if any(_holds(node, candidate) for node in self.named):
             factor *= IN_NAMED_PACKAGE
         return factor

@@ -1,5 +1,6 @@
 """The other ways in which a text may put a search's words: the schema's synonyms, and the aliases of what it names."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
@@ -13,11 +14,12 @@ from qa_engine.search.words import STOP_WORDS, Term, joined_pairs, terms_of, tok
 _SAME_WORD, _ALIAS, _NEAR_WORD, _SYNONYM = 0.9, 0.8, 0.6, 0.4
 _LONGEST_NAME = 4  # words
 _MOST_FORMS = 6
+_LOWER_CASE_PLURAL = re.compile(r"(?!https)[b-df-hj-np-tv-z]{2,}[b-df-hj-np-rtv-z]s")
 # Short forms and irregular ones, which no stemmer joins.
 _SHORT_FORMS = """admin administrator, app application, auth authentication, cert certificate, config configuration,
     cred credential, db database, dep dependency, dev development, dir directory, doc documentation, env environment,
     infra infrastructure, k8s kubernetes, lib library, max maximum, min minimum, org organization, param parameter,
-    pkg package, postgres postgresql, prod production, repo repository, spec specification, sync synchronize,
+    pkg package, pr prs, postgres postgresql, prod production, repo repository, spec specification, sync synchronize,
     deploy deployment, build built, write wrote written, choose chose chosen, send sent, break broke broken,
     delete deletion, create creation, run ran, keep kept, license licence, behavior behaviour, color colour"""
 # Words that software's writers and askers use for one another.
@@ -85,6 +87,7 @@ def expanded(text: str, schema: Schema | None, named: Iterable[Named] = ()) -> l
     every = {each.token: each for term in terms for each in (term, *term.parts)}
     for token, term in every.items():
         _add(term, _short_forms().get(token, ()), _SAME_WORD)
+        _add(term, _other_number(term), _SAME_WORD)
     for joined, pair in joined_pairs(text).items():
         for token in tokens_of(" ".join(pair)):
             if token in every and joined not in every:
@@ -101,6 +104,14 @@ def expanded(text: str, schema: Schema | None, named: Iterable[Named] = ()) -> l
             _add(term, _near_words().get(token, ()), _NEAR_WORD)
             _add(term, _synonyms(schema).get(token, ()), _SYNONYM)
     return terms
+
+
+def _other_number(term: Term) -> list[str]:
+    """The stemmer leaves "prs" and "vpcs" as they are, as a file's name has them."""
+    token = term.token
+    if term.word[:2].isupper() and token.isalpha() and (len(token) > 2 or term.word.endswith("s")):
+        return [token + "s"]
+    return [token[:-1]] if _LOWER_CASE_PLURAL.fullmatch(token) else []
 
 
 def _spelt_out(node: Named) -> list[str]:

@@ -21,7 +21,9 @@ _PROSE = {
     "Project": ("description",),
     "Commit": ("message",),
 }
-_CHANGELOG_NAME = re.compile(r"(?:^|/)(?:change-?logs?|changes|history|news|release[-_]?notes)\b", re.IGNORECASE)
+_CHANGELOG_NAME = re.compile(
+    r"(?:^|/)(?:change-?logs?|changes|history|news|release[-_]?notes)(?:[./]|[-_]v?\d|$)", re.IGNORECASE
+)
 _FILE_NAME = re.compile(r"(?:(?:^|/)(?:readme|_?index))?(?:\.[a-z]+)*$", re.IGNORECASE)
 
 

@@ -46,7 +46,8 @@ def _occasion(setting: Setting, verdict: Verdict) -> Occasion | None:
             labels = [setting.info.schema.labels[label] for label in nodes.labels]
             if any(name == label.why for label in labels):
                 return "reason"
-            return "overview" if any(name == label.description for label in labels) else None
+            is_link = name == "url" and nodes.labels.issubset(PAGES)
+            return "overview" if is_link or any(name == label.description for label in labels) else None
         case Nodes(of=nodes) | Whether(of=nodes) if verdict.outcomes[0].meant and nodes.labels.issubset(PAGES):
             return "pages"
     return None
