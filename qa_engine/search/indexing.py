@@ -16,7 +16,7 @@ from qa_engine.graph.records import Node
 from qa_engine.masking import mask_secrets
 from qa_engine.naming import node_key
 from qa_engine.schema import Schema
-from qa_engine.search.postings import MOST_PASSAGES, SHARD_SIZE, entries_of, token_key
+from qa_engine.search.postings import MOST_PASSAGES, SHARD_SIZE, entries_of, token_key, without_texts
 from qa_engine.search.sections import passages_of, visible
 from qa_engine.search.texts import Text, text_of
 from qa_engine.search.words import tokens_of
@@ -110,11 +110,8 @@ class IndexUpdate:
         few = [[key, runs] for key, runs in sorted(gone.items()) if len(runs) <= _MOST_REPLACEMENTS]
         statements = [(_REMOVE_ENTRIES, {"rows": rows, "shard": shard}) for rows in batches(few)]
         for keys in batches(sorted(key for key, runs in gone.items() if len(runs) > _MOST_REPLACEMENTS), 200):
-            rows = []
-            for key, postings in self._graph.collect(_READ_TERMS, {"keys": keys, "shard": shard}):
-                places = {run[1] for run in gone[key]}
-                kept = (postings[at : at + 3] for at in range(0, len(postings), 3) if postings[at + 1] not in places)
-                rows.append([key, "".join(kept)])
+            stored = self._graph.collect(_READ_TERMS, {"keys": keys, "shard": shard})
+            rows = [[key, without_texts(postings, gone[key])] for key, postings in stored]
             statements.append((_REWRITE_TERMS, {"rows": rows, "shard": shard}))
         return statements
 

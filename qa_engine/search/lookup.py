@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, Protocol
 from qa_engine.graph.cypher import Parameters
 from qa_engine.search.indexing import shelf_of, slot_name
 from qa_engine.search.postings import (
+    ENTRY_LENGTH,
     HEADING_WEIGHT,
     TITLE_WEIGHT,
     Postings,
@@ -88,10 +89,11 @@ class Weighted:
 
 
 def commonest(reader: Reader, words: Iterable[str]) -> str | None:
-    """Of some words, the one that most passages have, if any has one."""
+    """Of some words, the one that most passages have, if several do: one use may be a slip too."""
     keys = {token_key(token): word for word in sorted(words, reverse=True) for token in tokens_of(word)}
     rows = reader.read(_SIZES, {"keys": list(keys)})
-    return max((size, keys[key]) for key, size in rows)[1] if rows else None
+    found = [(size, keys[key]) for key, size in rows if size > ENTRY_LENGTH]
+    return max(found)[1] if found else None
 
 
 class Lookup:
@@ -116,7 +118,7 @@ class Lookup:
                 distinct.setdefault(weighted.term.token, weighted)
         self.terms = list(distinct.values())
         self.strong = [each for each in self.terms if not each.term.weak]
-        self._total = sum(each.weight for each in self.terms) or 1.0
+        self.total = sum(each.weight for each in self.terms) or 1.0
         self._telling = sum(each.weight for each in self.strong) or 1.0
 
     @property
@@ -180,7 +182,7 @@ class Lookup:
             if strongest:
                 score += each.weight * strongest
                 held.append(each)
-        return score / self._total, held
+        return score / self.total, held
 
     def text_score(self, place: Place, passages: int) -> float:
         """The same for a whole text, by how many of its passages hold each term."""
@@ -191,7 +193,7 @@ class Lookup:
                 if place.shard in self._packed[token]:
                     count += share * self._postings_of(token, place.shard).count_in(place.text)
             score += each.weight * impact(count / dilution)
-        return score / self._total
+        return score / self.total
 
     def coverage(self, held: Iterable[Weighted]) -> float:
         """The share, by rarity, of the search's telling words."""

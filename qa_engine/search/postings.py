@@ -14,6 +14,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
+ENTRY_LENGTH = 3
 SHARD_SIZE = 0x8000  # texts
 MOST_PASSAGES = 0x3F00  # in one text
 
@@ -63,7 +64,14 @@ def _impact_character(frequency: float) -> str:
 
 
 def count_of(packed: str) -> int:
-    return len(packed) // 3
+    return len(packed) // ENTRY_LENGTH
+
+
+def without_texts(packed: str, runs: Iterable[str]) -> str:
+    """Leaves out the texts whose entries these are."""
+    places = {run[1] for run in runs}
+    entries = (packed[at : at + ENTRY_LENGTH] for at in range(0, len(packed), ENTRY_LENGTH))
+    return "".join(entry for entry in entries if entry[1] not in places)
 
 
 def place_of(passage: int) -> int:

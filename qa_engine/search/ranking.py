@@ -48,6 +48,22 @@ def rank(
     """
     terms = expanded(words, None if require_all else schema, () if require_all else named_in(reader, words))
     lookup = Lookup(reader, terms, dict.fromkeys(labels, 1.0))
+    return rank_by(
+        reader, lookup, limit=limit, require_all=require_all, where=where, parameters=parameters, columns=columns
+    )
+
+
+def rank_by(
+    reader: Reader,
+    lookup: Lookup,
+    *,
+    limit: int = 20,
+    require_all: bool = False,
+    where: str = "true",
+    parameters: Parameters | None = None,
+    columns: Sequence[str] = (),
+) -> list[Hit]:
+    """`rank`, for a caller that brings its own terms."""
     cypher = _CANDIDATES.format(where=where, columns=", ".join(columns))
     hits: dict[str, Hit] = {}
     for places in batches(lookup.holding_all()) if require_all else _widening(lookup, limit):

@@ -21,12 +21,14 @@ from qa_engine.search.synonyms import Named, named_by_id
 from qa_engine.search.words import tokens_of
 
 MOST_QUOTES = 3
-# A loose quote holds at least this share of the question, by rarity. A commit or a ticket must hold more than a page.
+# A loose quote holds at least this share of the question, by rarity. It must hold more if it is not a
+# page's, or if the question asks for a person, a count or a date.
 _LOOSE_PAGE, _LOOSE_OTHER = 0.3, 0.7
 # A quote that scores under this share of the best one is noise beside it.
 _CUTOFF = 0.45
 _RESPELT_LENGTHS = range(5, 16)
 _PRONOUNS = frozenset(["it", "its", "he", "she", "him", "her", "his", "they", "them", "their"])
+_AFTER_A_FACT = re.compile(r"\W*(?:who|whom|whose|how many|when (?:did|was|were))\b", re.IGNORECASE)
 _THIS_REPOSITORY = re.compile(r"\b(?:this|the|our) (?:repo|repository|project|codebase|monorepo)\b", re.IGNORECASE)
 _REPOSITORIES = "MATCH (p:Project) WHERE p.kind = 'repository' RETURN p._id ORDER BY p.name LIMIT $most"
 
@@ -68,22 +70,25 @@ def quote_in_place_of_facts(setting: Setting, question: str, answer: Answer) -> 
         answer.quotes = quotes
         say_part(answer, part)
         answer.context = msgspec.to_builtins(Context(question, items=[node.id for node in subjects]))
-    elif found := _worth_reading(search.best(MOST_QUOTES)):
-        quotes = {quote.id: quote for quote in search.quotes(found)}
-        titled = {each.key for each in found if each.shelf == "Decision" and each.titled}
-        # Of a record whose title is the question's subject, the part that was asked for, wherever the words were.
-        for node_id in (str(node_id) for node_id in quotes if node_key(str(node_id)) in titled):
-            own = "decision" if part in (None, "opening") else part
-            quotes[node_id] = part_of(setting.tenant, node_id, own, question) or quotes[node_id]
-        answer.quotes = list(quotes.values())
+    elif found := _worth_reading(question, search.best(MOST_QUOTES)):
+        answer.quotes = [_at_part(setting, question, quote, found, part) for quote in search.quotes(found)]
         say_found(answer, question, search.lookup.absent, corrections)
 
 
+def _at_part(setting: Setting, question: str, quote: Quote, found: list[Candidate], part: Part | None) -> Quote:
+    """Of a record whose title is the question's subject, the part that was asked for, wherever the words were."""
+    key = node_key(str(quote.id))
+    if not any(each.key == key and each.shelf == "Decision" and each.titled for each in found):
+        return quote
+    own: Part = "decision" if part is None or part == "opening" else part
+    return part_of(setting.tenant, str(quote.id), own, question) or quote
+
+
 def _is_about_something_unsaid(question: str) -> bool:
-    """ "Who owns it?" is. In "How do I install it?" it is what the tenant's pages are about."""
-    return (
-        not _PRONOUNS.isdisjoint(words_of(question)) and len(subject_of(question)) < 2 and not intent_of(question).how
-    )
+    """As in "Who owns it?". In "How do I install it?", that is what all of the tenant's pages are about."""
+    if _PRONOUNS.isdisjoint(words_of(question)):
+        return False
+    return len(subject_of(question)) < (2 if _AFTER_A_FACT.match(question) else 1)
 
 
 def _search(setting: Setting, words: str) -> tuple[PassageSearch, dict[str, str]]:
@@ -130,13 +135,11 @@ def _parts(setting: Setting, question: str, subjects: list[Named], part: Part) -
             yield quote
 
 
-def _worth_reading(candidates: list[Candidate]) -> list[Candidate]:
+def _worth_reading(question: str, candidates: list[Candidate]) -> list[Candidate]:
+    least_in_page = _LOOSE_OTHER if _AFTER_A_FACT.match(question) else _LOOSE_PAGE
+    floor = _CUTOFF * max((each.score for each in candidates), default=0.0)
     return [
         each
         for each in candidates
-        if each.close
-        or (
-            each.score >= _CUTOFF * candidates[0].score
-            and each.coverage >= (_LOOSE_PAGE if each.path else _LOOSE_OTHER)
-        )
+        if each.close or (each.score >= floor and each.coverage >= (least_in_page if each.path else _LOOSE_OTHER))
     ]
