@@ -23,9 +23,9 @@ from qa_engine.cli.common import say
 from qa_engine.graph.loading import load_records
 from qa_engine.graph.records import Edge, Node, Record
 from qa_engine.memory import MemoryStore
-from qa_engine.memory.authors import Author
-from qa_engine.memory.clock import timestamp
 from qa_engine.memory.remembering import fingerprint
+from qa_engine.workspace.authors import Author
+from qa_engine.workspace.clock import timestamp
 
 TARGET = 40
 TENANT = "recall"

@@ -7,10 +7,10 @@ from qa_engine.answer import Item
 from qa_engine.errors import UnknownTenantError
 from qa_engine.graph.database import Database
 from qa_engine.memory import MemoryStore
-from qa_engine.memory.clock import utc_now
 from qa_engine.memory.results import Handoff, Remembered
 from qa_engine.memory.terms import WEAK_STEMS, terms_of
 from qa_engine.naming import name_key
+from qa_engine.workspace.clock import utc_now
 
 MEMORIES_AT_START = 8
 MOST_OF_A_KIND = 4

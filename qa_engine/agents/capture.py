@@ -45,7 +45,7 @@ def store_decisions(memory: MemoryStore, decisions: list[Decision]) -> list[Reme
 
 def run_extractor(memory: MemoryStore, command: str, prompt: str) -> None:
     """Gives the command the user's own words, with secrets masked, and stores the lines that it prints."""
-    from qa_engine.lessons.masking import holds_secret, mask_secrets
+    from qa_engine.masking import holds_secret, mask_secrets
 
     reply = _output_of(command, msgspec.json.encode({"prompt": mask_secrets(own_words(prompt)).strip()}))
     try:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from qa_engine.agents import decision_forms as forms
-from qa_engine.lessons.masking import holds_secret
+from qa_engine.masking import holds_secret
 
 # What the hook adds to a session stands between these, so that it is known if it comes back in a prompt.
 CONTEXT_OPEN = "<qa-memory>"

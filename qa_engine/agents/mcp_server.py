@@ -21,12 +21,11 @@ from starlette.types import ASGIApp
 from qa_engine.agents.mcp_tools import Caller, Tool, bounded_reply, logger, tools_for
 from qa_engine.budget import Budget, budgeted
 from qa_engine.errors import DatabaseUnavailableError, InputError, QAError, UnknownTenantError
-from qa_engine.graph.database import tenant_name
-from qa_engine.memory.authors import Author, agent_node
-from qa_engine.memory.clock import local_date, utc_now
-from qa_engine.memory.workspace import GLOBAL_TENANT
+from qa_engine.graph.database import GLOBAL_TENANT, tenant_name
 from qa_engine.operations.base import CALL_SCOPE_KEY, Call, Runner, local_call
 from qa_engine.operations.refusals import refusal_for
+from qa_engine.workspace.authors import Author, agent_node
+from qa_engine.workspace.clock import local_date, utc_now
 
 INSTRUCTIONS = """One graph holds this organisation's people, projects and decisions, and its agents' shared memory.
 Use `ask` for facts about the organisation; each answer carries its evidence.
@@ -131,7 +130,7 @@ def _listed(tool: Tool) -> types.Tool:
     runs_a_check = tool.name == "attempt"
     annotations = types.ToolAnnotations(
         read_only_hint=not tool.writes,
-        destructive_hint=tool.name == "forget" or runs_a_check,
+        destructive_hint=tool.name in ("forget", "undo_memory") or runs_a_check,
         open_world_hint=runs_a_check,
     )
     return types.Tool(

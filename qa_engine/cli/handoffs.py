@@ -8,9 +8,9 @@ import click
 
 from qa_engine.cli.common import json_option, print_json, say
 from qa_engine.cli.memory import (
-    limit_option,
     minute,
     open_store,
+    page_options,
     reader_options,
     ref_option,
     report,
@@ -79,11 +79,13 @@ def show(handoff_id: str, tenant: str | None, as_json: bool) -> None:
 @handoff.command("list")
 @click.option("--status", type=click.Choice(["open", "claimed", "closed"]))
 @click.option("--to", metavar="AGENT", help="Only those to this agent, or to anyone.")
-@limit_option
+@page_options
 @reader_options
-def list_handoffs(status: HandoffStatus | None, to: str | None, limit: int, tenant: str | None, as_json: bool) -> None:
+def list_handoffs(
+    status: HandoffStatus | None, to: str | None, limit: int, offset: int, tenant: str | None, as_json: bool
+) -> None:
     """List handoffs, newest first."""
-    page = open_store(tenant).handoffs.list(status=status, to=to, limit=limit)
+    page = open_store(tenant).handoffs.list(status=status, to=to, limit=limit, offset=offset)
     lines = [_heading(each) for each in page.handoffs]
     report(page, as_json, [*lines, shown(len(lines), page.total, f"{status or ''} handoffs".strip())])
 

@@ -163,10 +163,9 @@ def recheck(
 
 
 def _lessons(tenant: str | None, agent: str | None = None, session: str | None = None) -> Lessons:
-    from qa_engine.graph.database import Database
-    from qa_engine.lessons.service import Lessons
+    from qa_engine.operations import local_call
 
-    return Lessons(Database(), tenant, agent=agent, session=session)
+    return local_call(tenant).engine.lessons(agent=agent, session=session)
 
 
 def _clean_up_on_termination() -> None:

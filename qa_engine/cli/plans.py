@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qa_engine.cli.memory import limit_option, open_store, reader_options, report, shown, writer_options
+from qa_engine.cli.memory import open_store, page_options, reader_options, report, shown, writer_options
 from qa_engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -51,11 +51,11 @@ def show(plan_id: str, tenant: str | None, as_json: bool) -> None:
 
 
 @plan.command("list")
-@limit_option
+@page_options
 @reader_options
-def list_plans(limit: int, tenant: str | None, as_json: bool) -> None:
+def list_plans(limit: int, offset: int, tenant: str | None, as_json: bool) -> None:
     """List plans, newest first."""
-    page = open_store(tenant).plans.list(limit=limit)
+    page = open_store(tenant).plans.list(limit=limit, offset=offset)
     lines = [plan_lines(each)[0] for each in page.plans]
     report(page, as_json, [*lines, shown(len(lines), page.total, "plans")])
 

@@ -6,18 +6,19 @@ from pathlib import Path
 from typing import NamedTuple
 
 from qa_engine.errors import InputError, UnknownTenantError
+from qa_engine.folders import root_of
 from qa_engine.lessons.check import Check, parse_check
 from qa_engine.lessons.environment import as_conditions, as_facts, system_facts, tool_versions, tools_of
 from qa_engine.lessons.history import History, Reads
-from qa_engine.lessons.masking import MASK, mask_secrets
 from qa_engine.lessons.model import id_for, same_words
 from qa_engine.lessons.recording import Trial, records_of, warnings_before
 from qa_engine.lessons.results import AttemptResult
 from qa_engine.lessons.sandbox import run_check, secrets_of
 from qa_engine.lessons.stories import best_proof
-from qa_engine.lessons.worktree import change_in, root_of
-from qa_engine.memory.inputs import checked_text
-from qa_engine.memory.workspace import Workspace
+from qa_engine.lessons.worktree import change_in
+from qa_engine.masking import MASK, mask_secrets
+from qa_engine.workspace.base import Workspace
+from qa_engine.workspace.inputs import checked_text
 
 LONGEST_TEXT = 2_000
 

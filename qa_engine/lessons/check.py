@@ -8,7 +8,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 
 from qa_engine.errors import InputError
-from qa_engine.memory.inputs import checked_text
+from qa_engine.folders import folders_upward
+from qa_engine.workspace.inputs import checked_text
 
 CONFIG_FILE = Path(".qa/config.toml")
 LONGEST_ARGUMENT = 100_000
@@ -49,11 +50,9 @@ def checked(check: Check | Sequence[str]) -> Check:
 
 def named_checks(directory: Path) -> tuple[Path, dict[str, Check]]:
     """The project that holds the directory, and the checks that its configuration names."""
-    for folder in (directory, *directory.parents):
+    for folder in folders_upward(directory):
         if (folder / CONFIG_FILE).is_file():
             return folder, _read_checks(folder / CONFIG_FILE)
-        if (folder / ".git").exists():
-            break
     return directory, {}
 
 

@@ -13,8 +13,8 @@ from qa_engine.graph.records import EdgeKey, Node, Properties
 from qa_engine.graph.tenant import Tenant
 from qa_engine.lessons.environment import as_facts
 from qa_engine.lessons.results import Outcome
-from qa_engine.memory.trace import Trace
-from qa_engine.memory.workspace import keys_of
+from qa_engine.workspace.base import keys_of
+from qa_engine.workspace.trace import Trace
 
 T = TypeVar("T")
 

@@ -10,14 +10,14 @@ from typing import Any
 from qa_engine.graph.records import Edge, Node
 from qa_engine.lessons.check import Check
 from qa_engine.lessons.history import History
-from qa_engine.lessons.masking import mask_secrets
 from qa_engine.lessons.model import id_for, same_words
 from qa_engine.lessons.sandbox import Run, secrets_of
 from qa_engine.lessons.signature import error_in, signature_of
 from qa_engine.lessons.standing import standing
 from qa_engine.lessons.worktree import Change
-from qa_engine.memory.authors import Author
-from qa_engine.memory.clock import local_date, timestamp
+from qa_engine.masking import mask_secrets
+from qa_engine.workspace.authors import Author
+from qa_engine.workspace.clock import local_date, timestamp
 
 STORED_OUTPUT = 4_000
 STORED_DIFF = 200_000

@@ -52,6 +52,7 @@ class Story(msgspec.Struct, kw_only=True):
     contradicting: int
     verified_at: str
     steps: list[Step]
+    attempts: int = 0  # on its problem, of which `steps` may hold only some
 
 
 class Stories(msgspec.Struct):

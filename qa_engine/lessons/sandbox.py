@@ -16,9 +16,10 @@ from functools import cache, partial
 from pathlib import Path
 
 from qa_engine.errors import InputError, QAError
+from qa_engine.folders import root_of
 from qa_engine.lessons.check import Check, Isolation
-from qa_engine.lessons.masking import mask_secrets, secret_values
-from qa_engine.lessons.worktree import copy_tree, root_of
+from qa_engine.lessons.worktree import copy_tree
+from qa_engine.masking import mask_secrets, secret_values
 
 MAX_OUTPUT_BYTES = 256 * 2**20
 # Far more than is stored, so that a secret is masked whole before the stored end is cut from it.

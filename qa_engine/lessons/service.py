@@ -13,10 +13,10 @@ from qa_engine.lessons.environment import as_facts, system_facts, tool_versions
 from qa_engine.lessons.history import History, Reads
 from qa_engine.lessons.results import AttemptResult, Stories, Story
 from qa_engine.lessons.stories import story_of
-from qa_engine.memory.authors import Author
-from qa_engine.memory.clock import utc_now
-from qa_engine.memory.inputs import checked_id, checked_list, checked_number, checked_page, checked_text
-from qa_engine.memory.workspace import Workspace
+from qa_engine.workspace.authors import Author
+from qa_engine.workspace.base import Workspace
+from qa_engine.workspace.clock import utc_now
+from qa_engine.workspace.inputs import checked_id, checked_list, checked_number, checked_page, checked_text
 
 LONGEST_WORDS = 100_000
 MOST_TAGS = 50

@@ -42,10 +42,19 @@ def best_proof(supporting: list[Outcome]) -> Outcome:
 def story_of(history: History, lesson: str, now: datetime, *, diff_length: int | None = None) -> Story | None:
     story = summary_of(history, lesson, now)
     if story is not None:
-        attempts = history.starts("ADDRESSES", history.start("HAS_LESSON", lesson))[-MOST_STEPS:]
+        attempts = history.starts("ADDRESSES", history.start("HAS_LESSON", lesson))
+        story.attempts, attempts = len(attempts), _telling(history, lesson, attempts)
         history.load(solution for attempt in attempts for solution in history.ends(attempt, "TRIED"))
         story.steps = [_step(history, lesson, attempt, diff_length) for attempt in attempts]
     return story
+
+
+def _telling(history: History, lesson: str, attempts: list[str]) -> list[str]:
+    """The latest attempts, but never without the one that verified the lesson, or the last that contested it."""
+    outcomes = [best_proof(history.supporting(lesson)), *history.contradicting(lesson)[-1:]]
+    needed = {history.start("RESULTED_IN", outcome.id) for outcome in outcomes}
+    kept = set(sorted(attempts, key=needed.__contains__)[-MOST_STEPS:])
+    return [attempt for attempt in attempts if attempt in kept]
 
 
 def _step(history: History, lesson: str, attempt: str, diff_length: int | None) -> Step:

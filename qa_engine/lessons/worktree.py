@@ -12,6 +12,7 @@ from fnmatch import fnmatch
 from pathlib import Path
 
 from qa_engine.errors import InputError, QAError
+from qa_engine.folders import is_repository
 
 MAX_COPY_BYTES = 4 * 2**30
 MAX_COPY_FILES = 300_000
@@ -31,13 +32,8 @@ class Change:
         return hashlib.sha256("\n".join(edits).encode()).hexdigest()[:24] if edits else ""
 
 
-def root_of(directory: Path) -> Path:
-    """The top of the git work tree that holds the directory, or else the directory itself."""
-    return next((folder for folder in (directory, *directory.parents) if (folder / ".git").exists()), directory)
-
-
 def change_in(root: Path) -> Change:
-    index = _git(root, "rev-parse", "--git-path", "index").strip() if (root / ".git").exists() else ""
+    index = _git(root, "rev-parse", "--git-path", "index").strip() if is_repository(root) else ""
     if not index:
         return Change()
     commit = _git(root, "rev-parse", "--verify", "--quiet", "HEAD").strip()

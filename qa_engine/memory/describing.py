@@ -5,8 +5,8 @@ from collections.abc import Callable
 from qa_engine.answer import Item
 from qa_engine.graph.database import Tenant
 from qa_engine.graph.records import Properties
-from qa_engine.memory.clock import minute
 from qa_engine.memory.views import present, read_memories
+from qa_engine.workspace.clock import minute
 
 MOST_SAID = 5
 

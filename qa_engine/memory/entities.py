@@ -7,13 +7,13 @@ from typing import NamedTuple
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Tenant
 from qa_engine.graph.records import Node
-from qa_engine.memory.authors import slug
-from qa_engine.memory.inputs import checked_name
 from qa_engine.memory.results import Ref
 from qa_engine.memory.terms import IDEOGRAPHS, STOP_WORDS, WEAK_STEMS
-from qa_engine.memory.trace import Trace
 from qa_engine.naming import LONGEST_KEY, join_words, name_key, node_key, stem, words_of
 from qa_engine.schema import Schema
+from qa_engine.workspace.authors import slug
+from qa_engine.workspace.inputs import checked_name
+from qa_engine.workspace.trace import Trace
 
 # The `source` of a topic that only memory knows. It goes when the last memory about it is forgotten.
 MADE_BY_MEMORY = "memory"
@@ -26,7 +26,7 @@ class Mention(NamedTuple):
     words: tuple[str, ...]
 
 
-def mentions(tenant: Tenant, text: str, trace: Trace, *, loose: bool = False) -> list[Mention]:
+def mentions(tenant: Tenant, text: str, trace: Trace | None = None, *, loose: bool = False) -> list[Mention]:
     """The entities whose whole name or alias stands in the text; of names that overlap, the longest.
 
     A search is `loose`: it also tries each word without a final "s", and takes every node that shares a name.
@@ -45,7 +45,7 @@ def mentions(tenant: Tenant, text: str, trace: Trace, *, loose: bool = False) ->
             spans[key].append(range(start, end))
             if loose and key.endswith("s"):
                 spans[key[:-1]].append(range(start, end))
-    named = _named(tenant, list(spans), trace)
+    named = _named(tenant, list(spans), trace or Trace())
     places = sorted(((span, key) for key in named for span in spans[key]), key=lambda p: (-len(p[0]), p[0].start))
     taken: set[int] = set()
     found: list[tuple[int, Mention]] = []

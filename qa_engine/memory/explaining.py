@@ -3,13 +3,13 @@
 from typing import Any
 
 from qa_engine.answer import Answer, Item
-from qa_engine.graph.database import Tenant
+from qa_engine.graph.database import GLOBAL_TENANT, Tenant
 from qa_engine.memory.lineage import Lineage, Link
 from qa_engine.memory.results import Ref
-from qa_engine.memory.trace import Trace
 from qa_engine.memory.views import Path, Source, read_memories
-from qa_engine.memory.workspace import GLOBAL_TENANT, Workspace
 from qa_engine.naming import node_key
+from qa_engine.workspace.base import Workspace
+from qa_engine.workspace.trace import Trace
 
 MOST_SHOWN = 50
 _VERBS = {
@@ -85,6 +85,9 @@ def _explain(
             sentences += [f"It {verb} “{end.name}”{f' ({link.reason})' if link.reason else ''}." for end, link in ends]
         if len(onward := lineage.onward(ref.id)) > 1:
             sentences.append(f"The latest version is “{onward[-1].new.name}”.")
+        elif memory.retired_by:
+            because = f" ({memory.retired_because})" if memory.retired_because else ""
+            sentences.append(f"It was retired by {memory.retired_by} at {_time(memory.superseded_at)}{because}.")
         elif not onward and memory.status == "superseded":
             sentences.append("It was replaced by a memory that has since been forgotten.")
     details["provenance"] = provenance

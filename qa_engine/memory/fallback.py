@@ -10,9 +10,9 @@ from qa_engine.memory.lineage import Lineage
 from qa_engine.memory.results import Ref
 from qa_engine.memory.search import View, holding_all
 from qa_engine.memory.terms import STOP_WORDS, terms_of
-from qa_engine.memory.trace import Trace
 from qa_engine.memory.views import Memory, present, read_memories
 from qa_engine.naming import node_key, search_text, search_words, words_of
+from qa_engine.workspace.trace import Trace
 
 MOST_READ = 500
 

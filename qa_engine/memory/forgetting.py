@@ -1,14 +1,16 @@
 """Erasing for good: from the graph, from what was derived from it, and from the database's log."""
 
+from collections.abc import Iterable
+
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Tenant
-from qa_engine.graph.records import Edge
+from qa_engine.graph.records import Edge, Node
 from qa_engine.memory.entities import MADE_BY_MEMORY
 from qa_engine.memory.remembering import pairs, relatedness
 from qa_engine.memory.results import Forgotten
 from qa_engine.memory.views import memory_views, read_memories
-from qa_engine.memory.workspace import Workspace, keys_of
 from qa_engine.naming import node_key
+from qa_engine.workspace.base import Workspace, keys_of
 
 _OWN_LABELS = ("Memory", "Episode", "Handoff", "Plan")
 _STEPS = "MATCH (p:Entity {_k: $key}) WITH p MATCH (p)-[:HAS_STEP]->(step) RETURN step._id"
@@ -28,17 +30,17 @@ def forget(workspace: Workspace, node_id: str) -> Forgotten:
         label = node.labels[0]
         still_superseded: list[str] = []
         if label == "Memory":
-            removed, still_superseded = _remove_memory(tenant, node_id)
+            removed, still_superseded = remove_memory(tenant, node_id)
         elif label in _OWN_LABELS:
             ids = [node_id, *(row[0] for row in tenant.read(_STEPS, {"key": node_key(node_id)}))]
             removed = tenant.apply(remove_nodes=ids).nodes_removed
         else:
-            return Forgotten(node_id, tenant.name, _forget_lesson(workspace, tenant, node_id, label), [])
+            return Forgotten(node_id, tenant.name, _forget_lesson(tenant, node_id, label), [])
         tenant.erase_history()
     return Forgotten(node_id, tenant.name, removed, still_superseded)
 
 
-def _remove_memory(tenant: Tenant, node_id: str) -> tuple[int, list[str]]:
+def remove_memory(tenant: Tenant, node_id: str, changed: Iterable[Node] = ()) -> tuple[int, list[str]]:
     """What it replaced does not become current again: nobody has said that it is true once more."""
     about = read_memories(tenant, [node_id])[node_id].about
     view = memory_views(tenant, [node_id])[0]
@@ -47,18 +49,20 @@ def _remove_memory(tenant: Tenant, node_id: str) -> tuple[int, list[str]]:
     related = relatedness(tenant, {pair for pair in pairs(about) if gone.isdisjoint(pair)}, -1)
     edges = [edge for edge in related if edge.properties["weight"] > 0]
     if successor := view.superseded_by:
-        edges += [Edge(successor.id, "SUPERSEDES", old.id, {"at": successor.at}) for old in view.supersedes]
+        # The forgotten version's own reason goes with it.
+        mended = {"at": successor.at, "reason": successor.reason, "gap": True}
+        edges += [Edge(successor.id, "SUPERSEDES", old.id, mended) for old in view.supersedes]
     unrelated = [edge.key for edge in related if edge.properties["weight"] <= 0]
-    changes = tenant.apply(edges=edges, remove_nodes=sorted(gone), remove_edges=unrelated)
+    changes = tenant.apply(nodes=changed, edges=edges, remove_nodes=sorted(gone), remove_edges=unrelated)
     return changes.nodes_removed, [] if successor else [old.id for old in view.supersedes]
 
 
-def _forget_lesson(workspace: Workspace, tenant: Tenant, node_id: str, label: str) -> int:
+def _forget_lesson(tenant: Tenant, node_id: str, label: str) -> int:
+    from qa_engine.lessons.forgetting import forget
     from qa_engine.lessons.model import LABELS
-    from qa_engine.lessons.service import Lessons
 
     if label not in LABELS:
         raise InputError(
             f"{node_id!r} is a {label}; what can be forgotten is a memory, an episode, a handoff, a plan or a lesson"
         )
-    return Lessons(workspace.database, tenant.name).forget(node_id)
+    return forget(tenant, node_id)

@@ -7,9 +7,15 @@ from typing import Any, get_args
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Tenant
 from qa_engine.graph.records import Edge, Node
-from qa_engine.memory.authors import agent_node
-from qa_engine.memory.clock import timestamp
-from qa_engine.memory.inputs import (
+from qa_engine.memory.lineage import Lineage
+from qa_engine.memory.plans import read_plans
+from qa_engine.memory.results import Handoff, HandoffPage, HandoffStatus, Ref, Reference
+from qa_engine.memory.sessions import reference_edges
+from qa_engine.memory.views import read_memories
+from qa_engine.workspace.authors import agent_node
+from qa_engine.workspace.base import Workspace, as_repeat, keys_of, new_id, require_node
+from qa_engine.workspace.clock import timestamp
+from qa_engine.workspace.inputs import (
     MOST_REFERENCES,
     checked_id,
     checked_list,
@@ -17,12 +23,7 @@ from qa_engine.memory.inputs import (
     checked_page,
     checked_text,
 )
-from qa_engine.memory.lineage import Lineage
-from qa_engine.memory.plans import read_plans
-from qa_engine.memory.results import Handoff, HandoffPage, HandoffStatus, Ref, Reference
-from qa_engine.memory.sessions import reference_edges
-from qa_engine.memory.views import read_memories
-from qa_engine.memory.workspace import Workspace, keys_of, new_id, require_node
+from qa_engine.workspace.receipts import Receipt
 
 ANYONE = "anyone"
 DEFAULT_LEASE = 30 * 60
@@ -45,17 +46,18 @@ class Handoffs:
 
     def create(self, *, to: str, goal: str, references: Iterable[str] = ()) -> Handoff:
         """`to` is an agent's name, or "anyone". Each reference is a node's id, or its whole name."""
-        recipient, goal = agent_node(to, "to"), checked_text(goal, "goal")
+        receipt = Receipt(self._workspace)
+        recipient, goal = agent_node(to, "to"), receipt.mask(checked_text(goal, "goal"))
         references = checked_list(references, "ref", MOST_REFERENCES)
         workspace, handoff_id = self._workspace, new_id("Handoff")
-        tenant = workspace.writable(create=not references)
+        tenant = receipt.tenant(create=not references)
         with tenant.locked():
             now = workspace.clock()
             properties = {"name": goal, "status": "open", "to": recipient.properties["name"]}
             handoff = Node(handoff_id, ("Handoff",), properties | workspace.author.stamp(now))
             edges = [workspace.author.did("OPENED", handoff_id, now), Edge(handoff_id, "ADDRESSED_TO", recipient.id)]
             workspace.write(tenant, now, [handoff, recipient], edges + reference_edges(tenant, handoff_id, references))
-            return _read(tenant, [handoff_id], now)[0]
+            return receipt.on(_read(tenant, [handoff_id], now)[0])
 
     def claim(self, *, lease: int | None = None) -> Handoff:
         """Takes the oldest open handoff to this agent or to anyone, for `lease` seconds; `id` is None if none is."""
@@ -70,7 +72,8 @@ class Handoffs:
             rows = tenant.read(cypher, {"agents": _inboxes(workspace.author.agent), "now": timestamp(now)})
             if not rows:
                 return Handoff(id=None, tenant=tenant.name, goal=None, references=[])
-            return self._hold(tenant, rows[0][0], now, lease, [workspace.author.did("CLAIMED", rows[0][0], now)])
+            claimed = as_repeat(tenant, workspace.author.did("CLAIMED", rows[0][0], now))
+            return self._hold(tenant, rows[0][0], now, lease, [claimed])
 
     def renew(self, handoff_id: str, *, lease: int | None = None) -> Handoff:
         """Extends this agent's claim, also one that ran out, unless another agent has taken the handoff since."""
@@ -95,7 +98,8 @@ class Handoffs:
 
     def close(self, handoff_id: str, result: str) -> Handoff:
         """The first result stands. Closing again with the same one changes nothing, so a retry is safe."""
-        handoff_id, result = checked_id(handoff_id), checked_text(result, "result")
+        receipt = Receipt(self._workspace)
+        handoff_id, result = checked_id(handoff_id), receipt.mask(checked_text(result, "result"))
         workspace = self._workspace
         tenant = workspace.writable()
         with tenant.locked():
@@ -107,7 +111,7 @@ class Handoffs:
                 workspace.write(tenant, now, [node], [workspace.author.did("CLOSED", handoff_id, now)])
             elif stored.get("result") != result:
                 raise InputError(f"{handoff_id} was already closed by {stored.get('closed_by')}, with another result")
-            return _read(tenant, [handoff_id], now)[0]
+            return receipt.on(_read(tenant, [handoff_id], now)[0])
 
     def get(self, handoff_id: str) -> Handoff:
         tenant = self._workspace.database.tenant(self._workspace.requested_tenant)

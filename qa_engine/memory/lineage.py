@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from qa_engine.graph.database import Tenant
 from qa_engine.memory.results import Ref
-from qa_engine.memory.trace import Trace
-from qa_engine.memory.workspace import keys_of
+from qa_engine.workspace.base import keys_of
+from qa_engine.workspace.trace import Trace
 
 _START = "MATCH (m:Entity) WHERE m._k IN $keys WITH m"
 _LINK = "RETURN DISTINCT new._id, new.name, old._id, old.name, r.reason, r.at"

@@ -6,11 +6,12 @@ from graphlib import CycleError, TopologicalSorter
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Tenant
 from qa_engine.graph.records import Edge, Node
-from qa_engine.memory.clock import timestamp
-from qa_engine.memory.inputs import MOST_STEPS, checked_id, checked_number, checked_page, checked_text, optional_text
 from qa_engine.memory.results import Plan, PlanPage, Step
-from qa_engine.memory.workspace import Workspace, keys_of, new_id
 from qa_engine.naming import node_key
+from qa_engine.workspace.base import Workspace, keys_of, new_id
+from qa_engine.workspace.clock import timestamp
+from qa_engine.workspace.inputs import MOST_STEPS, checked_id, checked_number, checked_page, checked_text, optional_text
+from qa_engine.workspace.receipts import Receipt
 
 # With its steps and their edges, a plan must fit the one statement that the write path keeps atomic.
 MOST_DEPENDENCIES = 1_000
@@ -29,13 +30,14 @@ class Plans:
 
     def create(self, goal: str, steps: Sequence[str], *, after: Mapping[int, Sequence[int]] | None = None) -> Plan:
         """Steps count from 1. Each follows the one before it, unless `after` lists what it follows: {3: [1], 2: []}."""
-        goal = checked_text(goal, "goal")
+        receipt = Receipt(self._workspace)
+        goal = receipt.mask(checked_text(goal, "goal"))
         if isinstance(steps, str) or not 1 <= len(steps) <= MOST_STEPS:
             raise InputError(f"steps: a plan has a list of 1 to {MOST_STEPS} steps")
-        texts = [checked_text(text, f"step {position}") for position, text in enumerate(steps, 1)]
+        texts = [receipt.mask(checked_text(text, f"step {position}")) for position, text in enumerate(steps, 1)]
         order = _dependencies(len(texts), after or {})
         workspace, plan_id = self._workspace, new_id("Plan")
-        tenant, now = workspace.writable(create=True), workspace.clock()
+        tenant, now = receipt.tenant(create=True), workspace.clock()
         ids = {position: f"step:{plan_id.removeprefix('plan:')}.{position}" for position in order}
         nodes = [Node(plan_id, ("Plan",), {"name": goal, "status": "active", **workspace.author.stamp(now)})]
         edges = [workspace.author.did("PLANNED", plan_id, now)]
@@ -44,7 +46,7 @@ class Plans:
             edges.append(Edge(plan_id, "HAS_STEP", ids[position]))
             edges += [Edge(ids[position], "COMES_AFTER", ids[earlier]) for earlier in order[position]]
         workspace.write(tenant, now, nodes, edges)
-        return _require_plan(tenant, plan_id)
+        return receipt.on(_require_plan(tenant, plan_id))
 
     def get(self, plan_id: str) -> Plan:
         return _require_plan(self._workspace.database.tenant(self._workspace.requested_tenant), checked_id(plan_id))
@@ -60,7 +62,8 @@ class Plans:
 
     def complete(self, step_id: str, result: str | None = None) -> Plan:
         """Marks a ready step as done, and returns its plan. A repeat by the same agent changes nothing."""
-        step_id, result = checked_id(step_id), optional_text(result, "result")
+        receipt = Receipt(self._workspace)
+        step_id, result = checked_id(step_id), receipt.mask(optional_text(result, "result"))
         workspace = self._workspace
         tenant = workspace.writable()
         with tenant.locked():
@@ -82,7 +85,7 @@ class Plans:
             if plan.done + 1 == plan.total:
                 nodes.append(Node(plan.id, ("Plan",), {"status": "done"}))
             workspace.write(tenant, now, nodes, [workspace.author.did("COMPLETED", step_id, now)])
-            return _require_plan(tenant, plan.id)
+            return receipt.on(_require_plan(tenant, plan.id))
 
 
 def _dependencies(count: int, after: Mapping[int, Sequence[int]]) -> dict[int, list[int]]:

@@ -10,10 +10,10 @@ from qa_engine.memory.lineage import Lineage, Link
 from qa_engine.memory.results import Ref
 from qa_engine.memory.search import CANDIDATE_COLUMNS, COMMON_FROM, Candidate, Ranking, View
 from qa_engine.memory.terms import Term, terms_of
-from qa_engine.memory.trace import Trace
 from qa_engine.memory.views import Memory, present, read_memories
-from qa_engine.memory.workspace import Workspace, keys_of
 from qa_engine.naming import name_key, node_key, search_text, search_words
+from qa_engine.workspace.base import Workspace, keys_of
+from qa_engine.workspace.trace import Trace
 
 # What a word is worth to a memory that reaches it only through a related entity, or through a version it replaced.
 RELATED_SHARE = 0.5

@@ -2,27 +2,44 @@
 
 import hashlib
 import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import combinations
+from typing import Literal
 
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Tenant
-from qa_engine.graph.records import Edge, Node
-from qa_engine.memory.clock import timestamp
+from qa_engine.graph.records import Edge, Node, Properties
 from qa_engine.memory.conflicts import likely_conflicts
 from qa_engine.memory.entities import mentions, subjects
-from qa_engine.memory.inputs import MOST_SUBJECTS
 from qa_engine.memory.lineage import Lineage
 from qa_engine.memory.results import Ref, Remembered
-from qa_engine.memory.trace import Trace
 from qa_engine.memory.views import Memory, read_memories
-from qa_engine.memory.workspace import Workspace, new_id, require_node
+from qa_engine.workspace.authors import Author
+from qa_engine.workspace.base import Workspace, as_repeat, new_id, require_node
+from qa_engine.workspace.clock import timestamp
+from qa_engine.workspace.inputs import MOST_SUBJECTS
+from qa_engine.workspace.receipts import Receipt
 
 NAMED_IN_TEXT = "named in the text"
-REPEATS_KEPT = 20
 
 # The index is used only if no other filter stands beside it.
 _CURRENT_WITH = "MATCH (m:Memory) WHERE m.{} = $value WITH m WHERE coalesce(m.status, '') <> 'superseded' RETURN m._id"
+
+
+@dataclass(frozen=True)
+class Note:
+    """What is to be remembered. `captured` is what a hook took it for, and `rule_file` the file that states it."""
+
+    text: str
+    about: Sequence[str] = ()
+    key: str | None = None
+    supersedes: Sequence[str] = ()
+    reason: str | None = None
+    pinned: bool = False
+    captured: Literal["rule", "decision"] | None = None
+    rule_file: str | None = None
 
 
 def fingerprint(text: str) -> str:
@@ -31,41 +48,40 @@ def fingerprint(text: str) -> str:
     return hashlib.blake2b(same.encode(), digest_size=12).hexdigest()
 
 
-def remember(
-    workspace: Workspace, text: str, about: list[str], key: str | None, supersedes: str | None, reason: str | None
-) -> Remembered:
-    if reason and not (key or supersedes):
+def remember(workspace: Workspace, note: Note) -> Remembered:
+    if note.reason and not (note.key or note.supersedes):
         raise InputError("reason: it explains a replacement, so give a key or the id to supersede as well")
-    tenant = workspace.writable(create=supersedes is None)
+    receipt = Receipt(workspace)
+    text, reason, key = receipt.mask(note.text), receipt.mask(note.reason), receipt.mask(note.key)
+    about = [receipt.mask(name) for name in note.about]
+    tenant = receipt.tenant(create=not note.supersedes)
     # Racing writers take turns here, so each supersedes what the one before it left.
     with tenant.locked():
-        replaced = _to_replace(tenant, key, supersedes)
+        replaced = _to_replace(tenant, key, note.supersedes)
         key = key or next((old.key for old in replaced if old.key), None)
         same = _same_text(tenant, text, key)
         replaced = [old for old in replaced if same is None or old.id != same.id]
         now = _after(workspace.clock(), replaced)
-        named = [mention.entity for mention in mentions(tenant, text, Trace())]
+        memory_id = same.id if same else new_id("Memory")
         given, topics = subjects(tenant, about)
         if not about:
             given = [entity for old in replaced for entity, inferred in old.about.items() if not inferred]
-        memory_id = same.id if same else new_id("Memory")
         before = same.about if same else {}
+        named = [mention.entity for mention in mentions(tenant, text)]
         linked = _subjects(before, [entity for entity in given if entity.id != memory_id], named)
         conflicts = likely_conflicts(tenant, text, list(linked), {memory_id, *(old.id for old in replaced)})
 
-        properties = {"key": key or (same.key if same else None), "about_names": _names(linked) or None}
-        if same is None:
-            properties |= {"name": text, "status": "current", "fingerprint": fingerprint(text)}
-            properties |= workspace.author.stamp(now)
-        nodes = [*topics, Node(memory_id, ("Memory",), properties)]
-        capture = _capture(tenant, workspace.author.did("CAPTURED", memory_id, now))
+        properties = _properties(replace(note, text=text, key=key), same, replaced, workspace.author, now)
+        nodes = [*topics, Node(memory_id, ("Memory",), properties | {"about_names": _names(linked) or None})]
+        capture = as_repeat(tenant, workspace.author.did("CAPTURED", memory_id, now))
         edges = [capture, *(Edge(memory_id, "ABOUT", each.id, {"inferred": how}) for each, how in linked.items())]
         edges += relatedness(tenant, pairs(linked) - pairs(before), +1)
+        edges += [Edge(min(memory_id, other.id), "MAY_CONFLICT", max(memory_id, other.id)) for other in conflicts]
         for old in replaced:
             nodes.append(Node(old.id, ("Memory",), {"status": "superseded", "superseded_at": timestamp(now)}))
             edges.append(Edge(memory_id, "SUPERSEDES", old.id, {"reason": reason, "at": timestamp(now)}))
         workspace.write(tenant, now, nodes, edges)
-    return Remembered(
+    remembered = Remembered(
         id=memory_id,
         tenant=tenant.name,
         text=same.text if same else text,
@@ -74,15 +90,34 @@ def remember(
         about=list(linked),
         superseded=[old.ref for old in replaced],
         conflicts=conflicts,
+        pinned=bool(properties["pinned"]),
     )
+    return receipt.on(remembered)
 
 
-def _to_replace(tenant: Tenant, key: str | None, supersedes: str | None) -> list[Memory]:
-    ids = [row[0] for row in tenant.read(_CURRENT_WITH.format("key"), {"value": key})] if key else []
-    if supersedes is not None:
-        require_node(tenant, supersedes, "Memory")
+def current_with_key(tenant: Tenant, key: str | None) -> list[str]:
+    return [row[0] for row in tenant.read(_CURRENT_WITH.format("key"), {"value": key})] if key else []
+
+
+def _properties(note: Note, same: Memory | None, replaced: list[Memory], author: Author, now: datetime) -> Properties:
+    """The new version of a rule is a rule. A file that is read again does not pin what someone has unpinned."""
+    pinned = note.pinned and not (note.rule_file and same and same.reviewed)
+    pinned = pinned or any(earlier.pinned for earlier in (*replaced, same) if earlier)
+    properties: Properties = {"key": note.key or (same.key if same else None), "pinned": pinned or None}
+    if note.rule_file and (same is None or same.source):
+        properties |= {"rule_file": note.rule_file, "source": author.source}
+    if same is None:
+        properties |= {"name": note.text, "status": "current", "fingerprint": fingerprint(note.text)}
+        properties |= {"captured": note.captured, **author.stamp(now)}
+    return properties
+
+
+def _to_replace(tenant: Tenant, key: str | None, supersedes: Sequence[str]) -> list[Memory]:
+    ids = current_with_key(tenant, key)
+    for old in supersedes:
+        require_node(tenant, old, "Memory")
         # If another writer got there first, it is their memory that gives way: a chain never forks.
-        ids.append(Lineage(tenant, [supersedes]).head(supersedes))
+        ids.append(Lineage(tenant, [old]).head(old))
     return list(read_memories(tenant, sorted(set(ids))).values())
 
 
@@ -119,15 +154,6 @@ def _names(linked: dict[Ref, str | None]) -> list[str]:
     return sorted(
         {entity.name for entity in linked if entity.label not in ("Memory", "Episode", "Handoff", "Plan", "Step")}
     )
-
-
-def _capture(tenant: Tenant, edge: Edge) -> Edge:
-    """A session has one edge to a memory, so a repeat within it is noted on that edge."""
-    first = tenant.edges([edge.key]).get(edge.key)
-    if first is not None:
-        repeat = " ".join(filter(None, (edge.properties["at"], edge.properties.get("source"))))
-        edge.properties = {"repeats": [*first.properties.get("repeats", []), repeat][-REPEATS_KEPT:]}
-    return edge
 
 
 def pairs(entities: dict[Ref, str | None]) -> set[tuple[str, str]]:

@@ -2,7 +2,9 @@
 
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
+
+from qa_engine.workspace.receipts import Noted
 
 HandoffStatus = Literal["open", "claimed", "closed"]
 
@@ -13,7 +15,7 @@ class Ref(Struct, frozen=True):
     name: str
 
 
-class Written(Struct):
+class Written(Noted):
     id: str
     tenant: str
 
@@ -33,6 +35,7 @@ class Remembered(Written):
     about: list[Ref]
     superseded: list[Ref]
     conflicts: list[Conflict]
+    pinned: bool = False
 
 
 class Forgotten(Written):
@@ -42,16 +45,35 @@ class Forgotten(Written):
     still_superseded: list[str]
 
 
+class Undone(Written):
+    """`restored` is what the undone memory had replaced, which is current again."""
+
+    restored: list[Ref]
+
+
+class ImportedRules(Noted):
+    """`rules` counts those in the files, and `added` the new ones. `retired` are no longer in their files."""
+
+    tenant: str
+    files: list[str]
+    rules: int
+    added: int
+    retired: list[Ref]
+
+
 class Version(Struct):
-    """The memory at the other end of a SUPERSEDES edge."""
+    """The memory at the other end of a SUPERSEDES edge. With `gap`, a version between the two was forgotten."""
 
     id: str
     text: str
     reason: str | None
     at: str | None
+    gap: bool = False
 
 
 class MemoryView(Struct):
+    """A retired memory is superseded by nothing. `captured` is what a hook took it for; `conflicts` are current."""
+
     id: str
     text: str
     status: str
@@ -63,6 +85,13 @@ class MemoryView(Struct):
     about: list[Ref]
     supersedes: list[Version]
     superseded_by: Version | None
+    pinned: bool = False
+    captured: Literal["rule", "decision"] | None = None
+    reviewed: bool = False
+    retired_by: str | None = None
+    retired_because: str | None = None
+    source: str | None = None
+    conflicts: list[Conflict] = []
 
 
 class MemoryPage(Struct):
@@ -140,7 +169,7 @@ class Reference(Struct):
     author: str | None = None
 
 
-class Handoff(Struct, kw_only=True):
+class Handoff(Noted, kw_only=True):
     """`id` is null only in the reply to a claim that found nothing."""
 
     id: str | None
@@ -156,7 +185,7 @@ class Handoff(Struct, kw_only=True):
     closed_by: str | None = None
     closed: str | None = None
     result: str | None = None
-    plans: list[Plan] = []
+    plans: list[Plan] = field(default_factory=list)
 
 
 class HandoffPage(Struct):

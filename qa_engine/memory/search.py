@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from qa_engine.graph.database import Tenant
 from qa_engine.memory.terms import Term, terms_of
-from qa_engine.memory.trace import Trace
+from qa_engine.workspace.trace import Trace
 
 COMMON_FROM = 64  # texts that hold a term
 MOST_TERMS = 32

@@ -5,8 +5,9 @@ from qa_engine.graph.database import Tenant
 from qa_engine.graph.records import Edge, Node
 from qa_engine.memory.entities import referenced
 from qa_engine.memory.results import Event, Session, SessionPage, Timeline, Written
-from qa_engine.memory.workspace import Workspace, keys_of, new_id
 from qa_engine.naming import node_key
+from qa_engine.workspace.base import Workspace, keys_of, new_id
+from qa_engine.workspace.receipts import Receipt
 
 _KINDS = {
     "LOGGED": "episode",
@@ -16,17 +17,22 @@ _KINDS = {
     "CLOSED": "closed",
     "PLANNED": "planned",
     "COMPLETED": "completed",
+    "ATTEMPTED_IN": "attempted",
 }
-_ACTED = f"-[r:{'|'.join(_KINDS)}]->"
+# An attempt points at its session, and holds its own time and result. A handoff may be claimed again in one session.
+_ACTED = f"-[r:{'|'.join(_KINDS)}]-"
+_TIMES = """UNWIND [coalesce(r.at, n.at)] + CASE type(r) WHEN 'CLAIMED'
+THEN [again IN coalesce(r.repeats, []) | split(again, ' ')[0]] ELSE [] END AS at"""
 _SESSION = "MATCH (s:Entity {_k: $key}) WITH s"
 _LAST_POSITION = f"{_SESSION} MATCH (s)-[:LOGGED]->(e) RETURN max(e.position)"
-_EVENTS = f"""{_SESSION} MATCH (s){_ACTED}(n)
-RETURN r.at, type(r), n._id, n._label, n.name, n.status
-ORDER BY r.at DESC, n.position DESC, type(r), n._id LIMIT $limit"""
+_PROGRESS = f"{_SESSION} MATCH (s)-[:LOGGED]->(e) WHERE e.progress = true RETURN e._id"
+_EVENTS = f"""{_SESSION} MATCH (s){_ACTED}(n) {_TIMES}
+RETURN at, type(r), n._id, n._label, n.name, coalesce(n.status, n.result)
+ORDER BY at DESC, n.position DESC, type(r), n._id LIMIT $limit"""
 _SESSIONS = f"""MATCH (s:Entity) WHERE s._k IN $keys WITH s MATCH (s)<-[:RAN]-(a) WITH s, a
-OPTIONAL MATCH (s){_ACTED}(n)
-RETURN s._id, a.name, coalesce(s.session, s.name), min(r.at), s.last_active, count(r)"""
-_ACTIVE = f"MATCH (s:Session) WHERE outdegree(s, {', '.join(map(repr, _KINDS))}) > 0"
+OPTIONAL MATCH (s){_ACTED}(n) {_TIMES}
+RETURN s._id, a.name, coalesce(s.session, s.name), min(at), s.last_active, count(r)"""
+_ACTIVE = f"MATCH (s:Session) WHERE outdegree(s, {', '.join(map(repr, _KINDS))}) + indegree(s, 'ATTEMPTED_IN') > 0"
 
 
 def reference_edges(tenant: Tenant, start: str, references: list[str]) -> list[Edge]:
@@ -35,16 +41,35 @@ def reference_edges(tenant: Tenant, start: str, references: list[str]) -> list[E
 
 
 def record_episode(workspace: Workspace, text: str, references: list[str]) -> Written:
-    tenant = workspace.writable(create=not references)
+    receipt = Receipt(workspace)
+    text, tenant = receipt.mask(text), receipt.tenant(create=not references)
     author, episode_id = workspace.author, new_id("Episode")
     with tenant.locked():
         now = workspace.clock()
-        rows = tenant.read(_LAST_POSITION, {"key": node_key(author.session_id(now))})
-        position = (rows[0][0] or 0 if rows else 0) + 1
+        position = _next_position(tenant, author.session_id(now))
         episode = Node(episode_id, ("Episode",), {"name": text, "position": position, **author.stamp(now)})
         edges = [author.did("LOGGED", episode_id, now), *reference_edges(tenant, episode_id, references)]
         workspace.write(tenant, now, [episode], edges)
-    return Written(episode_id, tenant.name)
+    return receipt.on(Written(episode_id, tenant.name))
+
+
+def record_progress(workspace: Workspace, text: str) -> Written:
+    """A session has one episode that says where it stands, which each call writes anew."""
+    receipt = Receipt(workspace)
+    text, tenant, author = receipt.mask(text), receipt.tenant(create=True), workspace.author
+    with tenant.locked():
+        now = workspace.clock()
+        session = {"key": node_key(author.session_id(now))}
+        episode_id = next((row[0] for row in tenant.read(_PROGRESS, session)), new_id("Episode"))
+        properties = {"name": text, "progress": True, "position": _next_position(tenant, author.session_id(now))}
+        episode = Node(episode_id, ("Episode",), properties | author.stamp(now))
+        workspace.write(tenant, now, [episode], [author.did("LOGGED", episode_id, now)])
+    return receipt.on(Written(episode_id, tenant.name))
+
+
+def _next_position(tenant: Tenant, session_id: str) -> int:
+    rows = tenant.read(_LAST_POSITION, {"key": node_key(session_id)})
+    return (rows[0][0] or 0 if rows else 0) + 1
 
 
 def newest_sessions(tenant: Tenant, page: dict[str, int]) -> SessionPage:

@@ -2,14 +2,34 @@
 
 from collections.abc import Callable, Iterable
 from datetime import date, datetime
+from pathlib import Path
 
 from qa_engine.answer import Answer
+from qa_engine.folders import root_of
 from qa_engine.graph.database import Database
-from qa_engine.memory import explaining, forgetting, recalling, remembering, sessions
-from qa_engine.memory.authors import Author
-from qa_engine.memory.clock import as_of_timestamp, utc_now
+from qa_engine.masking import mask_secrets
+from qa_engine.memory import curating, explaining, forgetting, recalling, remembering, sessions
 from qa_engine.memory.handoffs import Handoffs
-from qa_engine.memory.inputs import (
+from qa_engine.memory.plans import Plans
+from qa_engine.memory.results import (
+    Forgotten,
+    ImportedRules,
+    MemoryPage,
+    MemoryView,
+    Remembered,
+    SessionPage,
+    Timeline,
+    Undone,
+    Written,
+)
+from qa_engine.memory.search import View as Searched
+from qa_engine.memory.search import holding_all
+from qa_engine.memory.views import View, memory_views, newest_memories
+from qa_engine.naming import search_words, words_of
+from qa_engine.workspace.authors import Author
+from qa_engine.workspace.base import Workspace
+from qa_engine.workspace.clock import as_of_timestamp, utc_now
+from qa_engine.workspace.inputs import (
     MOST_REFERENCES,
     MOST_SUBJECTS,
     checked_id,
@@ -20,12 +40,6 @@ from qa_engine.memory.inputs import (
     checked_text,
     optional_text,
 )
-from qa_engine.memory.plans import Plans
-from qa_engine.memory.results import Forgotten, MemoryPage, MemoryView, Remembered, SessionPage, Timeline, Written
-from qa_engine.memory.search import View, holding_all
-from qa_engine.memory.views import memory_views, newest_memories
-from qa_engine.memory.workspace import Workspace
-from qa_engine.naming import search_words, words_of
 
 RECALL_LIMIT = 10
 HISTORY_LIMIT = 50
@@ -58,16 +72,48 @@ class MemoryStore:
         key: str | None = None,
         supersedes: str | None = None,
         reason: str | None = None,
+        pin: bool = False,
     ) -> Remembered:
-        """Stores a memory. It supersedes the one named, and the current one with the same key."""
-        return remembering.remember(
-            self._workspace,
+        """Stores a memory. It supersedes the one named, and the current one with the same key.
+
+        A pinned memory is a standing rule, which every session is told at its start.
+        """
+        note = remembering.Note(
             checked_text(text, "text"),
             checked_list(about, "about", MOST_SUBJECTS),
             None if key is None else checked_name(key, "key").casefold(),
-            None if supersedes is None else checked_id(supersedes, "supersedes"),
+            [] if supersedes is None else [checked_id(supersedes, "supersedes")],
             optional_text(reason, "reason"),
+            pin,
         )
+        return remembering.remember(self._workspace, note)
+
+    def import_rules(self, paths: Iterable[str | Path] = ()) -> ImportedRules:
+        """Pins the rules of CLAUDE.md, AGENTS.md and the like: these files, or those of this folder's project."""
+        from qa_engine.memory.rule_files import import_rules
+
+        given = [paths] if isinstance(paths, str | Path) else paths
+        return import_rules(self._workspace, [Path(path) for path in given], root_of(Path.cwd()))
+
+    def pin(self, memory_id: str, pinned: bool = True) -> MemoryView:
+        return curating.pin(self._workspace, checked_id(memory_id), pinned)
+
+    def retire(self, memory_id: str, reason: str | None = None) -> MemoryView:
+        """It no longer holds, and nothing replaces it. It stays in the history."""
+        reason = optional_text(reason, "reason")
+        return curating.retire(self._workspace, checked_id(memory_id), reason and mask_secrets(reason))
+
+    def restore(self, memory_id: str) -> MemoryView:
+        """Makes a retired or superseded memory current again."""
+        return curating.restore(self._workspace, checked_id(memory_id))
+
+    def keep(self, memory_id: str) -> MemoryView:
+        """Takes a captured memory off the list to review."""
+        return curating.keep(self._workspace, checked_id(memory_id))
+
+    def undo(self, memory_id: str) -> Undone:
+        """Erases a memory that was captured or written by mistake, and brings back what it replaced."""
+        return curating.undo(self._workspace, checked_id(memory_id))
 
     def recall(
         self,
@@ -79,7 +125,7 @@ class MemoryStore:
         include_global: bool = True,
     ) -> Answer:
         """Finds the current memories for some words or a whole question, best first."""
-        view = View(history, None if as_of is None else as_of_timestamp(as_of))
+        view = Searched(history, None if as_of is None else as_of_timestamp(as_of))
         if limit is None:
             limit = HISTORY_LIMIT if history else RECALL_LIMIT
         words = checked_text(words, "words")
@@ -93,11 +139,25 @@ class MemoryStore:
         """Erases a memory, an episode, a handoff, a plan or a lesson, from the database's log too."""
         return forgetting.forget(self._workspace, checked_id(node_id))
 
-    def memories(self, *, history: bool = False, limit: int = 50, offset: int = 0) -> MemoryPage:
-        """This tenant's memories, newest first."""
+    def memories(
+        self,
+        *,
+        history: bool = False,
+        pinned: bool | None = None,
+        to_review: bool = False,
+        limit: int = 50,
+        offset: int = 0,
+    ) -> MemoryPage:
+        """This tenant's memories, newest first. `to_review` gives those that a hook captured and nobody has kept."""
         page, tenant = checked_page(limit, offset), self._workspace.readable()
-        has_memory = tenant is not None and tenant.info().schema.has_memory
-        return newest_memories(tenant, View(history), page) if tenant and has_memory else MemoryPage([], 0)
+        if tenant is None or not tenant.info().schema.has_memory:
+            return MemoryPage([], 0)
+        conditions = [View(history).condition]
+        if pinned is not None:
+            conditions.append(f"coalesce(n.pinned, false) = {bool(pinned)}")
+        if to_review:
+            conditions.append("n.captured IS NOT NULL AND n.reviewed IS NULL")
+        return newest_memories(tenant, conditions, page)
 
     def mentioning(self, phrase: str) -> list[MemoryView]:
         """This tenant's newest current memories whose text holds the phrase as whole words."""

@@ -4,12 +4,11 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from qa_engine.answer import Evidence, EvidenceEdge, EvidenceNode, Item
-from qa_engine.graph.database import Tenant
+from qa_engine.graph.database import GLOBAL_TENANT, Tenant
 from qa_engine.memory.lineage import Link
-from qa_engine.memory.results import MemoryPage, MemoryView, Ref, Version
-from qa_engine.memory.search import View
-from qa_engine.memory.trace import Trace
-from qa_engine.memory.workspace import GLOBAL_TENANT, keys_of
+from qa_engine.memory.results import Conflict, MemoryPage, MemoryView, Ref, Version
+from qa_engine.workspace.base import keys_of
+from qa_engine.workspace.trace import Trace
 
 SOURCES_SHOWN = 3
 MEMORIES_SAID = 5
@@ -17,11 +16,43 @@ MEMORIES_SAID = 5
 _MEMORIES = """MATCH (m:Entity) WHERE m._k IN $keys WITH m
 OPTIONAL MATCH (m)<-[c:CAPTURED]-(s)<-[:RAN]-(a)
 WITH m, collect([c.at, a._id, a.name, s._id, s.name, s.session, c.source]) AS sources
+OPTIONAL MATCH (m)-[:MAY_CONFLICT]-(x)
+WITH m, sources, collect([x._id, x.name, x.author, x.status]) AS rivals
 OPTIONAL MATCH (m)-[r:ABOUT]->(e)
-RETURN m._id, m.name, m.status, m.key, m.author, m.created, m.date, m.superseded_at, sources,
+RETURN m._id, m.name, m.status, m.key, m.author, m.created, m.date, m.superseded_at,
+m.pinned, m.captured, m.reviewed, m.retired_by, m.retired_because, m.source, sources, rivals,
 collect([e._id, e._label, e.name, r.inferred])"""
 _VERSIONS = """MATCH (m:Entity) WHERE m._k IN $keys WITH m MATCH (m)-[r:SUPERSEDES]-(other)
-RETURN m._id, startNode(r) = m, other._id, other.name, r.reason, r.at ORDER BY r.at, other._id"""
+RETURN m._id, startNode(r) = m, other._id, other.name, r.reason, r.at, coalesce(r.gap, false)
+ORDER BY r.at, other._id"""
+
+
+@dataclass(frozen=True)
+class View:
+    """Which versions are seen: the current ones, those current at a time, or all that there were by then."""
+
+    history: bool = False
+    as_of: str | None = None
+
+    @property
+    def condition(self) -> str:
+        """`shows` in Cypher, for the node `n`."""
+        current = "coalesce(n.status, '') <> 'superseded'"
+        if self.as_of is None:
+            return "true" if self.history else current
+        existed = "coalesce(n.created, '') <= $as_of"
+        return existed if self.history else f"{existed} AND ({current} OR n.superseded_at > $as_of)"
+
+    @property
+    def parameters(self) -> dict[str, str]:
+        return {} if self.as_of is None else {"as_of": self.as_of}
+
+    def shows(self, created: str, superseded: bool, superseded_at: str | None) -> bool:
+        if self.as_of is not None and created > self.as_of:
+            return False
+        if self.history or not superseded:
+            return True
+        return self.as_of is not None and str(superseded_at or "") > self.as_of
 
 
 class Source(NamedTuple):
@@ -71,7 +102,14 @@ class Memory:
     created: str | None
     date: str | None
     superseded_at: str | None
+    pinned: bool | None
+    captured: Any
+    reviewed: bool | None
+    retired_by: str | None
+    retired_because: str | None
+    source: str | None  # the line of a file of rules
     sources: list[Source]  # oldest first
+    conflicts: list[Conflict]
     about: dict[Ref, str | None]  # each subject, and how it was inferred if nobody gave it
 
     @property
@@ -94,6 +132,10 @@ class Memory:
             "status": self.status,
             "key": self.key,
             "superseded_at": self.superseded_at,
+            "pinned": self.pinned or None,
+            "retired_by": self.retired_by,
+            "source": self.source,
+            "conflicts": [{"id": other.id, "text": other.text} for other in self.conflicts] or None,
             "sources": len(self.sources) if len(self.sources) > 1 else None,
             "tenant": tenant.name,
             "global": tenant.name == GLOBAL_TENANT or None,
@@ -111,13 +153,15 @@ def read_memories(tenant: Tenant, ids: list[str], trace: Trace | None = None) ->
     """In the order given. One that has been forgotten meanwhile is left out."""
     found = {}
     rows = (trace or Trace()).read(tenant, _MEMORIES, {"keys": keys_of(ids)}) if ids else []
-    for node_id, text, status, key, author, created, date, superseded_at, captures, subjects in rows:
-        sources = sorted((Source(*row) for row in captures if row[1]), key=lambda s: (str(s.at), s.session_id))
-        about = {Ref(*row[:3]): row[3] for row in sorted(row for row in subjects if row[0])}
-        author = author or (sources[0].agent if sources else None)
-        found[node_id] = Memory(
-            node_id, text, status or "current", key, author, created, date, superseded_at, sources, about
-        )
+    for *columns, captures, rivals, subjects in rows:
+        memory = found[columns[0]] = Memory(*(*columns, [], [], {}))
+        memory.status = memory.status or "current"
+        memory.sources = sorted((Source(*row) for row in captures if row[1]), key=lambda s: (str(s.at), s.session_id))
+        memory.author = memory.author or (memory.sources[0].agent if memory.sources else None)
+        memory.about = {Ref(*row[:3]): row[3] for row in sorted(row for row in subjects if row[0])}
+        if memory.status != "superseded":
+            current = {row[0]: Conflict(*row[:3]) for row in rivals if row[0] and row[3] != "superseded"}
+            memory.conflicts = [current[other] for other in sorted(current)]
     return {node_id: found[node_id] for node_id in ids if node_id in found}
 
 
@@ -135,6 +179,13 @@ def memory_views(tenant: Tenant, ids: list[str]) -> list[MemoryView]:
             about=list(memory.about),
             supersedes=[],
             superseded_by=None,
+            pinned=bool(memory.pinned),
+            captured=memory.captured if memory.captured in ("rule", "decision") else None,
+            reviewed=bool(memory.reviewed),
+            retired_by=memory.retired_by,
+            retired_because=memory.retired_because,
+            source=memory.source or (memory.sources[0].source if memory.sources else None),
+            conflicts=memory.conflicts,
         )
         for memory in read_memories(tenant, ids).values()
     }
@@ -146,10 +197,11 @@ def memory_views(tenant: Tenant, ids: list[str]) -> list[MemoryView]:
     return list(views.values())
 
 
-def newest_memories(tenant: Tenant, view: View, page: dict[str, int]) -> MemoryPage:
-    match = f"MATCH (m:Memory) WHERE {view.condition}"
-    rows = tenant.read(f"{match} RETURN m._id ORDER BY m.created DESC, m._id SKIP $offset LIMIT $limit", page)
-    return MemoryPage(memory_views(tenant, [row[0] for row in rows]), tenant.read(f"{match} RETURN count(m)")[0][0])
+def newest_memories(tenant: Tenant, conditions: list[str], page: dict[str, int]) -> MemoryPage:
+    """`conditions` are Cypher about the memory `n`."""
+    match = f"MATCH (n:Memory) WHERE {' AND '.join(conditions)}"
+    rows = tenant.read(f"{match} RETURN n._id ORDER BY n.created DESC, n._id SKIP $offset LIMIT $limit", page)
+    return MemoryPage(memory_views(tenant, [row[0] for row in rows]), tenant.read(f"{match} RETURN count(n)")[0][0])
 
 
 def present(items: list[Item], total: int | None = None) -> str:
@@ -157,13 +209,21 @@ def present(items: list[Item], total: int | None = None) -> str:
     sentences = []
     for item in items[:MEMORIES_SAID]:
         details = item.details or {}
-        marks = [mark for mark in ("global", "superseded") if details.get(mark) or details.get("status") == mark]
+        marks = [mark for mark in ("global", "pinned") if details.get(mark)]
+        if details.get("status") == "superseded":
+            marks.append("retired" if details.get("retired_by") else "superseded")
+        marks += [f"may conflict with “{shortened(other['text'], 80)}”" for other in details.get("conflicts", [])[:2]]
         when = f" on {details['date']}" if details.get("date") else ""
-        text = " ".join((item.name or "").split())
-        text = text if len(text) <= 300 else text[:299] + "…"
+        text = shortened(item.name or "", 300)
         marked = f" ({', '.join(marks)})" if marks else ""
         reason = f", giving the reason “{details['reason']}”" if details.get("reason") else ""
         sentences.append(f"{details.get('author') or 'an unknown author'} noted{when}{marked}: “{text}”{reason}")
     more = (total or len(items)) - len(sentences)
     said = "; ".join(sentences) + (f"; and {more:,} more" if more else "")
     return f"From memory, not verified: {said}{'' if said.endswith(('.”', '!”', '?”')) else '.'}"
+
+
+def shortened(text: str, length: int) -> str:
+    """On one line."""
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"

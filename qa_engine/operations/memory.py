@@ -6,9 +6,10 @@ from msgspec import Meta, Struct, field
 
 from qa_engine.answer import Answer
 from qa_engine.lessons.results import Stories
-from qa_engine.memory import MemoryStore, inputs, results
+from qa_engine.memory import MemoryStore, results
 from qa_engine.memory.handoffs import LONGEST_LEASE
 from qa_engine.operations.base import Call, Offset, Request, operation
+from qa_engine.workspace import inputs
 
 if TYPE_CHECKING:
     from qa_engine.lessons.service import Lessons
@@ -58,6 +59,7 @@ class RememberRequest(WriteRequest, kw_only=True):
     key: Annotated[Name | None, Meta(description="What this is the value of, such as 'relayer.framework'.")] = None
     supersedes: Annotated[Id | None, Meta(description="The id of the memory that this one replaces.")] = None
     reason: Annotated[Text | None, Meta(description="Why it replaces that one.")] = None
+    pin: Annotated[bool, Meta(description="It is a standing rule, which every session is told at its start.")] = False
 
 
 @operation("POST /api/remember", tool="remember", writes=True)
@@ -68,7 +70,12 @@ def remember(call: Call, request: RememberRequest) -> results.Remembered:
     lists `conflicts` and one of them is out of date, send the same text again with `supersedes` set to its id.
     """
     return _writer(call, request).remember(
-        request.text, about=request.about, key=request.key, supersedes=request.supersedes, reason=request.reason
+        request.text,
+        about=request.about,
+        key=request.key,
+        supersedes=request.supersedes,
+        reason=request.reason,
+        pin=request.pin,
     )
 
 
@@ -101,12 +108,12 @@ def explain(call: Call, request: IdRequest) -> Answer:
     return _reader(call).explain(request.id)
 
 
-class ForgetRequest(WriteRequest, kw_only=True):
+class ChangeRequest(WriteRequest, kw_only=True):
     id: Id
 
 
 @operation("POST /api/forget", tool="forget", writes=True)
-def forget(call: Call, request: ForgetRequest) -> results.Forgotten:
+def forget(call: Call, request: ChangeRequest) -> results.Forgotten:
     """Erase a memory, episode, handoff, plan or lesson for good.
 
     This cannot be undone. It is for secrets and mistakes; supersede a memory that is only out of date.
@@ -114,14 +121,60 @@ def forget(call: Call, request: ForgetRequest) -> results.Forgotten:
     return _writer(call, request).forget(request.id)
 
 
+class PinRequest(ChangeRequest, kw_only=True):
+    pinned: Annotated[bool, Meta(description="False unpins it.")] = True
+
+
+@operation("POST /api/memories/pin", tool="pin_memory", writes=True)
+def pin_memory(call: Call, request: PinRequest) -> results.MemoryView:
+    """Make a memory a standing rule, which every session is told at its start."""
+    return _writer(call, request).pin(request.id, request.pinned)
+
+
+class RetireRequest(ChangeRequest, kw_only=True):
+    reason: Annotated[Text | None, Meta(description="Why it no longer holds.")] = None
+
+
+@operation("POST /api/memories/retire", tool="retire_memory", writes=True)
+def retire_memory(call: Call, request: RetireRequest) -> results.MemoryView:
+    """Mark a memory as no longer true, where nothing replaces it. It stays in the history, and can be restored."""
+    return _writer(call, request).retire(request.id, request.reason)
+
+
+@operation("POST /api/memories/restore", tool="restore_memory", writes=True)
+def restore_memory(call: Call, request: ChangeRequest) -> results.MemoryView:
+    """Make a retired or superseded memory current again. What replaced it stays current, unless they share a key."""
+    return _writer(call, request).restore(request.id)
+
+
+@operation("POST /api/memories/keep", writes=True)
+def keep_memory(call: Call, request: ChangeRequest) -> results.MemoryView:
+    """Accept a memory that a hook captured, which takes it off the list to review."""
+    return _writer(call, request).keep(request.id)
+
+
+@operation("POST /api/memories/undo", tool="undo_memory", writes=True)
+def undo_memory(call: Call, request: ChangeRequest) -> results.Undone:
+    """Erase a memory that was captured or written by mistake, and bring back what it replaced."""
+    return _writer(call, request).undo(request.id)
+
+
 class MemoriesRequest(PageRequest, kw_only=True):
     history: Annotated[bool, Meta(description="List superseded memories too.")] = False
+    pinned: Annotated[bool | None, Meta(description="Only the pinned ones, or only the others.")] = None
+    to_review: Annotated[bool, Meta(description="Only those that a hook captured and nobody has kept.")] = False
 
 
 @operation("GET /api/memories")
 def list_memories(call: Call, request: MemoriesRequest) -> results.MemoryPage:
     """List memories, newest first, each with what it replaced and what replaced it."""
-    return _reader(call).memories(history=request.history, limit=request.limit, offset=request.offset)
+    return _reader(call).memories(
+        history=request.history,
+        pinned=request.pinned,
+        to_review=request.to_review,
+        limit=request.limit,
+        offset=request.offset,
+    )
 
 
 class EpisodeRequest(WriteRequest, kw_only=True):

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from qa_engine.lessons.confidence import confidence
 from qa_engine.lessons.environment import differences, tool_versions
-from qa_engine.lessons.masking import MASK, mask_secrets
 from qa_engine.lessons.results import Outcome
 from qa_engine.lessons.signature import error_in, signature_of
+from qa_engine.masking import MASK, mask_secrets
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,10 @@ from datetime import datetime
 
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node
-from qa_engine.memory.clock import local_date, timestamp
-from qa_engine.memory.inputs import LONGEST_ID, checked_name, optional_text
+from qa_engine.masking import mask_secrets
 from qa_engine.naming import words_of
+from qa_engine.workspace.clock import local_date, timestamp
+from qa_engine.workspace.inputs import LONGEST_ID, checked_name, optional_text
 
 DEFAULT_AGENT = "user"
 
@@ -35,7 +36,9 @@ class Author:
         if session is None:
             session = os.environ.get("QA_SESSION") or None
         self.session = None if session is None else checked_name(session, "session")
-        self.source = optional_text(source, "source", LONGEST_ID)
+        given = optional_text(source, "source", LONGEST_ID)
+        self.source = given and mask_secrets(given)
+        self.masked = self.source != given
 
     def session_id(self, now: datetime, name: str | None = None) -> str:
         """Two agents that use one session name get a node each, or RAN could not tell who wrote what."""

@@ -1,4 +1,4 @@
-"""What every memory operation starts from: a tenant, an author and a clock."""
+"""What every operation on memory or lessons starts from: a tenant, an author and a clock."""
 
 import os
 from collections.abc import Callable, Iterable
@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from qa_engine.errors import InputError, UnknownTenantError
-from qa_engine.graph.database import Database, Tenant, tenant_name
+from qa_engine.graph.database import GLOBAL_TENANT, Database, Tenant, tenant_name
 from qa_engine.graph.records import Edge, Node
-from qa_engine.memory.authors import Author
 from qa_engine.naming import node_key
+from qa_engine.workspace.authors import Author
 
-GLOBAL_TENANT = "global"
+REPEATS_KEPT = 20
 
 
 def new_id(label: str) -> str:
@@ -28,6 +28,15 @@ def require_node(tenant: Tenant, node_id: str, label: str) -> Node:
     if node is None or label not in node.labels:
         raise InputError(f"tenant {tenant.name!r} has no {label.lower()} with the id {node_id!r}")
     return node
+
+
+def as_repeat(tenant: Tenant, act: Edge) -> Edge:
+    """A session has one edge of a kind to a node, so doing the same again is noted on that edge."""
+    first = tenant.edges([act.key]).get(act.key)
+    if first is not None:
+        repeat = " ".join(filter(None, (act.properties["at"], act.properties.get("source"))))
+        act.properties = {"repeats": [*first.properties.get("repeats", []), repeat][-REPEATS_KEPT:]}
+    return act
 
 
 @dataclass(frozen=True)
