@@ -96,14 +96,23 @@ def _found(setting: Setting, plan: Plan, outcome: Outcome, page: slice) -> Answe
 
         text = described(setting.tenant, items, text, result.total)
     more = [
-        *(() if result.rows else notes.recorded_instead(outcome, links)),
+        *(() if result.rows else notes.recorded_instead(setting, outcome)),
         *notes.standing(outcome, links, setting.index.statuses),
     ]
     corrections = listed([f"“{typed}” as “{meant}”" for typed, meant in plan.corrected])
+    revisions = None
+    if links.schema.has_repositories:
+        from qa_engine.repositories import wording
+
+        revisions = wording.completed(items, outcome.head, statements)
+        text = wording.text_of(result, items, links) or text
+        more += wording.notes_on(result, items, statements, links, setting.today)
+        more += wording.freshness(revisions, outcome.head, statements)
     return Answer(
         question=plan.lattice.question,
         status="answered" if result.rows else "no_evidence",
         text=" ".join([text, *more]),
+        imported_at=revisions or None,
         reading=Reader(links).head(outcome.head) + (f" (taking {corrections})" if corrections else ""),
         answers=items,
         total=result.total,

@@ -9,11 +9,11 @@ from msgspec.structs import replace
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.answering.setting import Setting
-from qa_engine.forms import Form, Head, Named, Narrowed, Span, Unknown, conjuncts, rewrite, walk
+from qa_engine.forms import Form, Head, Named, Narrowed, Nodes, Span, Unknown, conjuncts, rewrite, walk
 from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner.planner import Plan
 from qa_engine.query.results import Result, columns_for, run
-from qa_engine.query.sets import Finder
+from qa_engine.query.rows import Unaskable
 from qa_engine.query.statements import Statements
 
 MOST_CHOICES = 12
@@ -53,10 +53,25 @@ def names_in(head: Head) -> dict[Span, tuple[EvidenceNode, ...]]:
 def execute(setting: Setting, head: Head) -> Outcome:
     schema = setting.info.schema
     statements = Statements(setting.tenant, schema, columns_for(head, schema))
-    return Outcome(run(head, statements), statements, names_in(head))
+    return Outcome(result_of(setting, head, statements), statements, names_in(head))
+
+
+def result_of(setting: Setting, head: Head, statements: Statements) -> Result:
+    if not setting.info.schema.has_repositories:
+        return run(head, statements)
+    from qa_engine.repositories import running
+
+    return running.run(head, statements, setting.links, setting.today)
 
 
 def decide(setting: Setting, plan: Plan) -> Verdict:
+    try:
+        return _decide(setting, plan)
+    except Unaskable:
+        return Verdict()
+
+
+def _decide(setting: Setting, plan: Plan) -> Verdict:
     if len(plan.readings) == 1 and not any(map(_needs_settling, walk(plan.readings[0]))):
         return Verdict([execute(setting, plan.readings[0])])
     unknown = [[form for form in walk(head) if isinstance(form, Unknown)] for head in plan.readings]
@@ -101,7 +116,7 @@ def _narrowed(setting: Setting, form: Form) -> Form:
     if isinstance(form, Narrowed):
         for name in conjuncts(form.of):
             if isinstance(name, Named) and 1 < len(name.nodes) <= MOST_CANDIDATES:
-                found = Finder(Statements(setting.tenant, setting.info.schema)).find(form.of)
+                found = {row.node.id for row in execute(setting, Nodes(form.of)).result.rows if row.node}
                 nodes = tuple(node for node in name.nodes if node.id in found) or name.nodes
                 return _with_nodes(form, {name.span: nodes})
     return form

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Mapping
 
 from qa_engine.answer import EvidenceNode
-from qa_engine.answering.choosing import Outcome
+from qa_engine.answering.choosing import Outcome, result_of
+from qa_engine.answering.setting import Setting
 from qa_engine.forms import Count, Head, Hop, Nodes, Not, Or, Set, Stored, Test, Values, Whether, both, conjuncts
 from qa_engine.forms.links import Links
 from qa_engine.graph.cypher import identifier
 from qa_engine.planner.planner import Plan
-from qa_engine.query.results import columns_for, run
+from qa_engine.query.results import columns_for
 from qa_engine.wording.english import listed
 from qa_engine.wording.reading import is_one
 from qa_engine.wording.text import Writer
@@ -61,11 +62,12 @@ def by_rule(text: str, plan: Plan, outcome: Outcome) -> str:
     return f"{text} That follows from the {'rules' if said[1:] else 'rule'} {listed(said)}."
 
 
-def recorded_instead(outcome: Outcome, links: Links) -> Iterator[str]:
+def recorded_instead(setting: Setting, outcome: Outcome) -> Iterator[str]:
+    links = setting.links
     for head in list(dict.fromkeys(_nearby(outcome.head)))[:_MOST_NOTES]:
         statements = outcome.statements
         statements.columns = tuple(columns_for(head, links.schema))
-        if (result := run(head, statements)).rows:
+        if (result := result_of(setting, head, statements)).rows:
             yield Writer(links).text(result)
 
 

@@ -7,6 +7,7 @@ from qa_engine.caching import built_once
 from qa_engine.forms.links import Links
 from qa_engine.graph.meta import TenantInfo
 from qa_engine.graph.tenant import Tenant
+from qa_engine.places.index import PlaceIndex
 from qa_engine.planner.attempts import best_plan
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import Lexicon, closed_class_lexicon, schema_lexicon, value_lexicon
@@ -62,4 +63,6 @@ class Setting:
         # This look-up also brings the token that says whether the cached schema still holds.
         wholes = self.index.by_key(list(words.keys), list(words.chunks))
         links, lexicon = self._words()
-        return best_plan(Trial(Planner(self.index, links, lexicon, self.today, self.referents, plainly), words, wholes))
+        places = PlaceIndex(self.tenant) if links.schema.has_repositories else None
+        planner = Planner(self.index, links, lexicon, self.today, self.referents, plainly, places)
+        return best_plan(Trial(planner, words, wholes))

@@ -13,6 +13,7 @@ from qa_engine.planner import costs
 from qa_engine.planner.chart import BudgetExceeded
 from qa_engine.planner.credibility import has_unknown_names
 from qa_engine.planner.path_rules import by_ownership_rules
+from qa_engine.planner.places_in_commits import with_a_deed, with_a_subject, with_mentioned_words
 from qa_engine.planner.planner import MOST_TOKENS, Plan, Trial, Words
 from qa_engine.planner.spelling import corrections
 from qa_engine.planner.tokens import Token
@@ -76,9 +77,12 @@ def with_unknown_names(trial: Trial) -> bool:
 
 ATTEMPTS: tuple[Attempt, ...] = (
     by_ownership_rules,
+    with_mentioned_words,
     with_whole_names,
     with_parts_of_names,
     with_ordinary_words_as_names,
+    with_a_subject,
+    with_a_deed,
     with_corrected_spelling,
     with_unknown_names,
 )
@@ -95,6 +99,8 @@ def best_plan(trial: Trial) -> Plan:
         return Plan(trial.lattice, too_hard=True)
     plan, least = trial.plan, trial.plan.least
     plan.readings = [head for head, cost in plan.costs.items() if cost <= least]
+    if trial.places and plan.readings[1:]:
+        plan.readings = trial.places.preferred(plan.readings)
     return plan
 
 

@@ -1,4 +1,4 @@
-"""Reads a question about who owns a file's path, which the ownership rules decide."""
+"""Reads a question about who owns a path that no file or folder has, which the ownership rules decide."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,8 @@ def _paths(trial: Trial) -> Iterator[Found]:
         # A file such as Makefile looks like any word, but so does a service that nobody has heard of.
         if token.word.endswith("file") and token.capital and not token.glued:
             chunks.setdefault(words.question[token.start : token.end], [(position, position + 1)])
-    for text, stretches in list(chunks.items())[:_MOST_PATHS]:
+    tracked = trial.places.taken if trial.places else set()
+    for text, stretches in [x for x in chunks.items() if tracked.isdisjoint(x[1])][:_MOST_PATHS]:
         for rules in planner.index.by_path(text) if _OWNING in planner.links.of_type else ():
             yield from (Found(stretch, tuple(rules), together=True) for stretch in stretches)
 

@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache
 from qa_engine.forms import Head, Span
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import ID_MARK, Candidate, NameIndex
+from qa_engine.places.index import PlaceIndex
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme, Made, Parse, parse
 from qa_engine.planner.costs import Cost
@@ -18,6 +19,7 @@ from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import Lexicon
 from qa_engine.planner.meanings.domain import Domain
 from qa_engine.planner.names import Found, PartialNames, Stretch, ends_cleanly, key_stretches
+from qa_engine.planner.places import Places
 from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import question_tables
 from qa_engine.planner.slots import Slots
@@ -90,6 +92,7 @@ class Planner:
     today: date
     referents: Referents
     plainly: bool = False  # takes no liberty with spelling or unknown names, as when trying a suggestion
+    places: PlaceIndex | None = None  # of a tenant that holds a repository
 
 
 class Trial:
@@ -100,6 +103,9 @@ class Trial:
         self.planner, self.words = planner, words
         self.lattice = Lattice(words.question, words.tokens, planner.lexicon, planner.links, planner.today)
         self.wholes = list(_whole_names(words, wholes))
+        self.places = Places(planner.places, self.lattice) if planner.places else None
+        if self.places:
+            self.wholes = self.places.beside(self.wholes)
         self.plan = Plan(self.lattice)
         self.named = {i for found in self.wholes for i in range(*found.stretch)}
         is_word = self.lattice.is_word
@@ -127,6 +133,8 @@ class Trial:
         lexemes = tuple(map(slots.blanked, lattice.lexemes(names, planner.referents, unknown, ceiling)))
         result = _parsed(planner.links, planner.today, lexemes, len(lattice.tokens), ceiling)
         found = {slots.filled(head): cost for head, cost in result.readings.items()}
+        if self.places:
+            found = {head: cost for head, cost in found.items() if self.places.allows(head)}
         return Plan(lattice, [], found, names, reached=result.reached)
 
 

@@ -96,17 +96,11 @@ class GraphNames:
         return found
 
     def by_path(self, path: str) -> list[list[Candidate]]:
-        from qa_engine.graph.paths import owning_rules
+        from qa_engine.places.rules import rules_for
 
-        ids = owning_rules(self._tenant, path)
-        nodes = self._tenant.nodes(ids) if ids else {}
-        groups: dict[str, list[Candidate]] = defaultdict(list)
-        for rule in self.by_id(ids):
-            repository = str(nodes[rule.node.id].properties.get("repository"))
-            groups[repository].append(rule)
-            name = repository.partition("#")[0].rpartition("/")[2]
-            self.whole_paths[rule.node.id] = f"{name}/{path.removeprefix('./').lstrip('/')}"
-        return list(groups.values())
+        found = rules_for(self._tenant, path)
+        self.whole_paths |= {key: decided.path for decided in found for key in decided.rules}
+        return [self.by_id(decided.rules) for decided in found]
 
     def _candidate(self, columns: list[Any]) -> Candidate:
         aliases = columns[6] if isinstance(columns[6], list) else ()

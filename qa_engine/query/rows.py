@@ -15,6 +15,10 @@ MOST_COUNTED_IN_EVIDENCE = 50
 ITEM_FIELDS = ("path", "commit")  # properties that a listed node shows, where its label declares them
 
 
+class Unaskable(Exception):
+    """The words fit together, but not into anything that can be worked out."""
+
+
 class Row(msgspec.Struct):
     """A node, or with `value` a value that may belong to a node."""
 

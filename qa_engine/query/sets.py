@@ -53,6 +53,23 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
 }  # fmt: skip
 
 
+class _Held:
+    """Compared by identity, so that a form that holds matches can be hashed."""
+
+    def __init__(self, matches: Matches) -> None:
+        self.matches = matches
+
+
+class Given(Named, frozen=True):
+    """Nodes that were found beforehand, each with its proof."""
+
+    held: _Held = _Held({})
+
+    @classmethod
+    def of(cls, matches: Matches, labels: Labels) -> "Given":
+        return cls(labels, (), together=True, held=_Held(matches))
+
+
 class _Chain(msgspec.Struct):
     """A statement not yet run. Without `start` it scans."""
 
@@ -168,6 +185,10 @@ class Finder:
 
     def _found_in_steps(self, nodes: Set) -> Matches:
         match nodes:
+            case Given():
+                given = {key: x for key, x in nodes.held.matches.items() if x.node.label in nodes.labels}
+                self.statements.nodes |= {key: x.node for key, x in given.items()}
+                return given
             case Named():
                 self.statements.nodes |= {node.id: node for node in nodes.nodes}
                 return {node.id: Match(node, (node,)) for node in nodes.nodes}

@@ -111,7 +111,8 @@ def _build(text: str, document: Document, *, repositories: bool) -> Schema:
 
 def _with_repositories(built_in: Document, own: Document) -> Document:
     addition = dict(packaged_document(REPOSITORY_FILE))
-    withdrawn = addition.pop("withdrawn")
+    withdrawn, shared = addition.pop("withdrawn"), addition.pop("places")
+    addition = _merge(addition, {"labels": dict.fromkeys(("Project", "Folder", "File"), shared)})
     for section in ("labels", "relationships", "paths"):
         for name in addition[section].keys() - built_in[section].keys():
             table = own.get(section, {}).get(name)

@@ -7,6 +7,7 @@ of the tenant that offers its address. So repositories join in either order, and
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from qa_engine.importers.claims import BROKEN_FILES, REFERRED_TO, Claim, Findings, clean, reference
 from qa_engine.importers.sources.packages.addresses import canonical, in_repository, registry_of, repository_in
@@ -158,12 +159,17 @@ def _add_needs(
     linked: set[str],
 ) -> None:
     """Links from the project of this name and key to all that is not yet `linked`. A link belongs to its own file."""
+    stated: dict[str, dict[str, Any]] = {}
 
     def link(type_: str, other: str, source: str, **properties: str) -> None:
+        if other in stated and type_ == "DEPENDS_ON" and properties["kind"] != stated[other].get("kind"):
+            kinds = stated[other].setdefault("kinds", [stated[other].get("kind")])
+            kinds += [properties["kind"]] * (properties["kind"] not in kinds)
         if other not in linked:
             linked.add(other)
             user = findings.add("Project", name, source, keys=[key], rank=REFERRED_TO)
             user.link(type_, other, source, inward=False, **properties)
+            stated[other] = user.links[-1].properties
 
     for requirement in sorted(package.requirements, key=lambda each: _KIND_ORDER[each.kind]):
         provider = providers.find(package, requirement)

@@ -1,0 +1,26 @@
+"""All that the planner asks about a tenant's repositories."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from qa_engine.answer import EvidenceNode
+from qa_engine.graph.tenant import Tenant
+from qa_engine.places import subjects
+from qa_engine.places.matching import Matches, Run, match_places
+
+
+@dataclass(frozen=True, slots=True)
+class PlaceIndex:
+    tenant: Tenant
+
+    def matches(self, question: str, is_ordinary: Callable[[Run], bool]) -> Matches:
+        return match_places(self.tenant, question, is_ordinary)
+
+    def is_mentioned(self, words: str) -> bool:
+        read = self.tenant.read
+        return bool(
+            subjects.commits_mentioning(read, words, subjects_only=True) or subjects.paths_mentioning(read, words)
+        )
+
+    def commits_that_did(self, deed: str) -> list[EvidenceNode]:
+        return subjects.commits_that_did(self.tenant.read, deed)

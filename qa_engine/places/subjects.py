@@ -1,0 +1,86 @@
+"""Finds the commits and paths that speak of some words."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from qa_engine.answer import EvidenceNode
+from qa_engine.english import english
+from qa_engine.naming import join_words, stem, words_of
+from qa_engine.places.keys import stems_of
+
+Read = Callable[[str, dict[str, Any]], list[list[Any]]]
+
+# The database narrows by one piece of text, and Python then tests whole words.
+_COMMITS = (
+    "MATCH (n:Commit) WITH n, {text} AS text WHERE toLower(text) CONTAINS $v0 "
+    "WITH n, text ORDER BY n.sequence DESC RETURN collect([n._id, n._label, n.name, n.source, n.url, text])"
+)
+_SUBJECTS = _COMMITS.format(text="n.name")
+_MESSAGES = _COMMITS.format(text="n.name + ' ' + coalesce(n.message, '')")
+_PATHS = " UNION ALL ".join(
+    f"MATCH (n:{label}) WHERE toLower(n.path) CONTAINS $v0 RETURN collect([n._id, n._label, n.name, n.source, n.url]) AS x"
+    for label in ("Folder", "File")
+)
+# Verbs that stand for each other in a commit's subject.
+_SAME_DEED = [
+    frozenset(map(stem, verbs.split()))
+    for verbs in (
+        "add introduce implement create feat support",
+        "remove delete drop",
+        "upgrade bump update",
+        "fix resolve correct",
+        "migrate move switch",
+    )
+]
+_PHRASAL_VERBS = {"turned off": "disable", "switched off": "disable", "turned on": "enable", "got rid of": "remove"}
+
+
+def commits_mentioning(read: Read, words: str, *, subjects_only: bool = False) -> list[EvidenceNode]:
+    """Those whose message has the words together, newest first."""
+    rows = read(_SUBJECTS if subjects_only else _MESSAGES, {"v0": _piece(words)})[0][0]
+    return [EvidenceNode(*columns) for *columns, text in rows if _says(text, words)]
+
+
+def paths_mentioning(read: Read, words: str) -> list[EvidenceNode]:
+    rows = (row for [found] in read(_PATHS, {"v0": _piece(words)}) for row in found)
+    return [EvidenceNode(*row) for row in sorted(rows) if _says(row[2].rpartition("/")[2], words)]
+
+
+def commits_that_did(read: Read, deed: str) -> list[EvidenceNode]:
+    """Those whose subject has every word of a verb phrase, such as "removed the old exporter". Newest first."""
+    verb, *rest = [word for word in words_of(deed) if word not in english().function_words]
+    ways = [(stem(verb), rest)]
+    ways += [
+        (stem(same), rest[len(said.split()) - 1 :]) for said, same in _PHRASAL_VERBS.items() if deed.startswith(said)
+    ]
+    wanted = ways[-1][1]
+    if not wanted:
+        return []
+    rows = read(_SUBJECTS, {"v0": _piece(" ".join(wanted))})[0][0]
+    return [EvidenceNode(*columns) for *columns, text in rows if any(_tells(text, *way) for way in ways)]
+
+
+def _tells(subject: str, verb: str, rest: Sequence[str]) -> bool:
+    said = {*map(stem, words_of(subject)), *stems_of(subject)}
+    verbs = next((group for group in _SAME_DEED if verb in group), {verb})
+    numbers = re.findall(r"\d+(?: \d+)+", " ".join(rest))
+    in_order = all(f" {number} " in f" {' '.join(words_of(subject))} " for number in numbers)
+    return not said.isdisjoint(verbs) and said.issuperset(map(stem, rest)) and in_order
+
+
+def _piece(words: str) -> str:
+    """Text that every inflection and spacing of the words holds."""
+    parts = re.findall(r"[a-z]+|\d+|[^\W_]+", words.lower())
+    roots = (stem(part) if part.startswith(stem(part)) else stem(part)[:-1] for part in parts)  # "retri" is "retry"
+    return max((root.removesuffix("i") for root in roots), key=len, default=words.lower())
+
+
+def _says(text: str, words: str) -> bool:
+    """Spacing and inflection do not matter: "Route 53" says "route53", and "retries" says "retry"."""
+    if words.startswith("#"):
+        return bool(re.search(rf"{re.escape(words)}(?!\d)", text))
+    wanted, stems = join_words(words_of(words)), stems_of(words)
+    plain, stemmed = words_of(text), stems_of(text)
+    spelt = (join_words(plain[i : i + length]) for i in range(len(plain)) for length in range(1, len(stems) + 2))
+    return any(stemmed[i : i + len(stems)] == stems for i in range(len(stemmed))) or wanted in spelt

@@ -1,0 +1,171 @@
+"""The rules of grammar/repository.lark."""
+
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from qa_engine.forms import Depth, Head, Hop, Link, Nodes, Stored, Test, Values, both, conjuncts
+from qa_engine.places import terms
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, reason
+from qa_engine.planner.meanings.domain import Domain, add, is_plain
+from qa_engine.planner.meanings.questions import ask_subject
+from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.phrases import (
+    Condition,
+    Frame,
+    Meanings,
+    Period,
+    Phrase,
+    Role,
+    Sense,
+    Verb,
+    core_of,
+    rule,
+    with_core,
+)
+
+CODE_FOR_WHO = reason(2, "“who” for the packages that use something", "Who uses left-pad?")
+_RESPONSIBLE = (terms.OWNS, terms.REVIEWS, terms.KNOWS_ABOUT)
+_USABLE = frozenset({terms.PROJECT, terms.LIBRARY})
+_PROJECTS = frozenset({terms.PROJECT})
+
+
+def _link(domain: Domain, kind: str) -> Link | None:
+    return domain.links.of_type[kind] if domain.links.schema.has_repositories else None
+
+
+def _kind(sense: Sense) -> str | None:
+    return sense.link.steps[0].type if sense.link else None
+
+
+def _recent(domain: Domain) -> Period:
+    return Period((domain.today - timedelta(terms.RECENT_DAYS)).isoformat())
+
+
+@rule
+def ask_version(domain: Domain, used: Phrase, user: Phrase | None = None) -> Meanings[Head]:
+    """A package has a version of its own. That of a library, or the one that a package requires, is in the manifests."""
+    link = _link(domain, terms.DEPENDS_ON)
+    if link is None or not (used.is_name and is_plain(used)) or not (nodes := used.within(_USABLE)):
+        return
+    if user is None:
+        yield Values(nodes, Stored("version")), FREE
+    elif is_plain(user) and (users := user.within(_PROJECTS)):
+        yield Values(both(nodes, Hop(nodes.labels, link.inverse, users)), Stored("version")), FREE
+
+
+@rule
+def ask_users(domain: Domain, used: Phrase, depth: Depth | None) -> Meanings[Head]:
+    link = _link(domain, terms.DEPENDS_ON)
+    if link and is_plain(used) and (nodes := used.within(_USABLE)):
+        yield Nodes(Hop(_PROJECTS, link, nodes, depth or "chain")), CODE_FOR_WHO
+
+
+@rule
+def ask_where_used(domain: Domain, used: Phrase, depth: Depth | None, _: str) -> Meanings[Head]:
+    return ask_users(domain, used, depth)
+
+
+@rule
+def ask_approvers(domain: Domain, place: Phrase) -> Meanings[Head]:
+    link = _link(domain, terms.OWNS)
+    if link and is_plain(place) and (nodes := place.within(link.objects)):
+        yield Nodes(Hop(link.subjects, link, nodes)), FREE
+
+
+@rule
+def must_approve(domain: Domain) -> Meanings[Frame]:
+    if link := _link(domain, terms.OWNS):
+        yield Verb((Sense(link),), "present"), FREE
+
+
+@rule
+def of_a_change(domain: Domain, frame: Frame, place: Phrase) -> Meanings[Frame]:
+    """Who reviews a change to a path is who reviews the path."""
+    senses = tuple(
+        replace(x, preposition=None) for x in frame.senses if _kind(x) in _RESPONSIBLE and x.link and x.link.forward
+    )
+    if senses and domain.links.schema.has_repositories and isinstance(frame, Verb) and frame.object is None:
+        yield replace(frame, senses=tuple(dict.fromkeys(senses)), object=place, marked=True), FREE
+
+
+@rule
+def about_a_failure(domain: Domain, frame: Frame, failing: Phrase) -> Meanings[Frame]:
+    """ "Who do I page if it is broken?" """
+    if frame.form == "state" and all(x.link and x.link.table and x.link.table.consulted for x in frame.senses):
+        yield from of_a_change(domain, frame, failing)
+
+
+@rule
+def ask_about_change(domain: Domain, place: Phrase, wh: Phrase, predicate: Condition) -> Meanings[Head]:
+    """ "I am changing the parser, who has to approve?" """
+    if isinstance(core := core_of(predicate), Frame):
+        for frame, _ in of_a_change(domain, core, place):
+            yield from ask_subject(domain, wh, with_core(predicate, frame))
+
+
+@rule
+def ask_go_to_person(domain: Domain, word: str, name: Phrase) -> Meanings[Head]:
+    """ "Who is our database person?" """
+    link = _link(domain, terms.KNOWS_ABOUT)
+    if link and word == "who" and name.is_name and (nodes := name.within(link.objects)):
+        yield Nodes(Hop(link.subjects, link, nodes)), FREE
+
+
+@rule
+def ask_who_did(domain: Domain, word: str, commits: Phrase) -> Meanings[Head]:
+    if word == "who" and (link := _link(domain, terms.COMMITTED)):
+        yield Nodes(Hop(link.subjects, link, commits.closed())), FREE
+
+
+@rule
+def ask_which_commit_did(domain: Domain, commits: Phrase) -> Meanings[Head]:
+    yield Nodes(commits.closed()), FREE
+
+
+@rule
+def ask_when_done(domain: Domain, commits: Phrase) -> Meanings[Head]:
+    yield Values(commits.closed(), Stored("date", "date")), FREE
+
+
+@rule
+def recent_period(domain: Domain) -> Meanings[Condition]:
+    if domain.links.schema.has_repositories:
+        yield _recent(domain), FREE
+
+
+@rule
+def recently(domain: Domain, frame: Frame) -> Meanings[Frame]:
+    senses = tuple(x for x in frame.senses if x.scale or (x.link and x.link.table and x.link.table.dated))
+    if senses and domain.links.schema.has_repositories and isinstance(frame, Verb) and not frame.adjuncts:
+        yield replace(frame, senses=senses, adjuncts=(_recent(domain),)), FREE
+
+
+@rule
+def lately(domain: Domain, frame: Frame) -> Meanings[Frame]:
+    """ "Still" and "now" change nothing about an owner. Said of commits, they rule out those of long ago."""
+    by_commits = {terms.WORKS_ON, terms.CONTRIBUTES_TO, terms.TOUCHED, terms.COMMITTED}
+    if isinstance(frame, Verb) and (senses := tuple(x for x in frame.senses if _kind(x) in by_commits)):
+        for dated, _ in recently(domain, replace(frame, senses=senses)) if frame.form != "past" else ():
+            yield dated, costs.MORE_SPECIFIC
+
+
+@rule
+def recent_ones(domain: Domain, noun: Phrase) -> Meanings[Phrase]:
+    """ "Recent commits", "recent contributors"."""
+    if domain.links.schema.has_repositories and noun.is_noun:
+        if noun.labels <= {terms.COMMIT, terms.RELEASE}:
+            yield from ((x, FREE) for x, _ in restrict(domain, noun, _recent(domain)))
+        else:
+            yield from active_during(domain, noun, _recent(domain))
+
+
+@rule
+def active_during(domain: Domain, noun: Phrase, when: Condition) -> Meanings[Phrase]:
+    """ "The top contributors in 2025". Owners and experts have no such past."""
+    links = [x.link for x in conjuncts(noun.set) if isinstance(x, Hop)] + (
+        [noun.link] if isinstance(noun, Role) else []
+    )
+    if isinstance(when, Period) and any(x.forward and x.steps[0].type == terms.CONTRIBUTES_TO for x in links):
+        yield add(noun, Test(frozenset({terms.PERSON}), "active", "within", (when.first, when.after_last))), FREE

@@ -1,0 +1,127 @@
+"""Takes words for the things of a repository: its paths, packages, libraries, releases and commits."""
+
+from collections.abc import Iterator, Sequence
+
+from qa_engine.forms import Head, Hop, Named, Nodes, Span, conjuncts, walk
+from qa_engine.forms.names import Candidate
+from qa_engine.naming import name_key
+from qa_engine.places import terms
+from qa_engine.places.index import PlaceIndex
+from qa_engine.places.lookup import Place
+from qa_engine.places.matching import Closeness, Match, Run
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE, Cost, reason
+from qa_engine.planner.lattice import Lattice
+from qa_engine.planner.names import Found, Stretch
+from qa_engine.planner.phrases import Fit
+
+PLACE_IN_WORDS = reason(1, "a path in words", "Who owns the mail exporter?")
+PART_OF_PLACE = reason(4, "some words of a folder's or a package's name", "Who owns invoices?")
+OUTRANKED_PLACE = reason(2, "a name that fits another kind of thing better", "Who owns the billing folder?")
+WE_AS_CODE = reason(1, "“we” for the repositories", "Do we use left-pad?")
+_COSTS = {Closeness.WHOLE: FREE, Closeness.ENDING: FREE, Closeness.PART: PART_OF_PLACE}
+_USING = frozenset({terms.DEPENDS_ON, terms.TARGETS, *terms.DEPENDENCY_KINDS})
+
+
+class Places:
+    """The names that one question has of a tenant's repositories."""
+
+    def __init__(self, index: PlaceIndex, lattice: Lattice) -> None:
+        self.index, self.lattice = index, lattice
+        matches = index.matches(lattice.question, self._is_ordinary)
+        self._repositories = matches.repositories
+        self._matches = [(x, stretch) for x in matches.found if (stretch := self._stretch(x.run))]
+        self._with_history = {x.node.id for match in matches.found for x in match.places}
+        self._with_history.update(x.node.id for x in self._repositories)
+        self.taken = {stretch for _, stretch in self._matches}
+        self._we = {lattice.span(x) for x in self.stretches("_WE")}
+
+    def stretches(self, terminal: str) -> list[Stretch]:
+        return [(x.start, x.end) for x in self.lattice.vocabulary if x.terminal == terminal]
+
+    def beside(self, wholes: Sequence[Found]) -> list[Found]:
+        """The graph's other whole names, and these. A package, folder or file beats a document of its name."""
+        repositories = {x.node.id for x in self._repositories}
+        nouns = self.stretches("_PACKAGE")
+        said_package = {x.stretch for x in wholes if any(a == x.stretch[1] or b == x.stretch[0] for a, b in nouns)}
+        named_repository = {x.stretch for x in wholes if any(y.node.id in repositories for y in x.candidates)}
+        # A repository and its package of the same name are the repository, unless the package is asked for.
+        matches = [
+            (match, stretch)
+            for match, stretch in self._matches
+            if stretch not in named_repository - said_package or match.places[0].label not in terms.PLACES
+        ]
+        taken = {
+            stretch for match, stretch in matches if match.places[0].label in terms.PLACES and match.closeness <= 1
+        }
+        found = [self._found(match, stretch) for match, stretch in matches]
+        for whole in wholes:
+            beaten = self._with_history if whole.stretch in taken else self._with_history - repositories
+            kept = tuple(
+                x for x in whole.candidates if x.node.id not in beaten or self.lattice.text(whole.stretch) == x.node.id
+            )
+            if whole.stretch in taken:
+                kept = tuple(x for x in kept if x.node.label != "Document")
+            found += [Found(whole.stretch, kept)] if kept else []
+        return [*found, *self._ours()]
+
+    def allows(self, head: Head) -> bool:
+        """ "We" are the repositories only as what uses a library, and "what do we use for X" asks for no library."""
+        hops = [x for x in walk(head) if isinstance(x, Hop) and x.link.steps[0].type in _USING]
+        users = {x.span for hop in hops if not hop.link.forward for x in conjuncts(hop.target) if isinstance(x, Named)}
+        subjects = (x for form in walk(head) for x in _subjects(form, hops))
+        we = {x.span for x in walk(head) if isinstance(x, Named)} & self._we
+        vague = isinstance(head, Nodes) and len(head.of.labels) > 1 and len(conjuncts(head.of)) > 1
+        return not we or (we <= {*users, *subjects} and not vague)
+
+    def preferred(self, readings: Sequence[Head]) -> list[Head]:
+        """Whom to ask about code is who knows it, and whom to page its owners. A topic gives way to its folder."""
+        consulted = (
+            [x for x in readings if self._asks(x, terms.OWNS)],
+            [x for x in readings if self._asks(x, terms.KNOWS_ABOUT)],
+        )
+        if all(consulted):
+            return consulted[0] if self.stretches("_PAGE") else consulted[1]
+        return consulted[1] or list(readings)
+
+    def _asks(self, head: Head, kind: str) -> bool:
+        hops = (x for x in walk(head) if isinstance(x, Hop) and x.link.forward and x.link.steps[0].type == kind)
+        names = (x for hop in hops for x in walk(hop.target) if isinstance(x, Named))
+        return any(node.id in self._with_history for name in names for node in name.nodes)
+
+    def _ours(self) -> Iterator[Found]:
+        if everything := _candidates(self._repositories):
+            yield from (Found(x, everything, together=True) for x in self.stretches("_THIS_REPOSITORY"))
+            yield from (Found(x, everything, cost=WE_AS_CODE, together=True) for x in self.stretches("_WE"))
+
+    def _found(self, match: Match, stretch: Stretch) -> Found:
+        cost: Cost = _COSTS.get(match.closeness, PLACE_IN_WORDS) + OUTRANKED_PLACE.when(match.outranked)
+        fit = Fit.PART if match.closeness is Closeness.PART else Fit.WHOLE
+        cost += costs.WORD_AS_NAME.when(self._is_noun(stretch) and not match.run.spelt_out)
+        return Found(stretch, _candidates(match.places), fit, cost, match.together)
+
+    def _is_noun(self, stretch: Stretch) -> bool:
+        return any(
+            (x.start, x.end) == stretch and x.terminal in ("NOUN", "ROLE", "PROP") for x in self.lattice.vocabulary
+        )
+
+    def _is_ordinary(self, run: Run) -> bool:
+        stretch = self._stretch(run)
+        return stretch is None or (not run.spelt_out and not run.text.isupper() and self._is_one_phrase(stretch))
+
+    def _is_one_phrase(self, stretch: Stretch) -> bool:
+        return any((x.start, x.end) == stretch for x in self.lattice.vocabulary)
+
+    def _stretch(self, run: Run) -> Stretch | None:
+        inside = [i for i, x in enumerate(self.lattice.tokens) if run.start <= x.start and x.end <= run.end]
+        return (inside[0], inside[-1] + 1) if inside and name_key(run.text) else None
+
+
+def _subjects(form: object, hops: Sequence[Hop]) -> Iterator[Span]:
+    parts = getattr(form, "parts", ())
+    if any(part in hops and part.link.forward for part in parts):
+        yield from (part.span for part in parts if isinstance(part, Named))
+
+
+def _candidates(places: Sequence[Place]) -> tuple[Candidate, ...]:
+    return tuple(Candidate(x.node, (x.label,), x.aliases) for x in places)

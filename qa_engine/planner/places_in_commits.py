@@ -1,0 +1,99 @@
+"""Attempts that take words for something that commits speak of, where they name no node."""
+
+import copy
+from collections.abc import Iterator
+
+from qa_engine.english import english
+from qa_engine.forms import Head, Hop, Named, walk
+from qa_engine.forms.names import Candidate
+from qa_engine.places import terms
+from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.costs import Cost, reason
+from qa_engine.planner.lattice import Lattice
+from qa_engine.planner.names import Found, ends_cleanly, named_phrase
+from qa_engine.planner.planner import Trial
+from qa_engine.planner.tokens import PAUSE, STOP
+
+MENTIONED = reason(0, "words to look for in commit messages", "Which commits mention rounding?")
+SUBJECT = reason(3, "words that commits and paths speak of", "Who knows about rounding?")
+WORD_IN_SUBJECT = reason(1, "an ordinary word among those to look for", "Who knows about rounding of tickets?")
+_LONGEST_SUBJECT = 8  # tokens
+_MOST_DEEDS = 12  # more commits than this fit a verb phrase only by chance
+_OF_SUBJECTS = (terms.KNOWS_ABOUT, terms.MENTIONS_SUBJECT)
+
+
+def with_mentioned_words(trial: Trial) -> bool:
+    """ "Commits that mention X" look for X in their messages, whatever else it names."""
+    if trial.places is None or not trial.places.stretches("_COMMITS"):
+        return False
+    starts = {end for _, end in trial.places.stretches("_MENTION")}
+    names = list(_subjects(trial.lattice, starts, MENTIONED))
+    return bool(names) and _settles(trial, names, [x for x in trial.wholes if x.stretch[0] not in starts])
+
+
+def with_a_subject(trial: Trial) -> bool:
+    """Who knows about something that is no node is who wrote the commits about it."""
+    if trial.places is None or trial.plan.cost <= SUBJECT.strain or trial.planner.plainly:
+        return False
+    lattice = trial.lattice
+    names = [
+        x for x in _subjects(lattice, set(range(len(lattice.tokens))), SUBJECT) if "/" not in lattice.text(x.stretch)
+    ]
+    names = [x for x in names if not trial.unusual.isdisjoint(range(*x.stretch))]
+    return bool(names) and _settles(trial, names, trial.wholes)
+
+
+def with_a_deed(trial: Trial) -> bool:
+    """ "Who removed the old exporter?" is answered by the commits whose subject says so."""
+    if trial.places is None or trial.plan.costs or trial.planner.plainly:
+        return False
+    lattice, tokens = trial.lattice, trial.words.tokens
+    end = max((i + 1 for i, x in enumerate(tokens) if x.text), default=0)
+    start = max((after for _, after in trial.places.stretches("_BEFORE_DEED") if after < end - 1), default=end)
+    if start == end or any(x.word in english().clause_words or x.word == "not" for x in tokens[start:end]):
+        return False
+    commits = trial.places.index.commits_that_did(lattice.text((start, end)).lower())
+    if not 0 < len(commits) <= _MOST_DEEDS:
+        return False
+    candidates = [Candidate(commit, (terms.COMMIT,)) for commit in commits]
+    deed = Lexeme(start, end, "DEED", named_phrase(lattice.links, candidates, lattice.span((start, end)), True))
+    lattice = copy.copy(lattice)
+    lattice.vocabulary = [*lattice.vocabulary, deed]
+    if (plan := trial.parse((), lattice=lattice)).costs:
+        trial.plan = plan
+    return bool(plan.costs)
+
+
+def _subjects(lattice: Lattice, starts: set[int], cost: Cost) -> Iterator[Found]:
+    tokens, words = lattice.tokens, english()
+    dated = {i for x in lattice.vocabulary if x.terminal == "DATE" for i in range(x.start, x.end)}
+    for start in sorted(starts):
+        for end in range(start + 1, min(start + _LONGEST_SUBJECT, len(tokens)) + 1):
+            first, last = tokens[start], tokens[end - 1]
+            if not last.quote and (last.word in (PAUSE, STOP, *words.function_words) or end - 1 in dated):
+                break
+            if first.text and last.text and not first.glued and ends_cleanly(tokens, end) and first.quote == last.quote:
+                ordinary = sum(
+                    lattice.is_word[i] and not (tokens[i].quote or tokens[i].glued) for i in range(start + 1, end)
+                )
+                node = terms.subject_node(lattice.text((start, end)))
+                yield Found(
+                    (start, end), (Candidate(node, (terms.TOPIC,)),), cost=cost + WORD_IN_SUBJECT.times(ordinary)
+                )
+
+
+def _settles(trial: Trial, subjects: list[Found], names: list[Found]) -> bool:
+    plan = trial.parse([*names, *trial.partial.find(trial.unusual | trial.named), *subjects])
+    plan.costs = {head: cost for head, cost in plan.costs.items() if _has_one_subject(trial, head)}
+    if plan.costs and plan.cost < trial.plan.cost:
+        trial.plan = plan
+    return trial.plan is plan
+
+
+def _has_one_subject(trial: Trial, head: Head) -> bool:
+    subjects = {node for x in walk(head) if isinstance(x, Named) for node in x.nodes if terms.is_subject(node)}
+    hops = [x for x in walk(head) if isinstance(x, Hop) and x.link.steps[0].type in _OF_SUBJECTS]
+    kinds = {x.link.steps[0].type for x in hops if isinstance(x.target, Named) and x.target.nodes[0] in subjects}
+    if len(subjects) != 1 or not kinds or trial.places is None:
+        return False
+    return terms.MENTIONS_SUBJECT in kinds or trial.places.index.is_mentioned(subjects.pop().name)

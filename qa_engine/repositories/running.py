@@ -1,0 +1,213 @@
+"""Runs a question's head in a tenant that holds repositories."""
+
+from datetime import date
+
+from msgspec.structs import astuple, replace
+
+from qa_engine.forms import (
+    And,
+    Best,
+    Count,
+    Form,
+    Grouped,
+    Head,
+    Hop,
+    Labelled,
+    Named,
+    Nodes,
+    Set,
+    Several,
+    Stored,
+    Strength,
+    Test,
+    Total,
+    Values,
+    Whether,
+    both,
+    conjuncts,
+    either,
+    narrow,
+    rewrite,
+    walk,
+    without,
+)
+from qa_engine.forms.links import Links
+from qa_engine.places import terms
+from qa_engine.query import results
+from qa_engine.query.rows import Result, Row, Unaskable
+from qa_engine.query.sets import Given
+from qa_engine.query.statements import Statements
+from qa_engine.repositories import dependencies, paths
+from qa_engine.repositories.activity import as_rank
+from qa_engine.repositories.evaluation import (
+    COMMITS,
+    DERIVED,
+    PROJECTS,
+    given,
+    is_derived,
+    kind_of,
+    split_period,
+)
+from qa_engine.repositories.lowering import IN_TIME, Lowering
+from qa_engine.repositories.relationships import IS_REPOSITORY, with_packages
+
+_VERSION = Stored("version")
+
+
+def run(head: Head, statements: Statements, links: Links, today: date) -> Result:
+    """The result's head is the question as it was taken, with the words that the asker used."""
+    if isinstance(head, Several):
+        parts = [run(part, statements, links, today) for part in head.heads]
+        return Result(head, [row for part in parts for row in part.rows], parts=parts)
+    head = _as_meant(head, links)
+    lowering = Lowering(statements, links, today)
+    result = _run(head, lowering)
+    if not result.rows and (ever := _at_any_time(head, lowering)) != head:
+        head, result = ever, _run(ever, Lowering(statements, links, today))
+    result.head = head
+    return result
+
+
+def _as_meant(head: Head, links: Links) -> Head:
+    if not isinstance(head, Nodes | Count):
+        return head
+    nodes = head.of
+    hops = [part for part in conjuncts(nodes.of if isinstance(nodes, Best) else nodes) if isinstance(part, Hop)]
+    if nodes.labels >= terms.PLACES and hops and kind_of(hops[0]) == terms.TOUCHED:
+        return replace(head, of=_as_commits(nodes, hops[0], links))
+    lists_places = any(kind_of(hop) in (terms.OWNS, terms.REVIEWS, terms.CONTAINS, *terms.ACTIVITIES) for hop in hops)
+    if nodes.labels >= terms.PLACES and not lists_places and not any(kind_of(x) == terms.CHANGED for x in hops):
+        return replace(head, of=narrow(nodes, nodes.labels - {terms.FOLDER, terms.FILE, terms.RULE}))
+    if nodes.labels >= terms.PLACES and any(kind_of(hop) == terms.CHANGED for hop in hops):
+        return replace(head, of=narrow(nodes, frozenset({terms.FILE})))
+    inside = [hop for hop in hops if kind_of(hop) == terms.CONTAINS and hop.link.forward]
+    if nodes.labels == {terms.FOLDER} and inside == [nodes] and inside[0].target.labels == PROJECTS:
+        return Values(inside[0].target, Stored("path")) if isinstance(head, Nodes) else head
+    return head
+
+
+def _as_commits(nodes: Set, hop: Hop, links: Links) -> Set:
+    """ "What did Ada change" asks for her commits."""
+    rest, period = split_period(nodes.of if isinstance(nodes, Best) else nodes)
+    if conjuncts(rest) != (hop,):
+        return nodes
+    commits: Set = Hop(COMMITS, links.of_type[terms.COMMITTED].inverse, hop.target)
+    for test in period:
+        commits = both(commits, test)
+    return (
+        Best(COMMITS, commits, Stored("date", "date"), nodes.highest, nodes.count)
+        if isinstance(nodes, Best)
+        else commits
+    )
+
+
+def _at_any_time(head: Head, lowering: Lowering) -> Head:
+    """With no recent commit, the latest ones are the best answer to "what changed recently"."""
+    if isinstance(head, Nodes) and head.of.labels == COMMITS and lowering.found.recently in conjuncts(head.of):
+        recent = next(part for part in conjuncts(head.of) if part == lowering.found.recently)
+        return Nodes(without(head.of, recent))
+    return head
+
+
+def _run(head: Head, lowering: Lowering) -> Result:
+    statements = lowering.found.statements
+    match head:
+        case Nodes():
+            return _nodes(head, lowering)
+        case Values(measure=measure) if measure == _VERSION and _asks_what_is_required(head.of):
+            return Result(head, _versions(head.of, lowering))
+        case Values() | Grouped() if is_derived(head.measure, head.of.labels):
+            return Result(head, _measured(head, lowering))
+        case Values() | Grouped() | Total():
+            if is_derived(head.measure, head.of.labels):
+                raise Unaskable
+            nodes = lowering.lower(head.of)
+            if isinstance(head, Values) and nodes.labels == COMMITS and not isinstance(nodes, Best):
+                nodes = Best(COMMITS, nodes, IN_TIME, True, 0)
+            return results.run(replace(head, of=nodes, measure=lowering.measure(head.measure)), statements)
+        case Whether() | Count():
+            head = rewrite(head, lambda form: _repositories_as_users(form, lowering))
+    lowered = _with_sets_lowered(head, lowering)
+    if any(isinstance(x, Stored | Test) and x.property in DERIVED - {"added", "active"} for x in walk(lowered)):
+        raise Unaskable
+    return results.run(lowered, statements)
+
+
+def _with_sets_lowered(form: Form, lowering: Lowering) -> Head:
+    def lowered(value: object) -> object:
+        if isinstance(value, Labelled):
+            return lowering.lower(value)  # type: ignore[arg-type]
+        if isinstance(value, Form):
+            return _with_sets_lowered(value, lowering)
+        return tuple(map(lowered, value)) if type(value) is tuple else value
+
+    return type(form)(*map(lowered, astuple(form)))  # type: ignore[return-value]
+
+
+def _repositories_as_users(form: Form, lowering: Lowering) -> Form:
+    """ "Do we use X?" asks it of each of our packages, and "which repositories use X?" of each of theirs."""
+    if not isinstance(form, And):
+        return form
+    found, parts = lowering.found, form.parts
+    if not (uses := [x for x in parts if isinstance(x, Hop) and kind_of(x) == terms.DEPENDS_ON]):
+        return form
+    if IS_REPOSITORY in parts:
+        inside = replace(found.hop(terms.CONTAINS, True, uses[0], PROJECTS), depth="chain")
+        return both(without(form, uses[0]), either([uses[0], inside]))
+    return replace(form, parts=tuple(with_packages(found, part) for part in parts))
+
+
+def _nodes(head: Nodes, lowering: Lowering) -> Result:
+    found, asked = lowering.found, rewrite(head.of, lambda form: _repositories_as_users(form, lowering))
+    nodes = lowering.lower(asked)
+    holding = [x for x in conjuncts(asked) if isinstance(x, Hop) and kind_of(x) == terms.CONTAINS and x.link.forward]
+    if any(isinstance(x.target, Named) for x in holding) and IS_REPOSITORY not in conjuncts(asked):
+        nodes = given(paths.nearest(found.find_stored(nodes)), nodes.labels)
+    if nodes.labels <= {terms.COMMIT, terms.RELEASE} and not isinstance(nodes, Best):
+        return results.run(Nodes(Best(nodes.labels, nodes, IN_TIME, True, 0)), found.statements)
+    ways = [way for part in conjuncts(nodes) for way in getattr(part, "parts", (part,))]
+    if not any(isinstance(way, Given) for way in ways):
+        return results.run(Nodes(nodes), found.statements)
+    matches = sorted(found.find_stored(nodes).values(), key=lambda x: (x.distance, x.node.name.casefold(), x.node.id))
+    rows = [Row(x.node, x.proof, details=found.details.get(x.node.id), columns=x.columns) for x in matches]
+    for row in rows:
+        if row.details is None and row.node and (standing := found.standings.get(row.node.id)):
+            row.details = standing.details()
+            is_expert = found.ranked_by in (terms.KNOWS_ABOUT, terms.WORKS_ON) and row.node.label == terms.PERSON
+            row.ranks = as_rank(standing, row.proof) if is_expert else ()
+    return Result(head, rows)
+
+
+def _asks_what_is_required(nodes: Set) -> bool:
+    return terms.LIBRARY in nodes.labels or (any(_is_use(part) for part in conjuncts(nodes)) and _is_named(nodes))
+
+
+def _is_use(part: Set) -> bool:
+    return isinstance(part, Hop) and kind_of(part) == terms.DEPENDS_ON and not part.link.forward
+
+
+def _is_named(nodes: Set) -> bool:
+    return any(not isinstance(part, Hop | Test) for part in conjuncts(nodes))
+
+
+def _versions(nodes: Set, lowering: Lowering) -> list[Row]:
+    found, use = lowering.found, next(filter(_is_use, conjuncts(nodes)), None)
+    users = found.find(with_packages(found, use.target)) if isinstance(use, Hop) else None
+    used = without(nodes, use) if use else nodes
+    return dependencies.required_versions(found.statements, found.find(used if conjuncts(used) else nodes), users)
+
+
+def _measured(head: Values | Grouped, lowering: Lowering) -> list[Row]:
+    found, nodes, highest = lowering.found, head.of, True
+    if isinstance(nodes, Best) and nodes.measure == head.measure:
+        highest = nodes.highest
+    matches = found.find(nodes)
+    values = found.measure(matches, head.measure, highest)
+    rows = []
+    for key, match in sorted(matches.items(), key=lambda x: (x[1].distance, x[1].node.name.casefold(), x[0])):
+        value, proof = values.get(key, (None, ()))
+        is_time = isinstance(value, str)
+        if value:
+            value = value[:10] if is_time else round(value, 4) if isinstance(head.measure, Strength) else value
+            rows.append(Row(match.node, (match.node, *proof) if is_time else match.proof + proof, value))
+    return sorted(rows, key=lambda row: -row.value) if isinstance(head, Grouped) else rows
