@@ -34,9 +34,20 @@ class EvidenceEdge(msgspec.Struct, frozen=True, omit_defaults=True):
     version: str | None = None
 
 
-class Evidence(msgspec.Struct):
+class Omitted(msgspec.Struct, frozen=True, omit_defaults=True):
+    """`count` more nodes that cut evidence leaves out. Where they are one node's neighbours, it is `start` or `end`."""
+
+    count: int
+    label: str
+    start: str | None = None
+    type: str | None = None
+    end: str | None = None
+
+
+class Evidence(msgspec.Struct, omit_defaults=True):
     nodes: list[EvidenceNode]
     edges: list[EvidenceEdge]
+    omitted: list[Omitted] = []
 
 
 class Item(msgspec.Struct, kw_only=True, omit_defaults=True):

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from qa_engine.answer import Evidence, EvidenceEdge, EvidenceNode, Item
+from qa_engine.answer import Evidence, EvidenceEdge, EvidenceNode, Item, Omitted
 from qa_engine.forms import Nodes, Step, Stored, Values
 from qa_engine.graph.grounds import grounds_of
 from qa_engine.query.lookup import as_text
@@ -24,7 +24,19 @@ def items_of(result: Result, limit: int, statements: Statements, offset: int = 0
     )
     if isinstance(result.head, Nodes) and not set(ITEM_FIELDS).isdisjoint(statements.columns):
         _fetch_columns(rows, statements)
-    return [_item(row, more.get(row.node.id, ()) if row.node else ()) for row in rows]
+    items = [_item(row, more.get(row.node.id, ()) if row.node else ()) for row in rows]
+    for item in items:
+        item.evidence.omitted = _neighbours_left_out(result, item.id or "")
+    return items
+
+
+def _neighbours_left_out(result: Result, node_id: str) -> list[Omitted]:
+    omitted = []
+    for group in result.neighbours.get(node_id, ()):
+        if left := group.count - len(group.first):
+            start, end = (node_id, None) if group.outgoing else (None, node_id)
+            omitted.append(Omitted(left, group.first[0].label, start, group.type, end))
+    return omitted
 
 
 def _fetch_columns(rows: Sequence[Row], statements: Statements) -> None:
