@@ -11,6 +11,7 @@ from qa_engine.places.index import PlaceIndex
 from qa_engine.planner.attempts import best_plan
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import Lexicon, closed_class_lexicon, schema_lexicon, value_lexicon
+from qa_engine.planner.narrowing import narrowed
 from qa_engine.planner.planner import Plan, Planner, Trial, Words
 from qa_engine.planner.pronouns import Referents
 from qa_engine.query.lookup import GraphNames, as_asked
@@ -65,4 +66,4 @@ class Setting:
         links, lexicon = self._words()
         places = PlaceIndex(self.tenant) if links.schema.has_repositories else None
         planner = Planner(self.index, links, lexicon, self.today, self.referents, plainly, places)
-        return best_plan(Trial(planner, words, wholes))
+        return narrowed(best_plan(Trial(planner, words, wholes)), self.info.schema, self.info.values)

@@ -105,6 +105,8 @@ class Clauses:
         if test.operator == "differs":
             # A node without a status is not "open", but neither is it superseded.
             hidden = any(self.schema.labels[x].hidden.get(test.property) in test.value for x in test.labels)
+            narrower = (each for x in test.labels for each in self.schema.labels[x].narrower.values())
+            hidden |= any(each.property == test.property for each in narrower)
             lacking = str(holds and not hidden).lower()
             return f"coalesce({value} IN {self.parameter('v', test.value)}, {lacking}) = {str(not holds).lower()}"
         if test.operator == "within":

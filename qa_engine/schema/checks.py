@@ -53,6 +53,8 @@ def _check_label(key: str, name: str, label: Label, schema: Schema) -> None:
         _check_table(f"{key}.properties.{property_name}", property_name, spec)
         for value, words in spec.values.items():
             _check_phrases(f"{key}.properties.{property_name}.values.{value}", words)
+    for name, narrower in label.narrower.items():
+        _require(f"{key}.narrower.{name}", [narrower.property, *narrower.narrows], label.properties, "property")
     for size_name, size in label.sizes.items():
         _check_table(f"{key}.sizes.{size_name}", size_name, size)
         _require_steps(f"{key}.sizes.{size_name}.counts", [size.counts], schema)

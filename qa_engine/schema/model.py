@@ -46,6 +46,15 @@ class Filter(Table, frozen=True, kw_only=True):
     lacks: str | None = None
 
 
+class Narrower(Table, frozen=True, kw_only=True):
+    """Words that also need `property`, where a node has it, to be one of `equals`: a duplicate is not "fixed"."""
+
+    words: Words
+    narrows: Words  # the properties whose tests and values they restrict
+    property: str
+    equals: Words  # in lower case
+
+
 class Size(Table, frozen=True, kw_only=True):
     """A measure that is a count of neighbours, such as a team's headcount."""
 
@@ -66,6 +75,7 @@ class Label(Table, frozen=True, kw_only=True):
     properties: dict[str, Property] = {}
     filters: dict[str, Filter] = {}
     sizes: dict[str, Size] = {}
+    narrower: dict[str, Narrower] = {}
     date: str | None = None  # the property behind a bare "in 2025"
     since: str | None = None  # the property that answers "how long has it been here"
     why: str | None = None  # the property that answers "why"
