@@ -12,7 +12,10 @@ from qa_engine.naming import LONGEST_KEY
 
 # More than fit a question's choices, so that a name that is cut off is still known to be ambiguous.
 MOST_PLACES = 300
-_COLUMNS = "[n._id, n._label, n.name, n.source, n.url, n.path, n.repository, n.aliases, n.commit, n.head IS NOT NULL]"
+_COLUMNS = (
+    "[n._id, n._label, n.name, n.source, n.url, n.path, n.repository, n.aliases, n.commit, n.head IS NOT NULL, "
+    "outdegree(n, 'HAS_DECISION') > 0]"
+)
 # Each gives one row, as a server may cap rows.
 _BY_ENTRY = (
     "UNWIND ${0} AS entry CALL {{ WITH entry MATCH (n:Entity) WHERE entry IN n._{0} RETURN n LIMIT $most }} "
@@ -31,6 +34,7 @@ class Place(msgspec.Struct, frozen=True):
     aliases: tuple[str, ...]
     commit: str
     is_repository: bool
+    has_decisions: bool
 
     @property
     def label(self) -> str:
@@ -55,6 +59,6 @@ def look_up(tenant: Tenant, keys: Collection[str], words: Collection[str] = (), 
 
 
 def _place(node_id: str, label: str, name: Any, source: Any, url: Any, *rest: Any) -> Place:
-    path, repository, aliases, commit, is_repository = rest
+    path, repository, aliases, commit, *flags = rest
     node = EvidenceNode(node_id, label, str(name), source, url)
-    return Place(node, path or "", repository or "", tuple(aliases or ()), commit or "", is_repository)
+    return Place(node, path or "", repository or "", tuple(aliases or ()), commit or "", *flags)

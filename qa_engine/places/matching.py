@@ -220,7 +220,7 @@ def _ranked(run: Run, fits: dict[Place, Closeness]) -> Iterator[Match]:
         yield Match(run, best, fits[best[0]], outranked)
 
 
-def _rank(run: Run, place: Place, closeness: Closeness) -> tuple[bool, bool, Closeness, bool]:
+def _rank(run: Run, place: Place, closeness: Closeness) -> tuple[bool, bool, Closeness, bool, bool]:
     """Lower is better."""
     aside = False
     if closeness != Closeness.WHOLE and not run.spelt_out:
@@ -228,7 +228,8 @@ def _rank(run: Run, place: Place, closeness: Closeness) -> tuple[bool, bool, Clo
         aside = not _SIDE_FOLDERS.isdisjoint(above - set(stems_of(run.text)))
     typed = run.text.strip("/")
     respelt = run.spelt_out and not any(typed in name for name in (place.node.name, place.path, *place.aliases))
-    return closeness == Closeness.PART, aside, closeness, respelt
+    by_alias = place.label == "Library" and name_key(typed) != name_key(place.node.name)
+    return closeness == Closeness.PART, aside, closeness, respelt, by_alias
 
 
 def _inside(tenant: Tenant, text: str, found: Sequence[Match], repositories: list[Place]) -> Iterator[Match]:

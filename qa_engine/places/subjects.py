@@ -19,7 +19,8 @@ _COMMITS = (
 _SUBJECTS = _COMMITS.format(text="n.name")
 _MESSAGES = _COMMITS.format(text="n.name + ' ' + coalesce(n.message, '')")
 _PATHS = " UNION ALL ".join(
-    f"MATCH (n:{label}) WHERE toLower(n.path) CONTAINS $v0 RETURN collect([n._id, n._label, n.name, n.source, n.url]) AS x"
+    f"MATCH (n:{label}) WHERE toLower(n.path) CONTAINS $v0 "
+    "RETURN collect([n._id, n._label, n.name, n.source, n.url]) AS found"
     for label in ("Folder", "File")
 )
 # Verbs that stand for each other in a commit's subject.

@@ -41,7 +41,9 @@ class Lattice:
         # Before a noun, "which" and "what" go with it.
         for number, x in enumerate(self.vocabulary):
             if x.terminal == "WH" and x.value == "what" and x.end < len(words):
-                nouns = (cost for _, (terminal, _, cost) in lexicon.matches(words, x.end) if terminal == "NOUN")
+                nouns = (
+                    cost for _, (terminal, _, cost) in lexicon.matches(words, x.end) if terminal in ("NOUN", "ROLE")
+                )
                 self.vocabulary[number] = replace(x, cost=x.cost + costs.WHAT_BEFORE_NOUN.when(FREE in nouns))
         if PAUSE in words or STOP in words[:-1]:
             self._mark_pauses(words)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from qa_engine.forms import Head, Hop, Named, Nodes, Span, conjuncts, walk
+from qa_engine.forms import Form, Head, Hop, Named, Nodes, Span, conjuncts, walk
 from qa_engine.forms.names import Candidate
 from qa_engine.naming import name_key
 from qa_engine.places import terms
@@ -34,6 +34,7 @@ class Places:
         self._with_history = {x.node.id for match in matches.found for x in match.places}
         self._with_history.update(x.node.id for x in self._repositories)
         self.taken = {stretch for _, stretch in self._matches}
+        self._without_decisions = {x.node.id for y in matches.found for x in y.places if not x.has_decisions}
         self._we = {lattice.span(x) for x in self.stretches("_WE")}
 
     def stretches(self, terminal: str) -> list[Stretch]:
@@ -52,7 +53,9 @@ class Places:
             if stretch not in named_repository - said_package or match.places[0].label not in terms.PLACES
         ]
         taken = {
-            stretch for match, stretch in matches if match.places[0].label in terms.PLACES and match.closeness <= 1
+            stretch
+            for match, stretch in matches
+            if match.places[0].label in terms.PLACES and match.closeness <= Closeness.ENDING_IN_WORDS
         }
         found = [self._found(match, stretch) for match, stretch in matches]
         for whole in wholes:
@@ -66,6 +69,15 @@ class Places:
         return [*found, *self._ours()]
 
     def allows(self, head: Head) -> bool:
+        return self._allows_we(head) and not any(map(self._is_about_a_title, walk(head)))
+
+    def _is_about_a_title(self, form: Form) -> bool:
+        """ "The decision about X" is sought among the titles, unless some are kept in a package X."""
+        if not (isinstance(form, Hop) and form.link.steps[0].type == "HAS_DECISION" and isinstance(form.target, Named)):
+            return False
+        return self._without_decisions.issuperset(node.id for node in form.target.nodes)
+
+    def _allows_we(self, head: Head) -> bool:
         """ "We" are the repositories only as what uses a library, and "what do we use for X" asks for no library."""
         hops = [x for x in walk(head) if isinstance(x, Hop) and x.link.steps[0].type in _USING]
         users = {x.span for hop in hops if not hop.link.forward for x in conjuncts(hop.target) if isinstance(x, Named)}
@@ -82,7 +94,9 @@ class Places:
         )
         if all(consulted):
             return consulted[0] if self.stretches("_PAGE") else consulted[1]
-        return consulted[1] or list(readings)
+        # "What changed" asks for commits sooner than for files.
+        commits = [x for x in readings if isinstance(x, Nodes) and x.of.labels == {terms.COMMIT}]
+        return consulted[1] or commits or list(readings)
 
     def _asks(self, head: Head, kind: str) -> bool:
         hops = (x for x in walk(head) if isinstance(x, Hop) and x.link.forward and x.link.steps[0].type == kind)
@@ -96,6 +110,8 @@ class Places:
 
     def _found(self, match: Match, stretch: Stretch) -> Found:
         cost: Cost = _COSTS.get(match.closeness, PLACE_IN_WORDS) + OUTRANKED_PLACE.when(match.outranked)
+        if match.closeness is Closeness.STEM and match.places[1:] and not match.run.spelt_out:
+            cost = PART_OF_PLACE + OUTRANKED_PLACE.when(match.outranked)
         fit = Fit.PART if match.closeness is Closeness.PART else Fit.WHOLE
         cost += costs.WORD_AS_NAME.when(self._is_noun(stretch) and not match.run.spelt_out)
         return Found(stretch, _candidates(match.places), fit, cost, match.together)

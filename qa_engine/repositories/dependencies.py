@@ -38,7 +38,8 @@ def required_versions(statements: Statements, used: Matches, users: Collection[s
         return []
     [[rows]] = statements.read(
         f"{statements.anchor(used)} MATCH (n0)<-[r:{_NEEDS}]-(n) WHERE r.version IS NOT NULL "
-        f"RETURN collect([n0._id, toString(r.version), type(r), r.source, r.kind, coalesce(n.path, ''), {NODE_COLUMNS}])"
+        "RETURN collect([n0._id, toString(r.version), type(r), r.source, r.kind, coalesce(n.path, ''), "
+        f"{NODE_COLUMNS}])"
     )
     rows = sorted((row for row in rows if users is None or row[6] in users), key=lambda row: (row[5], row[6]))
     rows = [row for row in rows if row[2] != terms.NEEDS_INDIRECTLY] or rows

@@ -6,11 +6,27 @@ from functools import cached_property
 from typing import Any
 
 from qa_engine.answer import EvidenceNode
-from qa_engine.forms import Every, Far, Hop, Labels, Measure, Named, Set, Stored, Strength, Tally, Test, both, conjuncts
+from qa_engine.forms import (
+    Every,
+    Far,
+    Hop,
+    Labels,
+    Measure,
+    Named,
+    Not,
+    Set,
+    Stored,
+    Strength,
+    Tally,
+    Test,
+    both,
+    conjuncts,
+)
 from qa_engine.forms.links import Links
 from qa_engine.naming import name_key
 from qa_engine.places import subjects, terms
 from qa_engine.query.large import ScalingFinder
+from qa_engine.query.lookup import NODE_COLUMNS, evidence_node
 from qa_engine.query.rows import Unaskable
 from qa_engine.query.sets import Given, Matches, Measured, merged
 from qa_engine.query.statements import Match, Statements
@@ -45,6 +61,11 @@ def is_of_topics(hop: Hop) -> bool:
     known = hop.target if hop.link.forward else hop
     is_subject = isinstance(hop.target, Named) and terms.is_subject(hop.target.nodes[0])
     return kind_of(hop) == terms.KNOWS_ABOUT and known.labels.isdisjoint(terms.PLACES) and not is_subject
+
+
+def denies_commits(nodes: Not) -> bool:
+    hops = (x for x in conjuncts(nodes.of) if isinstance(x, Hop) and x.link.forward and not is_of_topics(x))
+    return any(kind_of(hop) in (terms.COMMITTED, *terms.ACTIVITIES) for hop in hops)
 
 
 def given(matches: Matches, labels: Labels) -> Set:
@@ -129,6 +150,14 @@ class Evaluation:
         firsts = measures.firsts(measures.by_place(self.statements, Scope(found), machines=True), self.cut_off)
         proofs = {first[0].commit: witnessed(self.statements, [first], found) for first in firsts.values()}
         return {commit: Match(self.statements.nodes[commit], proof) for commit, proof in proofs.items()}
+
+    def unlinked_handles(self) -> Matches:
+        """Owners known only by a handle that no commit is linked to. They may have committed under another name."""
+        [[rows]] = self.statements.read(
+            "MATCH (n:Person) WHERE outdegree(n, 'COMMITTED') = 0 AND outdegree(n, 'OWNS', 'REVIEWS') > 0 "
+            f"AND NOT n.name CONTAINS ' ' RETURN collect([{NODE_COLUMNS}])"
+        )
+        return named([evidence_node(*row) for row in sorted(rows)])
 
     def mentioning(self, topics: Set) -> Matches:
         names = [match.node.name for match in self.find(topics).values()]

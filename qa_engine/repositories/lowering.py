@@ -43,6 +43,7 @@ from qa_engine.repositories.evaluation import (
     PEOPLE,
     Evaluation,
     as_commit_test,
+    denies_commits,
     given,
     is_derived,
     is_of_topics,
@@ -67,6 +68,9 @@ class Lowering:
                 return self._best(nodes)
             case Or():
                 return either(map(self.lower, nodes.parts))
+            case Not() if terms.PERSON in nodes.labels and denies_commits(nodes):
+                unlinked = given(self.found.unlinked_handles(), PEOPLE)
+                return both(replace(nodes, of=self.lower(nodes.of)), Not(nodes.labels, unlinked))
             case Not() | Narrowed():
                 return replace(nodes, of=self.lower(nodes.of))
             case And() | Hop() | Test() | Compare():

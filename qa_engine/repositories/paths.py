@@ -36,13 +36,9 @@ def holdings(statements: Statements, owners: Matches, kind: str) -> Matches:
 
 def areas(statements: Statements) -> list[str]:
     """The places that say what someone works on: packages, and the upper folders that lie apart from any."""
-    [[packages], [folders]] = (
-        statements.read(text)[0]
-        for text in (
-            "MATCH (n:Project) WHERE n.ecosystem IS NOT NULL AND n.path <> '' RETURN collect([n._id, n.repository, n.path])",
-            f"MATCH (n:Folder) WHERE size(split(n.path, '/')) <= {_DEEPEST_AREA} RETURN collect([n._id, n.repository, n.path])",
-        )
-    )
+    returned = "RETURN collect([n._id, n.repository, n.path])"
+    [[packages]] = statements.read(f"MATCH (n:Project) WHERE n.ecosystem IS NOT NULL AND n.path <> '' {returned}")
+    [[folders]] = statements.read(f"MATCH (n:Folder) WHERE size(split(n.path, '/')) <= {_DEEPEST_AREA} {returned}")
     taken = {(repository, "/".join(path.split("/")[:depth])) for _, repository, path in packages for depth in (1, 2)}
     whole = {(repository, path) for _, repository, path in packages}
     free = [x for x in folders if (x[1], x[2]) not in taken and (x[1], x[2].partition("/")[0]) not in whole]

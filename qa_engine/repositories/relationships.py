@@ -43,7 +43,7 @@ def _owns(found: Evaluation, hop: Hop, lower: Lower) -> Set | None:
         if hop.labels >= terms.PLACES and not isinstance(target, Every):
             return given(paths.holdings(found.statements, found.find(target), kind), hop.labels)
         return None
-    is_bare = hop.link is not found.links.of_type[terms.OWNS] and is_open(target)
+    is_bare = is_open(target) and (kind == terms.REVIEWS or hop.link.table is found.links.schema.paths["MAINTAINS"])
     target = lower(IS_REPOSITORY if is_bare else target)
     # CODEOWNERS files name no reviewers apart from the owners.
     ways = [replace(hop, target=target), found.hop(terms.OWNS, True, target, hop.labels)][: 1 + (kind == terms.REVIEWS)]

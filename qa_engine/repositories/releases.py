@@ -39,12 +39,12 @@ def commits_after(statements: Statements, releases: Matches) -> Matches:
 
 
 def releases_of_packages(statements: Statements, packages: Matches) -> Matches:
-    """The tags that start with a package's name or folder. A package at the root has those that start with a version."""
+    """The tags that start with a package's name or folder; for one at the root, also with nothing."""
     if not packages:
         return {}
     [[rows]] = statements.read(
-        f"{statements.anchor(packages)} MATCH (r:Project)-[:{terms.HAS_RELEASE}]->(n) WHERE r.repository = n0.repository "
-        "RETURN collect([n0._id, n0.name, n0.aliases, coalesce(n0.path, ''), "
+        f"{statements.anchor(packages)} MATCH (r:Project)-[:{terms.HAS_RELEASE}]->(n) "
+        "WHERE r.repository = n0.repository RETURN collect([n0._id, n0.name, n0.aliases, coalesce(n0.path, ''), "
         f"[r._id, r._label, r.name, r.source, r.url], [{NODE_COLUMNS}]])"
     )
     found: Matches = {}

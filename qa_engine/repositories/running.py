@@ -60,6 +60,8 @@ def run(head: Head, statements: Statements, links: Links, today: date) -> Result
         parts = [run(part, statements, links, today) for part in head.heads]
         return Result(head, [row for part in parts for row in part.rows], parts=parts)
     head = _as_meant(head, links)
+    if any(isinstance(x, Labelled) and not x.labels.isdisjoint({terms.COMMIT, terms.RELEASE}) for x in walk(head)):
+        statements.columns += (IN_TIME.property,)
     lowering = Lowering(statements, links, today)
     result = _run(head, lowering)
     if not result.rows and (ever := _at_any_time(head, lowering)) != head:

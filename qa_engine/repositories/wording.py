@@ -3,15 +3,33 @@
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from qa_engine.answer import Item, Revision
-from qa_engine.forms import Best, Far, Head, Hop, Named, Nodes, Set, Stored, Test, Values, Whether, conjuncts, walk
+from qa_engine.answer import Item, Omitted, Revision
+from qa_engine.forms import (
+    Best,
+    Count,
+    Far,
+    Head,
+    Hop,
+    Named,
+    Nodes,
+    Not,
+    Set,
+    Stored,
+    Test,
+    Values,
+    Whether,
+    conjuncts,
+    intersection,
+    walk,
+)
 from qa_engine.forms.links import Links
 from qa_engine.naming import node_key
 from qa_engine.places import terms
 from qa_engine.query.rows import Result, Row
 from qa_engine.query.statements import Statements
 from qa_engine.repositories.checkouts import checkouts_of
-from qa_engine.repositories.evaluation import COMMITS, PEOPLE, kind_of
+from qa_engine.repositories.evaluation import COMMITS, PEOPLE, denies_commits, given, kind_of
+from qa_engine.repositories.lowering import Lowering
 from qa_engine.repositories.running import run
 from qa_engine.wording.english import listed, sentence
 from qa_engine.wording.reading import Reader
@@ -40,6 +58,8 @@ def completed(items: Sequence[Item], head: Head, statements: Statements) -> list
             _, item.path, item.commit, day, author, ecosystem, version = facts[item.id]
             known = {"date": day, "author": author} if item.commit else {"ecosystem": ecosystem, "version": version}
             item.details = {**(item.details or {}), **{key: x for key, x in known.items() if x}} or None
+        if item.label == terms.PERSON and (left := (item.details or {}).get("commits", 0) - _commits_in(item)) > 0:
+            item.evidence.omitted = [Omitted(left, terms.COMMIT, item.id, terms.COMMITTED)]
     met = {repository for repository, *_ in facts.values()}
     is_about_code = any(
         not getattr(form, "labels", PEOPLE).isdisjoint({terms.COMMIT, terms.RELEASE, terms.LIBRARY, terms.FILE})
@@ -48,6 +68,10 @@ def completed(items: Sequence[Item], head: Head, statements: Statements) -> list
     if not any(met) and not is_about_code:
         return []
     return [Revision(x.name, x.head, x.date) for x in checkouts_of(statements) if x.name in met or not any(met)]
+
+
+def _commits_in(item: Item) -> int:
+    return sum(edge.type == terms.COMMITTED and edge.start == item.id for edge in item.evidence.edges)
 
 
 def text_of(result: Result, items: Sequence[Item], links: Links) -> str | None:
@@ -119,7 +143,7 @@ def _measure(name: str, item: Item) -> str | None:
         total=item.value if name == "bus_factor" else 0,
     )
     return {
-        "bus_factor": f"The bus factor of {item.of.name} is {item.value}: {people} wrote more than half of people's commits there.",
+        "bus_factor": f"The bus factor of {item.of.name} is {item.value}: {people} wrote over half of the commits.",
         "added": f"{item.of.name} was added on {item.value}{commit}.",
         "changed": f"{item.of.name} was changed on {item.value}{commit}.",
         "touched": f"That was on {item.value}{commit}.",
@@ -150,6 +174,12 @@ def notes_on(result: Result, items: Sequence[Item], statements: Statements, link
             active = run(Nodes(Hop(PEOPLE, links.of_type[terms.KNOWS_ABOUT], hop.target)), statements, links, today)
             if names := [row.node.name for row in active.rows[:3] if row.node]:
                 yield f"No ownership rule covers it. Most active there: {listed(names)}."
+    elif isinstance(head, Nodes | Count) and any(isinstance(x, Not) and denies_commits(x) for x in conjuncts(head.of)):
+        found = Lowering(statements, links, today).found
+        others = [x for x in conjuncts(head.of) if not (isinstance(x, Not) and denies_commits(x))]
+        unsure = found.find(intersection(PEOPLE, [given(found.unlinked_handles(), PEOPLE), *others]))
+        if names := sorted(match.node.name for match in unsure.values()):
+            yield f"Left out: {listed(names[:_MOST_NAMED], total=len(names))}, whom no commit is linked to by that name."
     elif isinstance(head, Whether) and head.subject.labels == PEOPLE and _is_about_activity(head):
         last = run(Values(head.subject, Stored("active", "date")), statements, links, today)
         yield from (f"{x.node.name} last committed on {x.value}." for x in last.rows[:1] if x.node and last.total == 1)

@@ -125,7 +125,10 @@ class Reader(Vocabulary):
         adjectives = {x: word for x in parts if isinstance(x, Test) and (word := self.adjective(x)) is not None}
         places = {x: word for x in parts if isinstance(x, Test) and (word := self.place(x))}
         parts = [part for part in parts if part not in adjectives and part not in places]
-        noun, ending = self.noun(nodes.labels, many), ""
+        nouns = (
+            self.filter_noun(x, many) for x in conjuncts(nodes) if isinstance(x, Test) and x.labels == nodes.labels
+        )
+        noun, ending = next(filter(None, nouns), self.noun(nodes.labels, many)), ""
         # The last modifier may be said with a noun or a preposition, as no other can then be taken for part of it.
         for hop in (
             x for x in parts if isinstance(x, Hop) and (x is parts[-1] or is_one(x.target)) and conjuncts(x.target)

@@ -8,7 +8,7 @@ from qa_engine.answer import EvidenceNode
 from qa_engine.english import plural, spaced
 from qa_engine.forms import Labels, Link, Test
 from qa_engine.forms.links import Links
-from qa_engine.schema import Property
+from qa_engine.schema import Filter, Property
 from qa_engine.wording.english import first_phrase, listed, plain_value
 
 _MOST_NOUNS = 3
@@ -29,6 +29,7 @@ class Vocabulary:
 
     def name(self, node: EvidenceNode) -> str:
         quoted = node.label in self.schema.labels and self.schema.labels[node.label].names in ("title", "none")
+        quoted = quoted and (" " in node.name or self.schema.labels[node.label].names == "title")
         return f"“{node.name}”" if quoted else node.name
 
     @_kept
@@ -82,15 +83,26 @@ class Vocabulary:
         """A test as a word before a noun: "open", "high priority"."""
         if test.operator == "current":
             return "current"
-        for found in (x for label in sorted(test.labels) for x in self.schema.labels[label].filters.values()):
-            tests = {"in": found.equals, "differs": found.differs, ">": found.above, "<": found.below}
-            if found.property == test.property and tests.get(test.operator) == test.value:
-                return first_phrase(found.words) or ""
+        if found := self._filter(test):
+            return first_phrase(found.words) or ""
         spec = self.spec(test.labels, test.property)
         if test.operator != "in" or spec is None or spec.prepositions or spec.names_nodes:
             return None
         values = listed([plain_value(value).replace("_", " ") for value in test.value], "or")
         return f"{values} {self.property_noun(test.labels, test.property)}" if spec.ordered else values
+
+    def filter_noun(self, test: Test, many: bool) -> str | None:
+        """A test that has a noun and no adjective: "packages"."""
+        found = self._filter(test)
+        noun = first_phrase(found.nouns) if found and not found.words else None
+        return plural(noun) if noun and many else noun
+
+    def _filter(self, test: Test) -> Filter | None:
+        for found in (x for label in sorted(test.labels) for x in self.schema.labels[label].filters.values()):
+            tests = {"in": found.equals, "differs": found.differs, ">": found.above, "<": found.below}
+            if found.property == test.property and tests.get(test.operator) == test.value:
+                return found
+        return None
 
     def place(self, test: Test) -> str | None:
         """A test as words after a noun: "in Berlin"."""

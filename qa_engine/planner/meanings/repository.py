@@ -45,7 +45,7 @@ def _recent(domain: Domain) -> Period:
 
 @rule
 def ask_version(domain: Domain, used: Phrase, user: Phrase | None = None) -> Meanings[Head]:
-    """A package has a version of its own. That of a library, or the one that a package requires, is in the manifests."""
+    """A package has its own version. A library's, or the one that a package requires, is in the manifests."""
     link = _link(domain, terms.DEPENDS_ON)
     if link is None or not (used.is_name and is_plain(used)) or not (nodes := used.within(_USABLE)):
         return
@@ -133,6 +133,13 @@ def ask_when_done(domain: Domain, commits: Phrase) -> Meanings[Head]:
 def recent_period(domain: Domain) -> Meanings[Condition]:
     if domain.links.schema.has_repositories:
         yield _recent(domain), FREE
+
+
+@rule
+def trailing_period(domain: Domain, days: str) -> Meanings[Condition]:
+    """Of commits, "in the last year" runs up to today, where "last year" is the calendar's."""
+    if domain.links.schema.has_repositories:
+        yield Period((domain.today - timedelta(int(days))).isoformat()), costs.MORE_SPECIFIC
 
 
 @rule
