@@ -7,7 +7,7 @@ INSTALLED := $(VENV)/.installed
 
 demo: install
 	$(BIN)/qa demo
-	@printf '%s\n' '' \
+	@printf '%s\n' \
 		'Why did we adopt usage-based pricing for Atlas?' \
 		'Who knows about Kafka?' \
 		'Who leads the team that owns Beacon?' \

@@ -179,7 +179,7 @@ def notes_on(result: Result, items: Sequence[Item], statements: Statements, link
         others = [x for x in conjuncts(head.of) if not (isinstance(x, Not) and denies_commits(x))]
         unsure = found.find(intersection(PEOPLE, [given(found.unlinked_handles(), PEOPLE), *others]))
         if names := sorted(match.node.name for match in unsure.values()):
-            yield f"Left out: {listed(names[:_MOST_NAMED], total=len(names))}, whom no commit is linked to by that name."
+            yield f"Left out: {listed(names[:_MOST_NAMED], total=len(names))}, as no commit is linked to them."
     elif isinstance(head, Whether) and head.subject.labels == PEOPLE and _is_about_activity(head):
         last = run(Values(head.subject, Stored("active", "date")), statements, links, today)
         yield from (f"{x.node.name} last committed on {x.value}." for x in last.rows[:1] if x.node and last.total == 1)
