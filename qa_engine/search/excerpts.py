@@ -6,13 +6,11 @@ from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
 from qa_engine.search.sections import paragraphs, visible
-from qa_engine.search.words import spans_of, terms_of, tokens_of
+from qa_engine.search.words import spans_of, tokens_of
 
 QUOTED_WORDS = 160
 LONGEST_QUOTE = 2400  # characters
 
-_GAP = " … "
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?=[A-Z])")
 _ITEM = re.compile(r"\s{0,3}(?:[-*+|]|\d+[.)])\s")
 _UNSEEN_LINE = re.compile(r"\s*(?:<!--.*-->|<%.*%>|</?\w+>|[-=*_]{3,})?\s*")
 _STATES_A_REASON = re.compile(
@@ -40,29 +38,8 @@ class Excerpt(NamedTuple):
 def reason_weight(text: str, subject: AbstractSet[str] = frozenset()) -> float:
     """How likely a paragraph is to say why, for a choice that is named by the tokens `subject`."""
     seen = visible(text)
-    cues = 2 * states_a_reason(seen) + min(len(_HINTS_AT_A_REASON.findall(seen)), 2) / 2
+    cues = 2 * bool(_STATES_A_REASON.search(seen)) + min(len(_HINTS_AT_A_REASON.findall(seen)), 2) / 2
     return cues + (0.5 + cues) * (not subject.isdisjoint(tokens_of(seen)))
-
-
-def telling_sentences(texts: Sequence[str], subject: str, room: int) -> str:
-    """Paragraphs as one line of at most `room` characters. What must be left out is what gives no reason."""
-    if len(whole := " ".join(texts)) <= room:
-        return whole
-    tokens = {term.token for term in terms_of(subject) if not term.weak}
-    sentences = [(text, each) for text in texts for each in _SENTENCE_END.split(text)]
-    around = {text: reason_weight(text, tokens) for text in texts}
-    worth = [reason_weight(each, tokens) + around[text] / 2 for text, each in sentences]
-    kept = []
-    for at in sorted(range(len(sentences)), key=lambda at: -worth[at]):
-        if (length := len(sentences[at][1]) + len(_GAP)) <= room:
-            kept.append(at)
-            room -= length
-    pieces = ((" " if at - 1 in kept else _GAP) + sentences[at][1] for at in sorted(kept))
-    return "".join(pieces).lstrip(_GAP) or whole[: room - 1] + "…"
-
-
-def states_a_reason(text: str) -> bool:
-    return _STATES_A_REASON.search(text) is not None
 
 
 def excerpt(

@@ -6,6 +6,7 @@ and a full parser costs twenty times as much on a repository's thousands of page
 
 import re
 from collections.abc import Iterator
+from itertools import zip_longest
 from typing import Literal, NamedTuple
 
 Markup = Literal["markdown", "rst", "asciidoc", "plain"]
@@ -39,7 +40,14 @@ _UNSEEN = re.compile(
     r"|!\[[^\[\]]{0,300}\]|(?<=\])\([^()\s]{0,1000}\)|https?://[^\s<>\[\]()\"]+|^\[[^\[\]\n]{1,200}\]: \S+",
     re.DOTALL | re.MULTILINE,
 )
-_NOT_PROSE = re.compile(r"(?:import|export) .*(?:from |= )|\.\. [\w|_][^\n]*:|:[\w-]+:(?: |$)|\[\[?[\w#,. -]*\]\]?$")
+# Lines that only instruct the tool: MDX's imports, reST's targets and options, AsciiDoc's comments and attributes.
+_INSTRUCTION = re.compile(
+    r"^(?:import .* from .*|\.\. (?:_|\||(?:image|figure|\w*module|highlight|include|contents)::).*"
+    r"|\s*:[\w!-]+:(?: .*)?"
+    r"|\[\[?[\w#,.= -]*\]\]?|// .*|(?:ifn?def|endif|image|include|toc)::?\S*\[.*)$",
+    re.MULTILINE,
+)
+_VERSION = re.compile(r"\d\.\d")
 
 
 class Heading(NamedTuple):
@@ -79,9 +87,11 @@ def outline(text: str, markup: Markup) -> tuple[str, list[Heading]]:
     headings = list(_headings(text.split("\n"), start, markup))
     if headings and (headings[0].level == 1 or not title):
         first = headings[0]
-        title = first.text or title
         is_alone = all(heading.level > first.level for heading in headings[1:])
-        headings[0] = first._replace(text="" if is_alone or first.level == 1 else first.text)
+        if is_alone or not _VERSION.search(first.text):  # or it is a changelog's latest entry
+            title = first.text or title
+        if is_alone:
+            headings[0] = first._replace(text="")
     return title, headings
 
 
@@ -116,7 +126,9 @@ def paragraphs(lines: list[str], start: int = 0, end: int | None = None) -> Iter
 
 def is_prose(paragraph: str) -> bool:
     """Not a row of badges, a comment, a directive or a rule."""
-    return not _NOT_PROSE.match(paragraph) and re.search(r"[^\W_]", visible(paragraph)) is not None
+    if paragraph[:1].isupper():
+        return True
+    return re.search(r"[^\W_]", _INSTRUCTION.sub("", visible(paragraph))) is not None
 
 
 def _headings(lines: list[str], start: int, markup: Markup) -> Iterator[Heading]:
@@ -181,8 +193,9 @@ def _cut(headings: tuple[str, ...], lines: list[str], start: int, end: int) -> I
     total = sum(words for _, _, words in blocks)
     size = total / (total // PASSAGE_WORDS + 1)
     opening, held = None, 0
-    for first, last, words in blocks:
+    for (first, last, words), following in zip_longest(blocks, blocks[1:]):
         opening, held = first if opening is None else opening, held + words
-        if held >= size or last == blocks[-1][1]:
+        # An indented block goes on from the one before it.
+        if following is None or held >= (1.5 * size if lines[following[0]][0].isspace() else size):
             yield Passage(headings, opening + 1, "\n".join(lines[opening:last]))
             opening, held = None, 0

@@ -1,0 +1,65 @@
+"""The optional encoder, with the real model."""
+
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from qa_engine.errors import InputError
+from qa_engine.search.encoder import HUB_MODEL, VARIABLE, encoder
+from qa_engine.search.paging import search_passages
+
+
+@pytest.fixture
+def semantic(monkeypatch):
+    pytest.importorskip("onnxruntime", reason="needs the `semantic` extra")
+    return lambda setting="1": monkeypatch.setenv(VARIABLE, str(setting))
+
+
+def test_it_orders_by_meaning(semantic, tenant, page):
+    tenant.apply(
+        [
+            page("a.md", "The office kitchen has a machine that makes coffee, and that machine is red."),
+            page(
+                "b.md", "When your notebook computer is lost or taken by a thief, tell security, who wipe the machine."
+            ),
+        ]
+    )
+    words = "someone stole my machine"
+    assert [quote.id for quote in search_passages(tenant, words).quotes] == ["a.md", "b.md"]
+    semantic()
+    assert [quote.id for quote in search_passages(tenant, words).quotes] == ["b.md", "a.md"]
+
+
+@pytest.mark.parametrize("question", ["Why did we choose Kafka?", "How do I rotate keys?", "Who owns the gateway?"])
+def test_no_fact_status_or_reading_depends_on_it(semantic, shop, question):
+    plain = shop.ask(question)
+    semantic()
+    ranked = shop.ask(question)
+    for field in ("status", "answers", "reading", "cause"):
+        assert getattr(ranked, field) == getattr(plain, field)
+
+
+def test_a_folder_stands_in_for_the_hub(semantic, tmp_path):
+    from huggingface_hub import hf_hub_download
+
+    semantic(tmp_path)
+    with pytest.raises(InputError, match="a folder with model"):
+        encoder()
+    shutil.copy(hf_hub_download(HUB_MODEL, "tokenizer.json"), tmp_path)
+    (tmp_path / "model.onnx").write_text("half a download")
+    with pytest.raises(InputError, match="cannot load the model"):
+        encoder()
+    (tmp_path / "model.onnx").unlink()
+    (tmp_path / "model.onnx").symlink_to(hf_hub_download(HUB_MODEL, "onnx/model.onnx"))
+    near, far = encoder().similarities("car", ["automobile", "banana"])
+    assert near > 0.7 > far
+
+
+def test_without_the_setting_nothing_of_it_is_imported(shop, qa_env):
+    script = (
+        "import sys, qa_engine; assert qa_engine.Engine('search-shop').ask('How do I rotate keys?').quotes; "
+        "assert not {'onnxruntime', 'huggingface_hub', 'tokenizers', 'numpy'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", script], env=qa_env | {VARIABLE: ""}, check=True)

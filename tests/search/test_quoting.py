@@ -1,0 +1,101 @@
+"""Quotes, causes and suggestions in answers."""
+
+import pytest
+
+from qa_engine import Engine
+from qa_engine.graph.records import Edge, Node
+
+
+def test_a_question_that_only_prose_answers_gets_that_prose(shop):
+    answer = shop.ask("How do I rotate a signing key?")
+    quote = answer.quotes[0]
+    assert (answer.status != "answered", answer.answers) == (True, [])
+    assert "not an answer" in answer.text
+    assert (quote.match, quote.title, quote.heading) == ("close", "Keys", "Signing keys > Rotation")
+    assert (quote.path, quote.lines, quote.source) == ("docs/keys.md", (9, 12), "shop/docs/keys.md:9")
+    written = (shop.root / quote.path).read_text().split("\n")[8:12]
+    assert quote.text == "\n".join(written).replace("sk-abcdefghijklmnopqrstuvwxyz", "[masked]")
+    assert {quote.text[start:end] for start, end in quote.marks} >= {"rotate", "signing", "key"}
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("What does ADR 2 say?", "We will send order events through Kafka."),
+        ("What alternatives did ADR 2 consider?", "We weighed RabbitMQ"),
+        ("What are the consequences of ADR 2?", "three brokers"),
+        ("What are the consequences of using Kafka?", "three brokers"),
+        ("Why did we choose Kafka?", "because consumers can replay"),
+        ("Why didn't we go with RabbitMQ?", "cannot replay"),
+        ("Where is the runbook for a flood of requests?", "Turn on the shield"),
+        ("What is this repo for?", "people who sell pottery"),
+        ("What does the mail package do?", "Sends receipts."),
+        ("Why was the zeppelin exporter removed?", "Nobody has flown one"),
+        ("how do I restart the gatewya", "restart the gateway"),
+    ],
+)
+def test_the_first_quote_is_the_part_that_was_asked_for(shop, question, words):
+    assert words in shop.ask(question).quotes[0].text
+
+
+@pytest.mark.parametrize("first", ["What does ADR 2 say?", "Why did we choose Kafka?"])
+def test_a_follow_up_stays_with_the_record(shop, first):
+    options = shop.ask("What did it consider?", context=shop.ask(first).context)
+    assert [quote.heading for quote in options.quotes] == ["Considered options"]
+    consequences = shop.ask("What are its consequences?", context=options.context)
+    assert [quote.heading for quote in consequences.quotes] == ["Consequences"]
+
+
+def test_a_record_without_the_section_says_so(shop):
+    answer = shop.ask("What are the consequences of ADR 3?")
+    assert answer.quotes[0].match == "loose"
+    assert "no section on its consequences" in answer.text
+
+
+@pytest.mark.parametrize("question", ["How do I restart the llama?", "What does ADR 72 say?", "Who owns it?"])
+def test_what_no_text_answers_gets_no_close_quote(shop, question):
+    assert all(quote.match == "loose" for quote in shop.ask(question).quotes)
+
+
+def test_a_plain_fact_has_neither_quotes_nor_a_cause(shop):
+    answer = shop.ask("How many decisions are there?")
+    assert (answer.status, answer.quotes, answer.cause) == ("answered", [], None)
+
+
+@pytest.fixture
+def ask(database, tenant):
+    people = [Node(name, ("Person",), {"name": name}) for name in ("Ada Obi", "Ada Lim")]
+    projects = [Node(name, ("Project",), {"name": name}) for name in ("Ledger", "Atlas")]
+    tenant.apply([*people, *projects], [Edge("Ada Obi", "OWNS", "Ledger")])
+    return Engine(tenant.name, home=database.home).ask
+
+
+@pytest.mark.parametrize(
+    ("question", "cause", "words"),
+    [
+        ("Who owns Atlas?", "none_fits", "none that fits"),
+        ("Who owns Zephyr?", "unknown_name", "Zephyr"),
+        ("Which tickets are open?", "not_imported", "no tickets at all: `qa import jira FILE`"),
+        ("Who resolved PAY-12?", "not_imported", "no tickets at all"),
+        ("What depends on Ledger?", "not_imported", "no dependencies at all"),
+        ("What is the title of Ada Obi?", "not_imported", "no people with a “title”"),
+        ("Who grudgingly owns Ledger?", "not_understood", "grudgingly"),
+        ("What does Ada own?", "ambiguous", "Ada Lim"),
+    ],
+)
+def test_each_non_answer_has_its_cause(ask, question, cause, words):
+    answer = ask(question)
+    assert answer.cause == cause
+    assert words in answer.text
+
+
+@pytest.mark.parametrize(
+    ("question", "suggestions"),
+    [
+        ("Who grudgingly owns Ledger?", ["Who owns Ledger?", "Tell me about Ledger"]),
+        ("How do I claim my travel expenses?", []),
+        ("How do I roll back a migration in Ledger?", []),
+    ],
+)
+def test_a_suggestion_is_near_or_absent(ask, question, suggestions):
+    assert ask(question).suggestions == suggestions
