@@ -1,5 +1,6 @@
 """A part of one known page: a decision record's decision, reason, options or consequences, or a README's opening."""
 
+import re
 from collections.abc import Sequence
 
 from qa_engine.answer import Quote
@@ -22,6 +23,7 @@ _SECTIONS: dict[Part, tuple[tuple[str, ...], ...]] = {
 # What a paragraph's reasons are worth in each section, when the question is why the choice was made.
 _REASON_SHARES = {"reason": 2.0, "decision": 1.6, BACKGROUND: 1.0, None: 1.0, "consequences": 0.6, "status": 0.0}
 _OTHER_REASONS = 0.4
+_NO_PROSE = re.compile(r"(?:[-* ]*\w[\w *]{0,20}:.{0,60}(?:\n+|$)){1,10}|.{0,200}:")
 
 _PAGE = (
     "MATCH (t:_Text {k: $key}) WITH t WHERE t.lines IS NOT NULL MATCH (n:Entity {_k: $key}) "
@@ -65,16 +67,13 @@ def _section(passages: Sequence[Passage], part: Part) -> tuple[Passage, bool]:
     for tier, wanted in enumerate(_SECTIONS.get(part, ())):
         if found := [passage for passage, section in zip(passages, sections, strict=True) if section in wanted]:
             return _first_with_prose(found), tier == 0
-    return _first_with_prose(passages), part in ("opening", "decision")
+    told = [passage for passage, section in zip(passages, sections, strict=True) if section != "status"]
+    return _first_with_prose(told or passages), part in ("opening", "decision")
 
 
 def _first_with_prose(passages: Sequence[Passage]) -> Passage:
-    """Not a date or a status alone, nor a line that only announces the subsections below it."""
-    first = passages[0]
-    is_enough = len(first.text.split()) > 4 or section_of(HEADING_MARK.join(first.headings)) == "decision"
-    if is_enough and not first.text.rstrip().endswith(":"):
-        return first
-    return next((passage for passage in passages[1:] if len(passage.text.split()) > 4), first)
+    """Not fields such as a date alone, nor a line that only announces the subsections below it."""
+    return next((passage for passage in passages if not _NO_PROSE.fullmatch(passage.text.strip())), passages[0])
 
 
 def _reason(passages: Sequence[Passage], subject: set[str]) -> Passage:
