@@ -10,7 +10,6 @@ changes the entries of another text. `best` is MaxScore (Turtle and Flood, 1995)
 import hashlib
 from array import array
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
@@ -48,10 +47,11 @@ def entries_of(place: int, title: str, passages: Iterable[str]) -> dict[str, str
         heading, _, body = passage.partition("|")
         tokens = body.split()
         weight = body_weight(len(tokens))
-        frequencies = {token: count * weight for token, count in Counter(tokens).items()}
-        for field in (in_title, dict.fromkeys(heading.split(), HEADING_WEIGHT)):
-            for token, extra in field.items():
-                frequencies[token] = frequencies.get(token, 0.0) + extra
+        frequencies = in_title.copy()
+        for token in set(heading.split()):
+            frequencies[token] = frequencies.get(token, 0.0) + HEADING_WEIGHT
+        for token in tokens:
+            frequencies[token] = frequencies.get(token, 0.0) + weight
         where = chr(_FIRST_NUMBER + number) + chr(_FIRST_PLACE + place)
         for token, frequency in frequencies.items():
             entries[token] = entries.get(token, "") + where + _impact_character(frequency)

@@ -98,6 +98,8 @@ def outline(text: str, markup: Markup) -> tuple[str, list[Heading]]:
 def passages_of(text: str, markup: Markup | None) -> list[Passage]:
     """Without `markup` the text is no page, such as a commit's message, and has no headings."""
     lines = text.split("\n")
+    if markup is None and len(lines) == 1:
+        return [Passage((), 1, text)] if text.strip() else []
     if markup is None:
         return list(_cut((), lines, 0, len(lines)))
     passages: list[Passage] = []

@@ -55,6 +55,7 @@ def bare_path(path: str) -> str:
 
 
 def text_of(node: Node, schema: Schema) -> Text | None:
+    """None for a node that is not searched."""
     for label in node.labels:
         if label in schema.labels and (searched := schema.labels[label].search):
             values = [str(value) for key in searched for value in as_list(node.properties.get(key)) if value]

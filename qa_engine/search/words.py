@@ -104,7 +104,7 @@ def spans_of(text: str, tokens: AbstractSet[str]) -> list[tuple[int, int]]:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(_APOSTROPHE.sub("", text))
+    return [text] if text.isalnum() and text.isascii() else _WORD.findall(_APOSTROPHE.sub("", text))
 
 
 @lru_cache(maxsize=200_000)
@@ -148,7 +148,9 @@ def _ideograph_terms(run: str) -> list[Term]:
 
 
 def _parts(word: str) -> list[str]:
-    return [part for piece in re.split("[-_]", word) for part in _HUMP.split(piece)]
+    if word.isalnum() and (word[1:].islower() or word.isdigit()):
+        return [word]
+    return [part for piece in word.replace("_", "-").split("-") for part in _HUMP.split(piece)]
 
 
 def _whole(word: str, parts: list[str]) -> str:
@@ -162,6 +164,7 @@ def _is_stop_word(word: str) -> bool:
     return word.lower() in STOP_WORDS and not (word.isupper() and 1 < len(word) < 4)
 
 
+@lru_cache(maxsize=50_000)
 def _token(word: str) -> str:
     folded = fold(word[:-1] if _PLURAL_ACRONYM.fullmatch(word) else word).replace("+", "plus").replace("#", "sharp")
     folded = "".join(folded.split())  # a few letters decompose into several words
