@@ -11,7 +11,8 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from qa_engine.errors import InputError, QAError
+from qa_engine.budget import unbudgeted
+from qa_engine.errors import InputError
 
 VARIABLE = "QA_SEMANTIC"
 HUB_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -20,6 +21,10 @@ _TOKENIZER_FILE = "tokenizer.json"
 _LONGEST_TEXT = 128  # word pieces, as the model was trained
 _REMEMBERED_TEXTS = 20_000
 _loading = threading.Lock()
+
+
+class EncoderError(InputError):
+    """The encoder is asked for, and cannot be had."""
 
 
 class Encoder:
@@ -33,7 +38,7 @@ class Encoder:
             pieces = Tokenizer.from_file(str(tokenizer))
             self._session = onnxruntime.InferenceSession(str(model), options, providers=["CPUExecutionProvider"])
         except Exception as error:  # Neither library has a class of its own for a damaged file.
-            raise InputError(f"{VARIABLE}: cannot load the model in {tokenizer.parent}: {error}") from None
+            raise EncoderError(f"{VARIABLE}: cannot load the model in {tokenizer.parent}: {error}") from None
         pieces.padding, pieces.truncation = None, Truncation(_LONGEST_TEXT)
         self._tokenizer = pieces.compile()
         self._inputs = {each.name for each in self._session.get_inputs()}
@@ -59,7 +64,7 @@ def encoder() -> Encoder | None:
     setting = os.environ.get(VARIABLE, "").strip()
     if setting.lower() in ("", "0", "off", "false", "no"):
         return None
-    with _loading:
+    with unbudgeted(), _loading:
         return _load(setting)
 
 
@@ -68,7 +73,7 @@ def _load(setting: str) -> Encoder:
     try:
         return Encoder(*(_download() if setting.lower() in ("1", "on", "true", "yes") else _in_folder(setting)))
     except ImportError as error:
-        raise QAError(
+        raise EncoderError(
             f"{VARIABLE} is set, but {error.name} is not installed. Install qa-engine[semantic], or unset {VARIABLE}."
         ) from None
 
@@ -77,7 +82,7 @@ def _in_folder(setting: str) -> tuple[Path, Path]:
     folder = Path(setting).expanduser()
     model = next((folder / name for name in _MODEL_FILES if (folder / name).is_file()), None)
     if model is None or not (folder / _TOKENIZER_FILE).is_file():
-        raise InputError(f"{VARIABLE} must be 1, or a folder with model.onnx and {_TOKENIZER_FILE}. {folder} is not.")
+        raise EncoderError(f"{VARIABLE} must be 1, or a folder with model.onnx and {_TOKENIZER_FILE}. {folder} is not.")
     return model, folder / _TOKENIZER_FILE
 
 
@@ -92,4 +97,4 @@ def _download() -> tuple[Path, Path]:
     try:
         return fetched(_MODEL_FILES[0]), fetched(_TOKENIZER_FILE)
     except Exception as error:  # The hub's client lets its HTTP library's errors through.
-        raise QAError(f"Cannot download {HUB_MODEL}: {error} Set {VARIABLE} to a folder that holds it.") from None
+        raise EncoderError(f"Cannot download {HUB_MODEL}: {error} Set {VARIABLE} to a folder that holds it.") from None

@@ -6,7 +6,7 @@ and a full parser costs twenty times as much on a repository's thousands of page
 
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
+from itertools import dropwhile, zip_longest
 from typing import Literal, NamedTuple
 
 Markup = Literal["markdown", "rst", "asciidoc", "plain"]
@@ -34,9 +34,11 @@ _FENCE = {
     "asciidoc": re.compile(r"(-{4,}$|\.{4,}$|`{3}|/{4,}$)"),
 }
 _RULE = re.compile(r"([=\-~^\"'`#*+_:.])\1+\s*")
+_HTML_TAGS = "[abipu]|br|hr|h[1-6]|t[dhr]|[ou]l|li|em|div|span|su[bp]|kbd|pre|code|table|tbody|strong|details|summary"
 # What a reader does not see: comments, template tags, HTML tags, images, links' targets and addresses.
 _UNSEEN = re.compile(
-    r"<!--.*?(?:-->|\Z)|<%[^%]{0,500}%>|\{%[^%]{0,500}%\}|</?[A-Za-z][\w:.-]*(?:\s[^<>]{0,1000})?/?>"
+    r"<!--.*?(?:-->|\Z)|<%[^%]{0,500}%>|\{%[^%]{0,500}%\}"
+    rf"|<[A-Za-z][\w:.-]*\s[^<>=]{{0,100}}=[^<>]{{0,1000}}>|</[A-Za-z][\w:.-]*>|<(?:{_HTML_TAGS}) ?/?>"
     r"|!\[[^\[\]]{0,300}\]|(?<=\])\([^()\s]{0,1000}\)|https?://[^\s<>\[\]()\"]+|^\[[^\[\]\n]{1,200}\]: \S+",
     re.DOTALL | re.MULTILINE,
 )
@@ -101,13 +103,14 @@ def passages_of(text: str, markup: Markup | None) -> list[Passage]:
     if markup is None and len(lines) == 1:
         return [Passage((), 1, text)] if text.strip() else []
     if markup is None:
-        return list(_cut((), lines, 0, len(lines)))
+        return list(_cut((), lines, list(paragraphs(lines))))
     passages: list[Passage] = []
     above: list[Heading] = []
     start = front_matter(text)[1]
     for heading in (*outline(text, markup)[1], Heading(0, "", len(lines) + 1, 0)):
         path = tuple(each.text for each in above if each.text)
-        passages += _cut(path, lines, start, heading.line - 1)
+        blocks = paragraphs(lines, start, heading.line - 1)
+        passages += _cut(path, lines, list(dropwhile(lambda at: not is_prose("\n".join(lines[slice(*at)])), blocks)))
         above = [*(each for each in above if each.level < heading.level), heading]
         start = heading.last_line
     return passages
@@ -181,15 +184,17 @@ def _plain(heading: str) -> str:
     return " ".join(text.split())[:LONGEST_HEADING]
 
 
-def _cut(headings: tuple[str, ...], lines: list[str], start: int, end: int) -> Iterator[Passage]:
+def _words_in(text: str) -> int:
+    """Some scripts have no spaces."""
+    return max(len(text.split()), len(text) // 20)
+
+
+def _cut(headings: tuple[str, ...], lines: list[str], ranges: list[tuple[int, int]]) -> Iterator[Passage]:
     """A long section is cut into about equal parts between paragraphs, and a long list or table between lines."""
     blocks: list[tuple[int, int, int]] = []
-    for first, last in paragraphs(lines, start, end):
-        paragraph = "\n".join(lines[first:last])
-        if not blocks and not is_prose(paragraph):
-            continue
-        if (words := paragraph.count(" ") + last - first) > PASSAGE_WORDS:
-            blocks += [(at, at + 1, len(lines[at].split())) for at in range(first, last)]
+    for first, last in ranges:
+        if (words := _words_in("\n".join(lines[first:last]))) > PASSAGE_WORDS:
+            blocks += [(at, at + 1, _words_in(lines[at])) for at in range(first, last)]
         else:
             blocks.append((first, last, words))
     total = sum(words for _, _, words in blocks)

@@ -63,3 +63,11 @@ def test_without_the_setting_nothing_of_it_is_imported(shop, qa_env):
         "assert not {'onnxruntime', 'huggingface_hub', 'tokenizers', 'numpy'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script], env=qa_env | {VARIABLE: ""}, check=True)
+
+
+def test_a_broken_setting_costs_only_the_quotes(semantic, shop, tmp_path):
+    plain = shop.ask("How do I rotate keys?")
+    semantic(tmp_path)
+    answer = shop.ask("How do I rotate keys?")
+    assert (answer.status, answer.quotes) == (plain.status, [])
+    assert VARIABLE in answer.text

@@ -3,7 +3,8 @@
 Most answers need none, so the search is imported only where one might.
 """
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal
 
 from qa_engine.answer import Answer
@@ -23,7 +24,7 @@ def with_quotes(setting: Setting, answer: Answer, question: str, verdict: Verdic
         from qa_engine.answering.quoting.choosing import quote_in_place_of_facts
 
         answer.cause = "none_fits" if answer.status == "no_evidence" else answer.status
-        with suppress(OverBudgetError):
+        with _keeping(answer):
             answer.cause, why = cause_of(setting, answer, verdict)
             answer.text = f"{answer.text} {why}".strip()
             quote_in_place_of_facts(setting, question, answer)
@@ -31,9 +32,22 @@ def with_quotes(setting: Setting, answer: Answer, question: str, verdict: Verdic
         from qa_engine.answering.quoting.choosing import beside_facts
 
         named = [node.id for nodes in verdict.outcomes[0].meant.values() for node in nodes]
-        with suppress(OverBudgetError):
+        with _keeping(answer):
             answer.quotes = beside_facts(setting, question, answer, occasion, named)
     return answer
+
+
+@contextmanager
+def _keeping(answer: Answer) -> Iterator[None]:
+    """The answer is in hand, and is not lost for the sake of its quotes."""
+    from qa_engine.search.encoder import EncoderError
+
+    try:
+        yield
+    except OverBudgetError:
+        answer.text += " There was no time left to look for passages."
+    except EncoderError as error:
+        answer.text += f" No passages were looked for. {error}"
 
 
 def _occasion(setting: Setting, verdict: Verdict) -> Occasion | None:
