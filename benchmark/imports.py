@@ -1,20 +1,34 @@
-"""Times `qa import` on synthetic repositories, against `git log --name-only` and `qa load` of the same graph."""
+"""Times `qa import` against `git log --name-only`, and `qa sync` of one new commit against the import.
 
+Each is a whole process. Without CHECKOUT, synthetic repositories of two sizes show how the cost grows.
+"""
+
+import os
 import random
 import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
 from benchmark.command import run
-from benchmark.load import timed_qa
+from qa_engine.errors import QAError
 from qa_engine.graph.database import Database
-from qa_engine.graph.export import export_graph
 
-TARGET = 3
+IMPORT_TARGET = 15  # times git log
+SYNC_TARGET = 0.2  # of the import
+TENANT = "imported"
+_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
+
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float  # seconds of the process, of git and of the database
+    memory: float  # the process's peak, in MB
 
 
 def make_repository(path: Path, commits: int) -> None:
@@ -53,53 +67,90 @@ def _history(commits: int) -> Iterator[str]:
             yield data(f"# Notes {file} on service{folder}\n\nVersion {number}\n")
 
 
-def _time_git_log(repository: Path) -> float:
-    started = time.perf_counter()
-    subprocess.run(["git", "-C", str(repository), "log", "--name-only"], stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - started
+def _server_cpu(database: Database) -> float:
+    info = database.handle(TENANT).graph.command("INFO", "cpu")
+    fields = dict(line.split(":") for line in info.split() if ":" in line)
+    return sum(float(fields[f"used_cpu_{kind}"]) for kind in ("sys", "user", "sys_children", "user_children"))
 
 
-def _round(database: Database, repository: Path, file: Path) -> tuple[float, ...]:
-    """The seconds for git log, a first import, an unchanged one and a load, and the first import's memory."""
-    for tenant in ("imported", "loaded"):
-        database.handle(tenant).graph.delete()
-    log = _time_git_log(repository)
-    seconds, memory = timed_qa(database, "import", str(repository), "--tenant", "imported")
-    again, _ = timed_qa(database, "import", str(repository), "--tenant", "imported")
-    with file.open("wb") as stream:
-        export_graph(database.tenant("imported"), stream)
-    load, _ = timed_qa(database, "load", str(file), "--tenant", "loaded")
-    return log, seconds, again, load, memory
+def _cost(database: Database, *command: str) -> Cost:
+    environment = {**os.environ, "QA_HOME": str(database.home), "FALKORDB_URL": ""}
+    server, started = _server_cpu(database), time.perf_counter()
+    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise QAError(f"{' '.join(command)} failed.")
+    return Cost(
+        seconds, usage.ru_utime + usage.ru_stime + _server_cpu(database) - server, usage.ru_maxrss / _PER_MEGABYTE
+    )
+
+
+def _round(database: Database, repository: Path) -> tuple[Cost, Cost, Cost]:
+    """git log, a first import, and a sync after a commit that edits a tracked page."""
+    git, qa = ("git", "-C", str(repository)), (sys.executable, "-m", "qa_engine")
+    database.handle(TENANT).graph.delete()
+    log = _cost(database, *git, "log", "--name-only")
+    first = _cost(database, *qa, "import", str(repository), "--tenant", TENANT)
+    with (repository / "README.md").open("a") as page:
+        page.write("One more line.\n")
+    subprocess.run([*git, "add", "README.md"], check=True)
+    signed = ("-c", "user.name=Synthetic Person", "-c", "user.email=person@example.com", "-c", "commit.gpgSign=false")
+    subprocess.run([*git, *signed, "commit", "-q", "--no-verify", "-m", "Synthetic change"], check=True)
+    return log, first, _cost(database, *qa, "sync", "--tenant", TENANT)
+
+
+def _measure(name: str, repository: Path, runs: int) -> Cost:
+    database = Database(home=repository.parent)
+    try:
+        database.ping()
+        rounds = [_round(database, repository) for _ in range(runs)]
+        nodes, edges = database.tenant(TENANT).size()
+    finally:
+        database.stop()
+    log, first, sync = (Cost(*map(min, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True))
+    click.echo(f"{name}: {nodes:,} nodes, {edges:,} edges; the import's peak memory is {first.memory:.0f} MB")
+    for clock, (logged, imported, synced) in zip(("wall", "CPU"), zip(log, first, sync, strict=True), strict=False):
+        click.echo(
+            f"  {clock}: git log {logged:.2f} s; import {imported:.1f} s, {imported / logged:.1f} times that "
+            f"(target {IMPORT_TARGET}); sync {synced:.1f} s, {synced / imported:.2f} of that (target {SYNC_TARGET})"
+        )
+    return first
+
+
+def _copy(checkout: Path, copy: Path) -> None:
+    """The new commits are made in a clone, so the checkout stays as it is."""
+    subprocess.run(["git", "clone", "-q", "--shared", str(checkout), str(copy)], check=True)
+    found = subprocess.run(
+        ["git", "-C", str(checkout), "remote", "get-url", "origin"], capture_output=True, check=False
+    )
+    if remote := found.stdout.decode().strip():
+        subprocess.run(["git", "-C", str(copy), "remote", "set-url", "origin", remote], check=True)
 
 
 @click.command(help=__doc__)
+@click.argument(
+    "checkout", required=False, type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+)
 @click.option(
     "--commits", "sizes", type=click.IntRange(100), multiple=True, default=(20_000, 200_000), show_default=True
 )
 @click.option("--runs", type=click.IntRange(1), default=3, show_default=True, help="The fastest of these counts.")
-def main(sizes: tuple[int, ...], runs: int) -> None:
+def main(checkout: Path | None, sizes: tuple[int, ...], runs: int) -> None:
     costs = []
-    for commits in sizes:
+    for commits in (0,) if checkout else sizes:
         with tempfile.TemporaryDirectory(prefix="qa-benchmark-") as folder:
-            database, repository, file = Database(home=folder), Path(folder, "synthetic"), Path(folder, "graph.jsonl")
-            make_repository(repository, commits)
-            try:
-                database.ping()
-                rounds = [_round(database, repository, file) for _ in range(runs)]
-                log, seconds, again, load, memory = map(min, zip(*rounds, strict=True))
-                nodes, edges = database.tenant("imported").size()
-            finally:
-                database.stop()
-        costs.append((seconds, memory))
+            repository = Path(folder, "repository")
+            if checkout:
+                _copy(checkout, repository)
+            else:
+                make_repository(repository, commits)
+            costs.append(_measure(checkout.name if checkout else f"{commits:,} synthetic commits", repository, runs))
+    if len(costs) > 1:
+        seconds, cpu, memory = (last / first for first, last in zip(costs[0], costs[-1], strict=True))
         click.echo(
-            f"{commits:,} commits (synthetic; {nodes:,} nodes, {edges:,} edges): qa import {seconds:.1f} s and "
-            f"{memory:.0f} MB, unchanged {again:.1f} s; git log {log:.1f} s, qa load {load:.1f} s. Less the load, "
-            f"the import takes {(seconds - load) / log:.2f} times git log (target {TARGET})"
-        )
-    if len(sizes) > 1:
-        times, memories = (last / first for first, last in zip(costs[0], costs[-1], strict=True))
-        click.echo(
-            f"{sizes[-1] / sizes[0]:.0f} times the commits: {times:.1f} times the time, {memories:.1f} the memory"
+            f"{sizes[-1] / sizes[0]:.0f} times the commits: {seconds:.1f} times the time, {cpu:.1f} the CPU and "
+            f"{memory:.1f} the memory"
         )
 
 

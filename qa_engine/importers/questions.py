@@ -31,7 +31,7 @@ _FORMS = (
     ("OWNS", False, "What does {} own?"),
     ("ABOUT", False, "Which topics is {} about?"),
 )
-_PLURALS = {"Person": "people", "ChatThread": "threads"}
+_PLURALS = {"Person": "people", "ChatThread": "threads", "Library": "libraries", "Rule": "ownership rules"}
 
 
 def questions_to_try(merged: Merged, fresh: set[str], is_answered: Callable[[str], bool]) -> list[str]:
@@ -46,6 +46,7 @@ def questions_to_try(merged: Merged, fresh: set[str], is_answered: Callable[[str
 
 def _candidates(merged: Merged, fresh: set[str]) -> Iterator[list[str]]:
     repositories = {node.properties["name"] for node in merged.nodes.values() if "top_level" in node.properties}
+    yield from _about_history(merged, fresh)
     for relationship, names_end, form in _FORMS:
         uses = Counter(
             end if names_end else start
@@ -62,6 +63,17 @@ def _candidates(merged: Merged, fresh: set[str]) -> Iterator[list[str]]:
         yield [f"How many {plural} are there?"]
         yield [f"Tell me about {name}"] if (name := _spoken(node)) else []
         yield [f"List all {plural}"]
+
+
+def _about_history(merged: Merged, fresh: set[str]) -> Iterator[list[str]]:
+    """Of a checkout's most needed packages, or else of the checkout."""
+    nodes = [merged.nodes[at] for at in sorted(fresh)]
+    if checkouts := [node for node in nodes if "head" in node.properties]:
+        needed = Counter(end for _, type_, end in merged.edges if type_ == "DEPENDS_ON")
+        packages = sorted((node for node in nodes if "manifest" in node.properties), key=lambda node: -needed[node.id])
+        names = list(filter(None, map(_spoken, [*packages[: TRIES_PER_FORM - 1], checkouts[0]])))
+        yield [f"Who knows about {name}?" for name in names]
+        yield [f"Who last changed {name}?" for name in names]
 
 
 def _is_dull(node: Node, repositories: set[str]) -> tuple[bool, bool, bool]:
