@@ -36,6 +36,11 @@ def encoding_of(data: bytes, among: tuple[str, ...] = UNICODE + CODE_PAGES) -> s
     return found["encoding"]
 
 
+def unicode_encoding_of(start: bytes) -> str:
+    """For a stream that must be in Unicode. What is not is then refused at the line where that shows."""
+    return (encoding_of(start, UNICODE) or "utf-8").lower().removesuffix("-sig")
+
+
 def decode(data: bytes, shown: str, encoding: str | None = None) -> Decoded:
     """Text with plain newlines and spaces. `shown` names the file in an error, and `encoding` is the user's word."""
     if not (encoding := encoding or encoding_of(data)):

@@ -22,7 +22,8 @@ from qa_engine.naming import name_key
 # How well a source knows a thing. The best claim names the node.
 REFERRED_TO, SEEN, DEFINED, CHOSEN_BY_USER = range(4)
 
-LONGEST_NAME = 300
+LONGEST_NAME = 10_000
+LONGEST_ALIAS = 300
 BROKEN_FILES = "broken files (what they gave before is kept)"
 BROKEN_RECORDS = "broken records (what they gave before is kept)"
 
@@ -170,7 +171,7 @@ class Findings:
         self._statements += 1
         all_keys, all_names = [clean(key) for key in keys], [clean(each) for each in names]
         ref = reference(label, all_keys[0] if all_keys else f"name:{all_names[0]}")
-        stated = _storable({"name": one_line(name) or "(untitled)", "source": source, **properties})
+        stated = _storable({"name": one_line(name, LONGEST_NAME) or "(untitled)", "source": source, **properties})
         claim = self.claims.setdefault((self.origin, ref), Claim(self.origin, label, ref, {}, rank=rank))
         claim.properties = {**claim.properties, **stated} if rank > claim.rank else {**stated, **claim.properties}
         claim.rank = max(rank, claim.rank)
@@ -200,7 +201,7 @@ def clean(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
 
 
-def one_line(text: str, longest: int = LONGEST_NAME) -> str:
+def one_line(text: str, longest: int = LONGEST_ALIAS) -> str:
     line = " ".join(clean(text).split())
     if len(line) <= longest:
         return line

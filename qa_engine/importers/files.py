@@ -5,7 +5,6 @@ import os
 from pathlib import Path
 from zipfile import ZipFile
 
-from qa_engine import text
 from qa_engine.errors import InputError
 
 MEGABYTE = 1024 * 1024
@@ -31,20 +30,6 @@ def read_bytes(path: Path, shown: str, largest: int) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise InputError(f"{shown} cannot be read: {error.strerror}.") from None
-
-
-def read_text(path: Path, shown: str, largest: int = LARGEST_EXPORT) -> str:
-    return decode(read_bytes(path, shown, largest), shown)
-
-
-def decode(data: bytes, shown: str) -> str:
-    return text.decode(data, shown).text
-
-
-def peek(path: Path, size: int = 64 * 1024) -> str:
-    from qa_engine.importers.inputs import Inputs
-
-    return Inputs().peek(path, size)
 
 
 def check_size(size: int, shown: str, largest: int) -> None:

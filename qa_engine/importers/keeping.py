@@ -28,17 +28,22 @@ def _kept(old: dict[str, Claim], records: list[OddRecord], findings: Findings) -
     for ref, claim in old.items():
         for mark in _marks(claim):
             by_mark[mark].add(ref)
-        by_place[claim.properties["source"]].add(ref)
+        for place in _line_and_file(claim.properties["source"]):
+            by_place[place].add(ref)
         for link in claim.links:
-            links_by_place[link.properties.get("source")].append((ref, link))
+            for place in _line_and_file(str(link.properties.get("source"))):
+                links_by_place[place].append((ref, link))
     kept: dict[str, Claim] = {}
     links: list[tuple[str, Link]] = []
-    for record in records:
+    for record in (record for record in records if record.values):
         named = {ref for value in record.values for ref in by_mark.get(exact_name(value[:300]), ())}
-        # Lines shift, so the place counts only where the values name nothing, and a record without any may be any.
-        own = (named & lost.keys() or by_place[record.place] & lost.keys()) if record.values else lost.keys()
-        kept |= {ref: lost[ref] for ref in sorted(own)}
+        # Lines shift, so the place counts only where the values name nothing.
+        kept |= {ref: lost[ref] for ref in sorted(named & lost.keys() or by_place[record.place] & lost.keys())}
         links += [(ref, link) for ref, link in links_by_place[record.place] if link.other in named]
+    # A record of which nothing could be read may be any of its file's, or may be what names other files.
+    for file in sorted({_line_and_file(record.place)[1] for record in records if not record.values}):
+        kept |= {ref: lost[ref] for ref in sorted(lost.keys() & (by_place[file] or lost.keys()))}
+        links += [(ref, link) for ref, link in links_by_place[file] if ref not in by_place[file]]
     # A thread is still stated when one of its messages is broken, but without the link to that one's author.
     for ref, link in links:
         restated = kept.get(ref) or now[ref]
@@ -50,6 +55,10 @@ def _kept(old: dict[str, Claim], records: list[OddRecord], findings: Findings) -
             if link.other in old and now[link.other] is None and link.other not in kept:
                 waiting.append(kept.setdefault(link.other, _bare(old[link.other])))
     return list(kept.values())
+
+
+def _line_and_file(place: str) -> tuple[str, str]:
+    return place, place.rpartition(":")[0]
 
 
 def _is_lost(claim: Claim, restated: Claim | None) -> bool:

@@ -1,13 +1,12 @@
-"""Markdown as a flat list of headings, paragraphs and table rows, without its code and comments."""
+"""Markdown as a flat list of headings, paragraphs and table rows, and apart from them its code and comments."""
 
 import re
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from qa_engine.errors import InputError
-from qa_engine.importers.structured import LimitError, Mapping, list_in, text_in, yaml_documents
+from qa_engine.importers.structured import LimitError, Mapping, yaml_documents
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
@@ -15,11 +14,9 @@ if TYPE_CHECKING:
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdx")
 LONGEST_INLINE = 10_000
 
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?\n)??(?:---|\.\.\.)[ \t]*(?:\n|\Z)", re.DOTALL)
-_NOT_PROSE = re.compile(r"^[ \t]*(```|~~~).*?(?:^[ \t]*\1|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL | re.MULTILINE)
+_FRONT_MATTER = re.compile(r"\s*(?:---|\+\+\+)[ \t]*\n(.*?\n)??(?:---|\.\.\.|\+\+\+)[ \t]*(?:\n|\Z)", re.DOTALL)
+_TOML_KEY = re.compile(r"^([\w-]+) *= *", re.MULTILINE)
 _UNMARKED = re.compile(r"[^\n\0\\`*_\[<&]*")
-_UNDERLINED = re.compile(r"^(\w.*)\n([=-])\2+[ \t]*$", re.MULTILINE)
-_HEADING = re.compile(r"^ {0,3}(#{1,6})[ \t]+(.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -35,6 +32,7 @@ class Block:
 class Page:
     front_matter: Mapping
     blocks: list[Block]
+    verbatim: list[Block]  # code and comments, in which some keep a page's metadata
 
     @property
     def title(self) -> str:
@@ -45,19 +43,13 @@ class Page:
         return plain(first.text) if first else ""
 
 
-@dataclass(frozen=True)
-class Outline:
-    title: str
-    tags: list[str]
-    gist: str  # the opening paragraph and the headings: a word in passing further down is not a subject
-
-
 def read_page(text: str, shown: str) -> Page:
     front_matter = Mapping()
     if found := _FRONT_MATTER.match(text):
-        front_matter = _front_matter(found[1] or "", shown, text.count("\n", 0, max(found.start(1), 0)) + 1)
+        front_matter = _front_matter(_as_yaml(found), shown, text.count("\n", 0, max(found.start(1), 0)) + 1)
         text = "\n" * found[0].count("\n") + text[found.end() :]
     blocks: list[Block] = []
+    verbatim: list[Block] = []
     row: list[str] | None = None
     tokens = _block_parser().parse(text)
     for at, token in enumerate(tokens):
@@ -67,30 +59,15 @@ def read_page(text: str, shown: str) -> Page:
         elif token.type == "tr_close" and row is not None:
             blocks.append(Block(row_line, " | ".join(row), cells=tuple(row)))
             row = None
+        elif token.type in ("fence", "code_block") or (token.type == "html_block" and token.content.startswith("<!--")):
+            verbatim.append(Block(line + (token.type == "fence"), re.sub(r"^<!--|-->\s*$", "", token.content)))
         elif token.type == "inline" and row is not None:
             row.append(token.content)
         elif token.type == "inline":
             opener = tokens[at - 1]
             level = int(opener.tag[1]) if opener.type == "heading_open" else 0
             blocks.append(Block(line, token.content, level, is_item=tokens[at - 2].type == "list_item_open"))
-    return Page(front_matter, blocks)
-
-
-def read_outline(text: str) -> Outline:
-    """What a page is about. Never fails, and parses only the title, as a repository may have thousands of pages."""
-    front_matter = Mapping()
-    if found := _FRONT_MATTER.match(text):
-        with suppress(LimitError):
-            front_matter = _front_matter(found[1] or "", "", 1)
-        text = text[found.end() :]
-    prose = _UNDERLINED.sub(lambda line: f"{'#' if line[2] == '=' else '##'} {line[1]}", _NOT_PROSE.sub("", text))
-    headings = _HEADING.findall(prose)
-    first = [Block(1, re.sub(r" #+$", "", title.rstrip()), len(marks)) for marks, title in headings[:1]]
-    paragraphs = (each.strip() for each in _HEADING.sub("\n", prose).split("\n\n"))
-    opening = next((each for each in paragraphs if each[:1].isalnum() or each.startswith(("**", "`"))), "")
-    gist = " . ".join([opening, *(title for _, title in headings[1:])])
-    tags = [tag.strip() for each in list_in(front_matter, "tags") for tag in text_in(each).split(",")]
-    return Outline(Page(front_matter, first).title, list(filter(None, tags)), re.sub(r"\]\([^()]*\)", " ", gist))
+    return Page(front_matter, blocks, verbatim)
 
 
 def plain(markdown: str) -> str:
@@ -113,6 +90,17 @@ def link_targets(markdown: str) -> list[str]:
 
 def _inline_tokens(markdown: str) -> list[Any]:
     return _inline_parser().parseInline(markdown[:LONGEST_INLINE])[0].children or []
+
+
+def fields_in(block: Block, shown: str) -> Mapping:
+    """The keys and values of a verbatim block."""
+    return _front_matter(_TOML_KEY.sub(r"\1: ", block.text), shown, block.line)
+
+
+def _as_yaml(front_matter: re.Match[str]) -> str:
+    """TOML's plain values and lists are YAML's too."""
+    text = front_matter[1] or ""
+    return _TOML_KEY.sub(r"\1: ", text) if front_matter[0].lstrip().startswith("+") else text
 
 
 def _front_matter(text: str, shown: str, first_line: int) -> Mapping:

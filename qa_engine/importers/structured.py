@@ -51,10 +51,36 @@ def list_in(value: Any, *keys: str) -> list[Any]:
     return value if isinstance(value, list) else [] if value in (None, "") else [value]
 
 
+@dataclass(frozen=True)
+class InvalidLine:
+    message: str
+
+
 def json_items(text: str, shown: str) -> Iterator[tuple[int, Any]]:
-    """The items of one array, of several in a row or of JSON Lines, each with its line."""
+    """The items of one array, of several in a row or of JSON Lines, each with its line.
+
+    Only in JSON Lines can reading go on past an invalid item, which is then given as an `InvalidLine`.
+    """
+    lines = (
+        [(number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip()] if _is_lines(text) else []
+    )
+    if sum(line[0] == "{" and line.rstrip()[-1] == "}" for _, line in lines) * 2 < max(len(lines), 1) or len(lines) < 2:
+        yield from _json_values(text, shown, 1)
+        return
+    for number, line in lines:
+        try:
+            yield from list(_json_values(line, shown, number))
+        except InputError as error:
+            yield number, InvalidLine(str(error))
+
+
+def _is_lines(text: str) -> bool:
+    return not text.lstrip().startswith("[") and re.search(r'^\{[ ]*"', text[:1_000_000], re.MULTILINE) is not None
+
+
+def _json_values(text: str, shown: str, first_line: int) -> Iterator[tuple[int, Any]]:
     decode = json.JSONDecoder(strict=False).raw_decode
-    line, counted = 1, 0
+    line, counted = first_line, 0
 
     def after_space(start: int) -> int:
         found = _SPACE.match(text, start)
@@ -79,7 +105,9 @@ def json_items(text: str, shown: str) -> Iterator[tuple[int, Any]]:
                 raise json.JSONDecodeError("Expecting ',' or ']'", text, at)
             yield line, item
     except json.JSONDecodeError as error:
-        raise InputError(f"{shown}, line {error.lineno}: this is not valid JSON ({error.msg}).") from None
+        raise InputError(
+            f"{shown}, line {error.lineno + first_line - 1}: this is not valid JSON ({error.msg})."
+        ) from None
     except RecursionError:
         raise InputError(f"{shown}, line {line}: JSON is nested past the limit of about 1,000 levels.") from None
     except ValueError:

@@ -2,6 +2,7 @@ import pytest
 
 from qa_engine.errors import InputError
 from qa_engine.importers.sources.adr.status import status_of
+from qa_engine.marks import whole_text
 
 BODY = "\n\n## Context\n\nCarts get lost.\n\n## Decision\n\nKeep them in Postgres.\n"
 
@@ -24,6 +25,10 @@ BODY = "\n\n## Context\n\nCarts get lost.\n\n## Decision\n\nKeep them in Postgre
         "| @bo | SRE |",
         "# Store carts\n\nStatus: accepted\nDate: 2023-04-25\n\n## Deciders\n\n- Ada Obi - tech lead\n- Reviewer: @bo\n"
         "- {list everyone involved in the decision}",
+        "# Store carts\n\n```yaml\nstatus: accepted\ndate: 2023-04-25\ndeciders: [Ada Obi, bo]\n```",
+        "# Store carts\n\n## Metadata\n\n```\nStatus:   Accepted\nDate:     2023-04-25\nDeciders: @bo, Ada Obi\n```",
+        "<!--\nstatus: accepted\ndate: 2023-04-25\ndeciders: Ada Obi, @bo\n-->\n# Store carts",
+        '+++\ntitle = "Store carts"\nstatus = "accepted"\ndate = 2023-04-25\ndeciders = ["Ada Obi", "bo"]\n+++',
     ],
 )
 def test_every_form_gives_the_same_decision(shop, head):
@@ -53,6 +58,22 @@ def test_every_form_gives_the_same_decision(shop, head):
         ("Accepted", "Proposed → Accepted\n\nSupersedes [1](0001-old.md)", True),
         ("Accepted", "Proposed\n\nSupersedes [1](0001-old.md)", False),
         ("Accepted", "Accepted\n\nSupersedes: none. See [1](0001-old.md)", False),
+        ("⌛️ Superseded [0002](0002-new.md)", "Accepted", True),
+        ("Superseded (see ADR-2)", "Accepted", True),
+        ("Superseded on 2024-05-06 by ADR 2", "Accepted", True),
+        ("Superseded by [2](0002-new.md) for the reasons given there", "Accepted", True),
+        ("Superseded by [2. Use only queues](0002-new.md)", "Accepted", True),
+        ("Accepted\n\nThis decision was\nsuperseded by\n[2](0002-new.md).", "Accepted", True),
+        ("Accepted\n\nAmended by [2](0002-new.md), so the older wording is\nsuperseded.", "Accepted", False),
+        ("Accepted\n\nThe tool that we used in those days got\nreplaced by ADR 2's.", "Accepted", False),
+        ("Accepted", "Accepted\n\nNo part of this record, as it stands,\nsupersedes [1](0001-old.md).", False),
+        ("Accepted\n\nPartially superseded by [2](0002-new.md)", "Accepted\n\nSupersedes ADR 1", False),
+        ("Accepted\n\nSuperseded by [2](0002-new.md) for the free tier only", "Accepted", False),
+        ("Accepted (superseded in part by ADR 2)", "Accepted", False),
+        ("Accepted", "Accepted\n\nSupersedes [1](0001-old.md) (partially)", False),
+        ("Accepted", "Accepted\n\nSupersedes [1](0001-old.md), but only for reads", False),
+        ("Accepted", "Accepted\n\nSupersedes the caching section of ADR 1", False),
+        ("Accepted\n\n## Notes on caching\n\nSuperseded by ADR 2.", "Accepted", False),
     ],
 )
 def test_supersession(shop, old, new, supersedes):
@@ -90,6 +111,9 @@ def test_supersession(shop, old, new, supersedes):
         ("Accepted\nThis ADR was superseded by\n[9](0009.md)", "superseded"),
         ("Accepted / Superseded by [9](./0009.md)", "superseded"),
         ("{proposed | rejected | accepted | superseded by ADR-0123}", ""),
+        ("Accepted\nAmended by ADR 1: the older wording is\nsuperseded for this tier.", "accepted"),
+        ("accepted\nsuperseded by ADR 4", "superseded"),
+        ("Accepted. The rule on retries was superseded.", "accepted"),
         ("what the team thinks of it now", ""),
     ],
 )
@@ -101,7 +125,7 @@ def test_templates_indexes_and_fenced_examples_are_not_decisions(shop, skipped):
     files = {
         "docs/decisions/README.md": "# Decisions" + BODY,
         "docs/decisions/adr-template.md": "# Title" + BODY,
-        "docs/decisions/0003-template-engine.md": "# 9. Templates\n\n```\nstatus: rejected\n```\n\n"
+        "docs/decisions/0003-template-engine.md": "# 9. Templates\n\n## Example\n\n```\nstatus: rejected\n```\n\n"
         "## Decision Outcome\n\n"
         'Chosen option: "Jinja", because we know it.',
         "docs/guide.md": "# Guide" + BODY,
@@ -134,6 +158,82 @@ def test_a_folder_and_its_checkout_are_one_source(shop):
     assert shop.names("Decision") == ["A"]
 
 
-def test_records_in_other_markup_are_reported(shop, skipped):
-    report = shop.run(files={"adr/0001-a.md": "# A" + BODY, "adr/0002-b.rst": "B\n=\n"})
-    assert skipped(report, "not Markdown") == ["shop/adr/0002-b.rst"]
+RST = """\
+==============
+{title}
+==============
+
+:Date: 2023-04-25
+:Deciders: Ada Obi
+
+Status
+======
+
+{status}
+
+.. code-block:: yaml
+
+   status: rejected
+
+Decision
+========
+
+We keep carts in ``postgres`` because it is there.
+"""
+ASCIIDOC = """\
+= {title}
+:revdate: 2023-04-25
+
+|===
+|Deciders
+|Ada Obi
+|===
+
+== Status
+
+{status}
+
+// Rejected
+
+== Decision
+
+[source]
+----
+Status: rejected
+----
+
+We keep carts in `postgres` because it is there.
+"""
+
+
+@pytest.mark.parametrize(
+    ("suffix", "form", "link"),
+    [
+        ("rst", RST, "`2. New <0002-new.rst>`_"),
+        ("rst", RST, ":doc:`0002-new`"),
+        ("adoc", ASCIIDOC, "link:0002-new.adoc[the new one]"),
+        ("adoc", ASCIIDOC, "<<0002-new.adoc#,the new one>>"),
+    ],
+)
+def test_records_in_other_markup(shop, suffix, form, link):
+    old = form.format(title="1. Old", status=f"Superseded by {link}")
+    shop.run(
+        files={f"adr/0001-old.{suffix}": old, f"adr/0002-new.{suffix}": form.format(title="New", status="Accepted")}
+    )
+    new = shop.node("Decision", "ADR 2")
+    assert (new["name"], new["status"], new["date"], new["number"]) == ("New", "accepted", "2023-04-25", 2)
+    assert (new["path"], new["repository"]) == (f"adr/0002-new.{suffix}", "shop")
+    assert new["rationale"] == "We keep carts in postgres because it is there."
+    assert shop.pairs("SUPERSEDES") == {("New", "Old")}
+    assert shop.pairs("MADE_BY") == {("New", "Ada Obi"), ("Old", "Ada Obi")}
+
+
+def test_a_long_record_gives_the_sentences_with_the_reason(shop):
+    filler = " ".join(f"Option number {number} was looked at by someone." for number in range(60))
+    reason = "Helm is the only one that our vendors support, so that we need not write charts."
+    text = f"# Use Helm\n\nStatus: accepted\n\n## Context\n\n{filler}\n\n### Findings\n\n{reason}\n\n"
+    text += "### Why not Kustomize\n\nWe left it because of Helm.\n\n## Decision\n\nUse Helm 3.\n"
+    shop.run(files={"adr/0001-helm.md": text})
+    decision = shop.node("Decision", "ADR 1")
+    assert decision["rationale"] == f"{reason} Use Helm 3."
+    assert whole_text(decision) == text

@@ -65,3 +65,47 @@ def test_a_broken_file_names_its_line_and_loses_nothing(shop, skipped):
         shop.run(kind="backstage")
     assert "a/catalog-info.yaml, line 3" in skipped(shop.run(), "broken")[0]
     assert shop.names("Project") == ["a", "c"]
+
+
+def catalog(*entities):
+    return "\n---\n".join(
+        json.dumps({"apiVersion": "backstage.io/v1alpha1", "kind": kind, "metadata": {"name": name}, "spec": spec})
+        for kind, name, spec in entities
+    )
+
+
+def test_apis_systems_and_parent_groups_are_relationships(shop):
+    ledger = ("Component", "ledger", {"owner": "pay", "providesApis": ["entries"], "system": "money"})
+    others = [("System", "money", {"domain": "retail"}), ("Group", "eng", {"children": ["pay"]})]
+    shop.file("a/catalog-info.yaml", catalog(ledger, *others, ("Group", "web", {"parent": "eng", "members": None})))
+    shop.file("b/catalog-info.yaml", catalog(("Component", "cart", {"consumesApis": ["entries"]})))
+    assert shop.pairs("PROVIDES") == {("ledger", "entries")}
+    assert shop.pairs("DEPENDS_ON") == {("cart", "entries"), ("entries", "ledger")}
+    assert shop.pairs("PART_OF") == {("ledger", "money"), ("money", "retail")}
+    assert shop.pairs("SUBTEAM_OF") == {("pay", "eng"), ("web", "eng")}
+
+
+@pytest.mark.parametrize("folder", [".backstage", ".github", "ledger/.catalogue"])
+def test_a_catalog_in_a_hidden_folder_leaves_its_owner_to_codeowners(shop, folder):
+    entities = catalog(("Component", "ledger", {}), ("Component", "cart", {"owner": "web"}))
+    files = {f"{folder}/catalog-info.yaml": entities, "CODEOWNERS": "* @acme/payments\n"}
+    shop.commit("Ada Obi <ada@example.com>", files | {"vendor/x/catalog-info.yaml": catalog(("Component", "x", {}))})
+    shop.run()
+    owned = {pair for pair in shop.pairs("OWNS") if pair[1] in ("ledger", "cart", "x")}
+    assert owned == {("acme/payments", "ledger"), ("web", "cart")}
+
+
+@pytest.mark.parametrize(
+    ("target", "found"),
+    [
+        ("./teams/*.yaml", ["a"]),
+        ("./teams/**/*.{yaml,yml}", ["a", "b"]),
+        ("**/[b-z].y?l", ["b"]),
+        ("./.hidden/*.yaml", ["c"]),
+    ],
+)
+def test_a_locations_globs(shop, target, found):
+    files = {"teams/a.yaml": "a", "teams/deep/b.yml": "b", ".hidden/c.yaml": "c"}
+    shop.write({file: catalog(("Group", name, {})) for file, name in files.items()})
+    shop.file("all.yaml", catalog(("Location", "all", {"targets": [target]})))
+    assert shop.names("Team") == found

@@ -4,6 +4,7 @@ import zipfile
 import pytest
 
 from qa_engine.errors import InputError
+from qa_engine.marks import whole_text
 
 ROOT = "1700000000.000100"
 EXPORT = {
@@ -82,3 +83,41 @@ def test_an_archive_that_unpacks_too_far_is_refused(shop):
 def test_a_damaged_archive_is_refused(shop):
     with pytest.raises(InputError, match="cannot be read as a ZIP"):
         shop.file("export.zip", b"PK\x03\x04 cut off")
+
+
+def say(text, ts="1700000000.000100", **more):
+    return {"user": "U1", "ts": ts, "text": text, **more}
+
+
+@pytest.mark.parametrize("packed", [False, True])
+def test_an_organisations_export_has_a_folder_for_each_workspace(shop, skipped, packed):
+    ada = {"name": "ada", "real_name": "Ada Obi"}
+    grid = {
+        "org_users.json": [{"id": "W1", **ada}],
+        "teams/eng/users.json": [{"id": "U1", **ada, "enterprise_user": {"id": "W1"}}],
+        "teams/eng/channels.json": [{"id": "C1", "name": "general"}],
+        "teams/eng/groups.json": [{"id": "G1", "name": "board"}],
+        "teams/eng/general/2023-11-14.json": [say("In eng")],
+        "teams/eng/board/2023-11-14.json": [say("Secret")],
+        "teams/ops/channels.json": [{"id": "C2", "name": "general"}],
+        "teams/ops/general/2023-11-14.json": [say("In ops", user="W1")],
+        "teams/ops/stray/2023-11-14.json": [say("Unlisted")],
+        "teams/ops/canvases.json": [],
+    }
+    files = {name: json.dumps(content) for name, content in grid.items()}
+    pack(shop.root / "grid.zip", files) if packed else shop.write({f"grid/{name}": files[name] for name in files})
+    report = shop.run()
+    assert shop.pairs("PARTICIPATED_IN") == {("Ada Obi", "In eng"), ("Ada Obi", "In ops")}
+    assert shop.names("Person") == ["Ada Obi"]
+    assert skipped(report, "--private") == ["teams/ops/stray/", "teams/eng/groups.json:1"]
+    assert skipped(report, "no conversation") == ["teams/ops/canvases.json"]
+
+
+@pytest.mark.parametrize("file", ["C1/2023-11-14.json", "dev.json", "channels/dev.json", "dev/messages.json"])
+def test_other_exporters_layouts(shop, file):
+    reply = say("Yes", "1700000001.000100", user="U2")
+    channels = {"ok": True, "channels": [{"id": "C1", "name": "dev"}]}
+    messages = {"ok": True, "messages": [say("Ready?", replies=[reply])]}
+    shop.run(files={"channels.json": json.dumps(channels), file: json.dumps(messages)})
+    assert shop.pairs("PARTICIPATED_IN") == {("U1", "Ready?"), ("U2", "Ready?")}
+    assert whole_text(shop.node("ChatThread", "Ready?")) == "Ready?\n\nYes"

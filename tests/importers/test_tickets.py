@@ -3,6 +3,7 @@ import json
 import pytest
 
 from qa_engine.errors import InputError
+from qa_engine.marks import whole_text
 
 JIRA = """\
 Summary,Issue key,Status,Status Category,Priority,Project name,Assignee,Assignee Id,Created,Updated,Resolved,Labels,Labels,Component/s,Description,Outward issue link (Blocks),Inward issue link (Blocks)
@@ -132,7 +133,8 @@ def test_rest_issues(shop, skipped, shape):
     assert shop.pairs("RESOLVED_BY") == {("Issue 2", "bo")}
     assert shop.pairs("BLOCKS") == {("Issue 2", "Issue 1")}
     assert shop.pairs("ABOUT") == {("Issue 1", "cart")}
-    assert len(skipped(report, "pull requests")) == 1
+    assert shop.names("PullRequest") == ["Issue 4"]
+    assert skipped(report, "bots") == ["helper[bot]"]
 
 
 def test_gh_gives_only_the_fields_asked_for(shop):
@@ -155,3 +157,83 @@ def test_gh_gives_only_the_fields_asked_for(shop):
     )
     assert "status" not in second
     assert shop.pairs("ASSIGNED_TO") == {("B", "Ada O")}
+
+
+@pytest.mark.parametrize(
+    ("written", "status", "resolution"),
+    [
+        ("Ready for Refinement", "open", None),
+        ("Selected for Development", "open", None),
+        ("Blocked", "open", None),
+        ("Waiting for customer", "open", None),
+        ("Ready for QA", "in_progress", None),
+        ("IN CODE REVIEW", "in_progress", None),
+        ("Done", "resolved", "completed"),
+        ("Won't Do", "resolved", "not planned"),
+        ("Duplicate", "resolved", "duplicate"),
+        ("Blessed", None, None),
+    ],
+)
+def test_a_sites_own_status_is_understood_or_reported(shop, skipped, written, status, resolution):
+    report = shop.file("list.csv", f"Issue key,Summary,Status,Sprint\nOPS-1,Job,{written},S1\n")
+    ticket = shop.node("Ticket", "OPS-1")
+    assert (ticket.get("status"), ticket.get("resolution"), ticket["status_text"]) == (status, resolution, written)
+    assert skipped(report, "statuses of unknown meaning") == ([] if status else ["Blessed (OPS-1)"])
+    assert skipped(report, "columns") == ["Sprint"]
+
+
+def test_a_parent_is_given_by_its_key_its_id_or_an_epic_link(shop, skipped):
+    rows = "A-1,1,Epic,,,,\nA-2,2,By id,1,,,\nA-3,3,By key,90,A-9,Outside,\nA-4,4,By epic,,,,A-1\nA-5,5,Lost,91,,,\n"
+    header = "Issue key,Issue id,Summary,Parent,Parent key,Parent summary,Custom field (Epic Link)\n"
+    report = shop.file("jira.csv", header + rows)
+    assert shop.pairs("HAS_PARENT") == {("By id", "Epic"), ("By key", "Outside"), ("By epic", "Epic")}
+    assert skipped(report, "parents that cannot be told") == ["jira.csv:6"]
+    shop.file("more.csv", "Issue key,Summary,Status\nA-9,Its real title,Done\n")
+    assert ("By key", "Its real title") in shop.pairs("HAS_PARENT")
+
+
+def test_comments_are_kept_whole_without_their_secrets(shop):
+    long, secret = "word " * 2000 + "end", "ghp_" + "a1B2" * 9
+    comments = f'"25/Jun/24 9:05 AM;7:a;Tried; it failed",Use {secret}'
+    shop.file("jira.csv", f"Issue key,Summary,Description,Comment,Comment\nA-1,One,{long},{comments}\n")
+    assert whole_text(shop.node("Ticket", "A-1")).startswith(f"{long}\n\nTried; it failed\n\nUse ")
+    assert secret not in repr(shop.graph)
+
+
+@pytest.mark.parametrize(
+    ("fields", "resolution"),
+    [
+        ({"state_reason": "completed"}, "completed"),
+        ({"stateReason": "NOT_PLANNED"}, "not planned"),
+        ({"state_reason": "duplicate"}, "duplicate"),
+        ({"state_reason": "completed", "labels": [{"name": "status: wontfix"}]}, "not planned"),
+        ({"labels": None}, None),
+    ],
+)
+def test_only_a_completed_issue_has_a_resolver(shop, fields, resolution):
+    shop.file("issues.json", json.dumps([rest(1, state="closed", closed_by={"login": "bo"}, **fields)]))
+    assert shop.node("Ticket", "#1").get("resolution") == resolution
+    assert bool(shop.pairs("RESOLVED_BY")) == (resolution in (None, "completed"))
+
+
+@pytest.mark.parametrize("shape", ["gh", "graphql"])
+def test_pull_requests_and_their_reviewers(shop, shape):
+    verdicts = [("bo", "APPROVED"), ("bo", "COMMENTED"), ("cy", "APPROVED"), ("cy", "DISMISSED"), ("ada", "COMMENTED")]
+    reviews = [{"author": {"login": login}, "state": state} for login, state in verdicts]
+    pull = {"number": 7, "title": "Mend", "state": "MERGED", "url": "https://github.com/acme/shop/pull/7"}
+    pull |= {"author": {"login": "ada"}, "mergedBy": {"login": "bo"}, "mergedAt": "2024-03-01T10:00:00Z"}
+    pull["body"] = "Fixes #1. It does not fix #2. <!-- Closes #2 -->"
+    if shape == "gh":
+        content = [pull | {"reviews": reviews, "reviewRequests": [{"login": "di"}]}]
+    else:
+        pull |= {"reviews": {"nodes": reviews}, "reviewRequests": {"nodes": [{"requestedReviewer": {"login": "di"}}]}}
+        content = {"data": {"repository": {"pullRequests": {"nodes": [pull]}}}}
+    shop.file("pulls.json", json.dumps(content))
+    shop.file("issues.json", json.dumps([rest(1), rest(2)]))
+    people = {
+        type_: sorted(name for name, _ in shop.pairs(type_))
+        for type_ in ("OPENED", "REVIEWER_OF", "REVIEWED", "APPROVED", "MERGED")
+    }
+    assert list(people.values()) == [["ada"], ["bo", "cy", "di"], ["bo", "cy"], ["bo"], ["bo"]]
+    assert (shop.node("PullRequest", "PR #7")["status"], shop.names("Ticket")) == ("merged", ["Issue 1", "Issue 2"])
+    assert shop.pairs("FIXES") == {("Mend", "Issue 1")}

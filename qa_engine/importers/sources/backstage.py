@@ -1,18 +1,22 @@
 """A Backstage catalog on disk: people, teams, projects, ownership and dependencies."""
 
+import os
 import posixpath
 import re
 from collections import deque
+from collections.abc import Container
 from dataclasses import dataclass
-from fnmatch import fnmatchcase
 from pathlib import Path
 
 from qa_engine.errors import InputError
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import DEFINED, REFERRED_TO, Claim, Findings, Options, clean, exact_name
-from qa_engine.importers.files import is_foreign, stays_inside
+from qa_engine.importers.files import is_foreign, stays_inside, walk
 from qa_engine.importers.people import add_person
+from qa_engine.importers.sources.owners import owners_of
 from qa_engine.importers.structured import Mapping, list_in, text_in, value_in, yaml_documents
+
+MOST_WILDCARDS = 6  # in one target; each multiplies the time that a match can take
 
 _API_VERSION = re.compile(r"""apiVersion["']?\s*:\s*["']?backstage\.io/""", re.IGNORECASE)
 _REFERENCE = re.compile(r"(?:([^:/]+):)?(?:([^:/]+)/)?([^:/]+)")
@@ -23,13 +27,22 @@ _RELATIONS = (
     ("owner", "group", "OWNS", True),
     ("memberOf", "group", "MEMBER_OF", False),
     ("members", "user", "MEMBER_OF", True),
+    ("parent", "group", "SUBTEAM_OF", False),
+    ("children", "group", "SUBTEAM_OF", True),
     ("dependsOn", "", "DEPENDS_ON", False),
     ("dependencyOf", "", "DEPENDS_ON", True),
     ("consumesApis", "api", "DEPENDS_ON", False),
     ("apiConsumedBy", "component", "DEPENDS_ON", True),
+    ("providesApis", "api", "PROVIDES", False),
+    ("apiProvidedBy", "component", "PROVIDES", True),
+    ("system", "system", "PART_OF", False),
+    ("domain", "domain", "PART_OF", False),
+    ("subdomainOf", "domain", "PART_OF", False),
+    ("subcomponentOf", "component", "PART_OF", False),
 )
-# The schema has no relationship for these, so they are kept as written.
-_KEPT = {"type": "type", "lifecycle": "lifecycle", "system": "system", "domain": "domain", "parent": "parent"}
+_KEPT = ("type", "lifecycle", "system", "domain", "parent")  # as written
+_FILE_NAMES = ("catalog-info.yaml", "catalog-info.yml")
+_GLOB_PART = re.compile(r"\*\*/?|[*?]|\[!?[\w-]+\]|\{[^{}]*\}|.")
 
 
 @dataclass(frozen=True)
@@ -45,16 +58,21 @@ class _Name:
 
 def _candidates(checkout: Checkout) -> list[str]:
     """Catalog files, but for the skeletons that software templates fill in."""
+    hidden = [file for file in checkout.tracked if file.startswith(checkout.prefix) and _is_in_hidden_folder(file)]
     return [
         file
-        for file in checkout.files
+        for file in sorted({*checkout.files, *hidden})
         if file.lower().endswith((".yaml", ".yml"))
         and "skeleton" not in file.split("/")
         and (
-            posixpath.basename(file).lower() in ("catalog-info.yaml", "catalog-info.yml")
+            posixpath.basename(file).lower() in _FILE_NAMES
             or (checkout.can_read(file) and _API_VERSION.search(checkout.peek(file)))
         )
     ]
+
+
+def _is_in_hidden_folder(file: str) -> bool:
+    return is_foreign(file) and not is_foreign(file.replace("/.", "/").removeprefix("."))
 
 
 def read_backstage(path: Path, options: Options) -> Findings:
@@ -66,6 +84,7 @@ def read_backstage(path: Path, options: Options) -> Findings:
     while waiting:
         file = waiting.popleft()
         options.progress("Reading the catalog", len(seen) - len(waiting), len(seen))
+        options.inputs.use([checkout.root / file])
         with findings.reading(file, options):
             for name, entity in _entities_in(checkout, file, findings):
                 place = checkout.place(file, entity.line)
@@ -79,35 +98,51 @@ def read_backstage(path: Path, options: Options) -> Findings:
                     findings.skip("catalog entities defined twice (the first counts)", place)
     for name, file, entity in entities.values():
         findings.enter(file)
-        claim = _add(checkout, findings, name, entity, checkout.place(file, entity.line))
-        if name.kind == "component":
-            claim.names = _component_names(checkout, name, posixpath.dirname(file), claim.names)
-        _add_relations(checkout, findings, name, file, entity, claim, entities)
+        with findings.record(place := checkout.place(file, entity.line), [name.name]):
+            claim = _add(checkout, findings, name, entity, place)
+            if name.kind == "component":
+                claim.names = _component_names(checkout, name, file, claim.names)
+            _add_relations(checkout, findings, name, file, entity, claim, entities.keys())
+            if name.kind in _PROJECT_KINDS and not value_in(entity, "spec", "owner"):
+                _add_code_owners(checkout, findings, file, claim)
     return findings
 
 
-def _component_names(checkout: Checkout, name: _Name, folder: str, names: list[str]) -> list[str]:
+def _component_names(checkout: Checkout, name: _Name, file: str, names: list[str]) -> list[str]:
     """A component is the package in its folder, or the repository if it is named for it at the root. Never both."""
-    repository = exact_name(checkout.name)
+    repository, folder = exact_name(checkout.name), re.sub(r"(?:^|/)\.[^/]*$", "", posixpath.dirname(file))
     if not folder and exact_name(name.name) == repository:
         return names
     return [*(each for each in names if each != repository), clean(f"package in {checkout.scope}/{folder}")]
+
+
+def _add_code_owners(checkout: Checkout, findings: Findings, file: str, project: Claim) -> None:
+    """As Backstage's own CodeOwnersProcessor does."""
+    owners = owners_of(checkout, findings, file)
+    for owner, place in owners:
+        project.link("OWNS", owner, place, inward=True, inferred="the catalog leaves its owner to this rule")
+    if not owners:
+        findings.skip("owners that neither the catalog nor CODEOWNERS gives", project.properties["source"])
 
 
 def _entities_in(checkout: Checkout, file: str, findings: Findings) -> list[tuple[_Name, Mapping]]:
     if not checkout.can_read(file, findings):
         return []
     found = []
-    for document in yaml_documents(checkout.read(file), checkout.place(file)):
-        if not isinstance(document, Mapping) or "backstage.io/" not in text_in(document, "apiVersion").lower():
-            if document is not None:
-                findings.skip("YAML documents that are not catalog entities", checkout.place(file))
-            continue
+    documents = [each for each in yaml_documents(checkout.read(file), checkout.place(file)) if each is not None]
+    if not documents:
+        findings.skip("empty catalog files", checkout.place(file))
+    # The catalog's own API gives its entities as one list.
+    for document in (each for whole in documents for each in list_in(whole)):
+        place = checkout.place(file, getattr(document, "line", None))
         kind, name = text_in(document, "kind").lower(), text_in(document, "metadata", "name")
-        if not kind or not name:
-            raise InputError(f"{checkout.place(file)}, line {document.line}: an entity needs kind and metadata.name.")
-        if "{{" in name:
-            findings.skip("templates for catalog entities", checkout.place(file, document.line))
+        if not isinstance(document, Mapping) or "backstage.io/" not in text_in(document, "apiVersion").lower():
+            findings.skip("YAML documents that are not catalog entities", place)
+        elif not kind or not name:
+            problem = f"{checkout.place(file)}, line {document.line}: an entity needs kind and metadata.name."
+            findings.broken(place, problem, [name])
+        elif "{{" in name:
+            findings.skip("templates for catalog entities", place)
         else:
             found.append((_Name(kind, text_in(document, "metadata", "namespace") or "default", name), document))
     return found
@@ -130,16 +165,26 @@ def _targets(checkout: Checkout, file: str, location: Mapping, findings: Finding
 
 
 def _glob(checkout: Checkout, pattern: str) -> list[str]:
-    if not re.search(r"[*?\[]", pattern):
+    if not re.search(r"[*?\[{]", pattern) or pattern.count("*") > MOST_WILDCARDS:
         return []
-    return [
-        file
-        for file in checkout.reachable
-        if fnmatchcase(file, pattern.replace("**/", "*"))
-        and ("**" in pattern or file.count("/") == pattern.count("/"))
-        and file.lower().endswith((".yaml", ".yml"))
-        and not is_foreign(file)
-    ]
+    # From the folder that it names outright, which may be a hidden one.
+    start = posixpath.dirname(re.split(r"[*?\[{]", pattern)[0])
+    if not stays_inside(checkout.boundary, checkout.root / start) or not os.path.isdir(checkout.root / start):  # noqa: PTH112
+        return []
+    try:
+        matches = re.compile("".join(map(_as_pattern, _GLOB_PART.findall(pattern)))).fullmatch
+    except re.error:
+        return []
+    files = (posixpath.join(start, file) for file in walk(checkout.root / start))
+    return [file for file in files if matches(file) and file.lower().endswith((".yaml", ".yml"))]
+
+
+def _as_pattern(part: str) -> str:
+    if part[0] == "{" and len(part) > 1:
+        return f"(?:{'|'.join(map(re.escape, part[1:-1].split(',')))})"
+    if part[0] == "[" and len(part) > 1:
+        return part.replace("[!", "[^")
+    return {"**/": "(?:[^/]+/)*", "**": ".*", "*": "[^/]*", "?": "[^/]"}.get(part, re.escape(part))
 
 
 def _add(checkout: Checkout, findings: Findings, name: _Name, entity: Mapping | None, place: str) -> Claim:
@@ -154,7 +199,7 @@ def _add(checkout: Checkout, findings: Findings, name: _Name, entity: Mapping | 
         return add_person(
             findings, place, name=title, addresses=[address], handles=[short, login], account=name.key, rank=rank
         )
-    stated = {key: text_in(entity, "spec", field) for key, field in _KEPT.items()}
+    stated = {field: text_in(entity, "spec", field) for field in _KEPT}
     stated["description"] = text_in(entity, "metadata", "description")
     if name.kind == "group":
         keys = [name.key] if is_default else [name.key, f"handle:{short.lower()}"]
@@ -163,6 +208,8 @@ def _add(checkout: Checkout, findings: Findings, name: _Name, entity: Mapping | 
     tags = [text_in(tag) for tag in list_in(entity, "metadata", "tags")]
     for tag in filter(None, tags):
         findings.topic(tag, place)
+    if stated["lifecycle"] and stated["lifecycle"].lower() not in _STATUSES:
+        findings.skip("lifecycles that are no status (kept as lifecycle)", stated["lifecycle"])
     return findings.add(
         "Project",
         title or short,
@@ -188,19 +235,28 @@ def _add_relations(
     file: str,
     entity: Mapping,
     claim: Claim,
-    entities: dict[str, tuple[_Name, str, Mapping]],
+    defined: Container[str],
 ) -> None:
     spec = value_in(entity, "spec")
     if not isinstance(spec, Mapping):
+        if spec is not None:
+            raise InputError(
+                f"{checkout.place(file)}, line {entity.lines.get('spec', entity.line)}: spec is no mapping."
+            )
         return
     for field, default_kind, relationship, inward in _RELATIONS:
         place = checkout.place(file, spec.lines.get(field, spec.line))
-        for written in map(text_in, list_in(spec, field)):
+        for written in map(text_in, filter(None, list_in(spec, field))):
             parts = _REFERENCE.fullmatch(written)
             other = parts and _Name((parts[1] or default_kind).lower(), parts[2] or name.namespace, parts[3])
             if not other or other.kind not in ("user", "group", *_PROJECT_KINDS):
                 findings.skip("references without a known kind (write component:NAME)", f"{written} ({place})")
                 continue
-            if other.key not in entities:
+            if other.key not in defined:
                 findings.skip("definitions missing from the catalog (kept by name alone)", other.key.partition(":")[2])
-            claim.link(relationship, _add(checkout, findings, other, None, place), place, inward=inward)
+            target = _add(checkout, findings, other, None, place)
+            if target.rank == REFERRED_TO and relationship in ("PART_OF", "PROVIDES"):
+                target.names = []  # it is often named as the component is, and must not keep that from its repository
+            claim.link(relationship, target, place, inward=inward)
+            if relationship == "PROVIDES":
+                claim.link("DEPENDS_ON", target, place, inward=not inward, inferred="an API needs what provides it")

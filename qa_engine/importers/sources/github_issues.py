@@ -1,8 +1,9 @@
-"""Tickets from GitHub's REST API or from `gh issue list --json`."""
+"""Issues and pull requests from GitHub's REST or GraphQL API, or from the JSON that `gh` lists them in."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -14,17 +15,58 @@ from qa_engine.importers.dates import DateReader, time_of_day
 from qa_engine.importers.files import MEGABYTE, place_name
 from qa_engine.importers.inputs import Inputs
 from qa_engine.importers.people import add_person, is_bot
-from qa_engine.importers.structured import json_items, list_in, text_in, value_in
+from qa_engine.importers.structured import InvalidLine, json_items, list_in, text_in, value_in
 
 _PAGE = re.compile(r"https?://([^/@]+/[^/]+/[^/]+)/(issues|pull)/(\d+)")
+_API_ADDRESS = re.compile(r"https?://(?:api\.)?([^/@]+)(?:/api/v3)?/repos/([^/]+/[^/]+)/(issues|pull)s?/(\d+)")
 _BUG_LABEL = re.compile(r"\W*(?:(?:kind|type)\W+)?bug\W*", re.IGNORECASE)
+# Issues closed before GitHub had reasons all say "completed", and only such a label tells otherwise.
+_ENDING_LABELS = {
+    "duplicate": re.compile(r"\W*(?:\w+[:/] ?)?duplicate\W*", re.IGNORECASE),
+    "not planned": re.compile(r"\W*(?:\w+[:/] ?)?(?:won'?t[- ]?(?:fix|do)|not[- ]planned)\W*", re.IGNORECASE),
+    "invalid": re.compile(r"\W*(?:\w+[:/] ?)?(?:invalid|not[- ]a[- ]bug)\W*", re.IGNORECASE),
+}
 _BLOCKING = re.compile(
     r"^[ \t>*-]*(?:\[[ x]\] \**)?(blocked by|depends on|blocks)[*: ]+(#\d+(?:(?:,|,? and|) +#\d+|,#\d+)*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_DATE_FIELDS = ("createdat", "updatedat", "closedat")
+_CLOSING = re.compile(r"(?<!not )(?<!n't )\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+))\b", re.IGNORECASE)
+_NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_DATE_FIELDS = ("createdat", "updatedat", "closedat", "mergedat")
+_OF_PULL_REQUESTS = ("mergedat", "mergedby", "headrefname", "baserefname", "reviews", "reviewrequests", "latestreviews")
+_WRAPPERS = ("items", "data", "repository", "search", "issues", "pullRequests", "nodes", "edges", "node")
 
 Issue = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class _Item:
+    """An issue or a pull request, and where it is."""
+
+    fields: Issue
+    place: str
+    number: str
+    remote: str  # "host/owner/name", or empty
+    scope: str  # a number is unique only in its repository; where the file does not name that, the file stands for it
+
+    def text(self, *keys: str) -> str:
+        return text_in(self.fields, *keys)
+
+    def listed(self, key: str) -> list[Any]:
+        nodes = value_in(self.fields, key, "nodes")
+        return nodes if isinstance(nodes, list) else list_in(self.fields, key)
+
+    @property
+    def labels(self) -> list[str]:
+        return [name for label in self.listed("labels") if (name := text_in(label, "name") or text_in(label))]
+
+    @property
+    def prose(self) -> str:
+        return _NOT_PROSE.sub(" ", self.text("body"))
+
+    def ticket(self, number: str, address: str = "") -> str:
+        remote = _page(address)[0] if self.remote else ""
+        return reference("Ticket", f"github:{remote.lower() or self.scope}#{number}")
 
 
 def is_export(path: Path, inputs: Inputs) -> bool:
@@ -36,39 +78,38 @@ def is_export(path: Path, inputs: Inputs) -> bool:
 
 def read_github_issues(path: Path, options: Options) -> Findings:
     findings = Findings(f"github-issues:{options.source or place_name(path)}")
-    issues = list(_issues(options.inputs.read(path, path.name), path.name))
+    items = json_items(options.inputs.read(path, path.name), path.name)
+    issues: list[tuple[int, Issue]] = []
+    for line, item in items:
+        if isinstance(item, InvalidLine):
+            findings.broken(f"{path.name}:{line}", item.message)
+        else:
+            issues += [(line, issue) for issue in _unwrapped(item)]
     dates = DateReader((text_in(issue, key) for _, issue in issues for key in _DATE_FIELDS), options.date_order)
     for done, (line, issue) in enumerate(issues):
         options.progress("Reading issues", done, len(issues))
-        place = f"{path.name}:{line}"
-        page = _PAGE.match(text_in(issue, "htmlurl") or text_in(issue, "url"))
-        if "pullrequest" in issue or issue.get("ispullrequest") or (page and page[2] == "pull"):
-            findings.skip("pull requests", f"#{text_in(issue, 'number')} ({place})")
-            continue
-        # A number is unique only in its repository. Where the file does not name that, the file stands for it.
-        remote = page[1] if page else ""
-        scope = remote.lower() or findings.name
-        if (findings.origin, _ticket(scope, text_in(issue, "number"))) in findings.claims:
-            findings.skip("tickets listed twice (the first counts)", place)
-            continue
-        days = [dates.read(_in_utc(text_in(issue, key)), f"{path.name}, line {line}") for key in _DATE_FIELDS]
-        ticket = _add_ticket(findings, issue, scope, page, place, days)
-        if remote:
-            project = add_repository(findings, scope, remote.rpartition("/")[2], remote, place)
-            ticket.link("FOR_PROJECT", project, place)
-        _add_links(findings, issue, scope, ticket, place)
+        place, at = f"{path.name}:{line}", f"{path.name}, line {line}"
+        with findings.record(place, [text_in(issue, "number"), text_in(issue, "title")]):
+            if not text_in(issue, "number").isdecimal() or "title" not in issue:
+                said = f" The file says: {one_line(message)}" if (message := text_in(issue, "message")) else ""
+                raise InputError(f"{at}: expected an issue, with a number and a title.{said}")
+            if merged := value_in(issue, "pullrequest", "merged_at"):
+                issue["mergedat"] = merged
+            # gh writes a date that is not set as the year 1.
+            days = (dates.read(_in_utc(text_in(issue, key)), at) for key in _DATE_FIELDS)
+            _add(findings, issue, place, [day if day and day > "1970" else None for day in days])
     return findings
 
 
-def _issues(text: str, shown: str) -> Iterator[tuple[int, Issue]]:
+def _unwrapped(item: Any, depth: int = 0) -> Iterator[Issue]:
     """Keys lose their case and underscores, which makes REST's and gh's the same."""
-    for line, item in json_items(text, shown):
-        for each in item if isinstance(item, list) else item["items"] if _is_search(item) else [item]:
-            issue = {key.lower().replace("_", ""): each[key] for key in each} if isinstance(each, dict) else {}
-            if not text_in(issue, "number").isdecimal() or "title" not in issue:
-                said = f" The file says: {one_line(message)}" if (message := text_in(issue, "message")) else ""
-                raise InputError(f"{shown}, line {line}: expected an issue, with a number and a title.{said}")
-            yield line, issue
+    is_wrapper = isinstance(item, dict) and "number" not in item and "title" not in item
+    inner = [item[key] for key in _WRAPPERS if isinstance(item.get(key), dict | list)] if is_wrapper else []
+    if (inner or isinstance(item, list)) and depth < len(_WRAPPERS):
+        for each in inner or item:
+            yield from _unwrapped(each, depth + 1)
+    else:
+        yield {key.lower().replace("_", ""): item[key] for key in item} if isinstance(item, dict) else {}
 
 
 def _in_utc(moment: str) -> str:
@@ -79,81 +120,161 @@ def _in_utc(moment: str) -> str:
     return moment
 
 
-def _is_search(item: Any) -> bool:
-    return isinstance(value_in(item, "items"), list)
+def _page(address: str) -> tuple[str, str, str]:
+    """The repository, "issues" or "pull", and the number. All are empty for any other address."""
+    if api := _API_ADDRESS.match(address):
+        return f"{api[1]}/{api[2]}", api[3], api[4]
+    page = _PAGE.match(address)
+    return (page[1], page[2], page[3]) if page else ("", "", "")
 
 
-def _ticket(scope: str, number: str) -> str:
-    return reference("Ticket", f"github:{scope}#{number}")
+def _is_pull_request(issue: Issue, section: str) -> bool:
+    if section == "pull" or issue.get("pullrequest") or issue.get("ispullrequest") or issue.get("pullrequest") == {}:
+        return True
+    is_merged = text_in(issue, "state").lower() == "merged"
+    return not section and (is_merged or any(key in issue for key in (*_OF_PULL_REQUESTS, "requestedreviewers")))
 
 
-def _add_ticket(
-    findings: Findings, issue: Issue, scope: str, page: re.Match[str] | None, place: str, days: list[str | None]
-) -> Claim:
-    # gh writes a date that is not set as the year 1.
-    created, updated, closed = (day if day and day > "1970" else None for day in days)
-    number = text_in(issue, "number")
-    is_closed = issue.get("closed")
-    state = text_in(issue, "state").lower() or (
-        "closed" if closed or is_closed else "open" if is_closed is False else ""
-    )
-    if not state:
-        findings.skip("statuses that the file does not give (ask gh for the field state)", f"#{number}")
-    full_name = page[1].partition("/")[2] if page else ""
-    comments = issue.get("comments")
-    ticket = findings.add(
-        "Ticket",
-        text_in(issue, "title") or f"#{number}",
+def _add(findings: Findings, issue: Issue, place: str, days: list[str | None]) -> None:
+    remote, section, _ = _page(text_in(issue, "htmlurl") or text_in(issue, "url"))
+    item = _Item(issue, place, text_in(issue, "number"), remote, remote.lower() or findings.name)
+    label, key = "PullRequest" if _is_pull_request(issue, section) else "Ticket", f"github:{item.scope}#{item.number}"
+    if (findings.origin, reference(label, key)) in findings.claims:
+        findings.skip("tickets listed twice (the first counts)", place)
+        return
+    created, updated, closed, merged = days
+    state = _state(item, closed, findings)
+    full_name = remote.partition("/")[2]
+    words = ("PR ", "pull request ") if label == "PullRequest" else ("issue ",)
+    count, comments = item.text("comments") or item.text("comments", "totalCount"), item.listed("comments")
+    is_listed = isinstance(issue.get("comments"), list | dict)
+    claim = findings.add(
+        label,
+        item.text("title") or f"#{item.number}",
         place,
-        keys=[f"github:{scope}#{number}"],
-        aliases=[f"{prefix}#{number}" for prefix in ("", "issue ", full_name.rpartition("/")[2], full_name)],
-        status={"open": "open", "closed": "resolved"}.get(state),
-        type=_type_of(issue),
-        resolution=text_in(issue, "statereason").lower().replace("_", " ") if state == "closed" else None,
+        keys=[key],
+        aliases=[f"{prefix}#{item.number}" for prefix in ("", *words, full_name.rpartition("/")[2], full_name)],
         created=created,
-        resolved=closed if state == "closed" else None,
-        reporter=text_in(issue, "user", "login") or text_in(issue, "author", "login"),
-        comments=len(comments) if isinstance(comments, list) else None,
-        url=page and page[0],
+        comments=int(count) if re.fullmatch(r"\d{1,9}", count) else len(comments) if is_listed else None,
+        url=remote and f"https://{remote}/{'pull' if label == 'PullRequest' else 'issues'}/{item.number}",
+        **(_ending_of_pull(item, state, closed, merged) if label == "PullRequest" else _ending(item, state, closed)),
     )
-    if re.fullmatch(r"\d{1,9}", count := text_in(comments)):
-        ticket.properties["comments"] = int(count)
-    ticket.say(text_in(issue, "body"))
-    ticket.version = f"{updated}T{time_of_day(_in_utc(text_in(issue, 'updatedat')))}" if updated else ""
-    return ticket
+    said = [text_in(each, "body") for each in (*comments, *item.listed("reviews"))]
+    claim.say(item.text("body"), *said, gist=item.text("body"))
+    claim.version = f"{updated}T{time_of_day(_in_utc(item.text('updatedat')))}" if updated else ""
+    project = remote and add_repository(findings, item.scope, remote.rpartition("/")[2], remote, place)
+    if label == "PullRequest":
+        _link_pull_request(findings, item, claim, project or None)
+    else:
+        _link_ticket(findings, item, claim, project or None)
 
 
-def _labels(issue: Issue) -> list[str]:
-    return [name for label in list_in(issue, "labels") if (name := text_in(label, "name") or text_in(label))]
+def _state(item: _Item, closed: str | None, findings: Findings) -> str:
+    is_closed = item.fields.get("closed")
+    state = item.text("state").lower() or ("closed" if closed or is_closed else "open" if is_closed is False else "")
+    if not state:
+        findings.skip("statuses that the file does not give (ask gh for the field state)", f"#{item.number}")
+    elif state not in ("open", "closed", "merged"):
+        findings.skip("statuses of unknown meaning", f"{state} (#{item.number})")
+    return state
 
 
-def _type_of(issue: Issue) -> str | None:
-    """Most repositories set no issue type, and mark their bugs with a label."""
-    is_bug = any(_BUG_LABEL.fullmatch(name) for name in _labels(issue))
-    return text_in(issue, "type", "name") or text_in(issue, "issuetype", "name") or ("Bug" if is_bug else None)
+def _ending(item: _Item, state: str, closed: str | None) -> dict[str, Any]:
+    """A ticket's properties that tell how it stands, and of what type it is."""
+    reason = item.text("statereason").lower().replace("_", " ")
+    if reason in ("", "completed"):
+        labelled = (ending for ending, label in _ENDING_LABELS.items() if any(map(label.fullmatch, item.labels)))
+        reason = next(labelled, reason)
+    # Most repositories set no issue type, and mark their bugs with a label.
+    is_bug = any(map(_BUG_LABEL.fullmatch, item.labels))
+    return {
+        "status": {"open": "open", "closed": "resolved"}.get(state),
+        "type": item.text("type", "name") or item.text("issuetype", "name") or ("Bug" if is_bug else None),
+        "resolution": reason if state == "closed" else None,
+        "resolved": closed if state == "closed" else None,
+        "reporter": item.text("user", "login") or item.text("author", "login"),
+    }
 
 
-def _add_links(findings: Findings, issue: Issue, scope: str, ticket: Claim, place: str) -> None:
-    people = [("ASSIGNED_TO", each) for each in list_in(issue, "assignees") or list_in(issue, "assignee")]
-    # To close an issue as a duplicate, or as not planned, is not to resolve it.
-    if ticket.properties.get("status") == "resolved" and ticket.properties.get("resolution") in (None, "completed"):
-        people += [("RESOLVED_BY", each) for each in list_in(issue, "closedby")]
-    for relationship, user in people:
+def _ending_of_pull(item: _Item, state: str, closed: str | None, merged: str | None) -> dict[str, Any]:
+    is_merged = state == "merged" or bool(merged) or item.fields.get("merged") is True
+    pull = item.fields.get("pullrequest")
+    # Older lists of issues say only that a pull request is closed, and not whether it was merged.
+    is_told = not isinstance(pull, dict) or "merged_at" in pull
+    status = "merged" if is_merged else {"open": "open", "closed": "unmerged" if is_told else "closed"}.get(state)
+    return {
+        "status": status,
+        "merged": merged,
+        "closed": closed or merged,
+        "draft": bool(item.fields.get("isdraft") or item.fields.get("draft")) or None,
+        "labels": item.labels,
+    }
+
+
+def _people(findings: Findings, users: list[Any], place: str) -> Iterator[Claim]:
+    for user in users:
         login = text_in(user, "login") or text_in(user)
-        if is_bot(login) or text_in(user, "type") == "Bot" or value_in(user, "is_bot"):
+        if is_bot(login) or "Bot" in (text_in(user, "type"), text_in(user, "__typename")) or value_in(user, "is_bot"):
             findings.skip("bots", login)
         elif login.strip("@"):
-            ticket.link(relationship, add_person(findings, place, name=text_in(user, "name"), handles=[login]), place)
-    for name in _labels(issue):
+            yield add_person(findings, place, name=text_in(user, "name"), handles=[login])
+        elif team := text_in(user, "slug"):
+            findings.skip("teams that were asked to review", team)
+
+
+def _link_ticket(findings: Findings, item: _Item, ticket: Claim, project: Claim | None) -> None:
+    place = item.place
+    if project:
+        ticket.link("FOR_PROJECT", project, place)
+    for person in _people(findings, item.listed("assignees") or item.listed("assignee"), place):
+        ticket.link("ASSIGNED_TO", person, place)
+    # To close an issue as a duplicate, or as not planned, is not to resolve it.
+    if ticket.properties.get("status") == "resolved" and ticket.properties.get("resolution") in (None, "completed"):
+        for person in _people(findings, item.listed("closedby"), place):
+            ticket.link("RESOLVED_BY", person, place)
+    for name in item.labels:
         ticket.link("ABOUT", findings.topic(name, place), place)
-    for field in ("blocking", "blockedby"):
-        for other in list_in(issue, field, "nodes") or list_in(issue, field):
-            page = _PAGE.match(text_in(other, "url"))
+    related = {"blocking": "BLOCKS", "blockedby": "<BLOCKS", "parent": "HAS_PARENT", "subissues": "<HAS_PARENT"}
+    for field, step in related.items():
+        for other in item.listed(field):
             if number := text_in(other, "number"):
-                target = _ticket(page[1].lower() if page and scope != findings.name else scope, number)
-                ticket.link("BLOCKS", target, place, inward=field == "blockedby")
-    prose = "".join(text_in(issue, "body").split("```")[::2])
-    for verb, numbers in _BLOCKING.findall(prose):
+                ticket.link(step.lstrip("<"), item.ticket(number, text_in(other, "url")), place, inward=step[0] == "<")
+    if number := _page(item.text("parentissueurl"))[2]:
+        ticket.link("HAS_PARENT", item.ticket(number, item.text("parentissueurl")), place)
+    for verb, numbers in _BLOCKING.findall(item.prose):
         for number in re.findall(r"\d+", numbers):
-            how = f'the text of #{text_in(issue, "number")} says "{verb} #{number}"'
-            ticket.link("BLOCKS", _ticket(scope, number), place, inward=verb.lower() != "blocks", inferred=how)
+            how = f'the text of #{item.number} says "{verb} #{number}"'
+            ticket.link("BLOCKS", item.ticket(number), place, inward=verb.lower() != "blocks", inferred=how)
+
+
+def _link_pull_request(findings: Findings, item: _Item, pull: Claim, project: Claim | None) -> None:
+    place = item.place
+    if project:
+        pull.link("PROPOSED_FOR", project, place)
+    authors = item.listed("author") or item.listed("user")
+    own = {text_in(each, "login") for each in authors}
+    # An author's reply to a review is listed as a review, and a pending one has not been sent.
+    reviews = [
+        (user, state)
+        for review in item.listed("reviews") or item.listed("latestreviews")
+        if (user := value_in(review, "author") or value_in(review, "user")) and text_in(user, "login") not in own
+        if (state := text_in(review, "state").upper()) != "PENDING"
+    ]
+    verdicts = {text_in(user, "login"): (user, state) for user, state in reviews if state != "COMMENTED"}
+    requests = [*item.listed("requestedreviewers"), *item.listed("requestedteams"), *item.listed("reviewrequests")]
+    reviewers = [user for user, _ in reviews]
+    roles = {
+        "OPENED": authors,
+        "REVIEWER_OF": [*reviewers, *(value_in(each, "requestedReviewer") or each for each in requests)],
+        "REVIEWED": reviewers,
+        "APPROVED": [user for user, state in verdicts.values() if state == "APPROVED"],
+        "MERGED": item.listed("mergedby"),
+    }
+    for relationship, users in roles.items():
+        for ref in dict.fromkeys(person.ref for person in _people(findings, users, place)):
+            pull.link(relationship, ref, place, inward=True)
+    if pull.properties.get("status") == "merged":
+        for other in item.listed("closingissuesreferences"):
+            pull.link("FIXES", item.ticket(text_in(other, "number"), text_in(other, "url")), place)
+        for words, number in _CLOSING.findall(item.prose):
+            pull.link("FIXES", item.ticket(number), place, inferred=f'its text says "{words}"')

@@ -9,11 +9,14 @@ from urllib.parse import unquote
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import DEFINED, Claim, Findings, Options, reference
 from qa_engine.importers.dates import AmbiguousDateError, DateReader
-from qa_engine.importers.markdown import MARKDOWN_SUFFIXES, read_page
+from qa_engine.importers.markdown import MARKDOWN_SUFFIXES
 from qa_engine.importers.people import add_written_person, is_blank, is_role, split_people
-from qa_engine.importers.sources.adr.record import Record, Supersession, read_record
+from qa_engine.importers.sources.adr.markup import ASCIIDOC_SUFFIXES, RST_SUFFIXES, as_markdown
+from qa_engine.importers.sources.adr.record import Record, read_record
+from qa_engine.importers.sources.adr.status import PARTLY_SUPERSEDED, STATUSES
+from qa_engine.importers.sources.adr.supersession import Supersession
 
-SUFFIXES = MARKDOWN_SUFFIXES
+SUFFIXES = (*MARKDOWN_SUFFIXES, *RST_SUFFIXES, *ASCIIDOC_SUFFIXES, ".md.erb")
 
 _FOLDER = re.compile(r"adrs?|(?:.*[-_ ])?decisions?(?:[-_ ](?:records?|logs?))?", re.IGNORECASE)
 _NUMBERED = re.compile(r"adr[-_ ]?\d|0\d\d", re.IGNORECASE)
@@ -23,7 +26,6 @@ _TEMPLATE = re.compile(
 )
 # A group, or what a template left behind: "{list everyone involved in the decision}".
 _NOBODY = re.compile(r"@\S+/\S+|(?i:.*\b(?:teams?|group|board|committee|guild|everyone))|\{.*|(?:[a-z]+ ){3}[a-z ]+")
-_OTHER_MARKUP = (".rst", ".adoc", ".asciidoc")
 # A question may use either spelling, whichever the title has.
 _SPELLINGS = {
     "postgres": "PostgreSQL",
@@ -39,13 +41,10 @@ def read_adrs(path: Path, options: Options) -> Findings:
     findings = checkout.findings("adr")
     records: dict[str, Record] = {}
     files = _candidates(checkout)
-    for file in checkout.files:
-        if file.lower().endswith(_OTHER_MARKUP) and _in_record_folder(file):
-            findings.skip("decision records that are not Markdown", checkout.place(file))
     for done, file in enumerate(files):
         options.progress("Reading decisions", done, len(files))
         with findings.reading(file, options):
-            if checkout.can_read(file, findings) and (record := _read(checkout, file, findings)):
+            if checkout.can_read(file, findings) and (record := _read(checkout, file, findings, options)):
                 records[file] = record
     dates = DateReader((record.value("date") for record in records.values()), options.date_order)
     decisions = {}
@@ -65,8 +64,11 @@ def _candidates(checkout: Checkout) -> list[str]:
         for file in checkout.files
         if file == checkout.prefix
         or (
-            file.lower().endswith(MARKDOWN_SUFFIXES)
-            and (_is_expected(file) or (checkout.can_read(file) and _HEADING.search(checkout.peek(file))))
+            file.lower().endswith(SUFFIXES)
+            and (
+                _is_expected(file)
+                or (checkout.can_read(file) and _HEADING.search(as_markdown(checkout.peek(file), file)))
+            )
         )
     ]
 
@@ -79,14 +81,14 @@ def _in_record_folder(file: str) -> bool:
     return any(map(_FOLDER.fullmatch, file.split("/")[:-1]))
 
 
-def _read(checkout: Checkout, file: str, findings: Findings) -> Record | None:
+def _read(checkout: Checkout, file: str, findings: Findings, options: Options) -> Record | None:
     path, place = PurePosixPath(file), checkout.place(file)
     is_index = path.stem.lower() in ("readme", "index", "_index") and not _NUMBERED.match(path.parent.name)
+    options.inputs.use([checkout.root / file])
     if is_index or ("template" in path.stem.lower() and _TEMPLATE.fullmatch(path.stem)) or "/templates/" in file:
         findings.skip("templates and indexes among the decision records", place)
         return None
-    record = read_record(read_page(text := checkout.read(file), place), file)
-    record.text = text
+    record = read_record(checkout.read(file), file, place)
     if re.fullmatch(r"[{<].*[}>]|\[.*\]|(?:adr )?(?:title|template)", record.title, re.IGNORECASE):
         findings.skip("templates and indexes among the decision records", place)
         return None
@@ -100,6 +102,8 @@ def _read(checkout: Checkout, file: str, findings: Findings) -> Record | None:
         return record
     if expected:
         findings.skip("pages with neither a status nor a decision", place)
+    else:
+        options.inputs.used.discard(str(checkout.root / file))  # it was only looked at
     return None
 
 
@@ -126,6 +130,8 @@ def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Rec
     names = [record.title, record.chosen_option and f"Choose {record.chosen_option}"]
     names += [re.sub(r"\w+", lambda word: _SPELLINGS.get(word[0].lower(), word[0]), name) for name in names]
     status, written = record.status, record.value("status")
+    if written and status not in STATUSES:
+        findings.skip("statuses of unknown meaning (kept as written)", f"{written[:60]} ({place})")
     decision = findings.add(
         "Decision",
         record.title,
@@ -161,6 +167,13 @@ def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Rec
             break
         package = reference("Project", f"folder:{checkout.scope}/{folder}")
         decision.link("HAS_DECISION", package, place, inward=True, inferred="it lies in that folder")
+    _add_people_and_tags(checkout, findings, file, record, decision, document)
+    return decision
+
+
+def _add_people_and_tags(
+    checkout: Checkout, findings: Findings, file: str, record: Record, decision: Claim, document: Claim
+) -> None:
     for name, (line, markdown) in record.fields.items():
         at = checkout.place(file, line)
         written = _undecorated(markdown)
@@ -176,7 +189,6 @@ def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Rec
                     decision.link("MADE_BY", add_written_person(findings, text, at, checkout.scope), at)
                 else:
                     add_written_person(findings, text, at, checkout.scope).link("AUTHORED", document, at)
-    return decision
 
 
 def _undecorated(markdown: str) -> str:
@@ -193,22 +205,33 @@ def _link_supersessions(
         for name in {record.number, PurePosixPath(file).stem.lower(), record.title.lower()}:
             if name is not None:
                 named[name].append(file)
-    for file, record in records.items():
-        for stated in record.supersessions:
-            place = checkout.place(file, stated.line)
-            others = _targets(stated, file, named)
-            known = [other for other in others if other in records]
-            if (not known or known != others) and (stated.files or stated.numbers):
-                findings.skip("supersessions whose other record was not found", place)
-            if not stated.is_passive and decisions[file].properties.get("status") in ("proposed", "rejected"):
-                if others:
-                    findings.skip("supersessions by a decision that is not accepted", place)
+    statements = [(file, each, _targets(each, file, named)) for file in records for each in records[file].supersessions]
+    # Either side may be the one that sets the limit.
+    partial = {
+        frozenset((file, other))
+        for file, stated, others in statements
+        for other in others
+        if stated.is_partial or (stated.is_passive and records[file].status == PARTLY_SUPERSEDED)
+    }
+    for file, stated, named_files in statements:
+        place = checkout.place(file, stated.line)
+        others = [other for other in named_files if frozenset((file, other)) not in partial]
+        if stated.is_partial or others != named_files:
+            findings.skip("partial supersessions (both records stay in force)", place)
+            if not others:
                 continue
-            for other in others:
-                target = reference("Decision", f"file:{checkout.scope}/{other}")
-                decisions[file].link("SUPERSEDES", target, place, inward=stated.is_passive)
-            for old in known[:1] and ([file] if stated.is_passive else known):
-                decisions[old].properties["status"] = "superseded"
+        known = [other for other in others if other in records]
+        if (not known or known != others) and (stated.files or stated.numbers):
+            findings.skip("supersessions whose other record was not found", place)
+        if not stated.is_passive and decisions[file].properties.get("status") in ("proposed", "rejected"):
+            if others:
+                findings.skip("supersessions by a decision that is not accepted", place)
+            continue
+        for other in others:
+            target = reference("Decision", f"file:{checkout.scope}/{other}")
+            decisions[file].link("SUPERSEDES", target, place, inward=stated.is_passive)
+        for old in known[:1] and ([file] if stated.is_passive else known):
+            decisions[old].properties["status"] = "superseded"
 
 
 def _targets(stated: Supersession, file: str, named: dict[str | int, list[str]]) -> list[str]:
@@ -224,11 +247,14 @@ def _targets(stated: Supersession, file: str, named: dict[str | int, list[str]])
     for link in stated.files:
         target = unquote(re.split("[#?]", link)[0]).rstrip("/")
         path = posixpath.normpath(posixpath.join(folder, target))
-        stem = re.sub(r"\.(?:md|markdown|mdx|html)$", "", posixpath.basename(target).lower())
+        stem = re.sub(r"\.(?:md|markdown|mdx|html|rst|adoc|asciidoc)$", "", posixpath.basename(target).lower())
         if path in named.get(stem, ()):
             found.append(path)
         elif "://" not in target or ("/blob/" in target and f"/{folder}/" in target):
-            found += only(stem) or ([path] if path.lower().endswith(MARKDOWN_SUFFIXES) else [])
+            label = re.fullmatch(r"(?:adr[-_ ]?)?(\d{1,5})", stem)  # of a cross-reference
+            found += (
+                only(stem) or (label and only(int(label[1]))) or ([path] if path.lower().endswith(SUFFIXES) else [])
+            )
     if not stated.files:
         found = only(stated.words.strip(" .`\"'").lower().removesuffix(".md"))
     found += [each for number in stated.numbers for each in only(number)]

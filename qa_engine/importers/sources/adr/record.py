@@ -5,19 +5,19 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import PurePosixPath
 
-from qa_engine.importers.claims import one_line
-from qa_engine.importers.markdown import Block, Page, link_targets, plain
-from qa_engine.importers.sources.adr.status import PARTLY_SUPERSEDED, in_force, status_of
-from qa_engine.importers.structured import list_in, text_in
+from qa_engine.importers.markdown import Block, fields_in, plain, read_page
+from qa_engine.importers.sources.adr.markup import as_markdown
+from qa_engine.importers.sources.adr.rationale import rationale_of
+from qa_engine.importers.sources.adr.status import status_of, unwrapped
+from qa_engine.importers.sources.adr.supersession import Supersession, supersessions_in
+from qa_engine.importers.structured import Mapping, list_in, text_in
 from qa_engine.importers.tables import header_words
 from qa_engine.naming import name_key
-
-LONGEST_RATIONALE = 1_200
 
 _FIELDS = header_words(
     {
         "status": "status|state|decision status|adr status",
-        "date": "date|decision date|decided|decided on|date decided|created|last updated|updated",
+        "date": "date|decision date|decided|decided on|date decided|created|last updated|updated|revdate",
         "makers": "deciders|decider|decider(s)|decision makers|decision maker|decided by|approved by|approvers",
         "authors": "author|authors|author(s)",
         "tags": "tags|tag|labels|topics",
@@ -25,21 +25,10 @@ _FIELDS = header_words(
         "superseded by": "superseded by|superceded by|replaced by",
     }
 )
-_SUPERSESSION = re.compile(
-    r"\b(?:(?P<passive>(?:super[sc]ee?ded|replaced)(?: on [\d/.-]+)?[*_ ]+by)|super[sc]ee?des|replaces)\b",
-    re.IGNORECASE,
+# The sections in which a line such as "Supersedes ADR 4" is about the whole record.
+_ABOUT_THE_RECORD = re.compile(
+    r"meta(?:data)?|.*status.*|links?|relat.*|references?|notes?|moreinformation|seealso|.*history|changelog|updates?"
 )
-# What may stand before the verb for the sentence to be about this record, and about all of it.
-_OWN_SUBJECT = re.compile(
-    r"(?:[\W\d_]|status|note|update|accepted|approved|proposed|deprecated|and)*"
-    r"(?:(?:this|it)(?: (?:adr|decision|record|document|proposal))? (?:(?:is|was|has been|now|fully) )*)?[\W_]*",
-    re.IGNORECASE,
-)
-_OTHER_RELATION = re.compile(
-    r"\b(?:amend|relate|see\b|builds? on|refine|extend|clarif|depend|but\b|because|which)|[.;]\s|\n", re.IGNORECASE
-)
-_PARTLY = re.compile(r"\b(?:in part|partly|partially|parts? of|sections? )", re.IGNORECASE)
-_LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
 _NUMBERED_TITLE = re.compile(
     r"\[?(?:adr[-_ #]*(\d{1,5})\]?[\s.:–—-]*|(\d{1,5})\]?(?:[.:)]| [-–—])\s+|(0\d{1,4}) )", re.I
 )
@@ -49,26 +38,18 @@ _CHOSEN_OPTION = re.compile(
 _DATED_NAME = re.compile(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 
 
-@dataclass(frozen=True)
-class Supersession:
-    line: int
-    is_passive: bool  # this record is the one superseded
-    files: list[str]
-    numbers: list[int]
-    words: str
-
-
 @dataclass
 class Record:
     title: str
     number: int | None
-    text: str = ""
+    text: str
+    rationale: str = ""
     fields: dict[str, tuple[int, str]] = field(default_factory=dict)  # line and Markdown
     sections: dict[str, list[Block]] = field(default_factory=dict)
     supersessions: list[Supersession] = field(default_factory=list)
 
     def value(self, name: str) -> str:
-        return plain(self.fields.get(name, (0, ""))[1].replace("\n", ", "))
+        return plain(self.fields.get(name, (0, ""))[1].replace("\n\n", "\n").replace("\n", ", "))
 
     @property
     def status(self) -> str:
@@ -83,53 +64,61 @@ class Record:
         return self.section("decisionoutcome", "(?:the)?decisions?", "outcome", "chosen(?:option|solution)")
 
     @property
-    def rationale(self) -> str:
-        """The reason as stated; failing that, the problem and what was decided about it."""
-        outcome = _prose(self.outcome)
-        reason = _prose(self.section("rationale", "justification", "reasoning", "reasons?", "why"))
-        if reason or re.search(r"\bbecause\b", outcome[:400]):
-            return one_line(reason or outcome, LONGEST_RATIONALE)
-        context = _prose(self.section("context.*", "background", "problem(?:statement)?", "motivation"))
-        decided = one_line(outcome, LONGEST_RATIONALE // 2)
-        return f"{one_line(context, LONGEST_RATIONALE - len(decided))} {decided}".strip()
-
-    @property
     def chosen_option(self) -> str:
         found = _CHOSEN_OPTION.match(_prose(self.outcome))
         return found[1] if found and not re.fullmatch(r"option \w+", found[1], re.IGNORECASE) else ""
 
 
-def read_record(page: Page, file: str) -> Record:
-    stem = PurePosixPath(file).stem
+def read_record(text: str, file: str, shown: str) -> Record:
+    page = read_page(as_markdown(text, file), shown)
+    stem = PurePosixPath(file).name.partition(".")[0] if ".html." in file else PurePosixPath(file).stem
     if stem.lower() in ("readme", "index"):
         stem = PurePosixPath(file).parent.name
-    title = page.title
+    record = Record(*_title_and_number(page.title, stem), text)
+    _note_all(record, page.front_matter)
+    preamble = _split_sections(record, page.blocks)
+    _read_fields(record, [*preamble, *record.section("meta(?:data)?", "status")])
+    for key, blocks in record.sections.items():
+        if blocks and not blocks[0].cells:
+            _note(record, key, blocks[0].line, "\n\n".join(unwrapped(block.text) for block in blocks))
+        elif blocks and _FIELDS.get(key) == "makers":
+            _note(record, key, blocks[0].line, _names_in_table(blocks))
+    for block in filter(lambda block: _is_metadata(block, page.blocks), page.verbatim):
+        _note_all(record, fields_in(block, shown))
+    if when := re.fullmatch(r"\W*(?:accepted|approved)\W+(?:on )?([\d-]{10})\W*", record.value("status"), re.I):
+        _note(record, "date", record.fields["status"][0], when[1])
+    if dated := _DATED_NAME.match(stem):
+        _note(record, "date", 1, "-".join(dated.groups()))
+    _read_supersessions(record, preamble)
+    record.rationale = rationale_of(page.blocks, record.title)
+    return record
+
+
+def _title_and_number(title: str, stem: str) -> tuple[str, int | None]:
     if _is_section_name(name_key(title)):
         title = ""
     numbered = _NUMBERED_TITLE.match(title)
     # A heading is often copied from another record, so the file's name has the last word on the number.
     in_name = None if _DATED_NAME.match(stem) else re.match(r"(?:adr[-_ ]?)?(\d{1,5})(?!\d)", stem, re.IGNORECASE)
     number = in_name[1] if in_name else numbered and next(filter(None, numbered.groups()))
-    record = Record(title[numbered.end() if numbered else 0 :] or stem, int(number) if number else None)
-    for key, line in page.front_matter.lines.items():
+    return title[numbered.end() if numbered else 0 :] or stem, int(number) if number else None
+
+
+def _is_metadata(verbatim: Block, blocks: list[Block]) -> bool:
+    """Above the first section, or in one for metadata. Anywhere else it is an example."""
+    above = [name_key(plain(block.text)) for block in blocks if block.level and block.line < verbatim.line]
+    if above and re.fullmatch(r"meta(?:data)?|status|frontmatter", above[-1]):
+        return True
+    return len(above) < 2 and not any(map(_is_section_name, above))
+
+
+def _note_all(record: Record, stated: Mapping) -> None:
+    for key, line in stated.lines.items():
         values = [
             text_in(each) or f"{text_in(each, 'name')} {text_in(each, 'email')}".strip()
-            for each in list_in(page.front_matter, key)
+            for each in list_in(stated, key)
         ]
         _note(record, key, line, ", ".join(filter(None, values)))
-    preamble = _split_sections(record, page.blocks)
-    _read_fields(record, [*preamble, *record.section("meta(?:data)?", "status")])
-    for key, blocks in record.sections.items():
-        if blocks and not blocks[0].cells:
-            _note(record, key, blocks[0].line, "\n".join(block.text for block in blocks))
-        elif blocks and _FIELDS.get(key) == "makers":
-            _note(record, key, blocks[0].line, _names_in_table(blocks))
-    if when := re.fullmatch(r"\W*(?:accepted|approved)\W+(?:on )?([\d-]{10})\W*", record.value("status"), re.I):
-        _note(record, "date", record.fields["status"][0], when[1])
-    if dated := _DATED_NAME.match(stem):
-        _note(record, "date", 1, "-".join(dated.groups()))
-    _read_supersessions(record, page.blocks)
-    return record
 
 
 def _is_section_name(key: str) -> bool:
@@ -161,7 +150,9 @@ def _read_fields(record: Record, blocks: list[Block]) -> None:
     for at, block in enumerate(blocks):
         following = blocks[at + 1 : at + 40]
         if not block.cells:
-            for line, text in enumerate(block.text.split("\n"), block.line):
+            written = block.text.split("\n")
+            for text in unwrapped(block.text).split("\n"):
+                line = block.line + next((at for at, each in enumerate(written) if each and text.startswith(each)), 0)
                 key, colon, value = text.partition(":")
                 value = value.lstrip("*_ ")
                 if colon and not value:
@@ -199,31 +190,18 @@ def _listed_below(blocks: list[Block]) -> list[str]:
     return items
 
 
-def _read_supersessions(record: Record, blocks: list[Block]) -> None:
-    statements = [(block.line, " ".join(block.cells) or block.text) for block in blocks]
+def _read_supersessions(record: Record, preamble: list[Block]) -> None:
+    statements = [(block.line, " ".join(block.cells) or block.text, True) for block in preamble]
+    for key, blocks in record.sections.items():
+        is_field = _ABOUT_THE_RECORD.fullmatch(key) is not None
+        statements += [(block.line, " ".join(block.cells) or block.text, is_field) for block in blocks]
     for name, (line, value) in record.fields.items():
         if name == "status":
-            statements.append((line, value))
+            statements.append((line, value, True))
         elif name.startswith("supersede"):
-            statements.append((line, f"{name} {value}".replace("\n", ", ")))
-    is_partial = record.status == PARTLY_SUPERSEDED
-    for line, text in statements:
-        for verb in _SUPERSESSION.finditer(text := in_force(text[:2_000])):
-            before = re.split(r"[.;]\s|\n", text[: verb.start()])[-1]
-            if len(before) > 60 or not _OWN_SUBJECT.fullmatch(before) or (is_partial and verb["passive"]):
-                continue
-            rest = text[verb.end() :].lstrip(":*_ \n")
-            masked = _LINK.sub(lambda link: "_" * len(link[0]), rest)
-            ends = [found.start() for stop in (_OTHER_RELATION, _SUPERSESSION) if (found := stop.search(masked))]
-            clause = rest[: min(ends, default=len(rest))]
-            if _PARTLY.search(masked[: len(clause)]):
-                continue
-            words = _LINK.sub(" ", clause).strip()
-            numbers = re.findall(r"\badr[-_ #]*(\d{1,5})\b", words, re.IGNORECASE)
-            if not numbers and re.fullmatch(r"(?:#?\d{1,5}\b|[\s,.&]|and)+", words):
-                numbers = re.findall(r"\d+", words)
-            stated = Supersession(line, bool(verb["passive"]), link_targets(clause), list(map(int, numbers)), words)
-            record.supersessions.append(stated)
+            statements.append((line, f"{name} {value}".replace("\n", ", "), True))
+    for line, text, is_field in statements:
+        record.supersessions += supersessions_in(text, line, is_field=is_field)
 
 
 def _prose(blocks: list[Block]) -> str:

@@ -15,7 +15,9 @@ _MEANINGS = {
     "accepted": r"accepted|approved|adopted|decided|agreed|implemented",
 }
 # A history may be listed in either order, so the stage that comes last in a decision's life counts.
-_STAGES = {"proposed": 0, "accepted": 1, "rejected": 1, "deprecated": 2, PARTLY_SUPERSEDED: 3, "superseded": 4}
+# A record that is superseded in part still stands, so that is its status only where it gives no other.
+_STAGES = {PARTLY_SUPERSEDED: 1, "proposed": 0, "accepted": 2, "rejected": 2, "deprecated": 3, "superseded": 4}
+STATUSES = tuple(_MEANINGS)
 _ANY = "|".join(f"(?:{pattern})" for pattern in _MEANINGS.values())
 
 _STRUCK_OUT = re.compile(r"~~[^~]*~~|<(del|s|strike)>[^<]*</\1>|\[ \][^\n\[]*")
@@ -33,15 +35,58 @@ _ENTRY = re.compile(
     rf"(?:(?:{_ANY})(?: (?:on|in|as of|since))?(?: [a-z]{{3,9}}(?= \d)| \d+)*"
     rf"|(?:{_MEANINGS[PARTLY_SUPERSEDED]}|{_SUPERSEDED}|replaced by)\b.*)"
 )
+_PARTIAL = re.compile(
+    r"\b(?:in part|part(?:ial)?ly|partial|parts? of|portions?|aspects?|sections?|only|except|apart from|regarding"
+    r"|with (?:respect|regard) to|as regards|insofar|for (?:this|that|these|the|some|new) (?!.*\b(?:reasons?|sake)\b))"
+    r"(?![\w-]{2})|\d['’]s ",
+    re.IGNORECASE,
+)
+_OWN_SUBJECT = re.compile(
+    rf"(?:(?:{_ANY}|\d+|x|now|then|later|since|this|adr|decision|record|document|proposal|it|is|was|has been|status|and"
+    r"|but|obsolete|fully|partly|partially|in part|on|) )*"
+)
+_OPEN_END = re.compile(
+    r"(?:[,–—(]|\b(?:is|are|was|were|be|been|being|not|now|never|and|or|that|which|the|an?|of|to|by|in|for|with|as"
+    r"|partly|partially))[*_ ]*$",
+    re.IGNORECASE,
+)
+_KEYED = re.compile(r"[*_]*[\w ()-]{1,30}[*_]*:")
+
+
+def unwrapped(markdown: str) -> str:
+    """Joins the lines that go on with a sentence, so that each one left begins a statement.
+
+    >>> unwrapped("Accepted\\nThe older wording is\\nsuperseded here.").split("\\n")
+    ['Accepted', 'The older wording is superseded here.']
+    """
+    lines: list[str] = []
+    for line in markdown.split("\n"):
+        last = lines[-1][-200:] if lines else ""
+        is_prose = len(_LINK.sub("link", last).split()) > 3 and not _KEYED.match(last) and last[-1] not in ".!?"
+        if (
+            line
+            and not _KEYED.match(line)
+            and (_OPEN_END.search(last) or (is_prose and line.lstrip("*_")[:1].islower()))
+        ):
+            lines[-1] += f" {line}"
+        else:
+            lines.append(line)
+    return "\n".join(lines)
+
+
+def is_partial(sentence: str) -> bool:
+    """Whether a sentence about supersession limits it to some of the record."""
+    return _PARTIAL.search(sentence) is not None
 
 
 def status_of(markdown: str) -> str:
     """One of the schema's statuses where the text means one, and else the text itself without its decoration."""
-    text = in_force(markdown[:2_000])
+    text = in_force(unwrapped(markdown[:2_000]))
     text = _BADGE.sub(lambda badge: badge[2] or badge[1], text)
     # A link's text is another record's title, whose words say nothing of this one.
     text = _LINK.sub(lambda link: link[1] if link.start() == 0 else " link ", text)
     text = re.sub(r"\bby[\s:(–—-]+(?=\w)", "by ", text)
+    text = "\n".join(map(_with_extent, re.split(r"\n|(?<=[.;])\s", text)))
     clauses = [words for clause in _CLAUSE_END.split(text) if (words := _words(clause))]
     found: list[str] = []
     for words in clauses:
@@ -57,6 +102,18 @@ def status_of(markdown: str) -> str:
 def in_force(markdown: str) -> str:
     """Without what is struck out or not ticked. A template's list of statuses to choose from says nothing at all."""
     return "" if _CHOICES.search(markdown[:2_000]) else _STRUCK_OUT.sub(" ", markdown)
+
+
+def _with_extent(sentence: str) -> str:
+    """A sentence says that this record is superseded only if it is the subject, and may then set a limit."""
+    if not (verb := re.search(rf"{_SUPERSEDED}|replaced", sentence, re.IGNORECASE)):
+        return sentence
+    before = _CLAUSE_END.split(sentence[: verb.start()])[-1]
+    if not _OWN_SUBJECT.fullmatch(_words(before) + " ") and not _UNREAL.search(_words(sentence)):
+        return sentence[: verb.start() - len(before)]
+    if is_partial(before + sentence[verb.start() :]) and not _UNREAL.search(_words(sentence)):
+        return f"{sentence[: verb.start() - len(before)]}\n{PARTLY_SUPERSEDED}"
+    return sentence
 
 
 def _words(clause: str) -> str:

@@ -15,7 +15,7 @@ from qa_engine.importers.claims import DEFINED, Claim, Findings, Options, clean,
 from qa_engine.importers.files import place_name
 from qa_engine.importers.people import add_person
 from qa_engine.importers.sources.slack.export import CHANNEL_LIST, SlackExport, open_export
-from qa_engine.importers.structured import list_in, text_in, value_in
+from qa_engine.importers.structured import InvalidLine, list_in, text_in, value_in
 
 LONGEST_TITLE = 100
 
@@ -164,6 +164,8 @@ def _with_replies(place: str, message: Any) -> Iterator[tuple[str, Any]]:
 
 
 def _message(message: Any, place: str, workspace: _Workspace, findings: Findings) -> _Message | None:
+    if isinstance(message, InvalidLine):
+        raise InputError(message.message)
     if text_in(message, "subtype") not in _SPOKEN:
         findings.skip("events, such as someone joining a channel", place)
         return None
