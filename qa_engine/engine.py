@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from qa_engine.importers.report import ImportReport
     from qa_engine.lessons.service import Lessons
     from qa_engine.memory import MemoryStore
+    from qa_engine.search.paging import Passages
 
 MAX_QUESTION_LENGTH = 1000
 MAX_LIMIT = 10_000
@@ -57,6 +58,13 @@ class Engine:
         question = _checked(question, "A question")
         with budgeted():
             return ask(self._read(tenant), question, limit, today or date.today(), asker, context, explain, offset)
+
+    def search(self, words: str, *, tenant: str | None = None, limit: int = 10, offset: int = 0) -> "Passages":
+        """Passages of the tenant's own text, word for word, a page at a time."""
+        from qa_engine.search.paging import search_passages
+
+        with budgeted():
+            return search_passages(self._read(tenant), words, limit=limit, offset=offset)
 
     def examples(self, tenant: str | None = None) -> list[str]:
         """Questions about the tenant's own nodes, each of which gets an answer."""

@@ -125,16 +125,12 @@ def list_tenants(as_json: bool) -> None:
 @click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
 def delete_tenant(name: str, yes: bool) -> None:
     """Delete a tenant for good, with its memories and its tokens."""
-    from qa_engine.graph.tokens import forget_tenant
-
     database = local_call().database
     if not yes:
         size = _size(*database.tenant(name).size())
         if not sys.stdin.isatty():
             raise InputError(f"Tenant {name!r} has {size}. To delete it for good, add --yes.")
         click.confirm(f"Delete tenant {name!r}, with its {size}, for good?", abort=True)
-    if database.handle(name).graph.exists():
-        forget_tenant(database, name)  # First, so that no token outlives it to open a later tenant of that name.
     database.delete_tenant(name)
     say(f"Deleted tenant {name!r}.")
 

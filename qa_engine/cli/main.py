@@ -15,7 +15,7 @@ from qa_engine.errors import InputError, QAError
 
 # Help section -> command -> its module in qa_engine.cli.
 _SECTIONS = {
-    "Ask": {"ask": "ask", "complete": "ask"},
+    "Ask": {"ask": "ask", "search": "search", "complete": "ask"},
     "Fill the graph": {"demo": "demo", "import": "imports", "load": "data", "export": "data", "schema": "schema"},
     "Memory": {
         "remember": "memory",

@@ -94,7 +94,7 @@ def restore(
                 spool.check_ends({})
         # Tokens come first, so that no tenant is ever served without the tokens that guard it.
         for name, items in manifest.stores.items() if only is None else ():
-            if not len(database.store(name)):
+            if not database.store(name).exists():
                 database.store(name).put_all(items)
         for name, spool in spools.items():
             saved = manifest.tenants[name]

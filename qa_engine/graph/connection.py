@@ -3,6 +3,7 @@
 import time
 from abc import ABC, abstractmethod
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Any
 
 from qa_engine.errors import QAError
@@ -13,6 +14,7 @@ Argument = str | bytes | int
 COMMAND_TIMEOUT = 30.0
 POLL_SECONDS = 0.005
 REWRITE_SECONDS = 600.0
+_NO_REWRITE = "The database could not rewrite its log, most likely as its disk is full. Free some space and try again."
 
 
 class ServerError(QAError):
@@ -21,7 +23,10 @@ class ServerError(QAError):
     def __init__(self, reply: str) -> None:
         # A syntax error quotes the query, and with it the user's data.
         self.reply = reply.partition(" errCtx:")[0]
-        super().__init__(f"The database refused a command: {self.reply}")
+        if self.reply.startswith("MISCONF"):
+            super().__init__("The database cannot write to its disk, which may be full. Free some space and try again.")
+        else:
+            super().__init__(f"The database refused a command: {self.reply}")
 
 
 class TenantBusyError(QAError):
@@ -35,10 +40,15 @@ class ReadOnlyError(QAError):
     """The server is a replica, or the user may not write."""
 
 
+class NotPermittedToEraseError(QAError):
+    """The server keeps the commands that rewrite its files to its operator."""
+
+
 class Connection(ABC):
     """Thread-safe. It connects on first use and again after a failure, and never sends a command twice."""
 
     address: str
+    may_cap_rows = True
 
     @abstractmethod
     def execute(self, *command: Argument, key: str | None = None, timeout: float = COMMAND_TIMEOUT) -> Any:
@@ -51,6 +61,10 @@ class Connection(ABC):
     @abstractmethod
     def lock(self, name: str, timeout: float) -> AbstractContextManager[None]:
         """A lock among all the server's clients, which a holder that dies gives up. Raises `TenantBusyError`."""
+
+    @abstractmethod
+    def lock_folder(self) -> Path:
+        """Where this machine's clients of the server keep their lock files."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -77,12 +91,14 @@ class Connection(ABC):
                 try:
                     self.execute("BGREWRITEAOF", key=key)
                 except ServerError as error:
+                    if "background rewriting" in error.reply and "in progress" not in error.reply:
+                        raise QAError(_NO_REWRITE) from None
                     if "in progress" not in error.reply:
                         raise
             time.sleep(POLL_SECONDS)
             state = self.info("persistence", key)
         if state["aof_last_bgrewrite_status"] != "ok":
-            raise QAError("The database could not rewrite its log. Is its disk full?")
+            raise QAError(_NO_REWRITE)
 
     def tidy_log(self, key: str) -> None:
         """Rewrite the log where that only makes the next start quicker."""
@@ -93,6 +109,9 @@ class Connection(ABC):
 
     def after_failed_write(self, key: str) -> None:  # noqa: B027
         """Make the log safe to replay, where the server's options do not see to that."""
+
+    def keep_replay_short(self) -> None:  # noqa: B027
+        """Start a rewrite of a long log, where nobody else looks after the server."""
 
     def check_lock(self, name: str) -> None:  # noqa: B027
         """Raise if this thread took the lock and has lost it since, where that can happen."""

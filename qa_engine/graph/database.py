@@ -2,16 +2,18 @@
 
 import os
 import re
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from qa_engine.errors import InputError, UnknownTenantError
-from qa_engine.graph.connection import Connection
+from qa_engine.graph.connection import Connection, NotPermittedToEraseError
 from qa_engine.graph.embedded import EmbeddedConnection, EmbeddedServer, default_home
 from qa_engine.graph.meta import FORMAT_VERSION, TenantInfo, read_format
 from qa_engine.graph.staging import delete_stages, staged
-from qa_engine.graph.store import STORE_PREFIX, Store
+from qa_engine.graph.store import Store, store_names
 from qa_engine.graph.tenant import Tenant
+from qa_engine.graph.tokens import forget_tenant
 from qa_engine.schema import parse_schema
 
 __all__ = ["Database", "Tenant", "TenantInfo", "tenant_name"]
@@ -85,22 +87,27 @@ class Database:
         return sorted({found[1] for key in keys if (found := re.fullmatch(rf"qa:\{{({_TENANT_NAME})\}}", key))})
 
     def delete_tenant(self, name: str) -> None:
-        """Delete its graph for good, from the server's log too."""
+        """Delete its graph, tokens and report for good, from the server's log too.
+
+        The log is rewritten even if there is no such tenant, which completes a deletion that was cut off.
+        """
         tenant = self.handle(name)
         with tenant.locked():
             delete_stages(tenant.graph)
-            if not tenant.graph.exists():
-                raise UnknownTenantError(f"{tenant.graph.missing()} {_tenants_hint(self.tenant_names())}")
-            tenant.graph.delete()
+            if existed := tenant.graph.exists():
+                forget_tenant(self, name)  # First, so that no token outlives it to open a later tenant of that name.
+                tenant.graph.delete()
             self._handles.pop(tenant.name, None)
-        self.connection.tidy_log(tenant.graph.key)
+        with suppress(NotPermittedToEraseError):
+            self.connection.erase_history(tenant.graph.key)
+        if not existed:
+            raise UnknownTenantError(f"{tenant.graph.missing()} {_tenants_hint(self.tenant_names())}")
 
     def store(self, name: str) -> Store:
         return Store(self.connection, name)
 
     def store_names(self) -> list[str]:
-        listed = self.connection.execute_everywhere("KEYS", f"{STORE_PREFIX}*")
-        return sorted(key.removeprefix(STORE_PREFIX) for keys in listed for key in keys)
+        return store_names(self.connection)
 
     def ping(self) -> None:
         self.connection.execute_everywhere("PING")

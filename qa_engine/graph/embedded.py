@@ -1,14 +1,12 @@
 """The embedded server: FalkorDB on a private unix socket, shared by all of the user's processes."""
 
 import fcntl
-import hashlib
 import os
 import signal
 import socket
-import stat
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +14,7 @@ import hiredis
 
 from qa_engine.errors import DatabaseUnavailableError, QAError
 from qa_engine.graph.connection import COMMAND_TIMEOUT, POLL_SECONDS, Argument, Connection, ServerError, TenantBusyError
+from qa_engine.graph.file_locks import TEMPORARY_FOLDER, file_name, lock_file, private_temporary_folder, try_lock
 
 # The kernel allows 107 bytes on Linux and 103 on macOS.
 LONGEST_SOCKET_PATH = 100
@@ -47,6 +46,8 @@ MODULE_OPTIONS = {
     "CMD_INFO": "no",
     # The default of 25 plans is fewer than the shapes that questions take.
     "CACHE_SIZE": "500",
+    # By default there is one for each core, and that many slow queries would leave none for a quick one.
+    "THREAD_COUNT": str(max(24, os.cpu_count() or 1)),
 }
 
 
@@ -66,9 +67,7 @@ class EmbeddedServer:
         self.folder = home / "database"
         self.socket_path = self.folder / "server.sock"
         if len(os.fsencode(self.socket_path)) > LONGEST_SOCKET_PATH:
-            # Not TMPDIR: every process must arrive at the same path.
-            digest = hashlib.sha256(os.fsencode(self.folder)).hexdigest()[:24]
-            self.socket_path = Path(f"/tmp/qa-engine-{os.getuid()}", f"{digest}.sock")
+            self.socket_path = TEMPORARY_FOLDER / f"{file_name(str(self.folder))}.sock"
 
     def connect(self, wait: float) -> "Channel":
         """A channel to the server once it has loaded its data, starting it if need be."""
@@ -77,8 +76,8 @@ class EmbeddedServer:
         try:
             self._make_folders()
             while (channel := self._channel_if_ready()) is None:
-                with _lock_file(self.folder / "server.lock") as lock:
-                    if _try_lock(lock):
+                with lock_file(self.folder / "server.lock") as lock:
+                    if try_lock(lock):
                         if started:
                             raise DatabaseUnavailableError(f"The database did not start.{self.diagnosis()}")
                         self._start(lock)
@@ -96,8 +95,8 @@ class EmbeddedServer:
     def is_running(self) -> bool:
         if not self.folder.is_dir():
             return False
-        with _lock_file(self.folder / "server.lock") as descriptor:
-            return not _try_lock(descriptor, fcntl.LOCK_SH)  # Shared, so that two who ask do not see each other.
+        with lock_file(self.folder / "server.lock") as descriptor:
+            return not try_lock(descriptor, fcntl.LOCK_SH)  # Shared, so that two who ask do not see each other.
 
     def stop(self) -> bool:
         """Stop the server and wait until it is gone. False if it was not running."""
@@ -124,7 +123,8 @@ class EmbeddedServer:
                 channel.socket.connect(str(self.socket_path))
             except FileNotFoundError:  # It has no socket yet, or a cleaner of /tmp took it.
                 os.kill(pid, signal.SIGTERM)
-            channel.send(("SHUTDOWN",), STOP_SECONDS)
+            # Every acknowledged write is on the disk already, so a full disk is no reason to go on running.
+            channel.send(("SHUTDOWN", "NOSAVE", "FORCE"), STOP_SECONDS)
             channel.receive()
 
     def diagnosis(self) -> str:
@@ -155,14 +155,9 @@ class EmbeddedServer:
         )
 
     def _make_folders(self) -> None:
-        for folder in (self.folder, self.socket_path.parent):
-            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         if self.socket_path.parent != self.folder:
-            found = self.socket_path.parent.lstat()
-            if not stat.S_ISDIR(found.st_mode) or found.st_uid != os.getuid() or found.st_mode & 0o077:
-                raise DatabaseUnavailableError(
-                    f"{self.socket_path.parent} is not a private folder of yours. Remove it, or use a shorter QA_HOME."
-                )
+            private_temporary_folder()
 
     def _channel_if_ready(self) -> "Channel | None":
         channel = Channel()
@@ -175,10 +170,15 @@ class EmbeddedServer:
         return None
 
     def _pid(self) -> int | None:
-        try:
+        """On a full disk the server cannot write it down, and is asked."""
+        with suppress(OSError, ValueError):
             return int((self.folder / "server.pid").read_text())
-        except (OSError, ValueError):
-            return None
+        channel = Channel()
+        with channel.socket, suppress(OSError, ValueError):
+            channel.socket.connect(str(self.socket_path))
+            channel.send(("INFO", "server"), COMMAND_TIMEOUT)
+            return int(str(channel.receive()).partition("process_id:")[2].partition("\r")[0])
+        return None
 
     def _start(self, lock: int) -> None:
         (self.folder / "server.pid").unlink(missing_ok=True)
@@ -244,6 +244,8 @@ class Channel:
 
 
 class EmbeddedConnection(Connection):
+    may_cap_rows = False
+
     def __init__(self, server: EmbeddedServer, wait: float) -> None:
         self.server = server
         self.address = str(server.socket_path)
@@ -280,24 +282,23 @@ class EmbeddedConnection(Connection):
     @contextmanager
     def lock(self, name: str, timeout: float) -> Iterator[None]:
         deadline = time.monotonic() + timeout
-        try:
-            # The digest keeps names apart on a file system that ignores case.
-            path = self.server.folder / f"tenant-{hashlib.sha256(name.encode()).hexdigest()[:24]}.lock"
-            self.server.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            descriptor = _open_lock(path)
-        except OSError as error:
-            raise self.server.unusable(error) from None
-        try:
-            while not _try_lock(descriptor):
+        with ExitStack() as stack:
+            try:
+                self.server.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                descriptor = stack.enter_context(lock_file(self.server.folder / f"tenant-{file_name(name)}.lock"))
+            except OSError as error:
+                raise self.server.unusable(error) from None
+            while not try_lock(descriptor):
                 if time.monotonic() >= deadline:
                     raise TenantBusyError(name)
                 time.sleep(POLL_SECONDS)
             yield
-            self._keep_replay_short()
-        finally:
-            os.close(descriptor)
+            self.keep_replay_short()
 
-    def _keep_replay_short(self) -> None:
+    def lock_folder(self) -> Path:
+        return self.server.folder
+
+    def keep_replay_short(self) -> None:
         with suppress(QAError):  # The write itself is done and durable.
             state = self.info("persistence")
             unsaved = int(state["aof_current_size"]) - int(state["aof_base_size"])
@@ -317,24 +318,3 @@ class EmbeddedConnection(Connection):
             return self._idle.pop()
         except IndexError:
             return self.server.connect(self._wait)
-
-
-def _open_lock(path: Path) -> int:
-    return os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
-
-
-@contextmanager
-def _lock_file(path: Path) -> Iterator[int]:
-    descriptor = _open_lock(path)
-    try:
-        yield descriptor
-    finally:
-        os.close(descriptor)
-
-
-def _try_lock(descriptor: int, mode: int = fcntl.LOCK_EX) -> bool:
-    try:
-        fcntl.flock(descriptor, mode | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

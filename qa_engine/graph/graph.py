@@ -3,22 +3,26 @@
 import os
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from itertools import islice
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from qa_engine.budget import current_budget
-from qa_engine.errors import DatabaseUnavailableError, OverBudgetError, QAError, QueryTimeoutError, UnknownTenantError
+from qa_engine.budget import checkpoint, current_budget
+from qa_engine.errors import DatabaseUnavailableError, QAError, QueryTimeoutError, UnknownTenantError
 from qa_engine.graph.connection import Argument, Connection, ServerError
 from qa_engine.graph.cypher import Parameters, rows_of, with_parameters
+from qa_engine.graph.file_locks import taking_turns
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
 
 T = TypeVar("T")
 
-# Short, because a write that waits behind a read holds up the whole server.
+# For a read that no question's budget covers.
 READ_SECONDS = 5.0
+# A write that waits behind a read holds up the whole server. So a read is first given only this long, and one that
+# needs more is run again, taking turns with the tenant's writes.
+SHORT_READ_SECONDS = 0.1
 # For one page of a load, an export or a repair, on a machine that may be busy.
 BULK_READ_SECONDS = 60.0
 # How long past a read's deadline to wait for the server to notice it, or to finish the work queued before it.
@@ -39,11 +43,11 @@ def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
 class Graph:
     """A tenant's graph, or with `suffix` one that is to replace it."""
 
-    def __init__(self, connection: Connection, tenant: str, suffix: str = "") -> None:
+    def __init__(self, connection: Connection, tenant: str, suffix: str = "", *, prefix: str = "qa") -> None:
         self.connection = connection
         self.tenant = tenant
         # The braces put a tenant's graphs in one cluster slot, which RENAME needs.
-        self.key = f"qa:{{{tenant}}}{suffix}"
+        self.key = f"{prefix}:{{{tenant}}}{suffix}"
         self._uncapped = (0, 0.0)  # this many rows came back whole; trust that until this time
 
     def command(self, *command: Argument) -> Any:
@@ -59,22 +63,44 @@ class Graph:
             if "empty key" not in error.reply:
                 raise
 
-    def read(self, cypher: str, parameters: Parameters | None = None, timeout: float | None = None) -> list[list[Any]]:
-        rows = self._read(with_parameters(cypher, parameters), timeout or READ_SECONDS)
-        if len(rows) > 1:
-            self._refuse_if_capped(len(rows))
+    def read(
+        self, cypher: str, parameters: Parameters | None = None, timeout: float | None = None, *, long: bool = False
+    ) -> list[list[Any]]:
+        """`long` spares a read that is known to be slow its short first try."""
+        seconds = timeout or READ_SECONDS
+        rows = self._read(with_parameters(cypher, parameters), seconds, long)
+        if len(rows) > 1 and self.connection.may_cap_rows and self._is_capped(len(rows)):
+            from qa_engine.graph.row_cap import as_one_row
+
+            if (uncapped := as_one_row(cypher)) is None:
+                raise QAError(
+                    f"The database cuts results off at {len(rows)} rows, so this one may be incomplete. "
+                    "Lift the cap on the server: GRAPH.CONFIG SET RESULTSET_SIZE -1"
+                )
+            [[rows]] = self._read(with_parameters(uncapped, parameters), seconds, long=True)
+        checkpoint(len(rows) * len(rows[0]) if rows else 0)
         return rows
 
     def collect(self, cypher: str, parameters: Parameters | None = None) -> list[Any]:
         """Run a query that ends in `RETURN collect(...)`, to which no row cap applies."""
-        rows = self._read(with_parameters(cypher, parameters), BULK_READ_SECONDS)
+        query = with_parameters(cypher, parameters)
+        # Outside a question it is a page of an export or an update, whose lock keeps writers out already.
+        rows = self._read(query, BULK_READ_SECONDS) if current_budget() else self._read_within(query, BULK_READ_SECONDS)
         return rows[0][0] if rows else []
 
     def write(self, cypher: str, parameters: Parameters | None = None) -> list[list[Any]]:
+        is_live = STAGE_SUFFIX not in self.key
+        with taking_turns(self.connection, self.tenant, writes=True) if is_live else nullcontext():
+            self.connection.check_lock(self.tenant)
+            return self.write_unlocked(cypher, parameters)
+
+    def write_unlocked(
+        self, cypher: str, parameters: Parameters | None = None, timeout: float = WRITE_SECONDS
+    ) -> list[list[Any]]:
+        """For a graph that no tenant's lock guards."""
         query = with_parameters(cypher, parameters)
-        self.connection.check_lock(self.tenant)
         try:
-            return self._run(WRITE_SECONDS, "GRAPH.QUERY", self.key, query, "--compact")
+            return self._run(timeout, "GRAPH.QUERY", self.key, query, "--compact")
         except ServerError:
             self.connection.after_failed_write(self.key)
             raise
@@ -83,18 +109,20 @@ class Graph:
         """A write whose rows are not wanted."""
         self.write(cypher, parameters)
 
-    def _read(self, query: bytes, seconds: float) -> list[list[Any]]:
+    def _read(self, query: bytes, seconds: float, long: bool = False) -> list[list[Any]]:
+        """Within a question, the budget sets the time instead of `seconds`."""
         budget = current_budget()
-        if budget is None:
-            return self._read_within(query, seconds)
-        try:
-            rows = self._read_within(query, budget.seconds_left())
-        except OverBudgetError:
-            raise
-        except QueryTimeoutError:
-            raise budget.out_of_time() from None
-        budget.spend(len(rows) * len(rows[0]) if rows else 0)
-        return rows
+        if not long:
+            with suppress(QueryTimeoutError):
+                return self._read_within(query, min(budget.seconds_left() if budget else seconds, SHORT_READ_SECONDS))
+        if budget is not None:
+            budget.turn_heavy()
+        with taking_turns(self.connection, self.tenant, writes=False):
+            seconds = budget.seconds_left() if budget else seconds
+            try:
+                return self._read_within(query, seconds)
+            except QueryTimeoutError as error:
+                raise budget.out_of_time() if budget else error from None
 
     def _read_within(self, query: bytes, seconds: float) -> list[list[Any]]:
         # GRAPH.QUERY would create a missing graph, and replicas refuse it.
@@ -126,19 +154,14 @@ class Graph:
                 time.sleep(0.01 * 2**attempt)  # The queue was full and the query did not run.
         raise DatabaseUnavailableError("The database has too many queries waiting (MAX_QUEUED_QUERIES).")
 
-    def _refuse_if_capped(self, count: int) -> None:
+    def _is_capped(self, count: int) -> bool:
         """RESULTSET_SIZE cuts a result without a word. Asking for more rows shows it, and needs no right to CONFIG."""
         whole, until = self._uncapped
-        if count < whole and time.monotonic() < until:
-            return
-        probe = with_parameters("UNWIND range(0, $last) AS row RETURN 1", {"last": count + count // 2 + 20})
-        whole = len(self._read(probe, READ_SECONDS))
-        if whole <= count:
-            raise QAError(
-                f"The database cuts results off at {whole} rows, so this one may be incomplete. "
-                "Lift the cap on the server: GRAPH.CONFIG SET RESULTSET_SIZE -1"
-            )
-        self._uncapped = (whole, time.monotonic() + ROW_CAP_RECHECK_SECONDS)
+        if count >= whole or time.monotonic() > until:
+            probe = with_parameters("UNWIND range(0, $last) AS row RETURN 1", {"last": count + count // 2 + 20})
+            whole = len(self._read(probe, READ_SECONDS))
+            self._uncapped = (whole, time.monotonic() + ROW_CAP_RECHECK_SECONDS)
+        return whole <= count
 
 
 class StagedGraph(Graph):

@@ -31,9 +31,11 @@ class Tenant:
         self._wait = wait
         self._info: TenantInfo | None = None
 
-    def read(self, cypher: str, params: Parameters | None = None, *, timeout: float | None = None) -> list[list[Any]]:
+    def read(
+        self, cypher: str, params: Parameters | None = None, *, timeout: float | None = None, long: bool = False
+    ) -> list[list[Any]]:
         """Run a read-only query that returns scalars, lists and maps, within `timeout` seconds."""
-        return self.graph.read(cypher, params, timeout)
+        return self.graph.read(cypher, params, timeout, long=long)
 
     def info(self, token: str | None = None) -> TenantInfo:
         """Given the `_Meta` node's current token, this costs no round trip unless something has changed."""

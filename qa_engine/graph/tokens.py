@@ -44,8 +44,7 @@ class Tokens:
         secret = TOKEN_PREFIX + secrets.token_urlsafe(32)
         digest = _digest(secret)
         token = Token(digest[:12], tenant, read_only, name, datetime.now(UTC).isoformat(timespec="seconds"))
-        self._store.put(_REQUIRED, "yes")
-        self._store.put(digest, json.dumps(asdict(token)))
+        self._store.put_all({_REQUIRED: "yes", digest: json.dumps(asdict(token))})
         return secret
 
     def required(self) -> bool:
@@ -66,10 +65,11 @@ class Tokens:
                 return token
         raise InputError("No token has that id or secret. `qa token list` shows the ids.")
 
-    def clear(self) -> None:
-        """Revokes every token, and stops requiring one on loopback."""
-        for key in [*self._by_digest(), _REQUIRED]:
-            self._store.delete(key)
+    def clear(self) -> list[Token]:
+        """Revokes every token, and stops requiring one on loopback. The empty store stays, so no restore fills it."""
+        revoked = self._by_digest()
+        self._store.delete(*revoked, _REQUIRED)
+        return list(revoked.values())
 
     def _by_digest(self) -> dict[str, Token]:
         return {key: Token(**json.loads(record)) for key, record in self._store.items().items() if key != _REQUIRED}
@@ -95,8 +95,7 @@ class UnansweredReport:
 
     def record(self, question: str, reason: str) -> None:
         key = json.dumps([" ".join(question.split()), reason])
-        if len(self._store) < MAX_UNANSWERED or self._store.get(key) is not None:
-            self._store.increment(key)
+        self._store.increment(key, MAX_UNANSWERED)
 
     def most_asked(self) -> list[Unanswered]:
         counted = [(json.loads(key), int(count)) for key, count in self._store.items().items()]
@@ -104,8 +103,8 @@ class UnansweredReport:
         return sorted(entries, key=lambda entry: (-entry.count, entry.question))
 
     def clear(self) -> None:
-        for key in self._store.items():
-            self._store.delete(key)
+        if self._store.drop():
+            self._store.erase_history()
 
 
 def forget_tenant(database: Database, name: str) -> None:

@@ -14,7 +14,7 @@ from qa_engine.operations.refusals import unavailable
 READERS, WRITERS = 16, 4
 MAX_WAITING_REQUESTS = 1000
 # Each may hold a whole budget of memory, and competes with every light question for the interpreter.
-HEAVY_QUESTIONS = 2
+HEAVY_QUESTIONS, HEAVY_FOR_A_TENANT = 3, 2
 _GATE_THREADS, _MOST_THREADS = 4, 512
 _LOOK_SECONDS = 0.05
 
@@ -26,7 +26,7 @@ class _Lane:
 
     def __init__(self, width: int) -> None:
         self.room = asyncio.Semaphore(width)
-        self.heavy_turn = threading.Semaphore()
+        self.heavy_turn = threading.Semaphore(HEAVY_FOR_A_TENANT)
         self.requests = 0
 
 
@@ -74,7 +74,7 @@ class Lanes:
                     watcher.cancel()
 
     def _take_turn(self, lane: _Lane, turns: ExitStack, budget: Budget) -> None:
-        """A tenant has one heavy question at a time, so it cannot take all of the server's turns."""
+        """No tenant can take all of the server's turns."""
         for turn in (lane.heavy_turn, self._heavy_turns):
             while not turn.acquire(timeout=min(_LOOK_SECONDS, budget.seconds_left())):
                 pass

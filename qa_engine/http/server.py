@@ -2,6 +2,7 @@
 
 import os
 import socket
+import sys
 import tempfile
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from starlette.applications import Starlette
 
 _BACKLOG = 2048
+# A light question waits this long for the interpreter after each reply, behind each heavy one. The default is 5 ms.
+_SWITCH_SECONDS = 0.0005
 _SHUTDOWN_SECONDS = 10
 # Longer than the 60 s for which proxies commonly keep a connection, so that they never reuse one as we close it.
 _KEEP_ALIVE_SECONDS = 75
@@ -64,7 +67,8 @@ def run(listener: socket.socket, settings: Settings, *, workers: int, log_level:
 
 
 def _worker_app(settings: Settings) -> "Starlette":
-    from qa_engine.engine import Engine
     from qa_engine.http.app import create_app
+    from qa_engine.operations import local_call
 
-    return create_app(Engine(), settings)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    return create_app(local_call().engine, settings)

@@ -67,7 +67,7 @@ class Selector(Clauses):
         self._numbers = count()
 
     def read(self, text: str) -> list[list[Any]]:
-        return self._finder.statements.read(text, self.pending)
+        return self._finder.statements.read(text, self.pending, long=True)
 
     def select(self, nodes: Set) -> Selection:
         tests = Stage(labels=nodes.labels, tests=tuple(filter(is_test, conjuncts(nodes))))

@@ -61,7 +61,7 @@ class Statements(Clauses):
         self.nodes: dict[str, EvidenceNode] = {}  # those met so far, which a statement need not return again
         self._few = False
 
-    def read(self, text: str, parameters: dict[str, Any] | None = None) -> list[list[Any]]:
+    def read(self, text: str, parameters: dict[str, Any] | None = None, *, long: bool = False) -> list[list[Any]]:
         """Without `parameters`, it takes those that are pending."""
         if parameters is None:
             parameters, self.pending = self.pending, {}
@@ -69,7 +69,7 @@ class Statements(Clauses):
         earlier = len(self.parameters)
         self.parameters |= {f"{name[0]}{earlier + int(name[1:])}": value for name, value in parameters.items()}
         self.texts.append(_PARAMETER.sub(lambda x: f"${x[1]}{earlier + int(x[2])}", text) if earlier else text)
-        return self.tenant.read(text, parameters)
+        return self.tenant.read(text, parameters, long=long)
 
     @contextmanager
     def if_few(self, few: bool = True) -> Iterator[None]:

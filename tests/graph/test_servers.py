@@ -111,8 +111,13 @@ def test_a_servers_limits_never_cut_anything_short_silently(start_server, databa
     assert exported(tenant) == exported(database.tenant(tenant_name))
     assert not load_records(capped, generate(), tenant=tenant_name).changes
     assert len(tenant.read("MATCH (p:Person) RETURN p.name LIMIT 39")) == 39
+    for query in (
+        "MATCH (p:Person) RETURN p.name, [p.title, 'a, b'] AS more ORDER BY p.name DESC LIMIT 45",
+        "MATCH (p:Entity)--(q) RETURN DISTINCT p._id AS id, count(q) ORDER BY id",
+    ):
+        assert tenant.read(query) == database.tenant(tenant_name).read(query)
     with pytest.raises(QAError, match="RESULTSET_SIZE"):
-        tenant.read("MATCH (p:Person) RETURN p.name")
+        tenant.read("MATCH (p:Person) RETURN p.name AS name UNION MATCH (p:Team) RETURN p.name AS name")
     with pytest.raises(QueryTimeoutError):
         tenant.read("UNWIND range(1, 99999) AS a UNWIND range(1, 99999) AS b RETURN max(a * b)")
 
@@ -144,7 +149,7 @@ def test_the_lock_keeps_others_out_and_a_holder_that_lost_it_stops(start_server)
     with tenant.locked(), ThreadPoolExecutor(1) as pool:
         with pytest.raises(TenantBusyError):
             pool.submit(other.apply, [person("bo")]).result()
-        server.client.delete("qa:{t}:lock")  # As when the lease runs out.
+        server.client.delete("qa:{t}:lease")  # As when the lease runs out.
         with pytest.raises(QAError, match="expired"):
             tenant.apply([person("ada")])
     assert other.apply([person("bo")]).nodes_added == tenant.size()[0] == 1
@@ -187,8 +192,8 @@ def test_a_cluster_spreads_tenants_and_survives_a_failover(
     database, names = Database(primaries[0].url), ["a", "b", "c"]
     for name in names:
         load_file(database, graph_file(small), tenant=name)
-    assert sorted(server.client.execute_command("GRAPH.LIST") for server in primaries) == [
-        [f"qa:{{{n}}}"] for n in names
+    assert sorted(sorted(server.client.execute_command("GRAPH.LIST")) for server in primaries) == [
+        [f"qa:{{{n}}}", f"qa:{{{n}}}:lease"] for n in names
     ]
     assert (database.tenant_names(), database.status()["mode"]) == (names, "cluster")
 
