@@ -14,8 +14,19 @@ import click
 if TYPE_CHECKING:
     from qa_engine.answer import Answer
 
+
+def _connected_tenant() -> str | None:
+    from qa_engine.connected import tenant_here
+
+    return None if os.environ.get("QA_TENANT") else tenant_here()
+
+
 tenant_option = click.option(
-    "--tenant", metavar="NAME", help="The graph to use. Default: $QA_TENANT, else 'default', or the only one there is."
+    "--tenant",
+    metavar="NAME",
+    default=_connected_tenant,
+    help="The graph to use. Default: $QA_TENANT, else the one that `qa connect` gave this folder, else 'default', or "
+    "the only one there is.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 
@@ -45,6 +56,32 @@ def unexpected(error: Exception) -> str:
     if os.environ.get("QA_DEBUG"):
         raise error
     return f"This is a bug in qa-engine ({type(error).__name__}: {str(error)[:200]}). QA_DEBUG=1 shows where."
+
+
+@contextmanager
+def announcing_new_tenants() -> Iterator[None]:
+    """A mistyped --tenant, or none, would otherwise write where nobody reads."""
+    from qa_engine.graph.staging import on_new_tenant
+
+    token = on_new_tenant.set(_announce)
+    try:
+        yield
+    finally:
+        on_new_tenant.reset(token)
+
+
+def _announce(name: str) -> None:
+    from difflib import get_close_matches
+
+    from qa_engine.graph.database import DEFAULT_TENANT, GLOBAL_TENANT
+    from qa_engine.operations import local_call
+
+    others = {x.lower(): x for x in local_call().database.tenant_names() if x != name}
+    near = get_close_matches(name.lower(), others, n=1) or [x for x in others if name.lower() in x or x in name.lower()]
+    if name == DEFAULT_TENANT:  # Reads fell back to the only tenant until now.
+        near = [x for x in others if x != GLOBAL_TENANT]
+    hint = " or ".join(f"--tenant {others[x]}" for x in near[:3])
+    say(f"This made the tenant {name}." + (f" If you meant one that exists, give {hint}." if hint else ""), err=True)
 
 
 def print_json(value: Any) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 
 import click
 
-from qa_engine.cli.common import terminal_safe, unexpected
+from qa_engine.cli.common import announcing_new_tenants, terminal_safe, unexpected
 from qa_engine.errors import InputError, QAError
 
 # Help section -> command -> its module in qa_engine.cli.
@@ -22,6 +22,7 @@ _SECTIONS = {
         "recall": "memory",
         "explain": "memory",
         "forget": "memory",
+        "memory": "memory",
         "episode": "memory",
         "handoff": "handoffs",
         "plan": "plans",
@@ -41,6 +42,7 @@ _SECTIONS = {
     },
 }
 _MODULES = {command: module for section in _SECTIONS.values() for command, module in section.items()}
+_MAY_MAKE_A_TENANT = ("import", "load", *_SECTIONS["Memory"])
 
 
 class _Failure(click.ClickException):
@@ -116,6 +118,9 @@ def qa() -> None:
 
     New here? Run `qa demo`, then `qa ask`.
     """
+    context = click.get_current_context()
+    if context.invoked_subcommand in _MAY_MAKE_A_TENANT:
+        context.with_resource(announcing_new_tenants())
 
 
 def main() -> None:

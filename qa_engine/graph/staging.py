@@ -1,8 +1,9 @@
 """New graphs. Each is built under another name and renamed into place, so a tenant is never seen half made."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 
 from qa_engine.errors import QAError
 from qa_engine.graph.connection import POLL_SECONDS, REWRITE_SECONDS
@@ -18,6 +19,8 @@ INDEXES = (
     "CREATE FULLTEXT INDEX FOR (n:Searchable) ON (n._text) OPTIONS {stopwords: [], nostem: true}",
 )
 MEMORY_INDEXES = ("CREATE INDEX FOR (n:Memory) ON (n.key, n.fingerprint)",)
+# Is given the name of each tenant that a write makes.
+on_new_tenant: ContextVar[Callable[[str], None] | None] = ContextVar("on_new_tenant", default=None)
 
 
 @contextmanager
@@ -29,10 +32,13 @@ def staged(live: Graph, schema: Schema) -> Iterator[tuple[StagedGraph, TenantInf
         _create_indexes(stage, schema)
         write_info(stage, schema, {}, synthetic=False)
         yield stage, read_info(stage, TenantInfo(schema, "", {}, synthetic=False))
+        is_new = not live.exists()
         stage.become(live)
     except BaseException:
         stage.discard()
         raise
+    if is_new and (tell := on_new_tenant.get()):
+        tell(live.tenant)
 
 
 def delete_stages(live: Graph) -> None:
