@@ -23,6 +23,7 @@ from qa_engine.graph.connection import ReadOnlyError, ServerError, TenantBusyErr
 from qa_engine.graph.database import Database
 from qa_engine.graph.loading import load_file, load_records
 from qa_engine.graph.records import Node
+from qa_engine.graph.tokens import Tokens
 from qa_engine.http.app import create_app
 from qa_engine.synthetic_company import generate
 
@@ -207,7 +208,7 @@ def test_a_cluster_spreads_tenants_and_survives_a_failover(
     assert "Ledger runs on Hono" in run("export")
     assert b"Hono" not in exported(database.tenant("b"))
 
-    database.store("tokens").put("digest", "a")
+    Tokens(database).create("a")
     before = [exported(database.tenant(name)) for name in names]
     back_up(database, tmp_path / "all.zip")
     database.delete_tenant("c")
