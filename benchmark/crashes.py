@@ -24,12 +24,12 @@ import click
 from benchmark.command import run
 from benchmark.truth import Truth
 from qa_engine.errors import DatabaseUnavailableError, QAError
-from qa_engine.graph.connection import ServerError
 from qa_engine.graph.database import Database, Tenant
-from qa_engine.graph.export import export_graph
-from qa_engine.graph.graph_file import encode_record, read_graph_file
-from qa_engine.graph.loading import load_file
+from qa_engine.graph.files.export import export_graph
+from qa_engine.graph.files.graph_file import encode_record, read_graph_file
+from qa_engine.graph.files.loading import load_file
 from qa_engine.graph.records import Edge, Node, Record
+from qa_engine.graph.server.connection import ServerError
 from qa_engine.importers.running import import_source
 from qa_engine.memory import MemoryStore
 from qa_engine.synthetic_company import generate

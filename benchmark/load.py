@@ -15,9 +15,9 @@ from falkordb import FalkorDB
 from benchmark.command import run
 from qa_engine.errors import QAError
 from qa_engine.graph.database import Database
-from qa_engine.graph.graph import batches
-from qa_engine.graph.graph_file import encode_record
+from qa_engine.graph.files.graph_file import encode_record
 from qa_engine.graph.records import Node
+from qa_engine.graph.server.graph import batches
 from qa_engine.synthetic_company import generate
 
 TARGET = 2.5

@@ -20,7 +20,7 @@ from benchmark.accuracy import percentile
 from benchmark.sandbox import load_company, private_engine
 from benchmark.speed import Unit
 from qa_engine.cli.common import say
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node, Record
 from qa_engine.memory import MemoryStore
 from qa_engine.memory.remembering import fingerprint

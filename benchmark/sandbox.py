@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from qa_engine import Engine
-from qa_engine.graph.graph_file import read_graph_file
-from qa_engine.graph.loading import load_file, load_records
+from qa_engine.graph.files.graph_file import read_graph_file
+from qa_engine.graph.files.loading import load_file, load_records
 from qa_engine.graph.records import Record
 from qa_engine.schema import Schema, read_schema
 from qa_engine.synthetic_company import generate

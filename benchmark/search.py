@@ -14,7 +14,7 @@ from benchmark.sandbox import private_engine
 from benchmark.speed import Unit
 from qa_engine import Engine
 from qa_engine.cli.common import say
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node, Record
 from qa_engine.search.paging import search_passages
 

@@ -26,7 +26,7 @@ from benchmark.sandbox import load_company, private_engine
 from benchmark.truth import Truth
 from qa_engine import Engine
 from qa_engine.errors import QAError
-from qa_engine.graph.tokens import Tokens
+from qa_engine.graph.state.tokens import Tokens
 from qa_engine.synthetic_company import generate
 
 CLIENTS = 64

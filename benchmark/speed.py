@@ -18,8 +18,8 @@ from benchmark.truth import Truth
 from qa_engine import Engine
 from qa_engine.cli.common import say
 from qa_engine.errors import InputError
-from qa_engine.graph.cypher import identifier
 from qa_engine.graph.records import Edge, Node, Record
+from qa_engine.graph.server.cypher import identifier
 from qa_engine.synthetic_company import DEFAULT_SEED, MAX_SCALE, generate
 
 MEDIAN_TARGET, P95_TARGET, SCALE_TARGET = 8, 30, 1.5

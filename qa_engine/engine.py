@@ -8,10 +8,10 @@ from qa_engine.answer import Answer
 from qa_engine.budget import budgeted
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Database, Tenant
-from qa_engine.graph.validation import SURROGATE
+from qa_engine.graph.writing.validation import SURROGATE
 
 if TYPE_CHECKING:
-    from qa_engine.graph.loading import LoadReport
+    from qa_engine.graph.files.loading import LoadReport
     from qa_engine.importers.report import ImportReport
     from qa_engine.lessons.service import Lessons
     from qa_engine.memory import MemoryStore
@@ -84,14 +84,14 @@ class Engine:
         self, path: str | Path, *, tenant: str | None = None, schema: str | Path | None = None, replace: bool = False
     ) -> "LoadReport":
         """Merges a graph file into the tenant, or replaces the tenant with it. `schema` is a schema file."""
-        from qa_engine.graph.loading import load_file
+        from qa_engine.graph.files.loading import load_file
         from qa_engine.schema import read_schema
 
         parsed = None if schema is None else read_schema(schema)
         return load_file(self.database, path, tenant=self._name(tenant), schema=parsed, replace=replace)
 
     def export(self, stream: IO[bytes], *, tenant: str | None = None) -> None:
-        from qa_engine.graph.export import export_graph
+        from qa_engine.graph.files.export import export_graph
 
         export_graph(self._read(tenant), stream)
 

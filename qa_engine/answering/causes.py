@@ -8,7 +8,7 @@ from qa_engine.answering.choosing import Verdict
 from qa_engine.answering.setting import Setting
 from qa_engine.forms import Form, Hop, Labels, Named, Not, Or, Stored, Test, Values, Whether, walk
 from qa_engine.forms.base import Labelled
-from qa_engine.graph.cypher import identifier
+from qa_engine.graph.server.cypher import identifier
 from qa_engine.wording.english import listed
 from qa_engine.wording.reading import Reader
 

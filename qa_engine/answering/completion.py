@@ -9,7 +9,7 @@ from qa_engine.answer import EvidenceNode
 from qa_engine.answering.choosing import decide
 from qa_engine.answering.examples import questions_about, sampled_questions
 from qa_engine.answering.setting import Setting
-from qa_engine.graph.cypher import identifier
+from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import fold, words_of
 from qa_engine.planner.english import english

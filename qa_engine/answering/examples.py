@@ -6,7 +6,7 @@ from qa_engine.answer import EvidenceNode
 from qa_engine.answering.setting import Setting
 from qa_engine.forms import Link
 from qa_engine.forms.links import Links
-from qa_engine.graph.cypher import identifier
+from qa_engine.graph.server.cypher import identifier
 from qa_engine.query.lookup import NODE_COLUMNS, evidence_node
 from qa_engine.wording.english import finite
 from qa_engine.wording.reading import Reader

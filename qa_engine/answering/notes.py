@@ -7,7 +7,7 @@ from qa_engine.answering.choosing import Outcome, result_of
 from qa_engine.answering.setting import Setting
 from qa_engine.forms import Count, Head, Hop, Nodes, Not, Or, Set, Stored, Test, Values, Whether, both, conjuncts
 from qa_engine.forms.links import Links
-from qa_engine.graph.cypher import identifier
+from qa_engine.graph.server.cypher import identifier
 from qa_engine.planner.planner import Plan
 from qa_engine.query.results import columns_for
 from qa_engine.wording.english import listed

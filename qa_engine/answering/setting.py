@@ -5,7 +5,7 @@ from datetime import date
 
 from qa_engine.caching import built_once
 from qa_engine.forms.links import Links
-from qa_engine.graph.meta import TenantInfo
+from qa_engine.graph.storage.meta import TenantInfo
 from qa_engine.graph.tenant import Tenant
 from qa_engine.places.index import PlaceIndex
 from qa_engine.planner.attempts import best_plan

@@ -138,7 +138,7 @@ def near_questions(setting: Setting, plan: Plan) -> list[str]:
 
 def _share_kept(question: str, part: str) -> float:
     """Of the question's telling words."""
-    from qa_engine.search.words import terms_of, tokens_of
+    from qa_engine.graph.fulltext.words import terms_of, tokens_of
 
     asked, kept = {term.token for term in terms_of(question) if not term.weak}, set(tokens_of(part))
     return len(asked & kept) / len(asked) if asked else 0.0

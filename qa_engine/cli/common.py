@@ -61,7 +61,7 @@ def unexpected(error: Exception) -> str:
 @contextmanager
 def announcing_new_tenants() -> Iterator[None]:
     """A mistyped --tenant, or none, would otherwise write where nobody reads."""
-    from qa_engine.graph.staging import on_new_tenant
+    from qa_engine.graph.writing.staging import on_new_tenant
 
     token = on_new_tenant.set(_announce)
     try:

@@ -50,7 +50,7 @@ def load(file: str, tenant: str | None, schema_file: str | None, replace: bool, 
     FILE is JSON Lines, as Neo4j's apoc.export.json writes it; "-" is standard input. All of it is checked before
     anything is written.
     """
-    from qa_engine.graph.loading import load_file
+    from qa_engine.graph.files.loading import load_file
     from qa_engine.schema import read_schema
 
     schema = read_schema(Path(schema_file)) if schema_file is not None else None
@@ -70,7 +70,7 @@ def load(file: str, tenant: str | None, schema_file: str | None, replace: bool, 
 @tenant_option
 def export(tenant: str | None) -> None:
     """Write a tenant's whole graph to standard output, as a graph file."""
-    from qa_engine.graph.export import export_graph
+    from qa_engine.graph.files.export import export_graph
 
     with staged_progress() as report_progress:
         export_graph(
@@ -139,7 +139,7 @@ def delete_tenant(name: str, yes: bool) -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 def backup(file: Path) -> None:
     """Save every tenant, with its schema and tokens, to one file."""
-    from qa_engine.graph.backup import back_up
+    from qa_engine.graph.files.backup import back_up
 
     with staged_progress() as report_progress:
         names = back_up(local_call().database, file, report_progress)
@@ -155,7 +155,7 @@ def restore(file: Path, tenant: str | None, replace: bool) -> None:
 
     Tokens come back only to a database that has none, so that a revoked one stays revoked.
     """
-    from qa_engine.graph import backup as backups
+    from qa_engine.graph.files import backup as backups
 
     with staged_progress() as report_progress:
         names = backups.restore(local_call().database, file, only=tenant, replace=replace, progress=report_progress)

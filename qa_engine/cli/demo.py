@@ -34,13 +34,13 @@ def demo(seed: int, scale: int, tenant: str, print_only: bool) -> None:
 
     records = generate(seed, scale)
     if print_only:
-        from qa_engine.graph.graph_file import encode_record
+        from qa_engine.graph.files.graph_file import encode_record
 
         sys.stdout.buffer.writelines(encode_record(record, synthetic=True) for record in records)
         return
 
     from qa_engine.cli.data import staged_progress
-    from qa_engine.graph.loading import load_records
+    from qa_engine.graph.files.loading import load_records
     from qa_engine.operations import local_call
 
     database = local_call().database

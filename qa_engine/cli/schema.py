@@ -20,7 +20,7 @@ def draft(file: str) -> None:
         qa load movies.json --schema movies.toml
     """
     from qa_engine.drafting.draft import draft_schema
-    from qa_engine.graph.graph_file import read_graph_file
+    from qa_engine.graph.files.graph_file import read_graph_file
 
     drafted = draft_schema((record for _, record in read_graph_file(file)), file)
     click.echo(drafted.text.encode(), nl=False)
@@ -44,7 +44,7 @@ def show(tenant: str | None) -> None:
 @tenant_option
 def set_(file: str, tenant: str | None) -> None:
     """Give a tenant another schema, and keep all that it holds. Later imports keep the schema."""
-    from qa_engine.graph.loading import load_records
+    from qa_engine.graph.files.loading import load_records
     from qa_engine.operations import local_call
     from qa_engine.schema import read_schema
 

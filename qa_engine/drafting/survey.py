@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any
 
 from qa_engine.graph.records import Edge, Node, Properties
-from qa_engine.graph.validation import is_date
+from qa_engine.graph.writing.validation import is_date
 from qa_engine.schema.checks import IDENTIFIER, RESERVED_LABELS, is_property_key
 
 MOST_DISTINCT = 200  # past this, a property's values are not worth remembering

@@ -3,8 +3,8 @@
 from qa_engine.errors import InputError
 from qa_engine.explore.nodes import SUMMARY_COLUMNS, summary
 from qa_engine.explore.results import Direction, Neighbour, NeighbourGroup, Neighbourhood
-from qa_engine.graph.cypher import identifier
-from qa_engine.graph.stored import node_from_stored, properties_from_stored
+from qa_engine.graph.server.cypher import identifier
+from qa_engine.graph.storage.stored import node_from_stored, properties_from_stored
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import node_key
 from qa_engine.schema import Schema

@@ -4,7 +4,7 @@ from typing import Any
 
 from qa_engine.errors import InputError
 from qa_engine.explore.results import LabelSummary, NodeList, NodeSummary, Overview
-from qa_engine.graph.cypher import identifier
+from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import join_words, node_key, words_of
 

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from qa_engine.errors import InputError, UnknownTenantError
-from qa_engine.graph.connection import Connection, NotPermittedToEraseError
-from qa_engine.graph.embedded import EmbeddedConnection, EmbeddedServer, default_home
-from qa_engine.graph.meta import FORMAT_VERSION, TenantInfo, read_format
-from qa_engine.graph.staging import delete_stages, staged
-from qa_engine.graph.store import Store, store_names
+from qa_engine.graph.server.connection import Connection, NotPermittedToEraseError
+from qa_engine.graph.server.embedded import EmbeddedConnection, EmbeddedServer, default_home
+from qa_engine.graph.state.store import Store, store_names
+from qa_engine.graph.state.tokens import forget_tenant
+from qa_engine.graph.storage.meta import FORMAT_VERSION, TenantInfo, read_format
 from qa_engine.graph.tenant import Tenant
-from qa_engine.graph.tokens import forget_tenant
+from qa_engine.graph.writing.staging import delete_stages, staged
 from qa_engine.schema import parse_schema
 
 __all__ = ["Database", "Tenant", "TenantInfo", "tenant_name"]
@@ -51,7 +51,7 @@ class Database:
         self._handles: dict[str, Tenant] = {}
         self.connection: Connection
         if url:
-            from qa_engine.graph.remote import RemoteConnection
+            from qa_engine.graph.server.remote import RemoteConnection
 
             self.connection = RemoteConnection(url)
         else:

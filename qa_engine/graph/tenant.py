@@ -7,16 +7,22 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from qa_engine.budget import unbudgeted
-from qa_engine.graph import reading
-from qa_engine.graph.connection import Connection, ReadOnlyError, TenantBusyError
-from qa_engine.graph.cypher import Parameters
-from qa_engine.graph.graph import Graph
-from qa_engine.graph.meta import FORMAT_VERSION, TenantInfo, read_info
 from qa_engine.graph.records import Changes, Edge, EdgeKey, Node, Progress, Properties, Record, no_progress
-from qa_engine.graph.stored import graph_labels, label_pattern, node_from_stored, node_to_stored, properties_from_stored
-from qa_engine.graph.updates import apply_update
-from qa_engine.graph.validation import check_node
-from qa_engine.graph.writer import Writer
+from qa_engine.graph.server.connection import Connection, ReadOnlyError, TenantBusyError
+from qa_engine.graph.server.cypher import Parameters
+from qa_engine.graph.server.graph import Graph
+from qa_engine.graph.storage import reading
+from qa_engine.graph.storage.meta import FORMAT_VERSION, TenantInfo, read_info
+from qa_engine.graph.storage.stored import (
+    graph_labels,
+    label_pattern,
+    node_from_stored,
+    node_to_stored,
+    properties_from_stored,
+)
+from qa_engine.graph.writing.updates import apply_update
+from qa_engine.graph.writing.validation import check_node
+from qa_engine.graph.writing.writer import Writer
 
 # Who holds which tenant's lock. It is per process, so that one thread may use two `Database`s for one server.
 _held: set[tuple[int, int, str, str]] = set()
@@ -48,7 +54,7 @@ class Tenant:
             with unbudgeted(), suppress(TenantBusyError, ReadOnlyError), self.locked(timeout=0):
                 info = read_info(self.graph, info)
                 if info.format < FORMAT_VERSION:
-                    from qa_engine.graph.migrations import migrate
+                    from qa_engine.graph.writing.migrations import migrate
 
                     migrate(self.graph, info)
                 elif not info.settled:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from starlette.datastructures import Headers
 
 from qa_engine.engine import Engine
-from qa_engine.graph.tokens import Token, Tokens
+from qa_engine.graph.state.tokens import Token, Tokens
 from qa_engine.http.settings import Settings
 from qa_engine.operations.base import Call
 from qa_engine.operations.refusals import Refusal

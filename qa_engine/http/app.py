@@ -20,7 +20,7 @@ from qa_engine import operations
 from qa_engine.answer import Answer
 from qa_engine.engine import Engine
 from qa_engine.errors import DatabaseUnavailableError, QAError
-from qa_engine.graph.tokens import UnansweredReport
+from qa_engine.graph.state.tokens import UnansweredReport
 from qa_engine.http import inputs, metrics
 from qa_engine.http.access import Gate, foreign_header
 from qa_engine.http.envelope import Envelope, notes_of

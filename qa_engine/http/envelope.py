@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from qa_engine.errors import QAError
-from qa_engine.graph.tokens import Token
+from qa_engine.graph.state.tokens import Token
 from qa_engine.http.logs import logger
 from qa_engine.http.metrics import Metrics
 from qa_engine.http.refusals import response_to

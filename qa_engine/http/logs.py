@@ -7,7 +7,7 @@ from typing import Any
 
 import msgspec
 
-from qa_engine.graph.tokens import TOKEN_PREFIX
+from qa_engine.graph.state.tokens import TOKEN_PREFIX
 
 logger = logging.getLogger("qa_engine.http")
 

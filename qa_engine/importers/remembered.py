@@ -4,7 +4,7 @@ import json
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from qa_engine.graph.graph import Graph
+from qa_engine.graph.server.graph import Graph
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import node_key
 

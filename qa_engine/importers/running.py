@@ -11,10 +11,10 @@ from pathlib import Path
 
 from qa_engine.errors import InputError, QAError
 from qa_engine.graph.database import Database
-from qa_engine.graph.graph import Graph
 from qa_engine.graph.records import Node, Progress, no_progress
+from qa_engine.graph.server.graph import Graph
 from qa_engine.graph.tenant import Tenant
-from qa_engine.graph.updates import Update, create_tenant, write_update
+from qa_engine.graph.writing.updates import Update, create_tenant, write_update
 from qa_engine.importers import report
 from qa_engine.importers.aliases import read_aliases
 from qa_engine.importers.claims import BROKEN_FILES, BROKEN_RECORDS, PART_MARK, Findings, Options, covers

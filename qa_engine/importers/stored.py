@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from qa_engine.graph import reading
-from qa_engine.graph.graph import Graph, batches
 from qa_engine.graph.records import Edge, EdgeKey, Node
-from qa_engine.graph.stored import node_from_stored, properties_from_stored
+from qa_engine.graph.server.graph import Graph, batches
+from qa_engine.graph.storage import reading
+from qa_engine.graph.storage.stored import node_from_stored, properties_from_stored
 from qa_engine.importers.history.bulk import CLAIM, SOURCE
 from qa_engine.importers.ledger import Ledger, decode
 from qa_engine.marks import LEDGER, MENTIONING, mark

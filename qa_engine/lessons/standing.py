@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from qa_engine.graph.hearsay import IMPORTED_SOURCE
 from qa_engine.graph.records import Properties
+from qa_engine.graph.writing.hearsay import IMPORTED_SOURCE
 
 
 def standing(supporting: Sequence[Properties], contradicting: Sequence[Properties]) -> Properties:

@@ -1,7 +1,7 @@
 """Why a request was not served, in words that a remote caller may see, with the HTTP status for it."""
 
 from qa_engine.errors import DatabaseUnavailableError, InputError, QAError, QueryTimeoutError, UnknownTenantError
-from qa_engine.graph.connection import ReadOnlyError, TenantBusyError
+from qa_engine.graph.server.connection import ReadOnlyError, TenantBusyError
 
 # Status -> the `error` code in the body, and what it means.
 REFUSALS = {

@@ -8,9 +8,7 @@ from enum import IntEnum
 import msgspec
 
 from qa_engine.english import english
-from qa_engine.graph.tenant import Tenant
-from qa_engine.naming import name_key, words_of
-from qa_engine.places.keys import (
+from qa_engine.graph.storage.place_keys import (
     CITED,
     SHORT_HASH,
     STEM,
@@ -22,6 +20,8 @@ from qa_engine.places.keys import (
     stems_of,
     without_extension,
 )
+from qa_engine.graph.tenant import Tenant
+from qa_engine.naming import name_key, words_of
 from qa_engine.places.lookup import Entries, Place, look_up
 
 _LONGEST_RUN = 5  # words

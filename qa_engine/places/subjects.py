@@ -6,8 +6,8 @@ from typing import Any
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.english import english
+from qa_engine.graph.storage.place_keys import stems_of
 from qa_engine.naming import join_words, stem, words_of
-from qa_engine.places.keys import stems_of
 
 Read = Callable[[str, dict[str, Any]], list[list[Any]]]
 

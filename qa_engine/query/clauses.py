@@ -6,7 +6,7 @@ from typing import Any
 import msgspec
 
 from qa_engine.forms import And, Labels, Link, Not, Or, Set, Step, Test
-from qa_engine.graph.cypher import identifier
+from qa_engine.graph.server.cypher import identifier
 from qa_engine.naming import node_key
 from qa_engine.schema import Schema
 

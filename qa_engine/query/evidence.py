@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from qa_engine.answer import Evidence, EvidenceEdge, EvidenceNode, Item, Omitted
 from qa_engine.forms import Nodes, Step, Stored, Values
-from qa_engine.graph.grounds import grounds_of
+from qa_engine.graph.writing.grounds import grounds_of
 from qa_engine.query.lookup import as_text
 from qa_engine.query.rows import ITEM_FIELDS, Result, Row
 from qa_engine.query.statements import Proof, RankedEdge, Stage, Statements

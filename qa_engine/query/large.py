@@ -28,7 +28,7 @@ from qa_engine.forms import (
     conjuncts,
     is_test,
 )
-from qa_engine.graph.cypher import identifier
+from qa_engine.graph.server.cypher import identifier
 from qa_engine.query.clauses import Stage
 from qa_engine.query.closures import closure
 from qa_engine.query.listings import FIRST, Entry, Listing, ranking

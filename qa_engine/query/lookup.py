@@ -6,7 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 from qa_engine.answer import EvidenceNode
-from qa_engine.graph.meta import TenantInfo, categories
+from qa_engine.graph.storage.meta import TenantInfo, categories
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import LONGEST_KEY, node_key
 from qa_engine.planner.names import ID_MARK, Candidate

@@ -23,8 +23,8 @@ from qa_engine.forms import (
     WhyReplaced,
     walk,
 )
-from qa_engine.graph.cypher import identifier
-from qa_engine.graph.stored import properties_from_stored
+from qa_engine.graph.server.cypher import identifier
+from qa_engine.graph.storage.stored import properties_from_stored
 from qa_engine.query import large
 from qa_engine.query.closures import shortest_path
 from qa_engine.query.lookup import NODE_COLUMNS, as_text, evidence_node

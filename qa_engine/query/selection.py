@@ -25,7 +25,7 @@ from qa_engine.forms import (
     narrow,
     own_part,
 )
-from qa_engine.graph.cypher import identifier, literal
+from qa_engine.graph.server.cypher import identifier, literal
 from qa_engine.query.clauses import Clauses, Stage, arrow, goes_either_way, stages_of
 from qa_engine.query.sets import Finder, driving_order, first_step_suffices, is_anchored
 

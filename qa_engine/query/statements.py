@@ -11,7 +11,7 @@ import msgspec
 from qa_engine.answer import EvidenceEdge, EvidenceNode
 from qa_engine.budget import current_budget
 from qa_engine.forms import Step
-from qa_engine.graph.cypher import identifier
+from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.tenant import Tenant
 from qa_engine.query.clauses import Clauses, Stage, arrow, goes_either_way, stages_of
 from qa_engine.query.lookup import as_text, evidence_node

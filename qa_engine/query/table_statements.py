@@ -8,7 +8,7 @@ import msgspec
 
 from qa_engine.answer import EvidenceEdge, EvidenceNode
 from qa_engine.forms.table import Aggregate, Condition, Either, Field, Holds, Kind, Leg, Scalar, Sort, Top, Unless
-from qa_engine.graph.cypher import identifier
+from qa_engine.graph.server.cypher import identifier
 from qa_engine.query.lookup import as_text, evidence_node
 from qa_engine.query.statements import Statements
 

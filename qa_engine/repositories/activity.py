@@ -7,7 +7,7 @@ import msgspec
 
 from qa_engine.answer import EvidenceEdge
 from qa_engine.forms import Step
-from qa_engine.graph.expertise import HALF_WAY_POINTS, strength
+from qa_engine.graph.writing.expertise import HALF_WAY_POINTS, strength
 from qa_engine.places import terms
 from qa_engine.query.sets import Matches
 from qa_engine.query.statements import Match, Proof, RankedEdge, Stage, Statements

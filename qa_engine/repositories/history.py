@@ -8,7 +8,7 @@ import msgspec
 
 from qa_engine.answer import EvidenceEdge
 from qa_engine.forms import Set
-from qa_engine.graph.expertise import COMMIT_POINTS
+from qa_engine.graph.writing.expertise import COMMIT_POINTS
 from qa_engine.places import terms
 from qa_engine.query.statements import Proof, Stage, Statements
 

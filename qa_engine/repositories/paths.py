@@ -4,9 +4,9 @@ from collections.abc import Collection
 from typing import Any
 
 from qa_engine.answer import EvidenceEdge
+from qa_engine.graph.storage.place_keys import segments_of, spellings
 from qa_engine.naming import name_key
 from qa_engine.places import terms
-from qa_engine.places.keys import segments_of, spellings
 from qa_engine.query.lookup import NODE_COLUMNS, as_text, evidence_node
 from qa_engine.query.sets import Matches, merged
 from qa_engine.query.statements import Match, Statements

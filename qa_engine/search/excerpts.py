@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from collections.abc import Set as AbstractSet
 from typing import NamedTuple
 
-from qa_engine.search.sections import paragraphs, visible
-from qa_engine.search.words import spans_of, tokens_of
+from qa_engine.graph.fulltext.sections import paragraphs, visible
+from qa_engine.graph.fulltext.words import spans_of, tokens_of
 
 QUOTED_WORDS = 160
 LONGEST_QUOTE = 2400  # characters

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from qa_engine.search.words import WEAK_TOKENS, Term, terms_of, tokens_of
+from qa_engine.graph.fulltext.words import WEAK_TOKENS, Term, terms_of, tokens_of
 
 Part = Literal["opening", "decision", "reason", "options", "consequences", "background"]
 BACKGROUND, OPTION, REJECTED_OPTION = "background", "considered option", "rejected option"

@@ -6,9 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
-from qa_engine.graph.cypher import Parameters
-from qa_engine.search.indexing import shelf_of, slot_name
-from qa_engine.search.postings import (
+from qa_engine.graph.fulltext.indexing import shelf_of, slot_name
+from qa_engine.graph.fulltext.postings import (
     ENTRY_LENGTH,
     HEADING_WEIGHT,
     TITLE_WEIGHT,
@@ -21,8 +20,9 @@ from qa_engine.search.postings import (
     place_of,
     token_key,
 )
-from qa_engine.search.texts import CHANGELOG
-from qa_engine.search.words import Term, tokens_of
+from qa_engine.graph.fulltext.texts import CHANGELOG
+from qa_engine.graph.fulltext.words import Term, tokens_of
+from qa_engine.graph.server.cypher import Parameters
 
 WEAK_WEIGHT = 0.35
 # Commits and changelogs are many, short and alike, so beside pages they say little about how common a token is.

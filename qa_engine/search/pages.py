@@ -4,14 +4,14 @@ import re
 from collections.abc import Sequence
 
 from qa_engine.answer import Quote
+from qa_engine.graph.fulltext.indexing import HEADING_MARK
+from qa_engine.graph.fulltext.sections import PASSAGE_WORDS, Passage, paragraphs
+from qa_engine.graph.fulltext.words import terms_of, tokens_of
 from qa_engine.naming import node_key
 from qa_engine.search.excerpts import Excerpt, excerpt, reason_weight
-from qa_engine.search.indexing import HEADING_MARK
 from qa_engine.search.intents import BACKGROUND, OPTION, REJECTED_OPTION, Part, section_of, standing_of
 from qa_engine.search.lookup import Reader
 from qa_engine.search.quotes import ORIGIN_COLUMNS, Origin, quote_of
-from qa_engine.search.sections import PASSAGE_WORDS, Passage, paragraphs
-from qa_engine.search.words import terms_of, tokens_of
 
 # Where each part is looked for, in turn. A record without a section on options often weighs them in its context.
 _SECTIONS: dict[Part, tuple[tuple[str, ...], ...]] = {

@@ -4,7 +4,7 @@ import msgspec
 
 from qa_engine.answer import Quote
 from qa_engine.errors import InputError, QAError
-from qa_engine.graph.meta import FORMAT_VERSION
+from qa_engine.graph.storage.meta import FORMAT_VERSION
 from qa_engine.graph.tenant import Tenant
 from qa_engine.search.passages import PassageSearch
 

@@ -5,17 +5,17 @@ from itertools import islice
 from typing import Any
 
 from qa_engine.answer import Quote
+from qa_engine.graph.fulltext.indexing import shelf_of
+from qa_engine.graph.fulltext.sections import visible
+from qa_engine.graph.fulltext.texts import CHANGELOG, quoted_shelves
 from qa_engine.schema import Schema
 from qa_engine.search.encoder import Encoder, encoder
 from qa_engine.search.excerpts import QUOTED_WORDS, excerpt
-from qa_engine.search.indexing import shelf_of
 from qa_engine.search.intents import intent_of, weaken_asking_words
 from qa_engine.search.lookup import Fields, Lookup, Place, Reader, Weighted
 from qa_engine.search.quotes import ORIGIN_COLUMNS, Origin, quote_of
 from qa_engine.search.relevance import Candidate, Judge, shelf_share
-from qa_engine.search.sections import visible
 from qa_engine.search.synonyms import expanded, named_in
-from qa_engine.search.texts import CHANGELOG, quoted_shelves
 
 # Passages are judged in rounds, each of so many more, so that a later page never reorders an earlier one.
 _FIRST_ROUND, _GROWTH, _LAST_ROUND = 32, 4, 3000

@@ -4,9 +4,9 @@ from collections.abc import Set as AbstractSet
 from typing import Any, NamedTuple
 
 from qa_engine.answer import Quote
+from qa_engine.graph.fulltext.words import spans_of
 from qa_engine.masking import mask_secrets
 from qa_engine.search.excerpts import Excerpt
-from qa_engine.search.words import spans_of
 
 ORIGIN_COLUMNS = "n._id, n._label, n.name, n.source, n.url, coalesce(n.date, n.created)"
 

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from qa_engine.graph.cypher import Parameters
-from qa_engine.graph.graph import batches
+from qa_engine.graph.server.cypher import Parameters
+from qa_engine.graph.server.graph import batches
 from qa_engine.schema import Schema
 from qa_engine.search.lookup import Fields, Lookup, Place, Reader, Weighted
 from qa_engine.search.synonyms import expanded, named_in

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from qa_engine.graph.fulltext.texts import CHANGELOG, bare_path
+from qa_engine.graph.fulltext.words import tokens_of
 from qa_engine.search.intents import BACKGROUND, OPTION, REJECTED_OPTION, Intent, is_archived, section_of, standing_of
 from qa_engine.search.lookup import Fields, Lookup, Place
 from qa_engine.search.ranking import side_by_side
 from qa_engine.search.synonyms import Named
-from qa_engine.search.texts import CHANGELOG, bare_path
-from qa_engine.search.words import tokens_of
 
 # What each kind of evidence adds to a passage's own BM25F, which is between 0 and 1.
 NEIGHBOURS, WHOLE_TEXT, TITLE, HEADING, MEANING = 0.12, 0.35, 0.25, 0.1, 1.5

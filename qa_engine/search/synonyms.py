@@ -6,10 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from qa_engine.graph.fulltext.words import STOP_WORDS, Term, joined_pairs, terms_of, tokens_of
 from qa_engine.naming import LONGEST_KEY, join_words, node_key, words_of
 from qa_engine.schema import Schema
 from qa_engine.search.lookup import Reader
-from qa_engine.search.words import STOP_WORDS, Term, joined_pairs, terms_of, tokens_of
 
 _SAME_WORD, _ALIAS, _NEAR_WORD, _SYNONYM = 0.9, 0.8, 0.6, 0.4
 _LONGEST_NAME = 4  # words

@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from qa_engine import Engine
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.synthetic_company import DEFAULT_SEED, generate
 
 

@@ -11,7 +11,7 @@ from benchmark.generated import generate_questions
 from benchmark.question_sets import FROZEN, encode_questions, read_questions
 from benchmark.truth import Truth
 from qa_engine import Engine
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.synthetic_company import DEFAULT_SEED, generate
 
 ROOT = Path(__file__).parents[2]

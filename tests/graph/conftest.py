@@ -9,7 +9,7 @@ import pytest
 import redis
 
 from qa_engine.graph.database import Database
-from qa_engine.graph.export import export_graph
+from qa_engine.graph.files.export import export_graph
 
 
 class Lines:

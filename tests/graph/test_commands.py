@@ -5,10 +5,10 @@ import zipfile
 import pytest
 
 from qa_engine.errors import InputError
-from qa_engine.graph.backup import back_up, restore
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.backup import back_up, restore
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Node
-from qa_engine.graph.tokens import Tokens
+from qa_engine.graph.state.tokens import Tokens
 from qa_engine.schema import parse_schema
 
 SHIPS = '[labels.Ship]\nnouns = ["ship"]\n'

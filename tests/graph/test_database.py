@@ -11,9 +11,9 @@ import pytest
 
 from benchmark.crashes import FAILING_WRITE, crash_once
 from qa_engine.errors import DatabaseUnavailableError, InputError, UnknownTenantError
-from qa_engine.graph.connection import ServerError
 from qa_engine.graph.database import Database
 from qa_engine.graph.records import Node
+from qa_engine.graph.server.connection import ServerError
 
 
 def person(name):

@@ -8,8 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from qa_engine.errors import InputError
-from qa_engine.graph.graph_file import LONGEST_LINE, GraphFile, encode_record, read_graph_file
-from qa_engine.graph.loading import load_file
+from qa_engine.graph.files.graph_file import LONGEST_LINE, GraphFile, encode_record, read_graph_file
+from qa_engine.graph.files.loading import load_file
 from qa_engine.graph.records import Edge, Node
 
 RECORDS = [Node("zoë", ("Person",), {"name": "Zoë\u2028東京"}), Edge("zoë", "REPORTS_TO", "zoë")]

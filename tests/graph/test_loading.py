@@ -8,7 +8,7 @@ import pytest
 from qa_engine import Engine
 from qa_engine.errors import InputError, QAError
 from qa_engine.graph.database import Database
-from qa_engine.graph.loading import load_file, load_records
+from qa_engine.graph.files.loading import load_file, load_records
 from qa_engine.graph.records import Edge, Node
 from qa_engine.schema import parse_schema
 from qa_engine.synthetic_company import generate

@@ -18,12 +18,12 @@ from starlette.testclient import TestClient
 from benchmark.crashes import FAILING_WRITE
 from qa_engine import Engine
 from qa_engine.errors import DatabaseUnavailableError, InputError, QAError, QueryTimeoutError
-from qa_engine.graph.backup import back_up, restore
-from qa_engine.graph.connection import ReadOnlyError, ServerError, TenantBusyError
 from qa_engine.graph.database import Database
-from qa_engine.graph.loading import load_file, load_records
+from qa_engine.graph.files.backup import back_up, restore
+from qa_engine.graph.files.loading import load_file, load_records
 from qa_engine.graph.records import Node
-from qa_engine.graph.tokens import Tokens
+from qa_engine.graph.server.connection import ReadOnlyError, ServerError, TenantBusyError
+from qa_engine.graph.state.tokens import Tokens
 from qa_engine.http.app import create_app
 from qa_engine.synthetic_company import generate
 

@@ -6,10 +6,10 @@ import pytest
 
 from benchmark.crashes import check_expertise
 from qa_engine.errors import InputError, QueryTimeoutError, UnknownTenantError
-from qa_engine.graph import atomic
-from qa_engine.graph.connection import ServerError, TenantBusyError
 from qa_engine.graph.database import Database
 from qa_engine.graph.records import Changes, Edge, Node
+from qa_engine.graph.server.connection import ServerError, TenantBusyError
+from qa_engine.graph.writing import atomic
 
 
 def node(id, label="Person", **properties):

@@ -7,8 +7,8 @@ import re
 import pytest
 
 from qa_engine.errors import InputError
-from qa_engine.graph import atomic
 from qa_engine.graph.records import Edge, Node
+from qa_engine.graph.writing import atomic
 from qa_engine.importers import report as reporting
 from qa_engine.importers.claims import Findings
 from qa_engine.importers.remembered import imports_of

@@ -4,8 +4,8 @@ import random
 import pytest
 
 from qa_engine.errors import InputError
-from qa_engine.graph.export import export_graph
-from qa_engine.graph.loading import load_file
+from qa_engine.graph.files.export import export_graph
+from qa_engine.graph.files.loading import load_file
 from qa_engine.graph.records import Edge, Node
 from qa_engine.importers.running import import_source, remove_source
 

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from qa_engine.errors import InputError
-from qa_engine.graph.export import export_graph
-from qa_engine.graph.loading import load_file
+from qa_engine.graph.files.export import export_graph
+from qa_engine.graph.files.loading import load_file
 from qa_engine.memory import MemoryStore
 from qa_engine.memory.demo import run_demo
 

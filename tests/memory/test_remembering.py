@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from qa_engine.errors import InputError
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Node
 from qa_engine.memory import MemoryStore
 from qa_engine.schema import parse_schema

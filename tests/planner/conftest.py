@@ -5,7 +5,7 @@ from datetime import date
 import pytest
 
 from qa_engine import Engine
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
 
 TODAY = date(2026, 12, 1)

@@ -3,7 +3,7 @@
 import pytest
 
 from qa_engine import Engine
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
 
 

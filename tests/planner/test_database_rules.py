@@ -3,9 +3,9 @@
 import itertools
 
 from qa_engine import Engine
-from qa_engine.graph.cypher import with_parameters
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
+from qa_engine.graph.server.cypher import with_parameters
 
 
 def engine_with(database, name, records):

@@ -7,7 +7,7 @@ import pytest
 
 from qa_engine import Engine
 from qa_engine.errors import InputError
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
 from qa_engine.schema import parse_schema, read_schema
 

@@ -8,7 +8,7 @@ import pytest
 from qa_engine import forms
 from qa_engine.answer import EvidenceNode
 from qa_engine.forms.links import Links
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
 from qa_engine.query.evidence import items_of
 from qa_engine.query.results import columns_for, run

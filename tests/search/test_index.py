@@ -8,13 +8,13 @@ from pathlib import Path
 import pytest
 
 from qa_engine import Engine
-from qa_engine.graph.backup import back_up, restore
-from qa_engine.graph.export import export_graph
-from qa_engine.graph.loading import load_file, load_records
+from qa_engine.graph.files.backup import back_up, restore
+from qa_engine.graph.files.export import export_graph
+from qa_engine.graph.files.loading import load_file, load_records
+from qa_engine.graph.fulltext import indexing
+from qa_engine.graph.fulltext.postings import Postings, best, entries_of
 from qa_engine.graph.records import Node
-from qa_engine.search import indexing
 from qa_engine.search.paging import search_passages
-from qa_engine.search.postings import Postings, best, entries_of
 from qa_engine.search.ranking import rank
 
 WORDS = [f"{first}{second}k" for first in ("ba", "do", "fu", "gi", "lo") for second in ("ma", "ni", "po", "ru")]

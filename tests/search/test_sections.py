@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from qa_engine.graph.fulltext.sections import PASSAGE_WORDS, outline, passages_of
 from qa_engine.search.excerpts import LONGEST_QUOTE, excerpt
-from qa_engine.search.sections import PASSAGE_WORDS, outline, passages_of
 
 PAGES = {
     "markdown": "# Keys\n\nIntro.\n\nSigning\n---\n\n```\n# no heading\n```\n\n### [Rotation](x.md) ##\n\nRun it.\n",

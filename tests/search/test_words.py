@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from qa_engine.search.words import spans_of, terms_of, tokens_of
+from qa_engine.graph.fulltext.words import spans_of, terms_of, tokens_of
 
 
 def finds(sought, text):

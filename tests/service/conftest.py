@@ -9,9 +9,9 @@ import pytest
 from starlette.testclient import TestClient
 
 from qa_engine.engine import Engine
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
-from qa_engine.graph.tokens import Tokens
+from qa_engine.graph.state.tokens import Tokens
 from qa_engine.http.app import create_app
 from qa_engine.http.settings import Settings
 

@@ -5,8 +5,8 @@ import pytest
 from starlette.testclient import TestClient
 
 from qa_engine import Engine
-from qa_engine.graph import tokens as tenant_state
 from qa_engine.graph.database import Database
+from qa_engine.graph.state import tokens as tenant_state
 from qa_engine.http import app, inputs, lanes
 from qa_engine.http.settings import MAX_BODY_BYTES, MAX_NESTING
 

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis_jsonschema import from_schema
 from jsonschema import Draft202012Validator
 
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.http.app import ROUTES
 from qa_engine.http.openapi import openapi_document
 

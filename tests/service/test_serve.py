@@ -14,7 +14,7 @@ import httpx2
 import yaml
 
 from qa_engine.graph.database import Database
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "deploy" / "compose.yaml").read_text())
 PASSWORD = "hunter2hunter2"

@@ -8,9 +8,9 @@ from qa_engine import Engine
 from qa_engine.drafting.draft import draft_schema
 from qa_engine.drafting.words import label_nouns, relationship_words
 from qa_engine.errors import InputError
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
-from qa_engine.graph.validation import check_edge, check_ends, check_node
+from qa_engine.graph.writing.validation import check_edge, check_ends, check_node
 from qa_engine.schema import parse_schema
 from qa_engine.synthetic_company import generate
 

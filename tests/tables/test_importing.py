@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 
 from qa_engine.errors import InputError
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
 from qa_engine.importers.claims import Options
 from qa_engine.importers.sources.tables.cells import stored_column, typed_column

@@ -2,7 +2,7 @@ import pytest
 from starlette.testclient import TestClient
 
 from qa_engine import Engine
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
 from qa_engine.http.app import create_app
 

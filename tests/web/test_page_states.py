@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from qa_engine.graph.database import Database
 from qa_engine.graph.records import Edge, Node
-from qa_engine.graph.tokens import Tokens
+from qa_engine.graph.state.tokens import Tokens
 from qa_engine.memory import MemoryStore
 
 MARKUP = '<img src="x" onerror="document.title=1"><b>Ada</b>'

@@ -10,6 +10,7 @@ from qa_engine.answering.conversation import Context
 from qa_engine.answering.quoting import PAGES, Occasion
 from qa_engine.answering.quoting.saying import say_found, say_part
 from qa_engine.answering.setting import Setting
+from qa_engine.graph.fulltext.words import tokens_of
 from qa_engine.naming import node_key, words_of
 from qa_engine.planner.spelling import is_real, one_edit_from
 from qa_engine.search.intents import Part, intent_of, part_asked, subject_of
@@ -18,7 +19,6 @@ from qa_engine.search.pages import part_of, readme_of
 from qa_engine.search.passages import PassageSearch
 from qa_engine.search.relevance import Candidate
 from qa_engine.search.synonyms import Named, named_by_id
-from qa_engine.search.words import tokens_of
 
 MOST_QUOTES = 3
 # A loose quote holds at least this share of the question, by rarity. It must hold more if it is not a

@@ -9,10 +9,10 @@ from typing import Any
 import msgspec
 
 from qa_engine.errors import QAError
-from qa_engine.graph.graph import batches
-from qa_engine.graph.reading import MATCH_NODES
 from qa_engine.graph.records import Edge, EdgeKey, Node
-from qa_engine.graph.stored import EXACT, properties_from_stored
+from qa_engine.graph.server.graph import batches
+from qa_engine.graph.storage.reading import MATCH_NODES
+from qa_engine.graph.storage.stored import EXACT, properties_from_stored
 from qa_engine.graph.tenant import Tenant
 from qa_engine.importers.history.bulk import BULK_LABELS, CLAIM, KEPT, SOURCE, Bulk, ClaimKey, Record, claim_mark
 from qa_engine.importers.history.references import CITED_LABELS, ticket_references

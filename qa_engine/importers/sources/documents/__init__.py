@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from qa_engine.errors import InputError
+from qa_engine.graph.fulltext.sections import markup_of, outline
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import Findings, Options, reference
 from qa_engine.importers.files import is_foreign
 from qa_engine.importers.sources.documents.pages import gist, is_writing, tags_of
-from qa_engine.search.sections import markup_of, outline
 
 _KINDS = {
     "readme": r"(?:^|/)readme[^/]*$",

@@ -4,10 +4,10 @@ import re
 from contextlib import suppress
 
 from qa_engine.errors import InputError
+from qa_engine.graph.fulltext.sections import Heading, front_matter, is_prose, paragraphs, visible
+from qa_engine.graph.fulltext.texts import bare_path
 from qa_engine.importers.claims import one_line
 from qa_engine.importers.structured import list_in, text_in, yaml_documents
-from qa_engine.search.sections import Heading, front_matter, is_prose, paragraphs, visible
-from qa_engine.search.texts import bare_path
 
 LONGEST_GIST = 1_000
 _OPENING_LINES = 100

@@ -13,7 +13,7 @@ from qa_engine.drafting.draft import Hints, draft_schema
 from qa_engine.drafting.revising import with_additions
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Database
-from qa_engine.graph.loading import load_records
+from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, EdgeKey, Node, Record
 from qa_engine.graph.tenant import Tenant
 from qa_engine.importers.claims import Findings, Options

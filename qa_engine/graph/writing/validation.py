@@ -7,9 +7,9 @@ from functools import lru_cache
 from typing import Any
 
 from qa_engine.errors import InputError
-from qa_engine.graph.expertise import has_expertise
 from qa_engine.graph.records import Edge, Node, Properties
-from qa_engine.graph.stored import known_labels, name_of
+from qa_engine.graph.storage.stored import known_labels, name_of
+from qa_engine.graph.writing.expertise import has_expertise
 from qa_engine.schema import Schema
 
 DEEPEST_NESTING = 50

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from qa_engine.budget import checkpoint, current_budget
 from qa_engine.errors import DatabaseUnavailableError, QAError, QueryTimeoutError, UnknownTenantError
-from qa_engine.graph.connection import Argument, Connection, ServerError
-from qa_engine.graph.cypher import Parameters, rows_of, with_parameters
-from qa_engine.graph.file_locks import taking_turns
+from qa_engine.graph.server.connection import Argument, Connection, ServerError
+from qa_engine.graph.server.cypher import Parameters, rows_of, with_parameters
+from qa_engine.graph.server.file_locks import taking_turns
 
 if TYPE_CHECKING:
     from concurrent.futures import Future
@@ -70,7 +70,7 @@ class Graph:
         seconds = timeout or READ_SECONDS
         rows = self._read(with_parameters(cypher, parameters), seconds, long)
         if len(rows) > 1 and self.connection.may_cap_rows and self._is_capped(len(rows)):
-            from qa_engine.graph.row_cap import as_one_row
+            from qa_engine.graph.server.row_cap import as_one_row
 
             if (uncapped := as_one_row(cypher)) is None:
                 raise QAError(

@@ -11,15 +11,15 @@ slot, which keeps postings in order by appending alone.
 from collections import defaultdict
 from typing import Any
 
-from qa_engine.graph.graph import Graph, batches
+from qa_engine.graph.fulltext.postings import MOST_PASSAGES, SHARD_SIZE, entries_of, token_key, without_texts
+from qa_engine.graph.fulltext.sections import passages_of, visible
+from qa_engine.graph.fulltext.texts import Text, text_of
+from qa_engine.graph.fulltext.words import tokens_of
 from qa_engine.graph.records import Node
+from qa_engine.graph.server.graph import Graph, batches
 from qa_engine.masking import mask_secrets
 from qa_engine.naming import node_key
 from qa_engine.schema import Schema
-from qa_engine.search.postings import MOST_PASSAGES, SHARD_SIZE, entries_of, token_key, without_texts
-from qa_engine.search.sections import passages_of, visible
-from qa_engine.search.texts import Text, text_of
-from qa_engine.search.words import tokens_of
 
 INDEXES = ("CREATE INDEX FOR (t:_Text) ON (t.k, t.slot)", "CREATE INDEX FOR (t:_Term) ON (t.k)")
 HEADING_MARK = " > "

@@ -1,12 +1,12 @@
 """Writes a spool of records into a graph."""
 
-from qa_engine.graph import reading
-from qa_engine.graph.graph import Graph
-from qa_engine.graph.hearsay import as_imported
 from qa_engine.graph.records import Changes, Node, Progress
-from qa_engine.graph.spool import Spool
-from qa_engine.graph.stored import node_from_stored
-from qa_engine.graph.writer import Writer
+from qa_engine.graph.server.graph import Graph
+from qa_engine.graph.storage import reading
+from qa_engine.graph.storage.stored import node_from_stored
+from qa_engine.graph.writing.hearsay import as_imported
+from qa_engine.graph.writing.spool import Spool
+from qa_engine.graph.writing.writer import Writer
 
 
 def fill(writer: Writer, spool: Spool, synthetic: bool, progress: Progress, held: Graph | None = None) -> Changes:

@@ -10,10 +10,10 @@ import operator
 from functools import lru_cache
 from typing import Any
 
-from qa_engine.graph.cypher import LARGEST_INTEGER, identifier
 from qa_engine.graph.records import Node, Properties
+from qa_engine.graph.server.cypher import LARGEST_INTEGER, identifier
+from qa_engine.graph.storage.place_keys import index_entries, is_place
 from qa_engine.naming import index_fields, search_text
-from qa_engine.places.keys import index_entries, is_place
 from qa_engine.schema import Schema
 
 EXACT = "_exact"

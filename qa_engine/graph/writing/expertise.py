@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from qa_engine.graph.graph import Graph, batches
 from qa_engine.graph.records import Edge, EdgeKey, Properties
+from qa_engine.graph.server.graph import Graph, batches
 from qa_engine.naming import node_key
 from qa_engine.schema import Schema
 

@@ -6,11 +6,11 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 
 from qa_engine.errors import QAError
-from qa_engine.graph.connection import POLL_SECONDS, REWRITE_SECONDS
-from qa_engine.graph.graph import STAGE_SUFFIX, Graph, StagedGraph
-from qa_engine.graph.meta import TenantInfo, read_info, write_info
+from qa_engine.graph.fulltext import indexing
+from qa_engine.graph.server.connection import POLL_SECONDS, REWRITE_SECONDS
+from qa_engine.graph.server.graph import STAGE_SUFFIX, Graph, StagedGraph
+from qa_engine.graph.storage.meta import TenantInfo, read_info, write_info
 from qa_engine.schema import Schema
-from qa_engine.search import indexing
 
 # There is no unique constraint, which some strings crash, and no index on dates, which gets upper bounds wrong.
 INDEXES = (

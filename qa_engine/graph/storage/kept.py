@@ -6,9 +6,9 @@ nothing could rebuild, so a backup, a migration and a change of schema all carry
 
 from collections.abc import Iterable
 
-from qa_engine.graph.cypher import identifier
-from qa_engine.graph.graph import Graph
 from qa_engine.graph.records import Properties
+from qa_engine.graph.server.cypher import identifier
+from qa_engine.graph.server.graph import Graph
 
 KEPT_LABELS = ("_Import",)
 

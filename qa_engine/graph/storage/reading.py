@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from qa_engine.graph.cypher import identifier
-from qa_engine.graph.graph import Graph, batches
 from qa_engine.graph.records import Edge, EdgeKey, Properties, Record
-from qa_engine.graph.stored import known_labels, node_from_stored, properties_from_stored
+from qa_engine.graph.server.cypher import identifier
+from qa_engine.graph.server.graph import Graph, batches
+from qa_engine.graph.storage.stored import known_labels, node_from_stored, properties_from_stored
 from qa_engine.naming import node_key
 from qa_engine.schema import Schema
 

@@ -11,10 +11,10 @@ from typing import Generic, Self, TypeVar
 import msgspec
 
 from qa_engine.errors import InputError, QAError
-from qa_engine.graph.graph import BATCH_SIZE
 from qa_engine.graph.records import Edge, EdgeKey, Node, Properties, Record
-from qa_engine.graph.stored import known_labels, name_of
-from qa_engine.graph.validation import check_edge, check_ends, check_node, is_computed, shown
+from qa_engine.graph.server.graph import BATCH_SIZE
+from qa_engine.graph.storage.stored import known_labels, name_of
+from qa_engine.graph.writing.validation import check_edge, check_ends, check_node, is_computed, shown
 from qa_engine.schema import Schema
 
 IN_MEMORY_BYTES = 4 * 2**20

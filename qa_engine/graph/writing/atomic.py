@@ -12,13 +12,13 @@ from contextlib import suppress
 from typing import Any, TypeVar
 
 from qa_engine.errors import QAError
-from qa_engine.graph import reading
-from qa_engine.graph.cypher import Encoded, Parameters, identifier, literal
-from qa_engine.graph.graph import Graph, StagedGraph, batches
-from qa_engine.graph.meta import TenantInfo, read_info, write_info
 from qa_engine.graph.records import Progress
-from qa_engine.graph.staging import staged
-from qa_engine.graph.stored import label_pattern
+from qa_engine.graph.server.cypher import Encoded, Parameters, identifier, literal
+from qa_engine.graph.server.graph import Graph, StagedGraph, batches
+from qa_engine.graph.storage import reading
+from qa_engine.graph.storage.meta import TenantInfo, read_info, write_info
+from qa_engine.graph.storage.stored import label_pattern
+from qa_engine.graph.writing.staging import staged
 
 T = TypeVar("T")
 

@@ -6,14 +6,14 @@ from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import IO
 
 from qa_engine.errors import QAError
-from qa_engine.graph.connection import ReadOnlyError
-from qa_engine.graph.graph import batches
-from qa_engine.graph.graph_file import encode_record
-from qa_engine.graph.hearsay import as_imported
-from qa_engine.graph.kept import KeptNode, kept_nodes
-from qa_engine.graph.meta import TenantInfo
+from qa_engine.graph.files.graph_file import encode_record
 from qa_engine.graph.records import Node, Progress, Record, no_progress
+from qa_engine.graph.server.connection import ReadOnlyError
+from qa_engine.graph.server.graph import batches
+from qa_engine.graph.storage.kept import KeptNode, kept_nodes
+from qa_engine.graph.storage.meta import TenantInfo
 from qa_engine.graph.tenant import Tenant
+from qa_engine.graph.writing.hearsay import as_imported
 
 
 def export_graph(tenant: Tenant, stream: IO[bytes], progress: Progress | None = None) -> None:

@@ -1,6 +1,6 @@
 """The paths that a computed edge is worked out from, which an answer shows as the evidence for it."""
 
-from qa_engine.graph.expertise import ARTIFACTS, has_expertise
+from qa_engine.graph.writing.expertise import ARTIFACTS, has_expertise
 from qa_engine.schema import Schema
 
 # A relationship, whether it is followed forwards, and whether either direction will do.

@@ -14,7 +14,7 @@ import msgspec
 
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node, Progress, Record, no_progress
-from qa_engine.graph.validation import shown
+from qa_engine.graph.writing.validation import shown
 
 LONGEST_LINE = 16 * 2**20
 _LINES_PER_PROGRESS = 5000

@@ -9,20 +9,20 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from qa_engine.errors import InputError, QAError
-from qa_engine.graph import reading
 from qa_engine.graph.database import Database
-from qa_engine.graph.filling import fill
-from qa_engine.graph.graph import Graph
-from qa_engine.graph.graph_file import open_graph_file
-from qa_engine.graph.hearsay import ProofAudit, as_imported
-from qa_engine.graph.kept import KeptNode, kept_nodes, write_kept_nodes
-from qa_engine.graph.meta import TenantInfo, read_info
+from qa_engine.graph.files.graph_file import open_graph_file
 from qa_engine.graph.records import Changes, Node, Progress, Record, no_progress
-from qa_engine.graph.spool import Spool
-from qa_engine.graph.staging import delete_stages, staged
+from qa_engine.graph.server.graph import Graph
+from qa_engine.graph.storage import reading
+from qa_engine.graph.storage.kept import KeptNode, kept_nodes, write_kept_nodes
+from qa_engine.graph.storage.meta import TenantInfo, read_info
 from qa_engine.graph.tenant import Tenant
-from qa_engine.graph.updates import check_relabelling
-from qa_engine.graph.writer import Writer
+from qa_engine.graph.writing.filling import fill
+from qa_engine.graph.writing.hearsay import ProofAudit, as_imported
+from qa_engine.graph.writing.spool import Spool
+from qa_engine.graph.writing.staging import delete_stages, staged
+from qa_engine.graph.writing.updates import check_relabelling
+from qa_engine.graph.writing.writer import Writer
 from qa_engine.schema import Schema, parse_schema
 
 # After this many changes, the next start is quicker from a snapshot than by replaying them.

@@ -6,15 +6,15 @@ made afresh. The stage then takes the tenant's place: a migration that is cut of
 
 from collections.abc import Callable, Iterable
 
-from qa_engine.graph import reading
-from qa_engine.graph.filling import fill
-from qa_engine.graph.graph import Graph
-from qa_engine.graph.kept import kept_nodes, write_kept_nodes
-from qa_engine.graph.meta import FORMAT_VERSION, TenantInfo
 from qa_engine.graph.records import Record, no_progress
-from qa_engine.graph.spool import Spool
-from qa_engine.graph.staging import staged
-from qa_engine.graph.writer import Writer
+from qa_engine.graph.server.graph import Graph
+from qa_engine.graph.storage import reading
+from qa_engine.graph.storage.kept import kept_nodes, write_kept_nodes
+from qa_engine.graph.storage.meta import FORMAT_VERSION, TenantInfo
+from qa_engine.graph.writing.filling import fill
+from qa_engine.graph.writing.spool import Spool
+from qa_engine.graph.writing.staging import staged
+from qa_engine.graph.writing.writer import Writer
 from qa_engine.schema import Schema
 
 # Takes every node and then every edge, and gives them as the next format has them.

@@ -4,15 +4,15 @@ from collections.abc import Callable, Container
 from dataclasses import dataclass, field
 
 from qa_engine.errors import InputError
-from qa_engine.graph import reading
-from qa_engine.graph.atomic import SMALL_WRITE, snapshot, write_atomically
-from qa_engine.graph.graph import Graph, batches
-from qa_engine.graph.meta import TenantInfo
 from qa_engine.graph.records import Changes, Edge, EdgeKey, Node, Progress
-from qa_engine.graph.staging import staged
-from qa_engine.graph.stored import known_labels, name_of, node_from_stored
-from qa_engine.graph.validation import check_edge, check_ends, check_node, is_computed, shown
-from qa_engine.graph.writer import Labels, Writer
+from qa_engine.graph.server.graph import Graph, batches
+from qa_engine.graph.storage import reading
+from qa_engine.graph.storage.meta import TenantInfo
+from qa_engine.graph.storage.stored import known_labels, name_of, node_from_stored
+from qa_engine.graph.writing.atomic import SMALL_WRITE, snapshot, write_atomically
+from qa_engine.graph.writing.staging import staged
+from qa_engine.graph.writing.validation import check_edge, check_ends, check_node, is_computed, shown
+from qa_engine.graph.writing.writer import Labels, Writer
 from qa_engine.schema import Schema
 
 

@@ -14,13 +14,13 @@ from collections.abc import Container, Iterable, Mapping
 from functools import lru_cache
 from typing import Any
 
-from qa_engine.graph import expertise, reading
-from qa_engine.graph.atomic import NeedsCopyError, Transaction
-from qa_engine.graph.cypher import Encoded, identifier, literal
-from qa_engine.graph.graph import Graph, StagedGraph, batches
-from qa_engine.graph.meta import UNSETTLED, TenantInfo, categories, write_info
+from qa_engine.graph.fulltext.indexing import IndexUpdate
 from qa_engine.graph.records import Changes, Edge, EdgeKey, Node, Progress, Properties, no_progress
-from qa_engine.graph.stored import (
+from qa_engine.graph.server.cypher import Encoded, identifier, literal
+from qa_engine.graph.server.graph import Graph, StagedGraph, batches
+from qa_engine.graph.storage import reading
+from qa_engine.graph.storage.meta import UNSETTLED, TenantInfo, categories, write_info
+from qa_engine.graph.storage.stored import (
     graph_labels,
     label_pattern,
     node_from_stored,
@@ -28,9 +28,10 @@ from qa_engine.graph.stored import (
     properties_from_stored,
     properties_to_stored,
 )
+from qa_engine.graph.writing import expertise
+from qa_engine.graph.writing.atomic import NeedsCopyError, Transaction
 from qa_engine.marks import import_fields
 from qa_engine.naming import node_key
-from qa_engine.search.indexing import IndexUpdate
 
 # Redis drops a client that sends 512 MB at once. Only a batch of huge values comes near this.
 LARGEST_STATEMENT = 32 * 2**20

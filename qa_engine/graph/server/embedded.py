@@ -13,8 +13,15 @@ from typing import Any
 import hiredis
 
 from qa_engine.errors import DatabaseUnavailableError, QAError
-from qa_engine.graph.connection import COMMAND_TIMEOUT, POLL_SECONDS, Argument, Connection, ServerError, TenantBusyError
-from qa_engine.graph.file_locks import TEMPORARY_FOLDER, file_name, lock_file, private_temporary_folder, try_lock
+from qa_engine.graph.server.connection import (
+    COMMAND_TIMEOUT,
+    POLL_SECONDS,
+    Argument,
+    Connection,
+    ServerError,
+    TenantBusyError,
+)
+from qa_engine.graph.server.file_locks import TEMPORARY_FOLDER, file_name, lock_file, private_temporary_folder, try_lock
 
 # The kernel allows 107 bytes on Linux and 103 on macOS.
 LONGEST_SOCKET_PATH = 100

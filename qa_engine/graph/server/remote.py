@@ -12,8 +12,8 @@ import redis
 from falkordb.sentinel import Is_Write
 
 from qa_engine.errors import DatabaseUnavailableError, QAError
-from qa_engine.graph.clients import Client, Target, parse_url
-from qa_engine.graph.connection import (
+from qa_engine.graph.server.clients import Client, Target, parse_url
+from qa_engine.graph.server.connection import (
     COMMAND_TIMEOUT,
     POLL_SECONDS,
     REWRITE_SECONDS,
@@ -23,8 +23,8 @@ from qa_engine.graph.connection import (
     ReadOnlyError,
     ServerError,
 )
-from qa_engine.graph.file_locks import private_temporary_folder
-from qa_engine.graph.leases import Leases
+from qa_engine.graph.server.file_locks import private_temporary_folder
+from qa_engine.graph.server.leases import Leases
 
 # From this version on, a failed write leaves the log sound.
 FAILED_WRITES_FIXED = (4, 22, 1)

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from qa_engine.errors import DatabaseUnavailableError, QAError
-from qa_engine.graph.connection import COMMAND_TIMEOUT, POLL_SECONDS, Connection, TenantBusyError
-from qa_engine.graph.graph import Graph
+from qa_engine.graph.server.connection import COMMAND_TIMEOUT, POLL_SECONDS, Connection, TenantBusyError
+from qa_engine.graph.server.graph import Graph
 
 # A lock outlives a holder that died by this long at most. A living holder renews it.
 LEASE_SECONDS = 10.0

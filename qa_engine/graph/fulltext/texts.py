@@ -3,11 +3,11 @@
 import re
 from typing import NamedTuple
 
+from qa_engine.graph.fulltext.sections import Markup, markup_of
 from qa_engine.graph.records import Node
-from qa_engine.graph.stored import as_list, name_of
+from qa_engine.graph.storage.stored import as_list, name_of
 from qa_engine.marks import whole_text
 from qa_engine.schema import Schema
-from qa_engine.search.sections import Markup, markup_of
 
 # A shelf is the texts of one label. Changelogs have their own, or they would crowd out the pages that explain things.
 CHANGELOG = "changelog"

@@ -6,7 +6,7 @@ import threading
 from dataclasses import dataclass
 
 from qa_engine.errors import InputError, QAError
-from qa_engine.graph.graph import Graph
+from qa_engine.graph.server.graph import Graph
 from qa_engine.schema import Schema, parse_schema
 
 # Raise it, and add to migrations.py, when a record or what is derived from it would be stored differently.

@@ -17,14 +17,14 @@ import msgspec
 
 from qa_engine.errors import InputError, UnknownTenantError
 from qa_engine.graph.database import Database, tenant_name
-from qa_engine.graph.export import snapshot
-from qa_engine.graph.graph import batches
-from qa_engine.graph.graph_file import GraphFile
-from qa_engine.graph.kept import KeptNode
-from qa_engine.graph.loading import commit
-from qa_engine.graph.migrations import migrated
+from qa_engine.graph.files.export import snapshot
+from qa_engine.graph.files.graph_file import GraphFile
+from qa_engine.graph.files.loading import commit
 from qa_engine.graph.records import Progress, no_progress
-from qa_engine.graph.spool import Spool
+from qa_engine.graph.server.graph import batches
+from qa_engine.graph.storage.kept import KeptNode
+from qa_engine.graph.writing.migrations import migrated
+from qa_engine.graph.writing.spool import Spool
 from qa_engine.schema import parse_schema
 
 BACKUP_FORMAT = 1

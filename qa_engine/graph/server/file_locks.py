@@ -10,7 +10,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from qa_engine.budget import checkpoint
-from qa_engine.graph.connection import POLL_SECONDS, Connection
+from qa_engine.graph.server.connection import POLL_SECONDS, Connection
 
 # Longer than a question may take. Past it the holder is taken to be suspended, and is no longer waited for.
 LONGEST_WAIT = 15.0

@@ -5,8 +5,8 @@ from contextlib import suppress
 from typing import Any
 
 from qa_engine.errors import UnknownTenantError
-from qa_engine.graph.connection import Connection, ReadOnlyError
-from qa_engine.graph.graph import Graph
+from qa_engine.graph.server.connection import Connection, ReadOnlyError
+from qa_engine.graph.server.graph import Graph
 
 # Format 1 kept each store in a Redis hash, which a managed server may not allow.
 _HASH_PREFIX = "qa-store:"

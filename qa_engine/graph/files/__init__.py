@@ -1,0 +1,1 @@
+"""Graph files and backups, in and out."""

@@ -1,0 +1,1 @@
+"""Reaching FalkorDB, embedded or not, and running queries on one of its graphs."""

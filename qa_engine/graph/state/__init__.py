@@ -1,0 +1,1 @@
+"""What the service keeps beside the tenants: tokens and reports."""

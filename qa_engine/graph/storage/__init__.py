@@ -1,0 +1,1 @@
+"""How a tenant's records, schema and state are kept in its graph, and read back."""

@@ -1,0 +1,1 @@
+"""The one write path: validation, statements, atomic updates, derived edges and migrations."""
