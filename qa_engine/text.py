@@ -7,13 +7,15 @@ from typing import NamedTuple
 from qa_engine.errors import InputError
 
 UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be")
-# What office software saves in. A short file fits many encodings, so each rare one costs the common ones some files.
+# What office software saves in. A short file fits many encodings, so each rare one costs the common ones some files:
+# with Greek among them, a short sheet's "Chloé" became "Chloι".
 CODE_PAGES = (
-    *("cp1252", "cp1250", "cp1251", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("cp1252", "cp1250", "cp1251", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
     *("cp932", "euc-jp", "gb18030", "big5hkscs", "cp949"),
 )
 
 _COLOUR = re.compile(rb"\x1b\[[0-9;]*m")  # `gh` leaves these in redirected output
+_CONTROLS = bytes(set(range(32)) - set(b"\t\n\r"))
 
 
 class Decoded(NamedTuple):
@@ -29,11 +31,17 @@ def encoding_of(data: bytes, among: tuple[str, ...] = UNICODE + CODE_PAGES) -> s
     """None for what is not text."""
     import chardet
 
-    sample = _COLOUR.sub(b"", data).rstrip(b"\x1a")
+    sample = data if b"\0" in data else _telling_lines(data)
     found = chardet.detect(
         sample, max_bytes=len(sample) + 1, include_encodings=among, prefer_superset=True, no_match_encoding=among[0]
     )
     return found["encoding"]
+
+
+def _telling_lines(data: bytes) -> bytes:
+    """Plain ASCII fits every code page and drowns out the rest, and a stray control character passes for binary."""
+    lines = () if data.isascii() else (line for line in data.splitlines() if not line.isascii())
+    return b"\n".join(lines).translate(None, _CONTROLS)
 
 
 def unicode_encoding_of(start: bytes) -> str:

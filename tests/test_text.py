@@ -11,7 +11,7 @@ from qa_engine.text import check_encoding, decode
         *((each, "cp1252") for each in ("José García", "Søren Kjær", "João Gonçalves", "Seán O’Neill", "Iñaki Muñoz")),
         ("Łukasz Dvořák", "cp1250"),
         ("Иван Петров", "cp1251"),
-        ("Γιώργος Παπαδόπουλος", "cp1253"),
+        *((each, "cp1252") for each in ("Chloé Martin", "Niccolò Rossi")),
         ("山田太郎 さくら", "cp932"),
     ],
 )
@@ -21,7 +21,12 @@ def test_a_short_sheet_in_a_common_encoding(name, encoding):
     assert decoded.is_unicode == encoding.startswith("utf")
 
 
-@pytest.mark.parametrize("text", ["a" * 300_000 + "é", "a+AOk-b ~{ab~}", "# coding: latin-1\né"])
+def test_one_name_among_many_in_plain_ascii():
+    text = "Name,Team\n" + "Ada Obi,Core\n" * 300 + "Małgorzata Wójcik,Core\n"
+    assert decode(text.encode("cp1250"), "a.csv").text == text
+
+
+@pytest.mark.parametrize("text", ["a" * 300_000 + "é", "a\x08é", "a+AOk-b ~{ab~}", "# coding: latin-1\né"])
 def test_utf_8_is_never_taken_for_anything_else(text):
     assert decode(text.encode(), "a.txt").text == text
 
