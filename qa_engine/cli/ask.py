@@ -1,6 +1,5 @@
 """`qa ask` and `qa complete`."""
 
-import codecs
 import gc
 import io
 import json
@@ -19,6 +18,7 @@ from qa_engine.cli.common import json_option, print_answer, print_json, say, ten
 from qa_engine.engine import MAX_LIMIT, MAX_QUESTION_LENGTH
 from qa_engine.errors import InputError, QAError, QueryTimeoutError
 from qa_engine.operations import asking, local_call
+from qa_engine.text import unicode_encoding_of
 
 
 @click.command()
@@ -206,11 +206,10 @@ def _answer_line(question: str, answer_to: Callable[[str], Answer]) -> Answer:
 
 def _lines_of(batch: io.BufferedReader) -> Iterator[str]:
     """Yields each line as it arrives, in any line ending, holding no more of an overlong one than shows it to be so."""
-    is_utf16 = batch.peek(2)[:2] in (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
-    text = io.TextIOWrapper(batch, "utf-16" if is_utf16 else "utf-8-sig", errors="replace")
+    text = io.TextIOWrapper(batch, unicode_encoding_of(batch.peek(io.DEFAULT_BUFFER_SIZE)), errors="replace")
     while line := text.readline(MAX_QUESTION_LENGTH + 1):
         rest = line
         while rest and not rest.endswith("\n"):
             rest = text.readline(io.DEFAULT_BUFFER_SIZE)
-        yield line.removesuffix("\n")
+        yield line.removesuffix("\n").removeprefix("\ufeff")
     text.detach()

@@ -1,6 +1,5 @@
 """Graph files: JSON Lines as Neo4j's `apoc.export.json` writes them."""
 
-import codecs
 import io
 import os
 import re
@@ -15,8 +14,10 @@ import msgspec
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node, Progress, Record, no_progress
 from qa_engine.graph.writing.validation import shown
+from qa_engine.text import unicode_encoding_of
 
 LONGEST_LINE = 16 * 2**20
+_SAMPLE_BYTES = 4096
 _LINES_PER_PROGRESS = 5000
 _EXPECTED = 'A graph file has one JSON object a line, with "type": "node" or "relationship".'
 
@@ -120,27 +121,17 @@ def encode_record(record: Record, synthetic: bool = False) -> bytes:
 
 @contextmanager
 def _as_text(stream: IO[bytes]) -> Iterator[io.TextIOWrapper]:
-    start = stream.peek(4)[:4]  # type: ignore[attr-defined]
+    start = stream.peek(_SAMPLE_BYTES)[:_SAMPLE_BYTES]  # type: ignore[attr-defined]
     if start.startswith((b"\x1f\x8b", b"PK\x03\x04")):
         raise InputError("line 1: this is a compressed file. Unpack it first; for a backup, use `qa restore`.")
-    # Undecodable UTF-8 gets through as surrogates, so that the error can name its line.
-    encoding = _encoding(start)
+    # JSON is always Unicode. Undecodable UTF-8 gets through as surrogates, so that the error can name its line.
+    encoding = unicode_encoding_of(start)
     text = io.TextIOWrapper(stream, encoding, "surrogateescape" if encoding == "utf-8" else "strict")
     try:
         yield text
     finally:
         if not stream.closed:
             text.detach()
-
-
-def _encoding(start: bytes) -> str:
-    """PowerShell's `>` writes UTF-16. JSON starts with an ASCII character, so the zero bytes tell, as in RFC 4627."""
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    zeros = "".join("x" if byte else "0" for byte in start)
-    return {"x0x0": "utf-16-le", "0x0x": "utf-16-be"}.get(zeros, "utf-8")
 
 
 def _problem(line: str, error: Exception) -> str:
