@@ -1,4 +1,7 @@
-"""One tenant's graph: what the rest of the engine reads and writes through."""
+"""One tenant's graph: what the rest of the engine reads and writes through.
+
+The write path is imported on first use, as a question or a hook's briefing does not need it.
+"""
 
 import os
 import threading
@@ -20,9 +23,6 @@ from qa_engine.graph.storage.stored import (
     node_to_stored,
     properties_from_stored,
 )
-from qa_engine.graph.writing.updates import apply_update
-from qa_engine.graph.writing.validation import check_node
-from qa_engine.graph.writing.writer import Writer
 
 # Who holds which tenant's lock. It is per process, so that one thread may use two `Database`s for one server.
 _held: set[tuple[int, int, str, str]] = set()
@@ -58,6 +58,8 @@ class Tenant:
 
                     migrate(self.graph, info)
                 elif not info.settled:
+                    from qa_engine.graph.writing.writer import Writer
+
                     Writer(self.graph, info, {}).repair()
                 info = self._info = read_info(self.graph, info)
         return info
@@ -94,6 +96,8 @@ class Tenant:
         Properties are merged into those stored, and None deletes one; with `overwrite` they replace them. Up to
         2,000 nodes and edges are written in one atomic statement.
         """
+        from qa_engine.graph.writing.updates import apply_update
+
         records = (list(nodes), list(edges), list(remove_nodes), list(remove_edges))
         with self.locked():
             return apply_update(self.graph, self.info(), *records, overwrite, dry_run, progress or no_progress)
@@ -109,6 +113,8 @@ class Tenant:
 
     def stored_properties(self, node: Node) -> Properties:
         """What `write` must set to store this node as `apply` would."""
+        from qa_engine.graph.writing.validation import check_node
+
         schema = (self._info or self.info()).schema
         check_node(node, schema)
         return node_to_stored(node, schema)

@@ -1,15 +1,17 @@
 """Checks that a schema's parts refer to each other rightly, and that its names are safe to write into Cypher."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 import msgspec
 
-from qa_engine.schema.model import Label, Property, Relationship, Schema, Table
+from qa_engine.schema.model import Label, Property, Relationship, Schema, Table, Words
 from qa_engine.schema.phrases import expand
 
 RESERVED_LABELS = ("Entity", "Searchable")
 IDENTIFIER = re.compile(r"[^\W\d_][\w -]{0,99}")
+# The lexicon holds every phrase. The built-in schema has about a hundredth of this.
+MOST_CHARACTERS_OF_PHRASES = 3_000_000
 _NOT_PHRASES = {"sources", "targets", "via", "equals", "differs", "why_evidence", "search", "stands_in", "name_parts"}
 
 
@@ -24,7 +26,8 @@ def is_property_key(name: str) -> bool:
 
 
 def check_schema(schema: Schema) -> None:
-    _check_phrases("ignore", schema.ignore)
+    for key, name, table in _tables(schema):
+        _check_name(key, name, table)
     _require("prefer", schema.prefer, schema.labels, "label")
     _require("prefer_after_the", schema.prefer_after_the, schema.labels, "label")
     for name, label in schema.labels.items():
@@ -34,12 +37,11 @@ def check_schema(schema: Schema) -> None:
             key = f"{section}.{name}"
             if bool(relationship.via) != (section == "paths"):
                 raise SchemaFault(f"{key}.via", "every path needs this key, and no relationship may have it")
-            _check_table(key, name, relationship)
             _check_relationship(key, relationship, schema)
+    _check_phrases(schema)
 
 
 def _check_label(key: str, name: str, label: Label, schema: Schema) -> None:
-    _check_table(key, name, label)
     if name in RESERVED_LABELS:
         raise SchemaFault(key, "the engine uses this label itself")
     for field in ("date", "since", "why", "description"):
@@ -49,18 +51,12 @@ def _check_label(key: str, name: str, label: Label, schema: Schema) -> None:
     _require(f"{key}.where", [label.where], {*label.properties, *schema.relationships}, "property or relationship")
     _require(f"{key}.why_evidence", label.why_evidence, schema.relationships, "relationship")
     _require(f"{key}.qualified_by", [label.qualified_by], schema.relationships, "relationship")
-    for property_name, spec in label.properties.items():
-        _check_table(f"{key}.properties.{property_name}", property_name, spec)
-        for value, words in spec.values.items():
-            _check_phrases(f"{key}.properties.{property_name}.values.{value}", words)
     for name, narrower in label.narrower.items():
         _require(f"{key}.narrower.{name}", [narrower.property, *narrower.narrows], label.properties, "property")
     for size_name, size in label.sizes.items():
-        _check_table(f"{key}.sizes.{size_name}", size_name, size)
         _require_steps(f"{key}.sizes.{size_name}.counts", [size.counts], schema)
     for filter_name, test in label.filters.items():
         place = f"{key}.filters.{filter_name}"
-        _check_table(place, filter_name, test)
         _require(f"{place}.property", [test.property], label.properties, "property")
         _require_steps(f"{place}.has", [test.has], schema)
         _require_steps(f"{place}.lacks", [test.lacks], schema)
@@ -77,8 +73,6 @@ def _check_relationship(key: str, relationship: Relationship, schema: Schema) ->
         if not labels:
             raise SchemaFault(f"{key}.{end}", "name at least one label")
         _require(f"{key}.{end}", labels, schema.labels, "label")
-    for name, spec in relationship.properties.items():
-        _check_table(f"{key}.properties.{name}", name, spec)
     _require_steps(f"{key}.via", relationship.via, schema)
     for field, measured in (("rank", relationship.rank), ("amount", relationship.amount)):
         if measured is not None and not IDENTIFIER.fullmatch(measured):
@@ -93,22 +87,50 @@ def _check_relationship(key: str, relationship: Relationship, schema: Schema) ->
             raise SchemaFault(f"{key}.dated", 'expected "from.PROPERTY" or "to.PROPERTY", with a property of that end')
 
 
-def _check_table(key: str, name: str, table: Table) -> None:
+def _tables(schema: Schema) -> Iterator[tuple[str, str, Table]]:
+    """Each with its whole key and its own name."""
+    outer: dict[str, Mapping[str, Table]] = {
+        "labels": schema.labels,
+        "relationships": schema.relationships,
+        "paths": schema.paths,
+    }
+    for section, tables in outer.items():
+        for name, table in tables.items():
+            yield f"{section}.{name}", name, table
+            fields = msgspec.structs.asdict(table)
+            for part in ("properties", "sizes", "filters"):
+                for inner_name, inner in fields.get(part, {}).items():
+                    yield f"{section}.{name}.{part}.{inner_name}", inner_name, inner
+
+
+def _check_name(key: str, name: str, table: Table) -> None:
     if isinstance(table, Property):
         if not is_property_key(name):
             raise SchemaFault(key, "a property's name has at most 128 characters, no backtick, and no '_' first")
     elif not IDENTIFIER.fullmatch(name):
         raise SchemaFault(key, "a name starts with a letter, followed by letters, digits, spaces, '-' and '_'")
-    for field, value in msgspec.structs.asdict(table).items():
-        if isinstance(value, tuple) and value and field not in _NOT_PHRASES:
-            _check_phrases(f"{key}.{field}", value)
 
 
-def _check_phrases(key: str, phrases: Iterable[str]) -> None:
-    try:
-        expand(phrases)
-    except ValueError as error:
-        raise SchemaFault(key, str(error)) from error
+def _patterns(schema: Schema) -> Iterator[tuple[str, Words]]:
+    yield "ignore", schema.ignore
+    for key, _, table in _tables(schema):
+        for field, value in msgspec.structs.asdict(table).items():
+            if isinstance(value, tuple) and field not in _NOT_PHRASES:
+                yield f"{key}.{field}", value
+        if isinstance(table, Property):
+            yield from ((f"{key}.values.{value}", words) for value, words in table.values.items())
+
+
+def _check_phrases(schema: Schema) -> None:
+    characters = 0
+    for key, patterns in _patterns(schema):
+        for pattern in patterns:
+            try:
+                characters += sum(map(len, expand([pattern])))
+            except ValueError as error:
+                raise SchemaFault(key, str(error)) from error
+            if characters > MOST_CHARACTERS_OF_PHRASES:
+                raise SchemaFault(key, "the schema's patterns, up to here, stand for too many phrases")
 
 
 def _require_steps(key: str, steps: Iterable[str | None], schema: Schema) -> None:

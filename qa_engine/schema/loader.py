@@ -1,7 +1,5 @@
 """Reads a schema file into the model. Every fault is reported with its key."""
 
-import difflib
-import tomllib
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
@@ -11,9 +9,11 @@ import msgspec
 
 from qa_engine.errors import InputError
 from qa_engine.grammar_files import grammar_file
+from qa_engine.precompiled import precompiled
 from qa_engine.schema.checks import SchemaFault, check_schema
 from qa_engine.schema.model import Filter, Label, Property, Relationship, Schema, Size, Table, Words
 from qa_engine.text import decode
+from qa_engine.toml_text import parse_toml
 
 BUILT_IN = "company"
 MEMORY_FILES = ("memory.toml", "lessons.toml")
@@ -52,14 +52,16 @@ def read_schema(path: Path | str) -> Schema:
 @lru_cache(maxsize=64)
 def parse_schema(text: str = "", origin: str = "schema") -> Schema:
     """The schema that `text` describes; the empty text stands for the built-in one."""
+    if not text:
+        return _built_in_schema(repositories=True)
     try:
-        document = _document(text)
+        document = parse_toml(text)
         if document.get("extends"):
             # A schema that has its own meaning for one of these names goes without.
             with suppress(SchemaFault):
                 return _build(text, document, repositories=True)
         return _build(text, document, repositories=False)
-    except (tomllib.TOMLDecodeError, SchemaFault) as error:
+    except ValueError as error:
         raise InputError(f"{origin}: {error}") from error
     except RecursionError as error:
         raise InputError(f"{origin}: the schema is nested too deeply") from error
@@ -68,11 +70,15 @@ def parse_schema(text: str = "", origin: str = "schema") -> Schema:
 @lru_cache(maxsize=64)
 def without_repositories(schema: Schema) -> Schema:
     """For asking of a tenant that holds no repository, where "module" and "library" still mean a project."""
-    return _build(schema.source, _document(schema.source), repositories=False) if schema.has_repositories else schema
+    if not schema.source:
+        return _built_in_schema(repositories=False)
+    return _build(schema.source, parse_toml(schema.source), repositories=False) if schema.has_repositories else schema
 
 
-def _document(text: str) -> Document:
-    return tomllib.loads(text) if text else {"extends": BUILT_IN}
+@lru_cache
+def _built_in_schema(*, repositories: bool) -> Schema:
+    name = "schema-with-repositories" if repositories else "schema"
+    return precompiled(name, lambda: _build("", {"extends": BUILT_IN}, repositories=repositories))
 
 
 def _build(text: str, document: Document, *, repositories: bool) -> Schema:
@@ -130,6 +136,8 @@ def _without(base: Document, withdrawn: Document) -> Document:
 
 def _refuse_slips(document: Document, built_in: Document) -> None:
     """Words for a misspelt built-in label would make a new label that no node has."""
+    import difflib
+
     for name, table in document.get("labels", {}).items():
         if name not in built_in["labels"] and isinstance(table, dict) and table.keys() == {"nouns"}:
             for near in difflib.get_close_matches(name, built_in["labels"], 1, 0.85):
@@ -166,7 +174,7 @@ def _as_paths(relationship: str, tables: Document) -> Document:
 @lru_cache
 def packaged_document(name: str) -> Document:
     """Shared among callers, so none may change it."""
-    return tomllib.loads(grammar_file(name).read_text("utf-8"))
+    return precompiled(name, lambda: parse_toml(grammar_file(name).read_text("utf-8")))
 
 
 def _merge(base: Document, addition: Document) -> Document:
