@@ -1,5 +1,6 @@
 """The Python API. The command line, HTTP and MCP are thin fronts over it."""
 
+import re
 from datetime import date
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
@@ -8,7 +9,6 @@ from qa_engine.answer import Answer
 from qa_engine.budget import budgeted
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Database, Tenant
-from qa_engine.graph.writing.validation import SURROGATE
 
 if TYPE_CHECKING:
     from qa_engine.graph.files.loading import LoadReport
@@ -81,14 +81,25 @@ class Engine:
             return complete(self._read(tenant), _checked(prefix, "A question"), limit)
 
     def load(
-        self, path: str | Path, *, tenant: str | None = None, schema: str | Path | None = None, replace: bool = False
+        self,
+        path: str | Path,
+        *,
+        tenant: str | None = None,
+        schema: str | Path | None = None,
+        replace: bool = False,
+        keep_memories: bool = False,
     ) -> "LoadReport":
-        """Merges a graph file into the tenant, or replaces the tenant with it. `schema` is a schema file."""
+        """Merges a graph file into the tenant, or replaces the tenant with it. `schema` is a schema file.
+
+        The report says what a replacement removed. With `keep_memories`, that is no memory, handoff, plan or lesson.
+        """
         from qa_engine.graph.files.loading import load_file
         from qa_engine.schema import read_schema
 
         parsed = None if schema is None else read_schema(schema)
-        return load_file(self.database, path, tenant=self._name(tenant), schema=parsed, replace=replace)
+        return load_file(
+            self.database, path, tenant=self._name(tenant), schema=parsed, replace=replace, keep_memories=keep_memories
+        )
 
     def export(self, stream: IO[bytes], *, tenant: str | None = None) -> None:
         from qa_engine.graph.files.export import export_graph
@@ -153,4 +164,4 @@ class Engine:
 def _checked(text: str, what: str) -> str:
     if len(text) > MAX_QUESTION_LENGTH:
         raise InputError(f"{what} may have at most {MAX_QUESTION_LENGTH:,} characters, and this has {len(text):,}.")
-    return text if text.isascii() else SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else re.sub("[\ud800-\udfff]", "\ufffd", text)

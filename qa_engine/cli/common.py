@@ -51,6 +51,10 @@ def say(text: str = "", *, err: bool = False) -> None:
     click.echo(terminal_safe(text, multiline=True), err=err)
 
 
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
 def unexpected(error: Exception) -> str:
     """Words for a bug. With QA_DEBUG set, it is raised instead, for its traceback."""
     if os.environ.get("QA_DEBUG"):

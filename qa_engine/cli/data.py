@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from qa_engine.cli.common import json_option, print_json, progress, say, tenant_option
+from qa_engine.cli.common import counted, json_option, print_json, progress, say, tenant_option
+from qa_engine.cli.removing import asking_first, say_removed, yes_option
 from qa_engine.errors import DatabaseUnavailableError, InputError, QAError, UnknownTenantError
 from qa_engine.graph.database import Database
 from qa_engine.graph.records import Changes, Progress
@@ -43,8 +44,12 @@ def staged_progress() -> Iterator[Progress]:
 @click.option(
     "--replace", is_flag=True, help="Replace the tenant, its memories and its schema too, instead of merging."
 )
+@click.option("--keep-memories", is_flag=True, help="With --replace, keep memories, handoffs, plans and lessons.")
+@yes_option
 @json_option
-def load(file: str, tenant: str | None, schema_file: str | None, replace: bool, as_json: bool) -> None:
+def load(
+    file: str, tenant: str | None, schema_file: str | None, replace: bool, keep_memories: bool, yes: bool, as_json: bool
+) -> None:
     """Load a graph file into a tenant.
 
     FILE is JSON Lines, as Neo4j's apoc.export.json writes it; "-" is standard input. All of it is checked before
@@ -56,12 +61,20 @@ def load(file: str, tenant: str | None, schema_file: str | None, replace: bool, 
     schema = read_schema(Path(schema_file)) if schema_file is not None else None
     with staged_progress() as report_progress:
         report = load_file(
-            local_call().database, file, tenant=tenant, schema=schema, replace=replace, progress=report_progress
+            local_call().database,
+            file,
+            tenant=tenant,
+            schema=schema,
+            replace=replace,
+            keep_memories=keep_memories,
+            confirm=asking_first(yes, " --keep-memories keeps them."),
+            progress=report_progress,
         )
     if as_json:
         print_json(asdict(report))
         return
     say(f"{_in_words(report.changes)} Tenant {report.tenant!r} has {_size(report.nodes, report.edges)}.")
+    say_removed(report.tenant, report.removed)
     for note in report.notes:
         say(note, err=True)
 
@@ -122,17 +135,20 @@ def list_tenants(as_json: bool) -> None:
 
 @tenants.command("delete")
 @click.argument("name")
-@click.option("--yes", "-y", is_flag=True, help="Do not ask first.")
+@yes_option
 def delete_tenant(name: str, yes: bool) -> None:
     """Delete a tenant for good, with its memories and its tokens."""
     database = local_call().database
-    if not yes:
+    if not yes and name in database.tenant_names():
         size = _size(*database.tenant(name).size())
         if not sys.stdin.isatty():
             raise InputError(f"Tenant {name!r} has {size}. To delete it for good, add --yes.")
         click.confirm(f"Delete tenant {name!r}, with its {size}, for good?", abort=True)
-    database.delete_tenant(name)
-    say(f"Deleted tenant {name!r}.")
+    deleted = database.delete_tenant(name)
+    size, tokens = _size(deleted.nodes, deleted.edges), counted(deleted.tokens, "token")
+    say(f"Deleted tenant {name!r}. It had {size}, and {tokens}.")
+    if deleted.not_erased:
+        say(deleted.not_erased, err=True)
 
 
 @click.command()
@@ -150,16 +166,35 @@ def backup(file: Path) -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--tenant", metavar="NAME", help="Restore only this tenant, and no tokens.")
 @click.option("--replace", is_flag=True, help="Overwrite tenants that exist already.")
-def restore(file: Path, tenant: str | None, replace: bool) -> None:
+@yes_option
+def restore(file: Path, tenant: str | None, replace: bool, yes: bool) -> None:
     """Bring back the tenants in a backup. Other tenants are left alone.
 
-    Tokens come back only to a database that has none, so that a revoked one stays revoked.
+    Tokens come back only to a database that never had any, so that a revoked one stays revoked.
     """
     from qa_engine.graph.files import backup as backups
 
     with staged_progress() as report_progress:
-        names = backups.restore(local_call().database, file, only=tenant, replace=replace, progress=report_progress)
-    say(f"Restored {_named(names)} from {file}.")
+        report = backups.restore(
+            local_call().database,
+            file,
+            only=tenant,
+            replace=replace,
+            confirm=asking_first(yes),
+            progress=report_progress,
+        )
+    say(f"Restored {_named(list(report.tenants))} from {file}.")
+    for name, removed in report.tenants.items():
+        say_removed(name, removed)
+    if report.tokens_restored:
+        listed = ", ".join(f"{token.id} for {token.tenant}" for token in report.tokens_restored)
+        say(
+            f"Restored {counted(len(report.tokens_restored), 'token')}: {listed}. "
+            "If one was revoked after the backup was made, revoke it again with `qa token revoke ID`."
+        )
+    if report.tokens_left_out:
+        left_out = counted(len(report.tokens_left_out), "token")
+        say(f"Left out {left_out} of the backup, as this database's own list is newer.")
 
 
 def _tenant_rows(database: Database) -> list[dict[str, Any]]:
@@ -187,16 +222,12 @@ def _print_tenants(rows: list[dict[str, Any]]) -> None:
         say(f"{row['name']:<{width}}  {about}")
 
 
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _size(nodes: int, edges: int) -> str:
-    return f"{_count(nodes, 'node')} and {_count(edges, 'edge')}"
+    return f"{counted(nodes, 'node')} and {counted(edges, 'edge')}"
 
 
 def _named(names: list[str]) -> str:
-    return _count(len(names), "tenant") + (f" ({', '.join(names)})" if names else "")
+    return counted(len(names), "tenant") + (f" ({', '.join(names)})" if names else "")
 
 
 def _in_words(changes: Changes) -> str:

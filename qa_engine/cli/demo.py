@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING
 import click
 
 from qa_engine.cli.common import say
+from qa_engine.cli.removing import asking_first, say_removed, yes_option
 from qa_engine.errors import InputError
 
 if TYPE_CHECKING:
-    from qa_engine.graph.database import Database
+    from qa_engine.graph.database import Database, Tenant
 
 QUESTIONS = (
     "Why did we adopt usage-based pricing for Atlas?",
@@ -28,7 +29,8 @@ QUESTIONS = (
 @click.option("--scale", type=int, default=1, show_default=True, help="Multiplies the company, up to 1000 times.")
 @click.option("--tenant", metavar="NAME", default="demo", show_default=True, help="The graph to load it into.")
 @click.option("--print", "print_only", is_flag=True, help="Write it to standard output as a graph file; load nothing.")
-def demo(seed: int, scale: int, tenant: str, print_only: bool) -> None:
+@yes_option
+def demo(seed: int, scale: int, tenant: str, print_only: bool, yes: bool) -> None:
     """Load Meridian Labs, a synthetic company to try questions on."""
     from qa_engine.synthetic_company import generate
 
@@ -46,7 +48,16 @@ def demo(seed: int, scale: int, tenant: str, print_only: bool) -> None:
     database = local_call().database
     replace = _may_replace(database, tenant, seed)
     with staged_progress() as progress:
-        report = load_records(database, records, tenant=tenant, replace=replace, synthetic=True, progress=progress)
+        report = load_records(
+            database,
+            records,
+            tenant=tenant,
+            replace=replace,
+            synthetic=True,
+            confirm=asking_first(yes),
+            progress=progress,
+        )
+    say_removed(report.tenant, report.removed)
     say(
         f"Loaded Meridian Labs, a synthetic company, into the tenant {report.tenant}: "
         f"{report.nodes:,} nodes and {report.edges:,} edges.\n\nTry:"
@@ -58,23 +69,47 @@ def demo(seed: int, scale: int, tenant: str, print_only: bool) -> None:
 
 def _may_replace(database: Database, name: str, seed: int) -> bool:
     """An earlier demo is replaced. What a user added to one is kept, and their own tenant is never touched."""
-    from qa_engine.synthetic_company import SOURCE, generate
+    from qa_engine.synthetic_company import DEFAULT_SEED, SOURCE
 
     if name not in database.tenant_names():
         return True
     tenant = database.tenant(name)
-    own = "MATCH (n:Entity) WHERE coalesce(n.source, '') <> $source RETURN count(n)"
-    [[own_nodes]] = tenant.read(own, {"source": SOURCE})
-    synthetic = tenant.info().synthetic
-    if not own_nodes and (synthetic or not tenant.size()[0]):
+    if not (nodes := tenant.size()[0]):
         return True
-
-    from qa_engine.graph.records import Node
-
-    core = {record.id for record in generate(seed) if isinstance(record, Node)}
-    if synthetic and tenant.nodes(core).keys() == core:
-        return False
+    if tenant.info().synthetic:
+        [[generated]] = tenant.read("MATCH (n:Entity) WHERE n.source = $source RETURN count(n)", {"source": SOURCE})
+        # No edge says who made it. Under a seed that is not known, the load asks first and says what it removes.
+        earlier = next((known for known in (seed, DEFAULT_SEED) if _holds_company(tenant, known)), None)
+        if generated == nodes and (earlier is None or not _has_own_edges(tenant, earlier)):
+            return True
+        if earlier == seed:
+            return False
     raise InputError(
         f"The tenant {name} holds data of your own, which this demo would replace. "
         f"Choose another with --tenant, or delete it first with `qa tenants delete {name}`."
     )
+
+
+def _first_nodes(seed: int) -> set[str]:
+    """The ids of the company at scale 1, which each further division matches in number."""
+    from qa_engine.graph.records import Node
+    from qa_engine.synthetic_company import generate
+
+    return {record.id for record in generate(seed) if isinstance(record, Node)}
+
+
+def _holds_company(tenant: Tenant, seed: int) -> bool:
+    ids = _first_nodes(seed)
+    return tenant.nodes(ids).keys() == ids
+
+
+def _has_own_edges(tenant: Tenant, seed: int) -> bool:
+    from qa_engine.graph.records import Edge
+    from qa_engine.graph.storage.reading import outlines
+    from qa_engine.graph.writing.validation import is_computed
+    from qa_engine.synthetic_company import generate
+
+    scale, schema = tenant.size()[0] // len(_first_nodes(seed)), tenant.info().schema
+    generated = {hash(record.key) for record in generate(seed, scale) if isinstance(record, Edge)}
+    edges = (record for record in outlines(tenant.graph) if isinstance(record, Edge))
+    return any(hash(edge.key) not in generated and not is_computed(edge, schema) for edge in edges)

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import click
 
-from qa_engine.cli.common import json_option, print_json, say, tenant_option, terminal_safe
+from qa_engine.cli.common import counted, json_option, print_json, say, tenant_option, terminal_safe
 from qa_engine.errors import DatabaseUnavailableError, InputError
 from qa_engine.graph.database import tenant_name
 from qa_engine.graph.state.tokens import MAX_UNANSWERED, Tokens, UnansweredReport
@@ -113,8 +113,8 @@ def revoke_token(id_or_secret: str) -> None:
 @click.confirmation_option(prompt="Revoke every token, and let anyone on this machine use HTTP without one?")
 def clear_tokens() -> None:
     """Revoke every token, and stop requiring one on loopback."""
-    Tokens(local_call().database).clear()
-    say("No tokens remain, and none is needed on loopback.")
+    revoked = Tokens(local_call().database).clear()
+    say(f"Revoked {counted(len(revoked), 'token')}. No tokens remain, and none is needed on loopback.")
 
 
 @click.command()
@@ -126,6 +126,7 @@ def unanswered(tenant: str | None, clear: bool, as_json: bool) -> None:
     database = local_call().database
     name = database.tenant(tenant).name
     report = UnansweredReport(database, name)
+    erased = len(report.most_asked()) if clear else 0
     if clear:
         report.clear()
     entries = report.most_asked()
@@ -136,5 +137,7 @@ def unanswered(tenant: str | None, clear: bool, as_json: bool) -> None:
         say(f"{entry.count:>6,}  {terminal_safe(entry.question)}\n        {terminal_safe(entry.reason)}")
     if len(entries) >= MAX_UNANSWERED:
         say(f"The report is full at {MAX_UNANSWERED:,} questions and takes no new ones. --clear empties it.")
-    if not entries:
-        say("Erased." if clear else "Nothing is recorded. The server records with `qa serve --record-unanswered`.")
+    if clear:
+        say(f"Erased. It held {counted(erased, 'question')}.")
+    elif not entries:
+        say("Nothing is recorded. The server records with `qa serve --record-unanswered`.")

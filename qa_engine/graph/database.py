@@ -2,19 +2,19 @@
 
 import os
 import re
-from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from qa_engine.errors import InputError, UnknownTenantError
-from qa_engine.graph.server.connection import Connection, NotPermittedToEraseError
+from qa_engine.graph.server.connection import Connection
 from qa_engine.graph.server.embedded import EmbeddedConnection, EmbeddedServer, default_home
 from qa_engine.graph.state.store import Store, store_names
-from qa_engine.graph.state.tokens import forget_tenant
 from qa_engine.graph.storage.meta import FORMAT_VERSION, TenantInfo, read_format
 from qa_engine.graph.tenant import Tenant
-from qa_engine.graph.writing.staging import delete_stages, staged
 from qa_engine.schema import parse_schema
+
+if TYPE_CHECKING:
+    from qa_engine.graph.state.deletion import Deletion
 
 __all__ = ["Database", "Tenant", "TenantInfo", "tenant_name"]
 
@@ -65,6 +65,8 @@ class Database:
             return self._handles[name]
         tenant = self.handle(name)
         if create and not tenant.graph.exists():
+            from qa_engine.graph.writing.staging import staged
+
             with tenant.locked():
                 if not tenant.graph.exists():
                     with staged(tenant.graph, parse_schema("", "the built-in schema")):
@@ -86,22 +88,21 @@ class Database:
         keys = (key for listed in self.connection.execute_everywhere("GRAPH.LIST") for key in listed)
         return sorted({found[1] for key in keys if (found := re.fullmatch(rf"qa:\{{({_TENANT_NAME})\}}", key))})
 
-    def delete_tenant(self, name: str) -> None:
+    def delete_tenant(self, name: str) -> "Deletion":
         """Delete its graph, tokens and report for good, from the server's log too.
 
         The log is rewritten even if there is no such tenant, which completes a deletion that was cut off.
         """
+        from qa_engine.graph.state.deletion import delete_tenant
+
         tenant = self.handle(name)
-        with tenant.locked():
-            delete_stages(tenant.graph)
-            if existed := tenant.graph.exists():
-                forget_tenant(self, name)  # First, so that no token outlives it to open a later tenant of that name.
-                tenant.graph.delete()
-            self._handles.pop(tenant.name, None)
-        with suppress(NotPermittedToEraseError):
-            self.connection.erase_history(tenant.graph.key)
-        if not existed:
-            raise UnknownTenantError(f"{tenant.graph.missing()} {_tenants_hint(self.tenant_names())}")
+        self._handles.pop(tenant.name, None)
+        if (deletion := delete_tenant(tenant)) is None:
+            raise UnknownTenantError(
+                f"{tenant.graph.missing()} Anything that an earlier deletion left of it is now erased. "
+                f"{_tenants_hint(self.tenant_names())}"
+            )
+        return deletion
 
     def store(self, name: str) -> Store:
         return Store(self.connection, name)

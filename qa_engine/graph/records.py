@@ -8,6 +8,8 @@ Properties = dict[str, Any]
 EdgeKey = tuple[str, str, str]
 # Called with the name of the stage, how much is done, and the total where that is known.
 Progress = Callable[[str, int, int | None], None]
+# The `source` of a topic that only memory knows. It goes when the last memory about it is forgotten.
+MADE_BY_MEMORY = "memory"
 
 
 @dataclass(slots=True)

@@ -100,4 +100,4 @@ def tenants(call: Call, _request: Request) -> Tenants:
     try:
         return Tenants(names, call.tenant().name)
     except InputError:
-        return Tenants(names, None)
+        return Tenants(names, call.tenant_name if call.has_token else None)

@@ -7,6 +7,7 @@ import pytest
 from qa_engine.errors import InputError
 from qa_engine.graph.files.backup import back_up, restore
 from qa_engine.graph.files.loading import load_records
+from qa_engine.graph.files.replacing import Removed
 from qa_engine.graph.records import Node
 from qa_engine.graph.state.tokens import Tokens
 from qa_engine.schema import parse_schema
@@ -36,9 +37,9 @@ def test_status_backup_delete_restore_and_stop(qa, own_database, tmp_path):
     assert status["tenants"] == [{"name": "acme", "nodes": 1, "edges": 0, "synthetic": True}]
     assert run("backup", tmp_path / "all.zip").returncode == 0
     assert "--yes" in run("tenants", "delete", "acme").stderr
-    assert run("tenants", "delete", "acme", "--yes").returncode == 0
+    assert "It had 1 node and 0 edges, and 1 token." in run("tenants", "delete", "acme", "--yes").stdout
     assert (own_database.tenant_names(), Tokens(own_database).find(secret)) == ([], None)
-    assert run("restore", tmp_path / "all.zip").returncode == 0
+    assert "Left out 1 token" in run("restore", tmp_path / "all.zip").stdout
     assert Tokens(own_database).find(secret) is None  # Revoked stays revoked.
     assert run("stop").stdout == "Stopped the database.\n"
     assert run("tenants").stdout == "acme  1 node and 0 edges (synthetic)\n"
@@ -49,7 +50,7 @@ def saved(own_database, tmp_path):
     outcome = Node("run", ("Outcome",), {"name": "make test", "exit_code": 0})
     load_records(own_database, [outcome], tenant="acme", synthetic=True)
     load_records(own_database, [Node("s", ("Ship",), {"name": "Argo"})], tenant="fleet", schema=parse_schema(SHIPS, ""))
-    own_database.store("tokens").put("digest", "acme")
+    Tokens(own_database).create("acme")
     assert back_up(own_database, tmp_path / "all.zip") == ["acme", "fleet"]
     return tmp_path / "all.zip"
 
@@ -57,11 +58,12 @@ def saved(own_database, tmp_path):
 def test_a_backup_restores_everything_into_another_kind_of_server(own_database, saved, start_server):
     other = type(own_database)(start_server().url)
     assert stat.S_IMODE(saved.stat().st_mode) == 0o600
-    assert restore(other, saved) == ["acme", "fleet"]
+    report = restore(other, saved)
+    assert list(report.tenants) == ["acme", "fleet"]
     for name in ("acme", "fleet"):
         assert list(other.tenant(name).records()) == list(own_database.tenant(name).records())
         assert other.tenant(name).info().token == own_database.tenant(name).info().token
-    assert other.store("tokens").items() == {"digest": "acme"}
+    assert report.tokens_restored == Tokens(other).all() == Tokens(own_database).all() != []
 
 
 def test_a_restore_overwrites_only_when_told_and_only_from_a_sound_backup(own_database, saved, tmp_path):
@@ -82,5 +84,23 @@ def test_a_restore_overwrites_only_when_told_and_only_from_a_sound_backup(own_da
         restore(own_database, bad, replace=True)
     assert acme.size() == (2, 0)
 
-    assert restore(own_database, saved, only="acme", replace=True) == ["acme"]
+    assert restore(own_database, saved, only="acme", replace=True).tenants == {"acme": Removed({"Person": 1})}
     assert acme.size() == (1, 0)
+
+
+def test_a_restore_does_not_undo_clearing_the_tokens(own_database, saved):
+    cleared = Tokens(own_database).clear()
+    report = restore(own_database, saved, replace=True)
+    assert (report.tokens_restored, report.tokens_left_out) == ([], cleared)
+    assert not Tokens(own_database).required()
+
+
+def test_a_node_that_merges_grew_past_the_longest_line_is_restored(own_database, tmp_path):
+    for key in ("notes", "more"):
+        load_records(own_database, [Node("a", ("Person",), {"name": "Ada", key: "x" * 9_000_000})], tenant="t")
+    before = own_database.tenant("t").nodes(["a"])
+    back_up(own_database, tmp_path / "all.zip")
+    own_database.handle("t").graph.delete()
+    restore(own_database, tmp_path / "all.zip")
+    assert own_database.tenant("t").nodes(["a"]) == before
+    assert before["a"].properties.keys() == {"name", "notes", "more"}

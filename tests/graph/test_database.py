@@ -117,6 +117,16 @@ def test_erased_data_leaves_the_files(own_database):
     assert own_database.connection.execute("KEYS", "*") == []
 
 
+def test_deleting_again_erases_what_a_deletion_that_was_cut_off_left(own_database, qa):
+    tenant = own_database.tenant("t", create=True)
+    tenant.apply([person("zqxj")])
+    tenant.graph.delete()
+    assert b"zqxj" in files_of(own_database)
+    again = qa("tenants", "delete", "t", env={"QA_HOME": own_database.home})
+    assert (again.returncode, "now erased" in again.stderr) == (2, True)
+    assert b"zqxj" not in files_of(own_database)
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
 def test_a_disk_that_takes_no_more_gives_an_error_and_no_damage(own_database):
     import resource

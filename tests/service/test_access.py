@@ -65,7 +65,7 @@ def test_a_token_for_a_missing_tenant_learns_of_no_other(client, tokens, name):
     headers = bearer(tokens.create(name))
     status = client.get("/api/status", headers=headers)
     assert (status.status_code, status.json()["error"]) == (404, "unknown_tenant")
-    assert client.get("/api/tenants", headers=headers).json() == {"tenants": [], "default": None}
+    assert client.get("/api/tenants", headers=headers).json() == {"tenants": [], "default": name}
     over_mcp = call_tool(client, "ask", {"question": "who owns Ledger"}, headers)
     assert "north" not in status.text + over_mcp.text
 

@@ -10,6 +10,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import IO
 
@@ -20,8 +21,10 @@ from qa_engine.graph.database import Database, tenant_name
 from qa_engine.graph.files.export import snapshot
 from qa_engine.graph.files.graph_file import GraphFile
 from qa_engine.graph.files.loading import commit
+from qa_engine.graph.files.replacing import Confirm, Removed, ask_first
 from qa_engine.graph.records import Progress, no_progress
 from qa_engine.graph.server.graph import batches
+from qa_engine.graph.state.tokens import TOKEN_STORE, Token, Tokens, tokens_in
 from qa_engine.graph.storage.kept import KeptNode
 from qa_engine.graph.writing.migrations import migrated
 from qa_engine.graph.writing.spool import Spool
@@ -29,6 +32,8 @@ from qa_engine.schema import parse_schema
 
 BACKUP_FORMAT = 1
 MANIFEST = "manifest.json"
+# Merges can grow a node past the longest line of a graph file, up to the 512 MB that the server takes at once.
+LONGEST_RECORD = 2**30
 
 
 class _Versioned(msgspec.Struct):
@@ -68,9 +73,22 @@ def back_up(database: Database, path: Path, progress: Progress = no_progress) ->
     return list(manifest.tenants)
 
 
+@dataclass
+class RestoreReport:
+    tenants: dict[str, Removed]  # each with what it held that the backup does not
+    tokens_restored: list[Token]
+    tokens_left_out: list[Token]
+
+
 def restore(
-    database: Database, path: Path, *, only: str | None = None, replace: bool = False, progress: Progress = no_progress
-) -> list[str]:
+    database: Database,
+    path: Path,
+    *,
+    only: str | None = None,
+    replace: bool = False,
+    confirm: Confirm | None = None,
+    progress: Progress = no_progress,
+) -> RestoreReport:
     """Check the whole backup, then restore its tenants, each atomically. Other tenants are left alone.
 
     Unless `only` names one tenant, so is each store that the database lacks. One that it has is newer: going back
@@ -79,6 +97,7 @@ def restore(
     with ExitStack() as stack:
         with _reading(path) as archive:
             manifest = _manifest(archive)
+            saved_tokens = tokens_in(manifest.stores.get(TOKEN_STORE, {}) if only is None else {}).values()
             if only is not None and only not in manifest.tenants:
                 raise InputError(f"it has no tenant {only!r}, only {', '.join(manifest.tenants) or 'none'}.")
             names = [tenant_name(name) for name in manifest.tenants if only in (None, name)]
@@ -89,17 +108,24 @@ def restore(
                 schema = parse_schema(manifest.tenants[name].schema, f"the schema of tenant {name!r}")
                 spools[name] = spool = stack.enter_context(Spool(schema, strict=False))
                 with archive.open(_member(name)) as member:
-                    records = (record for _, record in GraphFile(member, progress=progress))
+                    records = (record for _, record in GraphFile(member, progress=progress, longest=LONGEST_RECORD))
                     spool.fill((0, record) for record in migrated(records, schema, manifest.tenants[name].format))
                 spool.check_ends({})
+        for name, spool in spools.items():
+            ask_first(confirm, database.handle(name), spool, False, progress)
+        held = Tokens(database).all()
         # Tokens come first, so that no tenant is ever served without the tokens that guard it.
         for name, items in manifest.stores.items() if only is None else ():
             if not database.store(name).exists():
                 database.store(name).put_all(items)
+        removed = {}
         for name, spool in spools.items():
             saved = manifest.tenants[name]
-            commit(database.handle(name), spool, True, saved.synthetic, progress, kept=saved.kept)
-    return names
+            removed[name] = commit(
+                database.handle(name), spool, True, saved.synthetic, progress, kept=saved.kept
+            ).removed
+    valid = Tokens(database).all()
+    return RestoreReport(removed, [x for x in valid if x not in held], [x for x in saved_tokens if x not in valid])
 
 
 def _member(tenant: str) -> str:
@@ -126,7 +152,16 @@ def _reading(path: Path) -> Iterator[zipfile.ZipFile]:
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     # The last two are how zipfile meets an encrypted member and an unknown method.
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, RuntimeError, NotImplementedError) as error:
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        TypeError,
+        ValueError,
+        RuntimeError,
+        NotImplementedError,
+    ) as error:
         raise InputError(f"{path} is damaged, or was not made by `qa backup`: {str(error)[:200]}") from None
 
 

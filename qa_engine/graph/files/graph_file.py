@@ -47,21 +47,23 @@ _sorting_encoder = msgspec.json.Encoder(order="deterministic")
 class GraphFile:
     """Iterates over a stream's records with their line numbers. It checks syntax, and knows no schema."""
 
-    def __init__(self, stream: IO[bytes], size: int | None = None, progress: Progress = no_progress) -> None:
+    def __init__(
+        self, stream: IO[bytes], size: int | None = None, progress: Progress = no_progress, longest: int = LONGEST_LINE
+    ) -> None:
         self.synthetic = False  # whether a node read so far is marked so
-        self._stream, self._size, self._progress = stream, size, progress
+        self._stream, self._size, self._progress, self._longest = stream, size, progress, longest
 
     def __iter__(self) -> Iterator[tuple[int, Record]]:
         number = 0
         with _as_text(self._stream) as text:
             try:
-                while line := text.readline(LONGEST_LINE):
+                while line := text.readline(self._longest):
                     number += 1
                     if number % _LINES_PER_PROGRESS == 0:
                         self._progress("Checking", self._stream.tell() if self._size else number, self._size)
-                    if len(line) == LONGEST_LINE:
+                    if len(line) == self._longest:
                         raise InputError(
-                            f"line {number}: it is longer than {LONGEST_LINE // 2**20} million characters."
+                            f"line {number}: it is longer than {self._longest // 2**20} million characters."
                         )
                     # Files joined with `cat` have a byte order mark each, and DOS ends a file with Ctrl-Z.
                     if line := line.strip(" \t\n\ufeff\x1a\xa0"):

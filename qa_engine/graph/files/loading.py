@@ -11,6 +11,7 @@ from pathlib import Path
 from qa_engine.errors import InputError, QAError
 from qa_engine.graph.database import Database
 from qa_engine.graph.files.graph_file import open_graph_file
+from qa_engine.graph.files.replacing import Confirm, Removed, ask_first, memories_of, removed_by
 from qa_engine.graph.records import Changes, Node, Progress, Record, no_progress
 from qa_engine.graph.server.graph import Graph
 from qa_engine.graph.storage import reading
@@ -36,6 +37,7 @@ class LoadReport:
     edges: int
     changes: Changes
     notes: list[str] = field(default_factory=list)
+    removed: Removed = field(default_factory=Removed)  # by a replacement
 
 
 def load_file(
@@ -45,6 +47,8 @@ def load_file(
     tenant: str | None = None,
     schema: Schema | None = None,
     replace: bool = False,
+    keep_memories: bool = False,
+    confirm: Confirm | None = None,
     progress: Progress | None = None,
 ) -> LoadReport:
     """Load a graph file, or standard input for "-". Without `schema`, a merge keeps the tenant's."""
@@ -57,7 +61,17 @@ def load_file(
                 f"{path} holds no nodes, so tenant {target.name!r} was left as it is. "
                 "To remove it, use `qa tenants delete`."
             )
-        return commit(target, spool, replace, file.synthetic, progress, schema_given=schema is not None)
+        if replace:
+            ask_first(confirm, target, spool, keep_memories, progress)
+        return commit(
+            target,
+            spool,
+            replace,
+            file.synthetic,
+            progress,
+            schema_given=schema is not None,
+            keep_memories=keep_memories,
+        )
 
 
 def load_records(
@@ -68,12 +82,15 @@ def load_records(
     schema: Schema | None = None,
     replace: bool = False,
     synthetic: bool = False,
+    confirm: Confirm | None = None,
     progress: Progress | None = None,
 ) -> LoadReport:
-    target = database.handle(tenant)
+    target, progress = database.handle(tenant), progress or no_progress
     with Spool(schema or _default_schema(target, replace)) as spool:
         spool.fill((0, record) for record in records)
-        return commit(target, spool, replace, synthetic, progress or no_progress, schema_given=schema is not None)
+        if replace:
+            ask_first(confirm, target, spool, False, progress)
+        return commit(target, spool, replace, synthetic, progress, schema_given=schema is not None)
 
 
 def commit(
@@ -84,17 +101,15 @@ def commit(
     progress: Progress,
     *,
     schema_given: bool = True,
+    keep_memories: bool = False,
     kept: Iterable[KeptNode] = (),
 ) -> LoadReport:
-    notes = _notes(spool)
+    notes, removed = _notes(spool), Removed()
     with tenant.locked():
         old = tenant.info() if tenant.graph.exists() else None
         same_schema = old is None or old.schema.source == spool.schema.source
         if old is None or replace:
-            spool.check_ends({})
-            with staged(tenant.graph, spool.schema) as (stage, info):
-                changes = fill(Writer(stage, info, spool.labels), spool, synthetic, progress)
-                write_kept_nodes(stage, kept)
+            changes, removed = _replace(tenant, spool, synthetic, keep_memories, kept, progress)
             if not same_schema and not schema_given:
                 notes.append("The tenant now has the built-in schema. To keep its own, load again with --schema.")
         elif same_schema:
@@ -111,7 +126,7 @@ def commit(
                 tenant.graph.connection.tidy_log(tenant.graph.key)
             except QAError as error:
                 notes.append(f"The load is complete and durable, but: {error}")
-        return LoadReport(tenant.name, *tenant.size(), changes, notes)
+        return LoadReport(tenant.name, *tenant.size(), changes, notes, removed)
 
 
 def _default_schema(tenant: Tenant, replace: bool) -> Schema:
@@ -129,6 +144,21 @@ def _as_hearsay(records: Iterable[tuple[int, Record]]) -> Iterator[tuple[int, Re
             audit.edge(record, line)
             yield line, record
     audit.finish()
+
+
+def _replace(
+    tenant: Tenant, spool: Spool, synthetic: bool, keep_memories: bool, kept: Iterable[KeptNode], progress: Progress
+) -> tuple[Changes, Removed]:
+    spool.check_ends({})
+    with memories_of(tenant, spool, keep_memories) as memories:
+        removed = removed_by(tenant, spool, memories)
+        with staged(tenant.graph, spool.schema) as (stage, info):
+            changes = fill(Writer(stage, info, spool.labels), spool, synthetic, progress)
+            write_kept_nodes(stage, kept)
+            if memories.node_count:
+                _merge(stage.as_filled(), read_info(stage, info), memories, synthetic, progress)
+    changes.nodes_removed, changes.edges_removed = sum(removed.nodes.values()), sum(removed.edges.values())
+    return changes, removed
 
 
 def _merge(graph: Graph, info: TenantInfo, spool: Spool, synthetic: bool, progress: Progress) -> Changes:

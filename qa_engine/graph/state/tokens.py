@@ -3,25 +3,29 @@
 Both live in the database, so that every worker on every machine sees the same ones at once.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 import secrets
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from qa_engine.errors import InputError
+from qa_engine.graph.server.connection import Connection
+from qa_engine.graph.state.store import Store
 
-if TYPE_CHECKING:
-    from qa_engine.graph.database import Database
-
+TOKEN_STORE = "tokens"
 TOKEN_PREFIX = "qa_"
 MAX_UNANSWERED = 2000
 
 # This entry outlives the last token, so that revoking it does not open the server to everyone.
 _REQUIRED = "required"
+
+
+class Connected(Protocol):
+    """A database, or a graph in one."""
+
+    connection: Connection
 
 
 @dataclass(frozen=True)
@@ -36,8 +40,8 @@ class Token:
 
 
 class Tokens:
-    def __init__(self, database: Database) -> None:
-        self._store = database.store("tokens")
+    def __init__(self, database: Connected) -> None:
+        self._store = Store(database.connection, TOKEN_STORE)
 
     def create(self, tenant: str, *, read_only: bool = False, name: str = "") -> str:
         """Returns the secret, which cannot be had again."""
@@ -72,7 +76,12 @@ class Tokens:
         return list(revoked.values())
 
     def _by_digest(self) -> dict[str, Token]:
-        return {key: Token(**json.loads(record)) for key, record in self._store.items().items() if key != _REQUIRED}
+        return tokens_in(self._store.items())
+
+
+def tokens_in(items: dict[str, str]) -> dict[str, Token]:
+    """By digest, from the items of the store or of a backup of it."""
+    return {key: Token(**json.loads(record)) for key, record in items.items() if key != _REQUIRED}
 
 
 def _digest(secret: str) -> str:
@@ -90,8 +99,8 @@ class Unanswered:
 class UnansweredReport:
     """Counts one tenant's questions that were not understood. When full, it counts only those that it has."""
 
-    def __init__(self, database: Database, tenant: str) -> None:
-        self._store = database.store(f"unanswered:{tenant}")
+    def __init__(self, database: Connected, tenant: str) -> None:
+        self._store = Store(database.connection, f"unanswered:{tenant}")
 
     def record(self, question: str, reason: str) -> None:
         key = json.dumps([" ".join(question.split()), reason])
@@ -105,12 +114,3 @@ class UnansweredReport:
     def clear(self) -> None:
         if self._store.drop():
             self._store.erase_history()
-
-
-def forget_tenant(database: Database, name: str) -> None:
-    """Goes with deleting a tenant, so that its old tokens do not open a later tenant of the same name."""
-    tokens = Tokens(database)
-    for token in tokens.all():
-        if token.tenant == name:
-            tokens.revoke(token.id)
-    UnansweredReport(database, name).clear()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from qa_engine.graph.records import Edge, EdgeKey, Properties, Record
+from qa_engine.graph.records import Edge, EdgeKey, Node, Properties, Record
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.server.graph import Graph, batches
 from qa_engine.graph.storage.stored import known_labels, node_from_stored, properties_from_stored
@@ -14,6 +14,7 @@ NODES_PER_PAGE = 2000
 # Each WITH pins a node to the index; without them the planner may scan a label.
 MATCH_ENDS = "MATCH (a:Entity {_k: r[0]}) WITH a, r MATCH (b:Entity {_k: r[1]}) WITH a, b, r"
 MATCH_NODES = "MATCH (n:Entity) WHERE n._k IN $keys WITH n"
+_PAGE = "MATCH (n) WHERE id(n) >= $low AND id(n) < $high WITH n WHERE n._id IS NOT NULL WITH n"
 
 
 class StoredNode(NamedTuple):
@@ -69,17 +70,30 @@ def edges_at(graph: Graph, ids: Iterable[str]) -> Iterator[Edge]:
 
 def all_records(graph: Graph) -> Iterator[Record]:
     """Every node and then every edge. The caller holds the tenant's lock, or accepts writes in between."""
-    [last] = graph.collect("MATCH (n) WITH max(id(n)) AS last RETURN collect(coalesce(last, 0))")
-    pages = [{"low": low, "high": low + NODES_PER_PAGE} for low in range(0, last + 1, NODES_PER_PAGE)]
-    page_of_nodes = "MATCH (n) WHERE id(n) >= $low AND id(n) < $high WITH n WHERE n._id IS NOT NULL WITH n"
+    pages = _pages(graph)
     for page in pages:
-        yield from map(node_from_stored, graph.collect(f"{page_of_nodes} RETURN collect(properties(n))", page))
+        yield from map(node_from_stored, graph.collect(f"{_PAGE} RETURN collect(properties(n))", page))
     for page in pages:
         for start, kind, end, stored in graph.collect(
-            f"{page_of_nodes} MATCH (n)-[e]->(m) RETURN collect([n._id, type(e), m._id, properties(e)])", page
+            f"{_PAGE} MATCH (n)-[e]->(m) RETURN collect([n._id, type(e), m._id, properties(e)])", page
         ):
             if end is not None:
                 yield Edge(start, kind, end, properties_from_stored(stored) if stored else stored)
+
+
+def outlines(graph: Graph) -> Iterator[Record]:
+    """Every node with its first label and every edge, without their properties, which is several times quicker."""
+    for page in _pages(graph):
+        yield from (
+            Node(key, (label,)) for key, label in graph.collect(f"{_PAGE} RETURN collect([n._id, n._label])", page)
+        )
+        edges = graph.collect(f"{_PAGE} MATCH (n)-[e]->(m) RETURN collect([n._id, type(e), m._id])", page)
+        yield from (Edge(*key) for key in edges)
+
+
+def _pages(graph: Graph) -> list[dict[str, int]]:
+    [last] = graph.collect("MATCH (n) WITH max(id(n)) AS last RETURN collect(coalesce(last, 0))")
+    return [{"low": low, "high": low + NODES_PER_PAGE} for low in range(0, last + 1, NODES_PER_PAGE)]
 
 
 def size(graph: Graph) -> tuple[int, int]:

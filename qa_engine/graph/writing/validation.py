@@ -13,7 +13,7 @@ from qa_engine.graph.writing.expertise import has_expertise
 from qa_engine.schema import Schema
 
 DEEPEST_NESTING = 50
-SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _ISO_DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ]\d\d:\d\d\S*(?: \S+)?)?)?)?", re.ASCII)
 
 
@@ -104,7 +104,7 @@ def _check_name(text: str) -> None:
 
 
 def _check_text(text: str) -> None:
-    if not text.isascii() and SURROGATE.search(text):
+    if not text.isascii() and _SURROGATE.search(text):
         raise InputError("its text is not valid Unicode.")
 
 
