@@ -78,7 +78,7 @@ class Own(Labelled, frozen=True):
 class Mark(Labelled, frozen=True):
     """A word such as "ever" or "else", whose meaning depends on the whole question. `finish` removes it."""
 
-    word: Literal["ever", "other", "else", "same"]
+    word: Literal["ever", "any status", "other", "else", "different", "same", "alike", "sole"]
 
 
 class Stored(Form, frozen=True):

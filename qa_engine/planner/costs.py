@@ -15,6 +15,7 @@ class Cost(msgspec.Struct, frozen=True, cache_hash=True):
     strain: int = 0  # how far a reading strays from the plain sense of its words
     skipped: int = 0  # what it paid to pass over remarks, which strains nothing that it did read
     reasons: tuple[Reason, ...] = ()
+    passed: tuple[tuple[int, int], ...] = ()  # the words of those remarks
 
     @property
     def total(self) -> int:
@@ -28,7 +29,12 @@ class Cost(msgspec.Struct, frozen=True, cache_hash=True):
     def __add__(self, other: "Cost") -> "Cost":
         if other is FREE or self is FREE:
             return self if other is FREE else other
-        return Cost(self.strain + other.strain, self.skipped + other.skipped, self.reasons + other.reasons)
+        return Cost(
+            self.strain + other.strain,
+            self.skipped + other.skipped,
+            self.reasons + other.reasons,
+            self.passed + other.passed,
+        )
 
     def __lt__(self, other: "Cost") -> bool:
         return self.rank < other.rank
@@ -90,9 +96,11 @@ MORE_SPECIFIC = reason(-1, "a rule that says more than its rival", "Is anyone wo
 # Passing over.
 LATE_OPENER = reason(1, "a courtesy in the middle of the message", "For Bellows, please list the open tickets")
 PAUSE_AFTER_PREPOSITION = reason(1, "a pause between a preposition and its object", "Who works on, um, Bellows?")
-ASIDE = passing_over(5, "a remark that asks nothing", "I just got paged, who owns Bellows?")
-LONG_ASIDE = passing_over(1, "a further part of a remark", "I am new, and lost, who owns Bellows?")
-NAMING_ASIDE = passing_over(0, "a remark that names something", "I work on Tongs. Who owns Bellows?")
+REMARK = passing_over(5, "a remark that demands nothing", "I just got paged, who owns Bellows?")
+NAME_IN_REMARK = passing_over(1, "a name in a remark", "I work on Tongs. Who owns Bellows?")
+SUBJECT = reason(1, "a remark's name as the question's subject", "I just started on Bellows. Which tickets are open?")
+ALSO = reason(0, "“also”, which needs something to add to", "Who owns Bellows and also works on it?")
+ANY_MORE = reason(0, "“any more”, which needs a history", "Which decisions are not current anymore?")
 
 # Names.
 PART_OF_NAME = reason(1, "a part of a name", "Who owns Anvil?")
@@ -116,6 +124,9 @@ THE_KEYWORD = reason(1, "“the” and one word as a title", "Who wrote the layo
 MODIFIED_NAME = reason(3, "a name that is described further", "What does Eli in Lisbon own?")
 POSSESSED_NAME = reason(1, "a name after a possessive", "Who made Bellows's induction coils?")
 A_NAME = reason(3, "“a” or “this” before a name", "Who owns this Bellows?")
+THIS_DESCRIPTION = reason(
+    2, "“that” before a description, where it points at nothing", "Who owns that project in planning?"
+)
 A_TITLE = reason(1, "“a” or “this” before the words of a title", "Who wrote this cold start?")
 WHICH_NAMESAKE = reason(2, "“which” before a name", "Which Eli is in Loom?")
 ROLE_AND_NAME = reason(1, "a role beside a name", "What does owner Cy lead?")
@@ -162,6 +173,10 @@ SEQUEL = reason(1, "words after the question that change it", "Who owns Bellows,
 LATE_DEPTH = reason(1, "“directly” or “ultimately” after the phrase", "dependencies of Tongs, direct only")
 DEPTH_BEFORE_NOUN = reason(2, "“direct” before a noun that is no role", "direct projects depending on Anvil")
 TITLE_AS_SUBJECT = reason(1, "a title as the subject of a clause without “that”", "the tickets KLN-1 blocks")
+PERSON_FOR = reason(2, "“for” after a person", "List the people for Bellows")
+INNER_REQUIREMENT = reason(
+    1, "a requirement of something else than what is asked for", "Who is assigned tickets? Only critical ones."
+)
 NOUN_COMPOUND = reason(1, "a noun or name before a noun", "Who are the project owners?")
 OPEN_COMPOUND = reason(2, "a noun that only repeats a role's other end", "Who is the project owner of Bellows?")
 PARTICIPLE = reason(1, "a verb before a noun", "List the blocked tickets")

@@ -4,17 +4,27 @@ from collections.abc import Collection, Sequence
 
 from qa_engine.forms import (
     And,
+    Best,
+    Compare,
+    Count,
+    Every,
     Form,
+    Grouped,
     Head,
     Hop,
+    Link,
     Mark,
     Named,
     Not,
+    Or,
     Own,
     Referent,
+    Set,
+    Several,
     Span,
     Summary,
     Test,
+    Total,
     Unknown,
     Whether,
     conjuncts,
@@ -35,17 +45,55 @@ def is_credible(head: Head, cost: Cost, links: Links) -> bool:
     of_memory = bool(names) and all(name.labels <= links.schema.builtin_labels for name in names)
     if cost.strain > costs.MOST_STRAIN + costs.GIVING_WAY * of_memory + costs.UNKNOWN_NAME.strain * unknown:
         return False
-    if isinstance(head, Summary) and head.bare and cost.total >= costs.ASIDE.total:
+    if isinstance(head, Summary) and head.bare and cost.total >= costs.REMARK.total:
         return False
-    # "Someone else" must have somebody to be other than.
-    for mark in (
-        x for x in forms if isinstance(x, Mark) and x.word == "else" and x not in conjuncts(nodes_of(head) or x)
-    ):
-        if not any(name.labels & mark.labels for name in names):
+    return _is_whole(forms) and _marks_have_meaning(head, links) and _words_have_meaning(head, cost, links)
+
+
+def _marks_have_meaning(head: Head, links: Links) -> bool:
+    """No word such as "ever" or "else" may be read and then change nothing that it should."""
+    forms, asked = walk(head), conjuncts(nodes_of(head) or Every(links.labels))
+    names = [x for x in forms if isinstance(x, Named)]
+    for mark in (x for x in forms if isinstance(x, Mark)):
+        has_rival = any(name.labels & mark.labels for name in names)
+        if mark.word in ("sole", "alike") or (mark.word == "else" and not has_rival and mark not in asked):
             return False
-    # What a lead-in names could be meant to narrow a question that names nothing itself.
-    naming = (isinstance(x, Named | Unknown) or (isinstance(x, Test) and links.is_place(x)) for x in forms)
-    return (costs.NAMING_ASIDE not in cost or any(naming)) and _is_whole(forms)
+        if mark.word == "different" and not has_rival:
+            return False
+    ever = (x.parts for x in forms if isinstance(x, And) and Mark(x.labels, "ever") in x.parts)
+    return all(_has_history(parts, links) for parts in ever)
+
+
+def _has_history(parts: Sequence[Set], links: Links) -> bool:
+    """Edges and values hold only what is so now, unless they are of events or old nodes are kept."""
+    if any(links.schema.labels[label].hidden for label in parts[0].labels):
+        return True
+    forms = [x for part in parts for x in (walk(part) if isinstance(part, Not | Or | Compare) else (part,))]
+    return not any(isinstance(x, Hop) and _can_change(x.link, links) for x in forms)
+
+
+def _can_change(link: Link, links: Links) -> bool:
+    if link.table is None or link.table.dated or (link.subjects | link.objects) <= links.schema.builtin_labels:
+        return any(_can_change(leg, links) for leg in link.legs)
+    if len(link.steps) > 1:
+        return any(_can_change(links.of_type[step.type], links) for step in link.steps)
+    ends = link.subjects | link.objects
+    return bool(link.subjects & link.objects or ends & links.animate) and not link.table.amount
+
+
+def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
+    forms = walk(head)
+    if costs.EACH in cost and not isinstance(head, Grouped):
+        ungrouped = any(isinstance(x, Best) and x.per is None and x.count for x in forms)
+        if isinstance(head, Count | Total) or ungrouped:
+            return False
+    if (
+        costs.ALSO in cost
+        and not isinstance(head, Whether | Several)
+        and sum(isinstance(x, Hop | Test) for x in forms) < 2
+    ):
+        return False
+    return costs.ANY_MORE not in cost or not any(isinstance(x, Not) and not _has_history([x], links) for x in forms)
 
 
 def _is_whole(forms: Sequence[Form]) -> bool:

@@ -26,6 +26,7 @@ from qa_engine.forms import (
     both,
     conjuncts,
     either,
+    intersection,
     rewrite,
     walk,
 )
@@ -38,7 +39,7 @@ def finish(head: Head, links: Links) -> Head:
     marks: set[str] = {form.word for form in walk(head) if isinstance(form, Mark)}
     if marks:
         head = _without_marks(head, marks)
-    if "ever" in marks:
+    if marks & {"ever", "any status"}:
         return head
     return rewrite(head, lambda form: _with_hidden_left_out(form, links))
 
@@ -52,12 +53,9 @@ def _without_marks(head: Head, marks: set[str]) -> Head:
 
     def unmarked(form: Form) -> Form:
         if isinstance(form, Mark):
-            return others(form.labels) if form.word in ("other", "else") else Every(form.labels)
+            return others(form.labels) if form.word in ("other", "else", "different") else Every(form.labels)
         if isinstance(form, And):
-            nodes: Set = Every(form.labels)
-            for part in form.parts:
-                nodes = both(nodes, part)
-            return nodes
+            return intersection(form.labels, form.parts)
         return form
 
     head = rewrite(head, unmarked)

@@ -9,7 +9,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from qa_engine.english import english
-from qa_engine.forms import Unknown
+from qa_engine.forms import Unknown, narrow
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import Candidate
 from qa_engine.planner import costs, dates
@@ -19,6 +19,7 @@ from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER, Lexicon
 from qa_engine.planner.names import Found, Stretch, ends_cleanly, named_phrase
 from qa_engine.planner.phrases import Fit, Keyword, Name, fit_of
 from qa_engine.planner.pronouns import Pronouns, Referents
+from qa_engine.planner.segments import Remark, Segment, marks, segments
 from qa_engine.planner.skipping import with_skips
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 from qa_engine.planner.unknown_names import UnknownNames
@@ -104,14 +105,33 @@ class Lattice:
         start = self.tokens[stretch[0]].start
         return start - (start > 0 and self.question[start - 1] in "@#"), self.tokens[stretch[1] - 1].end
 
-    def lexemes(self, names: Sequence[Found], referents: Referents, unknown: bool, ceiling: int) -> list[Lexeme]:
+    def lexemes(
+        self, names: Sequence[Found], referents: Referents, unknown: bool, ceiling: int
+    ) -> tuple[list[Lexeme], list[Segment]]:
+        """What the chart reads, and the segments of the message. A low ceiling has no room for remarks."""
         named = list(self._names(names))
         if unknown:
             for stretch, cost in list(UnknownNames(self.tokens, self.is_word, self.vocabulary, named).stretches()):
                 name = Unknown(self.links.labels, self.text(stretch), self.span(stretch))
                 named.append(Lexeme(*stretch, "NAME", Name(name), cost))
+        named += list(self._with_honorifics(named))
         named += list(Pronouns(self.tokens, self.links, named, referents).lexemes(self.vocabulary))
-        return with_skips(self.tokens, self._beside(named) + named, ceiling)
+        lexemes = self._beside(named) + named
+        found = segments(self.tokens, lexemes) if ceiling > costs.PLAIN else []
+        lexemes += dict.fromkeys(marks(self.tokens, lexemes, found))
+        stretched = with_skips(self.tokens, lexemes, [x for x in found if isinstance(x, Remark)])
+        return [x for x in stretched if x.cost.strain <= ceiling], found
+
+    def _with_honorifics(self, names: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        """ "Dr. Quill", "Ada-san"."""
+        for word in (x for x in self.vocabulary if x.terminal in ("honorific", "honorific_after")):
+            after = word.end + (word.end < len(self.tokens) and self.tokens[word.end].word == STOP)
+            for name in (x for x in names if x.value.labels & self.links.personal):
+                person = replace(name.value, set=narrow(name.value.set, self.links.personal))
+                if word.terminal == "honorific" and name.start == after:
+                    yield replace(name, start=word.start, value=person)
+                elif word.terminal == "honorific_after" and name.end == word.start:
+                    yield replace(name, end=word.end, value=person)
 
     def _beside(self, names: Sequence[Lexeme]) -> list[Lexeme]:
         """The vocabulary, dearer where the same words are more likely a name."""

@@ -34,7 +34,11 @@ from qa_engine.schema.phrases import expand
 Words = tuple[str, ...]
 Entry = tuple[str, Any, Cost]  # terminal, value, cost
 FILLER, OPENER, CLOSER, REFERRING = "filler", "opener", "closer", "REFERRING"
-CHATTER, TAIL, EMBEDDING = "chatter", "tail", "embedding"
+TAIL, EMBEDDING = "tails", "embedding"
+# Their words are no vocabulary, and so stay free to be names.
+_ONLY_IN_REMARKS = frozenset(
+    ["demands", "errands", "occasions", "reporting", "absent", "self", "focus", "harmless", "leads"]
+)
 _PREFIXES = ("co", "self", "re")
 _MODALS = ("can", "could", "should", "would")
 _UNIVERSAL_PROPERTIES = {"url": ["url", "link", "web address"], "source": ["source"]}
@@ -51,8 +55,9 @@ class Lexicon:
         words = vocabulary_words(phrase)
         if words not in self.entries:
             self.entries[words] = []
-            self.words.update(words)
             self.prefixes.update(words[:length] for length in range(1, len(words)))
+        if terminal not in _ONLY_IN_REMARKS:
+            self.words.update(words)
         if (terminal, value, cost) not in self.entries[words]:
             self.entries[words].append((terminal, value, cost))
 
@@ -87,10 +92,12 @@ def weighted(patterns: Iterable[str], rare: Cost = costs.RARE_SENSE) -> Iterator
 def closed_class_lexicon() -> Lexicon:
     lexicon, words = Lexicon(), english()
     lists = {FILLER: words.fillers, OPENER: words.openers, CLOSER: words.closers}
-    asides = {CHATTER: words.asides["starts"], TAIL: words.asides["tails"], EMBEDDING: words.asides["embedding"]}
-    for terminal, patterns in (lists | asides | words.classes).items():
+    for terminal, patterns in (lists | words.remarks | words.classes).items():
         for phrase, weight in weighted(patterns, costs.RARE_WORD):
             lexicon.add(phrase, terminal, cost=weight)
+    for patterns, cost in ((words.additives, costs.ALSO), (words.discontinuatives, costs.ANY_MORE)):
+        for phrase in expand(patterns):
+            lexicon.add(phrase, FILLER, cost=cost)
     for terminal, by_value in words.valued.items():
         for value, patterns in by_value.items():
             for phrase, weight in weighted(patterns, costs.RARE_WORD):

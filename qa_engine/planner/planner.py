@@ -22,6 +22,7 @@ from qa_engine.planner.names import Found, PartialNames, Stretch, ends_cleanly, 
 from qa_engine.planner.places import Places
 from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import question_tables
+from qa_engine.planner.segments import Remark, Segment, is_unaffected
 from qa_engine.planner.slots import Slots
 from qa_engine.planner.tokens import Token, tokenize
 
@@ -56,6 +57,7 @@ class Plan:
     reached: int = 0  # how many words some rule could account for
     stuck_on_unknown_word: bool = False
     too_hard: bool = False
+    segments: Sequence[Segment] = ()
     paths: set[Span] = field(default_factory=set)  # file paths, which stand for the rules that decide them
 
     @property
@@ -130,12 +132,17 @@ class Trial:
     ) -> Plan:
         """With `unknown`, words may be a name that no node has. `lattice` is one with other words than the usual."""
         planner, slots, lattice = self.planner, Slots(), lattice or self.lattice
-        lexemes = tuple(map(slots.blanked, lattice.lexemes(names, planner.referents, unknown, ceiling)))
-        result = _parsed(planner.links, planner.today, lexemes, len(lattice.tokens), ceiling)
-        found = {slots.filled(head): cost for head, cost in result.readings.items()}
-        if self.places:
-            found = {head: cost for head, cost in found.items() if self.places.allows(head)}
-        return Plan(lattice, [], found, names, reached=result.reached)
+        lexemes, parts = lattice.lexemes(names, planner.referents, unknown, ceiling)
+        result = _parsed(planner.links, planner.today, tuple(map(slots.blanked, lexemes)), len(lattice.tokens), ceiling)
+        plan = Plan(lattice, names=names, reached=result.reached, segments=parts)
+        remarks = [x for x in parts if isinstance(x, Remark)]
+        for blank, cost in result.readings.items():
+            head = slots.filled(blank)
+            if self.places and not self.places.allows(head):
+                continue
+            if all(is_unaffected(head, x, planner.links) for x in remarks if x.stretch in cost.passed):
+                plan.costs[head] = cost
+        return plan
 
 
 def _whole_names(words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Iterator[Found]:

@@ -133,14 +133,7 @@ class Pronouns:
             # The first word of a question has its capital in any case.
             words = self.tokens[name.start + (name.start == 0 and name.end > 1) : name.end]
             return all(x.capital or x.quote or x.glued or not x.text.isalpha() for x in words)
-        # "Mei" in "Mei Nakamura" is not the Mei that the graph knows.
-        beside = (self.tokens[i] for i in (name.start - 1, name.end) if 0 <= i < len(self.tokens))
-        if any(
-            token.capital
-            or any(map(str.isdigit, token.text))
-            or (token.glued and token.text and token.word != "'s" and token.start > self.tokens[name.start].start)
-            for token in beside
-        ):
+        if is_cut_short(self.tokens, name):
             return False
         return name.cost.strain <= _LOOSEST_ANTECEDENT and (name.value.is_name or self.tokens[name.start].capital)
 
@@ -162,3 +155,14 @@ def _longer(first: Lexeme, second: Lexeme) -> bool:
 
 def _joined(names: tuple[Phrase, ...]) -> Phrase:
     return Coordination(either(name.set for name in names), plural=True, parts=names, joiner="and")
+
+
+def is_cut_short(tokens: Sequence[Token], name: Lexeme) -> bool:
+    """ "Mei" in "Mei Nakamura" is not the Mei that the graph knows."""
+    for position in (i for i in (name.start - 1, name.end) if 0 <= i < len(tokens)):
+        token = tokens[position]
+        glued = position == name.end and token.glued and token.text and token.word != "'s"
+        titled = token.word in english().classes["honorific"] or token.word in english().weekdays
+        if (token.capital and not titled) or glued or any(map(str.isdigit, token.text)):
+            return True
+    return False

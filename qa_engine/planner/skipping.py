@@ -1,57 +1,30 @@
-"""Lets lexemes reach over the words that may be passed over: courtesies, fillers, punctuation and asides."""
+"""Lets lexemes reach over the words that may be passed over: courtesies, fillers, punctuation and remarks."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from qa_engine.english import english
 from qa_engine.planner import costs
-from qa_engine.planner.asides import asides
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost
-from qa_engine.planner.lexicon import CHATTER, CLOSER, EMBEDDING, FILLER, OPENER, REFERRING, TAIL
+from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER
+from qa_engine.planner.segments import Remark, passing_cost
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 Skips = Mapping[int, Sequence[tuple[int, Cost]]]  # from each word, where a skip ends and what it costs
-_NOT_IN_THE_GRAMMAR = frozenset([FILLER, OPENER, CLOSER, CHATTER, TAIL, EMBEDDING, REFERRING])
+_CARRYING_ON = ("and", "or", "but", "if", "so")
 
 
-def with_skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], ceiling: int) -> list[Lexeme]:
+def with_skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], remarks: Sequence[Remark]) -> list[Lexeme]:
     """Stretches each lexeme over the words after it that may be passed over, and the first over those before it."""
-    length = len(tokens)
-    anywhere: dict[int, list[tuple[int, Cost]]] = defaultdict(list)
-    opening: dict[int, list[tuple[int, Cost]]] = defaultdict(list)
-    closing: dict[int, list[tuple[int, Cost]]] = defaultdict(list)
-    kinds = {FILLER: anywhere, OPENER: opening, CLOSER: closing}
-    for lexeme in lexemes:
-        if lexeme.terminal in kinds:
-            kinds[lexeme.terminal][lexeme.start].append((lexeme.end, lexeme.cost))
-    for position in (i + 1 for i, token in enumerate(tokens[:-1]) if token.word in (PAUSE, STOP) and i + 1 in opening):
-        # A question may begin again after its topic: "For Atlas, please list ...".
-        reached = _reachable(position, length, anywhere, opening)
-        anywhere[position] += [(end, cost + costs.LATE_OPENER) for end, cost in reached.items() if end > position]
-    for position, token in enumerate(tokens):
-        if token.word in (PAUSE, STOP):
-            # A preposition seldom takes its object from beyond a pause.
-            stranded = 0 < position < length - 1 and tokens[position - 1].word in english().prepositions
-            anywhere[position].append((position + 1, costs.PAUSE_AFTER_PREPOSITION.when(stranded)))
-    for start, end, cost in asides(tokens, lexemes) if ceiling >= costs.ASIDE.total else ():
-        # One between commas may stand anywhere, if it names nothing.
-        enclosed = (
-            start
-            and end < length
-            and tokens[start - 1].word == PAUSE
-            and tokens[end].word in (PAUSE, STOP)
-            and end < length - 1
-        )
-        for side in (anywhere,) if enclosed and costs.NAMING_ASIDE not in cost else (opening, closing):
-            side[start].append((end, cost))
-    starts = _reachable(0, length, anywhere, opening)
+    anywhere, opening, closing = _skips(tokens, lexemes, remarks)
+    starts = _reachable(0, len(tokens), anywhere, opening)
     ends = {position: _ends(tokens, position, anywhere, closing) for position in {*anywhere, *closing}}
     stretched = []
     for lexeme in lexemes:
-        if lexeme.cost.strain > ceiling or lexeme.terminal in _NOT_IN_THE_GRAMMAR:
-            continue
         start = lexeme.start
+        if lexeme.terminal.islower():
+            continue  # no terminal of the grammar
         if lexeme.end not in ends and not (start and start in starts):
             stretched.append(lexeme)
             continue
@@ -60,6 +33,50 @@ def with_skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], ceiling: int)
             if start and start in starts:
                 stretched.append(Lexeme(0, end, lexeme.terminal, lexeme.value, lexeme.cost + cost + starts[start]))
     return stretched
+
+
+def _skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], remarks: Sequence[Remark]) -> tuple[Skips, Skips, Skips]:
+    """What may be passed over anywhere, only before the question, and only after it."""
+    kinds: dict[str, dict[int, list[tuple[int, Cost]]]] = {x: defaultdict(list) for x in (FILLER, OPENER, CLOSER)}
+    anywhere, opening, closing = kinds.values()
+    for lexeme in lexemes:
+        if lexeme.terminal in kinds:
+            kinds[lexeme.terminal][lexeme.start].append((lexeme.end, lexeme.cost))
+    pauses = [i for i, token in enumerate(tokens) if token.word in (PAUSE, STOP)]
+    for position in (i + 1 for i in pauses if i + 1 in opening):
+        # A question may begin again after its topic: "For Atlas, please list ...".
+        reached = _reachable(position, len(tokens), anywhere, opening)
+        anywhere[position] += [(end, cost + costs.LATE_OPENER) for end, cost in reached.items() if end > position]
+    for position in pauses:
+        # A preposition seldom takes its object from beyond a pause.
+        stranded = 0 < position < len(tokens) - 1 and tokens[position - 1].word in english().prepositions
+        for side in (opening, closing) if _parts_sentences(tokens, position) else (anywhere,):
+            side[position].append((position + 1, costs.PAUSE_AFTER_PREPOSITION.when(stranded and side is anywhere)))
+    for remark in remarks:
+        (start, end), cost = remark.stretch, passing_cost(remark)
+        opening[start].append((end, cost))
+        closing[start].append((end, cost))
+        if start - 1 in pauses:
+            anywhere[start] += [(after, cost) for after in _after_remark(tokens, end)]
+    return anywhere, opening, closing
+
+
+def _parts_sentences(tokens: Sequence[Token], position: int) -> bool:
+    """Whether words on either side of a stop are not to be read as one phrase, as they are in "St. Louis"."""
+    stop = tokens[position]
+    if stop.word != STOP or stop.quote or position in (0, len(tokens) - 1) or tokens[position + 1].word in _CARRYING_ON:
+        return False
+    before = tokens[position - 1]
+    return stop.asking or not (before.word in english().abbreviations or len(before.word) == 1)
+
+
+def _after_remark(tokens: Sequence[Token], end: int) -> list[int]:
+    """A remark in the middle of a message takes the punctuation and the "so" after it along."""
+    ends = [end]
+    for words in ((PAUSE, STOP), ("so", "but", "and")):
+        if ends[-1] < len(tokens) and tokens[ends[-1]].word in words:
+            ends.append(ends[-1] + 1)
+    return ends
 
 
 def _ends(tokens: Sequence[Token], start: int, anywhere: Skips, closing: Skips) -> dict[int, Cost]:

@@ -3,6 +3,7 @@
 import re
 
 import msgspec
+from msgspec.structs import replace
 
 from qa_engine.english import english
 from qa_engine.naming import words_of
@@ -39,48 +40,63 @@ class Token(msgspec.Struct, frozen=True):
     capital: bool = False  # a capital letter that the start of a sentence does not explain
     quote: int = 0  # which quotation it is in, if any
     colon: bool = False
+    asking: bool = False  # a question mark
 
 
 def tokenize(question: str) -> list[Token]:
     tokens: list[Token] = []
     quotes, closers = 0, ""
-    shouting = question.isupper()
     for piece in _PIECE.finditer(question):
         kind, (start, end), raw = piece.lastgroup, piece.span(), piece[0]
         quote = quotes if closers else 0
-        previous = tokens[-1] if tokens else None
-        after_word = previous is not None and previous.word not in (PAUSE, STOP)
-        glued = after_word and previous is not None and not _GAP.search(question, previous.end, start)
+        glued = (
+            bool(tokens) and tokens[-1].word not in (PAUSE, STOP) and not _GAP.search(question, tokens[-1].end, start)
+        )
         if kind == "quote":
-            single = raw in "'‘’"
             if raw in closers:
                 closers = ""
-            elif single and glued:
+            elif raw in "'‘’" and glued:
                 tokens.append(Token("'s", "", start, end, quote=quote))
-            elif not closers:
-                family = "'‘’" if single else "`" if raw == "`" else '"“”„«»'
-                if any(mark in question[end:] for mark in family):
-                    quotes, closers = quotes + 1, family
+            elif not closers and (closers := _closers(raw, question[end:])):
+                quotes += 1
         elif kind == "possessive":
             tokens.append(Token("'s", "", start, end))
         elif kind in ("stop", "pause"):
-            tokens.append(Token(STOP if kind == "stop" else PAUSE, "", start, end, quote=quote, colon=raw == ":"))
+            word = STOP if kind == "stop" else PAUSE
+            tokens.append(Token(word, "", start, end, quote=quote, colon=raw == ":", asking=raw[0] in "?？"))
         elif kind == "sign":
             text = "and" if raw == "&" else ""
             tokens += [Token(word, text, start, end, glued, quote=quote) for word in _SIGNS.get(raw, raw).split()]
         else:
-            capital = raw != raw.lower() and not shouting and (after_word or previous is not None or raw[1:].isupper())
-            capital = capital and not (previous is not None and previous.word == STOP) and raw.split("'")[0] != "I"
-            plain = kind == "number" or (raw.isascii() and raw.isalnum())
-            parts = [raw.replace(",", "").lower()] if plain else words_of(raw)
-            for index, text in enumerate(parts):
-                if index and text == "s":
-                    tokens[-1] = msgspec.structs.replace(tokens[-1], end=end - 2)
-                    tokens.append(Token("'s", text, end - 2, end, quote=quote))
-                    continue
-                first, *rest = _spelt_out(text, raw)
-                tokens.append(Token(first, text, start, end, glued or index > 0, capital, quote))
-                tokens += [Token(word, "", start, end, True, quote=quote) for word in rest]
+            capital = _is_capitalised(raw, tokens) and not question.isupper()
+            tokens += _words(raw, Token("", "", start, end, glued, capital, quote), is_number=kind == "number")
+    return tokens
+
+
+def _closers(mark: str, rest: str) -> str:
+    """The marks that can close a quotation, if one of them is still to come."""
+    family = "'‘’" if mark in "'‘’" else "`" if mark == "`" else '"“”„«»'
+    return family if any(closer in rest for closer in family) else ""
+
+
+def _is_capitalised(raw: str, before: list[Token]) -> bool:
+    if raw == raw.lower() or raw.split("'")[0] == "I":
+        return False
+    return before[-1].word != STOP if before else raw[1:].isupper()
+
+
+def _words(raw: str, place: Token, is_number: bool) -> list[Token]:
+    """The tokens of what was typed as one word, such as "don't" or "Ada's"."""
+    tokens: list[Token] = []
+    plain = is_number or (raw.isascii() and raw.isalnum())
+    for index, text in enumerate([raw.replace(",", "").lower()] if plain else words_of(raw)):
+        if index and text == "s":
+            tokens[-1] = replace(tokens[-1], end=place.end - 2)
+            tokens.append(Token("'s", text, place.end - 2, place.end, quote=place.quote))
+            continue
+        first, *rest = _spelt_out(text, raw)
+        tokens.append(replace(place, word=first, text=text, glued=place.glued or index > 0))
+        tokens += [Token(word, "", place.start, place.end, True, quote=place.quote) for word in rest]
     return tokens
 
 

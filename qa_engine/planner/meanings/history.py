@@ -2,11 +2,10 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms import And, Every, Hop, Mark, Or, Set, Test, both, either
+from qa_engine.forms import And, Every, Head, Hop, Mark, Or, Set, Test, both, either, nodes_of
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, add, is_plain, narrowed
-from qa_engine.planner.meanings.nouns import ever
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import HAVE, Meanings, Noun, Phrase, Quality, plus, rule
 
@@ -17,7 +16,7 @@ def with_hidden(domain: Domain, phrase: Phrase, included: Phrase | Quality) -> M
     for test in included.options if isinstance(included, Quality) else _choices(included.set):
         hidden = [domain.links.schema.labels[label].hidden for label in test.labels]
         if isinstance(test, Test) and test.operator == "in" and any(x.get(test.property) in test.value for x in hidden):
-            return ever(domain, phrase)
+            return of_any_status(domain, phrase)
     return iter(())
 
 
@@ -29,7 +28,7 @@ def _choices(nodes: Set) -> tuple[Set, ...]:
 def history_of_kind(domain: Domain, kind: Phrase, phrase: Phrase) -> Meanings[Phrase]:
     if kind.is_noun and domain.links.replacing(kind.labels):
         for result, cost in restrict(domain, kind, replace(HAVE, subject=phrase)):
-            yield add(replace(result, plural=True), Mark(result.labels, "ever")), cost
+            yield add(replace(result, plural=True), Mark(result.labels, "any status")), cost
     if phrase.labels & kind.labels:
         yield from history_of(domain, phrase)
 
@@ -43,7 +42,7 @@ def history_of(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
         labels = phrase.labels & link.objects
         nodes = narrowed(phrase, labels).closed()
         line = either([nodes, Hop(labels, link, nodes, "chain"), Hop(labels, link.inverse, nodes, "chain")])
-        yield Noun(both(line, Mark(labels, "ever")), plural=True), FREE
+        yield Noun(both(line, Mark(labels, "any status")), plural=True), FREE
     elif reasoned := domain.links.reasoned & domain.links.domain:
         yield from plus(costs.IMPLIED_KIND, history_of_kind(domain, Noun(Every(reasoned)), phrase))
 
@@ -51,3 +50,14 @@ def history_of(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 @rule
 def history_after(domain: Domain, phrase: Phrase, kind: Phrase | None) -> Meanings[Phrase]:
     return history_of(domain, phrase) if kind is None else history_of_kind(domain, kind, phrase)
+
+
+@rule
+def of_any_status(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    yield add(phrase, Mark(phrase.labels, "any status")), FREE
+
+
+@rule
+def whatever_status(domain: Domain, head: Head) -> Meanings[Head]:
+    if nodes := nodes_of(head):
+        yield replace(head, of=both(nodes, Mark(nodes.labels, "any status"))), costs.SEQUEL

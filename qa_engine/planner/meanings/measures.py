@@ -198,14 +198,14 @@ def numbered(domain: Domain, count: float, phrase: Phrase) -> Meanings[Phrase]:
 
 @rule
 def top_by_property(domain: Domain, count: int | None, phrase: Phrase, scales: Scales) -> Meanings[Phrase]:
-    return ranked_number(domain, Superlative(_towards(scales, "most")), count or 1, phrase)
+    return ranked_number(domain, Superlative(_towards(scales, "most")), 1 if count is None else count, phrase)
 
 
 @rule
 def top_by_count(domain: Domain, count: int | None, phrase: Phrase, counted: Phrase) -> Meanings[Phrase]:
     most = replace(HAVE, object=replace(counted, quantifier="most"))
     for result, cost in restrict(domain, phrase, most) if counted.is_noun else ():
-        yield from ((x, cost) for x, _ in top_number(domain, count or 1, result))
+        yield from ((x, cost) for x, _ in top_number(domain, 1 if count is None else count, result))
 
 
 @rule

@@ -108,7 +108,10 @@ def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phra
     if phrase.is_name:
         yield phrase, _before_name(domain, determiner, phrase)
     elif determiner == "the" or (determiner == "this" and phrase.is_postmodified):
-        yield _definite(phrase, by_itself=determiner == "the"), FREE
+        yield (
+            _definite(phrase, by_itself=determiner == "the"),
+            costs.THIS_DESCRIPTION.when(determiner == "this" and not phrase.plural),
+        )
     elif determiner != "this":
         quantifier = None if determiner == "a" else determiner
         yield replace(phrase, top=None, whole=False, quantifier=quantifier), costs.EACH.when(determiner == "each")

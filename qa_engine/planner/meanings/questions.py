@@ -35,7 +35,7 @@ from qa_engine.planner.meanings.domain import (
     is_plain,
     is_quantity,
 )
-from qa_engine.planner.meanings.history import with_hidden
+from qa_engine.planner.meanings.history import whatever_status, with_hidden
 from qa_engine.planner.meanings.nouns import other, pronoun
 from qa_engine.planner.meanings.restriction import restrict, restrict_all
 from qa_engine.planner.meanings.verbs import effect, marked_by
@@ -390,7 +390,7 @@ def ever_question(domain: Domain, head: Head) -> Meanings[Head]:
 def including_hidden(domain: Domain, head: Head, included: Phrase | Quality) -> Meanings[Head]:
     """ ", including superseded ones"."""
     if any(with_hidden(domain, anything(domain.links.labels), included)):
-        yield from ((x, FREE) for x, _ in ever_question(domain, head))
+        yield from ((x, FREE) for x, _ in whatever_status(domain, head))
 
 
 @rule

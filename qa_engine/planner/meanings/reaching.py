@@ -87,6 +87,10 @@ def _implied(domain: Domain, head: Phrase, frame: Frame, other: Phrase) -> Meani
         return
     if word == "about" and not (head.labels | other.labels) & (links.titled | links.animate):
         return
+    # In "made by someone in Oslo for Atlas", it is not the person who is for Atlas.
+    odd = costs.PERSON_FOR.when(
+        word == "for" and frame.object and head.labels <= links.animate and not isinstance(head, Role)
+    )
     loose = is_loose_title(domain, other) or is_loose_title(domain, head)
     for link in links.implied(head.labels, other.labels):
         if link.table is not None:
@@ -95,4 +99,4 @@ def _implied(domain: Domain, head: Phrase, frame: Frame, other: Phrase) -> Meani
             continue
         else:
             cost = costs.TWO_STEPS
-        yield Reach(head, link, other, frame, frame.depth), cost + costs.IMPLIED_LINK.when(word in _IMPLYING)
+        yield Reach(head, link, other, frame, frame.depth), cost + costs.IMPLIED_LINK.when(word in _IMPLYING) + odd

@@ -5,7 +5,6 @@ from msgspec.structs import replace
 from qa_engine.forms import (
     Best,
     Count,
-    Depth,
     Every,
     Head,
     Hop,
@@ -34,15 +33,13 @@ from qa_engine.forms import (
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
-from qa_engine.planner.meanings.nouns import deep_after
 from qa_engine.planner.meanings.reasons import and_when, and_why
+from qa_engine.planner.meanings.requirements import required
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
     HAVE,
-    Condition,
     Identity,
     Meanings,
-    Negation,
     Noun,
     Phrase,
     Pronoun,
@@ -190,19 +187,6 @@ def asked_again(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
 
 
 @rule
-def only_those(domain: Domain, head: Head, condition: Condition) -> Meanings[Head]:
-    """ "..., only in Berlin"."""
-    if isinstance(head, Nodes | Count) and not isinstance(head.of, Best):
-        for phrase, cost in restrict(domain, Noun(head.of), condition):
-            yield replace(head, of=phrase.closed()), cost + costs.SEQUEL
-
-
-@rule
-def only_these(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
-    return only_those(domain, head, Identity(phrase))
-
-
-@rule
 def going_by(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
     if isinstance(head, Nodes) and isinstance(best := head.of, Best) and isinstance(best.measure, Stored):
         for scale in fitting(scales, best.labels):
@@ -212,11 +196,6 @@ def going_by(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
                 and best.labels <= scale.labels
             ):
                 yield Nodes(replace(best, measure=scale.measure)), costs.SEQUEL
-
-
-@rule
-def except_these(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
-    return only_those(domain, head, Negation(Identity(phrase)))
 
 
 @rule
@@ -251,20 +230,7 @@ def _with_part(head: Head, part: Set, nodes: Set) -> Head:
 
 
 @rule
-def except_those(domain: Domain, head: Head, quality: Condition) -> Meanings[Head]:
-    return only_those(domain, head, Negation(quality))
-
-
-@rule
 def which_of_kind(domain: Domain, head: Head, noun: Phrase) -> Meanings[Head]:
     """ "..., so which documents would those be?" """
     if (nodes := _asked_after(domain, head)) and not isinstance(head, Count):
-        yield from only_these(domain, nodes, noun)
-
-
-@rule
-def deep_question(domain: Domain, head: Head, depth: Depth) -> Meanings[Head]:
-    if isinstance(head, Nodes | Count):
-        yield from (
-            (replace(head, of=x.set), cost + costs.SEQUEL) for x, cost in deep_after(domain, Noun(head.of), depth)
-        )
+        yield from required(domain, nodes, Identity(noun))

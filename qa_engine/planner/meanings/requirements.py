@@ -1,0 +1,365 @@
+"""Rules for what another sentence or a fragment demands of the answer: "It has to be someone in Oslo", "Not Ada"."""
+
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from qa_engine.forms import (
+    And,
+    Best,
+    Connection,
+    Depth,
+    Every,
+    Far,
+    Form,
+    Head,
+    HeadOfSet,
+    Hop,
+    Named,
+    Narrowed,
+    Nodes,
+    Not,
+    Own,
+    Referent,
+    Set,
+    Several,
+    Strength,
+    Summary,
+    Tally,
+    Unknown,
+    Whether,
+    both,
+    conjuncts,
+    intersection,
+    narrow,
+    nodes_of,
+    rewrite,
+    walk,
+)
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE
+from qa_engine.planner.meanings.clauses import is_reduced
+from qa_engine.planner.meanings.domain import Domain, is_plain
+from qa_engine.planner.meanings.hops import date_of
+from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.phrases import (
+    HAVE,
+    Condition,
+    Identity,
+    Junction,
+    Meanings,
+    Negation,
+    Noun,
+    Period,
+    Phrase,
+    Pronoun,
+    Role,
+    core_of,
+    is_negated,
+    joiner_of,
+    plus,
+    ranked_hop,
+    rule,
+    with_core,
+)
+
+F = TypeVar("F", bound=Form)
+
+
+class Reaching(Form, frozen=True):
+    """How far along a chain the answer should go."""
+
+    depth: Depth
+
+
+class Counting(Form, frozen=True):
+    """A condition on what is counted, sooner than on what is ranked by that count."""
+
+    condition: Condition
+
+
+class First(Form, frozen=True):
+    count: int
+
+
+Requirement = Condition | Reaching | Counting | First
+
+
+@rule
+def wanted(domain: Domain, phrase: Phrase) -> Meanings[Requirement]:
+    if phrase.quantifier == "no":
+        yield from unwanted(domain, replace(phrase, quantifier=None))
+    elif joiner_of(phrase) == "neither":
+        yield from unwanted(domain, replace(phrase, joiner="or"))
+    elif is_plain(phrase) and not isinstance(phrase.set, Referent):
+        yield Identity(phrase), FREE
+
+
+@rule
+def unwanted(domain: Domain, phrase: Phrase) -> Meanings[Requirement]:
+    if is_plain(phrase) and not phrase.ranking and not isinstance(phrase.set, Referent):
+        yield Reaching("direct") if phrase.depth in ("chain", "indirect") else Negation(Identity(phrase)), FREE
+
+
+@rule
+def obliged(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Requirement]:
+    """ "The person has to be in Oslo"."""
+    if subject.is_noun and not isinstance(subject, Role):
+        yield from ((Identity(x), cost) for x, cost in restrict(domain, subject, predicate))
+    elif isinstance(subject, Role | Pronoun) and isinstance(subject.set, Every):
+        yield from restated_role(domain, subject, predicate)
+
+
+def restated_role(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Requirement]:
+    yield predicate if isinstance(subject, Pronoun) else Junction((Identity(subject), predicate), "and"), FREE
+
+
+@rule
+def forbidden(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Requirement]:
+    return obliged(domain, subject, Negation(predicate))
+
+
+@rule
+def being(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
+    if is_plain(phrase):
+        yield Identity(phrase), FREE
+
+
+@rule
+def reaching_only(domain: Domain, depth: Depth) -> Meanings[Requirement]:
+    yield Reaching(depth), costs.MORE_SPECIFIC
+
+
+@rule
+def not_reaching(domain: Domain, depth: Depth) -> Meanings[Requirement]:
+    yield Reaching("indirect" if depth == "direct" else "direct"), costs.MORE_SPECIFIC
+
+
+@rule
+def counting(domain: Domain, requirement: Requirement) -> Meanings[Requirement]:
+    yield Counting(requirement) if isinstance(requirement, Condition) else requirement, FREE
+
+
+@rule
+def first_few(domain: Domain, count: float | None = None) -> Meanings[Requirement]:
+    if count is None or (isinstance(count, int) and count > 0):
+        yield First(int(count or 1)), costs.MORE_SPECIFIC
+
+
+@rule
+def required_first(domain: Domain, requirement: Requirement, head: Head) -> Meanings[Head]:
+    return required(domain, head, requirement)
+
+
+@rule
+def required_noun(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
+    return required(domain, head, Identity(phrase))
+
+
+@rule
+def required_fragment(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
+    """A name by itself after a question is a guess at its answer, sooner than a demand."""
+    nodes = nodes_of(head)
+    if nodes and not (phrase.is_name and phrase.labels & nodes.labels):
+        for requirement, cost in wanted(domain, phrase):
+            yield from plus(cost + costs.NO_LINKING_WORD, required(domain, head, requirement))
+
+
+@rule
+def required_modifier(domain: Domain, head: Head, condition: Condition) -> Meanings[Head]:
+    if is_reduced(condition):
+        yield from plus(costs.NO_LINKING_WORD, required(domain, head, condition))
+
+
+@rule
+def required(domain: Domain, head: Head, requirement: Requirement) -> Meanings[Head]:
+    if isinstance(head, Several):
+        parts = [min(required(domain, part, requirement), key=lambda x: x[1], default=None) for part in head.heads]
+        if all(parts):
+            yield Several(tuple(x[0] for x in parts if x)), costs.SEQUEL
+    elif isinstance(requirement, Reaching):
+        yield from plus(costs.SEQUEL, _with_depth(head, requirement.depth))
+    elif isinstance(head, HeadOfSet) and not isinstance(head, Summary | Connection):
+        for nodes, cost in _meeting(domain, head, requirement):
+            yield nodes, cost + costs.SEQUEL
+
+
+def _with_depth(head: F, depth: Depth) -> Meanings[F]:
+    chains = {x for x in walk(head) if isinstance(x, Hop) and x.link.table and x.link.table.chain != "never"}
+    if len(chains) == 1:
+        yield rewrite(head, lambda form: replace(form, depth=depth) if form in chains else form), FREE
+    elif not chains and depth == "direct":
+        yield head, costs.IDLE_PHRASE
+
+
+def _meeting(domain: Domain, head: HeadOfSet, requirement: Condition | Counting | First) -> Meanings[Head]:
+    if isinstance(requirement, First):
+        yield from _first(head, requirement.count)
+        return
+    condition = requirement.condition if isinstance(requirement, Counting) else requirement
+    ways = [_of_the_set, _of_a_part, _by_relation]
+    if isinstance(requirement, Counting) and any(isinstance(x, Tally) for x in walk(head)):
+        ways[:2] = ways[1::-1]
+    for way in (_by_its_verb, *ways):
+        if found := list(way(domain, head, condition)):
+            yield from found
+            return
+
+
+def _first(head: HeadOfSet, count: int) -> Meanings[Head]:
+    if isinstance(head, Nodes) and isinstance(head.of, Best) and head.of.count >= 0:
+        yield Nodes(replace(head.of, count=count)), FREE
+    elif isinstance(head, Nodes) and (hop := ranked_hop(head.of)):
+        yield Nodes(Best(head.of.labels, head.of, Strength(hop), True, count)), FREE
+
+
+def _described(head: HeadOfSet) -> Set:
+    """What a question asks for, before any ranking."""
+    return head.of.of if isinstance(head.of, Best) else head.of
+
+
+def _is_particular(nodes: Set) -> bool:
+    return any(isinstance(x, Narrowed | Unknown) or (isinstance(x, Named) and not x.together) for x in conjuncts(nodes))
+
+
+def _with_described(head: HeadOfSet, nodes: Set) -> Meanings[Head]:
+    if not isinstance(head.of, Best):
+        changed = replace(head, of=nodes)
+        yield (
+            replace(changed, subject=both(head.subject, nodes))
+            if isinstance(head, Whether) and conjuncts(head.subject) and not head.every
+            else changed,
+            FREE,
+        )
+    elif not isinstance(nodes, Best):
+        yield replace(head, of=replace(head.of, of=nodes, labels=nodes.labels)), FREE
+
+
+def _of_the_set(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
+    nodes = _described(head)
+    if _is_particular(nodes) or (isinstance(head, Whether) and head.every):
+        return
+    for narrower, cost in _narrowed(domain, nodes, condition):
+        yield from plus(cost, _with_described(head, narrower))
+
+
+def _narrowed(domain: Domain, nodes: Set, condition: Condition) -> Meanings[Set]:
+    match condition:
+        case Identity(phrase=Role() as role):
+            yield from _as_role(nodes, role)
+        case Negation(of=Identity(phrase=Role() as role)):
+            yield from ((both(nodes, Not(nodes.labels, x)), cost) for x, cost in _filled(nodes, role))
+        case Junction(parts=(Identity(phrase=Role() as role), rest)):
+            for narrower, cost in _as_role(nodes, role):
+                yield from plus(cost, _narrowed(domain, narrower, rest))
+        case _:
+            yield from ((x.closed(), cost) for x, cost in restrict(domain, Noun(nodes), condition))
+
+
+def _as_role(nodes: Set, role: Role) -> Meanings[Set]:
+    """ "Direct reports only" says again what was asked for. "Only the owners" are those of what the question names."""
+    if not any(isinstance(x, Hop) and x.link is role.link for x in conjuncts(nodes)):
+        yield from ((both(nodes, x), cost) for x, cost in _filled(nodes, role))
+    elif role.labels & nodes.labels:
+        same = role.recast(Noun, set=both(nodes, role.set), top=role.top if role.definite else None).closed()
+        yield from _with_depth(same, role.depth) if role.depth else [(same, FREE)]
+
+
+def _filled(nodes: Set, role: Role) -> Meanings[Set]:
+    if not role.labels & nodes.labels or role.depth or role.ranking:
+        return
+    link = role.link
+    targets = [x.target for x in conjuncts(nodes) if isinstance(x, Hop) and x.target.labels <= link.objects]
+    if targets and not link.subjects & link.objects:
+        yield from ((both(role.set, Hop(link.subjects, link, target)), FREE) for target in targets)
+    else:
+        yield both(role.set, Hop(link.subjects, link, Every(link.objects))), FREE
+
+
+def _open_hops(head: Head) -> list[Hop]:
+    return [x for x in dict.fromkeys(walk(head)) if isinstance(x, Hop) and not _is_particular(x.target)]
+
+
+def _with_target(head: F, hop: Hop, target: Set) -> F:
+    return rewrite(head, lambda form: replace(hop, target=target) if form == hop else form)
+
+
+def _of_a_part(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
+    """ "Which project has the most tickets? Only open ones." """
+    for hop in _open_hops(head):
+        best = hop.target if isinstance(hop.target, Best) else None
+        for target, cost in _narrowed(domain, best.of if best else hop.target, condition):
+            whole = replace(best, of=target, labels=target.labels) if best else target
+            yield _with_target(head, hop, whole), cost + costs.INNER_REQUIREMENT
+
+
+def _by_relation(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
+    """ "Which tickets are open? Only Atlas." """
+    core = core_of(condition)
+    if isinstance(core, Identity) and (core.phrase.is_name or conjuncts(core.phrase.set)):
+        owner = replace(core.phrase, joiner="or") if joiner_of(core.phrase) == "and" else core.phrase
+        related = with_core(condition, replace(HAVE, subject=owner))
+        found = list(_of_the_set(domain, head, related)) or _of_a_part(domain, head, related)
+        yield from plus(costs.INNER_REQUIREMENT, found)
+
+
+def _by_its_verb(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
+    """In "Which tickets did Ada resolve? Only this year", the date is that of resolving."""
+    when = _bare_date(condition)
+    for hop in (x for x in dict.fromkeys(walk(head)) if isinstance(x, Hop) and when):
+        if not (dated := date_of(domain, hop.link)):
+            continue
+        on_subject, measure = dated
+        test = domain.date_test(hop.labels if on_subject else hop.target.labels, measure, core_of(when or condition))
+        if test and is_negated(when or condition):
+            test = Not(test.labels, test)
+        if test and on_subject and not any(isinstance(x, Tally) and x.hop == hop for x in walk(head)):
+            yield _with_test(head, hop, test), FREE
+        elif test and not on_subject:
+            yield _with_target(head, hop, both(hop.target, test)), FREE
+
+
+def _with_test(head: Head, hop: Hop, test: Set) -> Head:
+    def tested(form: Form) -> Form:
+        if isinstance(form, And):
+            return intersection(form.labels, form.parts)
+        return both(hop, test) if form == hop else form
+
+    return rewrite(head, tested)
+
+
+def _bare_date(condition: Condition) -> Condition | None:
+    """A period by itself, which does not say of what it is the date."""
+    return condition if isinstance(core_of(condition), Period) else None
+
+
+@rule
+def about_subject(domain: Domain, subject: Phrase, head: Head) -> Meanings[Head]:
+    """ "I just started on Atlas. Which tickets are open?" """
+    if isinstance(head, HeadOfSet) and not any(isinstance(x, Named | Unknown | Referent) for x in walk(head)):
+        yield from _within(domain, subject, head)
+
+
+@rule
+def about_subject_after(domain: Domain, head: Head, subject: Phrase) -> Meanings[Head]:
+    return about_subject(domain, subject, head)
+
+
+def _within(domain: Domain, subject: Phrase, head: HeadOfSet) -> Meanings[Head]:
+    nodes = _described(head)
+    if isinstance(nodes, Own):
+        if owner := subject.within(nodes.link.subjects):
+            depth: Depth = "chain" if nodes.link.table and nodes.link.table.chain == "always" else "direct"
+            yield replace(head, of=Hop(nodes.labels, nodes.link.inverse, owner, depth)), FREE
+        return
+    measured = {x.hop for x in walk(head) if isinstance(x, Tally | Far)} | {
+        x.of for x in walk(head) if isinstance(x, Not)
+    }
+    unfilled = [x for x in _open_hops(head) if not conjuncts(x.target) and x.target.labels & subject.labels]
+    if unfilled and not measured.issuperset(unfilled):
+        yield from ((_with_target(head, x, narrow(subject.closed(), x.target.labels)), FREE) for x in unfilled)
+    elif not subject.labels <= domain.links.personal:
+        related = replace(HAVE, subject=subject)
+        found = [*_of_a_part(domain, head, related)] if measured and not subject.labels <= domain.links.animate else []
+        for result, cost in found or _of_the_set(domain, head, related):
+            yield from [(result, FREE)] if costs.TWO_STEPS not in cost or subject.labels <= domain.links.animate else []

@@ -1,0 +1,304 @@
+"""Recognises a clause that only says why a question is asked: "I just got paged", "it's for a slide".
+
+The word lists are the [remarks] table of grammar/english.toml, whose keys are the terminals that are looked for here.
+"""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+
+from qa_engine.english import english
+from qa_engine.forms import Named, Set, Unknown, conjuncts, span_of
+from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.phrases import Name, Verb
+from qa_engine.planner.pronouns import is_cut_short
+from qa_engine.planner.tokens import PAUSE, Token
+
+ASKING = ("who", "which", "what", "whom", "whose", "when", "where", "why")
+_AUXILIARIES = ("is", "are", "was", "were", "do", "does", "did", "has", "have")
+_FINITE = frozenset([*_AUXILIARIES, "'s", "had", "will", "would", "can", "could", "might", "may", "am"])
+_SPEAKER = ("i", "we")
+_PERSONAL = (*_SPEAKER, "he", "she", "it", "this", "that", "there", "you", "they")
+_CUES = frozenset(["demands", "obliging", "wanting", "indefinites", "DATE"])
+_WHILE = ("before", "after", "until", "while", "when", "back")
+_PLACING = ("in", "on", "from", "outside", "at", "not", "based", "under", "near", "older", "newer", "before", "after")
+_NAMING = ("", "to", "called", "named", "about", "else")
+_ERRAND = 4  # words after "need", among which is what is needed
+
+
+class Clause:
+    def __init__(self, tokens: Sequence[Token], message: Sequence[Lexeme], start: int, end: int) -> None:
+        self.tokens, self.message, self.start, self.end = tokens, message, start, end
+        self.lexemes = [x for x in message if start <= x.start and x.end <= end]
+        self.first = start  # after "so", "anyway" and the like
+        while lead := max((x.end for x in self.lexemes if x.terminal == "leads" and x.start == self.first), default=0):
+            self.first = lead
+        self.words = [token.word for token in tokens[self.first : end]]
+
+    def part(self, start: int, end: int) -> "Clause":
+        return Clause(self.tokens, self.message, start, end)
+
+    def word(self, position: int) -> str:
+        return self.tokens[position].word if 0 <= position < len(self.tokens) else ""
+
+    def has(self, terminal: str) -> bool:
+        return any(x.terminal == terminal for x in self.lexemes)
+
+    def _opens_with(self, terminal: str) -> bool:
+        return any(x.terminal == terminal and self.start <= x.start <= self.first for x in self.lexemes)
+
+    @cached_property
+    def names(self) -> tuple[Lexeme, ...]:
+        """The names that it says in full or with capitals, without those inside them."""
+        found = [x for x in self.lexemes if x.terminal == "NAME" and self._is_said_name(x)]
+        return tuple(
+            x
+            for x in found
+            if not any(y.start <= x.start and x.end <= y.end and y.end - y.start > x.end - x.start for y in found)
+        )
+
+    def _is_said_name(self, name: Lexeme) -> bool:
+        tokens = self.tokens[name.start : name.end]
+        if not isinstance(name.value.set, Named | Unknown) or tokens[0].word in (*english().pronouns, "i", "me"):
+            return False
+        if isinstance(name.value.set, Unknown):
+            marked = all(x.capital or x.quote or x.glued for x in tokens)
+            return marked and tokens[0].word not in english().weekdays and not is_cut_short(self.tokens, name)
+        return name.is_sure and not is_cut_short(self.tokens, name)
+
+    @cached_property
+    def qualities(self) -> tuple[Set, ...]:
+        """The tests that its adjectives and nouns could put on an answer."""
+        idle = [x for x in self.lexemes if x.terminal == "harmless"] + list(self.names)
+        said = [x for x in self.lexemes if not x.cost and not any(y.start <= x.start and x.end <= y.end for y in idle)]
+        # "An old decision" tells of one thing, and not of what the answer has to be.
+        singular = {x.start for x in said if x.terminal == "NOUN" and not x.value.plural and self._is_counted_once(x)}
+        adjectives = (x for x in said if x.terminal == "QUALITY" and x.end not in singular)
+        nouns = (x.value.set for x in said if x.terminal == "NOUN" and x.value.plural and conjuncts(x.value.set))
+        return (*(option for x in adjectives for option in x.value.options), *nouns)
+
+    def _is_counted_once(self, noun: Lexeme) -> bool:
+        return not any(x.terminal in ("NOUN", "occasions") and x.start == noun.end for x in self.lexemes)
+
+    @property
+    def asks(self) -> bool:
+        first = self.words[0] if self.words else ""
+        return first in (*ASKING, "how", *_AUXILIARIES) or self._is_asked or self._opens_with("commands")
+
+    @property
+    def _is_asked(self) -> bool:
+        return self.end < len(self.tokens) and self.tokens[self.end].asking
+
+    @property
+    def _embeds_question(self) -> bool:
+        """Whether a question word is followed by something of the graph's."""
+        asking = (
+            i
+            for i in range(self.start, self.end)
+            if self.word(i) in (*ASKING, "whether") or (self.word(i), self.word(i + 1)) == ("how", "many")
+        )
+        at = next(asking, self.end)
+        after = [x for x in self.lexemes if x.start > at]
+        verbs = any(x.terminal == "VERB" and isinstance(x.value, Verb) for x in after)
+        pronouns = any(isinstance(x.value, Name) and x.value.anaphoric for x in after)
+        return (verbs and pronouns) or any(
+            (x.terminal in ("NOUN", "ROLE") and not x.cost) or x in self.names for x in after
+        )
+
+    @property
+    def restated_until(self) -> int | None:
+        """ "WHAT IS COMING UP, AS IN which projects ...": where a loose wording ends that an exact one replaces."""
+        restating = (x.end for x in self.message if x.terminal == "_THAT_IS" and x.start == self.end + 1 and not x.cost)
+        end = max(restating, default=None)
+        return end if end and not (self.start or self.names or self.qualities or self.has("demands")) else None
+
+    def is_remark(self, continues: bool, after_question: bool) -> bool:
+        """`continues` says that it goes on from a remark, in the same sentence."""
+        if not self.words:
+            return continues
+        if self._demands(after_question) or (self._embeds_question and not self._leads_to_question):
+            return False
+        if self._opens_with("starts") or self._is_comment:
+            return True
+        if self.asks:
+            return False
+        if (continues and self._goes_on()) or (not after_question and self._sets_the_scene()):
+            return True
+        return self._is_statement(after_question) or self._is_occasion(after_question)
+
+    @property
+    def _is_comment(self) -> bool:
+        """After a comma, "which made me laugh" tells more of a thing and does not narrow it."""
+        comments = self.words[0] == "which" and self.word(self.start - 1) == PAUSE and not self._is_asked
+        return comments and not (self.names or self.qualities or self.has("NOUN")) and self.end < len(self.tokens) - 1
+
+    def _sets_the_scene(self) -> bool:
+        """ "Before editing the scheduler", "patching Atlas", or anything about a name that a pronoun takes up."""
+        doing = self.words[1:] if self.words[0] in _WHILE else self.words if self.names else []
+        if doing and doing[0].endswith("ing"):
+            return True
+        pronouns = (
+            x.value.set for x in self.message if isinstance(x.value, Name) and x.value.anaphoric and x.start >= self.end
+        )
+        taken_up = {span_of(x) for x in pronouns} & {span_of(x.value.set) for x in self.names}
+        return bool(taken_up) and self.words[0] not in english().prepositions and not self.qualities
+
+    def is_lead_in(self, continues: bool) -> bool:
+        """Whether it is a remark that the question may follow without a pause."""
+        if any(
+            x.terminal in ("NOUN", "ROLE") and x.value.plural and x.value.is_noun and not x.cost for x in self.lexemes
+        ):
+            return False  # the noun may be what is asked for
+        if self.names and (self.has("_FAILS") or (self.names[0].start, self.names[0].end) == (0, self.end)):
+            return not self._demands(False) and self.word(self.start) not in ("if", *ASKING)
+        return self.is_remark(continues, False)
+
+    @property
+    def is_idle_tail(self) -> bool:
+        nouns = any(x.terminal == "NOUN" and x.value.plural and not x.cost for x in self.lexemes)
+        return not (self.names or self.qualities or nouns or self._demands(False))
+
+    @property
+    def _leads_to_question(self) -> bool:
+        leading = (self.word(self.end), self.word(self.end + 1)) == (PAUSE, "so")
+        return leading and self.word(self.end + 2) in (*ASKING, *_AUXILIARIES, "how", "could", "can")
+
+    def _goes_on(self) -> bool:
+        """ "I met Ada AND FORGOT TO ASK"."""
+        joined = self.word(self.start) in ("and", "but", "so") and self.words[0] not in english().prepositions
+        nouns = any(x.terminal in ("NOUN", "ROLE") and not x.cost for x in self.lexemes)
+        return not self.qualities and (joined or not (self.names or nouns))
+
+    def _is_statement(self, after_question: bool) -> bool:
+        """Whether it has a subject and a verb, and that subject is not a kind of thing that could be answered."""
+        first = self.words[0]
+        if first in _PERSONAL:
+            return len(self.words) > 1 and (first in _SPEAKER or any(map(_is_verb, self.words[1:])))
+        nouns = {x.start for x in self.lexemes if x.terminal == "NOUN" and not x.cost}
+        others = (i for i in range(self.first + 1, self.end) if i not in nouns and not self._is_named(i))
+        verb = next((i for i in others if _is_verb(self.word(i))), None)
+        if verb is None or first in english().prepositions or first in english().negations:
+            return False
+        subject = [
+            x
+            for x in self.lexemes
+            if self.first <= x.start and x.end <= verb and not x.cost and not self._is_named(x.start)
+        ]
+        if any(x.terminal == "QUALITY" or (x.terminal in ("NOUN", "ROLE") and x.value.plural) for x in subject):
+            return False
+        generic = self.word(verb) in ("are", "do") and not self.word(verb + 1).endswith("ing") and not self.names
+        finite = not _FINITE.isdisjoint(self.words) or self._is_named(self.first) or self.has("reporting")
+        return not generic and (finite or not after_question or first in ("the", "my", "our", "a"))
+
+    def _is_named(self, position: int) -> bool:
+        return any(x.start <= position < x.end for x in self.names)
+
+    def _is_occasion(self, after_question: bool) -> bool:
+        """ "Audit season again", "Impact analysis:", and before the question a name with bad news."""
+        if self.qualities or (self.words[0] in english().prepositions and self.words[0] != "for"):
+            return False
+        return self.has("occasions") or (not after_question and self._is_named(self.first) and self.has("_FAILS"))
+
+    def _demands(self, after_question: bool) -> bool:
+        """Whether anything in it says what the answer has to be like."""
+        harmless = [x for x in self.lexemes if x.terminal == "harmless"] + list(self.names)
+        for x in self.lexemes:
+            if (
+                x.terminal in _CUES
+                and not any(y.start <= x.start and x.end <= y.end for y in harmless)
+                and self._is_demand(x, after_question)
+            ):
+                return True
+        return self.word(self.first) in _WHILE and self._is_past()
+
+    def _is_demand(self, cue: Lexeme, after_question: bool) -> bool:
+        match cue.terminal:
+            case "obliging":
+                return not self._obliges_the_asker(cue)
+            case "wanting":
+                return not self._is_errand(cue.end, after_question)
+            case "indefinites":
+                return self._is_narrowed(cue)
+            case "DATE":
+                return not self._is_the_askers_date(cue)
+        return True
+
+    def _obliges_the_asker(self, cue: Lexeme) -> bool:
+        """ "I have to write it up" does, and "they have to be awake" does not."""
+        before = [x.word for x in self.tokens[self.start : cue.start]][-3:]
+        if not before or cue.start == self.first:
+            return self.word(cue.start) in ("need", "have", "got", "can") and self.word(cue.end) not in (
+                "be",
+                "have",
+                "know",
+                "speak",
+            )
+        return any(word in (*_SPEAKER, "you") for word in before) and before[-1] not in (
+            "it",
+            "they",
+            "he",
+            "she",
+            "them",
+        )
+
+    def _is_errand(self, position: int, after_question: bool) -> bool:
+        """Whether what is wanted is something to do, or help with it, rather than a kind of answer."""
+        rest = [x.word for x in self.tokens[position : self.end]]
+        if (
+            not rest
+            or rest[0] in ("to", "it", "this", "me", "us", "you")
+            or any(x.start == position for x in self.names if not after_question)
+        ):
+            return True
+        if "who" in rest or "that" in rest[1:]:
+            return False
+        errands = (x for x in self.lexemes if x.terminal == "errands")
+        return any(position <= x.start < position + _ERRAND for x in errands) or (
+            self._leads_to_question and not self.qualities
+        )
+
+    def _is_narrowed(self, indefinite: Lexeme) -> bool:
+        """ "Someone who speaks French" describes an answer. "Someone told me" and "someone called Ada" do not."""
+        following = self.word(indefinite.end) if indefinite.end < self.end else ""
+        if following in ("who", "that", "whose", "with", "without"):
+            return True
+        if indefinite.start == self.first:
+            return not (self.has("reporting") or any(map(_is_verb, self.words[1:])) or self._opens_with("starts"))
+        described = following in _PLACING or (
+            self.word(indefinite.start) in ("someone", "somebody")
+            and following not in _NAMING
+            and not _is_verb(following)
+        )
+        # "To shadow someone on Atlas, so who works on it?"
+        return described and not (self._leads_to_question and not self.qualities)
+
+    def _is_the_askers_date(self, date: Lexeme) -> bool:
+        if any(
+            x.terminal == "DATE" and x.value == date.value and not self.start <= x.start < self.end
+            for x in self.message
+        ):
+            return True
+        words = {token.word for token in self.tokens[date.start : date.end]}
+        near = not words.isdisjoint(("today", "tomorrow", "yesterday", "next", "may")) or words == {"this", "week"}
+        return near or self.has("self") or self.has("reporting")
+
+    def _is_past(self) -> bool:
+        """ "Before I joined, who owned it?" asks about another time."""
+        return self.words[1:2] == ["joining"] or any(_is_past(word) for word in self.words)
+
+
+def _is_past(word: str) -> bool:
+    return (word.endswith("ed") and word != "need") or word in ("was", "were") or word in _irregular_pasts()
+
+
+def _is_verb(word: str) -> bool:
+    """As far as its form can tell."""
+    return (
+        word in _FINITE
+        or _is_past(word)
+        or (len(word) > 3 and word.endswith(("ing", "s")) and word not in english().function_words)
+    )
+
+
+@cache
+def _irregular_pasts() -> frozenset[str]:
+    return frozenset(form for forms in english().verbs.values() for form in forms)

@@ -1,0 +1,234 @@
+"""Cuts a message into clauses, and says what each one is: a question, a remark or context.
+
+Only a remark may be passed over, and a clause is one only if its shape is recognised: it tells of the asker, of an
+occasion or of an event, and demands nothing of the answer. Any other clause is context, which the grammar has to
+attach to the question. If it cannot, the message is declined.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from typing import assert_never
+
+import msgspec
+from msgspec.structs import replace
+
+from qa_engine.english import english
+from qa_engine.forms import (
+    Connection,
+    Count,
+    Form,
+    Head,
+    HeadOfSet,
+    Hop,
+    Named,
+    Narrowed,
+    Nodes,
+    Set,
+    Several,
+    Summary,
+    Test,
+    Unknown,
+    conjuncts,
+    nodes_of,
+    properties_of,
+    walk,
+)
+from qa_engine.forms.links import Links
+from qa_engine.planner import costs
+from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.costs import Cost
+from qa_engine.planner.lexicon import EMBEDDING, TAIL
+from qa_engine.planner.names import Stretch
+from qa_engine.planner.phrases import Phrase
+from qa_engine.planner.remarks import ASKING, Clause
+from qa_engine.planner.tokens import PAUSE, STOP, Token
+
+_JOINERS = ("but", "and", "so", "because")
+_EMBEDDED = (*ASKING, "how", "whether", "if", "the", "a", "all", "every", "our", "whoever", "whatever")
+_LONGEST_WANTER = 4  # words
+
+
+class Question(msgspec.Struct, frozen=True):
+    stretch: Stretch
+
+
+class Context(msgspec.Struct, frozen=True):
+    stretch: Stretch
+
+
+class Remark(msgspec.Struct, frozen=True):
+    """With what it mentions that could still bear on the question."""
+
+    stretch: Stretch
+    subjects: tuple[Lexeme, ...] = ()  # names that the question may be about
+    absentees: tuple[Lexeme, ...] = ()  # names that the asker may not want in the answer
+    qualities: tuple[Set, ...] = ()
+    in_focus: bool = False  # it says that its subject is what the asker is looking at
+
+
+Segment = Question | Context | Remark
+
+
+def segments(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> list[Segment]:
+    """Each clause in order, and after a clause the remarks that run into it without a pause."""
+    found: list[Segment] = []
+    previous: Segment | None = None
+    for start, end in _clauses(tokens, lexemes):
+        clause = Clause(tokens, lexemes, start, end)
+        follows_remark = isinstance(previous, Remark) and tokens[start - 1].word != STOP
+        asked = any(isinstance(x, Question) for x in found)
+        if clause.is_remark(continues=follows_remark, after_question=asked):
+            previous = _remark(clause)
+        else:
+            previous = Question((start, end)) if clause.asks else Context((start, end))
+        found += [previous, *map(_remark, _run_on_remarks(clause, follows_remark))]
+        if until := clause.restated_until:
+            found.append(Remark((start, until)))
+    return found
+
+
+def _clauses(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[Stretch]:
+    """A joining word begins a clause, and punctuation belongs to none. Neither cuts a name."""
+    names = (x for x in lexemes if x.terminal == "NAME" and x.is_sure)
+    inside = {i for x in names for i in range(x.start + 1, x.end - 1)}
+    start = 0
+    for position, token in enumerate(tokens):
+        if token.quote or position in inside:
+            continue
+        if token.word in (PAUSE, STOP):
+            yield from [(start, position)] if start < position else []
+            start = position + 1
+        elif token.word in _JOINERS and any(x.word not in (*_JOINERS, "just") for x in tokens[start:position]):
+            yield start, position
+            start = position
+    yield from [(start, len(tokens))] if start < len(tokens) else []
+
+
+def _run_on_remarks(clause: Clause, continues: bool) -> Iterator[Clause]:
+    """ "Atlas is down | who owns it", "I would be glad to hear | which ...", "... | that I could read"."""
+    cuts = set()
+    for x in clause.lexemes:
+        following = clause.word(x.end)
+        if (
+            (x.terminal == EMBEDDING and following in _EMBEDDED)
+            or (x.terminal == "_FAILS" and following in (*ASKING, "is", "any"))
+            or (_is_name(x) and following in (("i",) if x.start else ASKING))
+        ):
+            cuts.add(x.end)
+        elif x.terminal == "PRONOUN" and x.value == "anyone" and following in ("who", "that"):
+            cuts.add(x.start)
+        elif x.terminal == TAIL and x.start > clause.start and (tail := clause.part(x.start, clause.end)).is_idle_tail:
+            yield tail
+    for cut in sorted(cuts - {clause.start, clause.end}):
+        if (head := clause.part(clause.start, cut)).is_lead_in(continues):
+            yield head
+
+
+def _is_name(lexeme: Lexeme) -> bool:
+    return lexeme.terminal == "NAME" and lexeme.is_sure
+
+
+def _remark(clause: Clause) -> Remark:
+    names = clause.names
+    absentees = names if clause.has("absent") else ()
+    reporters = {x.start for x in clause.lexemes if x.terminal == "reporting"}
+    subjects = tuple(x for x in names if x.end not in reporters)
+    qualities = () if clause.has("self") else clause.qualities
+    return Remark((clause.start, clause.end), subjects, absentees, qualities, clause.has("focus"))
+
+
+def passing_cost(remark: Remark) -> Cost:
+    cost = costs.REMARK + costs.NAME_IN_REMARK.times(len({x.start for x in remark.subjects}))
+    return replace(cost, passed=(remark.stretch,))
+
+
+def marks(tokens: Sequence[Token], lexemes: Sequence[Lexeme], found: Sequence[Segment]) -> Iterator[Lexeme]:
+    """What the grammar sees of the segments: where they part, and what they are about."""
+    wanting = {x.start for x in lexemes if x.terminal in ("_WANTING", "_UNWANTED")}
+    for segment in found:
+        start, end = segment.stretch
+        match segment:
+            case Remark():
+                for name in segment.subjects:
+                    cost = passing_cost(segment) + costs.SUBJECT.when(not segment.in_focus)
+                    yield Lexeme(start, end, "SUBJECT", name.value, cost + name.cost.when(not name.is_sure))
+            case Context():
+                names = (x for x in lexemes if _is_name(x) and (x.start, x.end) == (start, end) and not start)
+                yield from (
+                    replace(x, terminal="SUBJECT", cost=x.cost + costs.TOPIC_FIRST)
+                    for x in names
+                    if _ends_sentence(tokens, end)
+                )
+                yield from _wanter(tokens, start + (tokens[start].word in _JOINERS), wanting)
+            case Question():
+                pass
+            case _:
+                assert_never(segment)
+        if start:
+            yield from _breaks(tokens, start)
+    questions = [x for x in found if isinstance(x, Question)]
+    for (_, end), (start, _) in pairwise(x.stretch for x in questions):
+        if start == end + 1 and tokens[end].word == STOP:
+            yield Lexeme(end, start, "_NEXT_QUESTION")
+
+
+def _ends_sentence(tokens: Sequence[Token], position: int) -> bool:
+    return position < len(tokens) and (tokens[position].word == STOP or tokens[position].colon)
+
+
+def _breaks(tokens: Sequence[Token], start: int) -> Iterator[Lexeme]:
+    before, joined = tokens[start - 1].word, tokens[start].word in _JOINERS
+    if before not in (PAUSE, STOP):
+        yield from [Lexeme(start, start + 1, "_BREAK")] if joined else []
+        return
+    for terminal in ("_BREAK", "_FULL_STOP") if before == STOP else ("_BREAK",):
+        yield from (Lexeme(start - 1, end, terminal) for end in range(start, start + 1 + joined))
+
+
+def _wanter(tokens: Sequence[Token], start: int, wanting: set[int]) -> Iterator[Lexeme]:
+    """Whoever it is that wants something of the answer: "THE AUDITOR wants"."""
+    for end in range(start + 1, min(start + _LONGEST_WANTER, len(tokens)) + 1):
+        word = tokens[end - 1].word
+        if word in (PAUSE, STOP, "nobody", "neither") or word in english().negations:
+            return
+        if end in wanting:
+            yield Lexeme(start, end, "_WANTER")
+
+
+def is_unaffected(head: Head, remark: Remark, links: Links) -> bool:
+    """Whether a reading may pass over a remark: it takes up what that mentions, or that cannot bear on it."""
+    forms, asked = walk(head), nodes_of(head.heads[0] if isinstance(head, Several) else head)
+    if asked is None or isinstance(head, Summary | Connection):
+        return True
+    said = {node.id for x in forms if isinstance(x, Named) for node in x.nodes}
+    if isinstance(head, Nodes | Count) and any(
+        _is_dropped(x, said) and x.value.labels & asked.labels for x in remark.absentees
+    ):
+        return False
+    tested = {x.property for x in forms if isinstance(x, Test) and x.operator != "current"}
+    open_ended = not any(isinstance(x, Named | Narrowed | Unknown) for x in conjuncts(asked))
+    of_history = any(isinstance(x, Hop) and x.link.table and x.link.table.supersedes for x in forms)
+    if (
+        open_ended
+        and not of_history
+        and any(x.labels & asked.labels and tested.isdisjoint(properties_of(x)) for x in remark.qualities)
+    ):
+        return False
+    if any(isinstance(x, Named | Unknown) or (isinstance(x, Test) and links.is_place(x)) for x in forms):
+        return True
+    # The question names nothing, so whatever the remark names could be what it is about.
+    return not any(_may_bear_on(x.value, forms, links) for x in remark.subjects)
+
+
+def _may_bear_on(name: Phrase, forms: Sequence[Form], links: Links) -> bool:
+    if isinstance(name.set, Unknown):
+        return True
+    open_ends = (x.target for x in forms if isinstance(x, Hop))
+    described = (x.of for x in forms if isinstance(x, HeadOfSet))
+    return any(x.labels & name.labels for x in open_ends) or any(
+        links.implied(x.labels, name.labels) for x in described
+    )
+
+
+def _is_dropped(name: Lexeme, said: set[str]) -> bool:
+    return isinstance(name.value.set, Named) and said.isdisjoint(node.id for node in name.value.set.nodes)
