@@ -8,6 +8,7 @@ from qa_engine.answer import Answer, EvidenceNode
 from qa_engine.answering import conversation, notes, suggestions
 from qa_engine.answering.choosing import Outcome, Verdict, decide, execute
 from qa_engine.answering.examples import sampled_questions
+from qa_engine.answering.quoting import with_quotes
 from qa_engine.answering.setting import Setting
 from qa_engine.english import english
 from qa_engine.forms import Help, Named, Nodes, Not, Values, span_of, walk
@@ -63,6 +64,7 @@ def ask(
     choices = answer.suggestions if answer.status in ("ambiguous", "no_evidence") else []
     if outcome is not None or choices:
         answer.context = conversation.context_after(asked, outcome, choices, followed and earlier is not None)
+    answer = with_quotes(setting, answer, asked, verdict)
     answer.question, answer.synthetic, answer.offset = question, setting.info.synthetic, offset
     if explain:
         from qa_engine.answering.explaining import explanation
