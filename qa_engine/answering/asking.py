@@ -6,6 +6,7 @@ from typing import Any
 
 from qa_engine.answer import Answer, EvidenceNode
 from qa_engine.answering import conversation, notes, suggestions
+from qa_engine.answering.arithmetic import WorkedOut, said
 from qa_engine.answering.choosing import Outcome, Verdict, decide, execute
 from qa_engine.answering.examples import sampled_questions
 from qa_engine.answering.quoting import with_quotes
@@ -90,7 +91,7 @@ def _answer(setting: Setting, plan: Plan, verdict: Verdict, page: slice) -> Answ
 def _found(setting: Setting, plan: Plan, outcome: Outcome, page: slice) -> Answer:
     links, result, statements = setting.links, outcome.result, outcome.statements
     items = items_of(result, page.stop - page.start, statements, page.start)
-    text = Writer(links).text(result, items)
+    text = said(result, links) if isinstance(result, WorkedOut) else Writer(links).text(result, items)
     if plan.paths:
         text = notes.by_rule(text, plan, outcome)
     if any(node.label in links.schema.builtin_labels for item in items for node in item.evidence.nodes):

@@ -8,8 +8,22 @@ from dataclasses import dataclass, field
 from msgspec.structs import replace
 
 from qa_engine.answer import EvidenceNode
+from qa_engine.answering.arithmetic import worked_out
 from qa_engine.answering.setting import Setting
-from qa_engine.forms import Form, Head, Named, Narrowed, Nodes, Span, Unknown, conjuncts, rewrite, walk
+from qa_engine.forms import (
+    Difference,
+    Form,
+    Head,
+    Named,
+    Narrowed,
+    Nodes,
+    Share,
+    Span,
+    Unknown,
+    conjuncts,
+    rewrite,
+    walk,
+)
 from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner.planner import Plan
 from qa_engine.query.results import Result, columns_for, run
@@ -57,6 +71,8 @@ def execute(setting: Setting, head: Head) -> Outcome:
 
 
 def result_of(setting: Setting, head: Head, statements: Statements) -> Result:
+    if isinstance(head, Share | Difference):
+        return worked_out(head, statements)
     if not setting.info.schema.has_repositories:
         return run(head, statements)
     from qa_engine.repositories import running
@@ -147,7 +163,8 @@ def _differing(outcomes: list[Outcome]) -> list[Outcome]:
         kept += reversed(distinct.values()) if distinct else group[:1]
     kinds = {_kinds(outcome) for outcome in kept if outcome.result.rows}
     kept = [outcome for outcome in kept if _kinds(outcome) in kinds] or kept
-    return kept if len({outcome.result.signature() for outcome in kept}) > 1 else kept[:1]
+    namesakes = len({_kinds(outcome) for outcome in kept}) < len({frozenset(x.meant.items()) for x in kept})
+    return kept if namesakes or len({outcome.result.signature() for outcome in kept}) > 1 else kept[:1]
 
 
 def _kinds(outcome: Outcome) -> frozenset[tuple[Span, str]]:

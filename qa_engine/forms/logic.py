@@ -183,6 +183,23 @@ class Connection(Form, frozen=True):
     other: Set
 
 
+class Share(Form, frozen=True):
+    """How much of `whole` is in `part`, as a fraction or in percent."""
+
+    part: Set
+    whole: Set
+    percent: bool = False
+
+
+class Difference(Form, frozen=True):
+    """By how much one number is greater than another. With `whether`, only whether it is."""
+
+    greater: Count | Values
+    lesser: Count | Values
+    whether: bool = False
+    either_way: bool = False  # "the difference between"
+
+
 class Several(Form, frozen=True):
     heads: tuple[Head, ...]
 
@@ -194,4 +211,4 @@ class Help(Form, frozen=True):
 # Both unions are closed, so the type checker finds each `match` that forgets a new member.
 Set = Every | Named | Unknown | Narrowed | Hop | Test | And | Or | Not | Referent | Own | Mark | Compare | Best
 HeadOfSet = Nodes | Count | Values | Total | Grouped | CountsByValue | Whether | WhyReplaced | Summary | Connection
-Head = HeadOfSet | Several | Help
+Head = HeadOfSet | Share | Difference | Several | Help

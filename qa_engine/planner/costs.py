@@ -141,6 +141,9 @@ PRONOUN = reason(1, "a pronoun for something in the same message", "Bellows is s
 UNSAID_OWNER = reason(-2, "“the lead” of what was named before", "I just joined Loom. Who is the lead?")
 THE_ASKER = reason(1, "the asker", "What do I own?")
 OWN_SUBJECT = reason(2, "a pronoun for the verb's own subject", "Which tickets were resolved by their assignee?")
+LIKE_THE_SUBJECTS = reason(
+    1, "“different” or “same”, against the subject's own", "Who reports to someone on a different team?"
+)
 
 # Word order and form.
 ODD_FORM = reason(1, "a form of a verb that its auxiliary does not take", "Who does owns Bellows?")

@@ -58,10 +58,23 @@ def _marks_have_meaning(head: Head, links: Links) -> bool:
         has_rival = any(name.labels & mark.labels for name in names)
         if mark.word in ("sole", "alike") or (mark.word == "else" and not has_rival and mark not in asked):
             return False
-        if mark.word == "different" and not has_rival:
+        if mark.word == "different" and not has_rival and not _follows_its_own_kind(mark, forms):
+            return False
+        if mark.word == "other" and not has_rival and mark not in asked and _is_nested(mark, forms):
             return False
     ever = (x.parts for x in forms if isinstance(x, And) and Mark(x.labels, "ever") in x.parts)
     return all(_has_history(parts, links) for parts in ever)
+
+
+def _follows_its_own_kind(mark: Mark, forms: Sequence[Form]) -> bool:
+    """In "projects that depend on a different project", it only says what a link says anyway."""
+    return any(isinstance(x, Hop) and mark in conjuncts(x.target) and x.labels & mark.labels for x in forms)
+
+
+def _is_nested(mark: Mark, forms: Sequence[Form]) -> bool:
+    """In "blocks a ticket in another project", it is another than the subject's own."""
+    inner = (x for hop in forms if isinstance(hop, Hop) for x in conjuncts(hop.target) if isinstance(x, Hop))
+    return any(mark in conjuncts(x.target) and not x.labels & mark.labels for x in inner)
 
 
 def _has_history(parts: Sequence[Set], links: Links) -> bool:

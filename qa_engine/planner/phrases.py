@@ -88,7 +88,7 @@ class Nominal(Form, frozen=True):
     set: Set
     plural: bool = False
     modified: Literal["", "before", "after", "by state"] = ""
-    quantifier: Amount | Literal["no", "every", "each", "most", "fewest"] | None = None
+    quantifier: Amount | Literal["no", "only", "every", "each", "most", "fewest"] | None = None
     ranking: Ranking | None = None
     top: int | None = None  # "the expert", "top 3": how many of those who rank first; 0 for all
     depth: Depth | None = None
@@ -256,6 +256,7 @@ class Verb(Predicate, frozen=True):
     preposition: str = ""  # the one that stood before its object
     companion: Phrase | None = None  # "wrote it WITH ADA"
     extreme: Literal["most", "fewest", "latest", "earliest", "next"] | None = None
+    rival: Phrase | None = None  # "knows it better THAN ADA"
     verb_first: bool = False  # not only its auxiliary: "what wrote Ada"
 
 

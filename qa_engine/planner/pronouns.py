@@ -162,7 +162,9 @@ def is_cut_short(tokens: Sequence[Token], name: Lexeme) -> bool:
     for position in (i for i in (name.start - 1, name.end) if 0 <= i < len(tokens)):
         token = tokens[position]
         glued = position == name.end and token.glued and token.text and token.word != "'s"
-        titled = token.word in english().classes["honorific"] or token.word in english().weekdays
+        titled = (
+            token.word in english().classes["honorific"] or token.word in english().weekdays | english().function_words
+        )
         if (token.capital and not titled) or glued or any(map(str.isdigit, token.text)):
             return True
     return False

@@ -119,7 +119,7 @@ class Clause:
             return False
         if self._opens_with("starts") or self._is_comment:
             return True
-        if self.asks:
+        if self.asks or (self.word(self.start) == "then" and self.has("NOUN")):
             return False
         if (continues and self._goes_on()) or (not after_question and self._sets_the_scene()):
             return True
@@ -175,7 +175,7 @@ class Clause:
             return len(self.words) > 1 and (first in _SPEAKER or any(map(_is_verb, self.words[1:])))
         nouns = {x.start for x in self.lexemes if x.terminal == "NOUN" and not x.cost}
         others = (i for i in range(self.first + 1, self.end) if i not in nouns and not self._is_named(i))
-        verb = next((i for i in others if _is_verb(self.word(i))), None)
+        verb = next((i for i in others if _is_verb(self.word(i)) and not self.tokens[i].capital), None)
         if verb is None or first in english().prepositions or first in english().negations:
             return False
         subject = [

@@ -149,7 +149,7 @@ def marks(tokens: Sequence[Token], lexemes: Sequence[Lexeme], found: Sequence[Se
         start, end = segment.stretch
         match segment:
             case Remark():
-                for name in segment.subjects:
+                for name in () if _are_alike(segment.subjects) else segment.subjects:
                     cost = passing_cost(segment) + costs.SUBJECT.when(not segment.in_focus)
                     yield Lexeme(start, end, "SUBJECT", name.value, cost + name.cost.when(not name.is_sure))
             case Context():
@@ -170,6 +170,11 @@ def marks(tokens: Sequence[Token], lexemes: Sequence[Lexeme], found: Sequence[Se
     for (_, end), (start, _) in pairwise(x.stretch for x in questions):
         if start == end + 1 and tokens[end].word == STOP:
             yield Lexeme(end, start, "_NEXT_QUESTION")
+
+
+def _are_alike(names: Sequence[Lexeme]) -> bool:
+    """Of two names of one kind, neither is the subject by itself."""
+    return any(x.start != y.start and x.value.labels & y.value.labels for x in names for y in names)
 
 
 def _ends_sentence(tokens: Sequence[Token], position: int) -> bool:

@@ -16,6 +16,7 @@ from qa_engine.forms import (
     Head,
     Hop,
     Labels,
+    Link,
     Measure,
     Named,
     Narrowed,
@@ -86,6 +87,12 @@ class Reader(Vocabulary):
                 return f"the shortest path between {self.phrase(head.of)} and {self.phrase(head.other)}"
             case forms.Several():
                 return "; and ".join(map(self.head, head.heads))
+            case forms.Share():
+                return f"the share of {self.phrase(head.whole)} that {self.beyond(head.part, head.whole, True)}"
+            case forms.Difference() if head.whether:
+                return f"whether {self.head(head.greater)} is greater than {self.head(head.lesser)}"
+            case forms.Difference():
+                return f"the difference between {self.head(head.greater)} and {self.head(head.lesser)}"
             case forms.Help():
                 return "a request for example questions"
         assert_never(head)
@@ -98,6 +105,11 @@ class Reader(Vocabulary):
         many = not is_one(head.subject)
         subject = ("all of " if head.every else "any of ") * many + self.phrase(head.subject)
         return f"{subject} {' and '.join(self.predicate(part, many) for part in rest)}"
+
+    def beyond(self, part: Set, whole: Set, many: bool) -> str:
+        """What is true of a part of a set, and not of the whole."""
+        rest = (x for x in conjuncts(part) if not any(_same(x, other) for other in conjuncts(whole)))
+        return " and ".join(self.predicate(x, many) for x in rest) or self.predicate(Every(part.labels), many)
 
     def phrase(self, nodes: Set, many: bool = True) -> str:
         match nodes:
@@ -119,7 +131,14 @@ class Reader(Vocabulary):
             case Or() if all(isinstance(part, Named | Unknown | Narrowed | Best) for part in nodes.parts):
                 return listed([self.phrase(part) for part in nodes.parts], "or")
         parts = sorted(conjuncts(nodes), key=_length)
-        if core := next((part for part in parts if isinstance(part, Named | Unknown | Narrowed | Best | Own)), None):
+        if core := next(
+            (
+                part
+                for part in parts
+                if isinstance(part, Named | Unknown | Narrowed | Best) or (isinstance(part, Own) and not part.link.legs)
+            ),
+            None,
+        ):
             rest = [self.relative(part, not is_one(core)) for part in parts if part is not core]
             return f"{self.phrase(core, many)} {' and '.join(rest)}".strip()
         adjectives = {x: word for x in parts if isinstance(x, Test) and (word := self.adjective(x)) is not None}
@@ -242,6 +261,8 @@ class Reader(Vocabulary):
                 return f"{have} {self._comparison(nodes)}"
             case Every():
                 return f"{be} {self.noun(nodes.labels)}"
+            case Own(link=Link(legs=(leg, _))):
+                return f"{finite('share', many, negated=negated)} {self.noun(leg.objects)} with them"
         return f"{be} {self.phrase(nodes)}"
 
     def _hop(self, hop: Hop, many: bool, negated: bool) -> str:

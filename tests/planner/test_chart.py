@@ -82,5 +82,18 @@ def test_every_terminal_has_words(rules):
     terminals = {symbol for _, symbols, _, _ in rules for symbol in symbols if symbol.isupper()}
     lexicons = (closed_class_lexicon(), schema_lexicon(parse_schema())[1])
     listed = {terminal for x in lexicons for entries in x.entries.values() for terminal, _, _ in entries}
-    found_in_questions = {"NAME", "POSSESSIVE", "OTHER_THAN", "NUMBER_OR_MORE", "DATE", "DURATION", "UNIT"}
+    found_in_questions = {
+        "NAME",
+        "POSSESSIVE",
+        "OTHER_THAN",
+        "NUMBER_OR_MORE",
+        "DATE",
+        "DURATION",
+        "UNIT",
+        "SUBJECT",
+        "_BREAK",
+        "_FULL_STOP",
+        "_NEXT_QUESTION",
+        "_WANTER",
+    }
     assert terminals - listed == found_in_questions

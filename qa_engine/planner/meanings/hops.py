@@ -7,10 +7,12 @@ from qa_engine.forms import (
     Compare,
     Count,
     Depth,
+    Every,
     Far,
     Form,
     Hop,
     Link,
+    Mark,
     Not,
     Own,
     Set,
@@ -25,6 +27,7 @@ from qa_engine.forms import (
     narrow,
     own_part,
     property_of,
+    without,
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
@@ -103,7 +106,7 @@ def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
     depth = _depth(link, reach.depth)
     if depth is None or frame.extreme == "next":
         return
-    head, far = _tested_ends(reach)
+    head, far = _tested_ends(domain, reach)
     cost: Cost | None = FREE
     if other is None or isinstance(other, We):
         cost, dated = _without_other(domain, reach), date_of(domain, link)
@@ -119,14 +122,15 @@ def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
         other, cost = _through(bridge, other), costs.BRIDGE
     if cost is not None:
         yield from plus(cost, _hopping(domain, replace(reach, head=head), other, far, depth))
+        yield from plus(cost, _like_the_subjects(domain, head, link, other))
 
 
-def _tested_ends(reach: Reach) -> tuple[Phrase, Set]:
+def _tested_ends(domain: Domain, reach: Reach) -> tuple[Phrase, Set]:
     """The head and the far end, each with the tests that the verb and its dates put on it."""
     link, tests = reach.link, list(reach.tests)
-    labels = link.subjects if link.forward else link.objects
-    for name, value in link.table.requires.items() if link.table else ():
-        tests.append((link.forward, Test(labels, name, "in", (value,))))
+    asked = reach.head if link.forward else reach.other
+    for test in required_of(domain, link, with_former=reach.frame.ever or bool(asked and asked.is_name)):
+        tests.append((link.forward, test))
     head = narrowed(reach.head, link.subjects)
     for test in (test for on_head, test in tests if on_head):
         head = add(head, test)
@@ -155,6 +159,7 @@ def _hopping(domain: Domain, reach: Reach, other: Phrase, far: Set, depth: Depth
             head = add(head, Hop(head.labels, link, companion))
         else:
             head, far = add(head, Not(head.labels, companion)), both(far, Hop(far.labels, link.inverse, companion))
+    head, target = _as_sole(head, link, target) if reach.by_role else (head, target)
     hop = Hop(head.labels, link, both(target, far), depth)
     part = own_part(hop)
     if isinstance(own := part.of if isinstance(part, Not) else part, Own):
@@ -162,7 +167,10 @@ def _hopping(domain: Domain, reach: Reach, other: Phrase, far: Set, depth: Depth
             return
         head, hop = narrowed(head, own.link.subjects), narrow(hop, own.link.subjects)
     if frame.extreme:
-        yield from ((x, FREE) for x in _ranked_by_adverb(head, hop, other, frame, dated))
+        ranked = _ranked_by_adverb(head, hop, other, frame, dated)
+        yield from ((x, FREE) for phrase in ranked for x in _against_rival(phrase, frame))
+    elif other.quantifier == "only":
+        yield from _exclusively(replace(reach, head=head), replace(hop, depth="direct"), other, far)
     elif isinstance(other, Coordination):
         yield from ((add(head, x), cost) for x, cost in _conjoined(reach, hop, other, far))
     elif result := _quantified(reach, head, hop, other, dated):
@@ -301,3 +309,51 @@ def _own_best(hop: Hop) -> Ranking | None:
             far = Far(replace(hop, target=best.of), best.measure, "max" if best.highest else "min")
             return Ranking(far, best.highest)
     return None
+
+
+def required_of(domain: Domain, link: Link, with_former: bool) -> list[Set]:
+    """The tests that a link's words put on its `from`. What was adopted and later replaced was adopted all the same."""
+    labels, tests = link.subjects if link.forward else link.objects, list[Set]()
+    for name, value in link.table.requires.items() if link.table else ():
+        specs = [domain.links.schema.labels[label] for label in sorted(labels)]
+        former = [x.hidden[name] for x in specs if with_former and name in x.hidden and x.declined.get(name) != value]
+        tests.append(Test(labels, name, "in", tuple(dict.fromkeys([value, *former]))))
+    return tests
+
+
+def _against_rival(ranked: Phrase, frame: Frame) -> list[Phrase]:
+    """With "than Ada", a ranking becomes a comparison."""
+    if not isinstance(frame, Verb) or frame.rival is None or ranked.ranking is None:
+        return [ranked]
+    rival, ranking = frame.rival.within(ranked.labels), ranked.ranking
+    compared = rival and Compare(ranked.labels, ranking.measure, ">" if ranking.highest else "<", rival)
+    return [add(replace(ranked, ranking=None), compared)] if isinstance(compared, Compare) else []
+
+
+def _exclusively(reach: Reach, hop: Hop, other: Phrase, far: Set) -> Meanings[Phrase]:
+    """It reaches the other phrase, and nothing else."""
+    others = replace(hop, target=Not(hop.link.objects, hop.target))
+    for nodes, cost in _conjoined(reach, hop, other, far) if isinstance(other, Coordination) else [(hop, FREE)]:
+        yield add(reach.head, both(nodes, Not(hop.labels, others))), cost
+
+
+def _as_sole(head: Phrase, link: Link, target: Set) -> tuple[Phrase, Set]:
+    """The sole owner of a thing owns what has one owner."""
+    marks = [x for x in conjuncts(head.set) if isinstance(x, Mark) and x.word == "sole"]
+    if not marks or head.plural:
+        return head, target
+    rest = without(head.set, marks[0])
+    holders = Tally(Hop(target.labels, link.inverse, rest))
+    return replace(head, set=rest), both(target, Compare(target.labels, holders, "=", 1))
+
+
+def _like_the_subjects(domain: Domain, head: Phrase, link: Link, other: Phrase) -> Meanings[Phrase]:
+    """In "blocks a ticket in a different project", the project is not that of the ticket that blocks."""
+    match conjuncts(other.set):
+        case [Mark(word="different" | "other" | "alike" as word)] if link.table and not other.quantifier:
+            own = Own(head.labels, domain.links.joined(link, link.inverse))
+            some = add(head, Hop(head.labels, link, Every(other.labels & link.objects)))
+            yield (
+                add(head, own) if word == "alike" else add(some, Not(head.labels, own)),
+                costs.LIKE_THE_SUBJECTS,
+            )

@@ -48,7 +48,7 @@ def _is_ordered(measure: object) -> bool:
     return not isinstance(measure, Stored) or measure.type in ("number", "date") or bool(measure.order)
 
 
-def _is_any_other(rival: Phrase) -> bool:
+def is_any_other(rival: Phrase) -> bool:
     """ "Larger than any other state" is largest."""
     return not (rival.ranking or isinstance(rival, Role)) and all(
         isinstance(part, Mark) for part in conjuncts(rival.set)
@@ -216,7 +216,7 @@ def most_of(domain: Domain, direction: str, phrase: Phrase) -> Meanings[Phrase]:
 
 @rule
 def more_than(domain: Domain, direction: str, phrase: Phrase, rival: Phrase) -> Meanings[Phrase]:
-    if _is_any_other(rival):
+    if is_any_other(rival):
         yield from most_of(domain, direction, phrase)
     elif is_plain(rival):
         yield from amount_of(domain, Amount(">" if direction == "most" else "<", rival), phrase)
@@ -250,7 +250,7 @@ def several(domain: Domain, operator: Order) -> Meanings[Amount]:
 
 @rule
 def compared(domain: Domain, scales: Scales, standard: Any) -> Meanings[Condition]:
-    if isinstance(standard, Phrase) and _is_any_other(standard):
+    if isinstance(standard, Phrase) and is_any_other(standard):
         yield Superlative(scales), FREE
     elif isinstance(standard, Phrase | Values | Frame | int | float | str):
         yield Comparison(scales, ">", standard), FREE

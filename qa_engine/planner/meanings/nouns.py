@@ -77,7 +77,8 @@ def other(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 
 @rule
 def ever(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    yield add(phrase, Mark(phrase.labels, "ever")), FREE
+    if not phrase.is_name and phrase.labels & domain.links.titled:
+        yield add(phrase, Mark(phrase.labels, "ever")), FREE
 
 
 @rule

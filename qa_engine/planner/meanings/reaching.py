@@ -60,7 +60,8 @@ def _needs_no_object(frame: Frame, sense: Sense) -> bool:
     if frame.form == "passive":
         return False
     if frame.form == "state":
-        return sense.preposition in (None, "to", "in", "on")
+        consulted = sense.link and sense.link.table and sense.link.table.consulted
+        return sense.preposition in (None, "to", "in") or (sense.preposition == "on" and not consulted)
     return sense.preposition is None or bool(frame.adjuncts or frame.extreme)
 
 

@@ -153,7 +153,8 @@ def required_first(domain: Domain, requirement: Requirement, head: Head) -> Mean
 
 @rule
 def required_noun(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
-    return required(domain, head, Identity(phrase))
+    if (nodes := nodes_of(head)) and nodes.labels & phrase.labels:
+        yield from required(domain, head, Identity(phrase))
 
 
 @rule

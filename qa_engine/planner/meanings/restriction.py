@@ -206,7 +206,7 @@ def without_preposition(frame: Frame) -> tuple[Sense, ...]:
     return tuple(
         replace(sense, preposition=None, cost=sense.cost + costs.MISSING_PREPOSITION.when(sense.preposition))
         for sense in frame.senses
-        if sense.preposition not in ("by", "if")
+        if sense.preposition not in ("by", "if", "against")
     )
 
 
@@ -218,6 +218,8 @@ def _by_frame(domain: Domain, head: Phrase, frame: Frame) -> Meanings[Phrase]:
         return iter(())
     if isinstance(other, Coordination) and any(_stands_alone(part, other) for part in other.parts):
         return _by_each(domain, head, frame, other)
+    if frame.jointly and isinstance(frame, Have) and not (isinstance(other, Coordination) or frame.adjuncts):
+        return iter(())  # "share an owner" is not "have an owner"
     if other is not None and _restricts_nothing(domain, head, frame, other):
         return restrict_all(domain, head, frame.adjuncts)
     return _by_senses(domain, head, frame, other)

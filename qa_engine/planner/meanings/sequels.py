@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from qa_engine.forms import (
     Best,
     Count,
+    Difference,
     Every,
     Head,
     Hop,
@@ -15,6 +16,7 @@ from qa_engine.forms import (
     Referent,
     Set,
     Several,
+    Share,
     Stored,
     Strength,
     Summary,
@@ -150,7 +152,8 @@ def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     # In "the owners and the status of Atlas", the first is no question of its own.
     named = [any(isinstance(form, Named | Unknown) for form in walk(head)) for head in (first, second)]
     only_names = isinstance(second, Nodes) and not any(isinstance(form, Hop | Test | Every) for form in walk(second))
-    if not (isinstance(second, Several) or only_names) and named[0] == named[1]:
+    worked_out = isinstance(first, Share | Difference) or isinstance(second, Share | Difference)
+    if not (isinstance(second, Several) or only_names or worked_out) and named[0] == named[1]:
         yield Several((*heads, second)), costs.TWO_QUESTIONS
 
 
@@ -233,4 +236,4 @@ def _with_part(head: Head, part: Set, nodes: Set) -> Head:
 def which_of_kind(domain: Domain, head: Head, noun: Phrase) -> Meanings[Head]:
     """ "..., so which documents would those be?" """
     if (nodes := _asked_after(domain, head)) and not isinstance(head, Count):
-        yield from required(domain, nodes, Identity(noun))
+        yield from required(domain, nodes, Identity(noun)) if noun.labels & nodes.of.labels else ()

@@ -26,6 +26,7 @@ from qa_engine.forms import (
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.meanings.clauses import is_reduced
 from qa_engine.planner.meanings.domain import Domain, anything, fitting, is_plain, is_quantity, measures_among
 from qa_engine.planner.meanings.reasons import Clause, ask_when
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
@@ -47,6 +48,7 @@ from qa_engine.planner.phrases import (
     is_negated,
     plus,
     rule,
+    subject_of,
 )
 
 
@@ -389,3 +391,34 @@ def ask_location(domain: Domain, subject: Phrase) -> Meanings[Head]:
 def ask_degree_of_average(domain: Domain, scales: Scales, combine: str, phrase: Phrase) -> Meanings[Head]:
     for head, _ in _values(phrase, scales):
         yield from attribute_total(domain, combine, head)
+
+
+@rule
+def ask_how_it_stands(domain: Domain, subject: Phrase, verb: Frame) -> Meanings[Head]:
+    """ "How is the ticket coming along?", where the verb is that of a category."""
+    scales = tuple(
+        x.scale for x in verb.senses if x.scale and type_of(x.scale.measure) == "category" and not x.preposition
+    )
+    places = tuple(domain.scales_named_by("where", subject.labels))
+    if not (verb.object or verb.adjuncts or verb.extreme or verb.marked or measures_among(scales, places)):
+        yield from _values(subject, scales)
+
+
+@rule
+def ask_count_in_each(domain: Domain, counted: Phrase, group: Phrase, condition: Condition) -> Meanings[Head]:
+    """ "How many people in each team know Kafka?" """
+    for phrase, cost in restrict(domain, counted, condition):
+        yield from plus(cost, ask_groups(domain, phrase, group))
+
+
+@rule
+def ask_count_by_value(domain: Domain, counted: Phrase, scales: Scales, condition: Condition) -> Meanings[Head]:
+    for phrase, cost in restrict(domain, counted, condition):
+        yield from plus(cost, ask_counts_by_value(domain, phrase, scales))
+
+
+@rule
+def counted_with(domain: Domain, counted: Phrase, condition: Condition) -> Meanings[Phrase]:
+    """ "How many tickets are open | in each project?" """
+    if not is_reduced(condition) or subject_of(condition):
+        yield from plus(costs.ADJUNCT, restrict(domain, counted, condition))

@@ -4,11 +4,26 @@ from functools import reduce
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Every, Head, Nodes, Or, Stored, Values, Whether, both, conjuncts, properties_of
+from qa_engine.forms import (
+    Every,
+    Head,
+    Mark,
+    Nodes,
+    Or,
+    Stored,
+    Values,
+    Whether,
+    both,
+    conjuncts,
+    intersection,
+    properties_of,
+    without,
+)
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.clauses import agreement
-from qa_engine.planner.meanings.domain import Domain, flat, is_plain
+from qa_engine.planner.meanings.domain import Domain, flat, is_against, is_plain
+from qa_engine.planner.meanings.hops import required_of
 from qa_engine.planner.meanings.questions import asking_for
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
@@ -19,11 +34,14 @@ from qa_engine.planner.phrases import (
     Identity,
     Meanings,
     Name,
+    Negation,
     Noun,
     Period,
     Phrase,
     Quality,
+    Role,
     Scales,
+    Tensed,
     Verb,
     We,
     core_of,
@@ -38,6 +56,13 @@ from qa_engine.planner.phrases import (
 
 def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: Cost) -> Meanings[Head]:
     core = core_of(predicate)
+    if isinstance(core, Verb) and core.object and core.object.is_name and core.object.labels <= domain.links.reasoned:
+        if is_against(core.object):
+            return iter(())
+        core = _deciding(core, subject)
+        predicate = with_core(predicate, core)
+    if isinstance(core, Identity) and is_plain(subject) and (alone := _alone(subject, core.phrase)):
+        return iter(() if is_negated(predicate) else [(alone, cost)])
     if isinstance(core, Frame) and core.subject is None and core.object is not None and not is_negated(predicate):
         if (_is_choice(core.object) or isinstance(subject, We)) and is_plain(core.object):
             return plus(cost, _about_the_object(domain, subject, core, core.object))
@@ -46,17 +71,52 @@ def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: Cost) 
     return plus(cost, _about_the_subject(domain, subject, predicate) if is_plain(subject) else ())
 
 
+def _deciding(verb: Verb, subject: Phrase) -> Verb:
+    """That a decision is recorded does not say that it was taken, so a verb that can say so has to."""
+    telling = tuple(x for x in verb.senses if x.link and x.link.table and x.link.table.requires)
+    return replace(verb, senses=telling) if telling or isinstance(subject, We) else verb
+
+
+def _alone(subject: Phrase, phrase: Phrase) -> Whether | None:
+    """ "Is Ada the only person in Oslo?" asks whether all who are there are Ada."""
+    marks = [x for x in conjuncts(phrase.set) if isinstance(x, Mark) and x.word == "sole"]
+    if not marks or isinstance(phrase, Role) or not subject.labels & phrase.labels:
+        return None
+    nodes = without(phrase.set, marks[0])
+    return Whether(both(nodes, subject.closed()), nodes, every=True)
+
+
+@rule
+def ask_whether_after_all(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
+    """ "Ada doesn't own it, does she?" asks whether she does."""
+    while isinstance(predicate, Tensed):
+        predicate = predicate.of
+    if isinstance(predicate, Negation) and subject.is_name:
+        yield from _whether(domain, subject, predicate.of, costs.MORE_SPECIFIC)
+
+
+@rule
+def ask_whether_done(domain: Domain, doer: Phrase, deed: Phrase) -> Meanings[Head]:
+    """ "Did we switch to Bazel?" """
+    declined = {item for label in deed.labels for item in domain.links.schema.labels[label].declined.items()}
+    for link in domain.links.all if isinstance(doer, We) and not is_against(deed) else ():
+        if (
+            link.table
+            and link.table.requires
+            and link.subjects & deed.labels
+            and declined.isdisjoint(link.table.requires.items())
+        ):
+            taken = intersection(deed.labels, [deed.closed(), *required_of(domain, link, with_former=True)])
+            yield Whether(taken, deed.closed()), costs.DEED.times(2)
+
+
 def _is_choice(phrase: Phrase) -> bool:
     return joiner_of(phrase) == "or" and phrase.is_name
 
 
 def _about_the_object(domain: Domain, subject: Phrase, frame: Frame, named: Phrase) -> Meanings[Head]:
     """ "Is Ada in Payments or Platform?" asks which, and "do we have any?" has no subject to test."""
-    if isinstance(subject, We) and isinstance(frame, Verb) and named.is_name and named.labels <= domain.links.reasoned:
-        # That a decision is recorded does not say that it was taken.
-        frame = replace(
-            frame, senses=tuple(x for x in frame.senses if x.link and x.link.table and x.link.table.requires)
-        )
+
     for phrase, cost in restrict(domain, flat(named), replace(frame, subject=subject, object=None)):
         yield Nodes(phrase.closed()) if _is_choice(named) else Whether(phrase.closed(), named.closed()), cost
 

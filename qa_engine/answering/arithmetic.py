@@ -1,0 +1,62 @@
+"""Shares and differences, which are worked out from the results of two plainer questions."""
+
+from dataclasses import dataclass
+
+from qa_engine.forms import Count, Difference, Share
+from qa_engine.forms.links import Links
+from qa_engine.query.results import Result, Row, run
+from qa_engine.query.statements import Statements
+from qa_engine.wording.english import plain_value, sentence
+from qa_engine.wording.reading import Reader
+from qa_engine.wording.text import Writer
+
+
+@dataclass(slots=True)
+class WorkedOut(Result):
+    """It keeps both numbers, which the text gives even where there is no row."""
+
+    numbers: tuple[float, float] | None = None
+
+
+def worked_out(head: Share | Difference, statements: Statements) -> WorkedOut:
+    heads = (Count(head.part), Count(head.whole)) if isinstance(head, Share) else (head.greater, head.lesser)
+    results = [run(part, statements) for part in heads]
+    first, second = map(_number_in, results)
+    if first is None or second is None or not (first or second):
+        return WorkedOut(head)
+    value, proof = _value(head, first, second), tuple(x for result in results for row in result.rows for x in row.proof)
+    rows = [] if value is None else [Row(None, proof, value)]
+    return WorkedOut(head, rows, results[0].members, numbers=(first, second))
+
+
+def _number_in(result: Result) -> float | None:
+    match [row.value for row in result.rows]:
+        case [int() | float() as number]:
+            return number
+        case [] if isinstance(result.head, Count):
+            return 0
+    return None
+
+
+def _value(head: Share | Difference, first: float, second: float) -> float | bool | None:
+    if isinstance(head, Share):
+        return round(first / second * (100 if head.percent else 1), 6) if first else None
+    if head.whether:
+        return first > second or None
+    return round(abs(first - second), 9) if first >= second or head.either_way else None
+
+
+def said(result: WorkedOut, links: Links) -> str:
+    head, reader = result.head, Reader(links, nouns=False)
+    if result.numbers is None or not isinstance(head, Share | Difference):
+        return Writer(links).text(result)
+    first, second = result.numbers
+    if isinstance(head, Share):
+        whole, claim = reader.phrase(head.whole).removeprefix("the "), reader.beyond(head.part, head.whole, first != 1)
+        percent = f": {first / second:.0%}" if first else ""
+        return f"{plain_value(first or 'None')} of the {second:,} {whole} {claim}{percent}."
+    one, other = reader.head(head.greater), reader.head(head.lesser)
+    numbers = f"{one} is {plain_value(first)}, and {other} is {plain_value(second)}"
+    if not result.rows:
+        return sentence(numbers)
+    return f"Yes: {numbers}." if head.whether else f"The difference is {plain_value(result.rows[0].value)}: {numbers}."

@@ -1,0 +1,93 @@
+"""Rules for "only", "the sole", "a different" and "the same", which speak of what is not there or not shared."""
+
+from msgspec.structs import replace
+
+from qa_engine.forms import Mark, Not, conjuncts
+from qa_engine.planner import costs
+from qa_engine.planner.costs import FREE
+from qa_engine.planner.meanings.clauses import has_property
+from qa_engine.planner.meanings.domain import Domain, add, is_plain
+from qa_engine.planner.meanings.nouns import modified_by, pronoun
+from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.meanings.verbs import prepositional_object
+from qa_engine.planner.phrases import (
+    HAVE,
+    Amount,
+    Comparison,
+    Condition,
+    Frame,
+    Identity,
+    Junction,
+    Meanings,
+    Negation,
+    Phrase,
+    Preposition,
+    Role,
+    Scales,
+    plus,
+    rule,
+)
+
+
+@rule
+def only_these(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    if is_plain(phrase) and not phrase.ranking and (phrase.is_name or conjuncts(phrase.set) or phrase.plural):
+        yield replace(phrase, quantifier="only"), FREE
+
+
+@rule
+def only_its_object(domain: Domain, frame: Frame) -> Meanings[Frame]:
+    """ "Only works on Atlas", "works on Atlas only"."""
+    if isinstance(frame, Preposition) or frame.object is None:
+        return
+    if isinstance(frame.object.quantifier, Amount) and frame.object.quantifier.operator == "=":
+        yield frame, costs.IDLE_WORD
+    for phrase, _ in only_these(domain, frame.object):
+        yield replace(frame, object=phrase), FREE
+
+
+@rule
+def only_with(domain: Domain, frame: Frame, preposition: Frame, phrase: Phrase) -> Meanings[Frame]:
+    for whole, cost in prepositional_object(domain, frame, preposition, phrase):
+        yield from plus(cost, only_its_object(domain, whole))
+
+
+@rule
+def sole(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    if not phrase.ranking:
+        yield add(replace(phrase, top=None), Mark(phrase.labels, "sole")), FREE
+
+
+@rule
+def different(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    yield add(phrase, Mark(phrase.labels, "different")), FREE
+
+
+@rule
+def alike(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    yield add(phrase, Mark(phrase.labels, "alike")), FREE
+
+
+@rule
+def different_from(domain: Domain, noun: Phrase, rival: Phrase) -> Meanings[Phrase]:
+    """ "A different team than Ada", "a different team from Payments"."""
+    if not (noun.is_noun and is_plain(rival)):
+        return
+    if rival.labels & noun.labels and not isinstance(noun, Role):
+        yield add(noun, Not(noun.labels, rival.closed())), FREE
+    else:
+        for theirs, cost in restrict(domain, noun, replace(HAVE, subject=rival)):
+            yield add(noun, Not(noun.labels, theirs.closed())), cost
+
+
+@rule
+def different_value(domain: Domain, scales: Scales, rival: Phrase) -> Meanings[Condition]:
+    """ "In a different city than Ada"."""
+    for present, _ in has_property(domain, scales):
+        yield Junction((present, Negation(Comparison(scales, "=", rival)), Negation(Identity(rival))), "and"), FREE
+
+
+@rule
+def anyone_but(domain: Domain, word: str, excepted: Phrase) -> Meanings[Phrase]:
+    for phrase, _ in pronoun(domain, word):
+        yield from modified_by(domain, phrase, Negation(Identity(excepted))) if is_plain(phrase) else ()
