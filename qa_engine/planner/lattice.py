@@ -48,6 +48,7 @@ class Lattice:
                 self.vocabulary[number] = replace(x, cost=x.cost + costs.WHAT_BEFORE_NOUN.when(FREE in nouns))
         if PAUSE in words or STOP in words[:-1]:
             self._mark_pauses(words)
+        self._spare_stand_ins()
         if "/" in question:
             self._spare_paths(known)
         self.vocabulary += self._dates(today)
@@ -71,6 +72,16 @@ class Lattice:
         self.vocabulary += [
             Lexeme(i, i + 1, "_COMMA", cost=costs.STOP_AS_COMMA) for i, word in enumerate(words[:-1]) if word == STOP
         ]
+
+    def _spare_stand_ins(self) -> None:
+        """In "I need a reviewer", the noun is what the answer will be asked to be, and no role that it has already."""
+        stand_ins = [x for x in self.vocabulary if x.terminal == "_CANDIDATE"]
+        if stand_ins:
+            wanted = {x.end for x in self.vocabulary if x.terminal == "_WANTING"}
+            obliged = {x.start for x in self.vocabulary if x.terminal in ("_OBLIGED", "_FORBIDDEN")}
+            named = {x.start for x in self.vocabulary if x.terminal == "_OF"}
+            ends = {x.end for x in stand_ins if x.start in wanted or x.end in obliged} - named
+            self.vocabulary = [x for x in self.vocabulary if x.terminal != "ROLE" or x.end not in ends]
 
     def _spare_paths(self, known: Sequence[bool]) -> None:
         """A slash is "or" in "open/closed", but not in a path."""

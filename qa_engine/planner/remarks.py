@@ -175,7 +175,8 @@ class Clause:
             return len(self.words) > 1 and (first in _SPEAKER or any(map(_is_verb, self.words[1:])))
         nouns = {x.start for x in self.lexemes if x.terminal == "NOUN" and not x.cost}
         others = (i for i in range(self.first + 1, self.end) if i not in nouns and not self._is_named(i))
-        verb = next((i for i in others if _is_verb(self.word(i)) and not self.tokens[i].capital), None)
+        plain = (i for i in others if not self.tokens[i].capital and not (self.tokens[i].glued and self.tokens[i].text))
+        verb = next((i for i in plain if _is_verb(self.word(i))), None)
         if verb is None or first in english().prepositions or first in english().negations:
             return False
         subject = [
@@ -196,7 +197,9 @@ class Clause:
         """ "Audit season again", "Impact analysis:", and before the question a name with bad news."""
         if self.qualities or (self.words[0] in english().prepositions and self.words[0] != "for"):
             return False
-        return self.has("occasions") or (not after_question and self._is_named(self.first) and self.has("_FAILS"))
+        if any(x.terminal == "occasions" and not self.tokens[x.start].glued for x in self.lexemes):
+            return True
+        return not after_question and self._is_named(self.first) and self.has("_FAILS")
 
     def _demands(self, after_question: bool) -> bool:
         """Whether anything in it says what the answer has to be like."""
@@ -249,6 +252,9 @@ class Clause:
             or any(x.start == position for x in self.names if not after_question)
         ):
             return True
+        stand_ins = (x for x in self.lexemes if x.terminal == "_CANDIDATE" and x.start == position)
+        if end := max((x.end for x in stand_ins), default=0):
+            return end == self.end or self.word(end) in ("for", "on", "to", "now", "asap", "today")
         if "who" in rest or "that" in rest[1:]:
             return False
         errands = (x for x in self.lexemes if x.terminal == "errands")

@@ -1,5 +1,6 @@
 import hashlib
 import json
+import tomllib
 from collections import Counter
 from dataclasses import asdict
 from itertools import islice
@@ -9,6 +10,7 @@ from qa_engine.synthetic_company.core import CORE
 
 from benchmark.truth import Truth
 from qa_engine.errors import InputError
+from qa_engine.grammar_files import grammar_file
 from qa_engine.naming import name_key, words_of
 from qa_engine.schema import parse_schema
 from qa_engine.synthetic_company import MAX_SCALE, generate, words
@@ -59,13 +61,17 @@ def test_it_keeps_to_the_built_in_schema_and_uses_all_of_the_company_part(large)
     schema, small = parse_schema(""), Truth(generate())
     label_of = {node.id: node.labels[0] for node in large.nodes.values()}
     assert all(schema.allows(label_of[start], kind, label_of[end]) for start, kind, end in large.edges)
-    labels = schema.labels.keys() - schema.builtin_labels
-    kinds = {kind for kind, spec in schema.relationships.items() if schema.builtin_labels.isdisjoint(spec.sources)}
-    assert kinds - {kind for _, kind, _ in small.edges} <= {"COMMITTED_TO"}
+    company = tomllib.loads(grammar_file("company.toml").read_text("utf-8"))
+    labels = company["labels"].keys() - {"PullRequest"}
+    kinds = {kind for kind, spec in company["relationships"].items() if labels >= {*spec["from"], *spec["to"]}}
+    only_imported = {"COMMITTED_TO", "SUBTEAM_OF", "PART_OF", "PROVIDES", "HAS_PARENT"}
+    assert kinds - {kind for _, kind, _ in small.edges} == only_imported
     assert {node.labels[0] for node in small.nodes.values()} == labels
     used = {(node.labels[0], key) for node in small.nodes.values() for key in node.properties}
-    only_imported = {("Project", "kind"), ("Ticket", "reporter"), ("Ticket", "type")}
-    assert {(label, key) for label in SIZES for key in schema.labels[label].properties} - used == only_imported
+    only_imported = {("Project", "kind"), ("Ticket", "reporter"), ("Ticket", "type"), ("Ticket", "resolution")}
+    assert {
+        (label, key) for label in SIZES for key in company["labels"][label].get("properties", ())
+    } - used == only_imported
 
 
 def test_names_and_keys_are_distinct(large):

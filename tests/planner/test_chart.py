@@ -88,6 +88,7 @@ def test_every_terminal_has_words(rules):
         "OTHER_THAN",
         "NUMBER_OR_MORE",
         "DATE",
+        "DEED",
         "DURATION",
         "UNIT",
         "SUBJECT",

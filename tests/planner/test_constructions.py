@@ -156,7 +156,7 @@ CONSTRUCTIONS = {
         ("Which stories are open?", "not_understood"),
         ("Who originally owned Bellows?", "not_understood"),
         ("Who is available on Kiln Works?", "not_understood"),
-        ("Did we approve the pewter cast?", "not_understood"),
+        ("Did we approve the pewter cast?", "no_evidence"),
         ("", "not_understood"),
     ],
 }
