@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any, Literal
 
 from qa_engine.answer import EvidenceNode
-from qa_engine.forms.base import Depth, Form, Labelled, Link, Order, Span
+from qa_engine.forms.base import Depth, Form, Labelled, Labels, Link, Order, Span
 
 
 class Every(Labelled, frozen=True):
@@ -73,6 +73,7 @@ class Own(Labelled, frozen=True):
 
     link: Link
     presupposed: bool = True  # "other than its assignee" is said only of what has one
+    through: Labels = frozenset()  # for a link of two legs, what lies between them: "owned by the same TEAM"
 
 
 class Mark(Labelled, frozen=True):
@@ -111,7 +112,9 @@ Measure = Stored | Tally | Strength | Far
 
 
 class Compare(Labelled, frozen=True):
-    """The nodes whose measure stands in `operator` to a number, to the same measure of other nodes, or to a count."""
+    """The nodes whose measure stands in `operator` to a number, to the same measure of other nodes, or to a count.
+
+    With `Own` as the bound, each node is compared with its own: "joined before their manager"."""
 
     measure: Measure
     operator: Order
