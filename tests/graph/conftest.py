@@ -81,7 +81,9 @@ class Server:
         self.bus_port = bus_port
         self.url = f"redis://127.0.0.1:{self.port}"
         options = [str(option).format(port=self.port, bus_port=bus_port) for option in options]
-        self._command = [falkordb_bin.get_redis_server(), "--bind", "127.0.0.1", "--port", str(self.port), *options]
+        (folder / "redis.conf").touch()  # A Sentinel needs one to write to.
+        self._command = [falkordb_bin.get_redis_server(), "redis.conf", *options]
+        self._command += ["--bind", "127.0.0.1", "--port", str(self.port)]
         if module is not None:
             self._command += ["--loadmodule", falkordb_bin.get_falkordb_module(), *map(str, module)]
         self.client = redis.Redis("127.0.0.1", self.port, decode_responses=True, protocol=2, retry=None, **client)

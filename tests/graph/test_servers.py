@@ -51,7 +51,33 @@ def tls_in_front_of(port, context):
                         break
                     (server if ready[0] is client else client).sendall(data)
 
-    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), Relay) as relay:
+    with relaying(Relay) as relay_port:
+        yield relay_port
+
+
+@contextmanager
+def losing_replies_to(word, port):
+    """A network that drops the connection after a command with this word has run. Yields its port and the commands."""
+    lost = []
+
+    class Relay(socketserver.BaseRequestHandler):
+        def handle(self):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)) as server:
+                while data := self.request.recv(65536):
+                    server.sendall(data)
+                    reply = server.recv(65536)
+                    if word in data:
+                        lost.append(data)
+                        break
+                    self.request.sendall(reply)
+
+    with relaying(Relay) as relay_port:
+        yield relay_port, lost
+
+
+@contextmanager
+def relaying(handler):
+    with socketserver.ThreadingTCPServer(("127.0.0.1", 0), handler) as relay:
         relay.daemon_threads = True
         threading.Thread(target=relay.serve_forever, args=(0.02,), daemon=True).start()
         try:
@@ -115,10 +141,9 @@ def test_a_servers_limits_never_cut_anything_short_silently(start_server, databa
     for query in (
         "MATCH (p:Person) RETURN p.name, [p.title, 'a, b'] AS more ORDER BY p.name DESC LIMIT 45",
         "MATCH (p:Entity)--(q) RETURN DISTINCT p._id AS id, count(q) ORDER BY id",
+        "MATCH (p:Person) RETURN p.name AS name UNION MATCH (p:Team) RETURN p.name AS name",
     ):
         assert tenant.read(query) == database.tenant(tenant_name).read(query)
-    with pytest.raises(QAError, match="RESULTSET_SIZE"):
-        tenant.read("MATCH (p:Person) RETURN p.name AS name UNION MATCH (p:Team) RETURN p.name AS name")
     with pytest.raises(QueryTimeoutError):
         tenant.read("UNWIND range(1, 99999) AS a UNWIND range(1, 99999) AS b RETURN max(a * b)")
 
@@ -142,6 +167,52 @@ def test_it_reconnects_and_a_default_servers_log_survives_a_failed_write(start_s
     tenant.apply(remove_nodes=["zqxj"])
     tenant.erase_history()
     assert not any(b"zqxj" in path.read_bytes() for path in server.folder.rglob("*") if path.is_file())
+
+
+def test_a_write_whose_reply_is_lost_is_not_sent_again_but_a_read_is(start_server):
+    server = start_server()
+    direct = Database(server.url).tenant("t", create=True)
+    with losing_replies_to(b"_Once", server.port) as (port, lost):
+        tenant = Database(f"redis://127.0.0.1:{port}").tenant("t")
+        with pytest.raises(DatabaseUnavailableError):
+            tenant.write("CREATE (:_Once)")
+        assert len(lost) == 1
+        with pytest.raises(DatabaseUnavailableError):
+            tenant.read("MATCH (n:_Once) RETURN count(n)")
+        assert len(lost) == 3
+    assert direct.read("MATCH (n:_Once) RETURN count(n)") == [[1]]
+
+
+def test_a_sentinel_leads_to_the_primary_before_and_after_a_failover(start_server, small, graph_file, eventually, qa):
+    login = ("--requirepass", SECRET, "--masterauth", SECRET, "--repl-diskless-sync-delay", "0")
+    primary = start_server(*login, password=SECRET)
+    replica = start_server(*login, "--replicaof", "127.0.0.1", primary.port, password=SECRET)
+    eventually(lambda: replica.client.info("replication")["master_link_status"] == "up")
+    sentinel = start_server("--sentinel", module=None)
+    sentinel.client.sentinel_monitor("graphs", "127.0.0.1", primary.port, 1)
+    sentinel.client.sentinel_set("graphs", "auth-pass", SECRET)
+    eventually(lambda: sentinel.client.sentinel_slaves("graphs"))
+    url = f"redis://:{SECRET}@127.0.0.1:{sentinel.port}?sentinel_password="
+    with pytest.raises(InputError, match="watches graphs"):
+        Database(f"{url}&service=other").ping()
+
+    engine = Engine("t", url=url)
+    engine.load(graph_file(small))
+    engine.memory().remember("Ledger uses Postgres")
+    secret = Tokens(engine.database).create("t")
+    written = primary.client.info("replication")["master_repl_offset"]
+    eventually(lambda: replica.client.info("replication")["master_repl_offset"] >= written)
+    primary.kill()
+    with pytest.raises(DatabaseUnavailableError):
+        engine.memory().remember("Nobody hears this")
+    sentinel.client.sentinel_set("graphs", "down-after-milliseconds", 1000)
+    eventually(lambda: sentinel.client.sentinel_master("graphs")["port"] == replica.port)
+
+    assert engine.ask("Who owns Ledger?").answers[0].id == "ada"
+    engine.memory().remember("Ledger runs on Hono")
+    assert Tokens(engine.database).find(secret).tenant == "t"
+    recalled = qa("recall", "ledger", env={"FALKORDB_URL": url}, check=True).stdout
+    assert ("Postgres" in recalled, "Hono" in recalled, "Nobody" in recalled) == (True, True, False)
 
 
 def test_the_lock_keeps_others_out_and_a_holder_that_lost_it_stops(start_server):
