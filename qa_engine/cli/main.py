@@ -16,7 +16,14 @@ from qa_engine.errors import InputError, QAError
 # Help section -> command -> its module in qa_engine.cli.
 _SECTIONS = {
     "Ask": {"ask": "ask", "search": "search", "complete": "ask"},
-    "Fill the graph": {"demo": "demo", "import": "imports", "load": "data", "export": "data", "schema": "schema"},
+    "Fill the graph": {
+        "demo": "demo",
+        "import": "imports",
+        "sync": "sync",
+        "load": "data",
+        "export": "data",
+        "schema": "schema",
+    },
     "Memory": {
         "remember": "memory",
         "recall": "memory",
