@@ -17,6 +17,7 @@ from qa_engine.forms import (
     Narrowed,
     Not,
     Or,
+    Own,
     Set,
     Stored,
     Tally,
@@ -143,6 +144,8 @@ class Selector(Clauses):
         measure = compare.measure
         if isinstance(measure, Far) and measure.combine in ("sum", "average"):
             raise Unsupported  # The database adds in another order, and its last digit may differ.
+        if isinstance(compare.bound, Own):
+            raise Unsupported
         measured = self.measured(chosen, measure)
         limits, rivals = self._finder.limits(compare)
         if compare.operator == "=" or not limits:

@@ -272,13 +272,25 @@ class Finder:
         own = part.of if isinstance(part, Not) else part
         assert isinstance(own, Own)
         target = without(hop.target, part)
-        theirs = self.reached(matches, Hop(hop.labels, own.link, Every(own.labels)))
+        theirs = self._their_own(matches, own)
         result: dict[str, list[Match]] = {}
         for key, far in self.reached(matches, replace(hop, target=target)).items():
             ids = {x.node.id for x in theirs.get(key, ())}
             if kept := [x for x in far if (ids or not own.presupposed) and (x.node.id in ids) == (own is part)]:
                 result[key] = [with_proof(x, joined_proofs(theirs.get(key, []), 3)) for x in kept]
         return result
+
+    def _their_own(self, matches: Matches, own: Own) -> dict[str, list[Match]]:
+        if not own.through:
+            return self.reached(matches, Hop(own.link.subjects, own.link, Every(own.labels)))
+        first, second = own.link.legs
+        between = self.reached(matches, Hop(first.subjects, first, Every(own.through)))
+        middles = {x.node.id: x for far in between.values() for x in far}
+        ends = self.reached(middles, Hop(own.through, second, Every(own.labels)))
+        return {
+            key: [with_proof(end, x.proof) for x in far for end in ends.get(x.node.id, ())]
+            for key, far in between.items()
+        }
 
     def fetched(self, matches: Matches) -> Matches:
         """The same matches, with their properties."""
@@ -331,6 +343,8 @@ class Finder:
         return [value for value, _ in measured.values()], rivals
 
     def _compared(self, matches: Matches, compare: Compare) -> Matches:
+        if isinstance(compare.bound, Own):
+            return self._compared_with_own(matches, compare, compare.bound)
         limits, rivals = self.limits(compare)
         holds, quantifier = _ORDERS[compare.operator], any if compare.operator == "=" else all
         proof = joined_proofs(list(rivals.values()), 3)
@@ -340,6 +354,17 @@ class Finder:
             if key not in rivals
             and quantifier(isinstance(value, str) == isinstance(x, str) and holds(value, x) for x in limits)
         }
+
+    def _compared_with_own(self, matches: Matches, compare: Compare, own: Own) -> Matches:
+        theirs = self._their_own(matches, own)
+        limits = self.ordered({x.node.id: x for far in theirs.values() for x in far}, compare.measure)
+        holds, quantifier = _ORDERS[compare.operator], any if compare.operator == "=" else all
+        result: Matches = {}
+        for key, (value, proof) in self.ordered(matches, compare.measure).items():
+            rivals = [x for x in theirs.get(key, ()) if x.node.id in limits]
+            if rivals and quantifier(holds(value, limits[x.node.id][0]) for x in rivals):
+                result[key] = with_proof(matches[key], proof + joined_proofs(rivals, 3))
+        return result
 
     def best(self, best: Best) -> Matches:
         matches = self.find(best.of)
