@@ -1,6 +1,5 @@
 """A check: the command that judges an attempt, and the limits it runs under. Projects name theirs in a file."""
 
-import tomllib
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -9,6 +8,7 @@ import msgspec
 
 from qa_engine.errors import InputError
 from qa_engine.folders import folders_upward
+from qa_engine.toml_text import parse_toml
 from qa_engine.workspace.inputs import checked_text
 
 CONFIG_FILE = Path(".qa/config.toml")
@@ -65,7 +65,7 @@ def check_named(name: str, checks: dict[str, Check]) -> Check:
 
 def _read_checks(path: Path) -> dict[str, Check]:
     try:
-        tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        tables = parse_toml(path.read_text(encoding="utf-8-sig"))
     except (OSError, ValueError) as error:
         raise InputError(f"Could not read {path}: {error}") from error
     checks = tables.pop("checks", {})

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Any
 
 from qa_engine.answer import Answer, Item
+from qa_engine.graph.fulltext.words import terms_of
 from qa_engine.graph.records import EdgeKey
 from qa_engine.graph.tenant import Tenant
 from qa_engine.lessons.environment import as_conditions, differences
@@ -13,8 +14,7 @@ from qa_engine.lessons.history import History, Reads
 from qa_engine.lessons.results import Outcome, Story
 from qa_engine.lessons.signature import error_in, signature_of
 from qa_engine.lessons.stories import best_proof, summary_of
-from qa_engine.memory.search import CUTOFF, search
-from qa_engine.memory.terms import terms_of
+from qa_engine.search.ranking import rank
 
 # Given the names of the conditions that a lesson was verified under, says what the asker has for them.
 Asker = Callable[[Iterable[str]], Mapping[str, str]]
@@ -22,6 +22,8 @@ Asker = Callable[[Iterable[str]], Mapping[str, str]]
 MOST_PROBLEMS = 5
 _SEARCHED = ("Problem", "Task", "Lesson", "Failure")
 _CANDIDATES = 40
+# A problem with under this share of the words of the best one is noise beside it.
+_CUTOFF = 0.34
 _OUTCOMES_SHOWN = 3
 # Nearly every task and error has these, so sharing one says nothing.
 _EMPTY_WORDS = (
@@ -50,7 +52,7 @@ def find(tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime,
     enough = 2 if strict or wanted > 3 else 1
     best = max(scores.values(), default=0)
     problems = sorted(
-        (problem for problem, score in scores.items() if score >= max(enough, CUTOFF * best)),
+        (problem for problem, score in scores.items() if score >= max(enough, _CUTOFF * best)),
         key=lambda problem: -scores[problem],
     )[:MOST_PROBLEMS]
     items = []
@@ -89,20 +91,22 @@ def sentence_for(item: Item) -> str:
 
 
 def _telling(words: str) -> set[str]:
-    return {term.word for term in terms_of(words) if not term.weak} - set(_EMPTY_WORDS.split())
+    terms = (each for term in terms_of(words) for each in (term, *term.parts))
+    return {term.word.lower() for term in terms if not term.weak} - set(_EMPTY_WORDS.split())
 
 
 def _matched_words(reads: Reads, words: str, error: str) -> dict[str, set[str]]:
     """For each problem, the words that it, its tasks, its lessons and its failures have between them."""
     # A long log may end with its error, beyond the words that one search takes.
     texts = [words, error] if "\n" in words else [words]
-    matches = [match for text in texts for match in search(reads.tenant, text, _SEARCHED, limit=_CANDIDATES)]
+    reader, schema = reads.trace.of(reads.tenant), reads.tenant.info().schema
+    matches = [match for text in texts for match in rank(reader, schema, text, _SEARCHED, limit=_CANDIDATES)]
     problems = reads.problems_of(match.id for match in matches if match.label != "Problem")
     telling = _telling(f"{words} {error}")
     matched: dict[str, set[str]] = defaultdict(set)
     for match in matches:
         for problem in [match.id] if match.label == "Problem" else problems[match.id]:
-            matched[problem].update(telling.intersection(match.matched))
+            matched[problem].update(telling.intersection(map(str.lower, match.matched)))
     # Each problem's whole history is read, so only the likeliest go on.
     return dict(sorted(matched.items(), key=lambda entry: -len(entry[1]))[: 3 * MOST_PROBLEMS])
 

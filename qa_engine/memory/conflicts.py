@@ -1,37 +1,84 @@
 """Current memories that a new one may contradict. They are pointed out, and never retired."""
 
-from difflib import SequenceMatcher
+import re
+from typing import NamedTuple
 
 from qa_engine.graph.database import Tenant
+from qa_engine.graph.fulltext.words import WEAK_TOKENS, terms_of, tokens_of
 from qa_engine.memory.results import Conflict, Ref
-from qa_engine.memory.search import View, rank
-from qa_engine.memory.terms import terms_of
-from qa_engine.memory.views import read_memories
-from qa_engine.naming import search_words
+from qa_engine.memory.scoring import Ranking
+from qa_engine.memory.views import View, read_memories
+from qa_engine.memory.vocabulary import CHOOSING, TIMES, kind_of, rivals_of
 
 MOST_CONFLICTS = 3
 COMPARED = 10
-WORDS_COMPARED = 200
-ALIKE = 0.6
-ALIKE_ON_ONE_SUBJECT = 0.4
+
+_NEGATION = re.compile(r"\b(?:not|never|no longer|avoid|dont)\b|n['’]t\b", re.IGNORECASE)
+_ASIDE = re.compile(r"\b(?:because|since|instead of|rather than)\b|, (?:not|never)\b|\s[—–-]\s", re.IGNORECASE)
+_PURPOSE = re.compile(r"\b(?:for|in)\b(.*)", re.IGNORECASE | re.DOTALL)
+
+
+class Claim(NamedTuple):
+    """What a memory says, without its reasons: some values, and the words that say what they are the values of."""
+
+    values: dict[str, set[str]]  # by kind
+    words: list[str]
+    purpose: set[str]
+    denied: bool
+
+    @classmethod
+    def of(cls, text: str) -> "Claim":
+        text = _ASIDE.split(text)[0]
+        values: dict[str, set[str]] = {}
+        words = []
+        for term in terms_of(_NEGATION.sub(" ", text)):
+            is_amount = term.token[0].isdigit() or term.token in TIMES
+            if kind := "amount" if is_amount else kind_of(term.token):
+                values.setdefault(kind, set()).add(term.token)
+            elif term.token not in WEAK_TOKENS and term.token not in CHOOSING:
+                words.append(term.token)
+        purpose = set(tokens_of(" ".join(_PURPOSE.findall(text)))).intersection(words)
+        return cls(values, words, purpose, bool(_NEGATION.search(text)))
 
 
 def likely_conflicts(tenant: Tenant, text: str, about: list[Ref], leave_out: set[str]) -> list[Conflict]:
-    """Two memories likely conflict when they say much the same of one subject, but not quite the same."""
-    # "We use Express" and "We use Hono" share nothing but a weak word.
-    terms = [term._replace(weak=False) for term in terms_of(text)]
-    names = terms_of(" ".join(entity.name for entity in about))
-    best = rank(tenant, list(dict.fromkeys(terms + names)), ["Memory"], COMPARED).candidates.values()
-    current = sorted((each for each in best if View().shows(each)), key=lambda each: (-each.score, each.id))
-    ids = [each.id for each in current if each.id not in leave_out][:COMPARED]
-    predicate = {term.tokens for term in terms} - {term.tokens for term in names}
-    words = search_words(text)[:WORDS_COMPARED]
-    found = []
+    terms = terms_of(" ".join([text, *(entity.name for entity in about)]))
+    for term in terms:
+        term.forms |= dict.fromkeys(rivals_of(term.token), 1.0)
+    ranking = Ranking(tenant, terms)
+    ranking.find(2 * COMPARED, View())
+    ids = [each.id for each in ranking.best(View(), cutoff=0) if each.id not in leave_out][:COMPARED]
+    claim, found = Claim.of(text), []
     for other in read_memories(tenant, ids).values():
         one_subject = not other.about.keys().isdisjoint(about)
-        if (about and other.about and not one_subject) or predicate.isdisjoint(t.tokens for t in terms_of(other.text)):
-            continue
-        likeness = SequenceMatcher(None, words, search_words(other.text)[:WORDS_COMPARED], autojunk=False).ratio()
-        if likeness >= (ALIKE_ON_ONE_SUBJECT if one_subject else ALIKE):
-            found.append((-likeness, other.id, Conflict(other.id, other.text, other.author)))
-    return [conflict for _, _, conflict in sorted(found)[:MOST_CONFLICTS]]
+        if (one_subject or not (about and other.about)) and at_odds(claim, Claim.of(other.text), one_subject):
+            found.append(Conflict(other.id, other.text, other.author))
+    return found[:MOST_CONFLICTS]
+
+
+def at_odds(one: Claim, other: Claim, one_subject: bool = False) -> bool:
+    """Whether they speak of one matter, and give it different values or say yes and no.
+
+    >>> at_odds(Claim.of("The dev server is on port 8000"), Claim.of("Use port 9000 for the dev server"))
+    True
+    >>> at_odds(Claim.of("The API is on port 8000"), Claim.of("The admin page is on port 9000"))
+    False
+    """
+    own, others = set(one.words), set(other.words)
+    rival_kinds = {kind for kind in one.values.keys() & other.values.keys() if one.values[kind] != other.values[kind]}
+    if one.denied or other.denied:
+        return one.denied != other.denied and own == others and one.values == other.values
+    if rival_kinds:
+        is_one_matter = bool(own & others) or one_subject or rival_kinds != {"amount"}
+        return is_one_matter and (own <= others or others <= own or _differ_in_passing(one, other))
+    # The same sentence with another last word, which is not what it is for: "Invoices are sent by post".
+    endings = {*one.words[-1:], *other.words[-1:]}
+    is_same_start = one.words[:-1] == other.words[:-1] and (len(one.words) > 2 or one_subject)
+    return is_same_start and len(endings) == 2 and endings.isdisjoint(one.purpose | other.purpose)
+
+
+def _differ_in_passing(one: Claim, other: Claim) -> bool:
+    """In a word each, which is neither what the memory opens with nor what it is for."""
+    own, others = set(one.words), set(other.words)
+    telling = {one.words[0], other.words[0]} | one.purpose | other.purpose
+    return len(own & others) >= 2 and len(own ^ others) <= 2 and telling.isdisjoint(own ^ others)

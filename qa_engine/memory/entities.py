@@ -2,21 +2,21 @@
 
 import re
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from qa_engine.errors import InputError
+from qa_engine.forms.names import Candidate
 from qa_engine.graph.database import Tenant
-from qa_engine.graph.records import Node
+from qa_engine.graph.fulltext.words import IDEOGRAPHS, STOP_WORDS, WEAK_TOKENS
+from qa_engine.graph.records import MADE_BY_MEMORY, Node
 from qa_engine.memory.results import Ref
-from qa_engine.memory.terms import IDEOGRAPHS, STOP_WORDS, WEAK_STEMS
-from qa_engine.naming import LONGEST_KEY, join_words, name_key, node_key, stem, words_of
+from qa_engine.naming import LONGEST_KEY, join_words, name_key, stem, words_of
+from qa_engine.query.lookup import GraphNames
 from qa_engine.schema import Schema
 from qa_engine.workspace.authors import slug
 from qa_engine.workspace.inputs import checked_name
-from qa_engine.workspace.trace import Trace
 
-# The `source` of a topic that only memory knows. It goes when the last memory about it is forgotten.
-MADE_BY_MEMORY = "memory"
 LONGEST_NAME_IN_WORDS = 8
 _PIECES = re.compile(rf"{IDEOGRAPHS.pattern[:-1]}|[^{IDEOGRAPHS.pattern[1:-2]}]+")
 
@@ -26,7 +26,7 @@ class Mention(NamedTuple):
     words: tuple[str, ...]
 
 
-def mentions(tenant: Tenant, text: str, trace: Trace | None = None, *, loose: bool = False) -> list[Mention]:
+def mentions(tenant: Tenant, text: str, *, loose: bool = False) -> list[Mention]:
     """The entities whose whole name or alias stands in the text; of names that overlap, the longest.
 
     A search is `loose`: it also tries each word without a final "s", and takes every node that shares a name.
@@ -40,12 +40,12 @@ def mentions(tenant: Tenant, text: str, trace: Trace | None = None, *, loose: bo
             if len(key) > LONGEST_KEY or all(word in STOP_WORDS for word in phrase):
                 continue
             # "Let's go" is not about the topic Go.
-            if not loose and len(phrase) == 1 and stem(key) in WEAK_STEMS and not _capitalised_inside(key, text):
+            if not loose and len(phrase) == 1 and stem(key) in WEAK_TOKENS and not _capitalised_inside(key, text):
                 continue
             spans[key].append(range(start, end))
             if loose and key.endswith("s"):
                 spans[key[:-1]].append(range(start, end))
-    named = _named(tenant, list(spans), trace or Trace())
+    named = _named(tenant, list(spans))
     places = sorted(((span, key) for key in named for span in spans[key]), key=lambda p: (-len(p[0]), p[0].start))
     taken: set[int] = set()
     found: list[tuple[int, Mention]] = []
@@ -99,23 +99,20 @@ def referenced(tenant: Tenant, names: list[str]) -> list[Ref]:
 
 
 def _by_id_or_name(tenant: Tenant, name: str) -> list[Ref]:
-    rows = tenant.read("MATCH (n:Entity {_k: $key}) RETURN n._id, n._label, n.name", {"key": node_key(name)})
     key = name_key(name)
-    return [Ref(*rows[0])] if rows else _named(tenant, [key] if key else [], Trace()).get(key, [])
+    return _refs(GraphNames(tenant).by_id([name])) or _named(tenant, [key] if key else []).get(key, [])
 
 
-def _named(tenant: Tenant, keys: list[str], trace: Trace) -> dict[str, list[Ref]]:
+def _named(tenant: Tenant, keys: list[str]) -> dict[str, list[Ref]]:
     """Agents, plans and the like are not what a word in a memory means; they are named by id."""
-    if not keys:
-        return {}
-    cypher = "UNWIND $names AS name MATCH (n:Entity) WHERE name IN n._keys RETURN name, n._id, n._label, n.name"
-    rows = trace.read(tenant, cypher, {"names": keys})
-    own_labels = tenant.info().schema.builtin_labels - {"MemoryTopic"} if rows else frozenset()
-    named: dict[str, list[Ref]] = defaultdict(list)
-    for key, node_id, label, name in sorted(rows):
-        if label not in own_labels:
-            named[key].append(Ref(node_id, label, name))
-    return dict(named)
+    found = GraphNames(tenant).by_key(keys, ()) if keys else {}
+    own_labels = tenant.info().schema.builtin_labels - {"MemoryTopic"} if found else frozenset()
+    named = {key: [ref for ref in _refs(nodes) if ref.label not in own_labels] for key, nodes in found.items()}
+    return {key: refs for key, refs in named.items() if refs}
+
+
+def _refs(candidates: Sequence[Candidate]) -> list[Ref]:
+    return sorted((Ref(x.node.id, x.node.label, x.node.name) for x in candidates), key=lambda ref: ref.id)
 
 
 def _clash(refs: list[Ref]) -> bool:

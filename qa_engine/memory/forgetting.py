@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Tenant
-from qa_engine.graph.records import Edge, Node
-from qa_engine.memory.entities import MADE_BY_MEMORY
+from qa_engine.graph.records import MADE_BY_MEMORY, Edge, Node
 from qa_engine.memory.remembering import pairs, relatedness
 from qa_engine.memory.results import Forgotten
 from qa_engine.memory.views import memory_views, read_memories

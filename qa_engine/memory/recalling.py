@@ -1,18 +1,23 @@
 """Recall: word search, widened one hop through the graph, with the path to each hit."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import date
+from typing import Any, NamedTuple
 
 from qa_engine.answer import Answer, Item
 from qa_engine.graph.database import Tenant
+from qa_engine.graph.fulltext.words import terms_of, tokens_of
+from qa_engine.memory import surroundings
 from qa_engine.memory.entities import Mention, mentions
 from qa_engine.memory.lineage import Lineage, Link
 from qa_engine.memory.results import Ref
-from qa_engine.memory.search import CANDIDATE_COLUMNS, COMMON_FROM, Candidate, Ranking, View
-from qa_engine.memory.terms import Term, terms_of
-from qa_engine.memory.views import Memory, present, read_memories
-from qa_engine.naming import name_key, node_key, search_text, search_words
-from qa_engine.workspace.base import Workspace, keys_of
+from qa_engine.memory.scoring import CANDIDATE_COLUMNS, Candidate, Ranking
+from qa_engine.memory.views import Memory, View, present, read_memories
+from qa_engine.memory.vocabulary import RELATED, widen
+from qa_engine.naming import name_key, node_key
+from qa_engine.search.encoder import Encoder, encoder
+from qa_engine.search.synonyms import expanded
+from qa_engine.workspace.base import Workspace
 from qa_engine.workspace.trace import Trace
 
 # What a word is worth to a memory that reaches it only through a related entity, or through a version it replaced.
@@ -23,21 +28,33 @@ MOST_NEIGHBOURS = 8
 # An entity with more memories than this says little about any one of them.
 HUB_FROM = 200
 WORDS_NAMING_ENTITIES = 1_000  # characters
+# Nothing is found unless some memory's words score this much, or it is this near in meaning. More is needed where it
+# lacks a name that the search gives, or where the encoder sees no likeness.
+LEAST_SCORE, LEAST_DOUBTED_SCORE, LEAST_COSINE = 0.24, 0.36, 0.31
+_SPARE_CANDIDATES = 20
 
 # In these, VISIBLE stands for the view's condition.
-_BEST_ABOUT_N = """MATCH (n)<-[:ABOUT]-(m) WITH n, m, note WHERE m._label = 'Memory' AND VISIBLE
-WITH n, m, note ORDER BY size([word IN $words WHERE m._text CONTAINS word]) DESC, m.created DESC, n._id LIMIT $most"""
-_ROWS = f"{_BEST_ABOUT_N}\nRETURN {CANDIDATE_COLUMNS}, n._id, n._label, n.name, note"
+_BEST_ABOUT_E = """MATCH (e)<-[:ABOUT]-(n) WITH e, n, note WHERE n._label = 'Memory' AND VISIBLE
+WITH e, n, note ORDER BY size([word IN $words WHERE toLower(n.name) CONTAINS word]) DESC, n.created DESC, e._id
+LIMIT $most"""
+_ROWS = f"{_BEST_ABOUT_E}\nRETURN {CANDIDATE_COLUMNS}, e._id, e._label, e.name, note"
 # indegree() would count all of a hub's edges, which takes longer than the rest of a recall.
-_NO_HUB = f"""CALL {{ WITH n MATCH (n)<-[:ABOUT]-(x) WITH x LIMIT {HUB_FROM} RETURN count(x) AS memories }}
-WITH n, note, memories WHERE memories < {HUB_FROM}"""
-_ABOUT = f"MATCH (n:Entity {{_k: $entity}}) WITH n, null AS note {_ROWS}"
-_RELATED = f"""MATCH (e:Entity {{_k: $entity}}) WITH e MATCH (e)-[r:RELATED_TO]-(near)
-WITH near, startNode(r) = e AS outward ORDER BY r.weight DESC, near._id LIMIT {MOST_NEIGHBOURS}
-WITH near AS n, outward AS note {_NO_HUB} {_ROWS}"""
-_SIBLINGS = f"""MATCH (hit:Entity {{_k: $hit}}) WITH hit MATCH (hit)-[:ABOUT]->(n)
-WITH n, hit.name AS note {_NO_HUB} {_ROWS}"""
-_BY_ID = f"MATCH (m:Entity) WHERE m._k IN $keys RETURN {CANDIDATE_COLUMNS}"
+_NO_HUB = f"""CALL {{ WITH e MATCH (e)<-[:ABOUT]-(x) WITH x LIMIT {HUB_FROM} RETURN count(x) AS memories }}
+WITH e, note, memories WHERE memories < {HUB_FROM}"""
+_ABOUT = f"MATCH (e:Entity {{_k: $entity}}) WITH e, null AS note {_ROWS}"
+_RELATED = f"""MATCH (named:Entity {{_k: $entity}}) WITH named MATCH (named)-[r:RELATED_TO]-(near)
+WITH near, startNode(r) = named AS outward ORDER BY r.weight DESC, near._id LIMIT {MOST_NEIGHBOURS}
+WITH near AS e, outward AS note {_NO_HUB} {_ROWS}"""
+_SIBLINGS = f"""MATCH (hit:Entity {{_k: $hit}}) WITH hit MATCH (hit)-[:ABOUT]->(e)
+WITH e, hit.name AS note {_NO_HUB} {_ROWS}"""
+
+
+class Sought(NamedTuple):
+    words: str
+    view: View
+    limit: int
+    today: date
+    encoder: Encoder | None = None
 
 
 @dataclass(slots=True)
@@ -58,57 +75,77 @@ class Hit:
 
 
 class TenantSearch:
-    def __init__(self, tenant: Tenant, words: str, view: View, limit: int, trace: Trace) -> None:
-        self.tenant, self.view, self.limit, self.trace = tenant, view, limit, trace
-        self.mentions = mentions(tenant, words[:WORDS_NAMING_ENTITIES], trace, loose=True)[:MOST_ENTITIES]
-        self.ranking = Ranking(tenant, terms_of(words), ["Memory"], trace)
+    def __init__(self, tenant: Tenant, sought: Sought, trace: Trace) -> None:
+        self.tenant, self.sought, self.trace = tenant, sought, trace
+        self.view, self.limit, self.reader = sought.view, sought.limit, trace.of(tenant)
+        self.mentions = mentions(tenant, sought.words[:WORDS_NAMING_ENTITIES], loose=True)[:MOST_ENTITIES]
+        terms = expanded(sought.words, None)
+        widen(terms)
+        self.ranking = Ranking(self.reader, terms)
         self.routes: dict[str, Route] = {}
 
     def hits(self) -> list[Hit]:
-        self.ranking.find_rare()
+        ranking, view = self.ranking, self.view
+        ranking.find(2 * self.limit + _SPARE_CANDIDATES, view)
         for mention in self.mentions:
             self._add_about(mention)
-        self.ranking.find_common(self.limit, self.view)
         for mention in self.mentions:
             self._add_related(mention)
         if not self.mentions:
             self._add_siblings()
-        chains = self._add_history() if self.view.history else {}
-        if not self.view.history:
+        surroundings.add_dates(ranking, self.sought.today)
+        best = ranking.best(view, cutoff=0)
+        # A neighbour only changes the order, which matters where there are more hits than places.
+        if len(best) > self.limit and len(ranking.lookup.strong) > 1:
+            surroundings.add_neighbours(self.reader, ranking, view)
+        cosines = {}
+        if model := self.sought.encoder:
+            cosines = surroundings.add_meaning(self.reader, ranking, view, model, self.sought.words)
+        chains = self._add_history() if view.history else {}
+        if not view.history:
             self._add_successors()
-        return [Hit(self, each, chains.get(each.id, each.id)) for each in self.ranking.best(self.view)]
+        best = ranking.best(view)
+        if not any(self._convinces(each, cosines.get(each.id)) for each in best[: self.limit]):
+            return []
+        return [Hit(self, each, chains.get(each.id, each.id)) for each in best]
 
-    def _terms(self, mention: Mention) -> list[Term]:
-        tokens = {*search_words(" ".join(mention.words)), *search_words("".join(mention.words))}
-        return [term for term in self.ranking.weights if tokens.issuperset(term.tokens)]
+    def _convinces(self, candidate: Candidate, cosine: float | None) -> bool:
+        """Among many memories, some will share a word with any search."""
+        if cosine is not None and cosine >= LEAST_COSINE:
+            return True
+        strong, start = self.ranking.lookup.strong, self.sought.words.lstrip()
+        held = [x.term for x in strong if candidate.credit.get(x.term.token, 0.0) > RELATED]
+        names = [x.term for x in strong if not x.term.word.islower() and not start.startswith(x.term.word)]
+        is_doubted = cosine is not None or (bool(names) and not any(name in held for name in names))
+        is_enough = candidate.score - candidate.bonus >= (LEAST_DOUBTED_SCORE if is_doubted else LEAST_SCORE)
+        return is_enough or len(self.ranking.verbatim(candidate)) > 1
+
+    def _tokens(self, mention: Mention) -> list[str]:
+        """Those of the search's terms that are the entity's name."""
+        spellings = " ".join(joint.join(mention.words) for joint in (" ", "", "-"))
+        return [token for token in tokens_of(spellings) if token in self.ranking.terms]
 
     def _hop(self, cypher: str, **anchor: str) -> list[list[Any]]:
-        words = [" ".join(term.tokens) for term in self.ranking.weights]
-        parameters = {**anchor, "words": words, "most": 2 * self.limit, **self.view.parameters}
-        return self.trace.read(self.tenant, cypher.replace("VISIBLE", self.view.condition), parameters)
-
-    def _is_common(self, terms: list[Term]) -> bool:
-        return all(self.ranking.counts.get(term, COMMON_FROM) >= COMMON_FROM for term in terms)
+        parameters = {**anchor, "words": list(self.ranking.terms), "most": 2 * self.limit, **self.view.parameters}
+        return self.reader.read(cypher.replace("VISIBLE", self.view.condition), parameters)
 
     def _add_about(self, mention: Mention) -> None:
         """A memory's search text holds its subjects' names, so this is for an alias or a subject since renamed."""
-        terms = self._terms(mention)
+        tokens = self._tokens(mention)
         by_own_name = name_key(mention.entity.name) == name_key(" ".join(mention.words))
-        if by_own_name and all(self.ranking.counts.get(term) for term in terms):
+        if by_own_name and all(token in self.ranking.terms[token].forms for token in tokens):
             return
         for row in self._hop(_ABOUT, entity=node_key(mention.entity.id)):
-            self.ranking.grant(self.ranking.add(row), terms, 1.0)
+            self.ranking.grant(self.ranking.add(row[:-4]), tokens, 1.0)
 
     def _add_related(self, mention: Mention) -> None:
-        terms = self._terms(mention)
-        if self._is_common(terms):
-            return
-        ceiling = sum(w * (RELATED_SHARE if term in terms else 1) for term, w in self.ranking.weights.items())
-        if not self.ranking.could_place(ceiling, self.limit, self.view):
+        tokens = self._tokens(mention)
+        lost = (1 - RELATED_SHARE) * sum(self.ranking.weights[token] for token in set(tokens))
+        if not self.ranking.could_place(1 - lost / self.ranking.total, self.limit, self.view):
             return
         for *row, near_id, label, name, outward in self._hop(_RELATED, entity=node_key(mention.entity.id)):
             candidate, near = self.ranking.add(row), Ref(near_id, label, name)
-            if self.ranking.grant(candidate, terms, RELATED_SHARE):
+            if self.ranking.grant(candidate, tokens, RELATED_SHARE):
                 route = self._route(candidate, "related")
                 route.subjects.append(near)
                 route.edges.append(
@@ -122,26 +159,27 @@ class TenantSearch:
             return
         hit = best[0]
         # A key or a number asks for the memories that hold it, not for their neighbours.
-        terms = [term for term in hit.credit if term.word.isalpha() and not term.weak]
-        if len(terms) == len(self.ranking.strong):
+        tokens = [x.term.token for x in self.ranking.held(hit) if x.term.word.isalpha() and not x.term.weak]
+        if len(tokens) == len(self.ranking.lookup.strong):
             return  # the words are all accounted for
         for *row, near_id, label, name, hit_text in self._hop(_SIBLINGS, hit=node_key(hit.id)):
             candidate, near = self.ranking.add(row), Ref(near_id, label, name)
-            if self.ranking.grant(candidate, terms, RELATED_SHARE):
+            if self.ranking.grant(candidate, tokens, RELATED_SHARE):
                 route = self._route(candidate, "related")
                 route.subjects.append(near)
                 route.edges.append((Ref(hit.id, "Memory", hit_text), "ABOUT", near))
 
     def _add_successors(self) -> None:
         """Words that fit a replaced memory lead to what replaced it."""
-        replaced = [each for each in self.ranking.best(View(True, self.view.as_of)) if not self.view.shows(each)]
+        every = self.ranking.best(View(True, self.view.as_of))
+        replaced = [x for x in every if not self.view.shows(x.created, x.superseded, x.superseded_at)]
         if not replaced or not self.ranking.could_place(replaced[0].score * REPLACED_SHARE, self.limit, self.view):
             return
         replaced = replaced[: self.limit]
         lineage = Lineage(self.tenant, [each.id for each in replaced], self.trace)
         as_of = self.view.as_of
         chains = [[k for k in lineage.onward(each.id) if not as_of or str(k.at or "") <= as_of] for each in replaced]
-        self._fetch([chain[-1].new.id for chain in chains if chain])
+        surroundings.fetch(self.reader, self.ranking, [chain[-1].new.id for chain in chains if chain])
         for old, chain in zip(replaced, chains, strict=True):
             if chain and (successor := self.ranking.candidates.get(chain[-1].new.id)):
                 self._inherit(successor, old, chain)
@@ -158,7 +196,7 @@ class TenantSearch:
             family = lineage.family(seed.id)
             heads |= {member: head for member, _, _ in family}
             family = family[: self.limit]
-            self._fetch([member for member, _, _ in family])
+            surroundings.fetch(self.reader, self.ranking, [member for member, _, _ in family])
             paths: dict[str, list[Link]] = {seed.id: []}
             for member, previous, link in family:
                 paths[member] = [*paths[previous], link]
@@ -168,14 +206,9 @@ class TenantSearch:
                     self._route(candidate, None).links.append(link)
         return heads
 
-    def _fetch(self, ids: list[str]) -> None:
-        missing = sorted(set(ids) - self.ranking.candidates.keys())
-        for row in self.trace.read(self.tenant, _BY_ID, {"keys": keys_of(missing)}) if missing else []:
-            self.ranking.add(row)
-
     def _inherit(self, heir: Candidate, other: Candidate, links: list[Link]) -> None:
         had_words = heir.score > 0
-        gains = [self.ranking.grant(heir, [term], share * REPLACED_SHARE) for term, share in other.credit.items()]
+        gains = [self.ranking.grant(heir, [token], share * REPLACED_SHARE) for token, share in other.credit.items()]
         if any(gains):
             route = self._route(heir, None if had_words else "supersedes")
             route.links += links
@@ -193,8 +226,9 @@ class TenantSearch:
         route = self.routes.get(candidate.id) or Route()
         path = memory.path()
         named = {mention.entity for mention in self.mentions}
-        needles = [term.needle for term in candidate.credit if not term.weak]
-        subjects = [e for e in memory.about if e in named or any(n in _searched(e.name) for n in needles)]
+        held = self.ranking.held(candidate)
+        telling = [each for each in held if not each.term.weak]
+        subjects = [e for e in memory.about if e in named or any(x.share_in(_spaced(e.name)) for x in telling)]
         for entity in (*subjects, *route.subjects):
             memory.add_subject(path, entity)
         for link in route.links:
@@ -202,34 +236,39 @@ class TenantSearch:
         for start, kind, end in route.edges:
             path.edge(start, kind, end)
         via = route.via
-        names = "".join(_searched(entity.name) for entity in subjects)
-        if via == "words" and subjects and all(candidate.text.count(n) <= names.count(n) for n in needles):
-            via = "about"
-        matched, coverage = list(self.ranking.matched(candidate)), self.ranking.coverage(candidate)
+        if via == "words" and not any(each.share_in(_spaced(f"{memory.text} {memory.key or ''}")) for each in telling):
+            via = "about" if subjects else "words" if telling else "meaning"
+        matched, coverage = [each.term.word for each in held], self.ranking.coverage(candidate)
         return memory.item(self.tenant, path, via=via, matched=matched, coverage=coverage, score=candidate.score)
 
 
-def _searched(name: str) -> str:
-    return f" {search_text(name)} "
+def _spaced(text: str) -> str:
+    return f" {' '.join(tokens_of(text))} "
 
 
-def recall(workspace: Workspace, words: str, view: View, limit: int, include_global: bool) -> Answer:
-    trace = Trace()
-    tenants = workspace.with_global(include_global)
-    searches = [TenantSearch(tenant, words, view, limit, trace) for tenant in tenants]
-    hits = [hit for search in searches for hit in search.hits()]
+def search(tenants: list[Tenant], sought: Sought, trace: Trace) -> tuple[list[Item], int]:
+    """The best hits, and how many were found."""
+    searches = [TenantSearch(tenant, sought, trace) for tenant in tenants]
+    hits = [hit for each in searches for hit in each.hits()]
     # The sort is stable, so among equals a project's own memory comes before a global one.
-    hits.sort(key=lambda hit: -hit.search.ranking.coverage(hit.candidate) if len(searches) > 1 else 0)
-    shown = _in_order(hits[:limit]) if view.history else hits[:limit]
+    if len({hit.search for hit in hits}) > 1:
+        hits.sort(key=lambda hit: -hit.search.ranking.coverage(hit.candidate))
+    shown = _in_order(hits[: sought.limit]) if sought.view.history else hits[: sought.limit]
     memories = {
-        search: read_memories(search.tenant, [hit.candidate.id for hit in shown if hit.search is search], trace)
-        for search in searches
+        each: read_memories(each.tenant, [hit.candidate.id for hit in shown if hit.search is each], trace)
+        for each in searches
     }
     items = [
         hit.search.item(hit.candidate, memory)
         for hit in shown
         if (memory := memories[hit.search].get(hit.candidate.id))
     ]
+    return items, len(hits) if items else 0
+
+
+def recall(workspace: Workspace, words: str, view: View, limit: int, include_global: bool) -> Answer:
+    trace, tenants = Trace(), workspace.with_global(include_global)
+    items, total = search(tenants, Sought(words, view, limit, workspace.clock().astimezone().date(), encoder()), trace)
     terms = [term.word for term in terms_of(words) if not term.weak]
     return Answer(
         question=words,
@@ -237,7 +276,7 @@ def recall(workspace: Workspace, words: str, view: View, limit: int, include_glo
         text=_text(items, terms) if tenants else f"Nothing is remembered. {workspace.absence}",
         reading=_reading(terms, view),
         answers=items,
-        total=len(hits) if items else 0,
+        total=total,
         cypher=trace.cypher,
         parameters=trace.parameters,
         synthetic=bool(items) and tenants[0].info().synthetic,

@@ -22,10 +22,9 @@ from qa_engine.memory.results import (
     Undone,
     Written,
 )
-from qa_engine.memory.search import View as Searched
-from qa_engine.memory.search import holding_all
 from qa_engine.memory.views import View, memory_views, newest_memories
-from qa_engine.naming import search_words, words_of
+from qa_engine.naming import words_of
+from qa_engine.search.ranking import rank
 from qa_engine.workspace.authors import Author
 from qa_engine.workspace.base import Workspace
 from qa_engine.workspace.clock import as_of_timestamp, utc_now
@@ -125,7 +124,7 @@ class MemoryStore:
         include_global: bool = True,
     ) -> Answer:
         """Finds the current memories for some words or a whole question, best first."""
-        view = Searched(history, None if as_of is None else as_of_timestamp(as_of))
+        view = View(history, None if as_of is None else as_of_timestamp(as_of))
         if limit is None:
             limit = HISTORY_LIMIT if history else RECALL_LIMIT
         words = checked_text(words, "words")
@@ -165,7 +164,10 @@ class MemoryStore:
         if tenant is None:
             return []
         needle = f" {' '.join(words_of(phrase))} "
-        views = memory_views(tenant, holding_all(tenant, search_words(phrase), 200))
+        hits = rank(
+            tenant, tenant.info().schema, phrase, ["Memory"], limit=200, require_all=True, where=View().condition
+        )
+        views = sorted(memory_views(tenant, [hit.id for hit in hits]), key=lambda view: str(view.created), reverse=True)
         return [view for view in views if needle in f" {' '.join(words_of(view.text))} "]
 
     def record_episode(self, text: str, *, references: Iterable[str] = ()) -> Written:

@@ -116,6 +116,11 @@ class Memory:
     def ref(self) -> Ref:
         return Ref(self.id, "Memory", self.text)
 
+    @property
+    def searched(self) -> str:
+        """All the words by which it is found."""
+        return " ".join([self.text, self.key or "", *(entity.name for entity in self.about)])
+
     def path(self) -> Path:
         path = Path()
         path.node(self.ref)

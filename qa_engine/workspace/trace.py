@@ -1,9 +1,11 @@
 """Reads that are kept, as an answer shows the statements behind it."""
 
 import re
+from dataclasses import dataclass
 from typing import Any
 
 from qa_engine.graph.database import Tenant
+from qa_engine.graph.server.cypher import Parameters
 
 
 class Trace:
@@ -14,6 +16,9 @@ class Trace:
     @property
     def cypher(self) -> str:
         return ";\n".join(self._statements)
+
+    def of(self, tenant: Tenant) -> "Traced":
+        return Traced(self, tenant)
 
     def read(self, tenant: Tenant, cypher: str, parameters: dict[str, Any]) -> list[list[Any]]:
         rows = tenant.read(cypher, parameters)
@@ -26,3 +31,14 @@ class Trace:
             self.parameters[shown] = value
         self._statements.append(cypher)
         return rows
+
+
+@dataclass(frozen=True)
+class Traced:
+    """A tenant as the search reads it."""
+
+    trace: Trace
+    tenant: Tenant
+
+    def read(self, cypher: str, params: Parameters | None = None, /) -> list[list[Any]]:
+        return self.trace.read(self.tenant, cypher, dict(params or {}))

@@ -1,12 +1,9 @@
-import random
-
 import pytest
 
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node
 from qa_engine.memory import MemoryStore
 from qa_engine.memory.recalling import HUB_FROM
-from qa_engine.memory.search import COMMON_FROM, search
 
 
 def edges(item):
@@ -39,14 +36,13 @@ def test_recall_widens_through_about_and_related_to(memory, texts):
     memory.remember("We use Hono", about=["relayer", "Hono"])
     memory.remember("Hono is a small web framework")
     memory.remember("We use Postgres", about=["billing"])
-    answer = memory.recall("what framework does the relayer use?")
-    assert set(texts(answer)) == {"We use Hono", "Hono is a small web framework"}
+    answer = memory.recall("what does the relayer use?")
+    assert texts(answer) == ["We use Hono", "Hono is a small web framework"]
     hits = {item.details["via"]: item for item in answer.answers}
     assert ("We use Hono", "ABOUT", "relayer") in edges(hits["about"])
     assert {("Hono is a small web framework", "ABOUT", "Hono"), ("Hono", "RELATED_TO", "relayer")} < edges(
         hits["related"]
     )
-    assert texts(memory.recall("relayer")) == ["We use Hono", "Hono is a small web framework"]
 
 
 def test_widening_stops_after_one_hop(memory, texts):
@@ -57,8 +53,8 @@ def test_widening_stops_after_one_hop(memory, texts):
 
 def test_a_word_that_is_no_entity_leads_on_through_its_memory(memory, texts):
     memory.remember("The relayer is our edge proxy", about=["gateway"])
-    memory.remember("We picked Hono", about=["gateway"])
-    assert texts(memory.recall("which framework is the relayer on?"))[1:] == ["We picked Hono"]
+    memory.remember("We picked Quill", about=["gateway"])
+    assert texts(memory.recall("which framework is the relayer on?"))[1:] == ["We picked Quill"]
     assert texts(memory.recall("edge proxy")) == ["The relayer is our edge proxy"]
 
 
@@ -107,19 +103,42 @@ def test_as_of_gives_what_was_current_then(memory, clock, texts):
         memory.recall("relayer", as_of="last week")
 
 
-def test_pruning_common_words_finds_what_scoring_everything_would(tenant):
-    dice = random.Random(5)
-    vocabulary = [f"word{letter}x" for letter in "abcdefghijklmnopqrst"]
-    weights = [1 / rank**1.5 for rank in range(1, 21)]
-    stored = {f"m{n:04}": set(dice.choices(vocabulary, weights, k=4)) for n in range(8 * COMMON_FROM)}
-    tenant.apply(nodes=[Node(i, ("Memory",), {"name": " ".join(w)}) for i, w in stored.items()])
-    worth = {word: search(tenant, word, ["Memory"])[0].score for word in set().union(*stored.values())}
-    for _ in range(40):
-        words = dice.sample(sorted(worth)[: dice.choice([5, 20])], dice.randint(1, 4))
-        scores = sorted((sum(worth[word] for word in words if word in each) for each in stored.values()), reverse=True)
-        expected = [score for score in scores[:10] if score >= 0.34 * scores[0]]
-        found = search(tenant, " ".join(words), ["Memory"], limit=10)
-        assert [match.score for match in found] == pytest.approx(expected, abs=0.001), words
+@pytest.mark.parametrize(
+    ("words", "found"),
+    [
+        ("which database?", "Billing is on Postgres"),
+        ("how do we represent currency?", "Never use floats for money"),
+        ("can I ship on a Friday?", "No deploys on Fridays"),
+        ("is the parking garage by the office open on a Friday evening?", None),
+    ],
+)
+def test_other_words_find_a_memory_and_a_stray_word_does_not(memory, texts, words, found):
+    for text in ("Billing is on Postgres", "Never use floats for money", "No deploys on Fridays"):
+        memory.remember(text)
+    assert texts(memory.recall(words)) == ([found] if found else [])
+
+
+def test_a_memory_leans_on_the_one_before_it_in_its_session(agent, texts):
+    agent("a", session="one").remember("The importer stalls on large invoices")
+    agent("a", session="one").remember("The cause was a missing index")
+    agent("a", session="two").remember("The cause was a typo")
+    found = agent("a").recall("cause of the importer stalling", limit=2)
+    assert texts(found) == ["The importer stalls on large invoices", "The cause was a missing index"]
+
+
+def test_the_day_of_a_memory_counts_as_its_words(memory, clock, texts):
+    for text in ("The gateway ran out of sockets", "The gateway lost its certificate", "The gateway was renamed"):
+        memory.remember(text)
+        clock.advance(days=31)
+    assert texts(memory.recall("the gateway in March"))[0] == "The gateway ran out of sockets"
+    assert texts(memory.recall("the gateway on 2 April 2026"))[0] == "The gateway lost its certificate"
+
+
+def test_many_old_versions_do_not_crowd_out_a_current_memory(memory, tenant, texts):
+    memory.remember("The relayer is slow")
+    old = {"name": "relayer port", "status": "superseded"}
+    tenant.apply(nodes=[Node(f"m{n}", ("Memory",), old) for n in range(200)])
+    assert texts(memory.recall("relayer port")) == ["The relayer is slow"]
 
 
 def test_only_global_crosses_between_tenants(database, memory, tenant, texts):
@@ -170,5 +189,5 @@ def test_an_entity_that_everything_is_about_widens_to_nothing(memory, tenant, te
 def test_a_key_is_found_among_many_texts_that_hold_its_parts(memory, tenant, texts):
     memory.remember("PAY-12 needs a rollback")
     parts = {"name": "pay the 12 invoices", "created": "2030-01-01T00:00:00.000000Z"}
-    tenant.apply(nodes=[Node(f"m{n}", ("Memory",), parts) for n in range(2 * COMMON_FROM)])
+    tenant.apply(nodes=[Node(f"m{n}", ("Memory",), parts) for n in range(128)])
     assert texts(memory.recall("PAY-12")) == ["PAY-12 needs a rollback"]

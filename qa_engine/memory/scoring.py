@@ -1,0 +1,122 @@
+"""How well memories fit a search: by the words that they hold, and by those that they are lent."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from qa_engine.graph.fulltext.postings import body_weight, impact
+from qa_engine.graph.fulltext.words import Term, tokens_of
+from qa_engine.memory.views import View
+from qa_engine.memory.vocabulary import RELATED, is_common
+from qa_engine.search.lookup import Lookup, Reader, Weighted
+from qa_engine.search.ranking import MOST_CANDIDATES, side_by_side
+
+# A hit that scores under this share of the best one is noise beside it.
+CUTOFF = 0.34
+_SIDE_BY_SIDE = 0.15
+_COMMON_WORD = 0.5
+_SAME_WORD = 0.9  # in another number, or as a short form
+
+CANDIDATE_COLUMNS = "n._id, n.name, n.key, n.about_names, n.created, n.status, n.superseded_at"
+_AT_SLOTS = (
+    "UNWIND $slots AS slot MATCH (t:_Text {slot: slot}) WITH t MATCH (n:Entity {_k: t.k}) "
+    f"RETURN collect([{CANDIDATE_COLUMNS}])"
+)
+
+
+@dataclass(slots=True)
+class Candidate:
+    id: str
+    text: str
+    tokens: str  # of its text, key and subjects, with a space on both sides of each
+    created: str
+    superseded: bool
+    superseded_at: str | None
+    credit: dict[str, float] = field(default_factory=dict)  # by a term's token: 1 for the word itself, else less
+    fit: float = 1.0  # less for a long text, more for one that has the words side by side
+    bonus: float = 0.0  # from its neighbours or its meaning
+    score: float = 0.0
+
+
+class Ranking:
+    """The candidates found so far for one search of one tenant. A score is about 1 for all of the words."""
+
+    def __init__(self, reader: Reader, terms: Sequence[Term]) -> None:
+        self._reader = reader
+        self.lookup = Lookup(reader, terms, {"Memory": 1.0})
+        self.terms = {each.term.token: each for each in self.lookup.terms}
+        self.weights = {x: term.weight * (_COMMON_WORD if is_common(x) else 1) for x, term in self.terms.items()}
+        self.total = sum(self.weights.values()) or 1.0
+        self.candidates: dict[str, Candidate] = {}
+
+    def find(self, wanted: int, view: View) -> None:
+        """Reads the best by the index, until so many of them are in view."""
+        read: set[str] = set()
+        most = wanted
+        while most <= MOST_CANDIDATES:
+            places = self.lookup.best(most)
+            slots = sorted({place.slot for _, place in places} - read)
+            for row in self._reader.read(_AT_SLOTS, {"slots": slots})[0][0] if slots else ():
+                self.add(row)
+            read.update(slots)
+            if len(places) < most or 2 * len(self._in_view(view)) >= wanted:
+                return
+            most *= 4
+
+    def add(self, row: Sequence[Any]) -> Candidate:
+        """Takes CANDIDATE_COLUMNS."""
+        node_id, text, key, subjects, created, status, superseded_at = row
+        if node_id not in self.candidates:
+            tokens = tokens_of(f"{text} {key or ''} {subjects or ''}")
+            spaced = f" {' '.join(tokens)} "
+            candidate = Candidate(node_id, str(text), spaced, str(created or ""), status == "superseded", superseded_at)
+            candidate.fit = impact(body_weight(len(tokens))) / impact(body_weight(0))
+            candidate.fit *= 1 + _SIDE_BY_SIDE * side_by_side(self.lookup.strong, spaced)
+            candidate.credit = {token: share for token, term in self.terms.items() if (share := term.share_in(spaced))}
+            self.candidates[node_id] = candidate
+            self._score(candidate)
+        return self.candidates[node_id]
+
+    def grant(self, candidate: Candidate, tokens: Iterable[str], share: float) -> bool:
+        """Says whether that raised its score."""
+        before = candidate.score
+        for token in tokens:
+            candidate.credit[token] = max(share, candidate.credit.get(token, 0.0))
+        self._score(candidate)
+        return candidate.score > before
+
+    def reward(self, candidate: Candidate, bonus: float) -> None:
+        candidate.bonus += bonus
+        self._score(candidate)
+
+    def _score(self, candidate: Candidate) -> None:
+        words = sum(self.weights[token] * share for token, share in candidate.credit.items())
+        is_telling = sum(share for x, share in candidate.credit.items() if not self.terms[x].term.weak) > RELATED
+        candidate.score = round((candidate.fit * words / self.total if is_telling else 0.0) + candidate.bonus, 4)
+
+    def _in_view(self, view: View) -> list[Candidate]:
+        return [x for x in self.candidates.values() if view.shows(x.created, x.superseded, x.superseded_at)]
+
+    def could_place(self, score: float, limit: int, view: View) -> bool:
+        """Whether a new candidate with this score would be among the first `limit`."""
+        scores = [each.score for each in self.best(view)]
+        return not scores or (score >= CUTOFF * scores[0] and (len(scores) < limit or score > scores[limit - 1]))
+
+    def best(self, view: View, cutoff: float = CUTOFF) -> list[Candidate]:
+        """Best first, and newest first among equals."""
+        shown = [each for each in self._in_view(view) if each.score > 0]
+        shown.sort(key=lambda each: (each.score, each.created, each.id), reverse=True)
+        return [each for each in shown if each.score >= cutoff * shown[0].score]
+
+    def held(self, candidate: Candidate) -> list[Weighted]:
+        return [term for token, term in self.terms.items() if token in candidate.credit]
+
+    def verbatim(self, candidate: Candidate) -> list[str]:
+        """The tokens of the search's telling and uncommon words that it has as they are."""
+        tokens = (each.term.token for each in self.lookup.strong)
+        return [token for token in tokens if candidate.credit.get(token, 0.0) >= _SAME_WORD and not is_common(token)]
+
+    def coverage(self, candidate: Candidate) -> float:
+        """The share of the search's telling words that the candidate accounts for."""
+        strong = self.lookup.strong
+        return round(sum(candidate.credit.get(each.term.token, 0.0) for each in strong) / max(len(strong), 1), 3)

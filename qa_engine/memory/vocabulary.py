@@ -1,0 +1,82 @@
+"""What developers say for what, and which well-known things are of one kind: grammar/memory.vocabulary.toml."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+from qa_engine.grammar_files import grammar_file
+from qa_engine.graph.fulltext.words import Term, tokens_of
+
+# What a memory's word counts for, where it is not the search's own.
+OF_THE_KIND, ALIKE, RELATED = 0.75, 0.7, 0.45
+
+MONTHS = (
+    *("January", "February", "March", "April", "May", "June"),
+    *("July", "August", "September", "October", "November", "December"),
+)
+# Tokens that give a time, a number or a reason, and those that only say that something was chosen.
+TIMES = frozenset(
+    tokens_of(
+        f"""{" ".join(MONTHS)} monday tuesday wednesday thursday friday saturday sunday tomorrow tonight noon midnight
+        morning evening night nightly hourly daily weekly monthly quarterly yearly spring summer autumn winter"""
+    )
+)
+NUMBERS = frozenset(tokens_of("none one two three four five six seven eight nine ten twelve dozen hundred thousand"))
+REASONS = frozenset(["because", "since", "so", "due", "owing", "reason", "thanks"])
+CHOOSING = frozenset(
+    tokens_of(
+        """decided decision agreed chose chosen choose picked selected adopted settled standardized stick going went
+        gone ll re ve always run switched switch moved move migrated actually final default prefer"""
+    )
+)
+
+
+class Vocabulary(NamedTuple):
+    others: dict[str, dict[str, float]]  # by token
+    kinds: dict[str, str]  # of each thing of which a project has as a rule only one
+    common: frozenset[str]
+
+
+@cache
+def _vocabulary() -> Vocabulary:
+    listed = tomllib.loads(grammar_file("memory.vocabulary.toml").read_text(encoding="utf-8"))
+    others: dict[str, dict[str, float]] = defaultdict(dict)
+    for table, share in (("related", RELATED), ("alike", ALIKE)):
+        for entry in map(tokens_of, listed[table]):
+            for token in entry:
+                others[token] |= dict.fromkeys(entry, share)
+    for kind, things in (listed["one_of"] | listed["some_of"]).items():
+        for token in tokens_of(kind):
+            others[token] |= dict.fromkeys(tokens_of(things), OF_THE_KIND)
+    kinds = {token: kind for kind, things in listed["one_of"].items() for token in tokens_of(things)}
+    return Vocabulary(dict(others), kinds, frozenset(tokens_of(listed["common"])))
+
+
+def widen(terms: Iterable[Term]) -> None:
+    """Gives each telling term the other words that a memory may have for it, but for those of the search itself."""
+    every = [each for term in terms for each in (term, *term.parts)]
+    asked = {term.token for term in every}
+    for term in every:
+        others = {} if term.weak else _vocabulary().others.get(term.token, {})
+        for token, share in others.items():
+            if token not in asked:
+                term.forms[token] = max(share, term.forms.get(token, 0.0))
+
+
+def is_common(token: str) -> bool:
+    return token in _vocabulary().common
+
+
+def rivals_of(token: str) -> list[str]:
+    kinds = _vocabulary().kinds
+    return [other for other, kind in kinds.items() if kind == kinds[token] and other != token] if token in kinds else []
+
+
+def kind_of(token: str) -> str | None:
+    """
+    >>> kind_of("mysql") == kind_of("sqlit") != kind_of("redi")
+    True
+    """
+    return _vocabulary().kinds.get(token)
