@@ -97,3 +97,6 @@ def _has_one_subject(trial: Trial, head: Head) -> bool:
     if len(subjects) != 1 or not kinds or trial.places is None:
         return False
     return terms.MENTIONS_SUBJECT in kinds or trial.places.index.is_mentioned(subjects.pop().name)
+
+
+LATE_ATTEMPTS = (with_a_subject, with_a_deed)
