@@ -58,7 +58,7 @@ class DateReader:
         return days[0].isoformat() if days else None
 
     def read_cell(self, row: Row, field: str, findings: Findings) -> str | None:
-        day = self.read(row[field], f"{row.source.rpartition(':')[0]}, line {row.line}")
+        day = self.read(row[field], row.shown)
         if not day and not is_placeholder(row[field]):
             findings.skip("dates that could not be read", f"{row[field][:40]} ({row.source})")
         return day

@@ -20,6 +20,9 @@ def read_sources(path: Path, kind: str | None, options: Options) -> list[Finding
     reason = "files that no source reads" if kind in (None, "git") else f"files that are not of the kind {kind}"
     for why, file in options.inputs.unused(path, reason) if path.is_dir() else ():
         rest.skip(why, file)
+    for (_, sheet), is_taken in options.inputs.sheets.items():
+        if not is_taken:
+            rest.skip("sheets whose header does not say what the rows are", sheet)
     return [*found, rest] if rest.skipped else found
 
 
@@ -41,8 +44,8 @@ def _read_file(path: Path, asked: Source | None, options: Options) -> list[Findi
     found: list[Findings] = []
     for source in [asked] if asked else (each for each in SOURCES if each.recognises(path, options.inputs)):
         found += _run(source, path, options)
-        # A page that is no decision record is still a document.
-        if not source.in_folder or any(each.claims for each in found):
+        # A page that is no decision record is still a document, and a workbook may have sheets for several sources.
+        if not is_workbook(path) and (not source.in_folder or any(each.claims for each in found)):
             break
     if found:
         return found
@@ -90,10 +93,11 @@ def _read_collection(folder: Path, asked: Source | None, options: Options) -> li
         # An office program keeps a small file called "~$NAME" beside each one that it has open.
         if file.startswith(exports) or path.name.startswith(("~$", "._")):
             continue
-        fitting = (source for source in SOURCES if file.lower().endswith(source.suffixes))
-        source = next((each for each in fitting if each.recognises(path, options.inputs)), None)
-        if source and asked in (None, source):
-            found += _run(source, path, options_for(path))
+        for source in SOURCES:
+            if file.lower().endswith(source.suffixes) and source.recognises(path, options.inputs):
+                found += _run(source, path, options_for(path)) if asked in (None, source) else []
+                if not is_workbook(path):
+                    break
     return found
 
 

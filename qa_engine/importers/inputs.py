@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from qa_engine.errors import InputError
 from qa_engine.importers.files import LARGEST_EXPORT, MOST_FILES, is_foreign, read_bytes, stays_inside
@@ -17,6 +18,8 @@ class Inputs:
         self.used: set[str] = set()  # the paths of files that a reader took in or reported, and of whole folders
         self.code_pages: dict[str, str] = {}  # the encoding of each file that is not in Unicode
         self.decisions: set[str] = set()  # the keys of the pages that are decision records
+        self.sheets: dict[tuple[Path, str], bool] = {}  # of each workbook's sheets, whether a source took it
+        self.last_workbook: dict[Path, list[Any]] = {}  # its sheets, which each source looks at before one reads them
 
     def read(self, path: Path, shown: str, largest: int = LARGEST_EXPORT) -> str:
         self.use([path])

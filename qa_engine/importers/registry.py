@@ -36,6 +36,7 @@ def _named(*endings: str) -> Callable[[Path, Inputs], bool]:
     return lambda path, _: path.name.lower().endswith(endings)
 
 
+_JSON = (".json", ".jsonl", ".ndjson")
 _SHEETS = TEXT_SUFFIXES + WORKBOOK_SUFFIXES
 
 SOURCES = (
@@ -70,9 +71,9 @@ SOURCES = (
         "github-issues",
         github_issues.read_github_issues,
         recognises=github_issues.is_export,
-        suffixes=(".json", ".jsonl", ".ndjson"),
+        suffixes=_JSON,
     ),
-    Source("jira", jira.read_jira, recognises=jira.is_export, suffixes=_SHEETS),
+    Source("jira", jira.read_jira, recognises=jira.is_export, suffixes=(*_SHEETS, *_JSON)),
     Source("csv", spreadsheet.read_spreadsheet, recognises=spreadsheet.is_sheet, suffixes=_SHEETS),
     Source(
         "documents",

@@ -14,6 +14,7 @@ from pathlib import Path
 from qa_engine.errors import InputError
 from qa_engine.importers.files import LARGEST_EXPORT, check_packing, read_bytes
 from qa_engine.importers.inputs import Inputs
+from qa_engine.importers.markup_sheets import is_markup, markup_sheets
 from qa_engine.text import tidied
 
 DELIMITERS = ",;\t|"
@@ -22,11 +23,8 @@ WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MOST_CELLS = 50_000_000
 
 _PADDING = " \t\n\u200b\ufeff"
-# How a formula that failed is saved as text, in English, German, French and Spanish.
-_ERROR = re.compile(
-    r"#(?:N/A|NV|N/D|(?:REF|VALUE|NUM|NULL|SPILL|CALC|ERROR|DIV/0|BEZUG|WERT|VALEUR|¡REF|¡VALOR)!|¿?(?:NAME|NOM|NOMBRE)\?)"
-    r"|Err:\d{3}|#{3,}"
-)
+# How a formula that failed is saved as text, in any language: "#REF!", "#¿NOMBRE?", "#ДЕЛ/0!", and "#N/A" with its kin.
+_ERROR = re.compile(r"#[¡¿]?[A-ZÀ-ÞĀ-ſА-Я][A-ZÀ-ÞĀ-ſА-Я/0._]*[!?]|#(?:\w[/.]\w\.?|NV|GETTING_DATA)|Err:\d{3}|#{3,}")
 
 Cell = str | int | float | bool | date | datetime
 
@@ -55,6 +53,8 @@ def read_sheets(path: Path, inputs: Inputs) -> list[Sheet]:
         inputs.use([path])
         return read_workbook(path)
     text = inputs.read(path, path.name)
+    if is_markup(text):
+        return sheets_of_markup(text, path)
     declared = re.match(r'"?sep=(.)"?\n', text)
     delimiter = declared[1] if declared else max(DELIMITERS, key=lambda each: _regularity(text, each))
     rows = split_rows(text, delimiter, path.name, strict=True, first_line=2 if declared else 1)
@@ -70,21 +70,49 @@ def read_workbook(path: Path) -> list[Sheet]:
         if zipfile.is_zipfile(stream):
             with zipfile.ZipFile(stream) as archive:
                 check_packing(archive, path)
+                if not any(name.startswith(("xl", "content.xml")) for name in archive.namelist()):
+                    raise InputError(f"{path.name} is an archive and no workbook. Unpack it, and import the folder.")
         stream.seek(0)
         workbook = CalamineWorkbook.from_filelike(stream)
         for about in workbook.sheets_metadata:
             sheet = workbook.get_sheet_by_name(about.name)
             if sheet.height * sheet.width > MOST_CELLS:
                 raise InputError(f"{path.name}: the sheet {about.name} spans more than {MOST_CELLS:,} cells.")
-            rows = enumerate(([_tidy(cell) for cell in row] for row in sheet.to_python()), (sheet.start or (0,))[0] + 1)
-            filled = [(line, cells) for line, cells in rows if any(cell != "" for cell in cells)]
+            grid = [[_tidy(cell) for cell in row] for row in sheet.to_python()]
+            top, left = sheet.start or (0, 0)
+            for (first, column), (last, _) in sheet.merged_cell_ranges or ():
+                _fill_down(grid, first - top, last - top, column - left)
             shown = f"{path.name}[{about.name}]" if len(workbook.sheet_names) > 1 else path.name
-            sheets.append(Sheet(about.name, shown, filled, about.visible != SheetVisibleEnum.Visible))
+            sheets.append(Sheet(about.name, shown, _filled(grid, top + 1), about.visible != SheetVisibleEnum.Visible))
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException as error:  # A damaged file can make the reader panic, which is no Exception.
         raise InputError(f"{path.name} cannot be read as a workbook: {error}. Is it damaged, or locked?") from None
     return sheets
+
+
+def sheets_of_markup(text: str, path: Path) -> list[Sheet]:
+    found = markup_sheets(text)
+    return [
+        Sheet(
+            name or path.stem,
+            f"{path.name}[{name}]" if len(found) > 1 else path.name,
+            _filled([list(map(_tidy, row)) for row in rows], 1),
+        )
+        for name, rows in found.items()
+    ]
+
+
+def _filled(grid: list[list[Cell]], first_line: int) -> list[tuple[int, list[Cell]]]:
+    return [(line, cells) for line, cells in enumerate(grid, first_line) if any(cell != "" for cell in cells)]
+
+
+def _fill_down(grid: list[list[Cell]], first: int, last: int, column: int) -> None:
+    """A cell that is merged down several rows, as a team's often is, holds for each that has anything else in it."""
+    if 0 <= first < len(grid) and 0 <= column < len(grid[first]):
+        for row in grid[first + 1 : last + 1]:
+            if any(cell != "" for cell in row):
+                row[column] = grid[first][column]
 
 
 def is_error(cell: str) -> bool:

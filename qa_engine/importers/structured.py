@@ -11,6 +11,7 @@ import yaml
 from qa_engine.errors import InputError
 
 DEEPEST_YAML = 100
+DEEPEST_RICH_TEXT = 100
 MOST_ALIASED_VALUES = 100_000
 
 _TOO_DEEP = f"YAML is nested past the limit of {DEEPEST_YAML} levels."
@@ -49,6 +50,18 @@ def list_in(value: Any, *keys: str) -> list[Any]:
     """The list at a path of keys. A single value counts as a list of one."""
     value = value_in(value, *keys)
     return value if isinstance(value, list) else [] if value in (None, "") else [value]
+
+
+def rich_text(value: Any, depth: int = 0) -> str:
+    """The words of a tree of formatted text, such as Slack's blocks and Atlassian's documents."""
+    if isinstance(value, list) and depth < DEEPEST_RICH_TEXT:
+        is_line = any(text_in(each, "type") == "text" for each in value)
+        return ("" if is_line else "\n").join(filter(None, (rich_text(each, depth + 1) for each in value)))
+    if isinstance(value, dict) and depth < DEEPEST_RICH_TEXT:
+        if text_in(value, "type") == "hardBreak":
+            return "\n"
+        return rich_text([value.get(key) for key in ("text", "fields", "elements", "content", "attrs")], depth + 1)
+    return value if isinstance(value, str) else ""
 
 
 @dataclass(frozen=True)

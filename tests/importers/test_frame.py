@@ -19,7 +19,7 @@ ENTITY = "apiVersion: backstage.io/v1alpha1\nkind: {}\nmetadata: {{name: {}}}\ns
 # For each file: what comes before its records, what parts them, what ends it, and sound and odd records to draw from.
 FILES = {
     "people.csv": (
-        "Staff list\nname,email,team,shoe size\n",
+        "Staff list\nname,email,team,shoe size\nAl Ng,,Core,9\n",
         ("\n", "\n"),
         [
             "P{n} Obi,p{n}@example.com,Core,4",

@@ -20,13 +20,13 @@ BOOK = {
 }
 
 
-def write_xlsx(path, book):
+def write_xlsx(path, book, merged=""):
     def cell(value):
         if isinstance(value, date):
             return f'<c s="1"><v>{(value - date(1899, 12, 30)).days}</v></c>'
         if isinstance(value, int):
             return f"<c><v>{value}</v></c>"
-        return f'<c t="e"><v>{value}</v></c>' if value[0] == "#" else f'<c t="str"><v>{escape(value)}</v></c>'
+        return f'<c t="e"><v>{value}</v></c>' if value[:1] == "#" else f'<c t="str"><v>{escape(value)}</v></c>'
 
     def relations(*targets):
         listed = "".join(
@@ -35,6 +35,7 @@ def write_xlsx(path, book):
         return f"<Relationships>{listed}</Relationships>"
 
     sheets = "".join(f'<sheet name="{name}" sheetId="{n + 1}" r:id="r{n}"/>' for n, name in enumerate(book))
+    merges = merged and f'<mergeCells><mergeCell ref="{merged}"/></mergeCells>'
     with zipfile.ZipFile(path, "w") as archive:
         archive.writestr("_rels/.rels", relations(("officeDocument", "xl/workbook.xml")))
         archive.writestr(
@@ -48,7 +49,7 @@ def write_xlsx(path, book):
         )
         for n, rows in enumerate(book.values()):
             data = "".join(f'<row r="{line}">{"".join(map(cell, row))}</row>' for line, row in enumerate(rows, 1))
-            archive.writestr(f"xl/{n}.xml", f"<worksheet><sheetData>{data}</sheetData></worksheet>")
+            archive.writestr(f"xl/{n}.xml", f"<worksheet><sheetData>{data}</sheetData>{merges}</worksheet>")
 
 
 def write_ods(path, book):
@@ -83,10 +84,45 @@ def test_every_sheet_of_a_workbook_in_a_folder(shop, skipped, name, write):
     assert skipped(report, "no source reads") == [f"~${name}"]
 
 
-def test_jira_saved_as_a_workbook(shop):
-    write_xlsx(shop.root / "jira.xlsx", {"Jira": [["Key", "Summary", "Created"], ["A-1", "One", date(2024, 1, 2)]]})
-    shop.run("jira.xlsx")
+@pytest.mark.parametrize("path", ["all.xlsx", ""])
+def test_each_sheet_goes_to_the_source_that_reads_it(shop, skipped, path):
+    tickets = [["Key", "Summary", "Created", "Project", "Status"], ["A-1", "One", date(2024, 1, 2), "Cart", "Open"]]
+    write_xlsx(shop.root / "all.xlsx", {"Jira": tickets, **BOOK})
+    report = shop.run(path)
     assert shop.node("Ticket", "A-1")["created"] == "2024-01-02"
+    assert shop.names("Person") == ["Ada Obi", "Bo Lind"]
+    assert "status" not in shop.node("Project", "Cart")
+    assert skipped(report, "sheets") == ["all.xlsx[Notes]"]
+
+
+def test_a_cell_that_is_merged_down_holds_for_each_row(shop):
+    rows = [["Team", "Name"], ["Core", "Ada Obi"], ["", "Bo Lind"], ["", "Cy Ng"]]
+    write_xlsx(shop.root / "org.xlsx", {"People": rows}, merged="A2:A3")
+    shop.run()
+    assert shop.pairs("MEMBER_OF") == {("Ada Obi", "Core"), ("Bo Lind", "Core")}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<html><style>td {}</style><table><tr><td colspan=3>Staff</table><table><tr><th>Name<th>Title<th>Team"
+        "<tr><td><a href=x>Ada\n Obi</a><td></td><td><table><tr><td>R&amp;D</table></table>",
+        '<?xml version="1.0"?><Workbook><Worksheet ss:Name="People"><Table><Row><Cell><Data>Name</Data></Cell>'
+        "<Cell><Data>Title</Data></Cell><Cell><Data>Team</Data></Cell></Row><Row><Cell><Data>Ada Obi</Data>"
+        '<Comment>Ask</Comment></Cell><Cell ss:Index="3"><Data>R&amp;D</Data></Cell></Row></Table></Worksheet>',
+    ],
+    ids=["web page", "XML"],
+)
+def test_markup_that_was_saved_as_xls(shop, text):
+    shop.run(files={"staff.xls": text})
+    assert shop.pairs("MEMBER_OF") == {("Ada Obi", "R&D")}
+
+
+def test_an_archive_is_not_taken_for_a_workbook(shop):
+    with zipfile.ZipFile(shop.root / "all.zip", "w") as archive:
+        archive.writestr("people.csv", "Name,Team")
+    with pytest.raises(InputError, match="Unpack it"):
+        shop.run("all.zip")
 
 
 @pytest.mark.parametrize("data", [b"PK\x03\x04 cut off", b"\xd0\xcf\x11\xe0" + bytes(600)])
@@ -98,6 +134,7 @@ def test_a_damaged_workbook_stops_the_import(shop, data):
 
 def test_placeholders_and_error_cells_make_no_nodes(shop, skipped):
     cells = ["Vacant", "#REF!", "(blank)", "#N/A", "NULL", "TBH", "Open role", "To be hired (Q3)", "#NAME?", "nan", "-"]
+    cells += ["0", "#FIELD!", "#ДЕЛ/0!", "#N/B"]
     rows = "".join(f"P{n} Obi,{cell},{cell},{cell},{cell}\n{cell},Core,,,\n" for n, cell in enumerate(cells))
     report = shop.file("people.csv", f"Name,Team,Manager,Title,Skills\n{rows}Nan,,Vacant; P1 Obi,,\n")
     assert shop.names("Person") == sorted(["Nan", *(f"P{n} Obi" for n in range(len(cells)))])
@@ -112,7 +149,8 @@ def test_placeholders_and_error_cells_make_no_nodes(shop, skipped):
         ("Legal, Risk & Compliance", ["Legal, Risk & Compliance"]),
         ("Sales (North, South)", ["Sales (North, South)"]),
         ("Research, Design and Ops; Web", ["Research, Design and Ops", "Web"]),
-        ("Web, Mobile", ["Mobile", "Web"]),
+        ("Platform, Europe", ["Platform, Europe"]),
+        ("Core, Mobile", ["Core", "Mobile"]),
         ("Core, Trust and Safety", ["Core", "Trust and Safety"]),
     ],
 )
@@ -125,3 +163,22 @@ def test_no_text_is_cut(shop):
     title, rationale = " ".join(["Keep"] * 200), " ".join(["Because"] * 3000)
     shop.file("decisions.csv", f"Decision,Rationale\n{title},{rationale}\n")
     assert shop.node("Decision", title)["rationale"] == rationale
+
+
+def test_an_open_post_is_nobody(shop):
+    posts = ["Vacant,jobs@example.com", "TBH Engineer II,", "Designer (vacant),", "#REF!,bo@example.com"]
+    shop.file("a.csv", "\n".join(["Name,Email,Manager", *(f"{post}," for post in posts), "Ada Obi,,Vacant Director"]))
+    assert shop.names("Person") == ["Ada Obi", "bo@example.com"]
+
+
+def test_a_plural_header_makes_a_list_of_teams(shop):
+    shop.file("a.csv", 'Name,Teams,Skills\nAda Obi,"Web, Mobile","Cloud (AWS, GCP), Go"\n')
+    assert (shop.names("Team"), shop.names("Topic")) == (["Mobile", "Web"], ["Cloud (AWS, GCP)", "Go"])
+
+
+def test_tables_below_each_other_and_the_notes_around_them(shop, skipped):
+    lines = ["Name,Team", "Core,", "Ada Obi,Core", "", "Services", "Project,Owner,Status", "Cart,Core,Live", ""]
+    lines += ["Owner,Count", "Core,1", "Generated on 2024-05-06 by the portal"]
+    report = shop.file("a.csv", "\n".join(lines))
+    assert [shop.names(label) for label in ("Person", "Team", "Project")] == [["Ada Obi"], ["Core"], ["Cart"]]
+    assert sorted(skipped(report, "")) == ["a.csv:10", "a.csv:11", "a.csv:2", "a.csv:5"]

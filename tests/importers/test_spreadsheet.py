@@ -124,3 +124,30 @@ def test_and_splits_a_cell_only_between_whole_names(shop):
 def test_an_id_that_was_saved_as_a_decimal(shop):
     shop.file("a.csv", "ID,Decision,Replaces\n1,Use XML,\n2,Use JSON,1.0\n")
     assert shop.pairs("SUPERSEDES") == {("Use JSON", "Use XML")}
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        'Name,Manager\nAda Obi,\nBo Lind,"Obi, Ada"\n',
+        'Name,Manager\nBo Lind,"Obi, Ada"\n',
+        "Name,Manager,Manager email\nBo Lind,Ada Obi,ada@example.com\n",
+        "Worker,Employee #,Manager ID,Manager\nAda Obi,7,E-900,\nAda Obi,8,,\nBo Lind,9,7,Ada Obi\n",
+        "First Name [Required],Last Name [Required],Reporting to\nBo,Lind,Ada Obi\nAda,Obi,1042\n",
+    ],
+)
+def test_a_manager_as_personnel_systems_write_one(shop, sheet):
+    shop.file("a.csv", sheet)
+    assert shop.pairs("REPORTS_TO") == {("Bo Lind", "Ada Obi")}
+    assert set(shop.names("Person")) == {"Ada Obi", "Bo Lind"}
+
+
+def test_a_cell_or_a_status_that_is_not_used_is_reported(shop, skipped):
+    files = {
+        "people.csv": "Name,Office,City,Team,Department\nAda Obi,HQ,Lagos,Core,Engineering\n",
+        "projects.csv": "Key,Name,Summary,Type,Owner,Status,Manager\nCRT,Cart,Sells,Website,Core,Amber,Ada Obi\n",
+    }
+    report = shop.run(files=files)
+    assert skipped(report, "not used") == ["City", "Manager"]
+    assert skipped(report, "unknown meaning") == ["Amber"]
+    assert shop.node("Person", "Ada Obi")["department"] == "Engineering"

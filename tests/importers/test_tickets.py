@@ -171,6 +171,7 @@ def test_gh_gives_only_the_fields_asked_for(shop):
         ("Done", "resolved", "completed"),
         ("Won't Do", "resolved", "not planned"),
         ("Duplicate", "resolved", "duplicate"),
+        ("Closed - Won't Fix", "resolved", "not planned"),
         ("Blessed", None, None),
     ],
 )
@@ -237,3 +238,52 @@ def test_pull_requests_and_their_reviewers(shop, shape):
     assert list(people.values()) == [["ada"], ["bo", "cy", "di"], ["bo", "cy"], ["bo"], ["bo"]]
     assert (shop.node("PullRequest", "PR #7")["status"], shop.names("Ticket")) == ("merged", ["Issue 1", "Issue 2"])
     assert shop.pairs("FIXES") == {("Mend", "Issue 1")}
+
+
+def test_exports_that_were_joined_end_to_end(shop, skipped):
+    first = "Summary,Issue key,Status,Updated\nOne,A-1,Open,2024-01-01\n"
+    second = "Summary,Issue key,Labels,Labels,Status,Updated\nTwo,A-2,x,y,Open,\nOne,A-1,,,Done,2024-02-01\n"
+    report = shop.file("all.csv", first + second)
+    assert [shop.node("Ticket", key)["status"] for key in ("A-1", "A-2")] == ["resolved", "open"]
+    assert skipped(report, "") == ["all.csv:2"]
+
+
+def test_a_status_or_resolution_that_is_only_guessed_at_is_reported(shop, skipped):
+    report = shop.file("a.csv", "Issue key,Summary,Status,Resolution\nA-1,One,Blessed,\nA-2,Two,Closed,Answered\n")
+    assert skipped(report, "unknown meaning") == ["answered", "Blessed (A-1)"]
+
+
+def test_a_commenter_is_named_by_the_columns_of_people(shop):
+    shop.file("a.csv", "Issue key,Summary,Reporter,Reporter Id,Comment\nA-1,One,Ada Obi,7:a,25/Jun/24 9:05;7:a;Hm\n")
+    assert shop.node("Ticket", "A-1")["commenters"] == ["Ada Obi"]
+
+
+def test_jiras_rest_api(shop, skipped):
+    def paragraph(*words):
+        return {"type": "paragraph", "content": [{"type": "text", "text": each} for each in words]}
+
+    fields = {
+        "summary": "Refund",
+        "status": {"name": "Blessed", "statusCategory": {"key": "done", "name": "Готово"}},
+        "assignee": {"displayName": "Ada Obi", "accountId": "7:a", "emailAddress": "ada@example.com"},
+        "resolutiondate": "2024-06-27T13:00:00.000+0200",
+        "description": {"type": "doc", "content": [paragraph("It ", "fails."), paragraph("Often.")]},
+        "comment": {
+            "comments": [{"author": {"displayName": "Bo"}, "created": "2024-06-26T10:00:00.000+0200", "body": "Yes"}]
+        },
+        "parent": {"key": "PAY-9", "fields": {"summary": "Money"}},
+        "issuelinks": [{"type": {"name": "Blocks"}, "inwardIssue": {"key": "PAY-2"}}],
+        "labels": None,
+        "customfield_1": 3,
+    }
+    issues = [{"key": "PAY-1", "fields": fields}, {"key": "PAY-2", "fields": {"summary": "Keys"}}, None]
+    report = shop.run(files={"search.json": json.dumps({"total": 3, "issues": issues})})
+    ticket = shop.node("Ticket", "PAY-1")
+    assert (ticket["status"], ticket["resolved"], whole_text(ticket)) == (
+        "resolved",
+        "2024-06-27",
+        "It fails.\nOften.\n\nYes",
+    )
+    assert (shop.pairs("BLOCKS"), shop.pairs("HAS_PARENT")) == ({("Keys", "Refund")}, {("Refund", "Money")})
+    assert shop.node("Person", "Ada Obi")["email"] == "ada@example.com"
+    assert (skipped(report, "columns"), len(skipped(report, "broken"))) == (["fields.customfield_1"], 1)

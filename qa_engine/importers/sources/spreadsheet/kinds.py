@@ -2,25 +2,30 @@
 
 from qa_engine.errors import InputError
 from qa_engine.importers.sources.adr.status import status_of
-from qa_engine.importers.tables import Columns, Header, Row, Table, header_words, is_placeholder
+from qa_engine.importers.tables import Columns, Header, Layout, Row, Table, header_words, is_placeholder
 from qa_engine.naming import name_key, words_of
 
 _HEADERS = header_words(
     {
-        "name": "name|display name",
-        "person": "full name|employee|employee name|person|staff name|member",
-        "first name": "first name|given name|forename",
-        "last name": "last name|surname|family name",
-        "email": "email|e-mail address|mail|work email",
+        "name": "name|display name|nom|nombre|nome|naam",
+        "person": "full name|employee|employee name|person|staff name|member|member name|team member|worker|worker name"
+        "|legal name|last name, first name|mitarbeiter|nom complet",
+        "first name": "first name|given name|forename|vorname|prénom",
+        "last name": "last name|surname|family name|nachname|nom de famille",
+        "email": "email|e-mail address|mail|work email|primary email|business email|company email|employee email"
+        "|email (work)|user principal name|courriel|correo",
         "handle": "handle|username|login|github|github username|github handle|gitlab|slack|slack handle",
-        "title": "title|job title|role|position",
-        "location": "location|office|city|site",
-        "joined": "joined|start date|hire date|join date|date joined|started|hired",
-        "manager": "manager|reports to|line manager|supervisor|manager name|boss",
-        "manager email": "manager email|manager's email|supervisor email",
+        "title": "title|job title|role|position|business title|employee title|position title|designation|poste",
+        "location": "location|office|city|site|office location|work location|standort",
+        "joined": "joined|start date|hire date|join date|date joined|started|hired|date of hire|date of joining"
+        "|joining date|employment start date|eintrittsdatum",
+        "manager": "manager|reports to|line manager|supervisor|manager name|boss|reporting to"
+        "|reporting manager|direct manager|supervisor name|manager's name|manager display name|vorgesetzter",
+        "manager email": "manager email|manager's email|supervisor email|reports to email",
+        "manager id": "manager id|manager employee id|supervisor id|reports to id",
         "skills": "skills|expertise|knows about",
-        "team": "team|teams|team name|squad|group",
-        "department": "department|dept",
+        "team": "team|teams|team name|squad|group|team(s)|squads|équipe|equipo",
+        "department": "department|dept|department name|supervisory organization|abteilung|département|departamento",
         "lead": "lead|leads|team lead|leader|head|led by|tech lead",
         "members": "members|team members|people|contributors|engineers",
         "project": "project|project name|service|service name|system|component|application|product",
@@ -31,7 +36,7 @@ _HEADERS = header_words(
         "owning team": "owning team|owner team|team owner",
         "depends on": "depends on|dependencies|dependency|requires",
         "description": "description|purpose|summary|mission",
-        "status": "status|state|lifecycle|stage|employment status",
+        "status": "status|state|lifecycle|stage|employment status|employee status|worker status",
         "launch": "launch|launch date|launched|go live|release date",
         "decision": "decision|decision title|decision name",
         "rationale": "rationale|reason|why|justification|reasoning",
@@ -41,7 +46,7 @@ _HEADERS = header_words(
         "superseded by": "superseded by|replaced by",
         "topics": "topics|topic|tags|labels",
         "aliases": "aliases|alias|also known as|aka|nickname",
-        "id": "id|key|ref|employee id",
+        "id": "id|key|ref|employee id|employee #|employee number|employee no|worker id|staff id",
         "type": "type|kind|entity|entity type|record type",
     }
 )
@@ -61,7 +66,7 @@ _FILE_NAMES = header_words(
         "Decision": "decisions|adrs",
     }
 )
-_PERSONAL = "email,handle,title,location,joined,manager,manager email,skills"
+_PERSONAL = "email,handle,title,location,joined,manager,manager email,manager id,skills"
 _OF_PROJECTS = "owner,owning team,depends on,launch"
 # A sheet's or a file's name is believed only where none of these columns speaks against it.
 _UNLIKE = {
@@ -72,12 +77,13 @@ _UNLIKE = {
 }
 
 
-def sheet_header(table: Table) -> Header | None:
-    return table.find_header(_HEADERS, lambda columns: _by_headers(columns) is not None)
+LAYOUT = Layout(_HEADERS, lambda columns: _by_headers(columns) is not None)
 
 
 def labels_of(rows: list[Row], header: Header, table: Table) -> list[str | None]:
     """Each row's label, or None for a row of a mixed sheet that does not show what it is."""
+    if not LAYOUT.suffices(header.columns):
+        return [None] * len(rows)
     if "name" in header.columns:
         typed = [_TYPES.get(name_key(row["type"])) for row in rows]
         # Among people, "Employee" and "Contractor" are types too, and among projects "Service" and "Website".

@@ -6,13 +6,14 @@ from itertools import combinations
 from qa_engine.importers.claims import DEFINED, REFERRED_TO, SEEN, Claim, Findings, exact_name
 from qa_engine.importers.dates import DateReader
 from qa_engine.importers.people import add_person, add_written_person, is_role, name_within, split_people
-from qa_engine.importers.sources.adr.status import status_of
-from qa_engine.importers.tables import Row, header_words, is_placeholder, whole
+from qa_engine.importers.sources.adr.status import STATUSES, status_of
+from qa_engine.importers.tables import Row, header_words, is_open_post, is_placeholder, whole
 
 # Sheets are typed by hand and refer to each other's rows by name.
 CIRCLE = "sheets"
 MOST_COMMAS = 12  # among which a name that holds one is sought
 
+_UNKNOWN_STATUS = "statuses of unknown meaning (kept as written)"
 _ONE_NAME = re.compile(r"(?:.+ )?(?:and|&|und|et|y) .+|(?:inc|ltd|llc|gmbh|emea|apac|latam)\.?", re.IGNORECASE)
 _PROJECT_STATUSES = header_words(
     {
@@ -23,6 +24,9 @@ _PROJECT_STATUSES = header_words(
     }
 )
 _DEPARTED = re.compile(r"terminated|inactive|former.*|left|departed|resigned|retired|offboarded|alumni", re.IGNORECASE)
+_SURNAME_FIRST = re.compile(r"([^,;|@]+), ?(?!Jr|Sr|II|Ph)([^,;|@]+)")
+_EMPLOYEE_NUMBER = re.compile(r"[A-Z]{0,4}-?\d+(?:\.0)?")
+_PLURAL = re.compile(r"s\W*$", re.IGNORECASE)
 _AND = re.compile(r" (?:and|&|/|\+) ")
 _TEAM_WORD = re.compile(r"\b(?:team|squad|group|guild|engineering|platform|ops|operations|department)\b", re.I)
 
@@ -42,6 +46,9 @@ class Book:
         cells = {cell for row in rows for field in ("team", "department", "owning team") for cell in row.all(field)}
         self._teams_alone = {exact_name(cell) for cell in cells if "," not in cell}
 
+    def names_a_team(self, text: str) -> bool:
+        return exact_name(text) in self._teams_alone
+
     def define(self, label: str, name: str, row: Row) -> Claim:
         row_id = whole(row["id"])
         if label == "Person":
@@ -49,7 +56,6 @@ class Book:
         elif label == "Decision":
             claim = self._define_decision(name, row, row_id)
         else:
-            status = _PROJECT_STATUSES.get(exact_name(row["status"]), row["status"].lower())
             claim = self._findings.add(
                 label,
                 name,
@@ -58,18 +64,26 @@ class Book:
                 rank=DEFINED,
                 aliases=row.listed("aliases"),
                 description=row["description"],
-                status=status if label == "Project" else None,
+                type=row["type"],
+                status=self._project_status(row) if label == "Project" else None,
                 launch=self._dates.read_cell(row, "launch", self._findings) if label == "Project" else None,
             )
         if claim.properties["source"] != row.source:
             self._findings.skip("rows that repeat an earlier one (their links count, and its values)", row.source)
-        for known_as in filter(None, (name, row_id)):
+        inverted = _given_name_first(name) if label == "Person" else ""
+        for known_as in filter(None, (name, inverted, row_id)):
             self._rows.setdefault(f"{label} {exact_name(known_as)}", {})[claim.ref] = claim
         return claim
 
     def relate(self, row: Row, claim: Claim) -> None:
         relate = {"Person": self._relate_person, "Team": self._relate_team, "Project": self._relate_project}
         relate.get(claim.label, self._relate_decision)(row, claim)
+
+    def _project_status(self, row: Row) -> str:
+        status = _PROJECT_STATUSES.get(exact_name(row["status"]))
+        if row["status"] and not status:
+            self._findings.skip(_UNKNOWN_STATUS, row["status"])
+        return status or row["status"].lower()
 
     def _define_person(self, name: str, row: Row, row_id: str) -> Claim:
         findings, aliases = self._findings, row.listed("aliases")
@@ -85,16 +99,21 @@ class Book:
             rank=DEFINED,
             title=row["title"],
             location=row["location"],
+            department=row["department"],
+            type=row["type"],
+            employment=row["status"],
             joined=self._dates.read_cell(row, "joined", findings),
         )
-        if inverted := re.fullmatch(r"([^,]+), (?!Jr|Sr|II|Ph)([^,]+)", name):
-            aliases.append(f"{inverted[2]} {inverted[1]}")
+        if inverted := _given_name_first(name):
+            aliases.append(inverted)
             claim.names.append(name_within(CIRCLE, aliases[-1]))
         claim.properties["aliases"] = [*claim.properties.get("aliases", ()), *aliases]
         return claim
 
     def _define_decision(self, name: str, row: Row, row_id: str) -> Claim:
         date = self._dates.read_cell(row, "date", self._findings)
+        if (status := status_of(row["status"])) not in STATUSES and row["status"]:
+            self._findings.skip(_UNKNOWN_STATUS, row["status"])
         claim = self._findings.add(
             "Decision",
             name,
@@ -103,7 +122,8 @@ class Book:
             aliases=[*row.listed("aliases"), "" if row_id.isdigit() else row_id],
             rationale=row["rationale"],
             description=row["description"],
-            status=status_of(row["status"]),
+            status=status,
+            type=row["type"],
             date=date,
         )
         claim.say(row["description"], row["rationale"], gist=row["rationale"])
@@ -115,12 +135,24 @@ class Book:
             return
         teams = self._names("Team", row, "team") or self._names("Team", row, "department")
         _link(person, row, "MEMBER_OF", self._named("Team", teams, row))
-        _link(person, row, "REPORTS_TO", self._people(row, "manager email") or self._people(row, "manager"))
+        _link(person, row, "REPORTS_TO", self._managers(row))
         _link(person, row, "WORKS_ON", self._projects(row, "project", "projects"))
         _link(person, row, "OWNS", self._projects(row, "owns"))
         for skill in row.listed("skills"):
             topic = self._findings.topic(skill, row.source)
             person.link("DECLARES_EXPERTISE", topic, row.source, level=0.5, inferred="a listed skill has level 0.5")
+
+    def _managers(self, row: Row) -> list[Claim]:
+        """An id or an address tells namesakes apart, and a name beside it says the same."""
+        if by_id := self._row("Person", row["manager id"]):
+            row.take("manager email", "manager")
+            return by_id
+        address, name = row["manager email"], row["manager"]
+        if "@" in address and name and "@" not in name and not self._row("Person", name):
+            return [
+                add_written_person(self._findings, f"{_given_name_first(name) or name} <{address}>", row.source, CIRCLE)
+            ]
+        return self._people(row, "manager email") or self._people(row, "manager") or self._people(row, "manager id")
 
     def _relate_team(self, row: Row, team: Claim) -> None:
         _link(team, row, "<LEADS", leads := self._people(row, "lead"))
@@ -185,19 +217,34 @@ class Book:
     def _people(self, row: Row, field: str) -> list[Claim]:
         people = []
         for cell in row.all(field):
-            # "Obi, Ada" is one person if a row has that name.
-            for text in [cell] if self._row("Person", cell) else split_people(cell):
-                if is_placeholder(text):
+            for text in self._written_people(cell, is_one=field in ("manager", "lead")):
+                if is_placeholder(text) or is_open_post(text):
                     self._findings.skip("placeholders and error cells", f"{text} ({row.source})")
                     continue
                 if is_role(text) and not self._row("Person", text):
                     self._findings.skip("roles that stand in place of a name", f"{text} ({row.source})")
+                    continue
+                if _EMPLOYEE_NUMBER.fullmatch(text) and not self._row("Person", text):
+                    self._findings.skip("ids that no row has", f"{text} ({row.source})")
                     continue
                 fitting = self._row("Person", text) or [add_written_person(self._findings, text, row.source, CIRCLE)]
                 if len(fitting) == 1:
                     people += fitting
                 else:
                     self._findings.skip("names that fit several rows (use an address)", f"{text} ({row.source})")
+        return people
+
+    def _written_people(self, cell: str, *, is_one: bool) -> list[str]:
+        """ "Obi, Ada" is one person if a row has that name either way round, or if the column holds one as a rule."""
+        if self._row("Person", cell):
+            return [cell]
+        people, inverted = split_people(cell), _given_name_first(cell)
+        are_halves = is_one and any(" " not in each for each in people) and all(each[0].isupper() for each in people)
+        if inverted and (
+            self._row("Person", inverted)
+            or (are_halves and not any(self._row("Person", each) or is_role(each) for each in people))
+        ):
+            return [inverted]
         return people
 
     def _owner(self, text: str, row: Row) -> Claim:
@@ -224,12 +271,14 @@ class Book:
     def _names(self, label: str, row: Row, *fields: str) -> list[str]:
         """The teams or projects in these columns. A comma parts two names, unless it is within one."""
         names: list[str] = []
-        for cell in (cell for field in fields for cell in row.all(field)):
-            for text in [cell] if self._row(label, cell) else map(str.strip, re.split(r"[;|\n]", cell)):
-                names += self._split_at_commas(label, text)
+        for field in fields:
+            is_list = any(_PLURAL.search(row.header.cells[at]) for at in row.header.columns.get(field, ()))
+            for cell in row.all(field):
+                for text in [cell] if self._row(label, cell) else map(str.strip, re.split(r"[;|\n]", cell)):
+                    names += self._split_at_commas(label, text, is_list=is_list)
         return [name for name in names if not is_placeholder(name)]
 
-    def _split_at_commas(self, label: str, text: str) -> list[str]:
+    def _split_at_commas(self, label: str, text: str, *, is_list: bool = True) -> list[str]:
         parts = [part.strip() for part in re.findall(r"(?:\([^()]*\)|[^,])+", text)]
         if self._row(label, text) or len(parts) < 2:
             return [text]
@@ -238,10 +287,11 @@ class Book:
                 before, after = (", ".join(each) for each in (parts[:start], parts[end:]))
                 name = ", ".join(parts[start:end])
                 return [*self._split_at_commas(label, before), name, *self._split_at_commas(label, after)]
-        if label != "Team" or all(exact_name(part) in self._teams_alone or self._row(label, part) for part in parts):
+        known = [self.names_a_team(part) or bool(self._row(label, part)) for part in parts]
+        if label != "Team" or all(known):
             return parts
-        # "Research, Design and Ops" and "Acme, Inc." are how one name is written, and "Web, Mobile" how a list is.
-        if _ONE_NAME.fullmatch(parts[-1]):
+        # "Research, Design and Ops" and "Acme, Inc." are how one name is written. Else the header and the rows decide.
+        if _ONE_NAME.fullmatch(parts[-1]) or not (is_list or any(known)):
             self._findings.skip("commas that were taken as part of a team's name (part teams with ';')", text)
             return [text]
         return parts
@@ -253,11 +303,20 @@ class Book:
             if self._row("Team", cell) or self._row("Person", cell):
                 owners.append(cell)
                 continue
+            if self._row("Person", inverted := _given_name_first(cell)):
+                owners.append(inverted)
+                continue
             for piece in map(str.strip, re.split(r"[;|\n]", cell)):
                 parts = [part.strip() for part in re.split(f",|{_AND.pattern}", piece) if part.strip()]
                 are_people = all(" " in part or "@" in part for part in parts) and not _TEAM_WORD.search(piece)
                 owners += parts if are_people else self._split_at_commas("Team", piece)
-        return [owner for owner in owners if not is_placeholder(owner)]
+        return [owner for owner in owners if not is_placeholder(owner) and not is_open_post(owner)]
+
+
+def _given_name_first(name: str) -> str:
+    """Empty for a name that is not written as "Obi, Ada"."""
+    found = _SURNAME_FIRST.fullmatch(name[:200])
+    return f"{found[2].strip()} {found[1].strip()}" if found else ""
 
 
 def _link(claim: Claim, row: Row, relationship: str, others: list[Claim], inferred: str = "") -> None:

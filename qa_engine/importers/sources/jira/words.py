@@ -2,11 +2,11 @@
 
 import re
 
-from qa_engine.importers.tables import header_words
+from qa_engine.importers.tables import Layout, header_words
 from qa_engine.naming import name_key, words_of
 
 # English, French, German, Spanish and Portuguese.
-HEADERS = header_words(
+_HEADERS = header_words(
     {
         "key": "issue key|key|work item key|clé de ticket|clé de la demande|clé|vorgangsschlüssel|schlüssel"
         "|clave de incidencia|clave|chave da item|chave do item|chave",
@@ -22,11 +22,15 @@ HEADERS = header_words(
         "assignee": "assignee|responsable|attribution|personne assignée|bearbeiter|zugewiesene person"
         "|persona asignada|responsável",
         "assignee id": "assignee id",
+        "assignee email": "assignee email",
+        "reporter id": "reporter id",
+        "watcher id": "watchers id",
         "reporter": "reporter|rapporteur|autor|informador|relator",
-        "created": "created|création|créé|erstellt|creada|creado|criado",
-        "updated": "updated|mise à jour|aktualisiert|actualizada|atualizado",
-        "resolved": "resolved|résolue|résolu|erledigt|resuelta|resuelto|resolvido",
-        "other date": "due date|last viewed|status category changed",
+        "created": "created|created date|création|créé|erstellt|creada|creado|criado",
+        "updated": "updated|updated date|mise à jour|aktualisiert|actualizada|atualizado",
+        "resolved": "resolved|resolution date|resolved date|résolue|résolu|erledigt|resuelta|resuelto|resolvido",
+        "due": "due date|due|échéance|fälligkeitsdatum|fecha de vencimiento",
+        "other date": "last viewed|status category changed",
         "description": "description|beschreibung|descripción|descrição",
         "label": "labels|label|étiquettes|stichwörter|etiquetas|rótulos",
         "component": "component/s|components|component|composants|komponente(n)|komponenten|componente(s)",
@@ -35,12 +39,15 @@ HEADERS = header_words(
         "parent": "parent|parent id|parent issue|parent link|custom field (parent link)|übergeordnet|principal",
         "parent key": "parent key|parent issue key|übergeordneter schlüssel|clé parent|clave principal",
         "parent summary": "parent summary|epic link summary",
+        "parent status": "parent status",
         "epic": "epic link|custom field (epic link)|epic|epic key",
         "children": "sub-tasks|subtasks|sub-task|unteraufgaben|sous-tâches|subtareas",
-        "blocks": "outward issue link (blocks)|outward issue link (blocker)|outward work item link (blocks)",
-        "blocked by": "inward issue link (blocks)|inward issue link (blocker)|inward work item link (blocks)",
+        "blocks": "outward issue link (blocks)|outward issue link (blocker)|outward work item link (blocks)|blocks",
+        "blocked by": "inward issue link (blocks)|inward issue link (blocker)|inward work item link (blocks)"
+        "|is blocked by|blocked by",
     }
 )
+LAYOUT = Layout(_HEADERS, lambda columns: "key" in columns and ("summary" in columns or "type" in columns))
 PRIORITIES = header_words(
     {
         "critical": "highest|blocker|critical|urgent|bloquant|critique|kritisch|höchste",
@@ -62,6 +69,7 @@ _RESOLUTIONS = header_words(
         "|cannot reproduce|can't reproduce|not reproducible",
     }
 )
+ENDINGS = frozenset(_RESOLUTIONS.values())
 # The three categories, and the statuses of Jira's own workflow templates.
 _STATUSES = dict.fromkeys(_RESOLUTIONS, "resolved") | header_words(
     {
@@ -75,7 +83,14 @@ _STATUSES = dict.fromkeys(_RESOLUTIONS, "resolved") | header_words(
         "|offen|por hacer|itens pendentes",
     }
 )
+# A site's own name often holds one of these: "Closed - Won't Fix", "Cancelled by customer".
+_ENDING_WORDS = {
+    "duplicate": r"duplicated?",
+    "not planned": r"won ?t (?:do|fix|implement)|not planned|cancell?ed|rejected|declined|abandoned|withdrawn|obsolete",
+    "invalid": r"invalid|not a bug|cannot reproduce|(?:by|as) design(?:ed)?",
+}
 _FAMILIES = {
+    "resolved": r"closed (?!beta|loop).+|(?:released|deployed|shipped) (?:to|in|on) prod(?:uction)?",
     "in_progress": r"(?:in|under|ready for|ready to|awaiting|waiting for) (?:code |peer )?"
     r"(?:review|qa|uat|test|testing|development(?<!for development)|dev(?<!for dev)|analysis|design|investigation"
     r"|deploy|deployment|release|merge|verification)",
@@ -96,7 +111,13 @@ def status_of(written: str) -> str | None:
 
 def resolution_of(resolution: str, status: str) -> str | None:
     """How a closed ticket ended. Many workflows set "Done" at every end, so the status "Won't Do" comes first."""
-    by_status, stated = _RESOLUTIONS.get(name_key(status)), name_key(resolution)
+    by_status, stated = _ending(status), name_key(resolution)
     if by_status not in (None, "completed") or stated in UNRESOLVED:
         return by_status
-    return "invalid" if stated == "incomplete" else _RESOLUTIONS.get(stated, resolution.lower())
+    return "invalid" if stated == "incomplete" else _ending(resolution) or resolution.lower()
+
+
+def _ending(written: str) -> str | None:
+    words = " ".join(words_of(written[:100]))
+    held = (ending for ending, pattern in _ENDING_WORDS.items() if re.search(rf"\b(?:{pattern})\b", words))
+    return _RESOLUTIONS.get(name_key(written)) or next(held, None)
