@@ -184,9 +184,14 @@ def _report(result: AttemptResult, as_json: bool) -> None:
         how = f"in {outcome.duration_ms / 1000:.1f} s, isolation: {outcome.isolation}"
         if result.passed:
             say(f"Passed {how}.\nRecorded {result.id} in tenant {result.tenant}; it supports {result.lesson}.")
+        elif result.inconclusive:
+            say(f"The check failed for its environment {how}: {result.error}")
+            say(f"Recorded {result.id} in tenant {result.tenant}. It counts neither for nor against the strategy.")
         else:
             say(f"Failed with exit code {result.exit_code} {how}: {result.error}")
             say(f"Recorded {result.id} and {result.failure} in tenant {result.tenant}.")
+        if result.masked:
+            say("A secret was masked, and is not stored.")
         if result.contested:
             say(f"This strategy passed before, so this is now contested: {', '.join(result.contested)}")
     if not result.passed:
@@ -203,7 +208,11 @@ def _story_lines(story: Story) -> list[str]:
     ]
     for number, step in enumerate(story.steps, 1):
         verdict = "passed" if step.passed else f"failed: {step.error}"
-        notes = [step.role, *(["imported"] if step.outcome.imported else []), step.attempt]
+        notes = [
+            "inconclusive" if step.inconclusive else step.role,
+            *(["imported"] if step.outcome.imported else []),
+            step.attempt,
+        ]
         lines += ["", f"{number}. {step.at[:10]} {step.agent}: {step.strategy}  [{', '.join(notes)}]"]
         lines += [f"   $ {step.outcome.command}", f"   {verdict}"]
     proof = next((step for step in reversed(story.steps) if step.role == "supports" and step.diff), None)

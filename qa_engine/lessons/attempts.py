@@ -8,7 +8,8 @@ from typing import NamedTuple
 from qa_engine.errors import InputError, UnknownTenantError
 from qa_engine.folders import root_of
 from qa_engine.lessons.check import Check, parse_check
-from qa_engine.lessons.environment import as_conditions, as_facts, system_facts, tool_versions, tools_of
+from qa_engine.lessons.environment import as_conditions, as_facts
+from qa_engine.lessons.faults import environment_fault
 from qa_engine.lessons.history import History, Reads
 from qa_engine.lessons.model import id_for, same_words
 from qa_engine.lessons.recording import Trial, records_of, warnings_before
@@ -19,6 +20,7 @@ from qa_engine.lessons.worktree import change_in
 from qa_engine.masking import MASK, mask_secrets
 from qa_engine.workspace.base import Workspace
 from qa_engine.workspace.inputs import checked_text
+from qa_engine.workspace.receipts import Receipt
 
 LONGEST_TEXT = 2_000
 
@@ -87,14 +89,16 @@ def run_trial(workspace: Workspace, trial: Trial, warn: Callable[[str], object] 
             warn(warning)
     # A check that could reach the database could write its own proof.
     run = run_check(trial.check, trial.directory, hidden=[workspace.database.home])
-    environment = as_conditions(system_facts() | tool_versions(tools_of(trial.check.command, root)))
-    tenant = workspace.writable(create=True)
+    is_judged = run.passed or bool(run.stopped)
+    fault = None if is_judged else environment_fault(run.output, [root, trial.directory], trial.problem)
+    receipt = Receipt(workspace)
+    tenant = receipt.tenant(create=True)
     with tenant.locked():
         history = History(Reads(tenant), [trial.problem_id])
-        records = records_of(trial, change, run, environment, history, workspace.author, workspace.clock())
+        records = records_of(trial, change, run, fault, history, workspace.author, workspace.clock())
         tenant.apply(nodes=records.nodes, edges=records.edges)
         history.load([records.outcome])
-    return AttemptResult(
+    result = AttemptResult(
         id=records.attempt,
         tenant=tenant.name,
         passed=run.passed,
@@ -105,7 +109,11 @@ def run_trial(workspace: Workspace, trial: Trial, warn: Callable[[str], object] 
         contested=records.contested,
         warnings=warnings,
         outcome=history.outcome(records.outcome),
+        inconclusive=fault is not None,
     )
+    receipt.on(result)
+    result.masked |= any(MASK in str(node.properties) for node in records.nodes)
+    return result
 
 
 def _settings(history: History, outcome: str) -> dict[str, object]:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import dropwhile
 from pathlib import Path
 
 # Only these are ever asked for their version: a name read from the graph must not choose a program to run.
@@ -12,16 +13,10 @@ _VERSIONED_TOOLS = {
     **dict.fromkeys(("psql", "mysql", "sqlite3", "terraform", "bash", "git"), "--version"),
     "go": "version",
 }
-_PROJECT_TOOLS = {
-    "pyproject.toml": "python3",
-    "requirements.txt": "python3",
-    "package.json": "node",
-    "go.mod": "go",
-    "Cargo.toml": "rustc",
-    "pom.xml": "java",
-    "Gemfile": "ruby",
-}
 _VERSION_SECONDS = 5
+_SHELLS = ("sh", "bash", "dash", "zsh")
+# These run the word after them.
+_PREFIXES = ("env", "exec", "time", "nice", "command", "then", "else", "do", "if", "!")
 
 
 def system_facts() -> dict[str, str]:
@@ -34,10 +29,29 @@ def system_facts() -> dict[str, str]:
     return {**facts, "distribution": f"{release.get('ID', '')} {release.get('VERSION_ID', '')}".strip()}
 
 
-def tools_of(command: Sequence[str], root: Path) -> set[str]:
-    """The known tools that the command calls by their bare names, and those that the project's files call for."""
-    named = {word for argument in command for word in argument.split() if word in _VERSIONED_TOOLS}
-    return named | {tool for marker, tool in _PROJECT_TOOLS.items() if (root / marker).exists()}
+def programs_of(command: Sequence[str]) -> dict[str, str]:
+    """The known tools that a command or its shell script starts, each as it is written there.
+
+    >>> programs_of(["sh", "-c", "echo git && CI=1 .tools/node test.js"])
+    {'node': '.tools/node'}
+    """
+    words = list(dropwhile(lambda word: word in _PREFIXES or re.match(r"\w+=", word), command))
+    name = Path(words[0]).name if words else ""
+    name = "python3" if name.startswith("python3.") else name
+    programs = {name: words[0]} if name in _VERSIONED_TOOLS else {}
+    if name in _SHELLS and len(words) > 2 and re.fullmatch(r"-\w*c", words[1]):
+        for part in re.split(r"[;&|\n()]+", words[2]):
+            programs = programs_of([word.strip("'\"") for word in part.split()]) | programs
+    return programs
+
+
+def version_command(tool: str, program: str) -> list[str]:
+    return [program, _VERSIONED_TOOLS[tool]]
+
+
+def version_in(output: str) -> str:
+    version = re.search(r"\d+(?:\.\d+)+", output)
+    return version[0] if version else "unknown"
 
 
 def tool_versions(tools: Iterable[str]) -> dict[str, str]:
@@ -67,11 +81,10 @@ def _version(tool: str) -> str:
 
     try:
         finished = subprocess.run(
-            [tool, _VERSIONED_TOOLS[tool]], stdin=subprocess.DEVNULL, capture_output=True, timeout=_VERSION_SECONDS
+            version_command(tool, tool), stdin=subprocess.DEVNULL, capture_output=True, timeout=_VERSION_SECONDS
         )
     except OSError:
         return "absent"
     except subprocess.TimeoutExpired:
         return "unknown"
-    version = re.search(rb"\d+(?:\.\d+)+", finished.stdout + finished.stderr)
-    return version[0].decode() if version else "unknown"
+    return version_in((finished.stdout + finished.stderr).decode(errors="replace"))

@@ -9,6 +9,7 @@ from typing import Any
 
 from qa_engine.graph.records import Edge, Node
 from qa_engine.lessons.check import Check
+from qa_engine.lessons.environment import as_conditions, system_facts
 from qa_engine.lessons.history import History
 from qa_engine.lessons.model import id_for, same_words
 from qa_engine.lessons.sandbox import Run, secrets_of
@@ -60,8 +61,9 @@ class Records:
 
 
 def records_of(
-    trial: Trial, change: Change, run: Run, environment: list[str], history: History, author: Author, now: datetime
+    trial: Trial, change: Change, run: Run, fault: str | None, history: History, author: Author, now: datetime
 ) -> Records:
+    """With a `fault` of its environment, the check has judged nothing."""
     unique = uuid.uuid4().hex
     records = Records(id_for("Attempt", unique), id_for("Outcome", unique))
     when = {"at": timestamp(now), "date": local_date(now)}
@@ -71,7 +73,8 @@ def records_of(
     history.load([task])
     records.add(task, "Task", name=history.text(task) or trial.task)
     records.add(problem, "Problem", name=history.text(problem) or trial.problem)
-    records.add(attempt, "Attempt", name=trial.strategy, result="passed" if run.passed else "failed", **when)
+    result = "passed" if run.passed else "inconclusive" if fault else "failed"
+    records.add(attempt, "Attempt", name=trial.strategy, result=result, **when)
     records.link(task, "INVOLVES", problem)
     records.link(attempt, "FOR_TASK", task)
     records.link(attempt, "ADDRESSES", problem)
@@ -80,9 +83,11 @@ def records_of(
     if before := history.start("ADDRESSES", problem):
         records.link(attempt, "FOLLOWS", before)
     _add_solution(records, trial, change)
-    _add_outcome(records, trial, run, environment, when)
+    _add_outcome(records, trial, run, fault, when)
     if run.passed:
         _add_lesson(records, trial, history, task, when)
+    elif fault:
+        records.error = fault
     else:
         _add_failure(records, trial, run, history, task, when)
     return records
@@ -117,7 +122,7 @@ def _add_solution(records: Records, trial: Trial, change: Change) -> None:
     records.link(records.attempt, "TRIED", solution)
 
 
-def _add_outcome(records: Records, trial: Trial, run: Run, environment: list[str], when: dict[str, str]) -> None:
+def _add_outcome(records: Records, trial: Trial, run: Run, fault: str | None, when: dict[str, str]) -> None:
     check, secrets = trial.check, secrets_of(trial.check)
     words = [mask_secrets(word, secrets) for word in check.command]
     # Once more as a whole, for a secret that the word before it gives away: --password VALUE.
@@ -134,7 +139,8 @@ def _add_outcome(records: Records, trial: Trial, run: Run, environment: list[str
         output=run.output[-STORED_OUTPUT:],
         isolation=run.isolation,
         network=run.network,
-        environment=environment,
+        fault=fault,
+        environment=as_conditions(system_facts() | run.versions),
         tags=[mask_secrets(tag, secrets) for tag in check.tags],
         imported=False,
         # What a recheck needs. A variable's value may be a secret, so only its name is kept.

@@ -4,6 +4,8 @@ from typing import Literal
 
 import msgspec
 
+from qa_engine.workspace.receipts import Noted
+
 
 class Outcome(msgspec.Struct, kw_only=True):
     """One run of a check. `stopped` names the limit that ended it, if one did."""
@@ -35,6 +37,7 @@ class Step(msgspec.Struct, kw_only=True):
     commit: str | None
     diff: str
     outcome: Outcome
+    inconclusive: bool = False
 
 
 class Story(msgspec.Struct, kw_only=True):
@@ -60,8 +63,11 @@ class Stories(msgspec.Struct):
     lessons: list[Story]
 
 
-class AttemptResult(msgspec.Struct, kw_only=True):
-    """`lesson` is the id of the lesson that a pass supports; `contested` holds those that a failure contradicts."""
+class AttemptResult(Noted, kw_only=True):
+    """`lesson` is the id of the lesson that a pass supports; `contested` holds those that a failure contradicts.
+
+    An `inconclusive` check failed for its environment, and counts neither way.
+    """
 
     id: str
     tenant: str
@@ -73,3 +79,4 @@ class AttemptResult(msgspec.Struct, kw_only=True):
     contested: list[str]
     warnings: list[str]
     outcome: Outcome
+    inconclusive: bool = False

@@ -11,13 +11,17 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from pathlib import Path
 
+import msgspec
+
 from qa_engine.errors import InputError, QAError
 from qa_engine.folders import root_of
+from qa_engine.lessons import pythons
 from qa_engine.lessons.check import Check, Isolation
+from qa_engine.lessons.environment import programs_of, version_command, version_in
 from qa_engine.lessons.worktree import copy_tree
 from qa_engine.masking import mask_secrets, secret_values
 
@@ -25,6 +29,7 @@ MAX_OUTPUT_BYTES = 256 * 2**20
 # Far more than is stored, so that a secret is masked whole before the stored end is cut from it.
 _TAIL_BYTES = 64 * 2**10
 _POLL_SECONDS = 0.02
+_VERSION_SECONDS = 10
 
 _INHERITED = ("PATH", "LANG", "LC_ALL", "TZ", "USER", "LOGNAME", "VIRTUAL_ENV", "JAVA_HOME", "GOROOT", "PYENV_VERSION")
 # Root would keep the capability to mount the file system writable again, hence --cap-drop.
@@ -45,6 +50,7 @@ class Run:
     output: str
     isolation: Isolation
     network: bool
+    versions: dict[str, str] = field(default_factory=dict)  # of the tools that ran
 
     @property
     def passed(self) -> bool:
@@ -53,35 +59,77 @@ class Run:
 
 def run_check(check: Check, directory: Path, *, hidden: Collection[Path] = ()) -> Run:
     """Raises QAError, and so gives no evidence, if the command could not start. It never sees `hidden` folders."""
-    isolation = _isolation_for(check)
-    root = root_of(directory)
-    hidden = [folder for folder in hidden if folder.is_dir() and not root.is_relative_to(folder)]
-    with tempfile.TemporaryDirectory(prefix="qa-check-", ignore_cleanup_errors=True) as name:
-        scratch = Path(name).resolve()
-        variables = _variables(check, _TMP if isolation == "bubblewrap" else scratch / "tmp")
+    with tempfile.TemporaryDirectory(prefix="qa-check-", ignore_cleanup_errors=True) as scratch:
+        sandbox = _Sandbox(check, directory, Path(scratch).resolve(), hidden)
+        run = sandbox.run(check)
+        return replace(run, versions=sandbox.versions())
+
+
+class _Sandbox:
+    """One copy of the work tree, and the commands that run in it."""
+
+    def __init__(self, check: Check, directory: Path, scratch: Path, hidden: Collection[Path]) -> None:
+        self._check, self._directory, self._scratch = check, directory, scratch
+        self._isolation, self._root = _isolation_for(check), root_of(directory)
+        hidden = [folder for folder in hidden if folder.is_dir() and not self._root.is_relative_to(folder)]
+        self._copy = scratch / "tree"
+        is_mounted = self._isolation == "bubblewrap"
+        if not is_mounted:
+            pythons.refuse_if_out_of_reach(check.command, self._root)
+        temporary = _TMP if is_mounted else scratch / "tmp"
+        variables = _variables(check, temporary)
         (scratch / "tmp" / "home").mkdir(parents=True)
-        copy_tree(root, scratch / "tree", skip=check.skip, hidden=[scratch, *hidden])
-        inside = scratch / "tree" / directory.relative_to(root)
-        with (scratch / "status").open("w+") as status:
-            command, descriptors = list(check.command), []
-            if isolation == "bubblewrap":
-                mounts = _mounts(check, variables, root, scratch, hidden)
-                report = ["--json-status-fd", str(status.fileno()), "--chdir", str(directory)]
-                command = [_bubblewrap() or "bwrap", *_BUBBLEWRAP_BASE, *mounts, *report, "--", *command]
+        copy_tree(self._root, self._copy, skip=check.skip, hidden=[scratch, *hidden])
+        pythons.prepare(scratch / "tmp" / pythons.FOLDER, self._root, self._root if is_mounted else self._copy)
+        self._variables = {name: self._in_copy(value) for name, value in variables.items()}
+        given = self._variables.get("PYTHONPATH")
+        self._variables["PYTHONPATH"] = pythons.search_path(temporary / pythons.FOLDER, given)
+        self._mounts = _mounts(check, variables, self._root, scratch, hidden) if is_mounted else []
+
+    def run(self, check: Check) -> Run:
+        inside = self._copy / self._directory.relative_to(self._root)
+        with (self._scratch / "status").open("w+") as status:
+            command, descriptors = [self._in_copy(word) for word in check.command], []
+            if self._mounts:
+                report = ["--json-status-fd", str(status.fileno()), "--chdir", str(self._directory)]
+                command = [_bubblewrap() or "bwrap", *_BUBBLEWRAP_BASE, *self._mounts, *report, "--", *command]
                 descriptors = [status.fileno()]
             started = time.monotonic()
-            process = _start(command, check, inside, variables, descriptors)
+            process = _start(command, check, inside, self._variables, descriptors)
             tail, stopped = _watch(process, check)
             duration_ms = round((time.monotonic() - started) * 1000)
             status.seek(0)
             # bubblewrap reports an exit code only for a command that it did start.
-            never_ran = isolation == "bubblewrap" and process.returncode > 0 and "exit-code" not in status.read()
-    output = mask_secrets(_readable(tail), secrets_of(check)).replace(str(scratch / "tree"), str(root))
-    # A shell that says only "not found" started, but the check that it was given did not.
-    if never_ran or (process.returncode == 127 and re.fullmatch(r".*(?:not found|No such file.*)\n?", output)):
-        raise _not_started(check, output.strip().removeprefix(f"bwrap: execvp {check.command[0]}: "))
-    exit_code = 128 + signal.SIGKILL if stopped else _as_a_shell_reports(process.returncode)
-    return Run(exit_code, stopped, duration_ms, output, isolation, check.network or isolation == "process")
+            never_ran = bool(self._mounts) and process.returncode > 0 and "exit-code" not in status.read()
+        output = mask_secrets(_readable(tail), secrets_of(check)).replace(str(self._copy), str(self._root))
+        # A shell that says only "not found" started, but the check that it was given did not.
+        if never_ran or (process.returncode == 127 and re.fullmatch(r".*(?:not found|No such file.*)\n?", output)):
+            raise _not_started(check, output.strip().removeprefix(f"bwrap: execvp {check.command[0]}: "))
+        exit_code = 128 + signal.SIGKILL if stopped else _as_a_shell_reports(process.returncode)
+        return Run(exit_code, stopped, duration_ms, output, self._isolation, check.network or not self._mounts)
+
+    def versions(self) -> dict[str, str]:
+        """Each tool is asked where the check ran, so it is the same program, and no freer than the check was."""
+        versions = pythons.versions_noted(self._scratch / "tmp" / pythons.FOLDER)
+        programs = programs_of(self._check.command)
+        if "python" in programs and "python3" in versions:
+            versions["python"] = versions.pop("python3")
+        for tool in programs.keys() - versions.keys():
+            command = tuple(version_command(tool, programs[tool]))
+            with contextlib.suppress(InputError):
+                asked = self.run(msgspec.structs.replace(self._check, command=command, timeout=_VERSION_SECONDS))
+                versions[tool] = version_in(asked.output) if asked.passed else "unknown"
+        return dict(sorted(versions.items()))
+
+    def _in_copy(self, text: str) -> str:
+        """With no mount to stand the copy at the original's path, each path into the original is rewritten."""
+
+        def moved(found: re.Match[str]) -> str:
+            was_skipped = os.path.lexists(found[0]) and not os.path.lexists(f"{self._copy}{found[1]}")
+            return found[0] if was_skipped else f"{self._copy}{found[1]}"
+
+        into_original = rf"(?<![\w./-]){re.escape(str(self._root))}((?:/[^\s:;'\"]*)?)(?![\w.-])"
+        return text if self._isolation == "bubblewrap" else re.sub(into_original, moved, text)
 
 
 def secrets_of(check: Check) -> list[str]:

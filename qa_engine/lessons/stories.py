@@ -60,7 +60,7 @@ def _telling(history: History, lesson: str, attempts: list[str]) -> list[str]:
 def _step(history: History, lesson: str, attempt: str, diff_length: int | None) -> Step:
     outcome = history.outcome(history.end(attempt, "RESULTED_IN"))
     solution = history.end(attempt, "TRIED")
-    passed = outcome.exit_code == 0
+    passed, fault = outcome.exit_code == 0, history.text(outcome.id, "fault")
     role: Literal["supports", "contradicts", "failure", "alternative"]
     if passed:
         role = "supports" if lesson in history.starts("SUPPORTED_BY", outcome.id) else "alternative"
@@ -73,8 +73,9 @@ def _step(history: History, lesson: str, attempt: str, diff_length: int | None) 
         strategy=history.text(attempt),
         passed=passed,
         role=role,
-        error=history.text(history.end(attempt, "FAILED_WITH"), "error") or None,
+        error=history.text(history.end(attempt, "FAILED_WITH"), "error") or fault or None,
         commit=history.text(solution, "commit") or None,
         diff=history.text(solution, "diff")[:diff_length],
         outcome=outcome,
+        inconclusive=bool(fault),
     )

@@ -31,6 +31,8 @@ WORDS_NAMING_ENTITIES = 1_000  # characters
 # Nothing is found unless some memory's words score this much, or it is this near in meaning. More is needed where it
 # lacks a name that the search gives, or where the encoder sees no likeness.
 LEAST_SCORE, LEAST_DOUBTED_SCORE, LEAST_COSINE = 0.24, 0.36, 0.31
+# Beside a memory with this share of the words, those that only belong to their subject are left out.
+_NO_NEED_TO_GUESS = 0.8
 _SPARE_CANDIDATES = 20
 
 # In these, VISIBLE stands for the view's condition.
@@ -107,6 +109,8 @@ class TenantSearch:
         best = ranking.best(view)
         if not any(self._convinces(each, cosines.get(each.id)) for each in best[: self.limit]):
             return []
+        if ranking.coverage(best[0]) >= _NO_NEED_TO_GUESS:
+            best = [each for each in best if max(each.credit.values(), default=0.0) > RELATED]
         return [Hit(self, each, chains.get(each.id, each.id)) for each in best]
 
     def _convinces(self, candidate: Candidate, cosine: float | None) -> bool:

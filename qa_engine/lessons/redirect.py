@@ -1,0 +1,95 @@
+"""Runs inside every Python that a check starts, as its `sitecustomize`. qa itself never imports it.
+
+An editable install leads to the folder that it was made from, wherever the check runs. This leads it to the check's
+copy of the work tree instead, and notes the versions that really ran. It must work on any Python 3, by itself.
+"""
+
+import atexit
+import contextlib
+import importlib.machinery
+import importlib.util
+import json
+import os
+import sys
+from pathlib import Path
+
+
+class Redirect:
+    """An import finder that asks the others, and gives the copy's file for an original's."""
+
+    def __init__(self, originals: "list[str]", copy: str) -> None:
+        self._originals, self._copy = originals, copy
+
+    def moved(self, path: str) -> str:
+        real = os.path.realpath(path)
+        is_installed = (
+            "site-packages" in real or "dist-packages" in real or (real + os.sep).startswith(_STANDARD_LIBRARY)
+        )
+        if not is_installed and not (real + os.sep).startswith(self._copy + os.sep):
+            for original in self._originals:
+                if (real + os.sep).startswith(original + os.sep):
+                    return self._copy + real[len(original) :]
+        return path
+
+    def find_spec(
+        self, name: str, path: "list[str] | None" = None, target: None = None
+    ) -> "importlib.machinery.ModuleSpec | None":
+        finders = [each for each in sys.meta_path[sys.meta_path.index(self) + 1 :] if hasattr(each, "find_spec")]
+        spec = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
+        if spec is None or not spec.has_location or not spec.origin or self.moved(spec.origin) == spec.origin:
+            return spec
+        file = self.moved(spec.origin)
+        if not Path(file).exists():
+            raise ModuleNotFoundError("No module named " + repr(name), name=name)
+        folders = spec.submodule_search_locations and [self.moved(each) for each in spec.submodule_search_locations]
+        return importlib.util.spec_from_file_location(name, file, submodule_search_locations=folders)
+
+
+def _installed_from(project: str) -> "list[str]":
+    """The folder of the project's editable install, which may be another checkout of it."""
+    from urllib.parse import unquote
+
+    folders = []
+    for packages in sys.path if project else ():
+        for record in Path(packages).glob("*.dist-info/direct_url.json"):
+            if record.parent.name.partition("-")[0].lower().replace(".", "_") == project:
+                with contextlib.suppress(OSError, ValueError, KeyError):
+                    origin = json.loads(record.read_text())
+                    if origin["dir_info"]["editable"]:
+                        folders.append(os.path.realpath(unquote(origin["url"][len("file://") :])))
+    return folders
+
+
+def _note(notes: Path, tool: str, version: object) -> None:
+    with contextlib.suppress(OSError), notes.open("a") as file:
+        file.write(tool + "=" + str(version) + "\n")
+
+
+def _note_pytest(notes: Path) -> None:
+    if "pytest" in sys.modules:
+        _note(notes, "pytest", getattr(sys.modules["pytest"], "__version__", "unknown"))
+
+
+def _run_the_hidden_one(own_folder: str) -> None:
+    """A system or a project may have a `sitecustomize` of its own."""
+    spec = importlib.machinery.PathFinder.find_spec("sitecustomize", [x for x in sys.path if x != own_folder])
+    if spec and spec.loader:
+        spec.loader.exec_module(importlib.util.module_from_spec(spec))
+
+
+def _start(folder: Path) -> None:
+    trees = json.loads((folder / "trees.json").read_text())
+    redirect = Redirect([*_installed_from(trees["project"]), trees["original"]], trees["copy"])
+    sys.path[:] = [redirect.moved(entry) for entry in sys.path]
+    sys.meta_path.insert(0, redirect)  # type: ignore[arg-type]
+    notes = folder / "versions"
+    _note(notes, "python3", ".".join(map(str, sys.version_info[:3])))
+    atexit.register(_note_pytest, notes)
+    _run_the_hidden_one(str(folder))
+
+
+# A project may keep a whole interpreter in its folder.
+_STANDARD_LIBRARY = str(Path(os.__file__).resolve().parent) + os.sep
+
+if __name__ == "sitecustomize":
+    _start(Path(__file__).parent)
