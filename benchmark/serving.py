@@ -22,7 +22,7 @@ import uvloop
 from benchmark.command import run
 from benchmark.generated import generate_questions
 from benchmark.question_sets import TODAY
-from benchmark.sandbox import load_company, private_engine
+from benchmark.sandbox import http_server, load_company, private_engine
 from benchmark.truth import Truth
 from qa_engine import Engine
 from qa_engine.errors import QAError
@@ -52,7 +52,7 @@ def main(scale: int, rounds: int) -> None:
         tenant = load_company(engine, SEED, scale)
         token = Tokens(engine.database).create(tenant)
         requests = [_request(question, token) for question in questions]
-        with _server(engine.database.home) as (pid, port), _writer(engine.database.home, tenant) as writes:
+        with http_server(engine.database.home) as (pid, port), _writer(engine.database.home, tenant) as writes:
             tally = Tally()
             direct, served = [], []
             for _ in range(rounds + 1):
@@ -108,24 +108,6 @@ async def _http_rate(port: int, requests: list[bytes], tally: Tally) -> float:
     async with asyncio.timeout(600):
         await asyncio.gather(*(client() for _ in range(CLIENTS)))
     return len(requests) / (time.perf_counter() - started)
-
-
-@contextmanager
-def _server(home: Path) -> Iterator[tuple[int, int]]:
-    """Logs, metrics and the token check are on, as in production. Only the rate limit is raised."""
-    command = [sys.executable, "-m", "qa_engine", "serve", "--port", "0", "--rate-limit", "1000000"]
-    environment = os.environ | {"QA_HOME": str(home)}
-    with (
-        (home / "serve.log").open("w") as log,
-        subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, stderr=log) as server,
-    ):
-        try:
-            announcement = server.stdout.readline() if server.stdout else b""
-            if not announcement:
-                raise QAError(f"The server did not start: {(home / 'serve.log').read_text()}")
-            yield server.pid, int(announcement.rpartition(b":")[2])
-        finally:
-            server.terminate()
 
 
 @contextmanager

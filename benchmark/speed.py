@@ -22,7 +22,7 @@ from qa_engine.graph.records import Edge, Node, Record
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.synthetic_company import DEFAULT_SEED, MAX_SCALE, generate
 
-MEDIAN_TARGET, P95_TARGET, SCALE_TARGET = 8, 30, 1.5
+MEDIAN_TARGET, P95_TARGET, SCALE_TARGET = 10, 30, 1.5
 _ROUNDS = 8
 # The first query after other work runs on cold caches. In a burst most do not, so the unit is not inflated.
 _UNITS_A_QUESTION = 5

@@ -2,10 +2,10 @@
 
 import json
 import os
+import resource
 import statistics
 import subprocess
 import sys
-import time
 from dataclasses import dataclass
 
 import click
@@ -37,8 +37,8 @@ def _cases(folder: str) -> list[Case]:
     prompt = "Add a health route to the relayer, in whichever framework it uses"
     return [
         Case("import falkordb", [sys.executable, "-c", "import falkordb"]),
-        Case("qa ask", [*QA, "ask", "Why did we adopt usage-based pricing for Atlas?"], "Dana Whitlock", target=2.5),
-        Case("qa ask, a misspelt name", [*QA, "ask", "Which team is Dana Whitlokc on?"], "MEMBER_OF", target=2.5),
+        Case("qa ask", [*QA, "ask", "Why did we adopt usage-based pricing for Atlas?"], "Dana Whitlock", target=1.1),
+        Case("qa ask, a misspelt name", [*QA, "ask", "Which team is Dana Whitlokc on?"], "MEMBER_OF", target=1.1),
         _hook("session start", folder, "Hono", hook_event_name="SessionStart", source="startup"),
         _hook("prompt", folder, "Hono", hook_event_name="UserPromptSubmit", prompt=prompt),
     ]
@@ -57,7 +57,7 @@ def main(scale: int, rounds: int) -> None:
         cases = _cases(home)
         # Cases take turns, so that drift hits them alike. The first round fills the caches on disk.
         timed = [[_seconds(case, environment, number) for case in cases] for number in range(rounds + 1)][1:]
-    click.echo(f"Synthetic company at scale {scale}; medians of {rounds} runs")
+    click.echo(f"Synthetic company at scale {scale}; processor time, medians of {rounds} runs")
     for column, case in enumerate(cases):
         milliseconds = statistics.median(row[column] for row in timed) * 1000
         ratio = statistics.median(row[column] / row[0] for row in timed)
@@ -65,12 +65,18 @@ def main(scale: int, rounds: int) -> None:
         click.echo(f"{case.name:26}{milliseconds:6.0f} ms {ratio:6.2f} times{target}")
 
 
+def _children_seconds() -> float:
+    """Processor time, which other work on the machine does not inflate. The database adds about a millisecond."""
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
 def _seconds(case: Case, environment: dict[str, str], number: int) -> float:
     # A hook may skip what it has told a session already, so each run is a new session.
     stdin = case.stdin.replace('"benchmark"', f'"{case.name} {number}"')
-    started = time.perf_counter()
+    started = _children_seconds()
     result = subprocess.run(case.command, input=stdin, env=environment, capture_output=True, text=True)
-    elapsed = time.perf_counter() - started
+    elapsed = _children_seconds() - started
     if result.returncode or case.expected not in result.stdout:
         raise QAError(f"{case.name} did not print {case.expected!r}: {result.stdout}{result.stderr}")
     return elapsed

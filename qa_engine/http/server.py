@@ -1,5 +1,6 @@
 """Runs the application under uvicorn, in one process or several."""
 
+import gc
 import os
 import socket
 import sys
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 _BACKLOG = 2048
 # A light question waits this long for the interpreter after each reply, behind each heavy one. The default is 5 ms.
 _SWITCH_SECONDS = 0.0005
+# A full collection stops every thread, and by default one large reply sets off several. Replies hold no cycles.
+_COLLECTION_THRESHOLDS = (20_000, 2, 1000)
 _SHUTDOWN_SECONDS = 10
 # Longer than the 60 s for which proxies commonly keep a connection, so that they never reuse one as we close it.
 _KEEP_ALIVE_SECONDS = 75
@@ -71,4 +74,7 @@ def _worker_app(settings: Settings) -> "Starlette":
     from qa_engine.operations import local_call
 
     sys.setswitchinterval(_SWITCH_SECONDS)
-    return create_app(local_call().engine, settings)
+    app = create_app(local_call().engine, settings)
+    gc.freeze()
+    gc.set_threshold(*_COLLECTION_THRESHOLDS)
+    return app

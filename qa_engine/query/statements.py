@@ -60,6 +60,7 @@ class Statements(Clauses):
         self.parameters: dict[str, Any] = {}
         self.nodes: dict[str, EvidenceNode] = {}  # those met so far, which a statement need not return again
         self._few = False
+        self._was_crowded = False
 
     def read(self, text: str, parameters: dict[str, Any] | None = None, *, long: bool = False) -> list[list[Any]]:
         """Without `parameters`, it takes those that are pending."""
@@ -79,6 +80,7 @@ class Statements(Clauses):
         try:
             yield
         except Crowded:
+            self._was_crowded = True
             del self.texts[texts:]
             self.parameters = dict(list(self.parameters.items())[:parameters])
             raise
@@ -95,7 +97,7 @@ class Statements(Clauses):
         if start is not None and not start:
             return
         known = start is not None and all(key in self.nodes for key in start)
-        rows = self._rows(self._chain(start, stages, known, most_each), start is None, len(stages))
+        rows = self._rows(self._chain(start, stages, known, most_each), start, len(stages))
         first = 1 if known else _NODE_WIDTH
         places = range(first + 1, first + 1 + (_NODE_WIDTH + 1) * (len(stages) - 1), _NODE_WIDTH + 1)
         # The database promises no order, and the same question must give the same bytes.
@@ -117,18 +119,29 @@ class Statements(Clauses):
             node = self.nodes[row[at]] = evidence_node(*row[at : at + _NODE_WIDTH])
         return node
 
-    def _rows(self, text: str, is_scan: bool, length: int) -> list[list[Any]]:
+    def _rows(self, text: str, start: Collection[str] | None, length: int) -> list[list[Any]]:
         budget = current_budget()
         if self._few:
-            most = MOST_SCANNED if is_scan else MOST_FOLLOWED
+            most = MOST_SCANNED if start is None else MOST_FOLLOWED
         elif budget is not None:
             most = MOST_NODES_IN_REPLY // length
+            if (
+                self._was_crowded
+                and (start is None or len(start) > MOST_SCANNED)
+                and self._count(text, most + 1) > most
+            ):
+                raise budget.out_of_memory()
         else:
             return self.read(text)
         rows = self.read(f"{text} LIMIT {most + 1}")
         if len(rows) > most:
             raise budget.out_of_memory() if budget and not self._few else Crowded()
         return rows
+
+    def _count(self, text: str, most: int) -> int:
+        """Counting a statement's paths takes a fraction of the time of fetching them, and none of the memory."""
+        counting = f"{text.rpartition(' RETURN ')[0]} WITH * LIMIT {most} RETURN count(*)"
+        return int(self.tenant.read(counting, self.pending)[0][0])
 
     def _chain(self, start: Collection[str] | None, stages: Sequence[Stage], known: bool, most_each: int | None) -> str:
         first = self.scan("n0", stages[0]) if start is None else self.anchor(start) + self.where(["n0"], stages[0])
