@@ -34,9 +34,11 @@ def _asking(question: str) -> Request:
 
 _HEAVY = _asking("Who has the most people under them?")
 _NESTED = _asking("Who knows about the same topics as the people who resolved tickets?")
+_TOO_WIDE = _asking("Who works on projects that depend on projects owned by teams with people who know about a topic?")
 LOADS = {
     "eight that search a hierarchy": [_HEAVY] * 8,
     "eight nested questions": [_NESTED] * 8,
+    "eight past the budget": [_TOO_WIDE] * 8,
     "eight that only strain the parser": [_asking("who" + " and" * 240)] * 8,
     "four slow reads and four writes": [_NESTED, Request("/api/remember", {"text": "Atlas passed a rehearsal"})] * 4,
 }

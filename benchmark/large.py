@@ -63,6 +63,11 @@ CASES = (
         "MATCH (n:Project) WITH n MATCH (n)<-[:FOR_PROJECT]-(t) WHERE t.status <> 'resolved'",
         "count(t)",
     ),
+    Case(
+        "What is the oldest ticket in each project?",
+        "MATCH (p:Project) WITH p MATCH (p)<-[:FOR_PROJECT]-(t) WITH p, collect(t) AS all, min(t.created) AS first "
+        f"UNWIND all AS n WITH n, first WHERE n.created = first {_SAMPLE}",
+    ),
     _most("Which team has the most members?", "MATCH (n:Team)", "indegree(n, 'MEMBER_OF')"),
     _most("What is the oldest ticket?", "MATCH (n:Ticket)", "n.created", "min"),
     _most("Who has the most people under them?", "MATCH (n:Person)<-[:REPORTS_TO*]-(p)", "count(DISTINCT p)"),

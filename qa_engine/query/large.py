@@ -27,12 +27,14 @@ from qa_engine.forms import (
     Whether,
     conjuncts,
     is_test,
+    own_part,
+    without,
 )
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.query.clauses import Stage
 from qa_engine.query.closures import closure
-from qa_engine.query.listings import FIRST, Entry, Listing, ranking
-from qa_engine.query.rows import MOST_COUNTED_IN_EVIDENCE, Large, Result, Row, summed_up
+from qa_engine.query.listings import FIRST, Entry, Listing, by_reach, ranking
+from qa_engine.query.rows import MOST_COUNTED_IN_EVIDENCE, Large, Result, Row, own_ranks, summed_up
 from qa_engine.query.selection import Selection, Selector, Unsupported, is_plain, stages_to_target
 from qa_engine.query.sets import Finder, Matches, first_step_suffices, joined_proofs, ranked_hops, with_proof
 from qa_engine.query.statements import Crowded, Match, Proof, Statements
@@ -45,9 +47,11 @@ _PATHS_TO_PROVE_A_HOP = 3
 class ScalingFinder(Finder):
     """Leaves "the most" among many nodes to the database, and finds no set twice."""
 
-    def __init__(self, statements: Statements, *, backward: bool = False) -> None:
+    def __init__(
+        self, statements: Statements, *, backward: bool = False, ranked: dict[Best, Matches] | None = None
+    ) -> None:
         super().__init__(statements, backward=backward)
-        self.ranked: dict[Best, Matches] = {}
+        self.ranked = {} if ranked is None else ranked
 
     def best(self, best: Best) -> Matches:
         if best not in self.ranked:
@@ -80,6 +84,8 @@ def run(head: Scalable, finder: ScalingFinder) -> Result:
     match head:
         case Nodes(of=Best() as best):
             return _listed(head, ranking(best, finder), lambda page: _proved(page, best.of, finder, best.measure))
+        case Nodes() if ranked_hops(head.of):
+            return _strongest_first(head, selector, finder)
         case Nodes():
             return _listed(head, Listing(selector, _by_name(head.of, selector)), lambda x: _proved(x, head.of, finder))
         case Count():
@@ -101,6 +107,8 @@ def run(head: Scalable, finder: ScalingFinder) -> Result:
             return summed_up(head, total, _members(Listing(selector, measured).first, head.of, finder, head.measure))
         case CountsByValue():
             return _counts_by_value(head, selector, finder)
+        case Grouped(measure=Tally(hop=Hop(depth="chain") as hop)) if not _has_own_order(head.of):
+            return _listed(head, by_reach(head.of, hop, selector), lambda x: _proved(x, head.of, finder, head.measure))
         case Values() | Grouped():
             chosen = _by_name(head.of, selector)
             valued = _stored(chosen, head.measure) if isinstance(head.measure, Stored) else None
@@ -149,6 +157,38 @@ def _listed(head: Scalable, listing: Listing, prove: Callable[[list[Entry]], Mat
     return Result(head, rows(listing.first[:FIRST], {}), large=Large(total, listing.checksum, page))
 
 
+def _strongest_first(head: Nodes, selector: Selector, finder: ScalingFinder) -> Result:
+    hop, *more = ranked_hops(head.of)
+    is_simple = hop.depth == "direct" and len(hop.link.steps) == 1 and not hop.link.steps[0].symmetric
+    if more or not is_simple or own_part(hop) or hop not in conjuncts(head.of):
+        raise Unsupported
+    rest = without(head.of, hop)
+    if _has_own_order(rest):
+        raise Unsupported
+    listing = Listing(selector, selector.by_strength(hop, rest), descending=True)
+
+    def page(offset: int, limit: int) -> list[Row]:
+        matches = _proved(listing.entries(offset, limit), rest, finder)
+        reached = ScalingFinder(finder.statements, backward=True, ranked=finder.ranked).reached(matches, hop)
+        rows = [
+            Row(x.node, x.proof + joined_proofs(reached[key], len(reached[key])))
+            for key, x in matches.items()
+            if key in reached
+        ]
+        for row in rows:
+            row.ranks = own_ranks(row, [hop])
+        return rows
+
+    total, first = listing.total(), page(0, FIRST)
+    if total < FIRST:
+        return Result(head, first)
+
+    def shown(offset: int, limit: int) -> list[Row]:
+        return first[offset : offset + limit] if offset + limit <= FIRST else page(offset, limit)
+
+    return Result(head, first, large=Large(total, listing.checksum, shown))
+
+
 def _counts_by_value(head: CountsByValue, selector: Selector, finder: ScalingFinder) -> Result:
     chosen = selector.select(head.of)
     text, node, _ = chosen
@@ -179,8 +219,7 @@ def _members(entries: list[Entry], nodes: Set, finder: ScalingFinder, measure: M
 
 def _proved(entries: list[Entry], nodes: Set, finder: ScalingFinder, measure: Measure | None = None) -> Matches:
     """The evidence that these nodes are in a set, and for their measure."""
-    prover = ScalingFinder(finder.statements, backward=True)
-    prover.ranked = finder.ranked
+    prover = ScalingFinder(finder.statements, backward=True, ranked=finder.ranked)
     finder.statements.nodes |= {node.id: node for node, _ in entries}
     matches = {node.id: Match(node, (node,)) for node, _ in entries}
     more: list[dict[str, Proof]] = [_behind(matches, measure, prover)] if measure else []

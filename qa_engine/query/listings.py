@@ -8,6 +8,7 @@ from qa_engine.forms import (
     Best,
     Far,
     Hop,
+    Labels,
     Set,
     Tally,
     conjuncts,
@@ -77,11 +78,15 @@ class Listing:
 def ranking(best: Best, finder: Finder) -> Listing:
     """The best with all who tie, in order."""
     measure, selector = best.measure, Selector(finder)
-    if best.per is not None or ranked_hops(best):
+    if ranked_hops(best) or (best.per is not None and (best.count != 1 or isinstance(measure, Far))):
         raise Unsupported
     if isinstance(measure, Tally) and measure.hop.depth == "chain":
-        return _ranking_by_reach(best, measure.hop, selector)
+        if best.per is not None or not (best.highest and best.count > 0):
+            raise Unsupported
+        return by_reach(best.of, measure.hop, selector, best.count)
     measured = selector.measured(selector.select(best.of), measure, zeros=not (best.highest and best.count))
+    if best.per is not None:
+        return Listing(selector, selector.best_of_each(measured, best.per, best.highest))
     if best.count == 0:
         return _sorted_only(best, selector, measured)
     if best.count > 0:
@@ -113,13 +118,14 @@ def _sorted_only(best: Best, selector: Selector, measured: Selection) -> Listing
     return Listing(selector, Selection(both, "node", "value"), best.highest, nulls_last=True)
 
 
-def _ranking_by_reach(best: Best, hop: Hop, selector: Selector) -> Listing:
-    """Cypher would walk every path, so the edges come as bare ids and are searched here."""
-    if not (best.highest and best.count > 0):
-        raise Unsupported
+def by_reach(origins: Set, hop: Hop, selector: Selector, top: int = 0) -> Listing:
+    """The origins by how many nodes their chains reach, most first; with `top`, only the best.
 
-    def ids(nodes: Set) -> set[str] | None:
-        if not conjuncts(nodes) and (hop.link.subjects if nodes is best.of else hop.link.objects) <= nodes.labels:
+    Cypher would walk every path, so the edges come as bare ids and are searched here.
+    """
+
+    def ids(nodes: Set, possible: Labels) -> set[str] | None:
+        if not conjuncts(nodes) and possible <= nodes.labels:
             return None
         chosen = selector.select(nodes)
         [[found]] = selector.read(f"{chosen.text} RETURN collect({chosen.node}._id)")
@@ -130,9 +136,12 @@ def _ranking_by_reach(best: Best, hop: Hop, selector: Selector) -> Listing:
     scan = selector.scan("near", Stage(labels=hop.link.subjects))
     [[starts, ends]] = selector.read(f"{scan} WITH near {hops} RETURN collect(near._id), collect({far}._id)")
     checkpoint(2 * len(starts))
-    among, counts = ids(best.of), reach_counts(zip(starts, ends, strict=True), ids(hop.target))
+    among, counts = (
+        ids(origins, hop.link.subjects),
+        reach_counts(zip(starts, ends, strict=True), ids(hop.target, hop.link.objects)),
+    )
     counts = {key: count for key, count in counts.items() if count and (among is None or key in among)}
-    least = min(sorted(counts.values())[-best.count :], default=0)
+    least = min(sorted(counts.values())[-top:], default=0)
     leaders = [key for key, count in counts.items() if count >= least]
     listing = Listing(selector, Selection(selector.anchor(leaders), "n0"), first=len(leaders) + 1)
     listing.first = sorted(((node, counts[node.id]) for node, _ in listing.first), key=lambda entry: -entry[1])

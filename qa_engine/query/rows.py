@@ -7,7 +7,7 @@ from typing import Any
 import msgspec
 
 from qa_engine.answer import EvidenceNode
-from qa_engine.forms import CountsByValue, Grouped, Head
+from qa_engine.forms import CountsByValue, Grouped, Head, Hop
 from qa_engine.query.statements import Match, Proof, RankedEdge
 
 MOST_MEMBERS = 100  # of a count, that a follow-up can speak of
@@ -72,6 +72,14 @@ class Result:
             repr((row.node and row.node.id if row.value is None or grouped else None, row.value, row.details))
             for row in self.rows
         )
+
+
+def own_ranks(row: Row, hops: list[Hop]) -> tuple[RankedEdge, ...]:
+    """The edges of the ranked hops that lead from the row's own node, strongest first."""
+    kinds = {hop.link.steps[0].type for hop in hops}
+    ranked = dict.fromkeys(x for x in row.proof if isinstance(x, RankedEdge) and x.edge.type in kinds)
+    own = (x for x in ranked if row.node and row.node.id == (x.edge.start if hops[0].link.forward else x.edge.end))
+    return tuple(sorted(own, key=lambda x: -x.strength))
 
 
 def summed_up(head: Head, value: Any, matches: list[Match]) -> Result:

@@ -106,6 +106,42 @@ class Selector(Clauses):
             return chosen.then(f"{hops} WITH DISTINCT {node}, {far} {known} WITH {node}, {combined} AS {value}", value)
         raise Unsupported
 
+    def by_strength(self, hop: Hop, among: Set) -> Selection:
+        """Those of `among` that have a ranked hop of one step, each with the rank of its strongest edge."""
+        target, node, edge, value = self.select(hop.target), self._name(), self._name("r"), self._name("v")
+        [stage] = stages_of(hop.link.inverse, among.labels)
+        rank = f"coalesce({self._comparable(edge, Stored(hop.link.amount or '', 'number'))}, 0)"
+        ranked = (
+            f"{target.text} MATCH ({target.node}){arrow(stage.steps, edge)}({node}){self.where([node], stage)} "
+            f"WITH {node}, round(max({rank}) * 1e9) AS {value}"
+        )
+        if not conjuncts(among):
+            return Selection(ranked, node, value)
+        chosen, both, found, best, sides = self.select(among), self._name(), *(self._name("v") for _ in range(3))
+        return Selection(
+            f"CALL {{ {ranked} RETURN {node} AS {both}, {value} AS {found} UNION ALL "
+            f"{chosen.text} RETURN {chosen.node} AS {both}, null AS {found} }} "
+            f"WITH {both}, max({found}) AS {best}, count(*) AS {sides} WHERE {sides} = 2",
+            both,
+            best,
+        )
+
+    def best_of_each(self, measured: Selection, per: Hop, highest: bool) -> Selection:
+        """Those with the best value in any of the groups that `per` leads to."""
+        text, node, value = measured
+        stages = stages_to_target(per)
+        if not is_plain(per) or len(stages) > 1:
+            raise Unsupported
+        hops, group = self.follow(node, stages)
+        members, member, top, best = self._name("v"), self._name("v"), self._name("v"), self._name()
+        return Selection(
+            f"{text} WITH {node}, {value} {hops} "
+            f"WITH {group}, collect([{node}, {value}]) AS {members}, {'max' if highest else 'min'}({value}) AS {top} "
+            f"UNWIND {members} AS {member} WITH {member}, {top} WHERE {member}[1] = {top} "
+            f"WITH DISTINCT {member}[0] AS {best}",
+            best,
+        )
+
     def follow(self, node: str, stages: list[Stage]) -> tuple[str, str]:
         """The clauses that lead from a node through the stages, and the name of the last node."""
         path, clauses = [node], []

@@ -27,6 +27,7 @@ chain = "on_request"
 [relationships.S]
 from = ["A"]
 to = ["B"]
+rank = "weight"
 [relationships.T]
 from = ["A", "B"]
 to = ["B"]
@@ -57,7 +58,7 @@ class World:
     def records(self):
         for key, label in self.labels.items():
             yield Node(key, (label,), {"name": key} | ({"size": self.sizes[key]} if key in self.sizes else {}))
-        yield from (Edge(*edge) for edge in sorted(self.edges))
+        yield from (Edge(*edge, {"weight": number % 4 / 3}) for number, edge in enumerate(sorted(self.edges)))
 
     def hop(self, label, depth):
         link = self.random.choice([way for way in WAYS if label in way.subjects])
@@ -205,7 +206,9 @@ def random_head(world):
             forms.Nodes(nodes),
             forms.Nodes(forms.Best(labels, nodes, measure, chance.random() < 0.6, chance.choice([-2, 0, 1, 1, 3]))),
             forms.Nodes(forms.Best(labels, nodes, measure, True, chance.choice([1, 2]))),
+            forms.Nodes(forms.Best(labels, nodes, measure, chance.random() < 0.6, per=world.hop(label, 1))),
             forms.Nodes(forms.both(nodes, rival)),
+            forms.Nodes(forms.both(nodes, hop)),
             forms.Values(nodes, measure),
             forms.Grouped(nodes, measure),
             forms.Total(nodes, measure, chance.choice(["sum", "average"])),
@@ -230,7 +233,7 @@ def test_pages_cut_in_the_database_make_up_the_whole_answer(database, tenant_nam
         items = [x for offset in range(0, 9, limit) for x in items_of(result, limit, statements, offset)]
         assert len(items) == result.total, head
         assert all(x.evidence.nodes for x in items), head
-        return result, [(x.id, x.of, x.value and round(x.value, 9), x.details) for x in items]
+        return result, [(x.id, x.of, x.value and round(x.value, 9), x.details, x.strength) for x in items]
 
     for _ in range(120):
         head = random_head(world)
