@@ -1,6 +1,5 @@
 """Finds what kinds of source a path holds, runs their readers, and accounts for the files that none of them used."""
 
-import posixpath
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,7 +8,7 @@ from qa_engine.importers.checkout import Checkout, is_repository
 from qa_engine.importers.claims import BROKEN_FILES, Findings, NeedsOptionError, Options
 from qa_engine.importers.files import stays_inside, walk
 from qa_engine.importers.registry import KINDS, SOURCES, Source, source_of
-from qa_engine.importers.sheets import is_workbook
+from qa_engine.importers.sheets import WORKBOOK_SUFFIXES, is_workbook
 
 
 def read_sources(path: Path, kind: str | None, options: Options) -> list[Findings]:
@@ -44,8 +43,8 @@ def _read_file(path: Path, asked: Source | None, options: Options) -> list[Findi
     found: list[Findings] = []
     for source in [asked] if asked else (each for each in SOURCES if each.recognises(path, options.inputs)):
         found += _run(source, path, options)
-        # A page that is no decision record is still a document, and a workbook may have sheets for several sources.
-        if not is_workbook(path) and (not source.in_folder or any(each.claims for each in found)):
+        # A page that is no decision record is still a document.
+        if not _may_leave_sheets(source, path) and (not source.in_folder or any(each.claims for each in found)):
             break
     if found:
         return found
@@ -57,6 +56,11 @@ def _read_file(path: Path, asked: Source | None, options: Options) -> list[Findi
     )
 
 
+def _may_leave_sheets(source: Source, path: Path) -> bool:
+    """One workbook may hold tickets and people."""
+    return WORKBOOK_SUFFIXES[0] in source.suffixes and is_workbook(path)
+
+
 def _read_folder(folder: Path, asked: Source | None, options: Options) -> list[Findings]:
     is_git = asked is not None and asked.kind == "git"
     if (is_git or not asked) and (folder / "HEAD").is_file() and (folder / "objects").is_dir():
@@ -66,11 +70,8 @@ def _read_folder(folder: Path, asked: Source | None, options: Options) -> list[F
         found = _run(git, folder, options)
         options.inputs.use(f"{folder}/{file}" for file in Checkout(folder, options).tree)
         return found + [findings for source in others for findings in _run_tolerantly(source, folder, options)]
-    if asked and (asked.marker or not asked.suffixes):
+    if asked and (asked.folders or asked.in_folder or not asked.suffixes):
         return _run(asked, folder, options)
-    for source in () if asked else SOURCES:
-        if any((folder / name).is_file() for name in source.marker):
-            return _run(source, folder, options)
     return _read_collection(folder, asked, options)
 
 
@@ -82,30 +83,37 @@ def _read_collection(folder: Path, asked: Source | None, options: Options) -> li
     def options_for(path: Path) -> Options:
         return replace(options, source=options.source and f"{options.source}/{path.relative_to(folder).as_posix()}")
 
-    exports = _export_folders(files)
+    exports = _export_folders(folder, files, options)
+    if not asked and "" in exports:
+        return _run(exports[""], folder, options)
     if not asked:
         found += [each for source in SOURCES if source.in_folder for each in _run_tolerantly(source, folder, options)]
         checkouts = [each for each in sorted(folder.iterdir()) if not each.is_symlink() and is_repository(each)]
-        for path in [*checkouts, *(folder / export for export in exports)]:
+        for path in checkouts:
             found += _read_folder(path, None, options_for(path))
+        for export, source in exports.items():
+            found += _run(source, folder / export, options_for(folder / export))
     for file in files:
         path = folder / file
         # An office program keeps a small file called "~$NAME" beside each one that it has open.
-        if file.startswith(exports) or path.name.startswith(("~$", "._")):
+        if file.startswith(tuple(filter(None, exports))) or path.name.startswith(("~$", "._")):
             continue
         for source in SOURCES:
             if file.lower().endswith(source.suffixes) and source.recognises(path, options.inputs):
                 found += _run(source, path, options_for(path)) if asked in (None, source) else []
-                if not is_workbook(path):
+                if not _may_leave_sheets(source, path):
                     break
     return found
 
 
-def _export_folders(files: list[str]) -> tuple[str, ...]:
+def _export_folders(folder: Path, files: list[str], options: Options) -> dict[str, Source]:
     """The outermost only, as an organisation's export holds one for each of its workspaces."""
-    markers = {name for source in SOURCES for name in source.marker}
-    folders = {posixpath.dirname(file) + "/" for file in files if posixpath.basename(file) in markers}
-    return tuple(sorted(each for each in folders if not each.startswith(tuple(folders - {each}))))
+    found = {
+        each and each + "/": source
+        for source in SOURCES
+        for each in (source.folders(folder, files, options.inputs) if source.folders else ())
+    }
+    return {each: found[each] for each in sorted(found) if not each.startswith(tuple(found.keys() - {each}))}
 
 
 def _run_tolerantly(source: Source, folder: Path, options: Options) -> list[Findings]:

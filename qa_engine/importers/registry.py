@@ -28,7 +28,8 @@ class Source:
     in_checkout: bool = False  # whether it is given each checkout, and finds its own files there
     in_folder: bool = False  # the same for a folder that is no checkout
     suffixes: tuple[str, ...] = ()  # of an export that may lie in such a folder
-    marker: tuple[str, ...] = ()  # the files that make a whole folder an export of this kind
+    # For a kind whose export is a whole folder: given a folder and its files, those below it that are such exports.
+    folders: Callable[[Path, list[str], Inputs], set[str]] | None = None
     sought: str = "nothing to import"  # ends "PATH holds ..."
 
 
@@ -59,13 +60,18 @@ SOURCES = (
     Source(
         "backstage",
         backstage.read_backstage,
-        recognises=_named(".yaml", ".yml"),
+        recognises=backstage.is_catalog,
+        suffixes=(".json",),
         in_checkout=True,
         in_folder=True,
         sought="no Backstage entities",
     ),
     Source(
-        "slack", slack.read_slack, recognises=slack_export.is_export, suffixes=(".zip",), marker=slack_export.MARKERS
+        "slack",
+        slack.read_slack,
+        recognises=slack_export.is_export,
+        suffixes=(".zip",),
+        folders=slack_export.export_folders,
     ),
     Source(
         "github-issues",

@@ -30,6 +30,7 @@ class Mapping(dict[str, Any]):
         super().__init__()
         self.line = line
         self.lines: dict[str, int] = {}
+        self.repeated: set[str] = set()  # the keys that it gives twice, of which the later value is kept
 
 
 def text_in(value: Any, *keys: str) -> str:
@@ -178,6 +179,8 @@ def _put(parent: _Open, value: Any, size: int, line: int) -> None:
         parent.value.append(value)
     elif parent.key is None:
         parent.key = value if isinstance(value, str) else ""
+        if parent.key in parent.value.lines:
+            parent.value.repeated.add(parent.key)
         parent.value.lines[parent.key] = line
     else:
         if parent.key != "<<":

@@ -28,6 +28,9 @@ BODY = "\n\n## Context\n\nCarts get lost.\n\n## Decision\n\nKeep them in Postgre
         "# Store carts\n\n```yaml\nstatus: accepted\ndate: 2023-04-25\ndeciders: [Ada Obi, bo]\n```",
         "# Store carts\n\n## Metadata\n\n```\nStatus:   Accepted\nDate:     2023-04-25\nDeciders: @bo, Ada Obi\n```",
         "<!--\nstatus: accepted\ndate: 2023-04-25\ndeciders: Ada Obi, @bo\n-->\n# Store carts",
+        "# Store carts\n\n**Date:** 2023-04-25 · **Status:** Active · **Deciders:** Ada Obi, @bo",
+        "# Store carts\n\nEach row of that table has its own\nstatus: rejected ones stay.\n\n"
+        "Datum: 25.04.2023\nEntscheider: Ada Obi, @bo\n\n## Status\n\nAngenommen",
         '+++\ntitle = "Store carts"\nstatus = "accepted"\ndate = 2023-04-25\ndeciders = ["Ada Obi", "bo"]\n+++',
     ],
 )
@@ -73,6 +76,22 @@ def test_every_form_gives_the_same_decision(shop, head):
         ("Accepted", "Accepted\n\nSupersedes [1](0001-old.md) (partially)", False),
         ("Accepted", "Accepted\n\nSupersedes [1](0001-old.md), but only for reads", False),
         ("Accepted", "Accepted\n\nSupersedes the caching section of ADR 1", False),
+        ("Superseded by [the new one][two]\n\n[two]: 0002-new.md", "Accepted", True),
+        ("Superseded ([[0002-new]])", "Accepted", True),
+        ('Superseded by [New]({{< ref "0002-new.md" >}})', "Accepted", True),
+        ("Superseded by `adr/0002-new.md` on 2024-01-02", "Accepted", True),
+        ("Superseded by [ADR 2](0002-its-earlier-name.md)", "Accepted", True),
+        ("Superseded\n\nSee [2](0002-new.md)", "Accepted", True),
+        ("Superseded by ADR 2: use only queues for orders", "Accepted", True),
+        ("Superseded by ADR-2 Queues for orders", "Accepted", True),
+        ("Ersetzt durch [2](0002-new.md)", "Angenommen", True),
+        ("Accepted", "Accepted, superseding ADR 1 (a cache for carts)", True),
+        ("Accepted", "Accepted\n\nSupersedes: ADR-0001 §2", False),
+        ("Accepted", "Accepted\n\nSupersedes: the retry rule in ADR 1", False),
+        ("Accepted", "Accepted\n\nSupersedes ADR 1 for mobile clients", False),
+        ("Accepted", "Accepted\n\nSupersedes ADR 1 (its limits remain in force)", False),
+        ("Accepted", "Accepted\n\nSupersedes: N/A (complements ADR 1)", False),
+        ("Accepted (point 3 superseded by ADR 2)", "Accepted", False),
         ("Accepted\n\n## Notes on caching\n\nSuperseded by ADR 2.", "Accepted", False),
     ],
 )
@@ -84,6 +103,12 @@ def test_supersession(shop, old, new, supersedes):
     shop.run(files=files)
     assert shop.pairs("SUPERSEDES") == ({("New", "Old")} if supersedes else set())
     assert shop.node("Decision", "Old")["status"] == ("superseded" if supersedes else "accepted")
+
+
+def test_links_in_front_matter(shop):
+    old = "---\nstatus: superseded\nlinks:\n  - target: 2\n    kind: supersededby\n---\n# Old"
+    shop.run(files={"adr/0001-old.md": old + BODY, "adr/0002-new.md": "# New" + BODY})
+    assert shop.pairs("SUPERSEDES") == {("New", "Old")}
 
 
 @pytest.mark.parametrize(
@@ -210,6 +235,7 @@ We keep carts in `postgres` because it is there.
     ("suffix", "form", "link"),
     [
         ("rst", RST, "`2. New <0002-new.rst>`_"),
+        ("rst", RST, "`the new\none <0002-new.rst>`_"),
         ("rst", RST, ":doc:`0002-new`"),
         ("adoc", ASCIIDOC, "link:0002-new.adoc[the new one]"),
         ("adoc", ASCIIDOC, "<<0002-new.adoc#,the new one>>"),

@@ -109,3 +109,25 @@ def test_a_locations_globs(shop, target, found):
     shop.write({file: catalog(("Group", name, {})) for file, name in files.items()})
     shop.file("all.yaml", catalog(("Location", "all", {"targets": [target]})))
     assert shop.names("Team") == found
+
+
+@pytest.mark.parametrize("owner", ["unknown", "group:default/TBD", "${{ values.owner }}", "n/a"])
+def test_a_placeholder_is_no_owner(shop, owner):
+    shop.run(files={".github/catalog-info.yaml": entity("Component", "cart", owner=owner), "CODEOWNERS": "* @acme/web"})
+    assert shop.names("Team") == ["acme/web"]
+    assert ("acme/web", "cart") in shop.pairs("OWNS")
+
+
+@pytest.mark.parametrize(
+    "broken", ["---\nkind: [\n", "---\n" + 2 * "apiVersion: backstage.io/v1\nkind: API\nmetadata: {name: x}\n"]
+)
+def test_one_invalid_document_does_not_cost_the_others(shop, skipped, broken):
+    shop.file("all.yaml", entity("Component", "cart") + entity("Component", "till"))
+    report = shop.file("all.yaml", entity("Component", "cart") + broken + entity("Component", "new", tier=1))
+    assert shop.names("Project") == ["cart", "new", "till"]
+    assert (len(skipped(report, "broken records")), skipped(report, "spec")) == (1, ["tier"])
+
+
+def test_what_the_catalogs_api_gives(shop):
+    shop.run(files={"entities.json": f'{{"items": [{catalog(("Component", "cart", {"owner": "web"}))}]}}'})
+    assert shop.pairs("OWNS") == {("web", "cart")}

@@ -121,3 +121,29 @@ def test_other_exporters_layouts(shop, file):
     shop.run(files={"channels.json": json.dumps(channels), file: json.dumps(messages)})
     assert shop.pairs("PARTICIPATED_IN") == {("U1", "Ready?"), ("U2", "Ready?")}
     assert whole_text(shop.node("ChatThread", "Ready?")) == "Ready?\n\nYes"
+
+
+@pytest.mark.parametrize(("path", "users"), [("", True), ("export", True), ("export", False), ("export/dev", False)])
+def test_an_export_without_its_list_of_channels(shop, path, users):
+    files = {"export/dev/2023-11-14.json": [say("Ready?")], "export/D012345678/2023-11-14.json": [say("Secret")]}
+    files |= {"export/users.json": [{"id": "U1", "real_name": "Ada Obi"}]} if users else {}
+    shop.run(path, {name: json.dumps(content) for name, content in files.items()})
+    assert shop.pairs("PARTICIPATED_IN") == {("Ada Obi" if users else "U1", "Ready?")}
+    assert shop.node("ChatThread", "Ready?")["channel"] == "dev"
+
+
+def test_another_programs_channels_json_makes_no_export(shop):
+    shop.run(files={"channels.json": '{"stable": "1.2"}', "people.csv": "Name,Team\nAda Obi,Core\n"})
+    assert shop.names("Person") == ["Ada Obi"]
+
+
+def test_text_in_blocks_and_attachments_is_kept(shop):
+    words = [{"type": "text", "text": "Disk "}, {"type": "text", "text": "full"}]
+    messages = [
+        say("", blocks=[{"type": "rich_text", "elements": [{"type": "rich_text_section", "elements": words}]}]),
+        say(
+            "Look", "1700000001.1", attachments=[{"text": "Advert", "from_url": "x"}, {"title": "Alert", "text": "db1"}]
+        ),
+    ]
+    shop.run(files={"channels.json": '[{"name": "dev"}]', "dev/2023-11-14.json": json.dumps(messages)})
+    assert whole_text(shop.node("ChatThread", "Disk full")) == "Disk full\n\nLook\nAlert\ndb1"

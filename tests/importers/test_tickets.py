@@ -287,3 +287,21 @@ def test_jiras_rest_api(shop, skipped):
     assert (shop.pairs("BLOCKS"), shop.pairs("HAS_PARENT")) == ({("Keys", "Refund")}, {("Refund", "Money")})
     assert shop.node("Person", "Ada Obi")["email"] == "ada@example.com"
     assert (skipped(report, "columns"), len(skipped(report, "broken"))) == (["fields.customfield_1"], 1)
+
+
+def test_what_else_a_backup_of_a_repository_holds(shop, skipped):
+    page, when = "https://github.com/acme/shop", "2024-03-01T10:00:00Z"
+    reviews = [{"user": {"login": login}, "state": "APPROVED"} for login in ("bo", "coderabbitai", "ghost")]
+    pull = rest(7, html_url=f"{page}/pull/7", state="closed", updated_at=when, body="Closes acme/site#1")
+    files = {
+        "a/pulls.json": [pull | {"merged_at": when, "review_data": reviews}],
+        "issues.json": [pull | {"pull_request": {"merged_at": when}}, rest(1), rest(1, "acme/site")],
+        "milestones.json": [rest(2, html_url=f"{page}/milestone/2")],
+    }
+    files["issues.json"].append(rest(1, state="closed", updated_at=when))
+    report = shop.run(files={name: json.dumps(content) for name, content in files.items()})
+    assert (shop.pairs("REVIEWED"), shop.names("Ticket")) == ({("bo", "Issue 7")}, ["Issue 1", "Issue 1"])
+    assert [end for _, type_, end in shop.graph.edges if type_ == "FIXES"] == [shop.node("Ticket", "site#1")["id"]]
+    assert shop.node("Ticket", "shop#1")["status"] == "resolved"
+    assert skipped(report, "milestones") == ["milestones.json:1"]
+    assert "stateReason" in report.notes[0]

@@ -4,17 +4,20 @@ import os
 import posixpath
 import re
 from collections import deque
-from collections.abc import Container
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from qa_engine.errors import InputError
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import DEFINED, REFERRED_TO, Claim, Findings, Options, clean, exact_name
 from qa_engine.importers.files import is_foreign, stays_inside, walk
+from qa_engine.importers.inputs import Inputs
 from qa_engine.importers.people import add_person
 from qa_engine.importers.sources.owners import owners_of
-from qa_engine.importers.structured import Mapping, list_in, text_in, value_in, yaml_documents
+from qa_engine.importers.structured import LimitError, Mapping, list_in, text_in, value_in, yaml_documents
+from qa_engine.importers.tables import is_placeholder
 
 MOST_WILDCARDS = 6  # in one target; each multiplies the time that a match can take
 
@@ -41,6 +44,7 @@ _RELATIONS = (
     ("subcomponentOf", "component", "PART_OF", False),
 )
 _KEPT = ("type", "lifecycle", "system", "domain", "parent")  # as written
+_READ = frozenset({*_KEPT, *(field for field, *_ in _RELATIONS), "profile"})
 _FILE_NAMES = ("catalog-info.yaml", "catalog-info.yml")
 _GLOB_PART = re.compile(r"\*\*/?|[*?]|\[!?[\w-]+\]|\{[^{}]*\}|.")
 
@@ -56,9 +60,18 @@ class _Name:
         return f"backstage:{self.kind}:{self.namespace}/{self.name}".lower()
 
 
+def is_catalog(path: Path, inputs: Inputs) -> bool:
+    """The catalog's own API gives JSON."""
+    suffix = path.suffix.lower()
+    return suffix in (".yaml", ".yml") or (suffix == ".json" and _API_VERSION.search(inputs.peek(path)) is not None)
+
+
 def _candidates(checkout: Checkout) -> list[str]:
     """Catalog files, but for the skeletons that software templates fill in."""
     hidden = [file for file in checkout.tracked if file.startswith(checkout.prefix) and _is_in_hidden_folder(file)]
+    if not checkout.is_git:
+        found = (path for name in _FILE_NAMES for path in checkout.given.glob(f".*/{name}"))
+        hidden += [path.relative_to(checkout.root).as_posix() for path in found]
     return [
         file
         for file in sorted({*checkout.files, *hidden})
@@ -103,9 +116,13 @@ def read_backstage(path: Path, options: Options) -> Findings:
             if name.kind == "component":
                 claim.names = _component_names(checkout, name, file, claim.names)
             _add_relations(checkout, findings, name, file, entity, claim, entities.keys())
-            if name.kind in _PROJECT_KINDS and not value_in(entity, "spec", "owner"):
+            if name.kind in _PROJECT_KINDS and not _has_owner(claim):
                 _add_code_owners(checkout, findings, file, claim)
     return findings
+
+
+def _has_owner(project: Claim) -> bool:
+    return any(link.type == "OWNS" for link in project.links)
 
 
 def _component_names(checkout: Checkout, name: _Name, file: str, names: list[str]) -> list[str]:
@@ -129,11 +146,11 @@ def _entities_in(checkout: Checkout, file: str, findings: Findings) -> list[tupl
     if not checkout.can_read(file, findings):
         return []
     found = []
-    documents = [each for each in yaml_documents(checkout.read(file), checkout.place(file)) if each is not None]
+    documents = [each for each in _documents(checkout.read(file), checkout.place(file), findings) if each is not None]
     if not documents:
         findings.skip("empty catalog files", checkout.place(file))
     # The catalog's own API gives its entities as one list.
-    for document in (each for whole in documents for each in list_in(whole)):
+    for document in (each for whole in documents for each in list_in(whole, "items") or list_in(whole)):
         place = checkout.place(file, getattr(document, "line", None))
         kind, name = text_in(document, "kind").lower(), text_in(document, "metadata", "name")
         if not isinstance(document, Mapping) or "backstage.io/" not in text_in(document, "apiVersion").lower():
@@ -141,11 +158,33 @@ def _entities_in(checkout: Checkout, file: str, findings: Findings) -> list[tupl
         elif not kind or not name:
             problem = f"{checkout.place(file)}, line {document.line}: an entity needs kind and metadata.name."
             findings.broken(place, problem, [name])
+        elif "kind" in document.repeated:
+            findings.broken(place, f'{checkout.place(file)}, line {document.line}: two entities need "---" between.')
         elif "{{" in name:
             findings.skip("templates for catalog entities", place)
         else:
             found.append((_Name(kind, text_in(document, "metadata", "namespace") or "default", name), document))
     return found
+
+
+def _documents(text: str, shown: str, findings: Findings) -> Iterator[Any]:
+    """One by one, so that an invalid document does not cost the file its others."""
+    line, problems, is_readable = 1, [], False
+    for part in re.split(r"(?m)^(?=---(?:\s|$))", text):
+        try:
+            documents = yaml_documents(part, shown, line)
+        except LimitError:
+            raise
+        except InputError as error:
+            problems.append((line, error))
+        else:
+            is_readable |= any(documents)
+            yield from documents
+        line += part.count("\n")
+    for line, problem in problems:
+        if not is_readable:
+            raise problem
+        findings.broken(f"{shown}:{line}", str(problem))
 
 
 def _targets(checkout: Checkout, file: str, location: Mapping, findings: Findings) -> list[str]:
@@ -244,13 +283,18 @@ def _add_relations(
                 f"{checkout.place(file)}, line {entity.lines.get('spec', entity.line)}: spec is no mapping."
             )
         return
+    for field in sorted(spec.keys() - _READ):
+        findings.skip("fields of an entity's spec that are not imported", field)
     for field, default_kind, relationship, inward in _RELATIONS:
         place = checkout.place(file, spec.lines.get(field, spec.line))
         for written in map(text_in, filter(None, list_in(spec, field))):
-            parts = _REFERENCE.fullmatch(written)
+            parts = _REFERENCE.fullmatch(written.removeprefix("@"))
             other = parts and _Name((parts[1] or default_kind).lower(), parts[2] or name.namespace, parts[3])
             if not other or other.kind not in ("user", "group", *_PROJECT_KINDS):
                 findings.skip("references without a known kind (write component:NAME)", f"{written} ({place})")
+                continue
+            if other.key not in defined and ("{{" in written or any(map(is_placeholder, (written, other.name)))):
+                findings.skip("placeholders and error cells", f"{written} ({place})")
                 continue
             if other.key not in defined:
                 findings.skip("definitions missing from the catalog (kept by name alone)", other.key.partition(":")[2])

@@ -10,7 +10,7 @@ from typing import Any
 
 from qa_engine.errors import InputError
 from qa_engine.importers.checkout import add_repository
-from qa_engine.importers.claims import Claim, Findings, Options, one_line, reference
+from qa_engine.importers.claims import REFERRED_TO, SEEN, Claim, Findings, Options, one_line, reference
 from qa_engine.importers.dates import DateReader, time_of_day
 from qa_engine.importers.files import MEGABYTE, place_name
 from qa_engine.importers.inputs import Inputs
@@ -30,7 +30,18 @@ _BLOCKING = re.compile(
     r"^[ \t>*-]*(?:\[[ x]\] \**)?(blocked by|depends on|blocks)[*: ]+(#\d+(?:(?:,|,? and|) +#\d+|,#\d+)*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_CLOSING = re.compile(r"(?<!not )(?<!n't )\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +#(\d+))\b", re.IGNORECASE)
+_CLOSING = re.compile(
+    r"(?<!not )(?<!n't )\b((?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +"
+    r"(?:([\w.-]+/[\w.-]+)?#|https://[\w.-]+/([\w.-]+/[\w.-]+)/issues/)(\d+))\b",
+    re.IGNORECASE,
+)
+# These have a number and a title too.
+_OTHER_PAGE = re.compile(r"https?://(?:[^/]+/){2,6}(?:milestones?|discussions|projects)/\d+")
+# In a list of reviews, gh drops the mark "[bot]" from an app's login.
+_REVIEWING_APP = re.compile(
+    r"coderabbitai|codecov|sourcery-ai|sonarqubecloud|sonarcloud|greptile-apps|cubic-dev-ai|graphite-app|claude|cursor"
+    r"|chatgpt-codex-connector|github-advanced-security|devin-ai-integration|qodo-[\w-]+|ellipsis-dev"
+)
 _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
 _DATE_FIELDS = ("createdat", "updatedat", "closedat", "mergedat")
 _OF_PULL_REQUESTS = ("mergedat", "mergedby", "headrefname", "baserefname", "reviews", "reviewrequests", "latestreviews")
@@ -86,6 +97,8 @@ def read_github_issues(path: Path, options: Options) -> Findings:
         else:
             issues += [(line, issue) for issue in _unwrapped(item)]
     dates = DateReader((text_in(issue, key) for _, issue in issues for key in _DATE_FIELDS), options.date_order)
+    # Of an issue that is listed twice, the state that was updated last is met first.
+    issues.sort(key=lambda each: _in_utc(text_in(each[1], "updatedat")), reverse=True)
     for done, (line, issue) in enumerate(issues):
         options.progress("Reading issues", done, len(issues))
         place, at = f"{path.name}:{line}", f"{path.name}, line {line}"
@@ -93,11 +106,20 @@ def read_github_issues(path: Path, options: Options) -> Findings:
             if not text_in(issue, "number").isdecimal() or "title" not in issue:
                 said = f" The file says: {one_line(message)}" if (message := text_in(issue, "message")) else ""
                 raise InputError(f"{at}: expected an issue, with a number and a title.{said}")
+            if _OTHER_PAGE.match(text_in(issue, "htmlurl") or text_in(issue, "url")):
+                findings.skip("milestones, discussions and boards", place)
+                continue
             if merged := value_in(issue, "pullrequest", "merged_at"):
                 issue["mergedat"] = merged
             # gh writes a date that is not set as the year 1.
             days = (dates.read(_in_utc(text_in(issue, key)), at) for key in _DATE_FIELDS)
             _add(findings, issue, place, [day if day and day > "1970" else None for day in days])
+    tickets = (claim.properties for claim in findings.claims.values() if claim.label == "Ticket")
+    if untold := sum(each.get("status") == "resolved" and "resolution" not in each for each in tickets):
+        findings.notes.append(
+            f"{path.name} does not say why {untold:,} of its issues were closed, so duplicates among them count as "
+            "fixed. Ask gh for the field stateReason."
+        )
     return findings
 
 
@@ -137,22 +159,28 @@ def _is_pull_request(issue: Issue, section: str) -> bool:
 
 def _add(findings: Findings, issue: Issue, place: str, days: list[str | None]) -> None:
     remote, section, _ = _page(text_in(issue, "htmlurl") or text_in(issue, "url"))
+    if not remote and (full_name := text_in(issue, "repository", "nameWithOwner")):
+        remote = f"github.com/{full_name}"
     item = _Item(issue, place, text_in(issue, "number"), remote, remote.lower() or findings.name)
     label, key = "PullRequest" if _is_pull_request(issue, section) else "Ticket", f"github:{item.scope}#{item.number}"
     if (findings.origin, reference(label, key)) in findings.claims:
-        findings.skip("tickets listed twice (the first counts)", place)
+        findings.skip("tickets listed twice (the one updated last counts, or else the first)", place)
         return
     created, updated, closed, merged = days
     state = _state(item, closed, findings)
     full_name = remote.partition("/")[2]
     words = ("PR ", "pull request ") if label == "PullRequest" else ("issue ",)
     count, comments = item.text("comments") or item.text("comments", "totalCount"), item.listed("comments")
+    comments = item.listed("commentdata") or comments
     is_listed = isinstance(issue.get("comments"), list | dict)
     claim = findings.add(
         label,
         item.text("title") or f"#{item.number}",
         place,
         keys=[key],
+        # A list of issues gives a pull request without its reviews, so a list of pull requests is the better word.
+        rank=REFERRED_TO if "pullrequest" in issue and label == "PullRequest" else SEEN,
+        milestone=item.text("milestone", "title"),
         aliases=[f"{prefix}#{item.number}" for prefix in ("", *words, full_name.rpartition("/")[2], full_name)],
         created=created,
         comments=int(count) if re.fullmatch(r"\d{1,9}", count) else len(comments) if is_listed else None,
@@ -208,14 +236,18 @@ def _ending_of_pull(item: _Item, state: str, closed: str | None, merged: str | N
         "closed": closed or merged,
         "draft": bool(item.fields.get("isdraft") or item.fields.get("draft")) or None,
         "labels": item.labels,
+        "assignees": [text_in(each, "login") for each in item.listed("assignees")],
     }
 
 
 def _people(findings: Findings, users: list[Any], place: str) -> Iterator[Claim]:
     for user in users:
         login = text_in(user, "login") or text_in(user)
-        if is_bot(login) or "Bot" in (text_in(user, "type"), text_in(user, "__typename")) or value_in(user, "is_bot"):
+        is_marked = "Bot" in (text_in(user, "type"), text_in(user, "__typename")) or value_in(user, "is_bot")
+        if is_marked or is_bot(login) or _REVIEWING_APP.fullmatch(login):
             findings.skip("bots", login)
+        elif login == "ghost":
+            findings.skip("accounts that were deleted", place)
         elif login.strip("@"):
             yield add_person(findings, place, name=text_in(user, "name"), handles=[login])
         elif team := text_in(user, "slug"):
@@ -256,7 +288,7 @@ def _link_pull_request(findings: Findings, item: _Item, pull: Claim, project: Cl
     # An author's reply to a review is listed as a review, and a pending one has not been sent.
     reviews = [
         (user, state)
-        for review in item.listed("reviews") or item.listed("latestreviews")
+        for review in item.listed("reviews") or item.listed("reviewdata") or item.listed("latestreviews")
         if (user := value_in(review, "author") or value_in(review, "user")) and text_in(user, "login") not in own
         if (state := text_in(review, "state").upper()) != "PENDING"
     ]
@@ -276,5 +308,7 @@ def _link_pull_request(findings: Findings, item: _Item, pull: Claim, project: Cl
     if pull.properties.get("status") == "merged":
         for other in item.listed("closingissuesreferences"):
             pull.link("FIXES", item.ticket(text_in(other, "number"), text_in(other, "url")), place)
-        for words, number in _CLOSING.findall(item.prose):
-            pull.link("FIXES", item.ticket(number), place, inferred=f'its text says "{words}"')
+        for words, short, linked, number in _CLOSING.findall(item.prose):
+            if not (other := short or linked) or item.remote:
+                address = other and f"https://{item.remote.partition('/')[0]}/{other}/issues/{number}"
+                pull.link("FIXES", item.ticket(number, address), place, inferred=f'its text says "{words}"')

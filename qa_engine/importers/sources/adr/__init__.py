@@ -12,7 +12,7 @@ from qa_engine.importers.dates import AmbiguousDateError, DateReader
 from qa_engine.importers.markdown import MARKDOWN_SUFFIXES
 from qa_engine.importers.people import add_written_person, is_blank, is_role, split_people
 from qa_engine.importers.sources.adr.markup import ASCIIDOC_SUFFIXES, RST_SUFFIXES, as_markdown
-from qa_engine.importers.sources.adr.record import Record, read_record
+from qa_engine.importers.sources.adr.record import DATED_NAME, Record, read_record
 from qa_engine.importers.sources.adr.status import PARTLY_SUPERSEDED, STATUSES
 from qa_engine.importers.sources.adr.supersession import Supersession
 
@@ -251,7 +251,9 @@ def _targets(stated: Supersession, file: str, named: dict[str | int, list[str]])
         if path in named.get(stem, ()):
             found.append(path)
         elif "://" not in target or ("/blob/" in target and f"/{folder}/" in target):
-            label = re.fullmatch(r"(?:adr[-_ ]?)?(\d{1,5})", stem)  # of a cross-reference
+            # A cross-reference has only a number, and a record that was renamed keeps its own.
+            rest = r"(?:[-_].*)?" if posixpath.dirname(path) == folder and not DATED_NAME.match(stem) else ""
+            label = re.fullmatch(rf"(?:adr[-_ ]?)?(\d{{1,5}}){rest}", stem)
             found += (
                 only(stem) or (label and only(int(label[1]))) or ([path] if path.lower().endswith(SUFFIXES) else [])
             )

@@ -1,4 +1,4 @@
-"""reStructuredText and AsciiDoc as Markdown, line for line, as far as a decision record uses them."""
+"""reStructuredText, AsciiDoc and Markdown's dialects as plain Markdown, line for line, as far as a record uses them."""
 
 import re
 
@@ -28,6 +28,28 @@ _ASCIIDOC_LINKS = (
 )
 
 
+_DEFINITION = re.compile(r"^ {0,3}\[([^\[\]\n]+)\]: *<?([^\s<>]+)", re.MULTILINE)
+_REFERENCE_LINK = re.compile(r"\[([^\[\]\n]+)\](?:\[([^\[\]\n]*)\])?(?![(:\]])")
+# A wiki's, HTML's, and those that Hugo and Jekyll fill in.
+_OTHER_LINKS = (
+    (re.compile(r"\[\[([^\[\]|\n]+)(?:\|([^\[\]\n]*))?\]\]"), lambda x: _link(x[2], x[1])),
+    (re.compile(r"""<a href=["']([^"'<>\n]+)["'][^<>\n]*>([^<>\n]*)</a>"""), lambda x: _link(x[2], x[1])),
+    (re.compile(r'\]\(\{[{%][<% ]*(?:(?:rel)?ref|link) +"?([^\s"{}]+)"?[ >%]*\}\}?\)'), lambda x: f"]({x[1]})"),
+)
+
+
+def with_inline_links(markdown: str) -> str:
+    targets = {name.lower(): target for name, target in _DEFINITION.findall(markdown)}
+
+    def resolved(link: re.Match[str]) -> str:
+        target = targets.get((link[2] or link[1]).lower())
+        return _link(link[1], target) if target else link[0]
+
+    for pattern, rewritten in _OTHER_LINKS:
+        markdown = pattern.sub(rewritten, markdown)
+    return _REFERENCE_LINK.sub(resolved, markdown) if targets else markdown
+
+
 def as_markdown(text: str, file: str) -> str:
     if file.lower().endswith(RST_SUFFIXES):
         return "\n".join(_from_rst(text))
@@ -44,6 +66,8 @@ def _indent(line: str) -> int:
 
 def _from_rst(text: str) -> list[str]:
     targets = {name.lower(): target for name, target in _RST_TARGET.findall(text)}
+    # A link that is wrapped is put on its first line.
+    text = re.sub(r"(?<!\S)(`[^`\s][^`\n]*)\n *([^`\n]*>`__?)(.*)", r"\1 \2\3\n", text)
     lines = _without_rst_code([line.rstrip() for line in text.expandtabs().split("\n")])
     styles: list[tuple[str, bool]] = []  # a heading's level is the order in which its style is first met
     for at, line in enumerate(lines):
@@ -86,13 +110,13 @@ def _without_rst_code(lines: list[str]) -> list[str]:
 
 def _rst_inline(line: str, targets: dict[str, str]) -> str:
     def link(found: re.Match[str]) -> str:
-        written = found[1] or found[2]
+        written = found[1] or found[2] or found[3]
         if spelt := re.fullmatch(r"([^<]*)<([^<>]+)>", written):
             return _link(spelt[1].strip(), spelt[2])
         target = written if found[1] else targets.get(written.lower())
-        return _link(written, target) if target else written
+        return _link(written, target) if target else found[0] if found[3] else written
 
-    return re.sub(r":(?:doc|ref|any):`([^`]+)`|(?<!`)`([^`]+)`__?", link, line) if "`" in line else line
+    return re.sub(r":(?:doc|ref|any):`([^`]+)`|(?<!`)`([^`]+)`__?|(?<![\w.-])([^\W_][\w.-]{0,80})_\b", link, line)
 
 
 def _from_asciidoc(text: str) -> list[str]:
@@ -100,9 +124,12 @@ def _from_asciidoc(text: str) -> list[str]:
     closing, in_table = "", False
     for line in (each.strip() for each in text.split("\n")):
         if closing or re.fullmatch(r"([-./+])\1{3,}|```.*", line):
+            # Code and comments become a fenced block, which may hold the record's metadata.
+            is_fence = not closing or line == closing
             closing = "" if line == closing else closing or (line[:3] if line[0] == "`" else line)
-            line = ""
-        elif re.fullmatch(r"\|={3,}", line):
+            lines.append("~" * 9 if is_fence else line)
+            continue
+        if re.fullmatch(r"\|={3,}", line):
             in_table, line = not in_table, ""
         elif re.fullmatch(r"//.*|\[[^\[\]]*\]|\[\[.*\]\]|([=*_])\1{3,}|\+|(?:include|image|ifn?def|endif)::.*", line):
             line = ""

@@ -18,8 +18,9 @@ _PARTS = {
     r"|reasonsfor(?:not|dropping|rejecting).*|(?:negative|bad).*|disadvantages|drawbacks|cons|risks?",
     "": r"status|links?|references|confirmation|validation",
     "reason": r"(?:decision)?(?:rationale|justification|reasoning)|reasons?(?:for.*)?|why(?:this|we|did).*|why",
-    "decision": r"decisionoutcome|(?:the)?decisions?|outcome|chosen(?:option|solution)|proposal|proposedsolution",
-    "context": r"context.*|background|problem(?:statement)?|motivation|decisiondrivers|issue|summary",
+    "decision": r"decisionoutcome|(?:the)?decisions?|outcome|chosen(?:option|solution)|proposal|proposedsolution"
+    r"|entscheidung|decisao",
+    "context": r"[ck]ontext.*|background|problem(?:statement)?|motivation|decisiondrivers|issue|summary",
     "effect": r"(?:positive)?consequences|advantages|benefits",
 }
 _STRONG_CUE = re.compile(

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass, field
 from itertools import takewhile
 from pathlib import PurePosixPath
+from typing import Any
 
 from qa_engine.importers.markdown import Block, fields_in, plain, read_page
-from qa_engine.importers.sources.adr.markup import as_markdown
+from qa_engine.importers.sources.adr.markup import as_markdown, with_inline_links
 from qa_engine.importers.sources.adr.rationale import rationale_of
 from qa_engine.importers.sources.adr.status import status_of, unwrapped
 from qa_engine.importers.sources.adr.supersession import Supersession, supersessions_in
@@ -16,9 +17,11 @@ from qa_engine.naming import name_key
 
 _FIELDS = header_words(
     {
-        "status": "status|state|decision status|adr status",
-        "date": "date|decision date|decided|decided on|date decided|created|last updated|updated|revdate",
-        "makers": "deciders|decider|decider(s)|decision makers|decision maker|decided by|approved by|approvers",
+        "status": "status|state|decision status|adr status|current status|statut|estado",
+        "date": "date|decision date|decided|decided on|date decided|created|last updated|updated|revdate"
+        "|creation date|datum|fecha",
+        "makers": "deciders|decider|decider(s)|decision makers|decision maker|decided by|approved by|approvers"
+        "|décideurs|entscheider|decisores",
         "authors": "author|authors|author(s)",
         "tags": "tags|tag|labels|topics",
         "supersedes": "supersedes|supercedes|replaces",
@@ -29,13 +32,16 @@ _FIELDS = header_words(
 _ABOUT_THE_RECORD = re.compile(
     r"meta(?:data)?|.*status.*|links?|relat.*|references?|notes?|moreinformation|seealso|.*history|changelog|updates?"
 )
+_NEXT_FIELD = re.compile(r" [·•|] (?=[*_]*[\w ]{1,30}[*_]*:)")  # on one line
+# Only for a record do these mean that it is accepted.
+_IN_FORCE = ("active", "final", "done", "current", "in force", "in effect")
 _NUMBERED_TITLE = re.compile(
     r"\[?(?:adr[-_ #]*(\d{1,5})\]?[\s.:–—-]*|(\d{1,5})\]?(?:[.:)]| [-–—])\s+|(0\d{1,4}) )", re.I
 )
 _CHOSEN_OPTION = re.compile(
     r"chosen option:? *[\"“]?(?:option \w+[:.] *)?([^\"“”]{2,60}?)(?:[\"”]|,? because\b)", re.IGNORECASE
 )
-_DATED_NAME = re.compile(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
+DATED_NAME = re.compile(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 
 
 @dataclass
@@ -53,7 +59,8 @@ class Record:
 
     @property
     def status(self) -> str:
-        return status_of(self.fields.get("status", (0, ""))[1])
+        status = status_of(self.fields.get("status", (0, ""))[1])
+        return "accepted" if status in _IN_FORCE else status
 
     def section(self, *starts: str) -> list[Block]:
         found = (blocks for start in starts for key, blocks in self.sections.items() if re.fullmatch(start, key))
@@ -61,7 +68,9 @@ class Record:
 
     @property
     def outcome(self) -> list[Block]:
-        return self.section("decisionoutcome", "(?:the)?decisions?", "outcome", "chosen(?:option|solution)")
+        return self.section(
+            "decisionoutcome", "(?:the)?decisions?", "outcome", "chosen(?:option|solution)", "entscheidung|decisao"
+        )
 
     @property
     def chosen_option(self) -> str:
@@ -70,7 +79,7 @@ class Record:
 
 
 def read_record(text: str, file: str, shown: str) -> Record:
-    page = read_page(as_markdown(text, file), shown)
+    page = read_page(with_inline_links(as_markdown(text, file)), shown)
     stem = PurePosixPath(file).name.partition(".")[0] if ".html." in file else PurePosixPath(file).stem
     if stem.lower() in ("readme", "index"):
         stem = PurePosixPath(file).parent.name
@@ -87,7 +96,7 @@ def read_record(text: str, file: str, shown: str) -> Record:
         _note_all(record, fields_in(block, shown))
     if when := re.fullmatch(r"\W*(?:accepted|approved)\W+(?:on )?([\d-]{10})\W*", record.value("status"), re.I):
         _note(record, "date", record.fields["status"][0], when[1])
-    if dated := _DATED_NAME.match(stem):
+    if dated := DATED_NAME.match(stem):
         _note(record, "date", 1, "-".join(dated.groups()))
     _read_supersessions(record, preamble)
     record.rationale = rationale_of(page.blocks, record.title)
@@ -99,7 +108,7 @@ def _title_and_number(title: str, stem: str) -> tuple[str, int | None]:
         title = ""
     numbered = _NUMBERED_TITLE.match(title)
     # A heading is often copied from another record, so the file's name has the last word on the number.
-    in_name = None if _DATED_NAME.match(stem) else re.match(r"(?:adr[-_ ]?)?(\d{1,5})(?!\d)", stem, re.IGNORECASE)
+    in_name = None if DATED_NAME.match(stem) else re.match(r"(?:adr[-_ ]?)?(\d{1,5})(?!\d)", stem, re.IGNORECASE)
     number = in_name[1] if in_name else numbered and next(filter(None, numbered.groups()))
     return title[numbered.end() if numbered else 0 :] or stem, int(number) if number else None
 
@@ -114,11 +123,22 @@ def _is_metadata(verbatim: Block, blocks: list[Block]) -> bool:
 
 def _note_all(record: Record, stated: Mapping) -> None:
     for key, line in stated.lines.items():
+        if key in ("adr", "metadata", "params") and isinstance(inner := stated.get(key), Mapping):
+            _note_all(record, inner)
+        elif key == "links":
+            _note_links(record, list_in(stated, key), line)
         values = [
             text_in(each) or f"{text_in(each, 'name')} {text_in(each, 'email')}".strip()
             for each in list_in(stated, key)
         ]
         _note(record, key, line, ", ".join(filter(None, values)))
+
+
+def _note_links(record: Record, links: list[Any], line: int) -> None:
+    """Some tools list them as `{kind: supersedes, target: 4}`."""
+    for name in ("supersedes", "superseded by"):
+        targets = [text_in(each, "target") for each in links if _FIELDS.get(name_key(text_in(each, "kind"))) == name]
+        _note(record, name, line, ", ".join(targets))
 
 
 def _is_section_name(key: str) -> bool:
@@ -153,11 +173,9 @@ def _read_fields(record: Record, blocks: list[Block]) -> None:
             written = block.text.split("\n")
             for text in unwrapped(block.text).split("\n"):
                 line = block.line + next((at for at, each in enumerate(written) if each and text.startswith(each)), 0)
-                key, colon, value = text.partition(":")
-                value = value.lstrip("*_ ")
-                if colon and not value:
-                    value = ", ".join(_listed_below(following))
-                _note(record, key, line, value)
+                for key, colon, rest in (each.partition(":") for each in _NEXT_FIELD.split(text)):
+                    value = rest.lstrip("*_ ")
+                    _note(record, key, line, ", ".join(_listed_below(following)) if colon and not value else value)
         elif sum(name_key(cell) in _FIELDS for cell in block.cells) > 1 and following:
             row = _current_row(block, following)
             for key, value in zip(block.cells, row.cells, strict=False):

@@ -5,6 +5,18 @@ import re
 PARTLY_SUPERSEDED = "partly superseded"
 
 _SUPERSEDED = r"super[sc]ee?ded"
+# Other words for them, also in French, German, Spanish and Portuguese.
+_SYNONYMS = {
+    "superseded by": r"obsoleted by|remplacée? par|(?:ersetzt|abgelöst) durch"
+    r"|(?:reemplazad|sustituid|substitu[íi]d)[oa] por",
+    "superseded": r"remplacée?|abgelöst|(?:reemplazad|sustituid|substitu[íi]d)[oa]",
+    "supersedes": r"obsoletes|superseding|remplace|reemplaza a|substitui",
+    "accepted": r"acceptée?|akzeptiert|angenommen|beschlossen|aceptad[oa]|aceit[oa]|implementable",
+    "proposed": r"proposée?|vorgeschlagen|entwurf|propuest[oa]|propost[oa]|provisional",
+    "rejected": r"rejetée?|abgelehnt|rechazad[oa]|rejeitad[oa]",
+    "deprecated": r"dépréciée?|veraltet",
+}
+_SYNONYM = re.compile(rf"(?<![\w/-])(?:({')|('.join(_SYNONYMS.values())}))(?![\w-])", re.IGNORECASE)
 _MEANINGS = {
     PARTLY_SUPERSEDED: rf"(?:part(?:ial)?ly|in part) {_SUPERSEDED}|{_SUPERSEDED} (?:in part|part(?:ial)?ly)",
     "superseded": rf"{_SUPERSEDED}|replaced",
@@ -35,12 +47,21 @@ _ENTRY = re.compile(
     rf"(?:(?:{_ANY})(?: (?:on|in|as of|since))?(?: [a-z]{{3,9}}(?= \d)| \d+)*"
     rf"|(?:{_MEANINGS[PARTLY_SUPERSEDED]}|{_SUPERSEDED}|replaced by)\b.*)"
 )
-_PARTIAL = re.compile(
+_PIECE = r"§|\b(?:point|item|phase|step|clause|section|rule|paragraph|part|chapter)s? #?\d"
+# What limits a supersession, within the statement itself,
+_LIMIT = re.compile(
     r"\b(?:in part|part(?:ial)?ly|partial|parts? of|portions?|aspects?|sections?|only|except|apart from|regarding"
-    r"|with (?:respect|regard) to|as regards|insofar|for (?:this|that|these|the|some|new) (?!.*\b(?:reasons?|sake)\b))"
-    r"(?![\w-]{2})|\d['’]s ",
+    r"|mostly|with (?:respect|regard) to|as regards|insofar|concerning|largely|where|in the case of)(?![\w-])"
+    r"|\d['’]s |\bfor (?!.*\b(?:reasons?|sake|details)\b|good\b|all\b|ever\b|more\b)",
     re.IGNORECASE,
 )
+# and in what follows it, which is more often the other record's title or an explanation.
+_LIMIT_IN_ASIDE = re.compile(
+    r"^\W*(?:for|only|except|regarding|in part|part(?:ial)?ly|partial)\b|\b(?:in part|part(?:ial)?ly) super"
+    r"|\bonly\W*(?:[;,)]|$)|\b(?:remains?|stays?|still) (?:in (?:force|effect)|valid|unchanged|stands?|appl)",
+    re.IGNORECASE,
+)
+_ASIDE = re.compile(r"(?:(?<=[\d_])|(?<=link))[*_ ]*(?: [–—-] |—|: |\(|\.? (?=[A-Z]))")
 _OWN_SUBJECT = re.compile(
     rf"(?:(?:{_ANY}|\d+|x|now|then|later|since|this|adr|decision|record|document|proposal|it|is|was|has been|status|and"
     r"|but|obsolete|fully|partly|partially|in part|on|) )*"
@@ -63,11 +84,8 @@ def unwrapped(markdown: str) -> str:
     for line in markdown.split("\n"):
         last = lines[-1][-200:] if lines else ""
         is_prose = len(_LINK.sub("link", last).split()) > 3 and not _KEYED.match(last) and last[-1] not in ".!?"
-        if (
-            line
-            and not _KEYED.match(line)
-            and (_OPEN_END.search(last) or (is_prose and line.lstrip("*_")[:1].islower()))
-        ):
+        goes_on = is_prose and line.lstrip("*_")[:1].islower()
+        if line and (goes_on or (_OPEN_END.search(last) and not _KEYED.match(line))):
             lines[-1] += f" {line}"
         else:
             lines.append(line)
@@ -76,7 +94,13 @@ def unwrapped(markdown: str) -> str:
 
 def is_partial(sentence: str) -> bool:
     """Whether a sentence about supersession limits it to some of the record."""
-    return _PARTIAL.search(sentence) is not None
+    statement, *asides = _ASIDE.split(sentence)
+    subject = re.split(r"super[sc]e|replace", statement, flags=re.IGNORECASE)[0]
+    return bool(_LIMIT.search(statement) or names_a_piece(subject) or any(map(_LIMIT_IN_ASIDE.search, asides)))
+
+
+def names_a_piece(text: str) -> bool:
+    return re.search(_PIECE, text, re.IGNORECASE) is not None
 
 
 def status_of(markdown: str) -> str:
@@ -95,12 +119,14 @@ def status_of(markdown: str) -> str:
     if found:
         return max(reversed(found), key=_STAGES.__getitem__)
     first = next(iter(clauses), "")
-    is_word = len(first.split()) <= 3 and not re.search(r"super[sc]e|replace|^amend|\d", first)
+    is_word = len(first.split()) <= 3 and not re.search(r"super[sc]e|replace|^amend|\d|\blink\b", first)
     return first if is_word and first not in ("n a", "none", "tbd", "todo", "status") else ""
 
 
 def in_force(markdown: str) -> str:
     """Without what is struck out or not ticked. A template's list of statuses to choose from says nothing at all."""
+    markdown = _SYNONYM.sub(lambda word: list(_SYNONYMS)[(word.lastindex or 1) - 1], markdown)
+    markdown = re.sub(r"</?(?:span|font|b|strong|em|mark)\b[^<>]*>", "", markdown)
     return "" if _CHOICES.search(markdown[:2_000]) else _STRUCK_OUT.sub(" ", markdown)
 
 

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from qa_engine.importers.markdown import link_targets
-from qa_engine.importers.sources.adr.status import in_force, is_partial, unwrapped
+from qa_engine.importers.sources.adr.status import in_force, is_partial, names_a_piece, unwrapped
 
 _VERB = re.compile(
     r"\b(?:(?P<passive>(?:super[sc]ee?ded|replaced)(?:(?: on| in)? \(?[\d/.-]{8,10}\)?| in part| partly| partially)?"
-    r"[*_ :(,–—-]+(?:by|with)\b"
-    r"|super[sc]ee?ded(?=[*_ :(,.→>–—-]*(?:see |in )?(?:\[|adr[-_ #]*\d|#?\d{1,5}\b(?![-/.]\d)))"
-    r"(?:[*_ :(,.–—-]*see\b)?)"
+    r"[*_\s:(,.–—-]+(?:by|with)\b"
+    r"|super[sc]ee?ded(?=[*_\s:(,.→>–—-]*(?:see |in )?(?:\[|adr[-_ #]*\d|#?\d{1,5}\b(?![-/.]\d)))"
+    r"(?:[*_\s:(,.–—-]*see\b)?)"
     r"|super[sc]ee?des|replaces)",
     re.IGNORECASE,
 )
@@ -25,6 +25,17 @@ _OTHER_RELATION = re.compile(
 )
 _SENTENCE_END = re.compile(r"[.;]\s|\n")
 _LINK = re.compile(r"\[[^\[\]]*\]\([^()]*\)")
+_NUMBER = r"\b(?:m?adr|dr|decision|record)[-_ #]*(\d{1,5})\b(?![-/]\d)"
+_FILE = r"(?<![\w./-])[\w./-]+\.(?:md|rst|adoc)\b"
+_REFERENCE = re.compile(rf"\[_+|{_FILE}|{_NUMBER}", re.IGNORECASE)
+_NOTHING = re.compile(r"\W*(?:n/a|none|nothing)\b|\s*[–—-]+\s*[(;]", re.IGNORECASE)
+# All that may stand before a reference to a whole record: not "the retry rule in".
+_WHOLE = re.compile(
+    r"(?:\W|\b(?:the|our|all|of|both|in|from|made|recorded|previous|earlier|prior|old|original|initial|former|fully"
+    r"|entirely|decisions?|records?|adrs?|proposal)\b)*",
+    re.IGNORECASE,
+)
+_SUBJECT_AFTER = re.compile(r"[*_` ]*(?:\(decision \d|(?:on|about) (?!\d|[A-Z][a-z]+ \d))", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -49,9 +60,32 @@ def supersessions_in(markdown: str, line: int, *, is_field: bool) -> Iterator[Su
         rest = masked[start:]
         ends = [found.start() for stop in (_OTHER_RELATION, _VERB) if (found := stop.search(rest))]
         clause = text[start : start + min(ends, default=len(rest))]
+        if _NOTHING.match(rest):
+            continue
         words = _LINK.sub(" ", clause).strip()
-        numbers = re.findall(r"\badr[-_ #]*(\d{1,5})\b", words, re.IGNORECASE)
-        if not numbers and re.fullmatch(r"(?:#?\d{1,5}\b|[\s,.&()]|and)+", words):
-            numbers = re.findall(r"\d+", words)
-        partial = is_partial(before + verb[0] + " " + _VERB.split(_SENTENCE_END.split(rest)[0])[0])
-        yield Supersession(line, bool(verb["passive"]), partial, link_targets(clause), list(map(int, numbers)), words)
+        sentence = _VERB.split(_SENTENCE_END.split(rest)[0])[0]
+        partial = is_partial(f"{before}{verb[0]} {sentence}") or (not verb["passive"] and _takes_a_piece(sentence))
+        # A link that leads nowhere, as "[ADR 2](#)", still has its text.
+        files = [each for each in link_targets(clause) if each.strip("#")] + re.findall(_FILE, words)
+        numbers = _numbers(words if files else clause)
+        yield Supersession(line, bool(verb["passive"]), partial, files, numbers, words)
+
+
+def _takes_a_piece(sentence: str) -> bool:
+    """Whether what is superseded is something in the other record, as in "ADR 4 §2" and "the retry rule in ADR 4"."""
+    if not (reference := _REFERENCE.search(sentence)):
+        return False
+    after = sentence[reference.end() :]
+    is_piece = names_a_piece(after[:20]) or _SUBJECT_AFTER.match(after) is not None
+    return is_piece or not _WHOLE.fullmatch(sentence[: reference.start()][:200])
+
+
+def _numbers(words: str) -> list[int]:
+    # In brackets or after a dash, a number is no longer part of the list: "ADR 4 (which ADR 2 began)".
+    listed = re.sub(r"(?<=\d) *(?:\([^()]*\)| [–—-] .*)", "", re.sub(_FILE, " ", words))
+    if numbers := re.findall(_NUMBER, listed, re.IGNORECASE):
+        return list(map(int, numbers))
+    if re.fullmatch(r"(?:#?\d{1,5}\b|[\s,.&()]|and)+", listed):
+        return list(map(int, re.findall(r"\d+", listed)))
+    padded = re.match(r"0\d{1,4}\b(?![-/.]\d)", listed)
+    return [int(padded[0])] if padded else []

@@ -14,14 +14,14 @@ from qa_engine.errors import InputError
 from qa_engine.importers.claims import DEFINED, Claim, Findings, Options, clean, one_line
 from qa_engine.importers.files import place_name
 from qa_engine.importers.people import add_person
-from qa_engine.importers.sources.slack.export import CHANNEL_LIST, SlackExport, open_export
-from qa_engine.importers.structured import InvalidLine, list_in, text_in, value_in
+from qa_engine.importers.sources.slack.export import CHANNEL_LISTS, PRIVATE_LISTS, USER_LISTS, SlackExport, open_export
+from qa_engine.importers.structured import InvalidLine, list_in, rich_text, text_in, value_in
 
 LONGEST_TITLE = 100
 
-_PRIVATE_LISTS = ("groups.json", "mpims.json", "dms.json")
 # Every other subtype is an event, such as someone joining.
 _SPOKEN = ("", "thread_broadcast", "reply_broadcast", "me_message", "file_share", "file_comment", "bot_message")
+_DIRECT = re.compile(r"[DG][A-Z0-9]{8,}|mpdm-.*")  # the folder of a direct message
 _PRIVATE = "private conversations (--private imports them)"
 _MARKUP = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _TIMESTAMP = re.compile(r"[0-9]{1,11}(?:\.[0-9]{1,9})?")
@@ -48,7 +48,7 @@ class _Workspace:
     def __init__(self, export: SlackExport, findings: Findings) -> None:
         self._findings = findings
         self._people: dict[str, Claim | None] = {"USLACKBOT": None}
-        for file in export.lists("users.json", "org_users.json"):
+        for file in export.lists(*USER_LISTS):
             for place, user in export.items(file):
                 with findings.record(place, _values(user)):
                     self._add_user(user, place)
@@ -114,12 +114,12 @@ def read_slack(path: Path, options: Options) -> Findings:
 def _channels(export: SlackExport, findings: Findings, options: Options) -> dict[str, _Channel]:
     """By id, as a channel that workspaces share is listed in each."""
     channels: dict[str, _Channel] = {}
-    listed = [(file, *item) for file in export.lists(CHANNEL_LIST, *_PRIVATE_LISTS) for item in export.items(file)]
+    listed = [(file, *item) for file in export.lists(*CHANNEL_LISTS, *PRIVATE_LISTS) for item in export.items(file)]
     for file, place, channel in listed:
         channel_id, name = text_in(channel, "id"), text_in(channel, "name")
         files = export.take_messages(file, name, channel_id) if channel_id or name else []
         is_private = any(value_in(channel, mark) for mark in ("is_private", "is_im", "is_mpim"))
-        if not options.private and (is_private or posixpath.basename(file) != CHANNEL_LIST):
+        if not options.private and (is_private or posixpath.basename(file) in PRIVATE_LISTS):
             findings.skip(_PRIVATE, place)
         elif files:
             key = channel_id or posixpath.join(posixpath.dirname(file), name)
@@ -130,8 +130,10 @@ def _channels(export: SlackExport, findings: Findings, options: Options) -> dict
                 if not (channel_id or name):
                     raise InputError(f'{_at(place)}: a channel needs an "id" or a "name".')
                 findings.skip("channels without messages in the export", name or channel_id)
+    # Where nothing lists the public channels, the folders are all that there is to go by.
+    is_listed = bool(export.lists(*CHANNEL_LISTS))
     for folder, files in export.unlisted().items():
-        if options.private:
+        if options.private or not (is_listed or _DIRECT.fullmatch(posixpath.basename(folder))):
             channels[folder] = _Channel(posixpath.basename(folder), files)
             continue
         for file in files:
@@ -167,15 +169,26 @@ def _message(message: Any, place: str, workspace: _Workspace, findings: Findings
     if isinstance(message, InvalidLine):
         raise InputError(message.message)
     if text_in(message, "subtype") not in _SPOKEN:
-        findings.skip("events, such as someone joining a channel", place)
+        findings.skip("events, such as someone joining a channel, and the records of edits", place)
         return None
     ts, thread = _timestamp(message, "ts"), _timestamp(message, "thread_ts")
     if not _TIMESTAMP.fullmatch(ts) or not _TIMESTAMP.fullmatch(thread or ts):
         raise InputError(f'{_at(place)}: a message needs a "ts" in epoch seconds.')
-    attached = [text_in(each, "text") or text_in(each, "fallback") for each in list_in(message, "attachments")]
-    titles = [text_in(each, "title") for each in list_in(message, "files")]
-    text = text_in(message, "text") or " ".join(attached or titles)
-    return _Message(ts, thread, workspace.author(message, place), text, place)
+    return _Message(ts, thread, workspace.author(message, place), _text_of(message), place)
+
+
+def _text_of(message: Any) -> str:
+    """With what it forwards, or what an app attached. The preview of a link is another site's text."""
+    attached = [
+        "\n".join(filter(None, (text_in(each, key) for key in ("pretext", "title", "text"))))
+        or rich_text(list_in(each, "blocks"))
+        or text_in(each, "fallback")
+        for each in list_in(message, "attachments")
+        if not text_in(message, "text") or value_in(each, "is_share") or not text_in(each, "from_url")
+    ]
+    own = text_in(message, "text") or rich_text(list_in(message, "blocks"))
+    titles = " ".join(text_in(each, "title") for each in list_in(message, "files"))
+    return "\n".join(filter(None, (own, *attached))) or titles
 
 
 def _timestamp(message: Any, key: str) -> str:

@@ -17,20 +17,27 @@ from qa_engine.importers.files import LARGEST_EXPORT, check_packing, check_size,
 from qa_engine.importers.inputs import Inputs
 from qa_engine.importers.structured import json_items
 
-CHANNEL_LIST = "channels.json"
-MARKERS = (CHANNEL_LIST, "org_users.json")
+CHANNEL_LISTS = ("channels.json", "channel_list.json")
+USER_LISTS = ("users.json", "org_users.json", "user_list.json")
+PRIVATE_LISTS = ("groups.json", "mpims.json", "dms.json")
+MARKERS = (*CHANNEL_LISTS, "org_users.json")
 
 # Slack writes NAME/2024-03-01.json. Other exporters write NAME.json, NAME/messages.json or NAME/2024/03/01.json.
 _MESSAGES = re.compile(r"(.+?)(?:/(?:\d{4}(?:[-/]\d\d){0,2}(?:[-_ ]\(?\d+\)?)?|messages|all|history))?\.json")
+_DAY = re.compile(r"\d{4}-\d\d-\d\d\.json")
+_MESSAGE = re.compile(r'"ts"\s*:\s*"\d{10}\.\d+"')
 
 
 class SlackExport:
     """An Enterprise Grid export holds one set of lists and folders for the organisation, and one for each workspace."""
 
     def __init__(self, shown: str, files: list[str], read: Callable[[str, str], str]) -> None:
-        marked = [file for file in files if posixpath.basename(file) in MARKERS and "__MACOSX" not in file]
+        own = [file for file in files if "__MACOSX" not in file]
+        marked = [file for file in own if posixpath.basename(file) in MARKERS + USER_LISTS + PRIVATE_LISTS]
+        # Without its lists, an export starts above the folders of its channels.
+        marked = marked or [posixpath.dirname(file) for file in own if _DAY.fullmatch(posixpath.basename(file))]
         if not marked:
-            raise InputError(f"{shown} is not a Slack export: it has no {CHANNEL_LIST}.")
+            raise InputError(f"{shown} is not a Slack export: it has no channels.json, and no folder of days.")
         # Packed again by hand, an export gains a folder at the top.
         top = posixpath.join(posixpath.commonpath([posixpath.dirname(file).lstrip("/") for file in marked]), "")
         self._stored = {file.lstrip("/").removeprefix(top): file for file in files}
@@ -38,7 +45,7 @@ class SlackExport:
         self.unread = dict.fromkeys(sorted(self._stored))
         self._messages: dict[str, list[str]] = defaultdict(list)
         for file in self.unread:
-            if found := _MESSAGES.fullmatch(file):
+            if "__MACOSX" not in file and (found := _MESSAGES.fullmatch(file)):
                 self._messages[folder_name(found[1])].append(file)
 
     def lists(self, *names: str) -> list[str]:
@@ -49,8 +56,10 @@ class SlackExport:
     def take_messages(self, listed_in: str, name: str, channel_id: str) -> list[str]:
         """The files of a conversation, which lie beside the list that names it or in a folder for their kind."""
         home, kind = posixpath.dirname(listed_in), posixpath.basename(listed_in).removesuffix(".json")
-        spellings = dict.fromkeys(filter(None, (name, channel_id, f"{name}-{channel_id}", f"{name}_{channel_id}")))
-        folders = [posixpath.join(home, inner, each) for inner in ("", kind, "messages") for each in spellings]
+        spellings = [name, channel_id, f"{name}-{channel_id}", f"{name}_{channel_id}", f"{name}--{channel_id}"]
+        spellings += [f"channel_{channel_id}", f"channel-replies_{channel_id}"]
+        inner = ("", kind, "messages", "conversations")
+        folders = [posixpath.join(home, folder, each) for folder in inner for each in filter(None, spellings)]
         files = [file for folder in folders for file in self._messages.get(unicodedata.normalize("NFC", folder), ())]
         # A channel may be called "users".
         files = [file for file in dict.fromkeys(files) if file in self.unread]
@@ -68,7 +77,8 @@ class SlackExport:
         self.unread.pop(file, None)
         for line, item in json_items(self._read(self._stored[file], file), file):
             wrapped = (item.get(key) for key in ("messages", "channels", "members")) if _is_reply(item) else ()
-            for each in next((found for found in wrapped if isinstance(found, list)), [item]):
+            # A list of threads is a list of lists.
+            for each in next((found for found in (*wrapped, item) if isinstance(found, list)), [item]):
                 yield f"{file}:{line}", each
 
 
@@ -83,12 +93,33 @@ def folder_name(name: str) -> str:
     return unicodedata.normalize("NFC", name)
 
 
+def export_folders(folder: Path, files: list[str], inputs: Inputs) -> set[str]:
+    """Where exports start among a folder's files: at a list of channels, or failing that above the folders of days."""
+    found = {posixpath.dirname(file) for file in files if _is_list(folder / file, inputs)}
+    first_days = {posixpath.dirname(file): file for file in files if _DAY.fullmatch(posixpath.basename(file))}
+    for channel, file in first_days.items():
+        is_covered = any(file.startswith(posixpath.join(each, "")) for each in found)
+        if not is_covered and _MESSAGE.search(inputs.peek(folder / file)):
+            has_users = any((folder / posixpath.dirname(channel) / name).is_file() for name in USER_LISTS)
+            found.add(posixpath.dirname(channel) if has_users else channel)
+    return found
+
+
+def _is_list(path: Path, inputs: Inputs) -> bool:
+    """Other programs have a channels.json too, which holds their settings."""
+    if path.name not in MARKERS:
+        return False
+    text = inputs.peek(path).strip()
+    return not text.startswith("{") or re.search(r'"(?:id|name|ok)"\s*:', text) is not None
+
+
 def is_export(path: Path, _inputs: Inputs) -> bool:
     if path.suffix.lower() != ".zip":
         return False
     try:
         with zipfile.ZipFile(path) as archive:
-            return any(name.endswith(MARKERS) for name in archive.namelist())
+            names = set(map(posixpath.basename, archive.namelist()))
+            return not names.isdisjoint(MARKERS) or ("users.json" in names and any(map(_DAY.fullmatch, names)))
     except (zipfile.BadZipFile, OSError, ValueError, NotImplementedError):
         return True  # its reader says what is wrong with it
 
@@ -106,6 +137,8 @@ def open_export(path: Path, findings: Findings, inputs: Inputs) -> Iterator[Slac
 def _open_folder(path: Path, inputs: Inputs) -> Iterator[SlackExport]:
     files = [file for file in walk(path) if stays_inside(path, path / file)]
     inputs.use(f"{path}/{file}" for file in files)
+    if any(map(_DAY.fullmatch, files)):  # the folder of one channel
+        path, files = path.parent, [f"{path.name}/{file}" for file in files]
     yield SlackExport(path.name, files, lambda file, shown: inputs.read(path / file, shown))
 
 
