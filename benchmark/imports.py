@@ -3,32 +3,22 @@
 Each is a whole process. Without CHECKOUT, synthetic repositories of two sizes show how the cost grows.
 """
 
-import os
 import random
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 import click
 
 from benchmark.command import run
-from qa_engine.errors import QAError
+from benchmark.processes import Cost, cost_of
 from qa_engine.graph.database import Database
 
 IMPORT_TARGET = 15  # times git log
 SYNC_TARGET = 0.2  # of the import
 TENANT = "imported"
-_PER_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
-
-
-class Cost(NamedTuple):
-    seconds: float
-    cpu: float  # seconds of the process, of git and of the database
-    memory: float  # the process's peak, in MB
 
 
 def make_repository(path: Path, commits: int) -> None:
@@ -67,37 +57,18 @@ def _history(commits: int) -> Iterator[str]:
             yield data(f"# Notes {file} on service{folder}\n\nVersion {number}\n")
 
 
-def _server_cpu(database: Database) -> float:
-    info = database.handle(TENANT).graph.command("INFO", "cpu")
-    fields = dict(line.split(":") for line in info.split() if ":" in line)
-    return sum(float(fields[f"used_cpu_{kind}"]) for kind in ("sys", "user", "sys_children", "user_children"))
-
-
-def _cost(database: Database, *command: str) -> Cost:
-    environment = {**os.environ, "QA_HOME": str(database.home), "FALKORDB_URL": ""}
-    server, started = _server_cpu(database), time.perf_counter()
-    process = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
-    _, status, usage = os.wait4(process.pid, 0)
-    seconds, process.returncode = time.perf_counter() - started, os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise QAError(f"{' '.join(command)} failed.")
-    return Cost(
-        seconds, usage.ru_utime + usage.ru_stime + _server_cpu(database) - server, usage.ru_maxrss / _PER_MEGABYTE
-    )
-
-
 def _round(database: Database, repository: Path) -> tuple[Cost, Cost, Cost]:
     """git log, a first import, and a sync after a commit that edits a tracked page."""
     git, qa = ("git", "-C", str(repository)), (sys.executable, "-m", "qa_engine")
     database.handle(TENANT).graph.delete()
-    log = _cost(database, *git, "log", "--name-only")
-    first = _cost(database, *qa, "import", str(repository), "--tenant", TENANT)
+    log = cost_of(database, *git, "log", "--name-only")
+    first = cost_of(database, *qa, "import", str(repository), "--tenant", TENANT)
     with (repository / "README.md").open("a") as page:
         page.write("One more line.\n")
     subprocess.run([*git, "add", "README.md"], check=True)
     signed = ("-c", "user.name=Synthetic Person", "-c", "user.email=person@example.com", "-c", "commit.gpgSign=false")
     subprocess.run([*git, *signed, "commit", "-q", "--no-verify", "-m", "Synthetic change"], check=True)
-    return log, first, _cost(database, *qa, "sync", "--tenant", TENANT)
+    return log, first, cost_of(database, *qa, "sync", "--tenant", TENANT)
 
 
 def _measure(name: str, repository: Path, runs: int) -> Cost:
