@@ -1,7 +1,7 @@
 """Decides which claims are about the same thing. Nothing here is fuzzy: look-alikes are only reported.
 
-Within a repository, people are also joined on three kinds of weaker evidence: a no-reply address, a full name, and a
-handle that starts an address. Each such join is recorded, and gives way to the user's alias file.
+Within a repository, people are also joined on weaker evidence: a no-reply address, a full name, and the signs of who
+holds a handle. Each such join is recorded, and gives way to the user's alias file.
 """
 
 from collections import Counter, defaultdict
@@ -11,12 +11,30 @@ import msgspec
 
 from qa_engine.graph.records import Node
 from qa_engine.importers.claims import REFERRED_TO, Claim, exact_name
-from qa_engine.importers.people import ALIAS_LINE, ANYONE, APART, FULL_NAME, LOGIN, NO_REPLY, is_full_name, login_of
+from qa_engine.importers.people import (
+    ALIAS_LINE,
+    ANYONE,
+    APART,
+    FORK,
+    FULL_NAME,
+    LOGIN,
+    NO_REPLY,
+    ROSTER,
+    SPELT,
+    is_full_name,
+    login_of,
+)
 from qa_engine.naming import words_of
 
 _LONGEST_GIVEN_NAME = 11
-_SHOWN_KEYS = ("email:", "handle:")
 _ACCOUNT = "their no-reply addresses hold the same account number"
+# The strongest first, as a handle that has found its holder takes no one of another name.
+_SIGNS_OF_A_HANDLE = {
+    ROSTER: "the repository lists them with that handle",
+    LOGIN: "the handle starts their address, or is the name that they sign with",
+    FORK: "they wrote the pull requests from that handle's fork",
+    SPELT: "the handle spells their full name",
+}
 
 
 class _Groups:
@@ -101,11 +119,14 @@ def _grouped(claims: Sequence[Claim]) -> _Groups:
             _join_by_handle(groups, key, holders)
     _join_by_alias(groups)
     named = groups.sharing(lambda claim: claim.names)
-    for start, join in ((FULL_NAME, _join_by_full_name), (LOGIN, _join_by_login)):
+    for mark, holders in named:
+        if mark.startswith(FULL_NAME):
+            _join_by_full_name(groups, mark.rpartition(" ")[2], holders)
+    for start, evidence in _SIGNS_OF_A_HANDLE.items():
         for mark, holders in named:
             if mark.startswith(start):
-                join(groups, mark.rpartition(" ")[2], holders)
-    for holders in (holders for mark, holders in named if not mark.startswith((FULL_NAME, LOGIN))):
+                _join_by_login(groups, mark.rpartition(" ")[2], holders, evidence)
+    for holders in (holders for mark, holders in named if not mark.startswith((FULL_NAME, *_SIGNS_OF_A_HANDLE))):
         roots = {groups.root(at) for at in holders}
         families = Counter(family for root in roots for family in _families(groups, root))
         # Two things of one family, such as a component and an API, can share a name. It then identifies neither.
@@ -150,7 +171,7 @@ def _join_by_handle(groups: _Groups, key: str, holders: list[int]) -> None:
         if is_elsewhere and (lines or groups.has_key(at, APART)):
             joined.remove(at)
     if hidden and not chosen:
-        groups.note(joined, f"a no-reply address holds the handle {key.partition(':')[2]}")
+        groups.note(joined, "the no-reply address holds the handle")
     groups.join(joined)
 
 
@@ -161,8 +182,8 @@ def _join_by_full_name(groups: _Groups, name: str, holders: list[int]) -> None:
         groups.join_on_evidence(holders, "the same full name")
 
 
-def _join_by_login(groups: _Groups, login: str, holders: list[int]) -> None:
-    """Joins the holder of a handle to whoever starts an address with it, signs with it or works in its fork."""
+def _join_by_login(groups: _Groups, login: str, holders: list[int], evidence: str) -> None:
+    """Joins the holder of a handle to the others, unless they have handles of their own or cannot be one person."""
 
     def handles(at: int) -> set[str]:
         return {login_of(key) for key in groups.keys(at) if key.startswith("handle:")}
@@ -175,9 +196,7 @@ def _join_by_login(groups: _Groups, login: str, holders: list[int]) -> None:
     given_names = {words[0] for at in others for name in groups.spellings(at) if (words := words_of(name))}
     is_clear = all(_may_be_one(groups, one, other) for one in others for other in others) and login not in given_names
     if len(others) == 1 or is_clear:
-        groups.join_on_evidence(
-            [owner, *others.values()], "the handle is their address's start, their name or their fork"
-        )
+        groups.join_on_evidence([owner, *others.values()], evidence)
 
 
 def _may_be_one(groups: _Groups, one: int, other: int) -> bool:
@@ -195,9 +214,17 @@ def _is_line(claim: Claim) -> bool:
 
 
 def _described(claim: Claim) -> str:
-    name = str(claim.properties["name"])
-    marks = [key.replace("handle:", "@").removeprefix("email:") for key in claim.keys if key.startswith(_SHOWN_KEYS)]
-    return name if not marks else marks[0] if marks[0].lstrip("@") == name.lower() else f"{name} ({marks[0]})"
+    """With an address or a handle that the alias file takes."""
+    name, keys = str(claim.properties["name"]), dict(key.split(":", 1) for key in reversed(claim.keys))
+    if "email" in keys:
+        return name if name.lower() == keys["email"] else f"{name} <{keys['email']}>"
+    if "handle" not in keys:
+        return name
+    if hidden := keys.get(NO_REPLY.removesuffix(":")):
+        forge, _, number = hidden.partition(" ")
+        start = "" if number == keys["handle"] else number + ("+" if forge == "github" else "-")
+        return f"{name} <{start}{keys['handle']}@users.noreply.{forge}.com>"
+    return f"@{name}" if name.lower() == keys["handle"] else f"{name} (@{keys['handle']})"
 
 
 def _join_by_alias(groups: _Groups) -> None:

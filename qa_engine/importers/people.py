@@ -10,7 +10,7 @@ NO_REPLY = "no-reply:"  # starts the key of a forge's no-reply address
 ALIAS_LINE = "alias:"  # starts the key of a line of an alias file
 APART = "apart:"  # starts the key of such a line that holds one mark alone
 # These start the names by which people are joined on weaker evidence than a shared key. See identity.py.
-FULL_NAME, LOGIN = "full name in ", "login in "
+FULL_NAME, LOGIN, ROSTER, FORK, SPELT = "full name in ", "login in ", "listed in ", "fork in ", "spelt in "
 
 _ADDRESS = re.compile(r"[^\s@<>(),;]+@[^\s@<>(),;]+")
 _HANDLE = re.compile(r"(?<![^\s(\[])@([\w][\w.-]*)")
@@ -21,18 +21,23 @@ _SHARED_ADDRESS = re.compile(
     r"|.*@(?:localhost(?:\.localdomain)?|.*\(none\))"
 )
 _BOT_NAME = re.compile(
-    r"\[bot\]|[-_ .](?:ro)?bot$|^(?:ro)?bot(?:$|[-_])|^app/|[-_](?:ci|automation|actions?)$|^ci$|^ci[-_]"
+    r"\[bot\]|[-_ .](?:ro)?bot$|^(?:ro)?bot(?:$|[-_])|^app/|[-_](?:ci|actions?)$|^ci$|^ci[-_]|(?-i: CI$)"
+    # "acmebot" and "Acme MergeBot", but not surnames such as Abbot and Talbot.
+    r"|^(?![a-z]*(?:ab|ca|cha|bar|tal|ra)bot$)[a-z]{3,}bot$|(?-i:[a-z]Bot$)|^svc[-_]|[-_]svc$"
+    r"|(?:^|[-_ ])(?:automation|automated|releaser|sockpuppet|subagent|buildmaster|renovate|weblate)(?:$|[-_ ])"
     r"|(?:^|[-_ ])(?:service|machine|deploy|build|release)[-_ ](?:account|user|agent|automation)$"
     r"|^(?:github )?copilot\b|^aider \(|^claude (?:code|opus|sonnet|haiku|\d)|^(?:openai )?codex$|^chatgpt|^gpt-\d"
     r"|^gemini[- ](?:cli|code assist)|^amazon q\b|^(?:openhands|devin)[- ](?:ai|agent)|^openhands$"
-    r"|^(?:dependabot|renovate(?:bot)?|greenkeeper|github[- ]actions?|gitlab[- ]ci|jenkins(?: ci)?|travis[- ]?ci"
-    r"|semantic-release|pre-commit-ci|imgbot(?:app)?|mergify|bors|weblate|cursor agent|slackbot|github"
-    r"|circle ?ci|teamcity|buildkite|azure pipelines|automation|transifex|crowdin|scala steward)$",
+    r"|^(?:dependabot|greenkeeper|github[- ]actions?|gitlab[- ](?:ci|runner)|jenkins(?: user)?|travis[- ]?ci(?: user)?"
+    r"|semantic-release|pre-commit-ci|imgbotapp|mergify|bors|homu|cursor agent|github|copybara(?:-service)?"
+    r"|circle ?ci|teamcity|buildkite|(?:azure|bitbucket)[- ]pipelines|concourse|transifex|crowdin|scala[- ]steward"
+    r"|restyled\.io|opencode|qwen[- ]coder?|kiro[- ](?:agent|cli)|windsurf|roo code|augment (?:code|agent))$",
     re.IGNORECASE,
 )
 _BOT_ADDRESS = re.compile(
     r".*\[bot\]@.*|(?:.*[-_+.])?(?:ro)?bot@.*|(?:.*[-_+])?ci@.*|(?:github-)?actions?@github\.com"
     r"|\d+\+copilot@users\.noreply\.github\.com|copilot@github\.com"
+    r"|(?:automation|svc[-_].*)@(?!gmail\.).*|(?:service_account|(?:project|group)_\d+_bot).*@noreply\..*"
     # Coding agents sign with their maker's domain, where people work too.
     r"|(?:.*[-_]agent|agent|cursoragent|no-?reply|codex)@(?:anthropic\.com|openai\.com|cursor\.com|.*\.ai)"
     r"|.*@aider\.chat|amp@ampcode\.com|agent@warp\.dev|openhands@all-hands\.dev"

@@ -3,7 +3,8 @@
 import pytest
 
 from qa_engine.importers.people import is_bot
-from tests.importers.history.conftest import ADA, BO
+from qa_engine.importers.sources.git.machines import machines_among
+from tests.importers.history.conftest import ADA, BO, CY
 
 HOME = "Ada Obi <obi@home.example>"
 HIDDEN = "aobi <7+aobi@users.noreply.github.com>"
@@ -21,6 +22,11 @@ HIDDEN = "aobi <7+aobi@users.noreply.github.com>"
         ("platform-ci", "platform+github@example.com"),
         ("Acme Prow Robot", "prow@example.com"),
         ("Release Automation", "releases@example.com"),
+        ("Acme Automation", "hello@example.com"),
+        ("Auto Shop Releaser", "shop@example.com"),
+        ("acmebot", "1+acmebot@users.noreply.github.com"),
+        ("Acme MergeBot", "team@example.com"),
+        ("Duo Helper", "service_account_group_1_ab@noreply.gitlab.com"),
     ],
 )
 def test_machines(name, address):
@@ -35,6 +41,8 @@ def test_machines(name, address):
         ("Jo Jenkins", "jo@openai.com"),
         ("Mia Ricci", "ricci@example.com"),
         ("Ci Wei", "wei@example.ai"),
+        ("dtalbot", "d@automation.example"),
+        ("ada-chatbot", "ada@example.com"),
     ],
 )
 def test_people(name, address):
@@ -48,8 +56,11 @@ def test_people(name, address):
         ([ADA, "adaobi <x@home.example>"], "", 1, "the same full name"),
         ([HIDDEN], "@aobi", 1, "no-reply address"),
         ([HIDDEN, "renamed <7+renamed@users.noreply.github.com>"], "", 1, "account number"),
-        ([ADA], "@ada", 1, "address's start"),
-        ([HIDDEN, "Ada Obi <aobi@example.com>"], "", 1, "address's start"),
+        ([ADA], "@ada", 1, "starts their address"),
+        ([HIDDEN, "Ada Obi <aobi@example.com>"], "", 1, "starts their address"),
+        ([HOME.replace("Obi", "Obiora")], "@AdaObiora7", 1, "spells their full name"),
+        (["Li Na <x@example.com>"], "@lina", 2, None),
+        (["Ada Obiora <1+owl@users.noreply.github.com>"], "@AdaObiora", 2, None),
         (["Ada <a@one.example>", "Ada <b@two.example>"], "", 2, None),
         (["christopher <a@one.example>", "christopher <b@two.example>"], "", 2, None),
         (["Your Name <a@one.example>", "Your Name <b@two.example>"], "", 2, None),
@@ -77,6 +88,46 @@ def test_a_fork_that_only_one_person_works_in_gives_their_handle(repo, graph):
         repo.git("merge", "--no-ff", "-q", "side", "-m", f"Merge pull request #{number + 1} from {fork}/side")
     graph.take(repo)
     assert set(graph.into("OWNS", "Project", "shop")) == {"Ada Obi", "acme"}
+
+
+def test_one_pull_request_from_a_fork_is_enough_if_the_name_agrees(repo, graph):
+    repo.commit(ADA, "Start", {"CODEOWNERS": "* @lindy @night-owl"})
+    for number, (fork, author) in enumerate([("lindy", BO), ("night-owl", ADA)]):
+        repo.git("switch", "-qC", "side")
+        repo.commit(author, f"Change {number}")
+        repo.git("switch", "-q", "main")
+        repo.git("merge", "--no-ff", "-q", "side", "-m", f"Merge pull request #{number + 1} from {fork}/side")
+    graph.take(repo)
+    assert set(graph.into("OWNS", "Project", "shop")) == {"Bo Lind", "night-owl"}
+
+
+def test_a_list_of_maintainers_says_who_holds_a_handle(repo, graph):
+    files = {
+        "CODEOWNERS": "* @Owl @fox @elk @yak\n/docs @yak di@example.com\n",
+        "CONTRIBUTING.md": "- [Ada Obi](https://github.com/owl), Acme\n\nAsk @yak or di@example.com.\n",
+        "MAINTAINERS": "B. Lind <bo@example.com> (@fox)\n",
+        "web/OWNERS": "approvers:\n  - elk  # Cy Park\n",
+    }
+    for author in (ADA, BO, CY, "Di Ng <di@example.com>"):
+        repo.commit(author, "Change", files)
+    report = graph.take(repo)
+    handles = {name: graph.node("Person", name).get("handle") for name in graph.names("Person")}
+    assert handles == {"Ada Obi": "Owl", "Bo Lind": "fox", "Cy Park": "elk", "Di Ng": None, "yak": "yak"}
+    assert "@Owl and Ada Obi <ada@example.com>: the repository lists them with that handle" in report.joined
+
+
+def test_lists_that_disagree_join_nobody(repo, graph):
+    for author in (ADA, BO):
+        repo.commit(author, "Change", {"CODEOWNERS": "* @owl", "MAINTAINERS": "Ada Obi (@owl)\nBo Lind (@owl)\n"})
+    graph.take(repo)
+    assert graph.names("Person") == ["Ada Obi", "Bo Lind", "owl"]
+
+
+def test_an_account_that_is_named_for_the_project_or_an_app_is_a_machine():
+    machines = ["acme-shop", "Acme Builds", "shopmachine", "Shop Release Team", "tidy[bot]", "tidy", "claude[bot]"]
+    people = ["acme", "ada-acme", "acme-ada", "Shop Keeper", "claude"]
+    signatures = [(name, "someone@example.com") for name in machines + people]
+    assert {name for name, _ in machines_among(signatures, "github.com/acme/shop")} == set(machines)
 
 
 def test_a_full_name_does_not_join_across_repositories(repo, graph):

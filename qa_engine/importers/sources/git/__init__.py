@@ -13,6 +13,7 @@ from qa_engine.importers.sources.git.authors import add_authors
 from qa_engine.importers.sources.git.commits import Commits, read_history
 from qa_engine.importers.sources.git.credit import add_credit
 from qa_engine.importers.sources.git.earlier_shape import successor_of
+from qa_engine.importers.sources.git.handles import mark_handles
 from qa_engine.importers.sources.git.layout import Layout
 from qa_engine.importers.sources.git.lineage import follow_renames
 from qa_engine.importers.sources.git.memos import FileMemo, recalled
@@ -41,6 +42,7 @@ def read_checkout(path: Path, options: Options) -> list[Findings]:
     releases, released = read_releases(layout, history.ancestry, history.earlier_tags)
     rules = {file: memo.rules for file, memo in files.items() if memo.rules is not None}
     ownership = Ownership(checkout, replace(options, tolerant=True), rules)
+    mark_handles(checkout, history, people, ownership.findings.claims.values())
     findings.bulk = Bulk(
         [*layout.records(ownership), *releases],
         {layout.id_of("File", old): layout.id_of("File", new) for old, new in lineages.renamed.items()},

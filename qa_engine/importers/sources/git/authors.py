@@ -2,16 +2,13 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import Claim, Findings, one_line
-from qa_engine.importers.people import add_person, identity_keys, is_bot, is_full_name, marks_in_repository
+from qa_engine.importers.people import add_person, identity_keys, is_full_name, marks_in_repository
 from qa_engine.importers.sources.git.commits import History
 from qa_engine.importers.sources.git.log import Signature
-
-FEWEST_PULL_REQUESTS = 3
-FORK_SHARE = 0.9
+from qa_engine.importers.sources.git.machines import machines_among
 
 
 def add_authors(checkout: Checkout, findings: Findings, history: History) -> dict[Signature, Claim]:
@@ -28,11 +25,12 @@ def add_authors(checkout: Checkout, findings: Findings, history: History) -> dic
     for signature, (_, address) in mapped.items():
         meanings[signature[1].lower()].add(address.lower())
     uses = Counter(mapped[signature][0] for facts in commits.values() for signature in facts.authors)
+    machines = machines_among(mapped.values(), checkout.remote)
     people = {}
     # The first signature of an address names its owner: a full name if there is one, and the latest of those.
     for signature in sorted(mapped, key=lambda each: (is_full_name(mapped[each][0]), latest[each]), reverse=True):
         name, address = mapped[signature]
-        if is_bot(name, address):
+        if (name, address) in machines:
             findings.skip("bots", name or address)
         elif name or identity_keys([address]):
             # An old address still identifies its owner in other sources, unless the mailmap shares it out by name.
@@ -46,22 +44,7 @@ def add_authors(checkout: Checkout, findings: Findings, history: History) -> dic
             ):
                 person.properties["aliases"] = [*aliases, one_line(name)]
             people[signature] = person
-    for handle, person in _fork_holders(history, people, checkout):
-        person.names = sorted({*person.names, *marks_in_repository(checkout.scope, "", [f"handle:{handle}"])})
     return people
-
-
-def _fork_holders(history: History, people: dict[Signature, Claim], checkout: Checkout) -> Iterator[tuple[str, Claim]]:
-    """The handles whose forks' pull requests were, time after time, one person's work."""
-    authors: dict[str, list[Claim]] = defaultdict(list)
-    for handle, tip in history.ancestry.forks:
-        if tip in history.commits and (person := people.get(history.commits[tip].authors[0])):
-            authors[handle].append(person)
-    authors.pop(checkout.remote.lower().rpartition("/")[0].rpartition("/")[2], None)  # the repository's own branches
-    for handle, found in authors.items():
-        [(name, count)] = Counter(person.properties["name"] for person in found).most_common(1)
-        if count >= max(FEWEST_PULL_REQUESTS, FORK_SHARE * len(found)):
-            yield handle, next(person for person in found if person.properties["name"] == name)
 
 
 def _mailmapped(checkout: Checkout, signatures: list[Signature]) -> dict[Signature, Signature]:

@@ -69,7 +69,7 @@ def add_owner(checkout: Checkout, findings: Findings, owner: str, place: str, *,
         slug = name.rpartition("/")[2]
         keys, names = [f"handle:{name.lower()}"], [exact_name(slug)]
         return findings.add("Team", name, place, keys=keys, names=names, rank=REFERRED_TO, aliases=[owner, slug])
-    person = add_person(findings, place, handles=[name])
+    person = add_person(findings, place, handles=[name], handle=name)
     person.names = marks_in_repository(checkout.scope, "", person.keys)
     if gitlab:
         person.instead = "Team", exact_name(name)
