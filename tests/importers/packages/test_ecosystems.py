@@ -108,6 +108,45 @@ def test_pyproject_in_a_uv_workspace(manifests):
     }
 
 
+def test_a_build_backend_and_an_environments_pins_are_no_dependencies(manifests):
+    found = manifests(
+        {
+            "a/pyproject.toml": """
+                project = {name = "a", dependencies = ["httpx"]}
+                build-system.requires = ["hatchling>=1", "hooks"]
+            """,
+            "a/uv-requirements.txt": "uv==0.8",
+            "a/requirements-dev.txt": "ruff",
+            "hooks/pyproject.toml": 'project.name = "hooks"',
+        }
+    )
+    assert found.needs("a") == {
+        "httpx": "runtime - a/pyproject.toml:1",
+        "hatchling": "TARGETS >=1 a/pyproject.toml:2",
+        "*hooks": "build - a/pyproject.toml:2",
+        "uv": "NEEDS_INDIRECTLY ==0.8 a/uv-requirements.txt:1",
+        "ruff": "development - a/requirements-dev.txt:1",
+    }
+
+
+def test_a_go_workspace_provides_modules_that_have_no_host(manifests):
+    files = {"go.work": "use ./a", "a/go.mod": "module a\nrequire shared v0.0.0", "b/go.mod": "module shared"}
+    assert manifests(files).needs("a") == {"*shared": "runtime v0.0.0 a/go.mod:2"}
+
+
+def test_a_toolchain_file_of_one_line_gives_the_rust_version(manifests):
+    found = manifests({"Cargo.toml": 'package.name = "a"', "rust-toolchain": "1.80.0\n"})
+    assert found.needs("a") == {"Rust": "TARGETS 1.80.0 rust-toolchain:1"}
+    assert [
+        claim.properties.get("aliases") for claim in found.findings.claims.values() if claim.label == "Library"
+    ] == [["MSRV"]]
+
+
+def test_a_chart_has_the_version_of_its_app_as_written(manifests):
+    found = manifests({"Chart.yaml": "name: a\nversion: 2.0.1\nappVersion: 1.10"})
+    assert found.packages["a"]["app_version"] == "1.10"
+
+
 def test_setup_files_and_requirement_lists_are_read_and_never_run(manifests, tmp_path):
     found = manifests(
         {
@@ -265,7 +304,7 @@ def test_gradle_in_kotlin_with_a_catalog_and_a_convention(manifests):
         "junit:junit": "test 4 buildSrc/src/main/kotlin/acme.java.gradle.kts:1",
         "Java": "TARGETS 21 app/build.gradle.kts:2",
     }
-    assert found.needs("shop") == {"org.boot": "build 3.2 build.gradle.kts:2"}
+    assert found.needs("shop") == {"org.boot": "TARGETS 3.2 build.gradle.kts:2"}
 
 
 def test_gradle_in_groovy_configured_from_the_root(manifests):

@@ -1,11 +1,12 @@
 """Cargo.toml, with what a member inherits from its workspace."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
 from qa_engine.importers.sources.packages.addresses import in_repository, repository_in
 from qa_engine.importers.sources.packages.documents import Document, Keys, read_toml
-from qa_engine.importers.sources.packages.model import Excluded, Kind, Package, Requirement, Target
+from qa_engine.importers.sources.packages.model import Excluded, Kind, Package, Place, Requirement, Target
 from qa_engine.importers.sources.packages.tree import Tree, folder_of, is_listed, join, upwards
 from qa_engine.importers.structured import text_in, value_in
 
@@ -27,12 +28,19 @@ def read(tree: Tree) -> Iterator[Package]:
         named = manifest.text("package", "workspace")
         above = (manifests[each] for each in ([join(folder, named)] if named else upwards(folder)) if each in manifests)
         package = _crate(manifest, next((each for each in above if "workspace" in each.data), manifest))
-        if (toolchain := join(folder, "rust-toolchain.toml")) in tree.files:
-            with tree.reading(toolchain):
-                pinned = read_toml(tree, toolchain)
-                if channel := pinned.text("toolchain", "channel"):
-                    package.targets.append(Target("Rust", channel, pinned.place("toolchain", "channel")))
+        for name in ("rust-toolchain.toml", "rust-toolchain"):
+            if (toolchain := join(folder, name)) in tree.files:
+                with tree.reading(toolchain):
+                    package.targets += _pinned(tree, toolchain)
         yield package
+
+
+def _pinned(tree: Tree, file: str) -> Iterator[Target]:
+    """The older form of the file is a channel alone."""
+    if re.fullmatch(r"[\w.-]+", channel := tree.text(file).strip()):
+        yield Target("Rust", channel, Place(file))
+    elif channel := (pinned := read_toml(tree, file)).text("toolchain", "channel"):
+        yield Target("Rust", channel, pinned.place("toolchain", "channel"))
 
 
 def _crate(manifest: Document, workspace: Document) -> Package:

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -11,6 +10,7 @@ from qa_engine.errors import InputError
 from qa_engine.importers.sources.packages.model import Place
 from qa_engine.importers.sources.packages.tree import Tree
 from qa_engine.importers.structured import Mapping, list_in, text_in, value_in, yaml_documents
+from qa_engine.toml_text import parse_toml
 
 Keys = tuple[str, ...]
 
@@ -18,8 +18,6 @@ _JSON_TOKEN = re.compile(r'"((?:[^"\\]|\\.)*+)"(\s*+:)?|[{}\[\]\n]')
 _DEEPEST_JSON_KEY = 3
 _TOML_PART = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')"""
 _TOML_KEY = re.compile(rf"[ \t]*+(\[*+)[ \t]*+({_TOML_PART}(?:[ \t]*+\.[ \t]*+{_TOML_PART})*+)[ \t]*+([=\]])")
-# tomllib's time and memory grow with the square of a dotted key's length.
-_ENDLESS_TOML_KEY = re.compile(rf"(?:^|[\[{{,])[ \t]*+(?:{_TOML_PART}[ \t]*+\.[ \t]*+){{100}}", re.MULTILINE)
 _QUOTED = re.compile(r"""#.*|"((?:[^"\\]|\\.)*+)"|'([^']*+)'""")
 
 
@@ -74,10 +72,8 @@ def _json_lines(text: str) -> Iterator[tuple[Keys, int]]:
 
 def read_toml(tree: Tree, file: str) -> Document:
     text = tree.text(file)
-    if _ENDLESS_TOML_KEY.search(text):
-        raise InputError(f"{file} is nested too deeply.")
     try:
-        data = tomllib.loads(text)
+        data = parse_toml(text)
     except ValueError as error:
         raise InputError(f"{file}: this is not valid TOML: {error}.") from None
     lines: dict[Keys, int] = {}

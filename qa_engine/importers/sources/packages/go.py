@@ -17,7 +17,10 @@ Directive = tuple[str, list[str], str, Place]  # verb, arguments, comment, place
 def read(tree: Tree) -> Iterator[Package]:
     for file in tree.manifests(r"go\.mod"):
         with tree.reading(file):
-            yield _module(file, list(_directives(file, tree.text(file))))
+            package = _module(file, list(_directives(file, tree.text(file))))
+            if workspace := tree.nearest(package.folder, "go.work"):
+                package.workspace = folder_of(workspace)
+            yield package
 
 
 def _directives(file: str, text: str) -> Iterator[Directive]:

@@ -21,6 +21,8 @@ _PROJECT_BLOCK = re.compile(r"""project\s*\(\s*["']([^"']++)["']\s*\)""")
 _APPLIED = re.compile(r"""apply[\s(]*+from\s*[:=][^"']*+["']([^"']++)["']""")
 _PLUGIN = re.compile(r"""(?:id|apply[\s(]*+plugin\s*[:=])[\s(]*+["']([\w.-]++)["']""")
 _ROOT_FOLDER = re.compile(r"\$\{?(?:rootProject\.)?(?:rootDir|projectDir|settingsDir)\}?/")
+# Every project with sources has Java's base plugin, so to ask for it is no condition.
+_CONDITION = re.compile(r"(?:if|else|when)\b|plugin\w*\.(?!withType\W+JavaBasePlugin)|afterEvaluate")
 _BUILD_LOGIC = re.compile(r"(?:^|/)(?:buildSrc|build-logic)(?:/|$)")
 
 
@@ -197,16 +199,17 @@ class _Projects:
         manifest = (
             Place(build.scripts[folder][0]) if folder in build.scripts else build.included_at.get(path, build.settings)
         )
-        group = setting("group", "GROUP")
-        address = f"{group}:{setting('POM_ARTIFACT_ID') or name}" if group else ""
+        group, artifact = setting("group", "GROUP"), setting("POM_ARTIFACT_ID")
+        address = f"{group}:{artifact or name}" if group else ""
+        is_unique = len(self._by_name[_spelling(name)]) == 1
         package = Package(
             "gradle",
             folder,
             build.names.get(path, folder),
             manifest or Place(folder),
             version=setting("version", "VERSION_NAME"),
-            description=setting("description"),
-            aliases=[address, path.removeprefix(":"), name if len(self._by_name[_spelling(name)]) == 1 else ""],
+            description=setting("description", "POM_DESCRIPTION"),
+            aliases=[address, path.removeprefix(":"), name if is_unique else "", artifact],
             address=address,
             published=bool(group),
             workspace=build.root if path in build.included_at else None,
@@ -227,5 +230,5 @@ def _spelling(path: str) -> str:
 
 def _unconditional(shared: Statement) -> Statement:
     """In a block that many projects share, only running a condition would tell which of them it holds for."""
-    body = [each for each in shared.body if not re.match(r"(?:if|else|when)\b|plugin\w*\.|afterEvaluate", each.text)]
+    body = [each for each in shared.body if not _CONDITION.match(each.text)]
     return Statement(shared.text, shared.line, [_unconditional(each) for each in body])

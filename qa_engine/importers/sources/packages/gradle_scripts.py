@@ -27,7 +27,11 @@ _PLUGIN = re.compile(r"""(id|kotlin)[\s(]++["']([\w.-]++)["'][\s).]++version[\s(
 _TOOLCHAIN = re.compile(r"JavaLanguageVersion|jvmToolchain")
 _KINDS = (
     (re.compile(r"^test|Test"), Kind.TEST),
-    (re.compile(r"classpath|compileOnly|processor|^kapt|^ksp|provided|errorprone|desugaring", re.I), Kind.BUILD),
+    (
+        re.compile(r"^(?:classpath$|errorprone|signature|detekt|ktlint|checkstyle|pmd|spotbugs|jacoco|dokka)"),
+        Kind.TOOLCHAIN,
+    ),
+    (re.compile(r"classpath|compileOnly|processor|^kapt|^ksp|provided|desugaring", re.I), Kind.BUILD),
     (re.compile(r"^debug|^development|^jmh|^benchmark"), Kind.DEVELOPMENT),
     (re.compile(r"optional", re.I), Kind.OPTIONAL),
     (re.compile(r"(?:implementation|api|compile|runtime|runtimeOnly)$|^shadow|^shade", re.I), Kind.RUNTIME),
@@ -50,7 +54,7 @@ class Script:
                     if not declared and _is_requirement(declaration):
                         self.unresolved.add(Place(self.file, declaration.line))
         for name, version, place in self._plugins(block):
-            yield Requirement(name, version, Kind.BUILD, place)
+            yield Requirement(name, version, Kind.TOOLCHAIN, place)
 
     def targets(self, block: Statement) -> Iterator[Target]:
         for name, version, place in self._plugins(block):

@@ -25,6 +25,7 @@ def read(tree: Tree) -> Iterator[Package]:
                 text_in(chart, "name"),
                 Place(file, chart.lines.get("name", 1)),
                 version=text_in(chart, "version"),
+                app_version=text_in(chart, "appVersion"),
                 description=text_in(chart, "description"),
                 license=text_in(chart, "annotations", "artifacthub.io/license"),
                 requirements=list(_requirements(file, chart)),

@@ -13,6 +13,7 @@ class Kind(StrEnum):
     BUILD = "build"
     TEST = "test"
     DEVELOPMENT = "development"
+    TOOLCHAIN = "toolchain"  # what builds the package, and is no more its dependency than its language is
     INDIRECT = "indirect"
 
 
@@ -59,6 +60,7 @@ class Package:
     name: str
     manifest: Place
     version: str = ""
+    app_version: str = ""  # of what a chart deploys
     description: str = ""
     license: str = ""
     aliases: list[str] = field(default_factory=list)

@@ -22,7 +22,7 @@ _GROUPS = (
 _LISTS = (
     (("project", "dependencies"), Kind.RUNTIME),
     ((*_UV, "dev-dependencies"), Kind.DEVELOPMENT),
-    (("build-system", "requires"), Kind.BUILD),
+    (("build-system", "requires"), Kind.TOOLCHAIN),
 )
 _SIDE_FOLDERS = ("requirements", "doc", "docs", "test", "tests")
 
@@ -50,7 +50,7 @@ def read(tree: Tree) -> Iterator[Package]:
 
 
 def _only_builds(package: Package) -> bool:
-    return all(requirement.kind is Kind.BUILD for requirement in package.requirements)
+    return all(requirement.kind is Kind.TOOLCHAIN for requirement in package.requirements)
 
 
 def _project(tree: Tree, manifest: Document, workspaces: dict[str, Document]) -> Package:
@@ -149,7 +149,7 @@ def _loose_requirements(tree: Tree, packages: dict[str, Package]) -> Iterator[Pa
     """Gives each list of requirements to the project that it lies with. The rest count for the repository."""
     files = tree.manifests(r"Pipfile|(?:.*[-_.])?requirements(?:[-_.].*)?\.(?:txt|in)")
     files += tree.manifests(r".*\.(?:txt|in)", inside="requirements")
-    # A project that names its dependencies keeps such files to set up an environment.
+    # A project that names its dependencies keeps such files to pin an environment, unless their names say otherwise.
     self_contained = {
         folder
         for folder, package in packages.items()
@@ -159,7 +159,7 @@ def _loose_requirements(tree: Tree, packages: dict[str, Package]) -> Iterator[Pa
         folder = folder_of(file)
         while folder not in packages and last_part(folder) in _SIDE_FOLDERS:
             folder = folder_of(folder)
-        kind = kind_of_group(file.removeprefix(folder), Kind.DEVELOPMENT if folder in self_contained else Kind.RUNTIME)
+        kind = kind_of_group(file.removeprefix(folder), Kind.INDIRECT if folder in self_contained else Kind.RUNTIME)
         owner = packages.get(folder)
         if not owner or not (owner.name or owner.manifest.file.endswith(".py")):
             owner = Package("python", folder, "", Place(file), excluded=Excluded.ROOT)

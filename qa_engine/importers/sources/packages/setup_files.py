@@ -11,7 +11,7 @@ from qa_engine.importers.sources.packages.model import Kind, Package, Place, Tar
 from qa_engine.importers.sources.packages.pip import kind_of_group, parse_requirement, read_requirements
 from qa_engine.importers.sources.packages.tree import Tree, join
 
-_LISTS = {"install_requires": Kind.RUNTIME, "tests_require": Kind.TEST, "setup_requires": Kind.BUILD}
+_LISTS = {"install_requires": Kind.RUNTIME, "tests_require": Kind.TEST, "setup_requires": Kind.TOOLCHAIN}
 _TEXTS = ("name", "version", "description", "license")
 _VERSION = re.compile(
     r"""^(?:__version__|VERSION|version)[^=\n]{0,20}=\s*["'](\d[^"'\n]*)["']|\A(\d[\w.+!-]*)$""", re.M

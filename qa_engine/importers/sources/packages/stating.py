@@ -15,7 +15,13 @@ from qa_engine.importers.sources.packages.helm import published_by
 from qa_engine.importers.sources.packages.model import Inventory, Kind, Package, Place, Requirement
 from qa_engine.importers.sources.packages.tree import folder_of, join
 
-_LANGUAGE_ALIASES = {"Go": ["Golang"], "Node": ["Node.js", "NodeJS"], "Java": ["JDK"], "Kubernetes": ["k8s"]}
+_LANGUAGE_ALIASES = {
+    "Go": ["Golang"],
+    "Node": ["Node.js", "NodeJS"],
+    "Java": ["JDK"],
+    "Kubernetes": ["k8s"],
+    "Rust": ["MSRV"],
+}
 _KIND_ORDER = {kind: position for position, kind in enumerate(Kind)}
 
 
@@ -120,6 +126,7 @@ def _add_package(findings: Findings, repository: Repository, package: Package) -
         path=package.folder,
         manifest=package.manifest.file,
         version=package.version,
+        app_version=package.app_version,
         description=package.description,
         license=package.license,
         aliases=package.aliases,
@@ -183,8 +190,11 @@ def _add_needs(
             other = _add_library(findings, package, requirement, source, repository.scope).ref
         if requirement.kind is Kind.INDIRECT:
             link("NEEDS_INDIRECTLY", other, source, version=requirement.version)
+        elif requirement.kind is Kind.TOOLCHAIN and not provider:
+            link("TARGETS", other, source, version=requirement.version)
         else:
-            link("DEPENDS_ON", other, source, version=requirement.version, kind=requirement.kind.value)
+            kind = Kind.BUILD if requirement.kind is Kind.TOOLCHAIN else requirement.kind
+            link("DEPENDS_ON", other, source, version=requirement.version, kind=kind.value)
     for target in package.targets:
         findings.enter(target.place.file)
         source, aliases = repository.cite(target.place), _LANGUAGE_ALIASES.get(target.language)
