@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from qa_engine.answer import EvidenceNode
+from qa_engine.forms.names import ID_MARK, Candidate
 from qa_engine.graph.storage.meta import TenantInfo, categories
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import LONGEST_KEY, node_key
-from qa_engine.planner.names import ID_MARK, Candidate
 from qa_engine.schema.loader import without_repositories
 
 NODE_COLUMNS = "n._id, n._label, n.name, n.source, n.url"  # what `evidence_node` takes
