@@ -4,6 +4,7 @@ import fcntl
 import os
 import signal
 import socket
+import struct
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -232,12 +233,16 @@ class Channel:
 
     def __init__(self) -> None:
         self.socket = socket.socket(socket.AF_UNIX)
+        self.socket.setblocking(True)  # Whatever default the program has set.
         self._reader = hiredis.Reader(encoding="utf-8", errors="replace", notEnoughData=...)
         self._timeout = 0.0
 
     def send(self, command: tuple[Argument, ...], timeout: float) -> None:
         if timeout != self._timeout:
-            self.socket.settimeout(timeout)
+            # The kernel keeps the time. `settimeout` would add a call to poll before every send and receive.
+            interval = struct.pack("ll", int(timeout), int(timeout % 1 * 1e6))
+            for option in (socket.SO_SNDTIMEO, socket.SO_RCVTIMEO):
+                self.socket.setsockopt(socket.SOL_SOCKET, option, interval)
             self._timeout = timeout
         self.socket.sendall(hiredis.pack_command(command))  # type: ignore[arg-type]
 
@@ -274,7 +279,7 @@ class EmbeddedConnection(Connection):
             reply = channel.receive()
         except BaseException as error:
             channel.socket.close()
-            if isinstance(error, TimeoutError):
+            if isinstance(error, BlockingIOError):
                 raise DatabaseUnavailableError(f"The database did not answer within {timeout:g} s.") from None
             if isinstance(error, OSError):
                 raise DatabaseUnavailableError(f"The database stopped while in use.{self.server.diagnosis()}") from None
