@@ -2,6 +2,7 @@ import io
 import json
 import random
 from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import Mock
 
 import pytest
 
@@ -143,6 +144,15 @@ def test_a_load_that_fails_while_writing_is_invisible(database, load, loaded, sm
         load([line.node("bo")], replace=True, progress=interrupt)
     assert loaded().size() == (4, 4)
     assert not [key for key in database.connection.execute("GRAPH.LIST") if ":stage:" in key]
+
+
+def test_a_merge_that_is_cut_off_leaves_its_text_to_be_found(database, tenant_name, load, small, line, monkeypatch):
+    load([*small, line.node("guide", "Document", text="Feed the quokka daily.")])
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr("qa_engine.graph.writing.writer.Writer.finish", Mock(side_effect=KeyboardInterrupt))
+        load([line.node("guide", "Document", text="Feed the wombat daily.")])
+    engine = Engine(tenant_name, home=database.home)
+    assert [len(engine.search(word).quotes) for word in ("quokka", "wombat")] == [0, 1]
 
 
 def test_expertise_in_a_file_is_ignored(load, loaded, small, line):

@@ -68,12 +68,15 @@ def edges_at(graph: Graph, ids: Iterable[str]) -> Iterator[Edge]:
             yield from (Edge(*row) for row in graph.collect(query, {"keys": keys}))
 
 
+def all_nodes(graph: Graph) -> Iterator[Node]:
+    for page in _pages(graph):
+        yield from map(node_from_stored, graph.collect(f"{_PAGE} RETURN collect(properties(n))", page))
+
+
 def all_records(graph: Graph) -> Iterator[Record]:
     """Every node and then every edge. The caller holds the tenant's lock, or accepts writes in between."""
-    pages = _pages(graph)
-    for page in pages:
-        yield from map(node_from_stored, graph.collect(f"{_PAGE} RETURN collect(properties(n))", page))
-    for page in pages:
+    yield from all_nodes(graph)
+    for page in _pages(graph):
         for start, kind, end, stored in graph.collect(
             f"{_PAGE} MATCH (n)-[e]->(m) RETURN collect([n._id, type(e), m._id, properties(e)])", page
         ):

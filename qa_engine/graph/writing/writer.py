@@ -1,9 +1,9 @@
 """The one write path: valid records in, statements out, and derived data kept right.
 
 Imports and `Tenant.apply` write through `atomic`, so their derived data (expertise, category values, the search index)
-lands with them. A load that merges writes to the live graph, one statement a batch. A statement that outdates derived
-data then also marks the tenant's token as unsettled, and `finish` clears the mark once that data is right again. If the
-process dies in between, whoever next finds the mark with the lock free calls `repair`.
+lands with them. A load that merges writes to the live graph, one statement a batch. Each statement then also marks the
+tenant's token as unsettled, and `finish` clears the mark once the derived data is right again. If the process dies in
+between, whoever next finds the mark with the lock free calls `repair`.
 
 Properties are always set as a whole map. When one clause removes two or more, by null or by REMOVE, FalkorDB 4.16 may
 remove others in their place.
@@ -17,7 +17,7 @@ from typing import Any
 from qa_engine.graph.fulltext.indexing import IndexUpdate
 from qa_engine.graph.records import Changes, Edge, EdgeKey, Node, Progress, Properties, no_progress
 from qa_engine.graph.server.cypher import Encoded, identifier, literal
-from qa_engine.graph.server.graph import Graph, StagedGraph, batches
+from qa_engine.graph.server.graph import BATCH_SIZE, Graph, StagedGraph, batches
 from qa_engine.graph.storage import reading
 from qa_engine.graph.storage.meta import UNSETTLED, TenantInfo, categories, write_info
 from qa_engine.graph.storage.stored import (
@@ -35,6 +35,7 @@ from qa_engine.naming import node_key
 
 # Redis drops a client that sends 512 MB at once. Only a batch of huge values comes near this.
 LARGEST_STATEMENT = 32 * 2**20
+_INDEX_LABELS = ("_Term", "_Text", "_Shelf")
 
 Labels = Mapping[str, tuple[str, ...]]
 CategoryValue = tuple[str, str, str]  # a label, a property and its value
@@ -60,7 +61,6 @@ class Writer:
         self._stale.everyone = self._is_new
         self._pending = expertise.PendingExpertise(graph, labels) if isinstance(graph, Transaction) else None
         self._values = {category: set(found) for category, found in info.values.items()}
-        self._new_values = False
         self._given_values: set[CategoryValue] = set()
         self._doubtful_values: Counter[CategoryValue] = Counter()  # how many nodes lose each
         self._categories: dict[str, list[str]] = defaultdict(list)
@@ -141,6 +141,11 @@ class Writer:
         for label, key in self._values:
             found = self._graph.collect(f"MATCH (n:{identifier(label)}) RETURN collect(DISTINCT n.{identifier(key)})")
             self._values[label, key] = {value for value in found if isinstance(value, str)}
+        for label in _INDEX_LABELS:
+            while self._graph.collect(f"MATCH (n:{label}) WITH n LIMIT 1 RETURN collect(1)"):
+                self._graph.write(f"MATCH (n:{label}) WITH n LIMIT {BATCH_SIZE} DELETE n")
+        for node in reading.all_nodes(self._graph):
+            self._index.node_changed(None, node)
         self.finish()
 
     def _add_node(self, node: Node) -> None:
@@ -218,9 +223,7 @@ class Writer:
     def _note_values(self, values: set[CategoryValue]) -> None:
         self._given_values |= values
         for label, key, value in values:
-            if value not in self._values[label, key]:
-                self._values[label, key].add(value)
-                self._new_values = True
+            self._values[label, key].add(value)
 
     def _doubt_values(self, old: reading.StoredNode, kept: set[CategoryValue]) -> None:
         self._doubtful_values.update(self._category_values(old.labels, old.properties) - kept)
@@ -240,7 +243,7 @@ class Writer:
             f"rows{number}": Encoded(f"[{','.join(rows)}]") for number, rows in enumerate(clauses.values())
         }
         parts = [f"UNWIND ${name} AS r {clause}" for name, clause in zip(parameters, clauses, strict=True)]
-        if (self._new_values or self._stale) and not (self._pending or self._is_staged):
+        if not (self._pending or self._is_staged):
             parts.append("MATCH (m:_Meta) SET m.token = $token, m.marks = m.marks + 1")
             parameters["token"] = self._info.token + UNSETTLED
             self._marks += 1
