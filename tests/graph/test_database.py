@@ -98,7 +98,15 @@ def test_small_writes_do_not_pile_up_in_the_log(own_database, eventually):
 
 
 @pytest.mark.parametrize(
-    ("kind", "victim"), [("writes", "database"), ("merges", "writer"), ("replaces", "database"), ("imports", "writer")]
+    ("kind", "victim"),
+    [
+        ("writes", "database"),
+        ("merges", "writer"),
+        ("replaces", "database"),
+        ("imports", "writer"),
+        ("migrations", "database"),
+        ("syncs", "writer"),
+    ],
 )
 def test_kill_9_loses_nothing(own_database, kind, victim):
     crash_once(own_database, kind, victim, 0.4)

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmark.crashes import check_expertise
+from benchmark.crash_work import check_expertise
 from qa_engine.errors import InputError, QueryTimeoutError, UnknownTenantError
 from qa_engine.graph.database import Database
 from qa_engine.graph.records import Changes, Edge, Node
