@@ -1,5 +1,7 @@
 import json
+import shutil
 import stat
+import subprocess
 import zipfile
 
 import pytest
@@ -104,3 +106,32 @@ def test_a_node_that_merges_grew_past_the_longest_line_is_restored(own_database,
     restore(own_database, tmp_path / "all.zip")
     assert own_database.tenant("t").nodes(["a"]) == before
     assert before["a"].properties.keys() == {"name", "notes", "more"}
+
+
+FILLING_THE_DISK = """
+mount -t tmpfs -o size=2m small "$QA_HOME" || exit 77
+trap "qa stop" EXIT
+id=$(qa remember "zqxj is a secret" --json | python -c 'import json, sys; print(json.load(sys.stdin)["id"])')
+cat /dev/zero > "$QA_HOME/filling" 2> /dev/null
+qa forget "$id"; qa stop
+rm "$QA_HOME/filling"
+qa forget "$id"; grep -rl zqxj "$QA_HOME"
+"""
+
+
+def test_on_a_full_disk_forget_says_so_and_stop_works(qa_env, tmp_path):
+    own_mounts = ["unshare", "--map-root-user", "--mount"]
+    if not shutil.which("unshare") or subprocess.run([*own_mounts, "true"], capture_output=True).returncode:
+        pytest.skip("needs a file system of its own")
+    done = subprocess.run(
+        [*own_mounts, "sh", "-c", FILLING_THE_DISK],
+        env=qa_env | {"QA_HOME": str(tmp_path)},
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode == 77:
+        pytest.skip("needs a file system of its own")
+    assert "is full" in done.stderr
+    assert "AOF" not in done.stderr and "did not stop" not in done.stderr
+    assert str(tmp_path) not in done.stdout  # No file holds the text.
+    assert done.stdout.endswith("Stopped the database.\n")

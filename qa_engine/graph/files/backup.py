@@ -16,7 +16,7 @@ from typing import IO
 
 import msgspec
 
-from qa_engine.errors import InputError, UnknownTenantError
+from qa_engine.errors import InputError, QAError, UnknownTenantError
 from qa_engine.graph.database import Database, tenant_name
 from qa_engine.graph.files.export import snapshot
 from qa_engine.graph.files.graph_file import GraphFile
@@ -180,6 +180,8 @@ def _written_atomically(path: Path) -> Iterator[IO[bytes]]:
             file.flush()
             os.fsync(descriptor)
         Path(partial).replace(path)
+    except OSError as error:
+        raise QAError(f"Cannot write {path}: {error.strerror}.") from None
     finally:
         Path(partial).unlink(missing_ok=True)
     folder = os.open(path.parent, os.O_RDONLY)

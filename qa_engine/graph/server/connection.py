@@ -105,7 +105,10 @@ class Connection(ABC):
         self.rewrite_log(key)
 
     def erase_history(self, key: str) -> None:
-        self.rewrite_log(key)
+        try:
+            self.rewrite_log(key)
+        except QAError as error:
+            raise QAError(f"It is gone from the graph, but not yet from the database's files. {error}") from None
 
     def after_failed_write(self, key: str) -> None:  # noqa: B027
         """Make the log safe to replay, where the server's options do not see to that."""

@@ -141,7 +141,7 @@ class EmbeddedServer:
         with suppress(OSError):
             disk = os.statvfs(self.folder)
             if disk.f_bavail * disk.f_frsize < NEARLY_FULL_BYTES:
-                text += f" The disk that holds {self.folder} is full: free some space and try again."
+                return f" The disk that holds {self.folder} is full: free some space and try again."
             logged = log.read_text(errors="replace")
             if "failed to load" in logged:
                 text += (
