@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 import zipfile
 from collections import Counter
 from collections.abc import Iterator
@@ -136,7 +137,7 @@ def split_rows(
         # The reader runs out of lines inside a row only when a quote was left open.
         if ended and strict:
             raise InputError(f"{shown}, line {line}: a quote is opened and never closed.")
-        if any(stripped := [cell.strip(_PADDING) for cell in cells]):
+        if any(stripped := list(map(_trimmed, cells))):
             yield line, stripped
         line = first_line + reader.line_num
 
@@ -148,9 +149,14 @@ def _regularity(text: str, delimiter: str) -> tuple[int, int]:
     return (rows, width) if width > 1 else (0, 0)
 
 
+def _trimmed(cell: str) -> str:
+    """With its accents composed, so that a value which was typed on two systems is one value."""
+    return unicodedata.normalize("NFC", cell.strip(_PADDING))
+
+
 def _tidy(cell: Cell | time | timedelta) -> Cell:
     if isinstance(cell, str):
-        text = tidied(cell).strip(_PADDING)
+        text = _trimmed(tidied(cell))
         return "" if is_error(text) else text
     if isinstance(cell, float) and cell.is_integer() and abs(cell) < 2**53:
         return int(cell)  # a workbook keeps every number as a float

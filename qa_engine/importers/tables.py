@@ -1,8 +1,10 @@
 """Tables with known headers, as people save them: any delimiter, a title above the header, headers in any case."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import lru_cache
 from itertools import islice
 from pathlib import Path
@@ -293,8 +295,18 @@ def header_words(spellings: Mapping[str, str]) -> dict[str, str]:
 
 
 def whole(cell: str) -> str:
-    """An id as it was typed, as pandas writes 12 as "12.0" in a column that has gaps."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", cell)
+    """An id as it was before a spreadsheet or pandas took it for a quantity.
+
+    >>> [whole(each) for each in ("12.0", "10,001", "1.0001E+04", "1.5", "A-1")]
+    ['12', '10001', '10001', '1.5', 'A-1']
+    """
+    text = unicodedata.normalize("NFKC", cell)
+    if re.fullmatch(r"[1-9]\d{1,2}(?:[,. ]\d{3})+", text):
+        return re.sub(r"\D", "", text)
+    if re.fullmatch(r"\d+(?:\.0+)?", text):
+        return text.partition(".")[0]
+    is_exponent = re.fullmatch(r"\d(?:\.\d{1,15})?E\+[01]\d", text) and Decimal(text) % 1 == 0
+    return str(int(Decimal(text))) if is_exponent else cell
 
 
 def plain_rows(text: str, shown: str) -> Iterator[tuple[int, list[str]]]:
