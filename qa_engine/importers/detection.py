@@ -4,7 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from qa_engine.errors import InputError
-from qa_engine.importers.checkout import Checkout, is_repository
+from qa_engine.folders import is_repository
+from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import BROKEN_FILES, Findings, NeedsOptionError, Options
 from qa_engine.importers.files import stays_inside, walk
 from qa_engine.importers.registry import KINDS, SOURCES, Source, source_of
@@ -25,10 +26,14 @@ def read_sources(path: Path, kind: str | None, options: Options) -> list[Finding
     return [*found, rest] if rest.skipped else found
 
 
-def nothing_found(path: Path, kind: str | None) -> InputError:
+def nothing_found(path: Path, kind: str | None, found: list[Findings]) -> InputError:
     top = next(filter(is_repository, path.parents), None) if kind is None and path.is_dir() else None
     advice = f" To import the checkout that it lies in, give {top}." if top else ""
-    return InputError(f"{path} holds {source_of(kind).sought if kind else 'nothing to import'}.{advice}")
+    skipped = {reason: places for findings in found for reason, places in findings.skipped.items()}
+    reasons = "".join(
+        f"\n  Skipped {why} ({len(places):,}): {', '.join(places[:3])}" for why, places in skipped.items()
+    )
+    return InputError(f"{path} holds {source_of(kind).sought if kind else 'nothing to import'}.{advice}{reasons}")
 
 
 def _run(source: Source, path: Path, options: Options) -> list[Findings]:

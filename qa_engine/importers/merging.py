@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from qa_engine.graph.records import Edge, EdgeKey, Node
-from qa_engine.importers.claims import PART_MARK, Claim, exact_name
+from qa_engine.importers.claims import Claim, exact_name
 from qa_engine.importers.identity import group_claims, joins_within
 from qa_engine.importers.ledger import encode
 from qa_engine.importers.people import identity_keys, is_address
 from qa_engine.importers.placement import ClaimId
 from qa_engine.importers.stored import Stored
-from qa_engine.marks import LEDGER
+from qa_engine.marks import LEDGER, PART_MARK
 from qa_engine.naming import node_key, words_of
 
 JOINABLE = ("Person", "Team", "Project", "Topic")

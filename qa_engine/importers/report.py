@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from qa_engine.graph.records import EdgeKey, Node
-from qa_engine.importers.claims import PART_MARK, Findings
+from qa_engine.importers.claims import Findings
 from qa_engine.importers.history.differences import BulkPlan, Tally
 from qa_engine.importers.identity import likely_duplicates
 from qa_engine.importers.merging import JOINS
 from qa_engine.importers.stored import Stored
 from qa_engine.importers.sync import Plan
-from qa_engine.marks import LEDGER
+from qa_engine.marks import LEDGER, PART_MARK
 from qa_engine.naming import words_of
 
 MOST_EXAMPLES = 20

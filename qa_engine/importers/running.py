@@ -17,7 +17,7 @@ from qa_engine.graph.tenant import Tenant
 from qa_engine.graph.writing.updates import Update, create_tenant, write_update
 from qa_engine.importers import report
 from qa_engine.importers.aliases import read_aliases
-from qa_engine.importers.claims import BROKEN_FILES, BROKEN_RECORDS, PART_MARK, Findings, Options, covers
+from qa_engine.importers.claims import BROKEN_FILES, BROKEN_RECORDS, Findings, Options, covers
 from qa_engine.importers.dates import DATE_ORDERS
 from qa_engine.importers.detection import nothing_found, read_sources
 from qa_engine.importers.history import differences
@@ -30,7 +30,7 @@ from qa_engine.importers.remembered import Import, forget, imports_of, remember
 from qa_engine.importers.report import ImportReport
 from qa_engine.importers.stored import Stored
 from qa_engine.importers.sync import load_earlier, plan_sync
-from qa_engine.marks import LEDGER
+from qa_engine.marks import LEDGER, PART_MARK
 from qa_engine.schema import parse_schema
 
 Answers = Callable[[str, str], bool]
@@ -77,7 +77,7 @@ def import_source(
         done.questions = list(filter(is_answered, done.questions))
         return done
     sources = _read(given, kind, alias_file, replace(options, recall=partial(_recall, target)))
-    done, merged = _Sync(target, sources, options, dry_run).run(lambda: nothing_found(given, kind), call)
+    done, merged = _Sync(target, sources, options, dry_run).run(lambda: nothing_found(given, kind, sources), call)
     done.questions = questions_to_try(merged, _homes_of(sources, merged), is_answered)
     return done
 

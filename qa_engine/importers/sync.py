@@ -7,14 +7,14 @@ from typing import Any
 
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, EdgeKey, Node
-from qa_engine.importers.claims import PART_MARK, Claim, Findings, covers, exact_name
+from qa_engine.importers.claims import Claim, Findings, covers, exact_name
 from qa_engine.importers.keeping import kept_for_odd_records
 from qa_engine.importers.ledger import IMPORTED, encode
 from qa_engine.importers.linking import Linker
 from qa_engine.importers.merging import JOINABLE, Merged, added_by_others, merge, outside_claims
 from qa_engine.importers.placement import Placement
 from qa_engine.importers.stored import Stored
-from qa_engine.marks import FROM, IS, LEDGER, REMNANT
+from qa_engine.marks import FROM, IS, LEDGER, PART_MARK, REMNANT
 from qa_engine.naming import name_key
 from qa_engine.schema import Schema
 

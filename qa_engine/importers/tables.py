@@ -140,9 +140,10 @@ class Layout:
         return Header(line, delimiter, cells, columns)
 
     def is_unmistakable(self, header: Header, *, is_set_apart: bool = False) -> bool:
-        """A row of data may hold a header's word or two, such as "Product" and "Lead"."""
-        known, filled = sum(map(len, header.columns.values())), sum(map(bool, header.cells))
-        is_telling = known == filled or len(header.columns) > 3 or (is_set_apart and 2 * known > filled)
+        """A row of data may hold a header's word or two, such as "Product" and "Lead", or many such as "Team 1"."""
+        known = [name for cell in header.cells if (name := self.words.get(_spellings(cell[:100])[-1]))]
+        filled = sum(map(bool, header.cells))
+        is_telling = len(known) == filled or len(set(known)) > 3 or (is_set_apart and 2 * len(known) > filled)
         return is_telling and self.suffices(header.columns)
 
 

@@ -151,3 +151,13 @@ def test_a_cell_or_a_status_that_is_not_used_is_reported(shop, skipped):
     assert skipped(report, "not used") == ["City", "Manager"]
     assert skipped(report, "unknown meaning") == ["Amber"]
     assert shop.node("Person", "Ada Obi")["department"] == "Engineering"
+
+
+def test_numbered_names_are_no_header(shop):
+    shop.file("a.csv", "name,team,manager,office\nPerson 30,Team 1,Manager 2,Office 3\n")
+    assert shop.pairs("MEMBER_OF") == {("Person 30", "Team 1")}
+
+
+def test_a_sheet_that_gives_nothing_says_why(shop):
+    with pytest.raises(InputError, match=r"rows without a name \(1\): a\.csv:2"):
+        shop.file("a.csv", "name,team\nVacant,Core\n")
