@@ -14,6 +14,7 @@ from qa_engine.forms import (
     Difference,
     Form,
     Head,
+    Labels,
     Named,
     Narrowed,
     Nodes,
@@ -104,7 +105,7 @@ def _decide(setting: Setting, plan: Plan) -> Verdict:
         outcomes += [execute(setting, variant) for variant in variants]
         too_many = too_many or crowded
     if len(outcomes) > 1 and not too_many:
-        outcomes = _differing(outcomes)
+        outcomes = _differing(outcomes, setting.links.personal)
     return Verdict(outcomes[:MOST_CHOICES], more_choices=too_many or len(outcomes) > MOST_CHOICES)
 
 
@@ -149,7 +150,7 @@ def _variants(head: Head, names: list[Named]) -> Iterator[Head]:
         yield variant
 
 
-def _differing(outcomes: list[Outcome]) -> list[Outcome]:
+def _differing(outcomes: list[Outcome], personal: Labels) -> list[Outcome]:
     """Where the words can be put together in two ways and one finds nothing, the other is meant.
 
     That does not hold for a name: nothing about one Ada is an answer too, and no reason to speak of the other.
@@ -164,7 +165,8 @@ def _differing(outcomes: list[Outcome]) -> list[Outcome]:
     kinds = {_kinds(outcome) for outcome in kept if outcome.result.rows}
     kept = [outcome for outcome in kept if _kinds(outcome) in kinds] or kept
     namesakes = len({_kinds(outcome) for outcome in kept}) < len({frozenset(x.meant.items()) for x in kept})
-    return kept if namesakes or len({outcome.result.signature() for outcome in kept}) > 1 else kept[:1]
+    people = {node for outcome in kept for nodes in outcome.meant.values() for node in nodes if node.label in personal}
+    return kept if (namesakes and people) or len({outcome.result.signature() for outcome in kept}) > 1 else kept[:1]
 
 
 def _kinds(outcome: Outcome) -> frozenset[tuple[Span, str]]:

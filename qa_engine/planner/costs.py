@@ -142,7 +142,7 @@ UNSAID_OWNER = reason(-2, "“the lead” of what was named before", "I just joi
 THE_ASKER = reason(1, "the asker", "What do I own?")
 OWN_SUBJECT = reason(2, "a pronoun for the verb's own subject", "Which tickets were resolved by their assignee?")
 LIKE_THE_SUBJECTS = reason(
-    1, "“different” or “same”, against the subject's own", "Who reports to someone on a different team?"
+    0, "“different” or “same”, against the subject's own", "Who reports to someone on a different team?"
 )
 
 # Word order and form.

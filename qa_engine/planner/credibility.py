@@ -116,7 +116,8 @@ def _is_whole(forms: Sequence[Form]) -> bool:
         part = own_part(hop)
         own = part.of if isinstance(part, Not) else part
         unplaced -= isinstance(own, Own) and hop.labels <= own.link.subjects
-    return not unplaced
+    compared = (x for x in forms if isinstance(x, Compare) and isinstance(x.bound, Own))
+    return unplaced == sum(isinstance(x.bound, Own) and x.labels <= x.bound.link.subjects for x in compared)
 
 
 def has_unknown_names(head: Head, cost: Cost, known: Collection[Span], held: Collection[tuple[Span, str]]) -> bool:

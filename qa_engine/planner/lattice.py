@@ -22,7 +22,7 @@ from qa_engine.planner.pronouns import Pronouns, Referents
 from qa_engine.planner.segments import Remark, Segment, marks, segments
 from qa_engine.planner.skipping import with_skips
 from qa_engine.planner.tokens import PAUSE, STOP, Token
-from qa_engine.planner.unknown_names import UnknownNames
+from qa_engine.planner.unknown_names import UnknownNames, is_ordinary
 
 _MULTIPLIERS = {"hundred": 100, "thousand": 1_000, "k": 1_000, "million": 1_000_000, "m": 1_000_000, "billion": 10**9}
 _NUMBER = re.compile(r"(\d{1,15}(?:\.\d{1,9})?)([km]?)")
@@ -124,7 +124,8 @@ class Lattice:
         if unknown:
             for stretch, cost in list(UnknownNames(self.tokens, self.is_word, self.vocabulary, named).stretches()):
                 name = Unknown(self.links.labels, self.text(stretch), self.span(stretch))
-                named.append(Lexeme(*stretch, "NAME", Name(name), cost))
+                fit = Fit.ORDINARY if is_ordinary(self.tokens[slice(*stretch)]) else Fit.WHOLE
+                named.append(Lexeme(*stretch, "NAME", Name(name, fit=fit), cost))
         named += list(self._with_honorifics(named))
         named += list(Pronouns(self.tokens, self.links, named, referents).lexemes(self.vocabulary))
         lexemes = self._beside(named) + named

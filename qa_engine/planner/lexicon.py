@@ -250,8 +250,9 @@ class _Builder:
         spellings, parts = _value_words(spec, stored)
         # A filter's word takes precedence: an "open" ticket is any that is not resolved.
         taken = {w for test in self.schema.labels[label].filters.values() for w, _ in weighted(test.words)}
+        nouns = {w for test in self.schema.labels[label].filters.values() for w, _ in weighted(test.nouns)}
         for phrase in dict.fromkeys([*spellings, *parts]):
-            if not phrase or phrase in english().function_words:
+            if not phrase or phrase in english().function_words or phrase in nouns:
                 continue
             values = spellings.get(phrase) or parts[phrase]
             cost = (

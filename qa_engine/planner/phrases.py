@@ -77,6 +77,7 @@ class Fit(Enum):
     PART = "part"  # a part of a name, or a whole one that is sooner another kind of node's
     LOOSE = "loose"  # some words of a title, a shortened part, or a part that is another node's whole name
     KEYWORD = "keyword"  # one bare word of a title, which only a verb that calls for a title may take
+    ORDINARY = "ordinary"  # plain English that fits no node, and is a name only where nothing else could stand
 
 
 Joiner = Literal["and", "both", "or", "neither", "but not"]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from qa_engine.english import english
-from qa_engine.forms import Labels, Referent, Unknown, either, narrow
+from qa_engine.forms import Labels, Referent, Unknown, conjuncts, either, narrow
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import Candidate
 from qa_engine.planner import costs
@@ -37,6 +37,8 @@ class Pronouns:
                 yield from self._pronoun(word, vocabulary)
             elif word.terminal in ("NOUN", "TITLE_NOUN") and before in _DEMONSTRATIVES and word.value.is_noun:
                 yield from self._demonstrative(word)
+            elif word.terminal == "NOUN" and before == "the" and word.value.is_noun and not word.value.plural:
+                yield from self._definite(word)
             elif word.terminal == "_OTHER":
                 yield from self._other_than(word)
             elif word.terminal == "_THERE" and self._ends_question(word.end):
@@ -73,6 +75,16 @@ class Pronouns:
         return self._in_the_message(replace(word, cost=costs.MORE_SPECIFIC), kind, labels) or self._from_before(
             word, kind, labels
         )
+
+    def _definite(self, noun: Lexeme) -> list[Lexeme]:
+        """ "Loom is hiring. How big is the team?" """
+        if noun.cost or conjuncts(noun.value.set) or not self._ends_phrase(noun.end):
+            return []
+        return [x for x in self._demonstrative(noun) if not x.value.labels <= self.links.personal]
+
+    def _ends_phrase(self, position: int) -> bool:
+        following = self.tokens[position].word if position < len(self.tokens) else STOP
+        return following not in (*english().prepositions, "that", "which", "who", "whose", "where")
 
     def _other_than(self, word: Lexeme) -> Iterator[Lexeme]:
         """ "Ada is the obvious choice, but who else ...?" """

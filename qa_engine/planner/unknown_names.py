@@ -7,6 +7,7 @@ from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import Cost
 from qa_engine.planner.names import Stretch
+from qa_engine.planner.spelling import is_real
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 _LONGEST = 10  # words
@@ -41,6 +42,7 @@ class UnknownNames:
             is_new = not ordinary if holds_name else foreign or (capitals and not ordinary)
             if (
                 is_new
+                and not self._is_a_value(start, end)
                 and token.quote == first.quote
                 and self._may_end(end)
                 and (capitals or not self._is_a_noun(start, end))
@@ -59,11 +61,23 @@ class UnknownNames:
         last = self.tokens[end - 1]
         return bool(last.text) and _may_be_an_edge(last) and (end == len(self.tokens) or not self.tokens[end].glued)
 
+    def _is_a_value(self, start: int, end: int) -> bool:
+        """A date or a number by itself names nothing."""
+        words = self.tokens[start:end]
+        if len(words) == 1 and words[0].word.isdigit() and len(words[0].word) < 3 and not words[0].quote:
+            return True
+        return self.dated.issuperset(range(start, end)) and not words[0].quote
+
     def _is_a_noun(self, start: int, end: int) -> bool:
         """In "which stories are open", the word stands where only a noun can."""
         if not start or end == len(self.tokens):
             return False
         return self.tokens[start - 1].word in ("which", "many") and self.tokens[end].word in english().clause_words
+
+
+def is_ordinary(tokens: Sequence[Token]) -> bool:
+    """Whether words are all in the dictionary, with nothing to mark them as a name."""
+    return all(not _is_marked(x) and (x.word in english().function_words or is_real(x.word)) for x in tokens)
 
 
 def _is_marked(token: Token) -> bool:

@@ -261,8 +261,13 @@ class Reader(Vocabulary):
                 return f"{have} {self._comparison(nodes)}"
             case Every():
                 return f"{be} {self.noun(nodes.labels)}"
+            case Own(link=Link(legs=(first, second))) if first is not second.inverse:
+                theirs = f"their own {self.role(first.inverse, False) or self.noun(nodes.through, False)}"
+                verb, opposite = self.verb(second.inverse)
+                said = f"{be} among those that {theirs} {finite(verb, False)}"
+                return said if opposite else f"{finite(verb, many, negated=negated)} {theirs}"
             case Own(link=Link(legs=(leg, _))):
-                return f"{finite('share', many, negated=negated)} {self.noun(leg.objects)} with them"
+                return f"{finite('share', many, negated=negated)} {self.noun(nodes.through or leg.objects)} with them"
         return f"{be} {self.phrase(nodes)}"
 
     def _hop(self, hop: Hop, many: bool, negated: bool) -> str:

@@ -66,6 +66,8 @@ def agreement(auxiliary: str | None, condition: Condition) -> list[Cost]:
             return []  # "was open in 2025" is not "was opened"
     if (auxiliary, form) == ("have", "past"):
         return [costs.PERFECT]
+    if auxiliary == "do" and isinstance(core, Quality):
+        return [costs.ODD_FORM]  # a value may be worded as a verb: "did it go through"
     oddness = _FOLLOWS[auxiliary].get(form)
     return [] if oddness is None else [costs.ODD_FORM.times(oddness)]
 

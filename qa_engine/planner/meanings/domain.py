@@ -15,6 +15,7 @@ from qa_engine.forms import (
     Named,
     Not,
     Or,
+    Own,
     Set,
     Stored,
     Test,
@@ -70,7 +71,8 @@ class Domain:
             tests = [self.date_test(labels, measure, part) for part in when.parts]
             return None if None in tests else either(filter(None, tests))
         if isinstance(when, Precedes):
-            if when.measure is not None and is_plain(when.other):
+            own = isinstance(when.other.closed(), Own) and when.measure == measure
+            if when.measure is not None and is_plain(when.other) and not own:
                 return Compare(labels, measure, when.operator, Values(when.other.closed(), when.measure))
             other = when.other.within(labels) if is_plain(when.other) else None
             return other and Compare(labels, measure, when.operator, other)

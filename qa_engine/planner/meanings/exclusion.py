@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Mark, Not, conjuncts
+from qa_engine.forms import Every, Hop, Mark, Not, Own, conjuncts
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.clauses import has_property
@@ -20,8 +20,10 @@ from qa_engine.planner.phrases import (
     Junction,
     Meanings,
     Negation,
+    Noun,
     Phrase,
     Preposition,
+    Quality,
     Role,
     Scales,
     plus,
@@ -84,7 +86,11 @@ def different_from(domain: Domain, noun: Phrase, rival: Phrase) -> Meanings[Phra
 def different_value(domain: Domain, scales: Scales, rival: Phrase) -> Meanings[Condition]:
     """ "In a different city than Ada"."""
     for present, _ in has_property(domain, scales):
-        yield Junction((present, Negation(Comparison(scales, "=", rival)), Negation(Identity(rival))), "and"), FREE
+        apart: Condition = Negation(Identity(rival))
+        if isinstance(own := rival.closed(), Own):
+            known = restrict(domain, Noun(Every(own.labels)), present)
+            apart = Quality(tuple(Hop(own.link.subjects, own.link, x.set) for x, _ in known))
+        yield Junction((present, apart, Negation(Comparison(scales, "=", rival))), "and"), FREE
 
 
 @rule

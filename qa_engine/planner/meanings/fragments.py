@@ -8,7 +8,14 @@ from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.domain import Domain, anything, is_loose_title, is_plain
 from qa_engine.planner.meanings.measures import property_setting
 from qa_engine.planner.meanings.nouns import possessed
-from qa_engine.planner.meanings.questions import ask_choice, ask_fragment, ask_fronted, ask_object, ask_subject
+from qa_engine.planner.meanings.questions import (
+    ask_choice,
+    ask_effect,
+    ask_fragment,
+    ask_fronted,
+    ask_object,
+    ask_subject,
+)
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.sequels import going_by
 from qa_engine.planner.meanings.values import attribute_of
@@ -101,6 +108,9 @@ def ask_about_topic(domain: Domain, topic: Phrase, wh: Phrase, predicate: Condit
     """ "Atlas is down, who do I page?", where the verb's object was said first."""
     core = core_of(predicate)
     if topic.is_name and isinstance(core, Verb) and core.object is None and not core.stranded:
+        if effects := list(ask_effect(domain, topic, wh, predicate)):
+            yield from effects
+            return
         senses = tuple(replace(sense, preposition=None) for sense in core.senses if sense.preposition != "if")
         filled = with_core(predicate, replace(core, senses=senses, object=topic, marked=True))
         yield from plus(costs.TOPIC_FIRST, ask_subject(domain, wh, filled))

@@ -123,6 +123,8 @@ def _follow(domain: Domain, reach: Reach) -> Meanings[Phrase]:
     if cost is not None:
         yield from plus(cost, _hopping(domain, replace(reach, head=head), other, far, depth))
         yield from plus(cost, _like_the_subjects(domain, head, link, other))
+        if depth == "direct" and not (frame.extreme or frame.companion or reach.tests):
+            yield from plus(cost, _of_the_subjects_own(domain, head, link, other))
 
 
 def _tested_ends(domain: Domain, reach: Reach) -> tuple[Phrase, Set]:
@@ -351,9 +353,17 @@ def _like_the_subjects(domain: Domain, head: Phrase, link: Link, other: Phrase) 
     """In "blocks a ticket in a different project", the project is not that of the ticket that blocks."""
     match conjuncts(other.set):
         case [Mark(word="different" | "other" | "alike" as word)] if link.table and not other.quantifier:
-            own = Own(head.labels, domain.links.joined(link, link.inverse))
-            some = add(head, Hop(head.labels, link, Every(other.labels & link.objects)))
+            between = other.labels & link.objects
+            own = Own(head.labels, domain.links.joined(link, link.inverse), through=between)
+            some = add(head, Hop(head.labels, link, Every(between)))
             yield (
                 add(head, own) if word == "alike" else add(some, Not(head.labels, own)),
                 costs.LIKE_THE_SUBJECTS,
             )
+
+
+def _of_the_subjects_own(domain: Domain, head: Phrase, link: Link, other: Phrase) -> Meanings[Phrase]:
+    """In "works on a project that their own team owns", the team is that of whoever works."""
+    own, between = other.set, other.labels & link.objects
+    if isinstance(own, Own) and link.table and own.link.table and between:
+        yield add(head, Own(head.labels, domain.links.joined(own.link, link.inverse), through=between)), FREE

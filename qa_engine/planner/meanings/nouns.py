@@ -41,6 +41,7 @@ from qa_engine.planner.phrases import (
     Verb,
     We,
     core_of,
+    fit_of,
     is_negated,
     joiner_of,
     plus,
@@ -107,7 +108,8 @@ def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phra
     ):
         return
     if phrase.is_name:
-        yield phrase, _before_name(domain, determiner, phrase)
+        marked = replace(phrase, whole=True) if fit_of(phrase) is Fit.ORDINARY else phrase
+        yield marked, _before_name(domain, determiner, phrase)
     elif determiner == "the" or (determiner == "this" and phrase.is_postmodified):
         yield (
             _definite(phrase, by_itself=determiner == "the"),
@@ -201,6 +203,15 @@ def own_role(domain: Domain, noun: Phrase) -> Meanings[Phrase]:
     """ "Their assignee", where "they" are the subject of the verb."""
     if isinstance(noun, Role) and isinstance(noun.set, Every) and not noun.ranking:
         yield Noun(Own(noun.labels, noun.link.inverse)), costs.OWN_SUBJECT
+
+
+@rule
+def own_noun(domain: Domain, noun: Phrase) -> Meanings[Phrase]:
+    """ "Their own team"."""
+    if isinstance(noun, Noun) and not isinstance(noun, Role) and isinstance(noun.set, Every) and not noun.ranking:
+        for link in domain.links.implied(domain.links.domain, noun.labels):
+            if not noun.plural and link.forward and not link.subjects & link.objects:
+                yield Noun(Own(noun.labels, link)), costs.OWN_SUBJECT
 
 
 @rule

@@ -55,6 +55,7 @@ from qa_engine.planner.phrases import (
     Ranking,
     Role,
     Scales,
+    Sense,
     Superlative,
     Verb,
     core_of,
@@ -318,6 +319,15 @@ def ask_for_help(domain: Domain, subject: Phrase, wh: Phrase, frame: Frame) -> M
     if frame.object is None:
         senses = tuple(x for x in marked_by(frame, "with") if x.link and x.link.table and x.link.table.consulted)
         yield from asking_for(domain, wh, replace(frame, senses=senses, object=subject, marked=True))
+
+
+@rule
+def ask_whom_to_consult(domain: Domain, preposition: Frame, subject: Phrase) -> Meanings[Head]:
+    if preposition.word in ("about", "on", "for"):
+        senses = tuple(Sense(x) for x in domain.links.all if x.table and x.table.consulted)
+        yield from asking_for(
+            domain, anything(domain.links.animate), Verb(senses, "state", object=subject, marked=True)
+        )
 
 
 @rule

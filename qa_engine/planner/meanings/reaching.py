@@ -23,6 +23,8 @@ def reaches(
     is_role = isinstance(head, Role)
     if Fit.KEYWORD in (fit_of(head), fit_of(other)) and not is_role:
         return
+    if fit_of(other) is Fit.ORDINARY and frame.word == "have" and frame.subject is None:
+        return  # "have bitten the dust"
     if frame.word in ("before", "after") and head.plural:
         return  # "The decision before X" is its predecessor, but "the decisions before X" are all that are older.
     if not (is_role and frame.word == "of"):

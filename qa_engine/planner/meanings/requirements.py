@@ -45,6 +45,7 @@ from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
     HAVE,
     Condition,
+    Fit,
     Identity,
     Junction,
     Meanings,
@@ -55,6 +56,7 @@ from qa_engine.planner.phrases import (
     Pronoun,
     Role,
     core_of,
+    fit_of,
     is_negated,
     joiner_of,
     plus,
@@ -128,6 +130,12 @@ def being(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
 @rule
 def reaching_only(domain: Domain, depth: Depth) -> Meanings[Requirement]:
     yield Reaching(depth), costs.MORE_SPECIFIC
+
+
+@rule
+def reaching_said_twice(domain: Domain, depth: Depth, again: Depth) -> Meanings[Requirement]:
+    if depth == again:
+        yield from reaching_only(domain, depth)
 
 
 @rule
@@ -297,6 +305,8 @@ def _of_a_part(domain: Domain, head: HeadOfSet, condition: Condition) -> Meaning
 def _by_relation(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
     """ "Which tickets are open? Only Atlas." """
     core = core_of(condition)
+    if isinstance(core, Identity) and fit_of(core.phrase) is Fit.ORDINARY:
+        return
     if isinstance(core, Identity) and (core.phrase.is_name or conjuncts(core.phrase.set)):
         owner = replace(core.phrase, joiner="or") if joiner_of(core.phrase) == "and" else core.phrase
         related = with_core(condition, replace(HAVE, subject=owner))

@@ -33,6 +33,7 @@ from qa_engine.planner.phrases import (
     Comparison,
     Condition,
     Coordination,
+    Fit,
     Frame,
     Have,
     Identity,
@@ -53,6 +54,7 @@ from qa_engine.planner.phrases import (
     Tensed,
     Verb,
     We,
+    fit_of,
     plus,
 )
 
@@ -189,7 +191,7 @@ def _compared(domain: Domain, scale: Scale, comparison: Comparison) -> Set | Non
 
 
 def _identified(head: Phrase, other: Phrase) -> Meanings[Phrase]:
-    if not is_plain(other) or not head.labels & other.labels:
+    if not is_plain(other) or not head.labels & other.labels or fit_of(other) is Fit.ORDINARY:
         return
     if head.ranking is None and (other.ranking or other.top):
         # "Which of them is the oldest member" ranks only them.

@@ -34,12 +34,14 @@ from qa_engine.forms import (
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.meanings.domain import Domain, fitting, is_plain
+from qa_engine.planner.meanings.domain import Domain, as_noun, fitting, is_plain
+from qa_engine.planner.meanings.nouns import pronoun
 from qa_engine.planner.meanings.reasons import and_when, and_why
 from qa_engine.planner.meanings.requirements import required
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
     HAVE,
+    Condition,
     Identity,
     Meanings,
     Noun,
@@ -141,6 +143,14 @@ def topic_first(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     """ "The replica lag ticket, who is on it?" """
     if is_plain(topic) and not isinstance(topic, Pronoun) and (whole := _referring_to(topic.closed(), head)):
         yield whole, costs.TOPIC_FIRST
+
+
+@rule
+def someone_first(domain: Domain, word: str, predicate: Condition, head: Head) -> Meanings[Head]:
+    """ "Someone wrote the runbook. What team are they on?" """
+    for someone, _ in pronoun(domain, word) if word in ("anyone", "anything") else ():
+        for topic, cost in restrict(domain, someone, predicate):
+            yield from plus(cost, topic_first(domain, as_noun(topic), head))
 
 
 @rule

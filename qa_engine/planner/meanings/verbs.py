@@ -9,6 +9,7 @@ from qa_engine.planner.meanings.domain import Domain, is_plain
 from qa_engine.planner.meanings.restriction import without_preposition
 from qa_engine.planner.phrases import (
     Condition,
+    Fit,
     Frame,
     Have,
     Junction,
@@ -43,6 +44,13 @@ def _taking(domain: Domain, frame: Frame, senses: tuple[Sense, ...], phrase: Phr
             return bool(wanted & phrase.labels or domain.links.bridge(wanted, phrase.labels)) or everywhere
         return isinstance(phrase.set, Unknown) or bool(sense.scale and sense.scale.labels & phrase.labels)
 
+    if (
+        isinstance(phrase, Name)
+        and phrase.fit is Fit.ORDINARY
+        and phrase.whole
+        and frame.word not in ("", "about", "of")
+    ):
+        return  # "on the back burner"
     everywhere = phrase.labels <= domain.links.containers
     kept = tuple(filter(fits, senses))
     if kept or frame.word:

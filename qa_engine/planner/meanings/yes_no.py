@@ -7,10 +7,15 @@ from msgspec.structs import replace
 from qa_engine.forms import (
     Every,
     Head,
+    Hop,
     Mark,
+    Named,
+    Narrowed,
     Nodes,
+    Not,
     Or,
     Stored,
+    Unknown,
     Values,
     Whether,
     both,
@@ -56,6 +61,8 @@ from qa_engine.planner.phrases import (
 
 def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: Cost) -> Meanings[Head]:
     core = core_of(predicate)
+    if subject.quantifier == "no" and not is_negated(predicate):
+        return plus(cost, _none_of(domain, replace(subject, quantifier=None), predicate))
     if isinstance(core, Verb) and core.object and core.object.is_name and core.object.labels <= domain.links.reasoned:
         if is_against(core.object):
             return iter(())
@@ -69,6 +76,26 @@ def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: Cost) 
         if joiner_of(core.object) == "and":
             predicate = with_core(predicate, replace(core, object=replace(core.object, joiner="both")))
     return plus(cost, _about_the_subject(domain, subject, predicate) if is_plain(subject) else ())
+
+
+def _none_of(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
+    """ "Is nobody assigned to it?", "Are none of them critical?" """
+    for phrase, cost in restrict(domain, subject, predicate):
+        if lacking := _lacking(phrase):
+            yield lacking, cost
+        elif not phrase.ranking:
+            nodes = subject.closed()
+            yield Whether(both(nodes, Not(nodes.labels, phrase.set)), nodes, every=True), cost
+
+
+def _lacking(phrase: Phrase) -> Whether | None:
+    """That there is none of a thing is said of the node that would have it, which is the evidence."""
+    nodes = phrase.closed()
+    for hop in conjuncts(nodes):
+        if isinstance(hop, Hop) and isinstance(holder := hop.target, Named | Narrowed | Unknown):
+            had = Hop(holder.labels, hop.link.inverse, without(nodes, hop), hop.depth)
+            return Whether(both(holder, Not(holder.labels, had)), holder)
+    return None
 
 
 def _deciding(verb: Verb, subject: Phrase) -> Verb:
@@ -98,15 +125,24 @@ def ask_whether_after_all(domain: Domain, subject: Phrase, predicate: Condition)
 @rule
 def ask_whether_done(domain: Domain, doer: Phrase, deed: Phrase) -> Meanings[Head]:
     """ "Did we switch to Bazel?" """
+    return _whether_taken(domain, deed, with_former=True) if isinstance(doer, We) else iter(())
+
+
+@rule
+def ask_whether_still(domain: Domain, deed: Phrase) -> Meanings[Head]:
+    return _whether_taken(domain, deed, with_former=False)
+
+
+def _whether_taken(domain: Domain, deed: Phrase, with_former: bool) -> Meanings[Head]:
     declined = {item for label in deed.labels for item in domain.links.schema.labels[label].declined.items()}
-    for link in domain.links.all if isinstance(doer, We) and not is_against(deed) else ():
+    for link in () if is_against(deed) else domain.links.all:
         if (
             link.table
             and link.table.requires
             and link.subjects & deed.labels
             and declined.isdisjoint(link.table.requires.items())
         ):
-            taken = intersection(deed.labels, [deed.closed(), *required_of(domain, link, with_former=True)])
+            taken = intersection(deed.labels, [deed.closed(), *required_of(domain, link, with_former)])
             yield Whether(taken, deed.closed()), costs.DEED.times(2)
 
 
@@ -196,6 +232,8 @@ def ask_statement(domain: Domain, subject: Phrase, predicate: Condition) -> Mean
 def ask_existence(domain: Domain, phrase: Phrase) -> Meanings[Head]:
     if is_plain(phrase):
         yield Whether(replace(phrase, top=None).closed(), Every(phrase.labels)), FREE
+    elif phrase.quantifier == "no" and (lacking := _lacking(replace(phrase, quantifier=None))):
+        yield lacking, FREE
 
 
 @rule
