@@ -1,13 +1,14 @@
 """English's closed word classes, from grammar/english.toml and each grammar/*.words.toml, and its inflections."""
 
 import re
-import tomllib
 from functools import cache
 from typing import Any
 
 import msgspec
 
 from qa_engine.grammar_files import grammar_file, grammar_files
+from qa_engine.precompiled import precompiled
+from qa_engine.toml_text import parse_toml
 
 
 class English(msgspec.Struct, forbid_unknown_fields=True):
@@ -45,9 +46,13 @@ class English(msgspec.Struct, forbid_unknown_fields=True):
 
 @cache
 def english() -> English:
+    return precompiled("english", _read)
+
+
+def _read() -> English:
     tables: dict[str, Any] = {}
     for path in [grammar_file("english.toml"), *grammar_files("*.words.toml")]:
-        _extend(tables, tomllib.loads(path.read_text("utf-8")))
+        _extend(tables, parse_toml(path.read_text("utf-8")))
     return msgspec.convert(tables, English)
 
 

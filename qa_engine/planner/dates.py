@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
+from functools import cache
 
 from qa_engine.english import english
 from qa_engine.planner.phrases import Period
@@ -39,10 +40,15 @@ _PATTERNS = [
     rf"(?P<window>past) {_UNIT}",
     rf"{_AMOUNT} {_UNIT}(?P<ago> ago)?",
 ]
-_DATE = [re.compile(pattern) for pattern in _PATTERNS]
 _STARTS = {*MONTHS, *_NTH, *_SHIFTS, *english().numbers, "a", "an", "calendar", "year", "past", "preceding", "coming"}
 _LONGEST = 7
 WORDS = frozenset({*_STARTS, "ago", *(unit + s for unit in (*_MONTHS_IN, "day", "week") for s in ("", "s"))})
+
+
+@cache
+def _compiled() -> list[re.Pattern[str]]:
+    """On first use, as compiling takes a twentieth of a whole `qa ask`."""
+    return [re.compile(pattern) for pattern in _PATTERNS]
 
 
 def find_dates(tokens: Sequence[Token], today: date) -> Iterator[tuple[int, int, str, Period]]:
@@ -60,7 +66,7 @@ def find_dates(tokens: Sequence[Token], today: date) -> Iterator[tuple[int, int,
             text += (("-" if token.glued else " ") if text else "") + token.word
             if end < len(tokens) and tokens[end].glued:
                 continue
-            for found in filter(None, (pattern.fullmatch(text) for pattern in _DATE)):
+            for found in filter(None, (pattern.fullmatch(text) for pattern in _compiled())):
                 try:
                     yield start, end, *_read({key: value for key, value in found.groupdict().items() if value}, today)
                 except (ValueError, OverflowError):

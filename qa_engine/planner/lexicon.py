@@ -1,5 +1,6 @@
 """Every phrase that a tenant's questions may use, with its word classes and meanings. Inflections are derived here."""
 
+import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
@@ -28,6 +29,7 @@ from qa_engine.planner.phrases import (
     VerbForm,
 )
 from qa_engine.planner.tokens import vocabulary_words
+from qa_engine.precompiled import precompiled
 from qa_engine.schema import Filter, Property, Relationship, Schema
 from qa_engine.schema.phrases import expand
 
@@ -39,6 +41,7 @@ TAIL, EMBEDDING = "tails", "embedding"
 _ONLY_IN_REMARKS = frozenset(
     ["demands", "errands", "occasions", "reporting", "absent", "self", "focus", "harmless", "leads"]
 )
+_MOST_WORDS = 60  # A phrase's prefixes take the square of its length, and a stored value may be a whole page.
 _PREFIXES = ("co", "self", "re")
 _MODALS = ("can", "could", "should", "would")
 _UNIVERSAL_PROPERTIES = {"url": ["url", "link", "web address"], "source": ["source"]}
@@ -52,7 +55,9 @@ class Lexicon:
         self.words: set[str] = set()
 
     def add(self, phrase: str, terminal: str, value: Any = None, cost: Cost = FREE) -> None:
-        words = vocabulary_words(phrase)
+        words = tuple(map(sys.intern, vocabulary_words(phrase)))
+        if len(words) > _MOST_WORDS:
+            return
         if words not in self.entries:
             self.entries[words] = []
             self.prefixes.update(words[:length] for length in range(1, len(words)))
@@ -90,6 +95,10 @@ def weighted(patterns: Iterable[str], rare: Cost = costs.RARE_SENSE) -> Iterator
 
 @cache
 def closed_class_lexicon() -> Lexicon:
+    return precompiled("closed-classes", _closed_classes, _compared_by_identity())
+
+
+def _closed_classes() -> Lexicon:
     lexicon, words = Lexicon(), english()
     lists = {FILLER: words.fillers, OPENER: words.openers, CLOSER: words.closers}
     for terminal, patterns in (lists | words.remarks | words.classes).items():
@@ -114,9 +123,22 @@ def closed_class_lexicon() -> Lexicon:
 
 @lru_cache(maxsize=32)
 def schema_lexicon(schema: Schema) -> tuple[Links, Lexicon]:
-    builder = _Builder(Links(schema))
-    builder.add_schema()
-    return builder.links, builder.finish()
+    links = Links(schema)
+
+    def build() -> Lexicon:
+        builder = _Builder(links)
+        builder.add_schema()
+        return builder.finish()
+
+    if schema.source:
+        return links, build()
+    name = "words-with-repositories" if schema.has_repositories else "words"
+    return links, precompiled(name, build, _compared_by_identity(links.all))
+
+
+def _compared_by_identity(links: Sequence[Link] = ()) -> list[object]:
+    named = [cost for cost in vars(costs).values() if isinstance(cost, Cost)]
+    return [*named, *(why for cost in named for why in cost.reasons), *links, *(link.inverse for link in links)]
 
 
 def value_lexicon(links: Links, stored: Mapping[tuple[str, str], Sequence[str]]) -> Lexicon:

@@ -1,10 +1,6 @@
 """Compiles grammar/*.lark, with Lark, into the tables that the chart runs on."""
 
-import contextlib
-import hashlib
-import json
 import operator
-import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import reduce
@@ -13,6 +9,7 @@ from typing import Any
 from qa_engine.caching import built_once
 from qa_engine.grammar_files import grammar_file, grammar_files
 from qa_engine.planner.costs import Cost
+from qa_engine.precompiled import precompiled
 
 START, END = "start", "$end"
 GRAMMAR_FILE = grammar_file("questions.lark")
@@ -84,29 +81,11 @@ def compile_rules(text: str) -> list[Rule]:
     return rules
 
 
-def _cached_rules() -> list[Rule]:
-    """Compiling takes longer than all else in a short-lived process, so the result is kept, as Python keeps its own."""
-    text = grammar_text()
-    digest = hashlib.blake2b(text.encode(), digest_size=8).hexdigest()
-    path = GRAMMAR_FILE.parent / "__pycache__" / "questions.json"
-    with contextlib.suppress(OSError, ValueError):
-        kept_digest, kept = json.loads(path.read_bytes())
-        if kept_digest == digest:
-            return [tuple(rule) for rule in kept]
-    rules = compile_rules(text)
-    with contextlib.suppress(OSError):
-        path.parent.mkdir(exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_text(json.dumps([digest, rules]), "utf-8")
-        draft.replace(path)
-    return rules
-
-
 @built_once()
 def question_tables() -> Tables:
     from qa_engine.planner.meanings import meanings
 
-    return build_tables(_cached_rules(), meanings().__getitem__)
+    return build_tables(precompiled("rules", lambda: compile_rules(grammar_text())), meanings().__getitem__)
 
 
 def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tables:

@@ -1,9 +1,7 @@
 """Corrects slips of the keyboard, one word at a time. A different name or word is never taken for a slip."""
 
-import gzip
 import string
 from collections.abc import Collection
-from importlib import resources
 
 import msgspec
 
@@ -12,6 +10,7 @@ from qa_engine.forms.links import Links
 from qa_engine.forms.names import NameIndex
 from qa_engine.naming import stem
 from qa_engine.planner.tokens import Token
+from qa_engine.precompiled import precompiled
 
 SHORTEST, LONGEST = 4, 24
 _SHORTEST_FREELY_CORRECTED = 5
@@ -74,7 +73,14 @@ def is_real(word: str) -> bool:
 
 @built_once()
 def _frequencies() -> dict[str, int]:
+    return precompiled("frequencies", _read_frequencies)
+
+
+def _read_frequencies() -> dict[str, int]:
     """pyspellchecker's English word counts. Its own loader takes five times the time and memory."""
+    import gzip
+    from importlib import resources
+
     data = resources.files("spellchecker").joinpath("resources", "en.json.gz").read_bytes()
     counts = msgspec.json.decode(gzip.decompress(data), type=dict[str, int])
     return {word: count for word, count in counts.items() if count >= _COMMON_ENOUGH}

@@ -6,6 +6,7 @@ import lark
 import pytest
 from lark.lexer import Lexer
 
+from qa_engine.forms.links import Links
 from qa_engine.planner.chart import BudgetExceeded, Lexeme, parse
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.lexicon import closed_class_lexicon, schema_lexicon
@@ -98,3 +99,13 @@ def test_every_terminal_has_words(rules):
         "_WANTER",
     }
     assert terminals - listed == found_in_questions
+
+
+def test_the_lexicon_that_is_read_back_is_the_one_that_was_built(tmp_path, monkeypatch):
+    monkeypatch.setattr("qa_engine.precompiled.FOLDER", tmp_path)
+    links = Links(parse_schema())
+    monkeypatch.setattr("qa_engine.planner.lexicon.Links", lambda _: links)
+    built, read = (schema_lexicon.__wrapped__(links.schema)[1] for _ in range(2))
+    assert read is not built
+    assert vars(read) == vars(built)
+    assert all(cost is FREE for entries in read.entries.values() for _, _, cost in entries if not cost.reasons)
