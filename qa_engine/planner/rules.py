@@ -81,11 +81,15 @@ def compile_rules(text: str) -> list[Rule]:
     return rules
 
 
+def cached_rules(text: str, name: str) -> list[Rule]:
+    return precompiled(f"{name}-rules", lambda: compile_rules(text))
+
+
 @built_once()
 def question_tables() -> Tables:
     from qa_engine.planner.meanings import meanings
 
-    return build_tables(precompiled("rules", lambda: compile_rules(grammar_text())), meanings().__getitem__)
+    return build_tables(cached_rules(grammar_text(), "question"), meanings().__getitem__)
 
 
 def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tables:
