@@ -11,8 +11,7 @@ from qa_engine.answering.choosing import Outcome, Verdict, decide, execute
 from qa_engine.answering.examples import sampled_questions
 from qa_engine.answering.quoting import with_quotes
 from qa_engine.answering.setting import Setting
-from qa_engine.english import english
-from qa_engine.forms import Help, Named, Nodes, Not, Values, span_of, walk
+from qa_engine.forms import Help, Named, Nodes, span_of, walk
 from qa_engine.forms.names import Candidate
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import words_of
@@ -66,6 +65,7 @@ def ask(
     if outcome is not None or choices:
         answer.context = conversation.context_after(asked, outcome, choices, followed and earlier is not None)
     answer = with_quotes(setting, answer, asked, verdict)
+    answer = _with_memories(setting, plan, answer, page)
     answer.question, answer.synthetic, answer.offset = question, setting.info.synthetic, offset
     if explain:
         from qa_engine.answering.explaining import explanation
@@ -80,9 +80,6 @@ def _answer(setting: Setting, plan: Plan, verdict: Verdict, page: slice) -> Answ
         return _ambiguous(setting, question, verdict)
     if verdict.outcomes and isinstance(verdict.outcomes[0].head, Help):
         return _help(setting, question)
-    if not verdict.is_answered and (remembered := _from_memory(setting, plan, verdict)):
-        remembered.answers = remembered.answers[page]
-        return remembered
     if verdict.is_answered or (verdict.outcomes and plan.may_deny):
         return _found(setting, plan, verdict.outcomes[0], page)
     return _unknown_name(setting, plan, verdict) if verdict.unknown else _not_understood(setting, plan)
@@ -233,30 +230,12 @@ def _unknown_asker(setting: Setting, plan: Plan, stuck: str) -> str | None:
     return word if is_read else None
 
 
-def _from_memory(setting: Setting, plan: Plan, verdict: Verdict) -> Answer | None:
-    """A memory that has all of the question's words may say what the graph's own facts do not."""
-    lattice = plan.lattice
-    if not setting.info.schema.has_memory or plan.too_hard or not lattice.tokens:
-        return None
-    if verdict.outcomes:
-        head = verdict.outcomes[0].head
-        if not isinstance(head, Nodes | Values) or any(isinstance(form, Not) for form in walk(head)):
-            return None
-    elif lattice.tokens[0].word in english().valued["AUX"]["be"] + english().valued["AUX"]["do"]:
-        return None  # A memory in answer to a yes/no question would read as a yes.
+def _with_memories(setting: Setting, plan: Plan, answer: Answer, page: slice) -> Answer:
+    """A memory may say what the graph's own facts do not."""
+    if answer.status not in ("no_evidence", "not_understood") or not setting.info.schema.has_memory:
+        return answer
     if not setting.tenant.read("MATCH (m:Memory) RETURN 1 LIMIT 1"):
-        return None
-    from qa_engine.memory.fallback import remembered
+        return answer
+    from qa_engine.memory.asking import with_memories
 
-    wholes = [x for x in plan.names if x.whole and len(x.candidates) == 1 and lattice.is_plainly_a_name(x)]
-    spans = {lattice.span(x.stretch): x.candidates[0].node for x in wholes}
-    spans = {
-        span: node
-        for span, node in spans.items()
-        if not any(x != span and x[0] <= span[0] and span[1] <= x[1] for x in spans)
-    }
-    if verdict.outcomes:
-        spans = {span: nodes[0] for span, nodes in verdict.outcomes[0].meant.items()}
-    outside = (x for x in lattice.tokens if x.text and not any(start <= x.start < end for start, end in spans))
-    words = [x.text for x in outside if x.word not in english().function_words]
-    return remembered(setting.tenant, lattice.question, list(dict.fromkeys(x.id for x in spans.values())), words)
+    return with_memories(setting.tenant, answer, plan.lattice.question, plan.readings, page)
