@@ -28,10 +28,10 @@ from qa_engine.graph.storage.stored import properties_from_stored
 from qa_engine.query import large
 from qa_engine.query.closures import shortest_path
 from qa_engine.query.lookup import NODE_COLUMNS, as_text, evidence_node
-from qa_engine.query.rows import ITEM_FIELDS, MOST_MEMBERS, Neighbours, Result, Row, summed_up
+from qa_engine.query.rows import ITEM_FIELDS, MOST_MEMBERS, Neighbours, Result, Row, own_ranks, summed_up
 from qa_engine.query.selection import Unsupported
 from qa_engine.query.sets import Finder, Matches, combined, ranked_hops
-from qa_engine.query.statements import Crowded, Match, RankedEdge, Statements
+from qa_engine.query.statements import Crowded, Match, Statements
 from qa_engine.schema import Schema
 
 __all__ = ["MOST_MEMBERS", "Result", "Row", "columns_for", "run"]
@@ -129,12 +129,7 @@ def _node_rows(nodes: Set, matches: Matches) -> list[Row]:
     rows = [Row(x.node, x.proof, columns=x.columns, distance=x.distance) for x in _in_order(matches)]
     if hops := ranked_hops(nodes):
         for row in rows:
-            kinds = {hop.link.steps[0].type for hop in hops}
-            ranked = dict.fromkeys(x for x in row.proof if isinstance(x, RankedEdge) and x.edge.type in kinds)
-            own = (
-                x for x in ranked if row.node and row.node.id == (x.edge.start if hops[0].link.forward else x.edge.end)
-            )
-            row.ranks = tuple(sorted(own, key=lambda x: -x.strength))
+            row.ranks = own_ranks(row, hops)
         if not isinstance(nodes, Best):
             rows.sort(key=lambda row: -round(sum(x.strength for x in row.ranks[: len(hops)]), 9))
     return rows
