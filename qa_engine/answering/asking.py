@@ -66,6 +66,7 @@ def ask(
         answer.context = conversation.context_after(asked, outcome, choices, followed and earlier is not None)
     answer = with_quotes(setting, answer, asked, verdict)
     answer = _with_memories(setting, plan, answer, page)
+    answer.used_context = bool(wholes) or any(setting.referents.get(kind) for kind in ("he", "it", "they"))
     answer.question, answer.synthetic, answer.offset = question, setting.info.synthetic, offset
     if explain:
         from qa_engine.answering.explaining import explanation

@@ -13,7 +13,7 @@ from qa_engine.planner import costs
 from qa_engine.planner.chart import BudgetExceeded
 from qa_engine.planner.credibility import has_unknown_names
 from qa_engine.planner.path_rules import by_ownership_rules
-from qa_engine.planner.places_in_commits import with_a_deed, with_a_subject, with_mentioned_words
+from qa_engine.planner.places_in_commits import LATE_ATTEMPTS, with_mentioned_words
 from qa_engine.planner.planner import MOST_TOKENS, Plan, Trial, Words
 from qa_engine.planner.spelling import corrections
 from qa_engine.planner.tokens import Token
@@ -81,8 +81,7 @@ ATTEMPTS: tuple[Attempt, ...] = (
     with_whole_names,
     with_parts_of_names,
     with_ordinary_words_as_names,
-    with_a_subject,
-    with_a_deed,
+    *LATE_ATTEMPTS,
     with_corrected_spelling,
     with_unknown_names,
 )
