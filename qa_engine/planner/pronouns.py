@@ -80,7 +80,8 @@ class Pronouns:
         """ "Loom is hiring. How big is the team?" """
         if noun.cost or conjuncts(noun.value.set) or not self._ends_phrase(noun.end):
             return []
-        return [x for x in self._demonstrative(noun) if not x.value.labels <= self.links.personal]
+        found = (x for x in self._demonstrative(noun) if not x.value.labels <= self.links.personal)
+        return [replace(x, cost=x.cost + costs.MORE_SPECIFIC) for x in found]
 
     def _ends_phrase(self, position: int) -> bool:
         following = self.tokens[position].word if position < len(self.tokens) else STOP

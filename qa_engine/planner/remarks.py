@@ -74,7 +74,15 @@ class Clause:
         singular = {x.start for x in said if x.terminal == "NOUN" and not x.value.plural and self._is_counted_once(x)}
         adjectives = (x for x in said if x.terminal == "QUALITY" and x.end not in singular)
         nouns = (x.value.set for x in said if x.terminal == "NOUN" and x.value.plural and conjuncts(x.value.set))
-        return (*(option for x in adjectives for option in x.value.options), *nouns)
+        # In "we shut down Bellows", the adjective is said of the name.
+        named = frozenset(label for x in self.names for label in x.value.labels)
+        of_a_name = {i for x in self.names for i in (x.start, x.end + 1)}
+        unattached = (
+            x
+            for x in adjectives
+            if of_a_name.isdisjoint((x.start, x.end)) or all(named.isdisjoint(y.labels) for y in x.value.options)
+        )
+        return (*(option for x in unattached for option in x.value.options), *nouns)
 
     def _is_counted_once(self, noun: Lexeme) -> bool:
         return not any(x.terminal in ("NOUN", "occasions") and x.start == noun.end for x in self.lexemes)

@@ -6,7 +6,7 @@ from qa_engine.forms import Every, Hop, Mark, Not, Own, conjuncts
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.clauses import has_property
-from qa_engine.planner.meanings.domain import Domain, add, is_plain
+from qa_engine.planner.meanings.domain import Domain, add, is_plain, measures_among
 from qa_engine.planner.meanings.nouns import modified_by, pronoun
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.verbs import prepositional_object
@@ -26,6 +26,7 @@ from qa_engine.planner.phrases import (
     Quality,
     Role,
     Scales,
+    Tensed,
     plus,
     rule,
 )
@@ -97,3 +98,23 @@ def different_value(domain: Domain, scales: Scales, rival: Phrase) -> Meanings[C
 def anyone_but(domain: Domain, word: str, excepted: Phrase) -> Meanings[Phrase]:
     for phrase, _ in pronoun(domain, word):
         yield from modified_by(domain, phrase, Negation(Identity(excepted))) if is_plain(phrase) else ()
+
+
+def _speaks_of(verb: Frame, scales: Scales) -> Scales:
+    return measures_among(scales, tuple(sense.scale for sense in verb.senses if sense.scale))
+
+
+@rule
+def verb_of_different_value(domain: Domain, verb: Frame, scales: Scales, rival: Phrase) -> Meanings[Condition]:
+    if own := _speaks_of(verb, scales):
+        yield from ((_in_form_of(verb, x), cost) for x, cost in different_value(domain, own, rival))
+
+
+@rule
+def verb_of_same_value(domain: Domain, verb: Frame, scales: Scales, rival: Phrase) -> Meanings[Condition]:
+    if own := _speaks_of(verb, scales):
+        yield _in_form_of(verb, Comparison(own, "=", rival)), FREE
+
+
+def _in_form_of(verb: Frame, condition: Condition) -> Condition:
+    return condition if verb.form in ("state", "ing", "passive") else Tensed(condition)

@@ -158,7 +158,11 @@ def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     heads = first.heads if isinstance(first, Several) else (first,)
     asked = _asked_after(domain, first)
     if asked and (whole := _referring_to(asked.of, second)) and isinstance(first, Whether | Nodes):
-        yield whole if isinstance(first, Whether) else Several((first, whole)), costs.SECOND_ASKING
+        yield (
+            (whole, costs.SECOND_ASKING)
+            if isinstance(first, Whether)
+            else (Several((first, whole)), costs.TWO_QUESTIONS)
+        )
     # In "the owners and the status of Atlas", the first is no question of its own.
     named = [any(isinstance(form, Named | Unknown) for form in walk(head)) for head in (first, second)]
     only_names = isinstance(second, Nodes) and not any(isinstance(form, Hop | Test | Every) for form in walk(second))
