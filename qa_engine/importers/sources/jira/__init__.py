@@ -126,7 +126,7 @@ class _Export:
         status = _status(row, key, findings)
         resolution = resolution_of(row["resolution"], row["status"]) if status == "resolved" else None
         if resolution and resolution not in ENDINGS:
-            findings.skip("resolutions of unknown meaning (kept as written, and not counted as fixed)", resolution)
+            findings.skip("resolutions of unknown meaning (kept as written)", resolution)
         comments = [
             (found[1], found[2]) if (found := _COMMENT.fullmatch(cell)) else ("", cell) for cell in row.all("comment")
         ]
