@@ -117,6 +117,7 @@ class Engine:
         source: str | None = None,
         date_order: str | None = None,
         private: bool = False,
+        encoding: str | None = None,
     ) -> "ImportReport":
         """Brings the tenant into line with a checkout or an export, as `qa import` does."""
         from qa_engine.importers.running import import_source
@@ -134,6 +135,7 @@ class Engine:
             source=source,
             date_order=date_order,
             private=private,
+            encoding=encoding,
             answers=answers,
         )
 
