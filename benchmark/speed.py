@@ -7,12 +7,13 @@ from pathlib import Path
 from statistics import median
 
 import click
+import msgspec
 from falkordb import FalkorDB
 
 from benchmark import command
 from benchmark.accuracy import percentile, warm_up
 from benchmark.generated import generate_questions
-from benchmark.question_sets import TODAY, Question, read_questions
+from benchmark.question_sets import TODAY, Question
 from benchmark.sandbox import load_company, load_graph, private_engine
 from benchmark.truth import Truth
 from qa_engine import Engine
@@ -27,6 +28,20 @@ _ROUNDS = 8
 # The first query after other work runs on cold caches. In a burst most do not, so the unit is not inflated.
 _UNITS_A_QUESTION = 5
 _SLOWEST_SHOWN = 10
+
+
+class Asked(msgspec.Struct):
+    """A line of a question file. Timing needs no gold answer."""
+
+    question: str
+    asker: str | None = msgspec.field(default=None, name="as")
+
+
+def _asked_in(path: Path) -> list[Asked]:
+    try:
+        return msgspec.json.Decoder(Asked).decode_lines(path.read_text("utf-8-sig"))
+    except ValueError as error:
+        raise InputError(f"{path}: {error}") from None
 
 
 class Unit:
@@ -64,7 +79,7 @@ class Stopwatch:
         self.answered = 0
         warm_up(engine, tenant)
 
-    def ask(self, question: Question) -> None:
+    def ask(self, question: Question | Asked) -> None:
         if question.question not in self.seconds:
             start = time.perf_counter()
             answer = self._engine.ask(question.question, tenant=self._tenant, today=TODAY, asker=question.asker)
@@ -84,7 +99,7 @@ class Stopwatch:
             yield f"    {1000 * self.seconds[question]:8.1f} ms  {question}"
 
 
-def in_units(engine: Engine, tenant: str, questions: Sequence[Question], show: bool) -> Iterator[str]:
+def in_units(engine: Engine, tenant: str, questions: Sequence[Question | Asked], show: bool) -> Iterator[str]:
     unit, watch = Unit(engine, tenant), Stopwatch(engine, tenant)
     for question in questions:
         watch.ask(question)
@@ -139,27 +154,39 @@ def _last_division(seed: int, scale: int) -> list[Record]:
 @command.questions_argument
 @command.graph_option
 @command.schema_option
+@click.option("--checkout", "checkouts", type=click.Path(exists=True), multiple=True, help="A repository to import.")
 @click.option("--seed", type=int, default=DEFAULT_SEED, help="The synthetic company's seed.")
 @click.option("--scale", type=click.IntRange(2, MAX_SCALE), help="Compare this scale of the company with scale 1.")
 @click.option("--show", is_flag=True, help="List the slowest questions.")
 def main(
-    question_files: Sequence[Path], graph: Path | None, schema: Path | None, seed: int, scale: int | None, show: bool
+    question_files: Sequence[Path],
+    graph: Path | None,
+    schema: Path | None,
+    checkouts: Sequence[str],
+    seed: int,
+    scale: int | None,
+    show: bool,
 ) -> None:
     """Time the QUESTIONS, or questions generated for the synthetic company, each once."""
-    if graph and not question_files:
-        raise click.UsageError("--graph needs a file of questions.")
+    if (graph or checkouts) and not question_files:
+        raise click.UsageError("--graph and --checkout need a file of questions.")
     if scale and (question_files or schema):
         raise click.UsageError("--scale generates its own graph and questions.")
-    questions = [question for path in question_files for question in read_questions(path)]
+    questions = [question for path in question_files for question in _asked_in(path)]
     with private_engine() as engine:
         if scale:
             say(f"Questions that name an entity, on the synthetic company (seed {seed})")
             lines = against_scale_one(engine, seed, scale, show)
+        elif checkouts:
+            say(f"Questions on {', '.join(checkouts)}")
+            for checkout in checkouts:
+                engine.import_source(checkout, tenant="checkouts")
+            lines = in_units(engine, "checkouts", questions, show)
         else:
             say(f"Questions on {graph or f'the synthetic company (seed {seed})'}")
             tenant = load_graph(engine, graph, schema) if graph else load_company(engine, seed, schema=schema)
-            questions = questions or generate_questions(Truth(generate(seed)), seed, _ROUNDS)
-            lines = in_units(engine, tenant, questions, show)
+            asked = questions or generate_questions(Truth(generate(seed)), seed, _ROUNDS)
+            lines = in_units(engine, tenant, asked, show)
         for line in lines:
             say(line)
 
