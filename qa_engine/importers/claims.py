@@ -106,6 +106,7 @@ class Findings:
     # Given an earlier claim of a kind that the source no longer makes, what stands for it now: a claim, or a bulk id.
     successors: "Callable[[Claim], str | Claim | None] | None" = None
     notes: list[str] = field(default_factory=list)
+    audits: list[Callable[[], None]] = field(default_factory=list)  # run after the reader, to report what it left
     origin: str = ""
     _statements: int = 0
 

@@ -39,7 +39,11 @@ def nothing_found(path: Path, kind: str | None, found: list[Findings]) -> InputE
 def _run(source: Source, path: Path, options: Options) -> list[Findings]:
     assert source.read, "A source that writes for itself is never found, and is run before any reading."
     found = source.read(path, options)
-    return found if isinstance(found, list) else [found]
+    every = found if isinstance(found, list) else [found]
+    for findings in every:
+        while findings.audits:
+            findings.audits.pop(0)()
+    return every
 
 
 def _read_file(path: Path, asked: Source | None, options: Options) -> list[Findings]:

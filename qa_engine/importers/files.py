@@ -58,6 +58,11 @@ def is_foreign(file: str) -> bool:
     return any(part in _FOREIGN_FOLDERS or (part.startswith(".") and part not in _OWN_HIDDEN) for part in folders)
 
 
+def is_only_hidden(file: str) -> bool:
+    """Whether a path lies in a hidden folder, such as `.github`, and in none that is vendored."""
+    return is_foreign(file) and not is_foreign(file.replace("/.", "/").removeprefix("."))
+
+
 def walk(folder: Path) -> list[str]:
     """The files below a folder, sorted. Links to folders, and checkouts within it, are not entered."""
     found: list[str] = []

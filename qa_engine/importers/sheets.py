@@ -125,21 +125,35 @@ def split_rows(
 ) -> Iterator[tuple[int, list[str]]]:
     csv.field_size_limit(LARGEST_EXPORT)
     ended = False
+    spanned: list[str] = []
 
     def lines() -> Iterator[str]:
         nonlocal ended
-        yield from islice(io.StringIO(text), first_line - 1, None)
+        for each in islice(io.StringIO(text), first_line - 1, None):
+            spanned.append(each)
+            yield each
         ended = True
 
     reader = csv.reader(lines(), delimiter=delimiter, skipinitialspace=True)
     line = first_line
     for cells in reader:
         # The reader runs out of lines inside a row only when a quote was left open.
-        if ended and strict:
+        if strict and (ended or (len(spanned) > 1 and _swallows_rows(spanned, delimiter))):
             raise InputError(f"{shown}, line {line}: a quote is opened and never closed.")
         if any(stripped := list(map(_trimmed, cells))):
             yield line, stripped
         line = first_line + reader.line_num
+        spanned.clear()
+
+
+def _swallows_rows(lines: list[str], delimiter: str) -> bool:
+    """A stray quote runs on to the next one, which opens a cell and so has no delimiter after it."""
+    unpadded = (re.sub(r'" +', '"', line) for line in lines)
+    try:
+        next(csv.reader(unpadded, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return True
+    return False
 
 
 def _regularity(text: str, delimiter: str) -> tuple[int, int]:

@@ -2,10 +2,11 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -78,7 +79,7 @@ class Header:
 
 @dataclass(frozen=True)
 class Row:
-    """It notes which of its cells a reader takes, so that `report_unused` can name the others."""
+    """It notes which of its cells a reader takes, so that the report can name the others."""
 
     line: int
     source: str
@@ -193,7 +194,7 @@ class Table:
             else:
                 rows.append(Row(line, place, cells, header, self._fault(line, cells, header)))
         self._check_ending(rows)
-        return rows
+        return audited(rows, findings)
 
     def _fault(self, line: int, cells: list[str], header: Header) -> str:
         if not any(cells[len(header.cells) :]):
@@ -278,11 +279,23 @@ def _of_sheets(sheets: Iterable[Sheet]) -> list[Table]:
     return [Table(sheet.name, sheet.shown, sheet) for sheet in sheets if sheet.rows]
 
 
-def report_unused(findings: Findings, rows: Iterable[Row]) -> None:
-    """Names each column of which a reader left a cell untaken. `rows` are those that it did not skip whole."""
+def audited(rows: list[Row], findings: Findings) -> list[Row]:
+    """Once the reader is done, the report names each row and column of which it took nothing."""
+    findings.audits.append(partial(_report_unused, rows, findings))
+    return rows
+
+
+def _report_unused(rows: list[Row], findings: Findings) -> None:
+    reported = {place for places in findings.skipped.values() for place in places} | {odd.place for odd in findings.odd}
+    sharing = Counter(row.source for row in rows)  # in JSON, all may be on one line
     left: dict[Header, set[int]] = {}
     for row in rows:
-        left.setdefault(row.header, set()).update({at for at, cell in enumerate(row.cells) if cell} - row.taken)
+        if row.fault or (row.source in reported and sharing[row.source] == 1):
+            continue
+        if row.taken:
+            left.setdefault(row.header, set()).update({at for at, cell in enumerate(row.cells) if cell} - row.taken)
+        else:
+            findings.skip("rows that were not read", row.source)
     for header, positions in left.items():
         known = {at for each in header.columns.values() for at in each}
         for at in sorted(positions):

@@ -263,3 +263,26 @@ def test_a_long_record_gives_the_sentences_with_the_reason(shop):
     decision = shop.node("Decision", "ADR 1")
     assert decision["rationale"] == f"{reason} Use Helm 3."
     assert whole_text(decision) == text
+
+
+def test_a_page_that_holds_several_records(shop):
+    log = "# Decisions\n\n## ADR-1: Use files\n\n**Status:** Superseded by [ADR-2](#adr-2) · **Date:** 2024-01-02\n\n"
+    log += "## ADR-2: Use Postgres\n\n### Decision\n\nWe move because files got lost.\n\n## Notes\n\nStatus: rejected\n"
+    shop.run(files={"DECISIONS.md": log})
+    new = shop.node("Decision", "ADR 2")
+    assert (new["rationale"], new["source"], "status" in new) == (
+        "We move because files got lost.",
+        "shop/DECISIONS.md:7",
+        False,
+    )
+    assert shop.pairs("SUPERSEDES") == {("Use Postgres", "Use files")}
+    assert whole_text(shop.node("Document", "DECISIONS.md")) == log
+    assert not shop.run().changed
+
+
+def test_records_in_a_checkouts_hidden_folder(shop):
+    shop.commit(
+        "Ada Obi <ada@example.com>", {".github/adr/0001-a.md": "# A" + BODY, "vendor/adr/0002-b.md": "# B" + BODY}
+    )
+    shop.run(kind="adr")
+    assert shop.names("Decision") == ["A"]

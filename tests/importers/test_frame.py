@@ -9,11 +9,14 @@ import pytest
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node
 from qa_engine.graph.writing import atomic
+from qa_engine.importers import detection
 from qa_engine.importers import report as reporting
 from qa_engine.importers.claims import Findings
+from qa_engine.importers.registry import Source
 from qa_engine.importers.remembered import imports_of
 from qa_engine.importers.running import import_source, remove_source
 from qa_engine.importers.stored import Stored
+from qa_engine.importers.tables import Layout, read_tables
 
 ENTITY = "apiVersion: backstage.io/v1alpha1\nkind: {}\nmetadata: {{name: {}}}\nspec: {{owner: {}}}\n"
 # For each file: what comes before its records, what parts them, what ends it, and sound and odd records to draw from.
@@ -249,3 +252,19 @@ def test_imports_one_by_one_end_as_one_import_of_all_would(shop, database, tenan
         assert facts(shop.tenant) == facts(fresh)
     finally:
         database.handle(tenant_name + "x").graph.delete()
+
+
+def test_a_new_source_cannot_pass_over_a_file_row_or_column_in_silence(shop, skipped, monkeypatch):
+    layout = Layout({"thing": "thing", "size": "size"}, lambda columns: "thing" in columns)
+
+    def read(path, options):
+        findings = Findings("things")
+        [(table, header)] = read_tables(path, options.inputs, layout)
+        first, _ = table.rows(layout, header, findings)
+        findings.topic(first["thing"], first.source)
+        return findings
+
+    source = Source("things", read, recognises=lambda *_: True, suffixes=(".things",))
+    monkeypatch.setattr(detection, "SOURCES", (source,))
+    report = shop.run(files={"a.things": "Thing,Size,Colour\nCup,1,red\nPot,2,\n", "b.other": "x"})
+    assert sorted(skipped(report, "")) == ["Colour", "Size", "a.things:3", "b.other"]

@@ -88,6 +88,7 @@ def test_without_times_of_update_the_later_import_is_believed(shop):
     ("rows", "message"),
     [
         ('A-1,Fine,\nA-2,"Open quote,\nA-3,More,\n', "line 3: a quote"),
+        ('A-1,"Stray,\nA-2,Lost,\nA-3,"Quoted",\n', "line 2: a quote"),
         ("A-1,Too,many,cells\n", "line 2: 4 cells"),
         ("A-1,One,\nA-2,Two,\nA-3,Thr", "line 4: the file ends"),
         ("nokey,Fine,2024-01-01\n", "line 2: 'nokey' is not a key"),
@@ -305,3 +306,9 @@ def test_what_else_a_backup_of_a_repository_holds(shop, skipped):
     assert shop.node("Ticket", "shop#1")["status"] == "resolved"
     assert skipped(report, "milestones") == ["milestones.json:1"]
     assert "stateReason" in report.notes[0]
+
+
+def test_a_list_of_pull_requests_without_their_addresses(shop):
+    pulls = [{"number": 1, "title": "A", "state": "OPEN"}, {"number": 2, "title": "B", "state": "MERGED"}]
+    shop.file("list.json", json.dumps(pulls))
+    assert shop.names("PullRequest") == ["A", "B"]

@@ -12,7 +12,7 @@ from typing import Any
 from qa_engine.errors import InputError
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import DEFINED, REFERRED_TO, Claim, Findings, Options, clean, exact_name
-from qa_engine.importers.files import is_foreign, stays_inside, walk
+from qa_engine.importers.files import is_only_hidden, stays_inside, walk
 from qa_engine.importers.inputs import Inputs
 from qa_engine.importers.people import add_person
 from qa_engine.importers.sources.owners import owners_of
@@ -68,7 +68,7 @@ def is_catalog(path: Path, inputs: Inputs) -> bool:
 
 def _candidates(checkout: Checkout) -> list[str]:
     """Catalog files, but for the skeletons that software templates fill in."""
-    hidden = [file for file in checkout.tracked if file.startswith(checkout.prefix) and _is_in_hidden_folder(file)]
+    hidden = [file for file in checkout.tracked if file.startswith(checkout.prefix) and is_only_hidden(file)]
     if not checkout.is_git:
         found = (path for name in _FILE_NAMES for path in checkout.given.glob(f".*/{name}"))
         hidden += [path.relative_to(checkout.root).as_posix() for path in found]
@@ -82,10 +82,6 @@ def _candidates(checkout: Checkout) -> list[str]:
             or (checkout.can_read(file) and _API_VERSION.search(checkout.peek(file)))
         )
     ]
-
-
-def _is_in_hidden_folder(file: str) -> bool:
-    return is_foreign(file) and not is_foreign(file.replace("/.", "/").removeprefix("."))
 
 
 def read_backstage(path: Path, options: Options) -> Findings:

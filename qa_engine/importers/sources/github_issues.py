@@ -96,6 +96,10 @@ def read_github_issues(path: Path, options: Options) -> Findings:
             findings.broken(f"{path.name}:{line}", item.message)
         else:
             issues += [(line, issue) for issue in _unwrapped(item)]
+    # gh lists one kind at a time, and without their addresses only some pull requests show what they are.
+    if any(text_in(issue, "state") == "MERGED" or "isdraft" in issue for _, issue in issues):
+        for _, issue in issues:
+            issue.setdefault("ispullrequest", "url" not in issue)
     dates = DateReader((text_in(issue, key) for _, issue in issues for key in _DATE_FIELDS), options.date_order)
     # Of an issue that is listed twice, the state that was updated last is met first.
     issues.sort(key=lambda each: _in_utc(text_in(each[1], "updatedat")), reverse=True)

@@ -7,12 +7,13 @@ from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from qa_engine.importers.checkout import Checkout
-from qa_engine.importers.claims import DEFINED, Claim, Findings, Options, reference
+from qa_engine.importers.claims import DEFINED, REFERRED_TO, Claim, Findings, Options, reference
 from qa_engine.importers.dates import AmbiguousDateError, DateReader
+from qa_engine.importers.files import is_only_hidden
 from qa_engine.importers.markdown import MARKDOWN_SUFFIXES
 from qa_engine.importers.people import add_written_person, is_blank, is_role, split_people
 from qa_engine.importers.sources.adr.markup import ASCIIDOC_SUFFIXES, RST_SUFFIXES, as_markdown
-from qa_engine.importers.sources.adr.record import DATED_NAME, Record, read_record
+from qa_engine.importers.sources.adr.record import DATED_NAME, Record, read_log, read_record
 from qa_engine.importers.sources.adr.status import PARTLY_SUPERSEDED, STATUSES
 from qa_engine.importers.sources.adr.supersession import Supersession
 
@@ -20,10 +21,13 @@ SUFFIXES = (*MARKDOWN_SUFFIXES, *RST_SUFFIXES, *ASCIIDOC_SUFFIXES, ".md.erb")
 
 _FOLDER = re.compile(r"adrs?|(?:.*[-_ ])?decisions?(?:[-_ ](?:records?|logs?))?", re.IGNORECASE)
 _NUMBERED = re.compile(r"adr[-_ ]?\d|0\d\d", re.IGNORECASE)
+_LOG = re.compile(r"(?:[\w-]+[-_])?(?:decisions?(?:[-_]?(?:log|records))?|adrs?)\.\w+", re.IGNORECASE)
 _HEADING = re.compile(r"^#+ [\d.* ]*decision\b|^decision(?: outcome)?\n[-=]", re.IGNORECASE | re.MULTILINE)
 _TEMPLATE = re.compile(
     r"(?:[\W\d_x]|n{3}|y{4}|m{2}|d{2}|m?adr|short|long|bare|minimal|decision|record|template)*", re.I
 )
+_UNFILLED_TITLE = re.compile(r"[{<].*[}>]|\[.*\]|(?:adr )?(?:title|template)", re.IGNORECASE)
+_NO_RECORDS = "templates and indexes among the decision records"
 # A group, or what a template left behind: "{list everyone involved in the decision}".
 _NOBODY = re.compile(r"@\S+/\S+|(?i:.*\b(?:teams?|group|board|committee|guild|everyone))|\{.*|(?:[a-z]+ ){3}[a-z ]+")
 # A question may use either spelling, whichever the title has.
@@ -44,33 +48,31 @@ def read_adrs(path: Path, options: Options) -> Findings:
     for done, file in enumerate(files):
         options.progress("Reading decisions", done, len(files))
         with findings.reading(file, options):
-            if checkout.can_read(file, findings) and (record := _read(checkout, file, findings, options)):
-                records[file] = record
+            for record in _read(checkout, file, findings, options) if checkout.can_read(file, findings) else ():
+                if records.setdefault(record.id, record) is not record:
+                    findings.skip("records whose number the page has used already", checkout.place(file, record.line))
     dates = DateReader((record.value("date") for record in records.values()), options.date_order)
     decisions = {}
-    options.inputs.decisions.update(f"file:{checkout.scope}/{file}" for file in records)
-    for file, record in records.items():
-        findings.enter(file)
-        date = _date(record, dates, checkout.place(file), findings, options)
-        decisions[file] = _add_decision(checkout, findings, file, record, date)
+    options.inputs.decisions.update(f"file:{checkout.scope}/{each}" for each in records)
+    for record in records.values():
+        findings.enter(record.file)
+        date = _date(record, dates, checkout.place(record.file), findings, options)
+        decisions[record.id] = _add_decision(checkout, findings, record, date)
     _link_supersessions(checkout, findings, records, decisions)
     return findings
 
 
 def _candidates(checkout: Checkout) -> list[str]:
     """Pages that lie or are named as records are, and any other page with a heading about a decision."""
-    return [
-        file
-        for file in checkout.files
-        if file == checkout.prefix
-        or (
-            file.lower().endswith(SUFFIXES)
-            and (
-                _is_expected(file)
-                or (checkout.can_read(file) and _HEADING.search(as_markdown(checkout.peek(file), file)))
-            )
-        )
-    ]
+
+    def may_be_one(file: str) -> bool:
+        if _is_expected(file) or _LOG.fullmatch(posixpath.basename(file)):
+            return True
+        return checkout.can_read(file) and _HEADING.search(as_markdown(checkout.peek(file), file)) is not None
+
+    hidden = [file for file in checkout.tracked if _in_record_folder(file) and is_only_hidden(file)]
+    files = sorted({*checkout.files, *(() if checkout.prefix else hidden)})
+    return [file for file in files if file == checkout.prefix or (file.lower().endswith(SUFFIXES) and may_be_one(file))]
 
 
 def _is_expected(file: str) -> bool:
@@ -81,17 +83,20 @@ def _in_record_folder(file: str) -> bool:
     return any(map(_FOLDER.fullmatch, file.split("/")[:-1]))
 
 
-def _read(checkout: Checkout, file: str, findings: Findings, options: Options) -> Record | None:
+def _read(checkout: Checkout, file: str, findings: Findings, options: Options) -> list[Record]:
     path, place = PurePosixPath(file), checkout.place(file)
     is_index = path.stem.lower() in ("readme", "index", "_index") and not _NUMBERED.match(path.parent.name)
     options.inputs.use([checkout.root / file])
     if is_index or ("template" in path.stem.lower() and _TEMPLATE.fullmatch(path.stem)) or "/templates/" in file:
-        findings.skip("templates and indexes among the decision records", place)
-        return None
-    record = read_record(checkout.read(file), file, place)
-    if re.fullmatch(r"[{<].*[}>]|\[.*\]|(?:adr )?(?:title|template)", record.title, re.IGNORECASE):
-        findings.skip("templates and indexes among the decision records", place)
-        return None
+        findings.skip(_NO_RECORDS, place)
+        return []
+    text = checkout.read(file)
+    if _LOG.fullmatch(path.name) and (logged := read_log(text, file, place)):
+        return [record for record in logged if not _UNFILLED_TITLE.fullmatch(record.title)]
+    record = read_record(text, file, place)
+    if _UNFILLED_TITLE.fullmatch(record.title):
+        findings.skip(_NO_RECORDS, place)
+        return []
     has_status = bool(record.status)
     expected = _is_expected(file) or file == checkout.prefix
     if (
@@ -99,12 +104,12 @@ def _read(checkout: Checkout, file: str, findings: Findings, options: Options) -
         or record.section("decisionoutcome")
         or (expected and (has_status or record.outcome))
     ):
-        return record
+        return [record]
     if expected:
         findings.skip("pages with neither a status nor a decision", place)
     else:
         options.inputs.used.discard(str(checkout.root / file))  # it was only looked at
-    return None
+    return []
 
 
 def _date(record: Record, dates: DateReader, place: str, findings: Findings, options: Options) -> str | None:
@@ -123,8 +128,8 @@ def _date(record: Record, dates: DateReader, place: str, findings: Findings, opt
     return date
 
 
-def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Record, date: str | None) -> Claim:
-    place = checkout.place(file)
+def _add_decision(checkout: Checkout, findings: Findings, record: Record, date: str | None) -> Claim:
+    file, place = record.file, checkout.place(record.file)
     n = record.number
     aliases = [] if n is None else [f"ADR {n}", *(f"ADR-{n:0{width}}" for width in (2, 3, 4) if len(str(n)) < width)]
     names = [record.title, record.chosen_option and f"Choose {record.chosen_option}"]
@@ -135,8 +140,8 @@ def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Rec
     decision = findings.add(
         "Decision",
         record.title,
-        checkout.place(file, 1),
-        keys=[f"file:{checkout.scope}/{file}"],
+        checkout.place(file, record.line),
+        keys=[f"file:{checkout.scope}/{record.id}"],
         aliases=[*aliases, *names[1:]],
         status=status,
         status_text=written[:200] if written.lower() != status else None,
@@ -153,9 +158,9 @@ def _add_decision(checkout: Checkout, findings: Findings, file: str, record: Rec
         "Document",
         file,
         place,
-        keys=decision.keys,
-        rank=DEFINED,
-        date=date,
+        keys=[f"file:{checkout.scope}/{file}"],
+        rank=DEFINED if record.text else REFERRED_TO,
+        date=date if record.text else None,
         path=file,
         repository=checkout.name,
         url=checkout.url(file),
@@ -214,7 +219,7 @@ def _link_supersessions(
         if stated.is_partial or (stated.is_passive and records[file].status == PARTLY_SUPERSEDED)
     }
     for file, stated, named_files in statements:
-        place = checkout.place(file, stated.line)
+        place = checkout.place(records[file].file, stated.line)
         others = [other for other in named_files if frozenset((file, other)) not in partial]
         if stated.is_partial or others != named_files:
             findings.skip("partial supersessions (both records stay in force)", place)

@@ -6,7 +6,7 @@ from itertools import takewhile
 from pathlib import PurePosixPath
 from typing import Any
 
-from qa_engine.importers.markdown import Block, fields_in, plain, read_page
+from qa_engine.importers.markdown import Block, Page, fields_in, plain, read_page
 from qa_engine.importers.sources.adr.markup import as_markdown, with_inline_links
 from qa_engine.importers.sources.adr.rationale import rationale_of
 from qa_engine.importers.sources.adr.status import status_of, unwrapped
@@ -41,6 +41,7 @@ _NUMBERED_TITLE = re.compile(
 _CHOSEN_OPTION = re.compile(
     r"chosen option:? *[\"“]?(?:option \w+[:.] *)?([^\"“”]{2,60}?)(?:[\"”]|,? because\b)", re.IGNORECASE
 )
+_ENTRY = re.compile(r"\W*adr[-_ #]*\d", re.IGNORECASE)  # the heading of one record among several
 DATED_NAME = re.compile(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 
 
@@ -48,11 +49,17 @@ DATED_NAME = re.compile(r"((?:19|20)\d\d)-?(\d\d)-?(\d\d)(?!\d)")
 class Record:
     title: str
     number: int | None
-    text: str
+    file: str
+    line: int = 1
+    text: str = ""  # the whole file, unless that holds other records too
     rationale: str = ""
     fields: dict[str, tuple[int, str]] = field(default_factory=dict)  # line and Markdown
     sections: dict[str, list[Block]] = field(default_factory=dict)
     supersessions: list[Supersession] = field(default_factory=list)
+
+    @property
+    def id(self) -> str:
+        return self.file if self.text else f"{self.file}#{self.number}"
 
     def value(self, name: str) -> str:
         return plain(self.fields.get(name, (0, ""))[1].replace("\n\n", "\n").replace("\n", ", "))
@@ -83,7 +90,30 @@ def read_record(text: str, file: str, shown: str) -> Record:
     stem = PurePosixPath(file).name.partition(".")[0] if ".html." in file else PurePosixPath(file).stem
     if stem.lower() in ("readme", "index"):
         stem = PurePosixPath(file).parent.name
-    record = Record(*_title_and_number(page.title, stem), text)
+    return _filled(Record(*_title_and_number(page.title, stem), file, text=text), page, stem, shown)
+
+
+def read_log(text: str, file: str, shown: str) -> list[Record]:
+    """The records of a page that holds several, each under a heading such as "ADR 4: Use queues". Else none."""
+    page = read_page(with_inline_links(as_markdown(text, file)), shown)
+    entries: list[list[Block]] = []
+    is_within = False
+    for block in page.blocks:
+        if block.level and (not is_within or block.level <= entries[-1][0].level or _ENTRY.match(block.text)):
+            is_within = _ENTRY.match(block.text) is not None
+            entries += [[]] if is_within else []
+        if is_within:
+            entries[-1].append(block)
+    records = [
+        _filled(Record(*_title_and_number(title, ""), file, blocks[0].line), Page(Mapping(), blocks, []), "", shown)
+        for blocks in entries
+        if _NUMBERED_TITLE.match(title := plain(blocks[0].text))
+    ]
+    records = [record for record in records if record.status or record.outcome]
+    return records if len(records) > 1 else []
+
+
+def _filled(record: Record, page: Page, stem: str, shown: str) -> Record:
     _note_all(record, page.front_matter)
     preamble = _split_sections(record, page.blocks)
     _read_fields(record, [*preamble, *record.section("meta(?:data)?", "status")])
@@ -110,7 +140,7 @@ def _title_and_number(title: str, stem: str) -> tuple[str, int | None]:
     # A heading is often copied from another record, so the file's name has the last word on the number.
     in_name = None if DATED_NAME.match(stem) else re.match(r"(?:adr[-_ ]?)?(\d{1,5})(?!\d)", stem, re.IGNORECASE)
     number = in_name[1] if in_name else numbered and next(filter(None, numbered.groups()))
-    return title[numbered.end() if numbered else 0 :] or stem, int(number) if number else None
+    return title[numbered.end() if numbered else 0 :] or stem or title, int(number) if number else None
 
 
 def _is_metadata(verbatim: Block, blocks: list[Block]) -> bool:

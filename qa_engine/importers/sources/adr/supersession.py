@@ -65,8 +65,8 @@ def supersessions_in(markdown: str, line: int, *, is_field: bool) -> Iterator[Su
         words = _LINK.sub(" ", clause).strip()
         sentence = _VERB.split(_SENTENCE_END.split(rest)[0])[0]
         partial = is_partial(f"{before}{verb[0]} {sentence}") or (not verb["passive"] and _takes_a_piece(sentence))
-        # A link that leads nowhere, as "[ADR 2](#)", still has its text.
-        files = [each for each in link_targets(clause) if each.strip("#")] + re.findall(_FILE, words)
+        # Of a link within the page, as "[ADR 2](#adr-2)", the text counts.
+        files = [each for each in link_targets(clause) if each[:1] not in "#"] + re.findall(_FILE, words)
         numbers = _numbers(words if files else clause)
         yield Supersession(line, bool(verb["passive"]), partial, files, numbers, words)
 

@@ -17,10 +17,10 @@ from qa_engine.importers.tables import (
     Header,
     Row,
     Table,
+    audited,
     is_placeholder,
     peek_tables,
     read_tables,
-    report_unused,
     whole,
 )
 from qa_engine.naming import name_key
@@ -50,7 +50,7 @@ def _is_from_api(path: Path, inputs: Inputs) -> bool:
 def read_jira(path: Path, options: Options) -> Findings:
     findings = Findings(f"jira:{options.source or place_name(path)}")
     if _is_from_api(path, options.inputs):
-        rows = list(rest_rows(options.inputs.read(path, path.name), path.name))
+        rows = audited(list(rest_rows(options.inputs.read(path, path.name), path.name)), findings)
     else:
         rows = _rows_of_tables(path, options.inputs, findings)
     sound = [row for row in rows if not row.fault]
@@ -60,7 +60,6 @@ def read_jira(path: Path, options: Options) -> Findings:
         options.progress("Reading tickets", done, len(rows))
         with findings.record(row.source, row.cells):
             export.add(row)
-    report_unused(findings, export.read)
     return findings
 
 
@@ -95,7 +94,6 @@ class _Export:
             other = self._latest.setdefault(row["key"].upper(), row)
             if other is not row and self._version(row) > self._version(other):
                 self._latest[row["key"].upper()] = row
-        self.read: list[Row] = []
 
     def add(self, row: Row) -> None:
         row.begin()
@@ -111,7 +109,6 @@ class _Export:
             self._add_links(row, key, ticket)
             self._add_family(row, ticket)
             row.take("id", "project key", "reporter id", "watcher id")
-            self.read.append(row)
 
     def _version(self, row: Row) -> str:
         day = self._dates.read(row["updated"], row.shown)

@@ -22,7 +22,6 @@ from qa_engine.importers.tables import (
     is_placeholder,
     peek_tables,
     read_tables,
-    report_unused,
 )
 
 # The columns that can name a row, best first.
@@ -63,7 +62,6 @@ def read_spreadsheet(path: Path, options: Options) -> Findings:
                 defined.append((filled, claim))
     for row, claim in defined:
         book.relate(row, claim)
-    report_unused(findings, (row for row, _ in defined))
     return findings
 
 
