@@ -1,4 +1,4 @@
-"""Times the reads behind the web page's Explore view on a large tenant: `python -m benchmark.explore TENANT`."""
+"""Times the reads behind the web page's Explore, profiles and map on a large tenant: `python -m benchmark.explore TENANT`."""
 
 import statistics
 import time
@@ -8,10 +8,14 @@ from functools import partial
 import click
 import msgspec
 
+from qa_engine.explore.memory_map import memory_map
 from qa_engine.explore.neighbourhood import neighbourhood
 from qa_engine.explore.nodes import overview, search_nodes
 from qa_engine.graph.database import Database
 from qa_engine.naming import node_key
+from qa_engine.operations import local_call
+from qa_engine.operations.explore import MAX_MAP_NODES
+from qa_engine.operations.explore_profiles import get_profile, list_activity
 
 RUNS = 9
 PAGE = 20
@@ -44,6 +48,9 @@ def main(tenant_name: str) -> None:
         "labels and their counts": partial(overview, tenant),
         f"the median node ({usual_edges:,} edges)": partial(neighbourhood, tenant, usual, limit=PAGE),
         f"the largest hub ({hub_edges:,} edges)": partial(neighbourhood, tenant, hub, limit=PAGE),
+        "the hub's profile": partial(get_profile, local_call(tenant_name), id=hub, limit=8),
+        "the hub's activity": partial(list_activity, local_call(tenant_name), id=hub, limit=8),
+        "the memory's map": partial(memory_map, tenant, MAX_MAP_NODES),
         "search for a whole name": partial(search_nodes, tenant, name, limit=PAGE),
         "search that finds nothing": partial(search_nodes, tenant, "zzqx", limit=PAGE),
     }

@@ -9,10 +9,11 @@ from qa_engine.answer import EvidenceNode
 from qa_engine.answering.choosing import decide
 from qa_engine.answering.examples import questions_about, sampled_questions
 from qa_engine.answering.setting import Setting
+from qa_engine.english import english
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.tenant import Tenant
+from qa_engine.name_search import nodes_named
 from qa_engine.naming import fold, words_of
-from qa_engine.planner.english import english
 from qa_engine.query.lookup import NODE_COLUMNS, evidence_node
 from qa_engine.wording.reading import Reader
 
@@ -20,7 +21,7 @@ _LONGEST_BEGUN_NAME = 4  # words
 _MOST_NODES = 20
 _PLAIN = 2
 _TRIES_PER_COMPLETION = 5
-_NODE = f"RETURN {NODE_COLUMNS}"
+_WHY = "why did we "
 
 
 def complete(tenant: Tenant, prefix: str, limit: int) -> list[str]:
@@ -43,41 +44,52 @@ def _distinct(questions: Iterator[str]) -> Iterator[str]:
 
 
 def _candidates(setting: Setting, prefix: str) -> Iterator[str]:
-    reader, forms = Reader(setting.links), list(sampled_questions(setting))
+    forms = list(sampled_questions(setting))
     yield from (x for x in forms if fold(x).startswith(fold(prefix)))
-    starts = [found.start() for found in re.finditer(r"\S+", prefix)][-_LONGEST_BEGUN_NAME:]
-    for start in starts:
-        words = words_of(prefix[start:])
-        if words and words[0] not in english().function_words:
-            before = prefix[:start]
-            for node in _begun(setting, words):
-                yield from (
-                    [f"{before}{reader.name(node)}?"] if before else islice(questions_about(setting.links, node), 4)
-                )
-    if starts and not prefix.endswith(" "):
-        nouns = (reader.noun(frozenset([label])) for label in sorted(setting.links.domain))
-        yield from (f"{prefix[: starts[-1]]}{noun}?" for noun in nouns if noun.startswith(fold(prefix[starts[-1] :])))
-    if "why did we ".startswith(fold(prefix)) and len(prefix) > 2:
-        for label in sorted(setting.links.reasoned & setting.links.domain):
-            names = (str(row[2]) for row in setting.tenant.read(f"MATCH (n:{identifier(label)}) {_NODE} LIMIT 8"))
-            yield from (f"Why did we {name[:1].lower()}{name[1:]}?" for name in names)
+    yield from _with_last_words_finished(setting, prefix)
+    yield from _reasons(setting, prefix)
     if prefix.endswith(" "):
         for label in sorted(setting.links.domain, key=list(setting.info.schema.labels).index):
-            rows = setting.tenant.read(f"MATCH (n:{identifier(label)}) {_NODE} LIMIT 4")
-            yield from (f"{prefix}{reader.name(evidence_node(*row))}?" for row in rows)
+            yield from (f"{prefix}{Reader(setting.links).name(node)}?" for node in _some(setting, label, 4))
     typed = words_of(prefix)
     yield from (x for x in forms if typed and all(any(y.startswith(word) for y in words_of(x)) for word in typed))
 
 
-def _begun(setting: Setting, words: list[str]) -> list[EvidenceNode]:
-    """The nodes whose names have these words, of which the last may be only begun."""
-    parameters: dict[str, object] = {f"w{number}": word for number, word in enumerate(words)}
-    whole = [f"$w{number} IN n._words" for number in range(len(words) - 1)]
-    begun = f"any(word IN n._words WHERE word STARTS WITH $w{len(words) - 1})"
-    cypher = f"MATCH (n:Entity) WHERE {' AND '.join([*whole, begun])} WITH n LIMIT {_MOST_NODES * 5} {_NODE}"
-    nodes = [evidence_node(*row) for row in setting.tenant.read(cypher, parameters)]
-    typed = " ".join(words)
-    nodes.sort(
-        key=lambda x: (not " ".join(words_of(x.name)).startswith(typed), x.label in setting.links.titled, x.name, x.id)
-    )
+def _with_last_words_finished(setting: Setting, prefix: str) -> Iterator[str]:
+    reader = Reader(setting.links)
+    starts = [found.start() for found in re.finditer(r"\S+", prefix)][-_LONGEST_BEGUN_NAME:]
+    for start in starts:
+        before, words = prefix[:start], words_of(prefix[start:])
+        if not words or words[0] in english().function_words:
+            continue
+        for node in _begun(setting, prefix[start:]):
+            if not before:
+                yield from islice(questions_about(setting.links, node), 4)
+            elif fold(before) != _WHY:
+                yield f"{before}{reader.name(node)}?"
+            elif setting.info.schema.labels[node.label].why:
+                yield f"Why did we decide on {reader.name(node)}?"
+    if starts and not prefix.endswith(" "):
+        nouns = (reader.noun(frozenset([label])) for label in sorted(setting.links.domain))
+        yield from (f"{prefix[: starts[-1]]}{noun}?" for noun in nouns if noun.startswith(fold(prefix[starts[-1] :])))
+
+
+def _reasons(setting: Setting, prefix: str) -> Iterator[str]:
+    """A title is quoted whole: "Distributed tracing" is no verb phrase to put after "why did we"."""
+    if _WHY.startswith(fold(prefix)) and len(prefix) > 2:
+        for label in sorted(setting.links.reasoned & setting.links.domain):
+            yield from (f"Why did we decide on {Reader(setting.links).name(x)}?" for x in _some(setting, label, 8))
+
+
+def _some(setting: Setting, label: str, most: int) -> list[EvidenceNode]:
+    rows = setting.tenant.read(f"MATCH (n:{identifier(label)}) RETURN {NODE_COLUMNS} LIMIT {most}")
+    return [evidence_node(*row) for row in rows]
+
+
+def _begun(setting: Setting, text: str) -> list[EvidenceNode]:
+    """Names that start as typed come first, and titles last."""
+    typed = " ".join(words_of(text))
+    nodes = nodes_named(setting.tenant, text, _MOST_NODES * 2)
+    nodes = [node for node in nodes if node.label in setting.info.schema.labels and node.label != "Commit"]
+    nodes.sort(key=lambda x: (not " ".join(words_of(x.name)).startswith(typed), x.label in setting.links.titled))
     return nodes[:_MOST_NODES]

@@ -1,7 +1,7 @@
 """One node and a bounded part of what is next to it."""
 
 from qa_engine.errors import InputError
-from qa_engine.explore.nodes import SUMMARY_COLUMNS, summary
+from qa_engine.explore.nodes import SUMMARY_COLUMNS, summary, told_apart
 from qa_engine.explore.results import Direction, Neighbour, NeighbourGroup, Neighbourhood
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.storage.stored import node_from_stored, properties_from_stored
@@ -60,13 +60,15 @@ def _neighbours(
     offset: int,
     limit: int,
 ) -> list[Neighbour]:
-    """Strongest first where the schema ranks the relationship, and then by name."""
+    """Strongest first where the schema ranks the relationship, commits and releases newest first, then by name."""
     rank = schema.relationships[relationship].rank if relationship in schema.relationships else None
     strongest = f"coalesce(r.{identifier(rank)}, 0) DESC, " if rank else ""
+    newest = "n.time DESC, n.position DESC, " if schema.has_repositories and label in ("Commit", "Release") else ""
     cypher = (
         f"{_match_group(relationship, direction)} "
-        f"WITH r, n ORDER BY {strongest}toLower(toString(n.name)), n._k SKIP $offset LIMIT $limit "
+        f"WITH r, n ORDER BY {strongest}{newest}toLower(toString(n.name)), n._k SKIP $offset LIMIT $limit "
         f"RETURN properties(r), {SUMMARY_COLUMNS}"
     )
     rows = tenant.read(cypher, {"key": node_key(node_id), "label": label, "offset": offset, "limit": limit})
-    return [Neighbour(summary(columns), properties_from_stored(stored)) for stored, *columns in rows]
+    nodes = told_apart(tenant, [summary(row[1:]) for row in rows])
+    return [Neighbour(node, properties_from_stored(row[0])) for node, row in zip(nodes, rows, strict=True)]

@@ -8,10 +8,13 @@ Direction = Literal["in", "out"]
 
 
 class NodeSummary(msgspec.Struct, frozen=True, omit_defaults=True):
+    """`hint` tells a node from its namesakes in the same list."""
+
     id: str
     label: str
     name: str
     superseded: bool = False
+    hint: str | None = None
 
 
 class Neighbour(msgspec.Struct, frozen=True):

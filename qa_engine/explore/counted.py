@@ -1,0 +1,69 @@
+"""Lists all the nodes behind a count, a sum or a yes, of which its evidence holds only the first."""
+
+from qa_engine.answer import Answer
+from qa_engine.answering.choosing import Verdict, execute
+from qa_engine.answering.setting import Setting
+from qa_engine.errors import InputError
+from qa_engine.forms import (
+    Count,
+    CountsByValue,
+    Grouped,
+    Hop,
+    Named,
+    Nodes,
+    Set,
+    Stored,
+    Tally,
+    Test,
+    Total,
+    Values,
+    Whether,
+    both,
+)
+from qa_engine.query.evidence import items_of
+from qa_engine.query.rows import Result
+from qa_engine.wording.reading import Reader
+
+
+def counted(setting: Setting, question: str, verdict: Verdict, item: int, *, offset: int, limit: int) -> Answer:
+    """`item` is a position among all the items of the question's answer."""
+    nodes = _behind(verdict.outcomes[0].result, item) if verdict.is_answered else None
+    if nodes is None:
+        raise InputError("What stands behind that item cannot be listed from here. Ask “which” instead of “how many”.")
+    outcome = execute(setting, Nodes(nodes))
+    reader, total = Reader(setting.links), outcome.result.total
+    items = items_of(outcome.result, limit, outcome.statements, offset)
+    return Answer(
+        question=question,
+        status="answered" if total else "no_evidence",
+        text=f"It stands on {total:,} {reader.noun(nodes.labels, many=total != 1)}.",
+        reading=reader.head(outcome.head),
+        answers=items,
+        total=total,
+        offset=offset,
+        cypher=";\n".join(outcome.statements.texts),
+        parameters=outcome.statements.parameters,
+        synthetic=setting.info.synthetic,
+    )
+
+
+def _behind(result: Result, item: int) -> Set | None:
+    if result.parts:
+        for part in result.parts:
+            if item < part.total:
+                return _behind(part, item)
+            item -= part.total
+    row = next(iter(result.page(item, 1)), None)
+    match result.head:
+        case Count(of=nodes) | Whether(of=nodes) if row:
+            return nodes
+        case Total(of=nodes, measure=measure) if row:
+            return (
+                both(nodes, Test(nodes.labels, measure.property, "present")) if isinstance(measure, Stored) else nodes
+            )
+        case CountsByValue(of=nodes, measure=measure) if row and row.details and measure.type in ("text", "category"):
+            return both(nodes, Test(nodes.labels, measure.property, "in", (row.details[measure.property],)))
+        case Grouped(measure=Tally(hop=hop)) | Values(measure=Tally(hop=hop)) if row and row.node:
+            owner = Named(frozenset([row.node.label]), (row.node,))
+            return both(hop.target, Hop(hop.target.labels, hop.link.inverse, owner, hop.depth))
+    return None
