@@ -10,8 +10,11 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from qa_engine import Engine
 from qa_engine.graph.files.loading import load_records
 from qa_engine.synthetic_company import generate
+
+from .samples import make_checkout
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 PATIENCE_MS = 20_000
@@ -27,7 +30,7 @@ def chromium():
 
 
 # Not for the whole session: Playwright holds the thread's event loop, which other tests need.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser(chromium):
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
@@ -50,13 +53,13 @@ def serving(qa_env, chromium):
     return serve
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def site(serving):
     with serving() as address:
         yield address
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def meridian(database):
     """The name of a tenant that holds the synthetic company."""
     load_records(database, generate(), tenant="web-meridian", synthetic=True, replace=True)
@@ -64,9 +67,19 @@ def meridian(database):
     database.delete_tenant("web-meridian")
 
 
+@pytest.fixture(scope="package")
+def kiln(database, tmp_path_factory):
+    """The name of a tenant into which a small repository was imported."""
+    Engine().import_source(make_checkout(tmp_path_factory.mktemp("checkouts") / "kiln"), tenant="web-kiln")
+    yield "web-kiln"
+    database.delete_tenant("web-kiln")
+
+
 @pytest.fixture
-def page(browser):
-    context = browser.new_context(viewport={"width": 1360, "height": 900}, reduced_motion="reduce")
+def page(browser, request):
+    """Parametrised indirectly, it takes options for the browser's context."""
+    usual = {"viewport": {"width": 1360, "height": 900}, "reduced_motion": "reduce"}
+    context = browser.new_context(**usual | getattr(request, "param", {}))
     context.set_default_timeout(PATIENCE_MS)
     opened = context.new_page()
     faults = []

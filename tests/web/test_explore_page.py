@@ -13,6 +13,7 @@ def test_search_opens_a_node_with_its_properties_sources_and_neighbours(visit, p
     visit(meridian, view="explore")
     page.get_by_role("combobox", name="Find anything").fill("atlas")
     page.get_by_role("option", name="Atlas Project", exact=True).click()
+    page.get_by_role("link", name="All properties and connections").click()
     details = page.get_by_role("complementary")
     expect(details.get_by_role("heading", level=1)).to_have_text("Atlas")
     for text in ("active", "synthetic", "Dana Whitlock"):
@@ -20,7 +21,7 @@ def test_search_opens_a_node_with_its_properties_sources_and_neighbours(visit, p
     expect(page).to_have_url(re.compile("node=project%3Aatlas"))
 
 
-def test_a_node_expands_and_collapses_and_labels_filter(visit, page, meridian):
+def test_a_node_expands_and_collapses_labels_filter_and_the_address_keeps_it_all(visit, page, meridian):
     visit(meridian, view="explore", node="project:atlas")
     expect(card(page, "Project: Foundry")).to_have_count(0)
     card(page, "Project: Conduit").press("Enter")
@@ -31,7 +32,13 @@ def test_a_node_expands_and_collapses_and_labels_filter(visit, page, meridian):
     expect(card(page, "Ticket:")).not_to_have_count(0)
     page.get_by_role("button", name="Ticket", exact=True).click()
     expect(card(page, "Ticket:")).to_have_count(0)
-    expect(card(page, "Project: Conduit")).to_have_count(1)
+    card(page, "Project: Conduit").click()
+    expect(card(page, "Project: Foundry")).to_have_count(1)
+
+    page.goto(page.url)
+    expect(card(page, "Project: Foundry")).to_have_count(1)
+    expect(card(page, "Ticket:")).to_have_count(0)
+    expect(page.get_by_role("heading", level=1)).to_have_text("Conduit")
 
 
 def test_the_graph_pans_zooms_and_follows_the_arrow_keys(visit, page, meridian):
@@ -58,9 +65,22 @@ def test_a_hub_loads_a_few_neighbours_and_says_how_many_are_left(visit, page, te
     card(page, "491 more").press("Enter")
     card(page, "483 more").press("Enter")
     expect(card(page, "Fault")).to_have_count(25)
+    page.reload()
+    expect(card(page, "Fault")).to_have_count(25)
     details = page.get_by_role("complementary")
     details.get_by_role("button", name="Show more").click()
     expect(details.get_by_role("link", name="Fault")).to_have_text([f"Fault {n:03}" for n in range(25)])
+
+
+def test_properties_are_shown_as_they_are_stored_and_namesakes_differ(visit, page, tenant):
+    stored = {"name": "Quill", "id": "Q-7", "postcode": 94107, "serial": 2**53 + 1}
+    people = [Node(city, ("Person",), {"name": "Ben Ito", "location": city}) for city in ("Lima", "Oslo")]
+    edges = [Edge("Lima", "OWNS", "p", {"since": 2019, "share": 0.25}), Edge("Oslo", "OWNS", "p")]
+    tenant.apply([Node("p", ("Project",), stored), *people], edges)
+    visit(tenant.name, view="explore", node="p")
+    assert sorted(page.locator(".facts dd").all_text_contents()) == ["9007199254740993", "94107", "Q-7"]
+    expect(page.locator(".statements li", has_text="Lima")).to_contain_text(["Since: 2019"])
+    expect(card(page, "Person · Oslo: Ben Ito")).to_have_count(1)
 
 
 def test_a_missing_node_is_explained(visit, page, meridian):

@@ -14,6 +14,9 @@ RECORDS = [
     Node("sync", ("Project",), {"name": "Ledger Sync"}),
     Node(ODD_ID, ("Person",), {"name": "Zoë Adeyemi"}),
     Node("abe", ("Person",), {"name": "Abe Lund"}),
+    Node("ben", ("Person",), {"name": "Ben Ito", "location": "Oslo"}),
+    Node("ben2", ("Person",), {"name": "Ben Ito", "location": "Lima"}),
+    Node("benjamin", ("Person",), {"name": "Benjamin Cole"}),
     Node("tax", ("Topic",), {"name": "tax"}),
     Node("old", ("Decision",), {"name": "Use paper", "status": "superseded"}),
     Node("new", ("Decision",), {"name": "Use disks", "status": "accepted"}),
@@ -49,7 +52,7 @@ def names(group):
 
 def test_labels_are_counted_with_a_few_examples(get):
     found = {entry["label"]: (entry["total"], len(entry["examples"])) for entry in get("labels")["labels"]}
-    assert found == {"Person": (2, 2), "Project": (2, 2), "Decision": (2, 2), "Ticket": (130, 4), "Topic": (1, 1)}
+    assert found == {"Person": (5, 4), "Project": (2, 2), "Decision": (2, 2), "Ticket": (130, 4), "Topic": (1, 1)}
 
 
 def test_pages_of_a_label_hold_each_node_once(get):
@@ -98,6 +101,7 @@ def test_an_id_is_opaque(get):
         ("sync led", ["sync"]),
         ("books", ["ledger"]),
         ("zoe", [ODD_ID]),
+        ("Ben", ["ben", "ben2", "benjamin"]),
         ("t7", ["t7"]),
         ("nobody", []),
         ("?!", []),
@@ -105,6 +109,10 @@ def test_an_id_is_opaque(get):
 )
 def test_search(get, text, ids):
     assert [node["id"] for node in get("search", q=text)["nodes"]] == ids
+
+
+def test_namesakes_get_a_hint_that_tells_them_apart(get):
+    assert [node.get("hint") for node in get("search", q="Ben")["nodes"]] == ["Oslo", "Lima", None]
 
 
 def test_search_is_bounded(get):
@@ -117,6 +125,9 @@ def test_search_is_bounded(get):
     [
         ("node", {"id": "missing"}, "missing"),
         ("node", {"id": "ledger", "limit": 101}, "limit"),
+        ("profile", {"id": "missing"}, "missing"),
+        ("section", {"id": "ledger", "section": "gossip"}, "owners"),
+        ("memory", {"limit": 2001}, "limit"),
         ("nodes", {"label": "_Meta"}, "_Meta"),
         ("nodes", {"label": "Ticket`) RETURN 1 //"}, "no label"),
         ("neighbours", {"id": "ledger", "type": "X]-()", "direction": "in", "label": "Ticket"}, "no relationship"),

@@ -1,6 +1,9 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
+from qa_engine.graph.records import Node
 from qa_engine.lessons.service import Lessons
 from qa_engine.memory import MemoryStore
 
@@ -80,3 +83,67 @@ def test_a_lesson_is_told_from_its_task_through_the_failure_to_the_proof(
     expect(page.locator(".timeline > li")).to_contain_text(story)
     page.get_by_text("The check: exit code 0").click()
     expect(page.locator("pre")).to_contain_text("plenty of room")
+    page.get_by_role("link", name="Sessions").click()
+    expect(page.locator(".timeline > li")).to_contain_text([re.compile("Ran a check.*Failed"), re.compile("Passed")])
+
+
+def test_a_memory_is_pinned_retired_restored_and_forgotten(visit, page, tenant, agent):
+    memory = agent("scout").remember("The relay runs on Hono")
+    visit(tenant.name, view="memory")
+    row, dialog = page.locator(".version"), page.get_by_role("dialog")
+
+    def press(name, within=row):
+        within.get_by_role("button", name=name, exact=True).click()
+
+    press("Pin")
+    expect(row).to_contain_text("Pinned")
+    press("Retire")
+    dialog.get_by_role("textbox").fill("The relay is gone")
+    press("Retire", dialog)
+    expect(row).to_contain_text("Retired by web page: The relay is gone")
+    assert not agent("scout").recall("relay").answers
+    press("Restore")
+    expect(row).to_contain_text("Current")
+    press("Forget")
+    press("Cancel", dialog)
+    assert tenant.nodes([memory.id])
+    press("Forget")
+    press("Forget", dialog)
+    expect(row).to_have_count(0)
+    assert not tenant.nodes([memory.id])
+
+
+def test_what_was_forgotten_does_not_make_the_rest_mislead(visit, page, tenant, agent):
+    scout = agent("scout")
+    _, middle, _ = (scout.remember(f"The relay has {n} workers", key="workers") for n in (2, 4, 8))
+    old = scout.remember("The disk is full", key="disk")
+    scout.handoffs.create(to="fixer", goal="Clean up", references=[old.id])
+    scout.forget(scout.remember("The disk has room", key="disk").id)
+    scout.forget(middle.id)
+    visit(tenant.name, view="memory")
+    expect(page.locator(".supersession")).to_have_text("supersedes A version between these two was forgotten.")
+    page.get_by_role("link", name="Handoffs").click()
+    expect(page.locator(".handoff .statements")).to_have_text("The disk is full No longer current")
+
+
+def test_old_plans_can_be_reached(visit, page, tenant):
+    when = (f"2026-01-01T00:{n:02}:00Z" for n in range(55))
+    tenant.apply([Node(f"plan:{n}", ("Plan",), {"name": f"Aim {n}", "created": at}) for n, at in enumerate(when)])
+    visit(tenant.name, view="memory", tab="handoffs")
+    page.get_by_role("button", name="Show more").click()
+    expect(page.locator(".plan")).to_have_count(55)
+    page.reload()
+    expect(page.locator(".plan")).to_have_count(55)
+
+
+def test_a_global_memory_says_so_and_opens_in_its_own_tenant(visit, page, tenant, agent, database):
+    agent("scout").remember("The disk is full")
+    MemoryStore(database, "global").remember("Zebrawood desks are fragile")
+    try:
+        visit(tenant.name, view="memory", q="zebrawood")
+        page.locator(".item summary", has_text="Global").click()
+        page.get_by_role("link", name="Open in Explore").click()
+        expect(page.get_by_role("heading", level=1)).to_have_text("Zebrawood desks are fragile")
+        expect(page.get_by_label("Tenant")).to_have_value("global")
+    finally:
+        database.delete_tenant("global")

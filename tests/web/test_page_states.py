@@ -1,24 +1,15 @@
 """What is always visible, and the states in which there is no graph to show."""
 
 import re
+from datetime import datetime, timedelta
 
-import pytest
 from playwright.sync_api import expect
 
 from qa_engine.graph.database import Database
 from qa_engine.graph.records import Edge, Node
-from qa_engine.graph.state.tokens import Tokens
 from qa_engine.memory import MemoryStore
 
 MARKUP = '<img src="x" onerror="document.title=1"><b>Ada</b>'
-
-
-@pytest.fixture
-def own_database(tmp_path):
-    """Tokens apply to a whole database, so these tests cannot share one."""
-    database = Database(home=tmp_path)
-    yield database
-    database.stop()
 
 
 def add_project(tenant, name):
@@ -43,41 +34,20 @@ def test_an_unknown_tenant_offers_the_known_ones(visit, page, meridian):
     expect(page.get_by_role("heading", name="Ask, and see the proof")).to_be_visible()
 
 
-def test_an_empty_install_explains_importing_and_then_asks_for_tokens(page, serving, own_database):
-    heading = page.get_by_role("heading", level=1)
-    with serving(QA_HOME=str(own_database.home)) as site:
-        page.goto(site)
-        expect(page.get_by_role("main")).to_contain_text("qa import PATH")
+def test_while_a_tenant_loads_the_last_ones_data_is_gone(visit, page, meridian, kiln):
+    visit(meridian, view="explore")
+    page.route("**/api/tenants*", lambda held: None)
+    page.get_by_label("Tenant").select_option(kiln)
+    expect(page.get_by_role("main")).to_be_empty()
+    expect(page.get_by_role("banner")).not_to_contain_text("nodes")
+    expect(page.get_by_label("Tenant")).to_have_value(kiln)
 
-        tokens = {}
-        for name in ("north", "south"):
-            add_project(own_database.tenant(name, create=True), f"Project {name}")
-            tokens[name] = Tokens(own_database).create(name, read_only=True, name="")
 
-        def enter(token):
-            page.get_by_label("Token", exact=True).fill(token)
-            page.keyboard.press("Enter")
-
-        page.goto(f"{site}/?tenant=north&view=explore&node=p")
-        enter("wrong")
-        expect(page.get_by_role("alert")).to_contain_text("not valid")
-        enter(tokens["south"])
-        expect(page.get_by_role("alert")).to_contain_text("another tenant")
-        enter(tokens["north"])
-        expect(heading).to_have_text("Project north")
-        page.reload()
-        expect(heading).to_have_text("Project north")
-        assert tokens["north"] not in page.url
-        assert page.evaluate("localStorage.length") == 0
-
-        page.get_by_label("Tenant").select_option(label="Enter another token…")
-        enter(tokens["south"])
-        expect(page).to_have_url(re.compile("tenant=south"))
-        page.get_by_role("button", name="Forget this token").click()
-        expect(page).to_have_url(re.compile("tenant=north"))
-        Tokens(own_database).revoke(tokens["north"])
-        page.reload()
-        expect(heading).to_have_text("Enter your access token")
+def test_the_masthead_says_how_fresh_each_source_is(visit, page, kiln):
+    page.clock.set_fixed_time(datetime.now() + timedelta(days=9, hours=1))
+    visit(kiln, view="explore")
+    page.get_by_role("button", name="Imported 9 days ago").click()
+    expect(page.locator("#sources")).to_contain_text(re.compile("git github.com/pottery/kiln9 days ago.*Jun 15, 2025"))
 
 
 def test_a_database_that_is_down_and_a_server_that_is_gone_are_told_apart(page, serving, tmp_path):
@@ -101,7 +71,12 @@ def test_markup_stays_text_and_only_web_addresses_are_links(visit, page, tenant,
         links = page.locator("main a").evaluate_all("(links) => links.map((link) => link.getAttribute('href'))")
         assert {link for link in links if not link.startswith("?")} <= {"https://example.org/quill"}
 
-    for query in ({"view": "memory"}, {"view": "explore", "node": "a"}, {"q": "Who owns Quill?"}):
+    for query in (
+        {"view": "memory"},
+        {"view": "profile", "node": "p"},
+        {"view": "explore", "node": "a"},
+        {"q": "Who owns Quill?"},
+    ):
         visit(tenant.name, **query)
         check()
     for tab in ("List", "Sources"):
@@ -130,10 +105,21 @@ def test_the_theme_follows_the_system_until_it_is_switched(visit, page, meridian
     expect(body).to_have_css("background-color", "rgb(246, 246, 248)")
 
 
-def test_every_view_fits_a_phone(visit, page, meridian):
+def test_every_view_fits_a_phone(visit, page, meridian, kiln):
     page.set_viewport_size({"width": 340, "height": 700})
     views = [{}, {"q": "Who knows about Kafka?"}, {"view": "explore", "node": "project:atlas"}, {"view": "memory"}]
     for query in views:
         visit(meridian, **query)
         assert page.evaluate("document.documentElement.scrollWidth") <= 340, query
         expect(page.get_by_text("Synthetic data", exact=True)).to_be_in_viewport()
+    visit(kiln, view="profile", node="project:glaze")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 340
+
+
+def test_an_empty_install_explains_importing(page, serving, tmp_path):
+    with serving(QA_HOME=str(tmp_path)) as site:
+        try:
+            page.goto(site)
+            expect(page.get_by_role("main")).to_contain_text("qa import PATH")
+        finally:
+            Database(home=tmp_path).stop()

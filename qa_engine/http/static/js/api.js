@@ -9,6 +9,13 @@ export class ApiError extends Error {
   }
 }
 
+/** An integer that a float cannot hold stays as it was written. */
+function keepingDigits(key, value, { source } = {}) {
+  return typeof value === "number" && Math.abs(value) > Number.MAX_SAFE_INTEGER && /^-?\d+$/.test(source)
+    ? JSON.rawJSON(source)
+    : value;
+}
+
 async function request(path, { token = tokenFor(currentRoute().tenant), headers = {}, ...options }) {
   const authorization = token ? { Authorization: `Bearer ${token}` } : {};
   let response;
@@ -18,7 +25,10 @@ async function request(path, { token = tokenFor(currentRoute().tenant), headers 
     options.signal?.throwIfAborted();
     throw new ApiError(0, "The server did not answer.");
   }
-  const body = await response.json().catch(() => null);
+  const body = await response
+    .text()
+    .then((text) => JSON.parse(text, keepingDigits))
+    .catch(() => null);
   options.signal?.throwIfAborted();
   if (response.ok && body) return body;
   throw new ApiError(response.status, body?.reason ?? `The server answered with status ${response.status}.`);

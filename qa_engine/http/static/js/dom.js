@@ -1,4 +1,5 @@
 // Every element is built here, from text nodes and attributes, so a name that holds markup stays text.
+import { keep, kept } from "./place.js";
 
 function fill(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
@@ -41,9 +42,11 @@ export function externalLink(address, text = address) {
   return h("a", { class: "external", href: address, target: "_blank", rel: "noopener noreferrer" }, text);
 }
 
-/** A disclosure whose body is built when it is first opened. */
-export function disclosure(attributes, summary, buildBody) {
-  const details = h("details", attributes, h("summary", {}, summary));
+/** A disclosure whose body is built when it is first opened. One with a `key` is found again as it was left. */
+export function disclosure({ key, open = false, ...attributes }, summary, buildBody) {
+  const wasOpen = () => (key && kept(`open ${key}`)) ?? open;
+  const details = h("details", { ...attributes, open: wasOpen() }, h("summary", {}, summary));
+  details.addEventListener("toggle", () => key && details.open !== wasOpen() && keep(`open ${key}`, details.open));
   const build = () => details.childElementCount === 1 && details.append(buildBody());
   details.addEventListener("toggle", build);
   if (details.open) build();

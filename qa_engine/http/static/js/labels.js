@@ -1,7 +1,8 @@
 // Each label has a colour and a shape, so that labels can be told apart without seeing colour.
 import { h, svg } from "./dom.js";
 import { heading } from "./format.js";
-import { link } from "./route.js";
+import { currentRoute, link } from "./route.js";
+import { tokenFor } from "./tokens.js";
 
 const SHAPES = {
   circle: "M0-7A7 7 0 1 0 0 7 7 7 0 0 0 0-7Z",
@@ -20,8 +21,12 @@ const SHAPES = {
   hourglass: "M-6-7H6L1.8 0 6 7H-6L-1.8 0Z",
   shield: "M0-7.5 6.5-5V1Q6 5.5 0 8-6 5.5-6.5 1V-5Z",
   funnel: "M-7.7-6.3H7.7L0 7Z",
+  folder: "M-7.5-6H-2L0-3.8H7.5V6H-7.5Z",
+  commit: "M-8-.6H-4.5A4.5 4.5 0 0 1 4.5-.6H8V.6H4.5A4.5 4.5 0 0 1-4.5.6H-8Z",
 };
 const HUES = [255, 150, 65, 305, 20, 200, 345, 110, 280, 175, 42, 228];
+
+const PROFILED = new Set(["Person", "Team", "Project", "Folder", "File", "Library"]);
 
 const looks = new Map(
   Object.entries({
@@ -33,6 +38,13 @@ const looks = new Map(
     Ticket: [20, "tag"],
     ChatThread: [345, "bubble"],
     Topic: [110, "star"],
+    Folder: [228, "folder"],
+    File: [175, "page"],
+    Commit: [280, "commit"],
+    Release: [345, "tag"],
+    Library: [42, "hexagon"],
+    Rule: [20, "shield"],
+    PullRequest: [305, "chevron"],
     Memory: [280, "bookmark"],
     Agent: [228, "pentagon"],
     Session: [175, "hourglass"],
@@ -73,20 +85,33 @@ export function tinted(element, label) {
   return element;
 }
 
+export const outlineOf = (label) => SHAPES[look(label)[1]];
+
 export function shape(label, attributes = {}) {
-  return svg("path", { class: "shape", d: SHAPES[look(label)[1]], ...attributes });
+  return svg("path", { class: "shape", d: outlineOf(label), ...attributes });
 }
 
 export function glyph(label) {
   return tinted(svg("svg", { class: "glyph", viewBox: "-9 -9 18 18", "aria-hidden": true }, shape(label)), label);
 }
 
-/** A node's name, which opens it in Explore. */
-export function nodeLink(node) {
-  return link(
-    { view: "explore", node: node.id },
-    { class: "node-link", title: heading(node.label) },
-    glyph(node.label),
-    h("bdi", {}, node.name),
-  );
+export const hasProfile = (node) => PROFILED.has(node.label);
+
+/**
+ * Where a node opens: on its profile if its kind has one, or else in Explore. A node with a `tenant` of its own opens
+ * there, and nowhere if that would need a token that is not held.
+ */
+export function routeTo(node) {
+  const here = currentRoute().tenant;
+  const { tenant = here } = node;
+  if (tokenFor(here) && !tokenFor(tenant)) return null;
+  return { tenant, view: hasProfile(node) ? "profile" : "explore", node: node.id };
+}
+
+export const nodeLink = (node) => nodeLinkTo(node, routeTo(node));
+
+export function nodeLinkTo(node, route) {
+  const attributes = { class: ["node-link", node.superseded && "struck"], title: heading(node.label) };
+  const name = [glyph(node.label), h("bdi", {}, node.name), node.hint && [" ", h("small", {}, node.hint)]];
+  return route ? link(route, attributes, name) : h("span", attributes, name);
 }

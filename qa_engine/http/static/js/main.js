@@ -6,22 +6,41 @@ import { exploreView } from "./explore/view.js";
 import { drawMasthead } from "./masthead.js";
 import { memoryView } from "./memory/view.js";
 import { chooseTenant, emptyInstall, failure, tokenForm } from "./notices.js";
+import { leavePage, restoreScroll } from "./place.js";
+import { profileView } from "./profile/view.js";
 import { amend, currentRoute, watchRoute } from "./route.js";
-import { tenantsWithTokens } from "./tokens.js";
+import { dropToken, tenantsWithTokens, tokenFor, tokenOwner } from "./tokens.js";
 
-const VIEWS = { ask: askView, explore: exploreView, memory: memoryView };
+const VIEWS = { ask: askView, explore: exploreView, profile: profileView, memory: memoryView };
 const main = document.getElementById("main");
 let drawing;
+let drawnTenant;
 let known = { tenants: tenantsWithTokens(), status: null };
+
+/** A token that the server no longer knows is dropped. Where the address names no tenant, the next one is tried. */
+async function listTenants(signal) {
+  const { tenant } = currentRoute();
+  try {
+    return await get("tenants", { tenant: null }, { signal });
+  } catch (error) {
+    if (error.status !== 401 || !tokenFor(tenant)) throw error;
+    dropToken(tokenOwner(tenant));
+    known.tenants = tenantsWithTokens();
+    if (!tenant && tokenFor(tenant)) return listTenants(signal);
+    throw Object.assign(error, { refusedToken: true });
+  }
+}
 
 /** Learns the tenants and the graph's size, and puts the tenant in the address so that a shared link names it. */
 async function survey(signal) {
-  const listing = await get("tenants", { tenant: null }, { signal });
+  const listing = await listTenants(signal);
   known = { tenants: [...new Set([...listing.tenants, ...tenantsWithTokens()])].sort(), status: null };
   const tenant = currentRoute().tenant || listing.default || (listing.tenants.length === 1 && listing.tenants[0]);
-  if (!tenant || !listing.tenants.length) return;
-  amend({ tenant });
-  known.status = await get("status", {}, { signal });
+  if (tenant) amend({ tenant });
+  if (!tenant || !listing.tenants.length) return { isEmpty: !listing.tenants.length };
+  const [status, sources] = await Promise.all(["status", "explore/sources"].map((path) => get(path, {}, { signal })));
+  Object.assign(known, { status, sources });
+  return { isEmpty: !status.nodes };
 }
 
 async function buildPage(view, signal) {
@@ -29,9 +48,16 @@ async function buildPage(view, signal) {
     known.status = null;
     return tokenForm();
   }
-  await survey(signal);
-  if (known.status?.nodes) return VIEWS[view](currentRoute(), signal);
-  return known.status || !known.tenants.length ? emptyInstall(currentRoute().tenant) : chooseTenant(known.tenants);
+  const { isEmpty } = await survey(signal);
+  if (isEmpty) return emptyInstall(currentRoute().tenant);
+  return known.status ? VIEWS[view](currentRoute(), signal, known.status) : chooseTenant(known.tenants);
+}
+
+function faultPage(error) {
+  if (error.status !== 400) known.status = null;
+  const { tenant } = currentRoute();
+  if (error.status === 503 && tenant && !known.tenants.length) known.tenants = [tenant];
+  return failure(error, known.tenants);
 }
 
 async function render() {
@@ -39,30 +65,31 @@ async function render() {
   drawing?.abort();
   drawing = new AbortController();
   const { signal } = drawing;
-  const name = Object.hasOwn(VIEWS, currentRoute().view) ? currentRoute().view : "ask";
+  const view = Object.hasOwn(VIEWS, currentRoute().view) ? currentRoute().view : "ask";
   const hadFocus = document.activeElement;
+  leavePage();
   main.setAttribute("aria-busy", true);
-
-  let page;
-  try {
-    page = await buildPage(name, signal);
-  } catch (error) {
-    if (signal.aborted) return;
-    if (error.status !== 400) known.status = null;
-    const { tenant } = currentRoute();
-    if (error.status === 503 && tenant && !known.tenants.length) known.tenants = [tenant];
-    page = failure(error, known.tenants);
+  // One tenant's data never stands under another's name.
+  if (currentRoute().tenant !== drawnTenant) {
+    replace(main);
+    drawMasthead({ tenants: known.tenants, view });
+    document.title = "qa-engine";
   }
+
+  const page = await buildPage(view, signal).catch((error) => !signal.aborted && faultPage(error));
   if (signal.aborted) return;
 
-  drawMasthead({ ...known, view: name });
-  replace(main, page.element).removeAttribute("aria-busy");
+  drawnTenant = currentRoute().tenant;
+  drawMasthead({ ...known, view });
+  replace(main, page.element);
   document.title = [page.title, "qa-engine"].filter(Boolean).join(" · ");
   page.mounted?.();
   // Focus that was lost with the old view goes back to the same control, or else to the new content.
   if (document.activeElement === document.body && !first) {
     (document.getElementById(hadFocus.id) ?? page.focus ?? main).focus({ preventScroll: true });
   }
+  await restoreScroll(signal);
+  if (!signal.aborted) main.removeAttribute("aria-busy");
 }
 
 document.querySelector(".skip").addEventListener("click", (event) => {

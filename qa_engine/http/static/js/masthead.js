@@ -1,6 +1,7 @@
 // What is always visible: the views, the tenant, the backend and the graph's size.
 import { h, replace } from "./dom.js";
 import { count } from "./format.js";
+import { freshness } from "./freshness.js";
 import { iconButton } from "./icons.js";
 import { currentRoute, go, link } from "./route.js";
 import { load, save } from "./stored.js";
@@ -26,21 +27,22 @@ function tenantPicker(tenants) {
     tenants.map((name) => h("option", { value: name, selected: name === tenant }, name)),
     tokenFor() && h("option", { value: "" }, "Enter another token…"),
   ];
-  const onchange = ({ target }) =>
-    go({ tenant: target.value, view: target.value ? view !== "token" && view : "token" });
+  const sameView = { token: "", profile: "explore" }[view] ?? view;
+  const onchange = ({ target }) => go({ tenant: target.value, view: target.value ? sameView : "token" });
   return h("label", { class: "tenant" }, h("span", {}, "Tenant"), h("select", { id: "tenant", onchange }, options));
 }
 
-function graphStatus(status) {
+function graphStatus(status, sources) {
   if (!status) return null;
   return [
+    freshness(sources),
     h("span", { class: "backend" }, `FalkorDB ${status.version}`),
-    h("span", {}, `${count(status.nodes, "node")} · ${count(status.edges, "edge")}`),
+    h("span", { class: "size" }, `${count(status.nodes, "node")} · ${count(status.edges, "edge")}`),
     status.synthetic && badge("Synthetic data", "warn"),
   ];
 }
 
-export function drawMasthead({ view, tenants, status }) {
+export function drawMasthead({ view, tenants, status, sources }) {
   const { tenant } = currentRoute();
   const signOut = () => {
     dropToken(tenant);
@@ -50,11 +52,11 @@ export function drawMasthead({ view, tenants, status }) {
     views: Object.entries(VIEW_TITLES).map(([name, title]) =>
       link(
         { view: name === "ask" ? "" : name },
-        { id: `view-${name}`, "aria-current": name === view ? "page" : null },
+        { id: `view-${name}`, "aria-current": name === view.replace("profile", "explore") ? "page" : null },
         title,
       ),
     ),
-    "graph-status": graphStatus(status),
+    "graph-status": graphStatus(status, sources),
     controls: [
       tenantPicker(tenants),
       iconButton("theme", "Switch between light and dark", switchTheme),

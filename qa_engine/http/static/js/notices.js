@@ -3,7 +3,7 @@ import { ApiError, get } from "./api.js";
 import { button, h } from "./dom.js";
 import { icon } from "./icons.js";
 import { currentRoute, go, link } from "./route.js";
-import { keepToken, tokenFor } from "./tokens.js";
+import { keepToken } from "./tokens.js";
 import { code } from "./widgets.js";
 
 function notice({ title, symbol, tone = "info" }, ...body) {
@@ -31,7 +31,7 @@ export function emptyInstall(tenant) {
     h("p", {}, "Run one of these where qa-engine is installed."),
     step("Import a repository, a Jira or Slack export, or a spreadsheet", `qa import PATH${option}`),
     step("Load a graph file", `qa load FILE${option}`),
-    step("Or try a synthetic company first", "qa demo"),
+    step("Or try a synthetic company first", `qa demo${option}`),
     retry("Check again"),
   );
 }
@@ -55,18 +55,14 @@ export function tokenForm(error) {
     "aria-describedby": "token-fault",
   });
   const onThisDevice = h("input", { type: "checkbox" });
-  const fault = h("p", { id: "token-fault", class: "fault", role: "alert" }, tokenFor(route.tenant) && error?.message);
+  const fault = h("p", { id: "token-fault", class: "fault", role: "alert" }, error?.refusedToken && error.message);
 
   async function onsubmit(event) {
     event.preventDefault();
     const token = field.value.trim();
     try {
       if (!/^[!-~]+$/.test(token)) throw new ApiError(401);
-      const { tenant } = await get("status", {}, { token }).catch((refusal) => {
-        // The token is good, but its tenant holds nothing yet.
-        if (refusal.status === 404) return route;
-        throw refusal;
-      });
+      const { default: tenant } = await get("tenants", {}, { token });
       keepToken(tenant, token, { onThisDevice: onThisDevice.checked });
       go(error ? { ...route, tenant } : { tenant });
     } catch (refusal) {
@@ -113,7 +109,7 @@ export function failure(error, tenants) {
       return notice(
         { title: "That could not be opened", symbol: "empty", tone: "warn" },
         reason,
-        link({ view: currentRoute().view }, { class: "chip" }, "Start again"),
+        link({ view: currentRoute().view.replace("profile", "explore") }, { class: "chip" }, "Start again"),
       );
     case 0:
       return problem(

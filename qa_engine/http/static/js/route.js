@@ -1,33 +1,56 @@
-// The address is the page's whole state, so Back works and any view can be shared.
+// The address says what is shown, so Back works and any view can be shared.
 import { h } from "./dom.js";
+import { keepScroll, kept } from "./place.js";
 
-const SINGLE = ["tenant", "view", "q", "as", "limit", "node", "label", "tab"];
+const SINGLE = [
+  "tenant",
+  "view",
+  "q",
+  "as",
+  "limit",
+  "behind",
+  "sort",
+  "offset",
+  "node",
+  "selected",
+  "label",
+  "tab",
+  "only",
+];
+const REPEATED = ["after", "open", "hide"];
 let onChange = () => {};
 
 export function currentRoute() {
   const query = new URLSearchParams(location.search);
-  return { ...Object.fromEntries(SINGLE.map((key) => [key, query.get(key) ?? ""])), after: query.getAll("after") };
+  return Object.fromEntries([
+    ...SINGLE.map((key) => [key, query.get(key) ?? ""]),
+    ...REPEATED.map((key) => [key, query.getAll(key)]),
+  ]);
 }
 
 /** The address of `route`, in the current tenant unless it names another. */
 export function address(route) {
   const full = { tenant: currentRoute().tenant, ...route };
   const query = new URLSearchParams(SINGLE.filter((key) => full[key]).map((key) => [key, full[key]]));
-  for (const question of full.after ?? []) query.append("after", question);
+  for (const key of REPEATED) for (const value of full[key] ?? []) query.append(key, value);
   return `?${query}`;
 }
 
 /** Corrects the address without a new history entry or a redraw. */
 export function amend(changes) {
-  history.replaceState(null, "", address({ ...currentRoute(), ...changes }));
+  history.replaceState(history.state, "", address({ ...currentRoute(), ...changes }));
 }
 
-export function go(route) {
+/** With `stay`, the new page is scrolled as far as this one. */
+export function go(route, { stay = false } = {}) {
   const target = address(route);
-  if (target !== address(currentRoute())) history.pushState(null, "", target);
-  scrollTo(0, 0);
+  keepScroll();
+  if (target !== address(currentRoute())) history.pushState(stay ? { scroll: kept("scroll") } : null, "", target);
   onChange();
 }
+
+/** Draws the page anew, as it stands. */
+export const refresh = () => go(currentRoute());
 
 export function link(route, attributes, ...children) {
   const onclick = (event) => {

@@ -7,8 +7,10 @@ const held = () => new Map(AREAS.flatMap((area) => [...heldIn(area)]));
 
 export const tenantsWithTokens = () => [...held().keys()];
 
-/** The tenant's own token; where the address names no tenant, any token that is held. */
-export const tokenFor = (tenant) => (tenant ? held().get(tenant) : [...held().values()].at(-1));
+/** Whose token is sent: the tenant's own, or where the address names no tenant, any that is held. */
+export const tokenOwner = (tenant) => tenant || tenantsWithTokens().at(-1);
+
+export const tokenFor = (tenant) => held().get(tokenOwner(tenant));
 
 export function dropToken(tenant) {
   for (const area of AREAS) {

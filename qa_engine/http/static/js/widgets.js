@@ -1,7 +1,10 @@
 // Small pieces that several views share.
-import { announce, button, externalLink, h } from "./dom.js";
-import { heading, valueText } from "./format.js";
+import { announce, button, disclosure, externalLink, h } from "./dom.js";
+import { heading, moment, valueText } from "./format.js";
 import { icon } from "./icons.js";
+import { keep, kept } from "./place.js";
+
+const LONG_STRUCTURE = 120;
 
 /** `tone` is one of good, warn, bad, info and plain. */
 export const badge = (text, tone = "plain") => h("span", { class: ["badge", tone] }, text);
@@ -13,14 +16,21 @@ export function bar(share) {
   return h("span", { class: "bar", "aria-hidden": true }, filled);
 }
 
+/** A long structure, such as an importer's record of what it stated, stays folded until it is asked for. */
+function factValue(value) {
+  if (typeof value === "string") return externalLink(value);
+  const text = valueText(value);
+  if (Array.isArray(value) || text.length < LONG_STRUCTURE) return text;
+  return disclosure({ class: "listed" }, "JSON", () => code(JSON.stringify(value, null, 2)));
+}
+
 export function facts(fields) {
   const rows = Object.entries(fields).filter(([, value]) => value != null && valueText(value) !== "");
-  const cell = (value) => (typeof value === "string" ? externalLink(value) : valueText(value));
   if (!rows.length) return null;
   return h(
     "dl",
     { class: "facts" },
-    rows.map(([name, value]) => [h("dt", {}, heading(name)), h("dd", {}, cell(value))]),
+    rows.map(([name, value]) => [h("dt", {}, heading(name)), h("dd", {}, factValue(value))]),
   );
 }
 
@@ -28,6 +38,21 @@ export function facts(fields) {
 export function sourceLink({ source, url }) {
   if (!source && !url) return null;
   return externalLink(valueText(url ?? source), valueText(source ?? url));
+}
+
+export const time = (iso) => iso && h("time", { datetime: iso }, moment(iso));
+
+/** Short facts in a line, such as who and when. */
+export function byline(...parts) {
+  return h(
+    "p",
+    { class: "byline" },
+    parts.filter(Boolean).map((part) => [h("span", {}, part), " "]),
+  );
+}
+
+export function panel(title, aside, ...body) {
+  return h("section", { class: "panel" }, h("header", {}, h("h2", {}, title), aside), body);
 }
 
 export const code = (text) => h("pre", { tabindex: 0 }, h("code", {}, text));
@@ -66,6 +91,7 @@ export function tabs(id, label, panels) {
       tab.tabIndex = index === chosen ? 0 : -1;
       bodies[index].hidden = index !== chosen;
     });
+    if (chosen !== (kept(`tab ${id}`) ?? 0)) keep(`tab ${id}`, chosen);
     if (!bodies[chosen].hasChildNodes()) bodies[chosen].append(builders[chosen]());
   }
 
@@ -77,6 +103,6 @@ export function tabs(id, label, panels) {
     buttons[next].focus();
   }
 
-  select(0);
+  select(kept(`tab ${id}`) ?? 0);
   return { list: h("div", { class: "segments", role: "tablist", "aria-label": label, onkeydown }, buttons), bodies };
 }

@@ -1,13 +1,14 @@
 import { button, disclosure, h } from "../dom.js";
-import { count, number } from "../format.js";
+import { lineChart } from "../figures/line.js";
 import { icon } from "../icons.js";
-import { badge, code, copyButton, tabs } from "../widgets.js";
-import { evidenceGraph } from "./evidence_graph.js";
-import { evidenceList, sourceList } from "./evidence_list.js";
-import { isCut, itemList, itemTitle } from "./items.js";
+import { currentRoute, link } from "../route.js";
+import { badge, copyButton, panel } from "../widgets.js";
+import { downloadButton } from "./controls.js";
+import { itemList } from "./items.js";
+import { proof, query } from "./proof.js";
+import { quoteList } from "./quotes.js";
 
 const LONG_TEXT = 220;
-const OPEN_LISTS = 50;
 const STATUSES = {
   answered: { title: "Answer", symbol: "check", tone: "good", offer: "Try a question" },
   no_evidence: {
@@ -26,6 +27,7 @@ const STATUSES = {
     help: "Every word has to be accounted for, so that an answer is never a guess.",
   },
 };
+const NOT_IMPORTED = { ...STATUSES.no_evidence, title: "No evidence: not imported", symbol: "inbox" };
 const REMEMBERED = { ...STATUSES.answered, title: "From memory", symbol: "bookmark", tone: "info" };
 
 export function questionButtons(title, questions, ask) {
@@ -35,70 +37,41 @@ export function questionButtons(title, questions, ask) {
   return h("section", { class: "questions" }, h("h2", {}, title), h("ul", {}, questions.map(row)));
 }
 
-function query({ cypher, parameters }) {
+function notedBeside({ memories }) {
+  if (!memories?.length) return null;
   return h(
-    "div",
-    { class: "panel-body query" },
-    h(
-      "div",
-      { class: "spread" },
-      h("h3", {}, "Statements that were run"),
-      copyButton("Copy", "copy", () => cypher),
-    ),
-    cypher.split(";\n").map(code),
-    h("h3", {}, "Parameters"),
-    code(JSON.stringify(parameters, null, 2)),
+    "section",
+    { class: "aside-answer" },
+    h("h2", { class: "status" }, h("span", { class: "mark info" }, icon("bookmark")), "Noted in memory, not verified"),
+    h("div", { class: "panel" }, itemList({ answers: memories })),
   );
 }
 
-/** Items beside their evidence. `more` is a control that fetches the items past the limit. */
-export function proof(answer, more) {
-  const items = answer.answers;
-  const graph = evidenceGraph(answer);
-  const listed = (item, index) =>
-    disclosure({ class: "listed", open: index < OPEN_LISTS }, itemTitle(item), () => evidenceList(item.evidence));
-  const views = tabs("evidence", "Ways to see the evidence", {
-    Graph: () => graph.element,
-    List: () =>
-      h("div", { class: "panel-body" }, items.length > 1 ? items.map(listed) : evidenceList(items[0].evidence)),
-    Sources: () => h("div", { class: "panel-body" }, sourceList(items)),
-    Cypher: () => query(answer),
-  });
-  const title =
-    answer.total > items.length
-      ? `First ${number(items.length)} of ${count(answer.total, "item")}`
-      : count(items.length, "item");
-  const hint = items.some((item) => item.strength != null)
-    ? "Ranked by strength"
-    : items.length > 1 && "Point at one to see its path";
-  const cut =
-    items.some(isCut) && h("p", { class: "hint cut" }, "Long evidence is cut short. The figures count all of it.");
-  const element = h(
+function chartPanel({ table, reading }, series) {
+  const title = table?.columns[1].name ?? reading;
+  return h(
     "div",
-    { class: "proof" },
-    h(
-      "section",
-      { class: "panel results" },
-      h("header", {}, h("h2", {}, title), h("span", { class: "hint" }, hint)),
-      itemList(items, graph.point),
-      answer.total > items.length && more,
-    ),
-    h(
-      "section",
-      { class: "panel evidence" },
-      h("header", {}, h("h2", {}, "Evidence"), graph.pager, views.list),
-      views.bodies,
-      cut,
-    ),
+    { class: "over-time" },
+    panel("Over time", h("span", { class: "hint" }, title), lineChart(series, title)),
   );
-  return { element, mounted: graph.mounted };
+}
+
+function listActions({ answer, isBehind, fetchCsv }) {
+  if (isBehind)
+    return link({ ...currentRoute(), behind: "", offset: 0 }, { class: "small-link" }, "Back to the figure");
+  return (answer.total > 1 || answer.table) && downloadButton(answer.question, fetchCsv);
+}
+
+function lookOf({ answers, status, cause }) {
+  if (answers.length && answers.every((item) => item.label === "Memory")) return REMEMBERED;
+  return cause === "not_imported" && status === "no_evidence" ? NOT_IMPORTED : STATUSES[status];
 }
 
 /** `ask(question)` follows a suggestion. `examples` is shown when a refusal has no suggestion of its own. */
-export function answerPage(answer, { ask, more, examples }) {
-  const shown = answer.answers.length ? proof(answer, more) : null;
-  const remembered = shown && answer.answers.every((item) => item.label === "Memory");
-  const { title, symbol, tone, offer, help } = remembered ? REMEMBERED : STATUSES[answer.status];
+export function answerPage(reply, { ask, examples }) {
+  const { answer, page, series } = reply;
+  const shown = page.answers.length ? proof(page, listActions(reply)) : null;
+  const { title, symbol, tone, offer, help } = lookOf(answer);
   const verdict = h(
     "section",
     { class: ["verdict", !shown && "panel"], "data-status": answer.status, tabindex: -1 },
@@ -122,7 +95,8 @@ export function answerPage(answer, { ask, more, examples }) {
     questionButtons(offer, answer.suggestions, ask) ?? examples,
     !shown && answer.cypher && disclosure({ class: "listed" }, "Cypher", () => query(answer)),
   );
-  return { element: h("div", {}, verdict, shown?.element), focus: verdict, mounted: shown?.mounted };
+  const parts = [verdict, series && chartPanel(answer, series), shown?.element, notedBeside(answer), quoteList(answer)];
+  return { element: h("div", {}, parts), focus: verdict, mounted: shown?.mounted };
 }
 
 /** For a question that the server would not take, such as one that is too long. */

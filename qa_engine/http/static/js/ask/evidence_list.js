@@ -1,19 +1,29 @@
 // The evidence in words: for screen readers, and for reading each edge's source.
 import { h } from "../dom.js";
-import { words } from "../format.js";
+import { counted, heading, valueText, words } from "../format.js";
 import { nodeLink } from "../labels.js";
+import { link } from "../route.js";
 import { sourceLink } from "../widgets.js";
 
-export function edgeNotes(edge) {
-  const notes = [
-    edge.reason && `Reason: ${edge.reason}`,
-    edge.inferred && `Inferred: ${edge.inferred}`,
-    sourceLink(edge),
-  ];
-  return notes.filter(Boolean).map((note) => h("small", { class: "note" }, note));
+/** All of an edge's properties. */
+export function edgeNotes({ source, url, ...properties }) {
+  const notes = Object.entries(properties).map(([name, value]) => `${heading(name)}: ${valueText(value)}`);
+  return [notes.join(" · "), sourceLink({ source, url })]
+    .filter(Boolean)
+    .map((note) => h("small", { class: "note" }, note));
 }
 
-export function evidenceList({ nodes, edges }) {
+/** An edge of some evidence, without its ends and its type. */
+export const propertiesOf = (edge) =>
+  Object.fromEntries(Object.entries(edge).filter(([name]) => !["start", "type", "end"].includes(name)));
+
+function leftOut({ count, label, start, type, end }) {
+  const text = `Not shown: ${counted(count, label)}${type ? ` (${words(type)})` : ""}`;
+  const owner = start ?? end;
+  return h("li", { class: "left-out" }, owner == null ? text : link({ view: "explore", node: owner }, {}, text));
+}
+
+export function evidenceList({ nodes, edges, omitted = [] }) {
   const byId = new Map(nodes.map((node) => [node.id, node]));
   const end = (id) => (byId.has(id) ? nodeLink(byId.get(id)) : id);
   const joined = new Set(edges.flatMap((edge) => [edge.start, edge.end]));
@@ -22,8 +32,11 @@ export function evidenceList({ nodes, edges }) {
   return h(
     "ul",
     { class: "statements" },
-    edges.map((edge) => h("li", {}, end(edge.start), " ", relation(edge), " ", end(edge.end), edgeNotes(edge))),
+    edges.map((edge) =>
+      h("li", {}, end(edge.start), " ", relation(edge), " ", end(edge.end), edgeNotes(propertiesOf(edge))),
+    ),
     nodes.filter((node) => !joined.has(node.id)).map((node) => h("li", {}, nodeLink(node))),
+    omitted.map(leftOut),
   );
 }
 

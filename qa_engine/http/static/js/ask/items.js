@@ -1,15 +1,17 @@
 import { disclosure, h } from "../dom.js";
+import { commitLine } from "../figures/commits.js";
 import { count, heading, number, valueText } from "../format.js";
-import { glyph, nodeLink } from "../labels.js";
-import { link } from "../route.js";
+import { glyph, hasProfile, nodeLink, routeTo } from "../labels.js";
+import { currentRoute, link } from "../route.js";
 import { badge, bar, facts, sourceLink } from "../widgets.js";
 import { evidenceList } from "./evidence_list.js";
+import { partName, partsTable, stackedBar } from "./strength.js";
 
 const SHORT_VALUE = 24;
 const EVIDENCE_CAP = 50;
 
 /** What a value belongs to: a node, or a group such as the status "accepted". */
-const ownerName = (item) =>
+export const ownerName = (item) =>
   item.of?.name ??
   Object.values(item.details ?? {})
     .map(valueText)
@@ -17,87 +19,130 @@ const ownerName = (item) =>
 
 export const itemTitle = (item) => item.name ?? [ownerName(item), valueText(item.value)].filter(Boolean).join(": ");
 
-/** Whether a count or a strength stands on more than its evidence holds. */
-export function isCut({ value, evidence_count: pieces, evidence: { nodes } }) {
-  const claimed = pieces ?? (Number.isInteger(value) ? value : 0);
-  const held = Math.max(0, ...[...Map.groupBy(nodes, (node) => node.label).values()].map((same) => same.length));
-  return nodes.length >= EVIDENCE_CAP && claimed > (pieces ? nodes.length : held);
+/** Whether a count, a sum or a yes may stand on more than its evidence holds. */
+function countsMore({ value, evidence: { nodes, omitted } }) {
+  if (!["number", "boolean"].includes(typeof value)) return false;
+  const held = [...Map.groupBy(nodes, (node) => node.label).values()].map((same) => same.length);
+  return omitted?.length > 0 || (nodes.length >= EVIDENCE_CAP && !held.includes(value));
+}
+
+export function isCut(item) {
+  const { nodes, omitted } = item.evidence;
+  return omitted?.length > 0 || countsMore(item) || item.evidence_count > nodes.length;
+}
+
+/** The item's own node as its evidence has it, which is with its source. */
+function nodeOf(item) {
+  const node = item.id == null ? item.of : item;
+  return node && { ...node, ...item.evidence.nodes.find(({ id }) => id === node.id) };
+}
+
+function flags({ status, retired_by: retiredBy, global, pinned }) {
+  const lapsed = ["superseded", "contested"].includes(status) && badge(retiredBy ? "Retired" : heading(status), "warn");
+  return [lapsed, global && badge("Global", "info"), pinned && badge("Pinned")].map((flag) => flag && [" ", flag]);
 }
 
 function nodeSummary(item) {
-  const { author, status } = item.details ?? {};
-  const kind = heading(item.label) + (author ? `, recorded by ${author}` : "");
-  const flag = ["superseded", "contested"].includes(status) && badge(heading(status), "warn");
-  return [
-    glyph(item.label),
-    h("span", { class: "item-text" }, h("bdi", {}, item.name), h("small", {}, kind, " ", flag)),
+  const { author, commits, latest } = item.details ?? {};
+  const notes = [
+    heading(item.label) + (author ? `, recorded by ${author}` : ""),
+    item.path !== item.name && item.path,
+    commits > 0 && count(commits, "commit"),
+    latest && `latest ${latest}`,
   ];
+  const kind = h("small", {}, notes.filter(Boolean).join(" · "), flags(item.details ?? {}));
+  return [glyph(item.label), h("span", { class: "item-text" }, h("bdi", {}, item.name), kind)];
 }
 
 function valueSummary(item, largest) {
   const text = valueText(item.value);
   const name = ownerName(item);
-  if (name && largest) return ranked({ ...item.of, name }, text, item.value / largest);
+  if (name && largest) return ranked({ ...item.of, name }, text, bar(item.value / largest));
   const value = h("bdi", { class: text.length > SHORT_VALUE ? "prose" : "figure" }, text);
   return h("span", { class: "item-text" }, value, name && h("small", {}, item.of && glyph(item.of.label), name));
 }
 
-function ranked({ name, label }, figure, share, note) {
-  const title = h("span", {}, h("bdi", {}, name), " ", note && h("small", {}, note));
-  const line = h("span", { class: "ranked" }, title, " ", h("b", {}, figure));
-  return [label && glyph(label), h("span", { class: "item-text" }, line, bar(share))];
+function ranked({ name, label }, figure, ...below) {
+  const line = h("span", { class: "ranked" }, h("bdi", {}, name), " ", h("b", {}, figure));
+  return [label && glyph(label), h("span", { class: "item-text" }, line, below)];
+}
+
+function expertSummary(item) {
+  const { parts, strength, details, evidence_count: pieces } = item;
+  const grounds = parts?.map(partName) ?? [pieces != null && `${count(pieces, "piece")} of evidence`];
+  const note = [...grounds, details?.latest && `latest ${details.latest}`].filter(Boolean).join(" · ");
+  return ranked(item, strength.toFixed(2), parts ? stackedBar(parts) : bar(strength), h("small", {}, note));
 }
 
 /** What stands behind a strength: the artifacts that join the person to the topic, by kind, after any other edges. */
-function artifacts({ nodes, edges }) {
+function artifacts({ nodes, edges, omitted = [] }) {
   const known = edges.filter((edge) => edge.type === "KNOWS_ABOUT");
   const topics = new Set(known.map((edge) => edge.end));
   const ids = new Set(edges.filter((edge) => edge.type === "ABOUT" && topics.has(edge.end)).map((edge) => edge.start));
+  if (!ids.size) return evidenceList({ nodes, edges, omitted });
   const others = edges.filter((edge) => !known.includes(edge) && !ids.has(edge.start) && !ids.has(edge.end));
-  if (!ids.size && !others.length) return evidenceList({ nodes, edges });
   const ends = new Set(others.flatMap((edge) => [edge.start, edge.end]));
   const kinds = Map.groupBy(
     nodes.filter((node) => ids.has(node.id)),
     (node) => node.label,
   );
   const row = (node) => h("li", {}, nodeLink(node), node.url && h("small", { class: "note" }, sourceLink(node)));
+  const group = ([label, same]) => {
+    const left = omitted.find((gap) => gap.label === label)?.count;
+    const title = `${heading(label)} · ${number(same.length)}${left ? ` of ${number(same.length + left)}` : ""}`;
+    return [h("h3", {}, title), h("ul", { class: "statements" }, same.map(row))];
+  };
   return [
-    others.length > 0 && evidenceList({ nodes: nodes.filter((node) => ends.has(node.id)), edges: others }),
-    [...kinds].map(([label, same]) => [
-      h("h3", {}, `${heading(label)} · ${number(same.length)}`),
-      h("ul", { class: "statements" }, same.map(row)),
-    ]),
+    [...kinds].map(group),
+    evidenceList({ nodes: nodes.filter((node) => ends.has(node.id)), edges: others, omitted }),
   ];
 }
 
-function summaryOf(item, largest) {
-  if (item.strength == null) return item.id == null ? valueSummary(item, largest) : nodeSummary(item);
-  const note = item.evidence_count != null && `${count(item.evidence_count, "piece")} of evidence`;
-  return ranked(item, item.strength.toFixed(2), item.strength, note);
-}
-
-function itemRow(item, largest) {
-  const subject = item.id ?? item.of?.id;
-  return disclosure({ class: "item" }, summaryOf(item, largest), () =>
-    h(
-      "div",
-      { class: "item-body" },
-      facts(item.details ?? {}),
-      item.strength == null ? evidenceList(item.evidence) : artifacts(item.evidence),
-      subject && link({ view: "explore", node: subject }, { class: "small-link" }, "Open in Explore"),
-    ),
+function itemBody(item) {
+  const node = nodeOf(item);
+  const route = node && routeTo(node);
+  const source = node && sourceLink(node);
+  return h(
+    "div",
+    { class: "item-body" },
+    item.parts ? partsTable(item) : facts(item.details ?? {}),
+    item.strength == null ? evidenceList(item.evidence) : artifacts(item.evidence),
+    source && h("p", { class: "item-source" }, h("span", { class: "muted" }, "Source "), source),
+    route && link(route, { class: "small-link" }, hasProfile(node) ? "Open the profile" : "Open in Explore"),
   );
 }
 
-/** `onPoint` hears the index of the item under the pointer or the focus, and null when there is none. */
-export function itemList(items, onPoint) {
-  const comparable = items.length > 1 && items.every((item) => typeof item.value === "number" && item.value >= 0);
-  const largest = comparable && Math.max(...items.map((item) => item.value));
+function summaryOf(item, largest) {
+  if (item.strength != null) return expertSummary(item);
+  return item.id == null ? valueSummary(item, largest) : nodeSummary(item);
+}
+
+export const areCommits = (items) => items.every((item) => item.label === "Commit" && item.details?.date);
+
+/**
+ * `onPoint` hears the index of the item under the pointer or the focus, and null when there is none. Numbers are drawn
+ * as shares of `largest`.
+ */
+export function itemList({ answers: items, offset = 0, largest }, onPoint = () => {}) {
+  const isTimeline = areCommits(items);
   const rows = items.map((item, index) => {
     const point = () => onPoint(index);
-    return h("li", { onpointerenter: point, onfocusin: point, onclick: point }, itemRow(item, largest));
+    const summary = isTimeline
+      ? commitLine(h("bdi", {}, item.name), { ...item.details, commit: item.commit }, items[index - 1]?.details)
+      : summaryOf(item, largest);
+    const behind = { ...currentRoute(), behind: String(offset + index), offset: 0 };
+    return h(
+      "li",
+      { onpointerenter: point, onfocusin: point, onclick: point },
+      disclosure({ class: "item", key: `item ${item.id ?? offset + index}` }, summary, () => itemBody(item)),
+      countsMore(item) && link(behind, { class: "small-link behind" }, "List them all"),
+    );
   });
   const release = () => onPoint(null);
   const onpointerleave = (event) => event.pointerType === "mouse" && release();
-  return h("ol", { class: "items", onpointerleave, onfocusout: release }, rows);
+  return h(
+    "ol",
+    { class: ["items", isTimeline && "commits"], "data-scrolls": true, onpointerleave, onfocusout: release },
+    rows,
+  );
 }

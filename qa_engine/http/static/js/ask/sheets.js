@@ -1,4 +1,5 @@
 // Splits an answer's evidence into sheets that can each be read without zooming.
+import { number } from "../format.js";
 import { evidenceColumns } from "../graph/columns.js";
 import { foldTwins } from "../graph/fold.js";
 import { edgeKey, layOut } from "../graph/layout.js";
@@ -19,11 +20,23 @@ function namedIn(reading, name) {
   return at < 0 || /[\p{L}\p{N}]/u.test(touching) ? 0 : reading.length - at;
 }
 
+/** An item's evidence, with a card for each group of neighbours that it leaves out. */
+export function withGaps({ nodes, edges, omitted = [] }) {
+  const gaps = omitted.flatMap(({ count, label, start, type, end }) => {
+    const owner = nodes.find((node) => node.id === (start ?? end));
+    const id = `\0${JSON.stringify([start, type, end, label])}`;
+    const card = { id, label, name: `${number(count)} not shown`, more: true, owner };
+    return owner && type ? [{ card, edge: { start: start ?? id, type, end: end ?? id } }] : [];
+  });
+  return { nodes: [...nodes, ...gaps.map(({ card }) => card)], edges: [...edges, ...gaps.map(({ edge }) => edge)] };
+}
+
 /** The evidence of several items as one graph. */
 function merge(items, reading) {
   const subjects = new Set(items.map(subjectOf));
-  const nodes = new Map(items.flatMap((item) => item.evidence.nodes).map((node) => [node.id, node]));
-  const edges = new Map(items.flatMap((item) => item.evidence.edges).map((edge) => [edgeKey(edge), edge]));
+  const proofs = items.map((item) => withGaps(item.evidence));
+  const nodes = new Map(proofs.flatMap((proof) => proof.nodes).map((node) => [node.id, node]));
+  const edges = new Map(proofs.flatMap((proof) => proof.edges).map((edge) => [edgeKey(edge), edge]));
   const replaced = new Set([...edges.values()].filter((edge) => edge.type === "SUPERSEDES").map((edge) => edge.end));
   const marks = ({ id, name }) => ({
     emphasis: subjects.has(id),

@@ -1,25 +1,15 @@
-import { get, post } from "../api.js";
+import { get } from "../api.js";
 import { combobox } from "../combobox.js";
-import { announce, button, h, replace } from "../dom.js";
+import { announce, h, replace } from "../dom.js";
+import { number } from "../format.js";
 import { amend, currentRoute, go, link } from "../route.js";
 import { answerPage, questionButtons, unaskedPage } from "./answer.js";
 import { acceptAsker, askerForm, isPersonal, rememberedAsker } from "./asker.js";
+import { fetchReply } from "./reply.js";
 
-const MAX_ITEMS = 1000;
-const MAX_FOLLOW_UPS = 20;
+const LONGEST_QUESTION = 1000;
 const EXAMPLES_AFTER_REFUSAL = 6;
 const FAULTS_OF_THE_QUESTION = [400, 504];
-
-/** The server keeps no state, so a follow-up is answered by asking the questions before it again, in order. */
-async function converse(route, signal) {
-  let answer;
-  let context;
-  for (const question of [...route.after.slice(-MAX_FOLLOW_UPS), route.q]) {
-    answer = await post("ask", { question, context, as: route.as, limit: Number(route.limit) || null }, { signal });
-    context = answer.context ?? context;
-  }
-  return answer;
-}
 
 function completion(text, typed) {
   const shared = text.toLowerCase().startsWith(typed.toLowerCase()) ? typed.length : 0;
@@ -84,13 +74,14 @@ function welcome(route, signal) {
   return { element, mounted: () => matchMedia("(pointer: fine)").matches && box.input.focus() };
 }
 
-function framed(route, ask, page, spoken) {
+/** "How do I…" gets passages, whoever asks it. */
+function framed(route, ask, page, { text, quotes }) {
   const { after, as } = currentRoute();
   const top = [
     h("h1", { class: "visually-hidden" }, route.q),
     questionBox(route, ask).element,
     trail({ after, as }),
-    (as || isPersonal(route.q)) && askerForm(as),
+    (as || (isPersonal(route.q) && !quotes?.length)) && askerForm(as),
   ];
   return {
     title: route.q,
@@ -98,31 +89,34 @@ function framed(route, ask, page, spoken) {
     focus: page.focus,
     mounted() {
       page.mounted?.();
-      announce(spoken);
+      announce(text);
     },
   };
 }
 
 export async function askView(route, signal) {
   if (!route.q.trim()) return welcome(route, signal);
-  let answer;
+  const refused = (reason) => framed(route, asking({ ...route, as: "" }, []), unaskedPage(reason), { text: reason });
+  const { length } = [...route.q];
+  if (length > LONGEST_QUESTION) {
+    return refused(
+      `A question may have ${number(LONGEST_QUESTION)} characters, and this one has ${number(length)}. Please shorten it.`,
+    );
+  }
+  let reply;
   try {
-    answer = await converse(route, signal);
+    reply = await fetchReply(route, signal);
   } catch (error) {
     if (!FAULTS_OF_THE_QUESTION.includes(error.status)) throw error;
-    return framed(route, asking({ ...route, as: "" }, []), unaskedPage(error.message), error.message);
+    return refused(error.message);
   }
+  const { answer } = reply;
   acceptAsker(route.as);
-  // Earlier questions stay in the address only where this answer leans on them.
-  if (!answer.context?.followed) amend({ after: [], as: isPersonal(route.q) && route.as });
+  // Earlier questions stay in the address only where they could have changed this answer.
+  if (!answer.used_context) amend({ after: [], as: isPersonal(route.q) && route.as });
   const ask = asking(route, answer.context ? [...currentRoute().after, route.q] : route.after);
 
-  const stuck = !answer.answers.length && !answer.suggestions.length;
+  const stuck = !answer.answers.length && !answer.suggestions.length && !answer.quotes?.length;
   const examples = stuck && exampleButtons("Questions that work here", ask, signal, EXAMPLES_AFTER_REFUSAL);
-  const limit = Math.min(answer.total, MAX_ITEMS);
-  const showAll = () => go({ ...currentRoute(), limit });
-  const more =
-    limit > answer.answers.length &&
-    button({ class: "show-more", onclick: showAll }, limit === answer.total ? "Show all" : `Show the first ${limit}`);
-  return framed(route, ask, answerPage(answer, { ask, more, examples }), answer.text);
+  return framed(route, ask, answerPage(reply, { ask, examples }), answer);
 }

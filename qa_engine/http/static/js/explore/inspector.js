@@ -2,7 +2,7 @@
 import { edgeNotes } from "../ask/evidence_list.js";
 import { button, disclosure, h } from "../dom.js";
 import { heading, number, words } from "../format.js";
-import { glyph, nodeLink } from "../labels.js";
+import { glyph, hasProfile, nodeLinkTo } from "../labels.js";
 import { pagedList } from "../paged.js";
 import { link } from "../route.js";
 import { badge, facts, sourceLink } from "../widgets.js";
@@ -10,8 +10,8 @@ import { badge, facts, sourceLink } from "../widgets.js";
 const LISTED = { first: 5, more: 20 };
 
 function neighbourRow({ node, edge }) {
-  const strength = typeof edge.strength === "number" && h("span", { class: "muted" }, ` ${edge.strength.toFixed(2)}`);
-  return h("li", {}, nodeLink(node), strength, node.superseded && [" ", badge("Superseded")], edgeNotes(edge));
+  const name = nodeLinkTo(node, { view: "explore", node: node.id });
+  return h("li", {}, name, node.superseded && [" ", badge("Superseded")], edgeNotes(edge));
 }
 
 function groupList(group, map) {
@@ -40,10 +40,12 @@ export function inspector({ node, properties, groups }, map, { isCentre, onToggl
     h(
       "div",
       { class: "chips" },
+      hasProfile(node) && link({ view: "profile", node: node.id }, { class: "chip" }, "Profile"),
       link({ q: `Tell me about ${node.id}` }, { class: "chip" }, "Ask about it"),
       !isCentre && [link({ view: "explore", node: node.id }, { class: "chip" }, "Centre on it"), toggle],
     ),
-    facts({ ...rest, id: node.id }),
+    facts(rest),
+    h("p", { class: "graph-id muted" }, "Id in the graph ", h("code", {}, node.id)),
     origin && [h("h2", {}, "Source"), h("p", {}, origin)],
     h("h2", {}, "Neighbours"),
     groups.length ? groups.map((group) => groupList(group, map)) : h("p", { class: "muted" }, "None are recorded."),

@@ -45,6 +45,27 @@ export function createMap(centreId, signal) {
     group.total = page.total;
   }
 
+  const allGroups = () => [...loaded.values()].flatMap((hood) => hood.groups);
+  const nameOf = ({ owner, type, direction, label }) => JSON.stringify([owner, type, direction, label]);
+
+  /** How many neighbours of each group are drawn. */
+  const shown = () => allGroups().map((group) => [nameOf(group), group.shown]);
+
+  /** Loads what an address names, and gives the selected node. A node that has gone since is passed over. */
+  async function restore({ open, hide, selected, shown: earlier }) {
+    const centre = await load(centreId);
+    const others = [...open.slice(0, MAX_NODES), selected].filter(Boolean);
+    await Promise.all(others.map((id) => load(id).catch((error) => error.status === 400 || Promise.reject(error))));
+    for (const id of [centreId, ...open]) if (loaded.has(id)) expanded.add(id);
+    for (const label of hide) hiddenLabels.add(label);
+    const wanted = new Map(earlier);
+    for (const group of allGroups().filter((each) => wanted.has(nameOf(each)))) {
+      group.shown = wanted.get(nameOf(group));
+      while (group.neighbours.length < Math.min(group.shown, group.total)) await fetchUpTo(group, group.shown);
+    }
+    return loaded.get(selected) ?? centre;
+  }
+
   /** What to draw: the centre, and outwards through the expanded nodes, up to MAX_NODES. */
   function graph(selectedId, { oneSided = false } = {}) {
     const nodes = new Map([[centreId, loaded.get(centreId).node]]);
@@ -85,5 +106,5 @@ export function createMap(centreId, signal) {
     return { nodes: cards, edges: [...edges.values()], columns, labels, undrawn, full };
   }
 
-  return { load, fetchUpTo, graph, expanded, hiddenLabels };
+  return { load, restore, shown, fetchUpTo, graph, expanded, hiddenLabels };
 }

@@ -4,6 +4,8 @@ import { createCanvas } from "../graph/canvas.js";
 import { layOut } from "../graph/layout.js";
 import { fitScale, isNarrow } from "../graph/viewport.js";
 import { glyph } from "../labels.js";
+import { keep, kept } from "../place.js";
+import { amend } from "../route.js";
 import { inspector } from "./inspector.js";
 import { createMap, MAX_NODES } from "./map.js";
 
@@ -17,10 +19,10 @@ function cardsFor(graph, frame) {
 }
 
 /** The graph around one node, which grows as nodes are selected, beside the selected node's details. */
-export async function neighbourhood(centreId, signal) {
+export async function neighbourhood(route, signal) {
+  const centreId = route.node;
   const map = createMap(centreId, signal);
-  let selected = await map.load(centreId);
-  map.expanded.add(centreId);
+  let selected = await map.restore({ ...route, shown: kept("shown") ?? [] });
 
   const canvas = createCanvas({ label: `The graph around ${selected.node.name}`, ownsScroll: true, onActivate });
   const filters = h("div", { class: "chips filters", role: "group", "aria-label": "Labels to draw" });
@@ -48,6 +50,9 @@ export async function neighbourhood(centreId, signal) {
     const ids = graph.nodes.map((node) => node.id);
     if (hold) canvas.reveal([...ids.filter((id) => !drawn.has(id)), focus]);
     drawn = new Set(ids);
+    const { id } = selected.node;
+    const open = [...map.expanded].filter((other) => other !== centreId);
+    amend({ open, hide: [...map.hiddenLabels], selected: id !== centreId && id });
     replace(filters, [...graph.labels].sort().map(filterButton));
     const rest = graph.undrawn ? `${count(graph.undrawn, "more connection")} not drawn` : "select one to expand it";
     extent.textContent = `${count(graph.nodes.filter((node) => !node.more).length, "node")} · ${rest}`;
@@ -70,6 +75,7 @@ export async function neighbourhood(centreId, signal) {
   async function showMore(group) {
     await map.fetchUpTo(group, group.shown + MORE_PER_CLICK);
     group.shown = Math.min(group.shown + MORE_PER_CLICK, group.neighbours.length);
+    keep("shown", map.shown());
     draw(group.owner, true);
   }
 
@@ -103,7 +109,7 @@ export async function neighbourhood(centreId, signal) {
     mounted() {
       // The filters take their room first, so that the graph is fitted to what is left.
       replace(filters, [...map.graph().labels].map(filterButton));
-      draw(centreId, false);
+      draw(selected.node.id, false);
     },
   };
 }

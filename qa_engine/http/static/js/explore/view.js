@@ -2,7 +2,8 @@ import { get } from "../api.js";
 import { combobox } from "../combobox.js";
 import { h } from "../dom.js";
 import { heading, number } from "../format.js";
-import { glyph, nodeLink } from "../labels.js";
+import { kindOf } from "../graph/measure.js";
+import { glyph, nodeLink, routeTo } from "../labels.js";
 import { pagedList } from "../paged.js";
 import { go, link } from "../route.js";
 import { neighbourhood } from "./neighbourhood.js";
@@ -11,14 +12,14 @@ const PAGE = 60;
 
 const row = (node) => h("li", {}, nodeLink(node));
 
-function searchBox(route) {
+export function searchBox(route) {
   const box = combobox({
     id: "find-node",
     label: "Find anything by name",
     action: "Find",
     complete: async (q, signal) => (await get("explore/search", { q, limit: 8 }, { signal })).nodes,
-    render: (node) => [glyph(node.label), h("bdi", {}, node.name), h("small", {}, heading(node.label))],
-    onPick: (node) => go({ view: "explore", node: node.id }),
+    render: (node) => [glyph(node.label), h("bdi", {}, node.name), h("small", {}, kindOf(node))],
+    onPick: (node) => go(routeTo(node)),
     onSubmit: (q) => go({ view: "explore", q }),
   });
   box.input.value = route.q;
@@ -40,7 +41,9 @@ async function overview(signal) {
       h(
         "ul",
         {},
-        examples.map((node) => h("li", {}, link({ view: "explore", node: node.id }, { title: node.name }, node.name))),
+        examples.map((node) =>
+          h("li", {}, link(routeTo(node), { title: node.name }, node.name, " ", h("small", {}, node.hint))),
+        ),
       ),
       total > examples.length &&
         link(
@@ -61,7 +64,7 @@ async function byLabel(label, signal) {
     const { nodes, more } = await get("explore/nodes", { label, offset, limit: PAGE }, { signal });
     return { rows: nodes.map(row), more };
   }
-  return listing(heading(label), pagedList(h("ul", { class: "node-grid" }), await fetchPage(0), fetchPage));
+  return listing(heading(label), pagedList(h("ul", { class: "node-grid" }), await fetchPage(0), fetchPage, "nodes"));
 }
 
 async function byName(q, signal) {
@@ -77,7 +80,7 @@ async function byName(q, signal) {
 
 export async function exploreView(route, signal) {
   let page;
-  if (route.node) page = await neighbourhood(route.node, signal);
+  if (route.node) page = await neighbourhood(route, signal);
   else if (route.label) page = await byLabel(route.label, signal);
   else if (route.q) page = await byName(route.q, signal);
   else page = await overview(signal);

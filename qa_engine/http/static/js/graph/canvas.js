@@ -1,5 +1,5 @@
 // Draws a laid-out graph. It is one tab stop: the arrow keys move between nodes, and + - 0 zoom.
-import { h, replace, svg } from "../dom.js";
+import { button, h, replace, svg } from "../dom.js";
 import { iconButton } from "../icons.js";
 import { shape, tinted } from "../labels.js";
 import { edgeKey } from "./layout.js";
@@ -7,7 +7,7 @@ import { CAPTION_LINE_HEIGHT, CARD, kindOf } from "./measure.js";
 import { createViewport } from "./viewport.js";
 
 const ZOOM_STEP = 1.25;
-const READABLE_SCALE = 0.7;
+export const READABLE_SCALE = 0.7;
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 let canvasesMade = 0;
 
@@ -83,7 +83,7 @@ export function createCanvas({ label, onActivate, ownsScroll = false }) {
     svg("defs", {}, markers),
     scene,
   );
-  const viewport = createViewport(surface, scene, { ownsScroll });
+  const viewport = createViewport(surface, scene, { ownsScroll, onMove });
   const actions = {
     "+": () => viewport.zoomBy(ZOOM_STEP),
     "-": () => viewport.zoomBy(1 / ZOOM_STEP),
@@ -96,9 +96,16 @@ export function createCanvas({ label, onActivate, ownsScroll = false }) {
     iconButton("plus", "Zoom in", actions["+"]),
     iconButton("fit", "Fit the whole graph", actions[0]),
   );
+  const outOfView = button({ class: "out-of-view", hidden: true, onclick: actions[0] }, "Part is out of view. Fit all");
+  const frame = h("div", { class: ["canvas", ownsScroll && "owns-scroll"] }, surface, outOfView);
   let drawing = { cards: [], captions: [], lines: [] };
 
   const cardOf = (id) => drawing.cards.find((card) => card.node.id === id);
+
+  function onMove(sides) {
+    frame.dataset.beyond = sides.join(" ");
+    outOfView.hidden = !sides.length;
+  }
 
   function onkeydown(event) {
     const card = cardOf(event.target.dataset.id);
@@ -157,6 +164,7 @@ export function createCanvas({ label, onActivate, ownsScroll = false }) {
     const before = cardOf(focus);
     const hadFocus = scene.contains(document.activeElement);
     drawing = next;
+    viewport.resize(next);
     for (const line of next.lines) {
       line.element = svg("path", {
         class: ["line", ...edgeClasses(line.edge)],
@@ -186,5 +194,5 @@ export function createCanvas({ label, onActivate, ownsScroll = false }) {
     ids.map(cardOf).filter(Boolean).forEach(viewport.reveal);
   }
 
-  return { element: h("div", { class: ["canvas", ownsScroll && "owns-scroll"] }, surface), zoom, draw, light, reveal };
+  return { element: frame, zoom, draw, light, reveal };
 }

@@ -12,7 +12,7 @@ export function foldTwins({ nodes, edges }, keep) {
     ties.get(edge.start).push(edgeKey({ ...edge, start: null }));
     ties.get(edge.end).push(edgeKey({ ...edge, end: null }));
   }
-  const ordinary = nodes.filter((node) => !node.emphasis && !node.named);
+  const ordinary = nodes.filter((node) => !node.emphasis && !node.named && !node.more);
   const standIns = new Map();
   const stubs = [];
   for (const twins of Map.groupBy(ordinary, (node) => [node.label, ...ties.get(node.id).sort()].join()).values()) {

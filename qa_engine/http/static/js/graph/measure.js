@@ -46,7 +46,8 @@ function wrap(text, font, width, maxLines) {
 }
 
 /** The small line above a card's name. */
-export const kindOf = (node) => heading(node.label) + (node.superseded ? " · superseded" : "");
+export const kindOf = (node) =>
+  [heading(node.label), node.hint, node.superseded && "superseded"].filter(Boolean).join(" · ");
 
 export function measureCard(node, cards) {
   const name = wrap(node.name, "500 13px", ...NAME_ROOM[cards]);

@@ -16,11 +16,15 @@ export function fitScale(drawing, frame) {
   );
 }
 
-/** With `ownsScroll` the wheel zooms; otherwise it scrolls the page unless Ctrl is held. */
-export function createViewport(surface, scene, { ownsScroll }) {
+/**
+ * With `ownsScroll` the wheel zooms; otherwise it scrolls the page unless Ctrl is held.
+ * `onMove(sides)` hears on which sides the drawing runs out of the frame.
+ */
+export function createViewport(surface, scene, { ownsScroll, onMove }) {
   const view = { x: 0, y: 0, scale: 1 };
   const pointers = new Map();
   let dragged = false;
+  let bounds = { width: 0, height: 0 };
 
   const frame = () => surface.getBoundingClientRect();
 
@@ -28,6 +32,13 @@ export function createViewport(surface, scene, { ownsScroll }) {
     view.x += dx;
     view.y += dy;
     scene.setAttribute("transform", `translate(${view.x} ${view.y}) scale(${view.scale})`);
+    const beyond = {
+      left: -view.x,
+      top: -view.y,
+      right: view.x + bounds.width * view.scale - frame().width,
+      bottom: view.y + bounds.height * view.scale - frame().height,
+    };
+    onMove(Object.keys(beyond).filter((side) => beyond[side] > 1));
   }
 
   function zoomBy(factor, x = frame().width / 2, y = frame().height / 2) {
@@ -96,5 +107,11 @@ export function createViewport(surface, scene, { ownsScroll }) {
     { passive: false },
   );
 
-  return { fit, reveal, zoomBy, slide: (dx, dy) => panBy(dx * view.scale, dy * view.scale) };
+  return {
+    resize: (drawing) => (bounds = drawing),
+    fit,
+    reveal,
+    zoomBy,
+    slide: (dx, dy) => panBy(dx * view.scale, dy * view.scale),
+  };
 }

@@ -4,8 +4,8 @@ import { heading, number } from "../format.js";
 import { icon } from "../icons.js";
 import { nodeLink } from "../labels.js";
 import { pagedList } from "../paged.js";
-import { badge, bar } from "../widgets.js";
-import { byline, nothingYet, time, titleLink } from "./parts.js";
+import { badge, bar, byline, time } from "../widgets.js";
+import { nothingYet, titleLink } from "./parts.js";
 
 const LIMIT = 30;
 const TONES = { open: "warn", claimed: "info", closed: "good" };
@@ -36,7 +36,8 @@ function plan({ id, goal, done, total, steps }) {
 
 function reference(node) {
   const note = node.replaces && h("small", { class: "note" }, "Supersedes ", h("s", {}, node.replaces.name));
-  return h("li", {}, nodeLink(node), note);
+  const superseded = node.status === "superseded";
+  return h("li", {}, nodeLink({ ...node, superseded }), superseded && [" ", badge("No longer current", "warn")], note);
 }
 
 function card(handoff) {
@@ -60,13 +61,22 @@ function card(handoff) {
   );
 }
 
+function planList(first, signal) {
+  const cards = (page, offset) => ({
+    rows: page.plans.map((each) => h("li", { class: "panel handoff" }, plan(each))),
+    more: offset + LIMIT < page.total,
+  });
+  const fetchPage = async (offset) => cards(await get("plans", { offset, limit: LIMIT }, { signal }), offset);
+  return pagedList(h("ul", { class: "board" }), cards(first, 0), fetchPage, "plans");
+}
+
 export async function handoffs(route, signal) {
   const statuses = Object.keys(TONES);
-  const [{ plans }, ...lanes] = await Promise.all([
-    get("plans", {}, { signal }),
+  const [plans, ...lanes] = await Promise.all([
+    get("plans", { limit: LIMIT }, { signal }),
     ...statuses.map((status) => get("handoffs", { status, limit: LIMIT }, { signal })),
   ]);
-  if (!plans.length && lanes.every((lane) => !lane.total)) {
+  if (!plans.total && lanes.every((lane) => !lane.total)) {
     const text = "A handoff passes a goal, and the nodes it depends on, from one agent to another.";
     return {
       element: nothingYet("No handoffs yet", text, 'qa handoff create --to executor --goal "Prepare the launch"'),
@@ -74,8 +84,11 @@ export async function handoffs(route, signal) {
   }
   const cards = (page, offset) => ({ rows: page.handoffs.map(card), more: offset + LIMIT < page.total });
   const paged = (first, status) =>
-    pagedList(h("ul", { class: "stack" }), cards(first, 0), async (offset) =>
-      cards(await get("handoffs", { status, offset, limit: LIMIT }, { signal }), offset),
+    pagedList(
+      h("ul", { class: "stack" }),
+      cards(first, 0),
+      async (offset) => cards(await get("handoffs", { status, offset, limit: LIMIT }, { signal }), offset),
+      status,
     );
   const lane = (first, index) =>
     h(
@@ -90,19 +103,16 @@ export async function handoffs(route, signal) {
       ),
       first.total ? paged(first, statuses[index]) : h("p", { class: "vacant" }, "None"),
     );
-  const attached = new Set(
-    lanes.flatMap((each) => each.handoffs.flatMap((handoff) => handoff.plans.map(({ id }) => id))),
-  );
-  const others = plans
-    .filter(({ id }) => !attached.has(id))
-    .map((each) => h("li", { class: "panel handoff" }, plan(each)));
   const board = h("div", { class: "board" }, lanes.map(lane));
   return {
     element: h(
       "div",
       { class: "stack" },
       board,
-      others.length > 0 && [h("h2", {}, "Other plans"), h("ul", { class: "board" }, others)],
+      plans.total > 0 && [
+        h("h2", {}, "Plans ", h("span", { class: "muted" }, number(plans.total))),
+        planList(plans, signal),
+      ],
     ),
   };
 }

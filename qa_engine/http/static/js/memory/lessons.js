@@ -1,12 +1,13 @@
 // A lesson as its story: the task, what failed, and the outcome that verified what worked.
 import { get } from "../api.js";
 import { disclosure, h } from "../dom.js";
-import { count, heading } from "../format.js";
+import { count, heading, number } from "../format.js";
 import { icon } from "../icons.js";
 import { glyph } from "../labels.js";
 import { pagedList } from "../paged.js";
-import { badge, bar, code, facts } from "../widgets.js";
-import { byline, nothingYet, time, titleLink } from "./parts.js";
+import { link } from "../route.js";
+import { badge, bar, byline, code, facts, time } from "../widgets.js";
+import { nothingYet, titleLink } from "./parts.js";
 
 const PAGE = 10;
 const TONES = { verified: "good", contested: "bad", imported: "plain" };
@@ -50,6 +51,7 @@ function attempt(step) {
 function story(lesson) {
   const opening = (label, text) =>
     h("li", {}, h("span", { class: "dot" }, glyph(label)), byline(h("b", {}, label)), h("bdi", {}, text));
+  const untold = lesson.attempts - lesson.steps.length;
   const checks = [
     count(lesson.supporting, "passing check"),
     lesson.contradicting > 0 && count(lesson.contradicting, "failing check"),
@@ -80,12 +82,15 @@ function story(lesson) {
             lesson.conditions.map((each) => h("code", {}, each)),
           ),
         ),
+      link({ view: "memory", tab: "map", node: lesson.id }, { class: "small-link" }, "See its evidence on the map"),
     ),
     h(
       "ol",
       { class: "timeline" },
       lesson.tasks.map((task) => opening("Task", task)),
       opening("Problem", lesson.problem),
+      untold > 0 &&
+        h("li", { class: "muted" }, `${count(untold, "earlier attempt")} not shown, of ${number(lesson.attempts)}.`),
       lesson.steps.map(attempt),
     ),
   );
@@ -97,7 +102,7 @@ export async function lessons(route, signal) {
     return { rows: page.lessons.map(story), more: offset + PAGE < page.total };
   }
   const first = await fetchPage(0);
-  if (first.rows.length) return { element: pagedList(h("ul", { class: "stack" }), first, fetchPage) };
+  if (first.rows.length) return { element: pagedList(h("ul", { class: "stack" }), first, fetchPage, "lessons") };
   const text = "A lesson exists only once a check has passed. The attempts that failed before it are kept with it.";
   return {
     element: nothingYet(

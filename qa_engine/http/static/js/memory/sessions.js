@@ -4,8 +4,8 @@ import { count } from "../format.js";
 import { glyph } from "../labels.js";
 import { pagedList } from "../paged.js";
 import { link } from "../route.js";
-import { badge } from "../widgets.js";
-import { byline, nothingYet, time, titleLink } from "./parts.js";
+import { badge, byline, time } from "../widgets.js";
+import { nothingYet, titleLink } from "./parts.js";
 
 const LIMIT = 100;
 const KINDS = {
@@ -16,7 +16,10 @@ const KINDS = {
   closed: "Closed a handoff",
   planned: "Made a plan",
   completed: "Completed a step",
+  attempted: "Ran a check",
 };
+
+const STANDINGS = { superseded: ["No longer current"], passed: ["Passed", "good"], failed: ["Failed", "bad"] };
 
 function event({ at, kind, id, label, text, status }) {
   const superseded = status === "superseded";
@@ -24,7 +27,7 @@ function event({ at, kind, id, label, text, status }) {
     "li",
     { class: superseded && "superseded" },
     h("span", { class: "dot" }, glyph(label)),
-    byline(h("b", {}, KINDS[kind] ?? kind), time(at), superseded && badge("Superseded")),
+    byline(h("b", {}, KINDS[kind] ?? kind), time(at), Object.hasOwn(STANDINGS, status) && badge(...STANDINGS[status])),
     titleLink(id, text),
   );
 }
@@ -66,7 +69,7 @@ export async function sessions(route, signal) {
         { class: "panel-body" },
         events.length
           ? h("ol", { class: "timeline" }, events.map(event))
-          : h("p", { class: "muted" }, "This session recorded no memory, episode, handoff or plan."),
+          : h("p", { class: "muted" }, "This session recorded nothing."),
         session.events > events.length &&
           h("p", { class: "muted" }, `These are the last ${events.length} of ${count(session.events, "event")}.`),
       ),
