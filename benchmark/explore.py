@@ -1,4 +1,4 @@
-"""Times the reads behind the web page's Explore, profiles and map on a large tenant: `python -m benchmark.explore TENANT`."""
+"""Times the web page's reads on a large tenant: `python -m benchmark.explore TENANT`."""
 
 import statistics
 import time
