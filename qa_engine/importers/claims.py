@@ -7,6 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 import msgspec
@@ -91,6 +92,9 @@ class Options:
     inputs: Inputs = field(default_factory=Inputs)
     # The memos of a source's records in bulk, by which it reads only what is new.
     recall: Callable[[str], dict[str, str]] = lambda _source: {}
+    origins: Callable[[str], set[str]] = lambda _source: set()  # those of a source's stored claims
+    # In a sync, the git source adds the files that have not changed since they were read. Otherwise None.
+    settled: set[Path] | None = None
 
 
 @dataclass
@@ -100,7 +104,7 @@ class Findings:
     name: str
     claims: dict[tuple[str, str], Claim] = field(default_factory=dict)
     skipped: dict[str, list[str]] = field(default_factory=dict)  # reason -> places
-    unread: set[str] = field(default_factory=set)  # the parts that are broken now: their earlier claims stay
+    unread: set[str] = field(default_factory=set)  # the parts that are broken or unchanged: their claims stay
     odd: list[OddRecord] = field(default_factory=list)
     bulk: Bulk | None = None
     # Given an earlier claim of a kind that the source no longer makes, what stands for it now: a claim, or a bulk id.
@@ -117,6 +121,11 @@ class Findings:
         """Makes the claims that follow a file's own, so that the file and its folders can be imported alone too."""
         part = f"{self.name.partition(PART_MARK)[0]}{PART_MARK}{clean(file)}"
         self.origin = part if covers(self.name, part) else self.name
+
+    def keep(self, file: str) -> None:
+        """What the file gave before stays, without being read again."""
+        self.enter(file)
+        self.unread.add(self.origin)
 
     @contextmanager
     def reading(self, file: str, options: Options) -> Iterator[None]:

@@ -50,10 +50,12 @@ def import_source(
     encoding: str | None = None,
     answers: Answers | None = None,
     progress: Progress | None = None,
+    only_changes: bool = False,
 ) -> ImportReport:
     """Brings the tenant into line with a source. Everything is read before anything is written.
 
     `answers(question, tenant)` says whether a question gets an answer, so that only such ones are suggested.
+    With `only_changes`, the files of a checkout that have not changed may go unread.
     """
     if date_order not in (None, *DATE_ORDERS):
         raise InputError(f"The date order is one of {', '.join(DATE_ORDERS)}, not {date_order!r}.")
@@ -76,7 +78,8 @@ def import_source(
         done = _run_by_itself(own, database, target, call, dry_run, options)
         done.questions = list(filter(is_answered, done.questions))
         return done
-    sources = _read(given, kind, alias_file, replace(options, recall=partial(_recall, target)))
+    options = replace(options, recall=partial(_recall, target), origins=partial(_origins, target))
+    sources = _read(given, kind, alias_file, replace(options, settled=set() if only_changes else None))
     done, merged = _Sync(target, sources, options, dry_run).run(lambda: nothing_found(given, kind, sources), call)
     done.questions = questions_to_try(merged, _homes_of(sources, merged), is_answered)
     return done
@@ -127,6 +130,11 @@ def _existing(path: str | os.PathLike[str]) -> Path:
 
 def _recall(tenant: Tenant, source: str) -> dict[str, str]:
     return differences.recall(tenant, source) if tenant.graph.exists() else {}
+
+
+def _origins(tenant: Tenant, source: str) -> set[str]:
+    found = load_earlier(Stored(tenant.graph if tenant.graph.exists() else None), [Findings(source)])
+    return {origin for origin in found if covers(source, origin)}
 
 
 def _read(path: Path, kind: str | None, alias_file: Path | None, options: Options) -> list[Findings]:

@@ -50,7 +50,8 @@ def plan_sync(stored: Stored, sources: Sequence[Findings], schema: Schema) -> Pl
     _load_kin(stored, stated)
     regrouped = list(stored.ledgers)
     merged = merge(_claims_after(stored, sources), stored)
-    linker = Linker(stored, merged, cache(lambda origin: any(covers(each.name, origin) for each in sources)), schema)
+    speaking = {claim.origin for claim in stated}
+    linker = Linker(stored, merged, cache(lambda origin: origin in speaking or _is_read(sources, origin)), schema)
     plan = Plan(merged, linker.placement)
     nodes, successors = _nodes_after(stored, regrouped, merged)
     successors = _named_successors(stored, set(regrouped) - nodes.keys(), sources, merged) | successors
@@ -99,13 +100,13 @@ def _claims_on(stored: Stored, ids: Iterable[str]) -> list[Claim]:
     return [claim for at in ids if at in stored.ledgers for claim in stored.ledgers[at].claims]
 
 
+def _is_read(sources: Sequence[Findings], origin: str) -> bool:
+    return any(covers(source.name, origin) and origin not in source.unread for source in sources)
+
+
 def _claims_after(stored: Stored, sources: Sequence[Findings]) -> list[Claim]:
     earlier = _claims_on(stored, stored.nodes)
-    replaced = {
-        origin
-        for origin in {claim.origin for claim in earlier}
-        if any(covers(source.name, origin) and origin not in source.unread for source in sources)
-    }
+    replaced = {origin for origin in {claim.origin for claim in earlier} if _is_read(sources, origin)}
     claims = {(claim.origin, claim.ref): claim for claim in earlier if claim.origin not in replaced}
     for source in sources:
         claims |= source.claims

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
@@ -16,6 +17,7 @@ from qa_engine.importers.sources.adr.markup import ASCIIDOC_SUFFIXES, RST_SUFFIX
 from qa_engine.importers.sources.adr.record import DATED_NAME, Record, read_log, read_record
 from qa_engine.importers.sources.adr.status import PARTLY_SUPERSEDED, STATUSES
 from qa_engine.importers.sources.adr.supersession import Supersession
+from qa_engine.marks import PART_MARK
 
 SUFFIXES = (*MARKDOWN_SUFFIXES, *RST_SUFFIXES, *ASCIIDOC_SUFFIXES, ".md.erb")
 
@@ -44,7 +46,9 @@ def read_adrs(path: Path, options: Options) -> Findings:
     checkout = Checkout(path, options)
     findings = checkout.findings("adr")
     records: dict[str, Record] = {}
-    files = _candidates(checkout)
+    if _keep_unchanged(checkout, findings, options):
+        return findings
+    files = _candidates(checkout, _pages(checkout))
     for done, file in enumerate(files):
         options.progress("Reading decisions", done, len(files))
         with findings.reading(file, options):
@@ -62,7 +66,28 @@ def read_adrs(path: Path, options: Options) -> Findings:
     return findings
 
 
-def _candidates(checkout: Checkout) -> list[str]:
+def _keep_unchanged(checkout: Checkout, findings: Findings, options: Options) -> bool:
+    """Records speak of each other, so either all are kept as they are, or all are read."""
+    if not options.settled:
+        return False
+    pages = _pages(checkout)
+    changed = {file for file in pages if checkout.root / file not in options.settled}
+    if _candidates(checkout, changed):
+        return False
+    earlier = options.origins(findings.name)
+    if not {origin.partition(PART_MARK)[2] for origin in earlier} <= set(pages) - changed:
+        return False
+    findings.unread |= earlier
+    return True
+
+
+def _pages(checkout: Checkout) -> list[str]:
+    hidden = [file for file in checkout.tracked if _in_record_folder(file) and is_only_hidden(file)]
+    files = sorted({*checkout.files, *(() if checkout.prefix else hidden)})
+    return [file for file in files if file == checkout.prefix or file.lower().endswith(SUFFIXES)]
+
+
+def _candidates(checkout: Checkout, files: Iterable[str]) -> list[str]:
     """Pages that lie or are named as records are, and any other page with a heading about a decision."""
 
     def may_be_one(file: str) -> bool:
@@ -70,9 +95,7 @@ def _candidates(checkout: Checkout) -> list[str]:
             return True
         return checkout.can_read(file) and _HEADING.search(as_markdown(checkout.peek(file), file)) is not None
 
-    hidden = [file for file in checkout.tracked if _in_record_folder(file) and is_only_hidden(file)]
-    files = sorted({*checkout.files, *(() if checkout.prefix else hidden)})
-    return [file for file in files if file == checkout.prefix or (file.lower().endswith(SUFFIXES) and may_be_one(file))]
+    return [file for file in files if file == checkout.prefix or may_be_one(file)]
 
 
 def _is_expected(file: str) -> bool:
