@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from qa_engine.importers.report import Counts, ImportReport
 
 _SHOWN_EXAMPLES = 3
-_SHOWN_DUPLICATES = 10
+_SHOWN_DUPLICATES = 3
 
 
 @click.command("import")
