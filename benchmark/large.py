@@ -19,11 +19,11 @@ from qa_engine.errors import QAError
 
 ONE_HOP = "Who owns Atlas?"
 LIST_TARGET, CYPHER_TARGET, MEGABYTES_TARGET = 25, 3, 200
-_SAMPLE = "WITH n ORDER BY toLower(n.name), n._id LIMIT 50 RETURN n._id, n.name"
+_SAMPLE = "RETURN n._id, n.name LIMIT 50"
 
 
 class Case(NamedTuple):
-    """`bare` gives the figure alone. `sample` adds what an answer also owes: the first 50 of what was counted."""
+    """`bare` gives the figure alone. `sample` adds what an answer also owes: 50 of what was counted."""
 
     question: str
     bare: str
@@ -66,7 +66,8 @@ CASES = (
     Case(
         "What is the oldest ticket in each project?",
         "MATCH (p:Project) WITH p MATCH (p)<-[:FOR_PROJECT]-(t) WITH p, collect(t) AS all, min(t.created) AS first "
-        f"UNWIND all AS n WITH n, first WHERE n.created = first {_SAMPLE}",
+        "UNWIND all AS n WITH n, first WHERE n.created = first "
+        "RETURN DISTINCT n._id, n.name ORDER BY toLower(n.name) LIMIT 50",
     ),
     _most("Which team has the most members?", "MATCH (n:Team)", "indegree(n, 'MEMBER_OF')"),
     _most("What is the oldest ticket?", "MATCH (n:Ticket)", "n.created", "min"),

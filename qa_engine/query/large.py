@@ -33,7 +33,7 @@ from qa_engine.forms import (
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.query.clauses import Stage
 from qa_engine.query.closures import closure
-from qa_engine.query.listings import FIRST, Entry, Listing, by_reach, ranking
+from qa_engine.query.listings import FIRST, Entry, Listing, by_reach, count_of, ranking, sample_of
 from qa_engine.query.rows import MOST_COUNTED_IN_EVIDENCE, Large, Result, Row, own_ranks, summed_up
 from qa_engine.query.selection import Selection, Selector, Unsupported, is_plain, stages_to_target
 from qa_engine.query.sets import Finder, Matches, first_step_suffices, joined_proofs, ranked_hops, with_proof
@@ -89,8 +89,8 @@ def run(head: Scalable, finder: ScalingFinder) -> Result:
         case Nodes():
             return _listed(head, Listing(selector, _by_name(head.of, selector)), lambda x: _proved(x, head.of, finder))
         case Count():
-            listing = Listing(selector, selector.select(head.of))
-            return summed_up(head, listing.count(), _members(listing.first, head.of, finder))
+            count = count_of(selector, chosen := selector.select(head.of))
+            return summed_up(head, count, _members(sample_of(selector, chosen, count, FIRST), head.of, finder))
         case Whether():
             if (
                 head.every
@@ -196,19 +196,19 @@ def _counts_by_value(head: CountsByValue, selector: Selector, finder: ScalingFin
     groups = selector.read(f"{text} RETURN {stored}, count({node})")
     groups = sorted((group for group in groups if group[0] is not None), key=lambda x: (-x[1], str(x[0])))
 
-    def rows(some: Sequence[list[Any]], members: Callable[[Any], list[Match]]) -> list[Row]:
-        proofs = (joined_proofs(members(value), MOST_COUNTED_IN_EVIDENCE) for value, _ in some)
+    def rows(some: Sequence[list[Any]], members: Callable[[Any, int], list[Match]]) -> list[Row]:
+        proofs = (joined_proofs(members(value, count), MOST_COUNTED_IN_EVIDENCE) for value, count in some)
         return [
             Row(None, proof, count, details={head.measure.property: str(value)})
             for (value, count), proof in zip(some, proofs, strict=True)
         ]
 
-    def members(value: Any) -> list[Match]:
+    def members(value: Any, count: int) -> list[Match]:
         alike = chosen.then(f"WITH {node} WHERE {stored} = {selector.parameter('v', value)}")
-        return _members(Listing(selector, alike, first=MOST_COUNTED_IN_EVIDENCE).first, head.of, finder)
+        return _members(sample_of(selector, alike, count, MOST_COUNTED_IN_EVIDENCE), head.of, finder)
 
     large = Large(len(groups), 0, lambda offset, limit: rows(groups[offset : offset + limit], members))
-    return Result(head, rows(groups, lambda _: []), large=large)
+    return Result(head, rows(groups, lambda *_: []), large=large)
 
 
 def _members(entries: list[Entry], nodes: Set, finder: ScalingFinder, measure: Measure | None = None) -> list[Match]:

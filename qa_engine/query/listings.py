@@ -24,6 +24,8 @@ from qa_engine.query.statements import node_columns
 Entry = tuple[EvidenceNode, Any]  # a node, and its value if it is measured
 
 FIRST = MOST_MEMBERS + 1  # One more than a follow-up can speak of shows that there are more.
+# Sorting takes several times as long as counting.
+MOST_SORTED_FOR_A_SAMPLE = 2000
 
 
 class Listing:
@@ -54,12 +56,6 @@ class Listing:
         [[total, self.checksum]] = self.selector.read(f"{self.chosen.text} RETURN count({node}), sum(id({node}))")
         return int(total)
 
-    def count(self) -> int:
-        """Quicker than `total`: for a bare label, FalkorDB reads its counter."""
-        text, node, _ = self.chosen
-        bare = text.removesuffix(f" WITH {node}")
-        return len(self.first) if self.is_whole else self.selector.read(f"{bare} RETURN count({node})")[0][0]
-
     def entries(self, offset: int, limit: int) -> list[Entry]:
         if self.is_whole or offset + limit <= len(self.first):
             return self.first[offset : offset + limit]
@@ -73,6 +69,20 @@ class Listing:
             f"LIMIT {limit} RETURN {node_columns(node)}, {value or 'null'}"
         )
         return [(evidence_node(*row[:5]), row[5]) for row in rows]
+
+
+def count_of(selector: Selector, chosen: Selection) -> int:
+    """For a bare label, FalkorDB reads its counter."""
+    text, node, _ = chosen
+    return int(selector.read(f"{text.removesuffix(f' WITH {node}')} RETURN count({node})")[0][0])
+
+
+def sample_of(selector: Selector, chosen: Selection, count: int, size: int) -> list[Entry]:
+    """Some of what was counted, to show as its evidence: the first by name, or among very many the first stored."""
+    if count <= MOST_SORTED_FOR_A_SAMPLE:
+        return Listing(selector, chosen, first=size).first
+    rows = selector.read(f"{chosen.text} RETURN {node_columns(chosen.node)} LIMIT {size}")
+    return [(evidence_node(*row), None) for row in sorted(rows, key=lambda row: row[0])]
 
 
 def ranking(best: Best, finder: Finder) -> Listing:

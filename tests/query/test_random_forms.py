@@ -209,6 +209,7 @@ def random_head(world):
             forms.Nodes(forms.Best(labels, nodes, measure, chance.random() < 0.6, per=world.hop(label, 1))),
             forms.Nodes(forms.both(nodes, rival)),
             forms.Nodes(forms.both(nodes, hop)),
+            forms.Count(nodes),
             forms.Values(nodes, measure),
             forms.Grouped(nodes, measure),
             forms.Total(nodes, measure, chance.choice(["sum", "average"])),
@@ -225,6 +226,7 @@ def test_pages_cut_in_the_database_make_up_the_whole_answer(database, tenant_nam
     tenant, cut = database.tenant(tenant_name), 0
     monkeypatch.setattr("qa_engine.query.large.FIRST", 2)
     monkeypatch.setattr("qa_engine.query.listings.FIRST", 2)
+    monkeypatch.setattr("qa_engine.query.listings.MOST_SORTED_FOR_A_SAMPLE", 2)
 
     def shown(head, most_paths, limit):
         allow(monkeypatch, most_paths)

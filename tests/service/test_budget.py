@@ -2,6 +2,7 @@
 
 import asyncio
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import date
 
@@ -22,6 +23,16 @@ def test_the_time_covers_all_of_a_questions_statements(tenant):
             tenant.read("RETURN 1")
     with pytest.raises(OverBudgetError), budgeted(Budget(0.3)):
         tenant.read(ENDLESS, timeout=600)
+
+
+def test_starting_the_database_is_not_counted(service_engine, monkeypatch):
+    server = service_engine.database.connection.server
+    connect = server.connect
+    monkeypatch.setattr(server, "connect", lambda seconds: time.sleep(0.3) or connect(seconds))
+    service_engine.database.close()
+    with budgeted(Budget(0.25)) as budget:
+        service_engine.database.ping()
+        assert budget.seconds_left() > 0
 
 
 def test_a_question_that_reads_too_much_is_refused(service_engine):

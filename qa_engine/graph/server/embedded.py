@@ -13,6 +13,7 @@ from typing import Any
 
 import hiredis
 
+from qa_engine.budget import unbudgeted
 from qa_engine.errors import DatabaseUnavailableError, QAError
 from qa_engine.graph.server.connection import (
     COMMAND_TIMEOUT,
@@ -329,4 +330,5 @@ class EmbeddedConnection(Connection):
         try:
             return self._idle.pop()
         except IndexError:
-            return self.server.connect(self._wait)
+            with unbudgeted():  # The server may have to start, and read a large graph from the disk.
+                return self.server.connect(self._wait)
