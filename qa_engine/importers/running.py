@@ -78,8 +78,9 @@ def import_source(
         done = _run_by_itself(own, database, target, call, dry_run, options)
         done.questions = list(filter(is_answered, done.questions))
         return done
-    options = replace(options, recall=partial(_recall, target), origins=partial(_origins, target))
-    sources = _read(given, kind, alias_file, replace(options, settled=set() if only_changes else None))
+    settled = set[Path]() if only_changes else None
+    options = replace(options, recall=partial(_recall, target), origins=partial(_origins, target), settled=settled)
+    sources = _read(given, kind, alias_file, options)
     done, merged = _Sync(target, sources, options, dry_run).run(lambda: nothing_found(given, kind, sources), call)
     done.questions = questions_to_try(merged, _homes_of(sources, merged), is_answered)
     return done
@@ -169,7 +170,7 @@ class _Sync:
             if not named:
                 raise if_nothing()
             schema = info.schema if info else parse_schema("", "the built-in schema")
-            plan = plan_sync(stored, sources, schema)
+            plan = plan_sync(stored, sources, schema, only_changes=self.options.settled is not None)
             bulk = differences.plan(
                 tenant if info else None, {each.name: each.bulk for each in sources}, plan.placement
             )

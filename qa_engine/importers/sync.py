@@ -39,8 +39,11 @@ def load_earlier(stored: Stored, sources: Sequence[Findings]) -> set[str]:
     return {claim.origin for claim in _claims_on(stored, stored.nodes)}
 
 
-def plan_sync(stored: Stored, sources: Sequence[Findings], schema: Schema) -> Plan:
-    """`stored` has been through `load_earlier`."""
+def plan_sync(stored: Stored, sources: Sequence[Findings], schema: Schema, *, only_changes: bool = False) -> Plan:
+    """`stored` has been through `load_earlier`.
+
+    With `only_changes`, the edges of an origin that claims what it did before are trusted to be there.
+    """
     stated = [claim for source in sources for claim in source.claims.values()]
     if missing := sorted({claim.label for claim in stated} - schema.labels.keys()):
         raise InputError(
@@ -51,7 +54,9 @@ def plan_sync(stored: Stored, sources: Sequence[Findings], schema: Schema) -> Pl
     regrouped = list(stored.ledgers)
     merged = merge(_claims_after(stored, sources), stored)
     speaking = {claim.origin for claim in stated}
-    linker = Linker(stored, merged, cache(lambda origin: origin in speaking or _is_read(sources, origin)), schema)
+    same = _unchanged_origins(stored, stated) if only_changes else set()
+    is_own = cache(lambda origin: origin not in same and (origin in speaking or _is_read(sources, origin)))
+    linker = Linker(stored, merged, is_own, schema)
     plan = Plan(merged, linker.placement)
     nodes, successors = _nodes_after(stored, regrouped, merged)
     successors = _named_successors(stored, set(regrouped) - nodes.keys(), sources, merged) | successors
@@ -98,6 +103,16 @@ def _load_kin(stored: Stored, stated: list[Claim]) -> None:
 
 def _claims_on(stored: Stored, ids: Iterable[str]) -> list[Claim]:
     return [claim for at in ids if at in stored.ledgers for claim in stored.ledgers[at].claims]
+
+
+def _unchanged_origins(stored: Stored, stated: list[Claim]) -> set[str]:
+    before, after = (
+        {(claim.origin, claim.ref): claim for claim in claims} for claims in (_claims_on(stored, stored.nodes), stated)
+    )
+    changed = {
+        origin for origin, ref in before.keys() | after.keys() if before.get((origin, ref)) != after.get((origin, ref))
+    }
+    return {origin for origin, _ in after} - changed
 
 
 def _is_read(sources: Sequence[Findings], origin: str) -> bool:
