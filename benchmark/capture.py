@@ -10,11 +10,11 @@ import click
 import msgspec
 
 from benchmark.command import FILE, run
-from qa_engine.agents.decisions import decisions_in
+from qa_engine.agents.statements import statements_in
 from qa_engine.cli.common import say
 from qa_engine.errors import InputError
 
-SENTENCE_FILES = sorted(Path(__file__).with_name("sentences").glob("*.jsonl"))
+SENTENCE_FILES = sorted(Path(__file__).with_name("sentences").glob("model-labelled-*.jsonl"))
 
 
 class Sentence(msgspec.Struct):
@@ -49,7 +49,7 @@ def score_file(path: Path) -> Score:
         raise InputError(f"{path}: {error}") from error
     score = Score(len(sentences))
     for sentence in sentences:
-        found = decisions_in(sentence.text)
+        found = statements_in(sentence.text)
         if bool(found) != sentence.decision:
             (score.false if found else score.missed).append(sentence.text)
         elif found:

@@ -17,7 +17,6 @@ class Client(NamedTuple):
     hooks_files: tuple[str, ...]
     events: tuple[str, ...]
     ticks: int | None  # of its hooks' timeout in a second; None where they are flat entries with only a command
-    project_folder: str | None  # how a command in its settings names the project's folder
     after_setup: str
 
 
@@ -27,23 +26,20 @@ CLIENTS = {
         (".claude/settings.local.json", ".claude/settings.json"),
         ("SessionStart", "UserPromptSubmit", "Stop", "SessionEnd"),
         1,
-        "$CLAUDE_PROJECT_DIR",
         "Claude Code asks you to approve the server 'qa' when it next starts here.",
     ),
     "cursor": Client(
         ".cursor/mcp.json",
         (".cursor/hooks.json",),
-        ("sessionStart", "beforeSubmitPrompt", "afterAgentResponse", "sessionEnd"),
+        ("sessionStart", "beforeSubmitPrompt", "afterAgentResponse"),
         None,
-        "${workspaceFolder}",
         "Cursor takes context at the start of a session only; on a prompt, the hook just captures.",
     ),
     "gemini": Client(
         ".gemini/settings.json",
         (".gemini/settings.json",),
-        ("SessionStart", "BeforeAgent", "AfterAgent", "PreCompress", "SessionEnd"),
+        ("SessionStart", "BeforeAgent", "AfterAgent", "PreCompress"),
         1_000,
-        None,
         "Restart Gemini CLI in this folder.",
     ),
     "codex": Client(
@@ -51,7 +47,6 @@ CLIENTS = {
         (".codex/hooks.json",),
         ("SessionStart", "UserPromptSubmit", "Stop"),
         1,
-        None,
         "Start `codex` here, and trust the project and its hooks: until then `codex exec` skips them without a word.",
     ),
 }

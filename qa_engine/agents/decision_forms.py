@@ -27,14 +27,14 @@ _FILLER = r"""(?:
 )"""
 _OPENING_CLAUSE = r"""(?:
     (?:after|following|given|based\ on|per|at|in|on|during|for|because|since|as|to)\ [^,]{2,80},\ ?
-    | (?:after|at|in|during|as|instead\ of|rather\ than)\ (?:[\w'.-]+,?\ ){1,6}?(?=we\b)
+    | (?:after|at|in|for|on|during|as|instead\ of|rather\ than)\ (?:[\w'.-]+,?\ ){1,6}?(?=we\b)
     | [^:"“]{0,40}\b(?:context|decision|update|review|retro|meeting|consensus)\b[^:"“]{0,40}:\ (?=we\b)
     | [^:"“]{3,120}?(?:,\ (?:and\ |but\ |so\ )?|\ (?:and|so)\ |;\ |\ [—–-]\ )(?=we\b|let's|i(?:'ve)?\ decided)
 )"""
 # One clause at most: several would take cubic time to rule out.
 LEAD_IN = rf"{_FILLER}{{0,3}}?(?:{_OPENING_CLAUSE}{_FILLER}?)??"
 
-_WE = r"(?:we|i|leadership|management|the\ maintainers|(?:the|our|my)\ (?:\w+\ )?team|team|everyone|(?:the\ team|\w+)\ and\ i)"
+_WE = r"(?:we|i|leadership|management|the\ maintainers|(?:the|our|my)\ (?:\w+\ )?(?:team|board|committee|leads|architects|cto)|team|everyone|(?:the\ team|\w+)\ and\ i)"
 _ADVERBS = r"(?:(?:just|finally|now|already|all|both|also|collectively|officially|ultimately|definitely|unanimously|fully|since)\ )*"
 _HAVE = rf"{_WE}(?:'ve|\ have|\ has)?\ {_ADVERBS}"
 # "I replaced foo with bar" reports on the work in hand. A team that changes something has decided to.
@@ -59,7 +59,7 @@ COMMITMENT = rf"""(?:
         |selected(?=\ .+\ (?:for|as|over)\ )|ruled\ out(?!\ .*\b(?:cause|culprit|bug|issue|problem)\b)
         |ended\ up\ (?:choosing|picking|going\ with|settling\ on|adopting))\s
     | {_HAVE}(?:decided|agreed|(?:reached|c[oa]me\ to)\ a\ decision):\s
-    | we(?:'ve|\ have)?\ {_ADVERBS}(?:decided|agreed)\ (?=(?:[\w.-]+\ ){{1,4}}(?:will|stays?|must|goes|gets?|are\ \w+ed|is\ \w+ed)\b)
+    | we(?:'ve|\ have)?\ {_ADVERBS}(?:decided|agreed)\ (?=(?:[\w.-]+\ ){{1,4}}(?:will|stays?|must|go(?:es)?|gets?|(?:start|end|live|run|use|ship|expire|own|belong)s?|are\ \w+ed|is\ \w+ed)\b)
     | {_HAVE}(?:signed\ off\ on|approved)\ (?:using|moving|switching|migrating|adopting|the\ (?:move|switch|migration))\s
     | {_TEAM_HAS}(?:deprecated|stopped\ using|rejected(?!\ .*\b(?:pr|request|commit|patch|call|login|\d+)s?\b))\s
     | {_TEAM_HAS}(?:switched|migrated|ported|cut\ over)\ (?:.{{1,60}}\ )?to\s
@@ -93,11 +93,21 @@ COMMITMENT = rf"""(?:
 )"""
 
 # These unsettle a sentence wherever they stand.
-RETRACTED = r"""\b(?:if|unless|whether|suppose|supposing|assuming|imagine|pretend|sake\ of\ argument|devil's|role.?play\w*|scenario|hypothetical\w*|in\ theory|provided\ that
-    |yet|not\ sure|unsure|undecided|tbd|pending|kidding|joking|jk|lol|nothing|tentative\w*|depend(?:s|ing)\ on
-    |revert\w*|rolled\ (?:it\ )?back|changed\ (?:our|my)\ minds?|scratch\ that|never\ ?mind|(?:last|previous|old)\ (?:job|company|employer)
+RETRACTED = r"""\b(?:whether|suppose|supposing|assuming|imagine|pretend|sake\ of\ argument|devil's|role.?play\w*|scenario|hypothetical\w*|in\ theory|provided\ that
+    |yet|not\ sure|unsure|undecided|tbd|pending|kidding|joking|jk|lol|tentative\w*|depending\ on
+    |reverted|rolled\ (?:it\ )?back|scratch\ that|never\ ?mind|(?:last|previous|old)\ (?:job|company|employer)
     |or\ (?:maybe|not|should|did|was|do|are)|no\ wait|by\ (?:mistake|accident)|accidentally|worst\ case|ideal(?:ly|\ world)|(?:as|so)\ long\ as
     |what\ do\ you\ think|(?:right|correct|thoughts|wdyt|did(?:n't)?\ we)$)\b"""
+# A rule may have a condition. A decision that has one is not made yet.
+CONDITIONAL = r"\b(?:if|unless|nothing|depends\ on|revert\w*)\b"
+UNSETTLED = r"""\b(?:maybe|perhaps|probably|possibly|might|could|would|i\ (?:think|guess|believe|wonder)|considering|some\ ?day|eventually|one\ day|used\ to|wish|hope|we\ should|should\ we)\b
+    |^(?:if(?!\ you)|what|why|how|when(?!\ (?:you|\w+ing))|where|who|which|is|are|do(?!\ not)|does|did|can|shall|should|part\ of\ me|any\ idea)\b"""
+UNDECIDED = r"""\b(?:if|unless|once|haven't|hasn't|nobody|no\ one|tempted|leaning|thinking|propos\w+|option|candidate|debat\w+|open\ question|to\ be\ decided|pretend|joke|their|competitor\w*|assume|in\ case|back\ in|another)\b
+    |^(?!we|i\ |ok|it)(?:\w+\ ){1,2}(?:decided|chose|agreed)\ to\b
+    |\b(?:not|never|nothing|n't|no)\ (?:\w+\ ){0,2}(?:agreed|decided|decision|chosen|chose|settled|final|official)|\b(?:to|will|'ll)\ (?:decide|choose|pick|settle)\b"""
+REPORTED_SPEECH = r"\b(?:sa(?:ys|id)(?<!what\ i\ said)|wr(?:ites|ote)|claim(?:s|ed)|thinks|thought|heard|told|according\ to|apparently|supposedly|recommends|suggests)\b"
+# These forms are as ready for a detail of the work in hand.
+OFFHAND = r"let's|let\ us|we'll|we\ will|^(?:ok\W+)?(?:going|sticking|went|switch\w+)\b|\bi(?:'m|\ am|\ went|\ picked|\ chose)\b"
 TAKEN_BACK = r"\bbut\ (?:then|later|now|that|i|we)\b"
 # Before the commitment, these make it someone else's claim, a wish or an example.
 REPORTED = r"""\b(?:sa(?:ys?|id)|wr(?:ites?|ote)|claim\w*|thinks?|thought|heard|told|reads?|states?|wish|hope|once|when|until|should
@@ -120,7 +130,8 @@ TROUBLE = r"""\b(?:and|but)\ (?:\S+\ ){0,5}?(?:still|fail(?:s|ed|ing)|broke|brok
 # After a sentence like these, the rest of the prompt is made up, or is a text to work on.
 FRAMES = r"""^(?:ok(?:ay)?,?\ |so,?\ |now,?\ )?(?:suppose|imagine|pretend|assume|hypothetical\w*|thought\ experiment|role.?play|(?:let's\ )?say\b|let's\ (?:pretend|imagine|assume)|what\ if)
     |\b(?:wrote|said|says|e-?mail|message|quote|post|article|draft|examples?|samples?|sentences?|text|translate|proofread|rewrite|rephrase
-        |summari[sz]e|transcript|template|fixtures?|logs?|output|options|proposals?|ideas)\b[^:]{0,80}:$"""
+        |summari[sz]e|transcript|template|fixtures?|logs?|output|options|proposals?|ideas|readme|files?|docs?|documentation|contents?|prompt|changelog|issue|ticket|comment
+        |pasted?|copied|snippet|excerpt|guide|page|reply|response|notes|spec|review|agent|model|bot)\b[^:]{0,80}:$"""
 # A sentence like these takes back the one before it.
 SECOND_THOUGHTS = r"""\W*(?:(?:actually|hmm+|oh|no|well|ok|lol|ha\w*)\W+)*(?:just\ kidding|kidding|jk|scratch\ that|never\ ?mind|ignore\ that|forget\ that
     |on\ second\ thought|wait\b(?!\ (?:for|until))|hold\ on|actually,?\ (?:no|don't|maybe)|or\ (?:not|maybe|should|did|was)\b|not\ really|(?:right|correct|ok|okay|thoughts)\?
@@ -129,8 +140,8 @@ SECOND_THOUGHTS = r"""\W*(?:(?:actually|hmm+|oh|no|well|ok|lol|ha\w*)\W+)*(?:jus
 REQUEST = r"(?i)[,;] (?:so |and )?(?:can|could|would|will) you (?!confirm|check|verify|remind|tell|remember).*"
 # Out of its conversation, "let's go with that" says nothing.
 POINTS_ELSEWHERE = r"""(?:(?:use|do|go\ with|keep|take)\ )?(?:(?:it|that|this|those|these|them)\b(?!\ \w+\ (?:to|from|on|in)\ )
-    |(?:your|his|her|what\w*)\b|(?:option|plan|approach)\ \w+\W*$|the\ (?:first|second|third|last|other|former|latter|same|above)\b)"""
-CODE = r"[{}]|=>|==|\);|://\S*\?|\w\(.*[\"']|^(?:[#>$|]|//|/\*|\*\s*@|--\s|\+\S|\[?\d{2,4}[-:]\d\d)"
+    |(?:your|his|her|what\w*)\b|the\ (?:\w+\ ){1,2}(?:one|version|option|approach|fix)\W*$|(?:option|plan|approach)\ \w+\W*$|the\ (?:first|second|third|last|other|former|latter|same|above)\b)"""
+CODE = r"[{}]|=>|==|\);$|://\S*\?|\w\(.*[\"']|^(?:[#>$|]|//|/\*|\*\s*@|--\s|\+\S|\[?\d{2,4}[-:]\d\d)"
 # In prose a secret has no fixed place: it is a word with digits among its letters, in a sentence about secrets.
 SECRET_TALK = r"^(?=.*\b(?:pass(?:word|phrase|code)?|pw|secret|token|key|credential|login)s?\b).*?(?<!\S)(?=\S*\d\S*[a-z])(?=\S*[a-z]\S*\d)\S{10,}"
 REASON = r"\b(?:because|since|so\ that|as\ it|due\ to)\b|\s[—–-]\s|;"
@@ -142,10 +153,11 @@ REPLACED = (
     rf"\b(?:{_CHANGE}|chang|port)\w*\ (?:.{{1,40}}\ )?(?:from|off(?:\ of)?)\ {_NAME}\ (?:over\ |back\ )?(?:on)?to\ ",
     rf"\b(?:{_CHANGE}|cut)\w*\ .*\bto\ .+\ from\ (?!now|here){_NAME}{_NAME_END}",
     rf"\b(?:replac|deprecat|swap|drop|ditch|dump|phas|retir|abandon|g[ai]ven?\ up\ on)\w*\ (?:out\ )?{_NAME}\ (?:out\ )?(?:with|for|in\ favou?r\ of|{_AND_TOOK})\ ",
-    rf"^{_NAME}\ is\ (?:out|gone),",
+    rf"(?:^|,\ ){_NAME}\ (?:is|are)\ (?:out|gone|done|dead|history)(?:,|[.!]*$)",
     rf"\bdon't\ use\ {_NAME}\ anymore\b",
     rf"\buse\ .+\ now,\ not\ {_NAME}{_NAME_END}",
     rf"\b(?:replaces|supersedes|moved\ (?:off(?:\ of)?|away\ from))\ {_NAME}{_NAME_END}",
     rf"^forget\ {_NAME},",
+    rf"\b(?:we(?:'re|\ are)\ (?:leaving|done\ with|(?:mov|migrat)ing\ (?:off|away\ from))|^no\ more|takes\ over\ from)\ {_NAME}{_NAME_END}",
     rf"\b(?:no\ longer\ use|stop(?:ped)?\ using)\ {_NAME}{_NAME_END}",
 )

@@ -37,7 +37,7 @@ class Caller:
 
     call: Call
     agent: str | None = None
-    session: str | None = None
+    session: Callable[[], str | None] = lambda: None
     project: Path | None = None
 
 
@@ -53,7 +53,10 @@ class Tool:
 
 def tools_for(caller: Caller) -> dict[str, Tool]:
     call = caller.call
-    lessons = Lessons(call.engine.database, call.tenant_name, agent=caller.agent, session=caller.session)
+
+    def lessons() -> Lessons:
+        return Lessons(call.database, call.tenant_name, agent=caller.agent, session=caller.session())
+
     try:
         functions = lesson_tools(lessons, project=caller.project)
     except InputError as error:  # a faulty configuration costs the checks, not every tool
@@ -93,7 +96,7 @@ def _run_operation(
         bound = " The tenant is fixed by the server." if "tenant" in unknown else ""
         raise InputError(f"There is no argument {unknown[0][:60]!r}; there are: {', '.join(sorted(fields))}.{bound}")
     defaults: Json = {"limit": DEFAULT_LIMIT} if "limit" in fields else {}
-    defaults |= {"agent": caller.agent, "session": caller.session} if "agent" in fields and route.writes else {}
+    defaults |= {"agent": caller.agent, "session": caller.session()} if "agent" in fields and route.writes else {}
     given = {k: v for k, v in arguments.items() if v is not None}
     if missing := [field for field in required if field not in given]:
         raise InputError(f"{missing[0]}: this argument is required.")
@@ -125,7 +128,8 @@ def bounded_reply(result: Any) -> Json:
     while len(msgspec.json.encode(bounded)) > LARGEST_REPLY and items:
         note = f"Too long: texts were cut to {characters} characters and lists to {items} entries. Ask for less."
         bounded = _cut(reply, characters, items) | {"truncated": note}
-        characters, items = max(characters // 2, 200), items // 2
+        # A shortened text can still be asked for by its id, and an item that is left out cannot.
+        characters, items = (characters // 2, items) if characters > 250 else (characters, items // 2)
     return bounded
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from qa_engine.agents.clients import CLIENTS
 from qa_engine.cli.common import json_option, print_json, say
+from qa_engine.connected import CLIENTS, connected_tenants
 
 
 @click.command()
@@ -27,12 +27,14 @@ def connect(
     client: str, tenant: str | None, project: Path, extractor: str | None, dry_run: bool, undo: bool, as_json: bool
 ) -> None:
     """Set up a coding agent's MCP server and hooks for this project."""
-    from qa_engine.agents.connect import Connection, connected_tenant, plan_edits
-    from qa_engine.graph.database import Database, tenant_name
+    from qa_engine.agents.connect import Connection, plan_edits
+    from qa_engine.graph.database import tenant_name
+    from qa_engine.operations import local_call
 
-    chosen = tenant or os.environ.get("QA_TENANT") or connected_tenant(project) or folder_tenant(project)
-    home = str(Database().home) if os.environ.get("QA_HOME") else None
-    connection = Connection(client, tenant_name(chosen), home, extractor)
+    connected = connected_tenants(project)
+    chosen = tenant or os.environ.get("QA_TENANT") or next(iter(connected.values()), None) or folder_tenant(project)
+    home = str(local_call().database.home) if os.environ.get("QA_HOME") else None
+    connection = Connection(client, tenant_name(chosen), home, extractor, bool(os.environ.get("FALKORDB_URL")))
     edits = plan_edits(project, connection, undo=undo)
     if not dry_run:
         for edit in edits:
@@ -51,7 +53,9 @@ def connect(
         say(f"Disconnected {client}. What it remembered is still in the graph.")
     else:
         say(f"Connected {client} to tenant {connection.tenant}; `qa connect {client} --undo` takes this back.")
-        say(f"Give other commands --tenant {connection.tenant} to share it, such as `qa import .` and `qa recall`.")
+        say("Commands run in this folder now use that tenant: try `qa import .` and `qa memory import`.")
+        for other in (name for name, used in connected.items() if name != client and used != connection.tenant):
+            say(f"{other} still uses {connected[other]}: run `qa connect {other} --tenant {connection.tenant}`.")
         say(CLIENTS[client].after_setup)
         if os.environ.get("FALKORDB_URL"):
             say("FALKORDB_URL may hold a password, so it was not written: set it in the agent's own environment.")

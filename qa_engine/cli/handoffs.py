@@ -121,6 +121,7 @@ def _show(found: Handoff, as_json: bool) -> None:
         notes = [ref.id, *([f"noted by {ref.author}"] if ref.author else [])]
         notes += [f"replaces “{ref.replaces.name}”"] if ref.replaces else []
         notes += ["superseded"] if ref.status == "superseded" else []
+        notes += [f"may conflict with “{other.text}”" for other in ref.conflicts]
         if ref.label != "Plan":
             lines.append(f"  {ref.label}: {ref.name}  ({'; '.join(notes)})")
     lines += [f"  {line}" for each in found.plans for line in plan_lines(each)]

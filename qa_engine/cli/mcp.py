@@ -8,7 +8,11 @@ from qa_engine.cli.common import tenant_option
 @click.command()
 @tenant_option
 @click.option("--agent", metavar="NAME", help="Who writes. Default: $QA_AGENT, else the client's own name.")
-@click.option("--session", metavar="ID", help="The session. Default: $QA_SESSION, else a new one for this server.")
+@click.option(
+    "--session",
+    metavar="ID",
+    help="The session. Default: $QA_SESSION, else that of the client's hooks, else a new one.",
+)
 @click.option("--read-only", is_flag=True, help="Offer no tool that writes or runs a check.")
 def mcp(tenant: str | None, agent: str | None, session: str | None, read_only: bool) -> None:
     """Serve MCP on standard input and output.

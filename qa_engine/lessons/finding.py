@@ -1,7 +1,7 @@
 """Finds what worked and what failed, given a task in an agent's own words or an error message."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from datetime import datetime
 from typing import Any
 
@@ -21,6 +21,9 @@ Asker = Callable[[Iterable[str]], Mapping[str, str]]
 
 MOST_PROBLEMS = 5
 _SEARCHED = ("Problem", "Task", "Lesson", "Failure")
+_CHANGING = f"""MATCH (s:Solution) WITH s, size([mark IN $marks WHERE s.diff CONTAINS mark]) AS changed
+WHERE changed > 0 MATCH (s)<-[:TRIED]-(a)-[:ADDRESSES]->(p) WITH p, a WHERE a.result = 'passed'
+RETURN p._id, max(a.at) AS at ORDER BY at DESC LIMIT {MOST_PROBLEMS}"""
 _CANDIDATES = 40
 # A problem with under this share of the words of the best one is noise beside it.
 _CUTOFF = 0.34
@@ -31,11 +34,11 @@ _EMPTY_WORDS = (
 )
 
 
-def find(tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime, strict: bool = False) -> Answer:
-    """`strict` is for lessons that nobody asked for: one shared word is then never enough."""
+def find(tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime, also: Collection[str] = ()) -> Answer:
+    """`also` are problems to give whatever their words."""
     reads = Reads(tenant)
     error = signature_of(error_in(words))
-    matched = _matched_words(reads, words, error)
+    matched = {problem: set[str]() for problem in also} | _matched_words(reads, words, error)
     history = History(reads, matched)
     wanted = len(_telling(words))
     signatures = [signature_of(line) for line in words.splitlines()[-200:]] + [error]
@@ -49,10 +52,10 @@ def find(tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime,
         problem: len(found) + (100 if same_error.intersection(history.ends(problem, "HAS_FAILURE")) else 0)
         for problem, found in matched.items()
     }
-    enough = 2 if strict or wanted > 3 else 1
+    enough = 2 if wanted > 3 else 1
     best = max(scores.values(), default=0)
     problems = sorted(
-        (problem for problem, score in scores.items() if score >= max(enough, _CUTOFF * best)),
+        (problem for problem, score in scores.items() if score >= max(enough, _CUTOFF * best) or problem in also),
         key=lambda problem: -scores[problem],
     )[:MOST_PROBLEMS]
     items = []
@@ -75,6 +78,12 @@ def find(tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime,
         cypher=reads.trace.cypher,
         parameters=reads.trace.parameters,
     )
+
+
+def problems_changing(tenant: Tenant, paths: list[str]) -> set[str]:
+    """The latest problems that were solved by a change to one of these files or folders."""
+    marks = [f" b/{path}{end}" for path in paths for end in "/\n"]
+    return {row[0] for row in tenant.read(_CHANGING, {"marks": marks})} if marks else set()
 
 
 def sentence_for(item: Item) -> str:

@@ -8,6 +8,7 @@ import atexit
 import contextlib
 import importlib.machinery
 import importlib.util
+import itertools
 import json
 import os
 import sys
@@ -34,7 +35,8 @@ class Redirect:
     def find_spec(
         self, name: str, path: "list[str] | None" = None, target: None = None
     ) -> "importlib.machinery.ModuleSpec | None":
-        finders = [each for each in sys.meta_path[sys.meta_path.index(self) + 1 :] if hasattr(each, "find_spec")]
+        later = list(itertools.dropwhile(lambda each: id(each) != id(self), sys.meta_path))[1:]
+        finders = [each for each in later if hasattr(each, "find_spec")]
         spec = next(filter(None, (finder.find_spec(name, path, target) for finder in finders)), None)
         if spec is None or not spec.has_location or not spec.origin or self.moved(spec.origin) == spec.origin:
             return spec

@@ -15,7 +15,7 @@ Tool = Callable[..., Answer | AttemptResult]
 _MOST_ITEMS = 20
 
 
-def lesson_tools(lessons: Lessons, *, project: Path | None) -> list[tuple[Tool, bool]]:
+def lesson_tools(lessons: Callable[[], Lessons], *, project: Path | None) -> list[tuple[Tool, bool]]:
     """Each tool, and whether it only reads. With no `project`, as over HTTP, none runs anything."""
     tools = [(_finder(lessons, here=project is not None), True)]
     if project is not None:
@@ -23,7 +23,7 @@ def lesson_tools(lessons: Lessons, *, project: Path | None) -> list[tuple[Tool, 
     return tools
 
 
-def _finder(store: Lessons, *, here: bool) -> Tool:
+def _finder(store: Callable[[], Lessons], *, here: bool) -> Tool:
     def lessons(words: str, tags: list[str] | None = None, limit: int = 6) -> Answer:
         """Before you start a task, or when you meet an error: find what already worked and what already failed.
 
@@ -31,19 +31,19 @@ def _finder(store: Lessons, *, here: bool) -> Tool:
         ["postgres=16"]. Each Lesson has a check that passed, a confidence, its conditions and how yours differ.
         Each Failure is a strategy whose check did not pass. At most 20 items.
         """
-        answer = store.find(words, limit=min(limit, _MOST_ITEMS), tags=tags, here=here)
+        answer = store().find(words, limit=min(limit, _MOST_ITEMS), tags=tags, here=here)
         return msgspec.structs.replace(answer, question=words[:200])  # The words may be a whole log.
 
     return lessons
 
 
-def _attempter(store: Lessons, project: Path) -> Tool:
+def _attempter(store: Callable[[], Lessons], project: Path) -> Tool:
     # Read once, so that an agent that edits the file cannot give itself a new command within this server's life.
     folder, checks = named_checks(project)
 
     def attempt(task: str, problem: str, strategy: str, check: str, lesson: str | None = None) -> AttemptResult:
         named = check_named(check, checks)
-        return store.attempt(
+        return store().attempt(
             task=task, problem=problem, strategy=strategy, check=named, lesson=lesson, directory=folder
         )
 

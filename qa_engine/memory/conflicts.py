@@ -41,13 +41,18 @@ class Claim(NamedTuple):
         return cls(values, words, purpose, bool(_NEGATION.search(text)))
 
 
-def likely_conflicts(tenant: Tenant, text: str, about: list[Ref], leave_out: set[str]) -> list[Conflict]:
-    terms = terms_of(" ".join([text, *(entity.name for entity in about)]))
+def alike(tenant: Tenant, text: str) -> list[str]:
+    """The ids of the current memories that share most with the text, or name a rival of something in it."""
+    terms = terms_of(text)
     for term in terms:
         term.forms |= dict.fromkeys(rivals_of(term.token), 1.0)
     ranking = Ranking(tenant, terms)
     ranking.find(2 * COMPARED, View())
-    ids = [each.id for each in ranking.best(View(), cutoff=0) if each.id not in leave_out][:COMPARED]
+    return [each.id for each in ranking.best(View(), cutoff=0)[:COMPARED]]
+
+
+def likely_conflicts(tenant: Tenant, text: str, about: list[Ref], leave_out: set[str]) -> list[Conflict]:
+    ids = [x for x in alike(tenant, " ".join([text, *(entity.name for entity in about)])) if x not in leave_out]
     claim, found = Claim.of(text), []
     for other in read_memories(tenant, ids).values():
         one_subject = not other.about.keys().isdisjoint(about)

@@ -11,6 +11,7 @@ from qa_engine.memory.results import MemoryView, Ref, Undone
 from qa_engine.memory.views import memory_views
 from qa_engine.workspace.base import Workspace, require_node
 from qa_engine.workspace.clock import timestamp
+from qa_engine.workspace.receipts import Receipt
 
 _CURRENT = {"status": "current", "superseded_at": None, "retired_by": None, "retired_because": None}
 
@@ -36,7 +37,9 @@ def retire(workspace: Workspace, memory_id: str, reason: str | None) -> MemoryVi
         view = _view(tenant, memory_id)
         if view.status == "superseded":
             return view
-        return _set(tenant, memory_id, retirement(workspace.author.agent, workspace.clock(), reason))
+        receipt = Receipt(workspace)
+        retired = retirement(workspace.author.agent, workspace.clock(), receipt.mask(reason))
+        return receipt.on(_set(tenant, memory_id, retired))
 
 
 def retirement(agent: str, now: datetime, reason: str | None) -> Properties:

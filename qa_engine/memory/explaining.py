@@ -90,6 +90,7 @@ def _explain(
             sentences.append(f"It was retired by {memory.retired_by} at {_time(memory.superseded_at)}{because}.")
         elif not onward and memory.status == "superseded":
             sentences.append("It was replaced by a memory that has since been forgotten.")
+        sentences += [f"It may conflict with “{other.text}”." for other in memory.conflicts]
     details["provenance"] = provenance
     return Item(id=ref.id, label=ref.label, name=ref.name, details=details, evidence=path.evidence()), " ".join(
         sentences

@@ -189,7 +189,7 @@ def _as_they_are_now(tenant: Tenant, refs: set[Ref]) -> dict[str, Reference]:
     for ref in refs:
         if now := memories.get(lineage.head(ref.id)):
             replaces = None if now.id == ref.id else ref
-            references[ref.id] = Reference(now.id, "Memory", now.text, replaces, now.status, now.author)
+            references[ref.id] = Reference(now.id, "Memory", now.text, replaces, now.status, now.author, now.conflicts)
         else:
             references[ref.id] = Reference(ref.id, ref.label, ref.name)
     return references

@@ -51,14 +51,15 @@ class Plans:
     def get(self, plan_id: str) -> Plan:
         return _require_plan(self._workspace.database.tenant(self._workspace.requested_tenant), checked_id(plan_id))
 
-    def list(self, *, limit: int = 50, offset: int = 0) -> PlanPage:
-        """Newest first."""
+    def list(self, *, active: bool = False, limit: int = 50, offset: int = 0) -> PlanPage:
+        """Newest first. With `active`, only those that have steps left."""
         page, tenant = checked_page(limit, offset), self._workspace.readable()
         if tenant is None:
             return PlanPage([], 0)
-        rows = tenant.read("MATCH (p:Plan) RETURN p._id ORDER BY p.created DESC, p._id SKIP $offset LIMIT $limit", page)
+        match = "MATCH (p:Plan) WHERE p.status = 'active'" if active else "MATCH (p:Plan)"
+        rows = tenant.read(f"{match} RETURN p._id ORDER BY p.created DESC, p._id SKIP $offset LIMIT $limit", page)
         plans = read_plans(tenant, [row[0] for row in rows])
-        return PlanPage([*plans.values()], tenant.read("MATCH (p:Plan) RETURN count(p)")[0][0])
+        return PlanPage([*plans.values()], tenant.read(f"{match} RETURN count(p)")[0][0])
 
     def complete(self, step_id: str, result: str | None = None) -> Plan:
         """Marks a ready step as done, and returns its plan. A repeat by the same agent changes nothing."""

@@ -28,9 +28,9 @@ MOST_NEIGHBOURS = 8
 # An entity with more memories than this says little about any one of them.
 HUB_FROM = 200
 WORDS_NAMING_ENTITIES = 1_000  # characters
-# Nothing is found unless some memory's words score this much, or it is this near in meaning. More is needed where it
-# lacks a name that the search gives, or where the encoder sees no likeness.
-LEAST_SCORE, LEAST_DOUBTED_SCORE, LEAST_COSINE = 0.24, 0.36, 0.31
+# Nothing is found unless some memory has this share of the words, or it is this near in meaning. More is needed where
+# it lacks a name that the search gives, or where the encoder sees no likeness.
+LEAST_SHARE, LEAST_DOUBTED_SHARE, LEAST_COSINE = 0.24, 0.36, 0.31
 # Beside a memory with this share of the words, those that only belong to their subject are left out.
 _NO_NEED_TO_GUESS = 0.8
 _SPARE_CANDIDATES = 20
@@ -57,6 +57,7 @@ class Sought(NamedTuple):
     limit: int
     today: date
     encoder: Encoder | None = None
+    even_poor: bool = False
 
 
 @dataclass(slots=True)
@@ -107,6 +108,8 @@ class TenantSearch:
         if not view.history:
             self._add_successors()
         best = ranking.best(view)
+        if self.sought.even_poor:
+            return [Hit(self, each, each.id) for each in ranking.best(view, cutoff=0)]
         if not any(self._convinces(each, cosines.get(each.id)) for each in best[: self.limit]):
             return []
         if ranking.coverage(best[0]) >= _NO_NEED_TO_GUESS:
@@ -121,7 +124,7 @@ class TenantSearch:
         held = [x.term for x in strong if candidate.credit.get(x.term.token, 0.0) > RELATED]
         names = [x.term for x in strong if not x.term.word.islower() and not start.startswith(x.term.word)]
         is_doubted = cosine is not None or (bool(names) and not any(name in held for name in names))
-        is_enough = candidate.score - candidate.bonus >= (LEAST_DOUBTED_SCORE if is_doubted else LEAST_SCORE)
+        is_enough = candidate.share >= (LEAST_DOUBTED_SHARE if is_doubted else LEAST_SHARE)
         return is_enough or len(self.ranking.verbatim(candidate)) > 1
 
     def _tokens(self, mention: Mention) -> list[str]:

@@ -71,7 +71,7 @@ class Version(Struct):
     gap: bool = False
 
 
-class MemoryView(Struct):
+class MemoryView(Noted):
     """A retired memory is superseded by nothing. `captured` is what a hook took it for; `conflicts` are current."""
 
     id: str
@@ -91,7 +91,8 @@ class MemoryView(Struct):
     retired_by: str | None = None
     retired_because: str | None = None
     source: str | None = None
-    conflicts: list[Conflict] = []
+    conflicts: list[Conflict] = field(default_factory=list)
+    rule_file: str | None = None
 
 
 class MemoryPage(Struct):
@@ -127,6 +128,17 @@ class Timeline(Struct):
 
     session: Session
     events: list[Event]
+
+
+class Result(Struct):
+    """Something that came of an agent's work. `result` is what it said of a step, a handoff or a check."""
+
+    id: str
+    kind: str
+    text: str
+    result: str | None
+    agent: str | None
+    at: str | None
 
 
 class Step(Struct):
@@ -167,6 +179,7 @@ class Reference(Struct):
     replaces: Ref | None = None
     status: str | None = None
     author: str | None = None
+    conflicts: list[Conflict] = field(default_factory=list)
 
 
 class Handoff(Noted, kw_only=True):

@@ -33,6 +33,7 @@ class Candidate:
     superseded: bool
     superseded_at: str | None
     credit: dict[str, float] = field(default_factory=dict)  # by a term's token: 1 for the word itself, else less
+    share: float = 0.0  # of the search's words, by weight
     fit: float = 1.0  # less for a long text, more for one that has the words side by side
     bonus: float = 0.0  # from its neighbours or its meaning
     score: float = 0.0
@@ -90,9 +91,10 @@ class Ranking:
         self._score(candidate)
 
     def _score(self, candidate: Candidate) -> None:
-        words = sum(self.weights[token] * share for token, share in candidate.credit.items())
-        is_telling = sum(share for x, share in candidate.credit.items() if not self.terms[x].term.weak) > RELATED
-        candidate.score = round((candidate.fit * words / self.total if is_telling else 0.0) + candidate.bonus, 4)
+        credit = candidate.credit.items()
+        is_telling = sum(share for token, share in credit if not self.terms[token].term.weak) > RELATED
+        candidate.share = sum(self.weights[token] * share for token, share in credit) / self.total if is_telling else 0
+        candidate.score = round(candidate.fit * candidate.share + candidate.bonus, 4)
 
     def _in_view(self, view: View) -> list[Candidate]:
         return [x for x in self.candidates.values() if view.shows(x.created, x.superseded, x.superseded_at)]

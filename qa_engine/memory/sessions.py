@@ -4,7 +4,7 @@ from qa_engine.errors import InputError
 from qa_engine.graph.database import Tenant
 from qa_engine.graph.records import Edge, Node
 from qa_engine.memory.entities import referenced
-from qa_engine.memory.results import Event, Session, SessionPage, Timeline, Written
+from qa_engine.memory.results import Event, Result, Session, SessionPage, Timeline, Written
 from qa_engine.naming import node_key
 from qa_engine.workspace.base import Workspace, keys_of, new_id
 from qa_engine.workspace.receipts import Receipt
@@ -33,6 +33,21 @@ _SESSIONS = f"""MATCH (s:Entity) WHERE s._k IN $keys WITH s MATCH (s)<-[:RAN]-(a
 OPTIONAL MATCH (s){_ACTED}(n) {_TIMES}
 RETURN s._id, a.name, coalesce(s.session, s.name), min(at), s.last_active, count(r)"""
 _ACTIVE = f"MATCH (s:Session) WHERE outdegree(s, {', '.join(map(repr, _KINDS))}) + indegree(s, 'ATTEMPTED_IN') > 0"
+
+_STOPPED = "where a session stopped"
+# Each kind of result: its nodes, and the properties that say who and when.
+_RESULTS = {
+    _STOPPED: ("(n:Episode) WHERE n.progress = true", "n.author", "n.created"),
+    "episode": ("(n:Episode) WHERE n.progress IS NULL", "n.author", "n.created"),
+    "closed handoff": ("(n:Handoff) WHERE n.status = 'closed'", "n.closed_by", "n.closed"),
+    "step done": ("(n:Step) WHERE n.status = 'done'", "n.done_by", "n.done_at"),
+    "check": ("(n:Attempt)-[:ATTEMPTED_BY]->(a)", "a.name", "n.at"),
+}
+_LAST_RESULTS = " UNION ALL ".join(
+    f"MATCH {nodes} RETURN n._id AS id, '{kind}' AS kind, n.name AS text, n.result AS result, {agent} AS agent, "
+    f"coalesce({at}, '') AS at ORDER BY at DESC LIMIT $limit"
+    for kind, (nodes, agent, at) in _RESULTS.items()
+)
 
 
 def reference_edges(tenant: Tenant, start: str, references: list[str]) -> list[Edge]:
@@ -65,6 +80,13 @@ def record_progress(workspace: Workspace, text: str) -> Written:
         episode = Node(episode_id, ("Episode",), properties | author.stamp(now))
         workspace.write(tenant, now, [episode], [author.did("LOGGED", episode_id, now)])
     return receipt.on(Written(episode_id, tenant.name))
+
+
+def last_results(tenant: Tenant, limit: int) -> list[Result]:
+    """Newest first. Where an agent's earlier sessions stopped is out of date, and is left out."""
+    results = sorted((Result(*row) for row in tenant.read(_LAST_RESULTS, {"limit": limit})), key=lambda x: str(x.at))
+    latest = {(each.agent,) if each.kind == _STOPPED else each.id: each for each in results}
+    return sorted(latest.values(), key=lambda each: str(each.at), reverse=True)[:limit]
 
 
 def _next_position(tenant: Tenant, session_id: str) -> int:

@@ -1,14 +1,15 @@
 """Memory's Python API. The command line, HTTP, MCP and the hooks all go through it."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from datetime import date, datetime
 from pathlib import Path
+from typing import Literal
 
-from qa_engine.answer import Answer
+from qa_engine.answer import Answer, Item
 from qa_engine.folders import root_of
 from qa_engine.graph.database import Database
-from qa_engine.masking import mask_secrets
-from qa_engine.memory import curating, explaining, forgetting, recalling, remembering, sessions
+from qa_engine.memory import conflicts, curating, explaining, forgetting, recalling, remembering, sessions
 from qa_engine.memory.handoffs import Handoffs
 from qa_engine.memory.plans import Plans
 from qa_engine.memory.results import (
@@ -17,6 +18,7 @@ from qa_engine.memory.results import (
     MemoryPage,
     MemoryView,
     Remembered,
+    Result,
     SessionPage,
     Timeline,
     Undone,
@@ -39,6 +41,7 @@ from qa_engine.workspace.inputs import (
     checked_text,
     optional_text,
 )
+from qa_engine.workspace.trace import Trace
 
 RECALL_LIMIT = 10
 HISTORY_LIMIT = 50
@@ -60,6 +63,7 @@ class MemoryStore:
         self._workspace = Workspace(
             database, tenant, Author(agent, session, "python" if source is None else source), clock
         )
+        self.agent = self._workspace.author.agent
         self.handoffs = Handoffs(self._workspace)
         self.plans = Plans(self._workspace)
 
@@ -77,15 +81,21 @@ class MemoryStore:
 
         A pinned memory is a standing rule, which every session is told at its start.
         """
-        note = remembering.Note(
-            checked_text(text, "text"),
-            checked_list(about, "about", MOST_SUBJECTS),
-            None if key is None else checked_name(key, "key").casefold(),
-            [] if supersedes is None else [checked_id(supersedes, "supersedes")],
-            optional_text(reason, "reason"),
-            pin,
-        )
-        return remembering.remember(self._workspace, note)
+        return remembering.remember(self._workspace, _note(text, about, key, supersedes, reason, pin))
+
+    def capture(
+        self,
+        text: str,
+        kind: Literal["rule", "decision"],
+        *,
+        about: Iterable[str] = (),
+        key: str | None = None,
+        supersedes: str | None = None,
+        reason: str | None = None,
+    ) -> Remembered:
+        """`remember`, for what a program took from someone's words. It is listed for review, and a rule is pinned."""
+        note = _note(text, about, key, supersedes, reason, kind == "rule")
+        return remembering.remember(self._workspace, replace(note, captured=kind))
 
     def import_rules(self, paths: Iterable[str | Path] = ()) -> ImportedRules:
         """Pins the rules of CLAUDE.md, AGENTS.md and the like: these files, or those of this folder's project."""
@@ -99,8 +109,7 @@ class MemoryStore:
 
     def retire(self, memory_id: str, reason: str | None = None) -> MemoryView:
         """It no longer holds, and nothing replaces it. It stays in the history."""
-        reason = optional_text(reason, "reason")
-        return curating.retire(self._workspace, checked_id(memory_id), reason and mask_secrets(reason))
+        return curating.retire(self._workspace, checked_id(memory_id), optional_text(reason, "reason"))
 
     def restore(self, memory_id: str) -> MemoryView:
         """Makes a retired or superseded memory current again."""
@@ -129,6 +138,17 @@ class MemoryStore:
             limit = HISTORY_LIMIT if history else RECALL_LIMIT
         words = checked_text(words, "words")
         return recalling.recall(self._workspace, words, view, checked_number(limit, "limit"), include_global)
+
+    def nearest(self, words: str, limit: int) -> list[Item]:
+        """The best that `recall` sees, however poor, and never by the encoder, which takes long to load."""
+        today = self._workspace.clock().astimezone().date()
+        sought = recalling.Sought(words, View(), limit, today, even_poor=True)
+        return recalling.search(self._workspace.with_global(), sought, Trace())[0]
+
+    def alike(self, text: str) -> list[MemoryView]:
+        """This tenant's current memories that share most with a text, or name a rival of something in it."""
+        tenant = self._workspace.readable()
+        return memory_views(tenant, conflicts.alike(tenant, text)) if tenant else []
 
     def explain(self, node_id: str) -> Answer:
         """Who wrote it, in which session, when and from what source, and what it replaced."""
@@ -175,6 +195,15 @@ class MemoryStore:
         references = checked_list(references, "ref", MOST_REFERENCES)
         return sessions.record_episode(self._workspace, checked_text(text, "text"), references)
 
+    def record_progress(self, text: str) -> Written:
+        """Says where this session stands, in place of what it said before."""
+        return sessions.record_progress(self._workspace, checked_text(text, "text"))
+
+    def last_results(self, limit: int = 5) -> list[Result]:
+        """The newest episodes, closed handoffs, finished steps and checks."""
+        limit, tenant = checked_number(limit, "limit"), self._workspace.readable()
+        return sessions.last_results(tenant, limit) if tenant and tenant.info().schema.has_memory else []
+
     def sessions(self, *, limit: int = 50, offset: int = 0) -> SessionPage:
         """The most recently active first."""
         page, tenant = checked_page(limit, offset), self._workspace.readable()
@@ -184,3 +213,16 @@ class MemoryStore:
         """What a session did, in order. It is given by id or name; the default is this store's own, or the latest."""
         session = self._workspace.author.session if session is None else checked_id(session, "session")
         return sessions.timeline(self._workspace, session, checked_number(limit, "limit"))
+
+
+def _note(
+    text: str, about: Iterable[str], key: str | None, supersedes: str | None, reason: str | None, pin: bool
+) -> remembering.Note:
+    return remembering.Note(
+        checked_text(text, "text"),
+        checked_list(about, "about", MOST_SUBJECTS),
+        None if key is None else checked_name(key, "key").casefold(),
+        [] if supersedes is None else [checked_id(supersedes, "supersedes")],
+        optional_text(reason, "reason"),
+        pin,
+    )

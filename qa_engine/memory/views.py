@@ -1,6 +1,6 @@
 """Memories as they are shown: with their authors, subjects and versions."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from qa_engine.answer import Evidence, EvidenceEdge, EvidenceNode, Item
@@ -20,7 +20,7 @@ OPTIONAL MATCH (m)-[:MAY_CONFLICT]-(x)
 WITH m, sources, collect([x._id, x.name, x.author, x.status]) AS rivals
 OPTIONAL MATCH (m)-[r:ABOUT]->(e)
 RETURN m._id, m.name, m.status, m.key, m.author, m.created, m.date, m.superseded_at,
-m.pinned, m.captured, m.reviewed, m.retired_by, m.retired_because, m.source, sources, rivals,
+m.pinned, m.captured, m.reviewed, m.retired_by, m.retired_because, m.source, m.rule_file, sources, rivals,
 collect([e._id, e._label, e.name, r.inferred])"""
 _VERSIONS = """MATCH (m:Entity) WHERE m._k IN $keys WITH m MATCH (m)-[r:SUPERSEDES]-(other)
 RETURN m._id, startNode(r) = m, other._id, other.name, r.reason, r.at, coalesce(r.gap, false)
@@ -108,9 +108,11 @@ class Memory:
     retired_by: str | None
     retired_because: str | None
     source: str | None  # the line of a file of rules
-    sources: list[Source]  # oldest first
-    conflicts: list[Conflict]
-    about: dict[Ref, str | None]  # each subject, and how it was inferred if nobody gave it
+    rule_file: str | None
+    sources: list[Source] = field(default_factory=list)  # oldest first
+    conflicts: list[Conflict] = field(default_factory=list)
+    # Each subject, and how it was inferred if nobody gave it.
+    about: dict[Ref, str | None] = field(default_factory=dict)
 
     @property
     def ref(self) -> Ref:
@@ -159,7 +161,7 @@ def read_memories(tenant: Tenant, ids: list[str], trace: Trace | None = None) ->
     found = {}
     rows = (trace or Trace()).read(tenant, _MEMORIES, {"keys": keys_of(ids)}) if ids else []
     for *columns, captures, rivals, subjects in rows:
-        memory = found[columns[0]] = Memory(*(*columns, [], [], {}))
+        memory = found[columns[0]] = Memory(*columns)
         memory.status = memory.status or "current"
         memory.sources = sorted((Source(*row) for row in captures if row[1]), key=lambda s: (str(s.at), s.session_id))
         memory.author = memory.author or (memory.sources[0].agent if memory.sources else None)
@@ -191,6 +193,7 @@ def memory_views(tenant: Tenant, ids: list[str]) -> list[MemoryView]:
             retired_because=memory.retired_because,
             source=memory.source or (memory.sources[0].source if memory.sources else None),
             conflicts=memory.conflicts,
+            rule_file=memory.rule_file,
         )
         for memory in read_memories(tenant, ids).values()
     }

@@ -28,7 +28,7 @@ REASONS = frozenset(["because", "since", "so", "due", "owing", "reason", "thanks
 CHOOSING = frozenset(
     tokens_of(
         """decided decision agreed chose chosen choose picked selected adopted settled standardized stick going went
-        gone ll re ve always run switched switch moved move migrated actually final default prefer"""
+        gone we'll always run switched switch moved move migrated actually final default prefer"""
     )
 )
 
@@ -36,7 +36,9 @@ CHOOSING = frozenset(
 class Vocabulary(NamedTuple):
     others: dict[str, dict[str, float]]  # by token
     kinds: dict[str, str]  # of each thing of which a project has as a rule only one
+    tools: frozenset[str]
     common: frozenset[str]
+    chores: frozenset[str]
 
 
 @cache
@@ -51,7 +53,9 @@ def _vocabulary() -> Vocabulary:
         for token in tokens_of(kind):
             others[token] |= dict.fromkeys(tokens_of(things), OF_THE_KIND)
     kinds = {token: kind for kind, things in listed["one_of"].items() for token in tokens_of(things)}
-    return Vocabulary(dict(others), kinds, frozenset(tokens_of(listed["common"])))
+    tools = frozenset([*kinds, *tokens_of(" ".join(listed["some_of"].values()))]) - TIMES
+    common, chores = (frozenset(tokens_of(listed[name])) for name in ("common", "chores"))
+    return Vocabulary(dict(others), kinds, tools, common, chores)
 
 
 def widen(terms: Iterable[Term]) -> None:
@@ -67,6 +71,14 @@ def widen(terms: Iterable[Term]) -> None:
 
 def is_common(token: str) -> bool:
     return token in _vocabulary().common
+
+
+def is_chore(token: str) -> bool:
+    return token in _vocabulary().chores
+
+
+def is_tool(token: str) -> bool:
+    return token in _vocabulary().tools
 
 
 def rivals_of(token: str) -> list[str]:

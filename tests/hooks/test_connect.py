@@ -1,13 +1,15 @@
 import json
+import os
 import subprocess
+import sys
 import tomllib
 
 import pytest
 
-from qa_engine.agents.clients import CLIENTS
 from qa_engine.agents.connect import Connection, plan_edits
+from qa_engine.agents.hook import BRIEFING_SECONDS
+from qa_engine.connected import CLIENTS
 from qa_engine.errors import InputError
-from qa_engine.memory import MemoryStore
 
 
 @pytest.fixture
@@ -47,9 +49,9 @@ def test_connecting_is_safe_to_repeat_and_can_be_undone(project, client):
 @pytest.mark.parametrize("client", CLIENTS)
 def test_the_users_own_settings_are_kept(project, client):
     spec = CLIENTS[client]
-    theirs = {"hooks": [{"type": "command", "command": "echo é"}]} if spec.timeout else {"command": "echo é"}
+    theirs = {"hooks": [{"type": "command", "command": "echo é"}]} if spec.ticks else {"command": "echo é"}
     settings = {"version": 1, "mcpServers": {"other": {"command": "x"}}, "hooks": {spec.events[0]: [theirs]}}
-    for name in (spec.mcp_file, spec.hooks_file):
+    for name in (spec.mcp_file, spec.hooks_files[0]):
         text = json.dumps(settings, indent=4, ensure_ascii=False).replace("\n", "\r\n") + "\r\n"
         write(project, name, '# mine\nmodel = "m"\n\n[mcp_servers.other]\ncommand = "x"\n' if ".toml" in name else text)
     before = files_in(project)
@@ -58,7 +60,7 @@ def test_the_users_own_settings_are_kept(project, client):
     servers = tomllib.loads(text)["mcp_servers"] if client == "codex" else json.loads(text)["mcpServers"]
     assert servers["other"] == {"command": "x"}
     assert servers["qa"]["args"][-5:] == ["mcp", "--agent", client, "--tenant", "shop"]
-    assert json.loads((project / spec.hooks_file).read_text())["hooks"][spec.events[0]][0] == theirs
+    assert json.loads((project / spec.hooks_files[0]).read_text())["hooks"][spec.events[0]][0] == theirs
     connect(project, client, undo=True)
     assert files_in(project) == before
 
@@ -87,18 +89,52 @@ def test_a_link_out_of_the_project_is_not_followed(project, tmp_path):
         connect(project, "claude-code")
 
 
-def test_the_command_shows_its_change_and_the_hook_that_it_writes_works(qa, database, project, tmp_path, tenant_name):
-    env = {"HOME": str(tmp_path)}
+@pytest.mark.parametrize("client", CLIENTS)
+def test_nothing_personal_is_in_what_git_would_share(project, client):
+    subprocess.run(["git", "init", "-q"], cwd=project, check=True)
+    for edit in plan_edits(project, Connection(client, "shop", "/qa home", "/my/extractor", remote=True)):
+        edit.save()
+    shared = subprocess.check_output(["git", "ls-files", "-o", "--exclude-standard"], cwd=project, text=True).split()
+    text = "".join((project / name).read_text() for name in shared)
+    assert "--tenant shop" in text
+    assert not [own for own in ("/qa home", "/my/extractor", sys.prefix, str(project)) if own in text]
+    assert ("FALKORDB_URL" in text) == (client != "claude-code")  # which passes every variable on
+
+
+def test_an_earlier_connection_is_brought_up_to_date(project):
+    hook = {"type": "command", "command": "/home/ada/bin/qa hook --agent claude-code --tenant shop"}
+    write(project, ".claude/settings.json", json.dumps({"hooks": {"SessionStart": [{"hooks": [hook]}]}}))
+    server = {"command": "/home/ada/bin/qa", "args": ["mcp", "--agent", "claude-code"], "env": {"QA_HOME": "/home/ada"}}
+    write(project, ".mcp.json", json.dumps({"mcpServers": {"qa": server}}))
+    connect(project, "claude-code")
+    assert b"/home/ada" not in b"".join(filter(None, files_in(project).values()))
+
+
+def test_the_launcher_stays_while_any_client_needs_it(project):
+    for client in ("codex", "gemini"):
+        connect(project, client)
+    connect(project, "codex", undo=True)
+    assert "'/qa home'" in (project / ".qa/local/qa").read_text()
+
+
+def test_the_folder_s_commands_and_all_that_connect_writes_use_one_tenant(qa, project, tmp_path, tenant_name):
+    env, inner = {"HOME": str(tmp_path)}, project / "src"
     shown = qa("connect", "claude-code", "--dry-run", cwd=project, env=env, check=True).stdout
     assert ("+++ .mcp.json" in shown, "--tenant my-shop-s" in shown, files_in(project)) == (True, True, {})
+    subprocess.run(["git", "init", "-q"], cwd=project, check=True)
+    inner.mkdir()
     qa("connect", "claude-code", "--tenant", tenant_name, cwd=project, env=env, check=True)
-    assert json.loads(qa("connect", "gemini", "--json", cwd=project, env=env).stdout)["tenant"] == tenant_name
-    MemoryStore(database, tenant_name).remember("We use Hono")
-    (entry,) = json.loads((project / ".claude/settings.json").read_text())["hooks"]["SessionStart"]
-    done = subprocess.run(
-        ["/bin/sh", "-c", entry["hooks"][0]["command"]],
-        input=b'{"hook_event_name": "SessionStart"}',
-        env={**env, "QA_HOOK_SECONDS": "60"},
-        capture_output=True,
-    )
-    assert b"We use Hono" in done.stdout
+    assert json.loads(qa("connect", "codex", "--json", cwd=project, env=env).stdout)["tenant"] == tenant_name
+    assert f"in tenant {tenant_name}" in qa("remember", "We use Hono", cwd=inner, check=True).stdout
+
+    def run(command, given=b""):
+        """As a client would, which has neither qa on its PATH nor QA_HOME."""
+        bare = {**env, "PATH": os.defpath, "CLAUDE_PROJECT_DIR": str(project)}
+        return subprocess.run(command, input=given, env=bare, cwd=inner, capture_output=True).stdout
+
+    for file in (".claude/settings.local.json", ".codex/hooks.json"):
+        (entry,) = json.loads((project / file).read_text())["hooks"]["SessionStart"]
+        assert entry["hooks"][0]["timeout"] > BRIEFING_SECONDS
+        assert b"We use Hono" in run(["sh", "-c", entry["hooks"][0]["command"]], b'{"hook_event_name": "SessionStart"}')
+    server = json.loads((project / ".mcp.json").read_text())["mcpServers"]["qa"]
+    assert b"Serve MCP" in run([server["command"], *server["args"], "--help"])

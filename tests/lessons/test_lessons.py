@@ -194,10 +194,10 @@ def test_a_graph_file_cannot_bring_a_lesson_without_a_pass(qa, tenant_name, less
 
 
 def test_an_agent_may_run_only_the_checks_that_the_project_names(lessons, project):
-    assert [tool.__name__ for tool, _ in lesson_tools(lessons, project=None)] == ["lessons"]
+    assert [tool.__name__ for tool, _ in lesson_tools(lambda: lessons, project=None)] == ["lessons"]
     (project / ".qa").mkdir()
     (project / ".qa/config.toml").write_text('[checks.unit]\ncommand = ["test", "-f", "app.txt"]\n')
-    (find, _), (run, _) = lesson_tools(lessons, project=project)
+    (find, _), (run, _) = lesson_tools(lambda: lessons, project=project)
     (project / ".qa/config.toml").write_text('[checks.added]\ncommand = ["true"]\n')
     for name in ("true", "added"):
         with pytest.raises(InputError, match="It names unit"):

@@ -13,6 +13,7 @@ TODAY = date(2026, 3, 3)
 LAUNCH, BETA, ORION = "Beacon launches on 14 September", "The Beacon beta has 250 customers", "Orion launches in May"
 OLDER, LEGAL = "Prism needs a new logo", "The Prism launch is blocked by legal"
 REPORTS, TICKET, MEETING = "Bob Ray reports to Ada Obi", "PAY-12 took 13 days", "Grace Kim met Bo Lim"
+REJECTED = "We rejected GraphQL because partners cannot cache it"
 READY, NOTES, REVIEW = "Get Beacon ready to launch", "Write the release notes", "Review the relayer"
 
 
@@ -38,7 +39,7 @@ def ask(database):
     researcher.remember(BETA)
     researcher.remember("We use Express", about=["relayer"], key="relayer.framework")
     coder.remember("We use Hono", key="relayer.framework", reason="it runs on the edge")
-    for text in ("Atlas launches in 2030", LEGAL, REPORTS, TICKET, MEETING, ORION):
+    for text in ("Atlas launches in 2030", LEGAL, REPORTS, TICKET, MEETING, REJECTED, ORION):
         coder.remember(text)
     plan = planner.plans.create("Ship Beacon", ["Clear the blocker", "Tell the customers"])
     for to, goal in (("executor", READY), ("writer", NOTES), ("reviewer", REVIEW)):
@@ -70,7 +71,6 @@ MEMORIES = {
     "why do we use Hono?": ["We use Hono"],
     "when does Orion launch?": [ORION],
     "what did we learn about Orion?": [ORION],
-    "what did the coder learn about Orion?": [ORION],
     "any notes on Orion?": [ORION],
     "what does Prism need?": [OLDER],
     "who reports to Ada Obi?": [REPORTS],
@@ -110,6 +110,28 @@ def test_memories_answer_as_memories(ask, question):
 )
 def test_a_memory_that_only_shares_words_is_no_answer(ask, question):
     assert ask(question).answers == []
+
+
+@pytest.mark.parametrize(
+    ("question", "memory"),
+    [
+        ("why are we not using GraphQL?", REJECTED),
+        ("do we use GraphQL?", REJECTED),
+        ("remind me what the deal was with graphql and partners", REJECTED),
+        ("what did the coder learn about Orion?", ORION),
+        ("what is holding up Prism, legal or design?", LEGAL),
+    ],
+)
+def test_in_any_other_wording_a_memory_is_shown_and_not_denied(ask, question, memory):
+    answer = ask(question)
+    assert (answer.answers, answer.memories[0].name) == ([], memory)
+    assert answer.status != "answered"
+    assert answer.text.startswith(f"From memory, not verified: coder noted on 2026-03-03: “{memory}”")
+    assert "nothing named" not in answer.text
+
+
+def test_an_unrelated_question_is_shown_no_memory(ask):
+    assert ask("who painted the ceiling of the canteen?").memories is None
 
 
 def test_the_graph_s_own_fact_comes_first(ask):

@@ -18,7 +18,7 @@ from qa_engine.memory import MemoryStore
 async def call(client, tool, **arguments):
     result = await client.call_tool(tool, arguments)
     assert not result.is_error, result.content[0].text
-    assert json.loads(result.content[0].text) == result.structured_content
+    assert json.loads(result.content[0].text).keys() <= result.structured_content.keys()
     return result.structured_content
 
 
@@ -86,6 +86,41 @@ def test_an_agent_works_over_standard_input(stdio, company, database):
             assert len(json.dumps(long, separators=(",", ":"), ensure_ascii=False).encode()) <= LARGEST_REPLY
 
     anyio.run(work)
+
+
+def test_text_replies_are_compact_and_hooks_and_tools_share_a_session(stdio, company, database, qa):
+    memory = MemoryStore(database, company.name, agent="coder", session="earlier")
+    texts = [f"The {word} queue is drained every night by a job that the relayer starts" for word in "abcdefghij"]
+    for text in texts:
+        memory.remember(text, key=text[:6])
+
+    def prompt(session):
+        event = {
+            "hook_event_name": "UserPromptSubmit",
+            "session_id": session,
+            "prompt": f"We chose Hono for {session}.",
+        }
+        options = ("--tenant", company.name, "--agent", "coder")
+        qa("hook", *options, input=json.dumps(event), env={"QA_HOOK_SECONDS": "60"}, check=True)
+
+    async def work():
+        async with Client(stdio("--agent", "coder")) as client:
+            found = await client.call_tool("recall", {"words": "drained"})
+            assert len(found.content[0].text) < 2_200
+            assert sorted(item["name"] for item in json.loads(found.content[0].text)["answers"]) == texts
+            assert all(item["evidence"]["edges"] for item in found.structured_content["answers"])
+            owner = await client.call_tool("ask", {"question": "who owns Beacon?"})
+            assert json.loads(owner.content[0].text)["answers"][0]["evidence"] == ["Inês Prado OWNS Beacon"]
+            for session in ("first", "second"):
+                prompt(session)
+                await call(client, "record_episode", text="Ported the routes")
+
+    anyio.run(work)
+    assert {each.session: each.events for each in memory.sessions().sessions} == {
+        "earlier": 10,
+        "first": 2,
+        "second": 2,
+    }
 
 
 def test_only_checks_named_before_the_first_request_can_be_run(stdio, tmp_path):

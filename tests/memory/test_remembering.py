@@ -240,3 +240,28 @@ def test_forgetting_mends_the_chain_and_revives_nothing(memory, texts):
     assert texts(memory.recall("quota")) == []
     assert texts(memory.recall("quota", history=True)) == ["The limit is 1"]
     assert "since been forgotten" in memory.explain(one.id).text
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "conflict"),
+    [
+        ("The dev server is on port 8000", "Use port 9000 for the dev server", True),
+        ("Never squash merges", "Always squash merges", True),
+        ("We use Postgres for billing", "We use MySQL for billing", True),
+        ("Monthly invoices are sent by post", "Monthly invoices are sent by email", True),
+        ("We use Postgres for billing", "We use MySQL for search", False),
+        ("We use Postgres for billing", "We use Redis for caching", False),
+        ("We use Redis for caching", "We use Redis for queues", False),
+        ("The API is on port 8000", "The admin page is on port 9000", False),
+    ],
+)
+def test_memories_that_may_conflict_are_marked_wherever_they_are_read(memory, first, second, conflict):
+    old, new = memory.remember(first), memory.remember(second)
+    assert bool(new.conflicts) == conflict
+    assert [bool(view.conflicts) for view in memory.memories().memories] == [conflict] * 2
+    for answer in (memory.recall(first), memory.explain(old.id)):
+        assert ("conflicts" in answer.answers[0].details) == ("may conflict with" in answer.text) == conflict
+    handoff = memory.handoffs.create(to="coder", goal="Go on", references=[old.id])
+    assert bool(handoff.references[0].conflicts) == conflict
+    memory.retire(new.id)
+    assert memory.memories().memories[0].conflicts == []

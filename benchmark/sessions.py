@@ -1,0 +1,99 @@
+"""`python -m benchmark.sessions`: what the prompt hook keeps, retires and tells, over whole sessions.
+
+The sessions in benchmark/sentences/ are model-written and model-labelled, by a model that had not seen the engine.
+"""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+import msgspec
+
+from benchmark import command
+from benchmark.sandbox import private_engine
+from qa_engine.agents.capture import store_statements
+from qa_engine.agents.relevance import memories_for
+from qa_engine.agents.statements import statements_in
+from qa_engine.cli.common import say
+from qa_engine.graph.database import Database
+from qa_engine.memory import MemoryStore
+
+SESSION_FILES = sorted(Path(__file__).with_name("sentences").glob("sessions-*.jsonl"))
+
+
+class Turn(msgspec.Struct):
+    """`replaces` and `relevant` are earlier turns. A turn with none that is relevant is routine."""
+
+    text: str
+    keep: str | None
+    replaces: int | None
+    relevant: list[int]
+
+
+class Session(msgspec.Struct):
+    turns: list[Turn]
+
+
+def play(memory: MemoryStore, turns: list[Turn]) -> Iterator[tuple[str, str]]:
+    """What came of each turn. Where the hook misses one, it is stored by hand, so that later turns are a fair test."""
+    origins: dict[str, int] = {}
+    for number, turn in enumerate(turns):
+        captured = store_statements(memory, statements_in(turn.text))
+        if captured or turn.keep:
+            yield ("kept" if turn.keep else "false") if captured else "missed", turn.text
+        if captured and turn.keep == "rule":
+            yield "pinned" if captured[0].pinned else "not pinned", turn.text
+        retired = {origins[old.id] for each in captured for old in each.superseded}
+        if retired - {turn.replaces}:
+            yield "wrongly retired", turn.text
+        if turn.replaces is not None:
+            yield "retired" if turn.replaces in retired else "not retired", turn.text
+            for memory_id in (key for key, origin in origins.items() if origin == turn.replaces):
+                memory.retire(memory_id)
+        hits = memories_for(memory, turn.text, leave_out={each.id for each in captured})
+        told = {origins[str(hit.id)] for hit in hits}
+        shown = f"{turn.text} -> {[hit.name for hit in hits]}"
+        if not turn.relevant:
+            yield "disturbed" if told else "left alone", shown
+        elif turn.replaces is None:
+            yield "told" if told.intersection(turn.relevant) else "not told", shown
+        stored = captured or ([memory.remember(turn.text)] if turn.keep else [])
+        origins |= {each.id: number for each in stored}
+
+
+def outcomes_of(database: Database, path: Path) -> list[tuple[str, str]]:
+    outcomes: list[tuple[str, str]] = []
+    for number, session in enumerate(msgspec.json.Decoder(Session).decode_lines(path.read_bytes())):
+        name = f"{path.stem}-{number}"
+        outcomes += play(MemoryStore(database, name), session.turns)
+        database.handle(name).graph.delete()
+    return outcomes
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=command.FILE)
+@click.option("--misses", is_flag=True, help="List the turns that were got wrong.")
+def main(files: tuple[Path, ...], misses: bool) -> None:
+    """Score the hook on FILES, or on the model-labelled sessions."""
+    with private_engine() as engine:
+        for path in files or SESSION_FILES:
+            outcomes = outcomes_of(engine.database, path)
+            counts = Counter(outcome for outcome, _ in outcomes)
+            shares = {
+                "precision": ("kept", "false"),
+                "recall": ("kept", "missed"),
+                "rules pinned": ("pinned", "not pinned"),
+                "replacements": ("retired", "not retired"),
+                "routine prompts told something": ("disturbed", "left alone"),
+                "others told what bears on them": ("told", "not told"),
+            }
+            said = [f"{name} {counts[part]}/{counts[part] + counts[rest]}" for name, (part, rest) in shares.items()]
+            say(f"{path.name}: {'; '.join(said)}; wrongly retired {counts['wrongly retired']}")
+            for outcome, text in sorted(outcomes) if misses else ():
+                if outcome not in ("kept", "pinned", "retired", "left alone", "told"):
+                    say(f"  {outcome}: {text!r}")
+
+
+if __name__ == "__main__":
+    command.run(main, "benchmark.sessions")
