@@ -11,7 +11,11 @@ BACKGROUND, OPTION, REJECTED_OPTION = "background", "considered option", "reject
 
 _WHY = re.compile(r"\b(?:why|reasons?|rationale|justif\w+|motivation|how come)\b", re.IGNORECASE)
 _WHY_NOT = re.compile(r"n['’]?t\b|\b(?:not|never|reject\w*|instead|rather|over|against|ruled? out)\b", re.IGNORECASE)
-_HOW = re.compile(r"\bhow (?:do|does|to|can|should|would|is|are)\b|\b(?:steps|process|procedure)\b", re.IGNORECASE)
+_HOW = re.compile(
+    r"\bhow (?:do|does|to|can|should|would|is|are)\b|\b(?:steps|process|procedure)\b"
+    r"|\b(?:can|should|must|may) (?:i|we)\b|\bdo (?:i|we) (?:need|have) to\b|\bdo i\b",
+    re.IGNORECASE,
+)
 _CHANGE = re.compile(
     r"\b(?:removed|dropped|deprecated|added|introduced|renamed|fixed|changed|reverted|released|broke|disabled|turned"
     r"|changelog|commits?|when (?:did|was|were)|what happened|which (?:version|release)|new in)\b",
@@ -30,7 +34,8 @@ _ABOUT_THE_QUESTION = frozenset(
         choose chose chosen pick picked decided decision went steps supposed possible able allowed repo repository
         codebase here actually really exactly usually normally anywhere somewhere information info details kind sort
         long often instead rather versus vs difference behind regarding exist available guide mention
-        rejected trying wondering someone anyone approach follow counts against called involved expected recommended"""
+        rejected trying wondering someone anyone approach follow counts against called involved expected recommended
+        anymore itself brand whole cut hit workaround basically properly somehow guess sure quick quickly"""
     )
 )
 # A question that asks for a part of a page, and the words that it does so with.
@@ -78,9 +83,11 @@ class Intent(NamedTuple):
 
 
 def intent_of(question: str) -> Intent:
-    why = bool(_WHY.search(question))
-    others = (bool(pattern.search(question)) for pattern in (_HOW, _CHANGE, _PAST, _PAGE))
-    return Intent(why, why and bool(_WHY_NOT.search(question)), *others)
+    why, why_not, how, change, past, page = (
+        pattern.search(question) is not None for pattern in (_WHY, _WHY_NOT, _HOW, _CHANGE, _PAST, _PAGE)
+    )
+    # "How do I write a changelog entry?" is after instructions, whatever else it mentions.
+    return Intent(why, why and why_not, how, change and not how, past, page)
 
 
 def weaken_asking_words(terms: list[Term], question: str) -> None:

@@ -26,7 +26,7 @@ from qa_engine.graph.server.cypher import Parameters
 
 WEAK_WEIGHT = 0.35
 # Commits and changelogs are many, short and alike, so beside pages they say little about how common a token is.
-_HISTORY_SHARE = 0.05
+HISTORY, _HISTORY_SHARE = ("Commit", CHANGELOG), 0.05
 # The rarest word of a question is often only the asker's way of putting it, so rarity counts for less than in BM25.
 _RARITY_POWER = 0.7
 
@@ -231,4 +231,4 @@ class Lookup:
         )
 
     def _share(self, shelf: str) -> float:
-        return _HISTORY_SHARE if shelf in ("Commit", CHANGELOG) and len(self._shelves) > 1 else 1.0
+        return _HISTORY_SHARE if shelf in HISTORY and len(self._shelves) > 1 else 1.0

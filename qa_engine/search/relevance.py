@@ -12,18 +12,20 @@ from qa_engine.search.ranking import side_by_side
 from qa_engine.search.synonyms import Named
 
 # What each kind of evidence adds to a passage's own BM25F, which is between 0 and 1.
-NEIGHBOURS, WHOLE_TEXT, TITLE, HEADING, MEANING = 0.12, 0.35, 0.25, 0.1, 1.5
+NEIGHBOURS, WHOLE_TEXT, TITLE, HEADING, MEANING = 0.15, 0.45, 0.28, 0.15, 1.5
 # What its score is then multiplied by.
 IN_NAMED_PACKAGE, OUT_OF_FORCE, SIDE_SECTION, DECISION_FOR_WHY, TOP_PAGE = 1.25, 0.7, 0.8, 1.2, 1.05
 # A passage is close if it holds this share of the question, by rarity, and scores this much.
-CLOSE_COVERAGE, CLOSE_SCORE = 0.9, 0.75
+CLOSE_COVERAGE, CLOSE_SCORE = 0.9, 0.83
 
+DEEPER_PAGE, _DEEPEST = 0.93, 4
+_MANUAL = re.compile(r"(?:[^/]*(?:docs?|documentation|site|book|wiki|guides?|manual)|content|source)/", re.IGNORECASE)
 _SAME_THING = 0.8
 _NOT_IN_FORCE = ("superseded", "rejected", "deprecated", "withdrawn")
 _TEMPLATE = re.compile(r"(?:^|[/_.-])templates?(?:/|\.\w+$)", re.IGNORECASE)
 # An earlier version's pages, a translation, or a page that only serves a test.
 _COPY = re.compile(
-    r"(?:^|/)(?:versioned[-_]docs|i18n|translations?|fixtures?|__tests__|v?\d+\.[\dx]+(?:\.\d+)?)/", re.I
+    r"(?:^|/)(?:versioned[-_]docs|i18n|translations?|fixtures?|tests?/.*|__tests__|testdata|v?\d+\.[\dx]+(?:\.\d+)?)/", re.I
 )
 _PROPOSAL = re.compile(r"(?:^|/)(?:proposals?|rfcs?|keps?|enhancements|adrs?|decisions?)[/-]", re.IGNORECASE)
 
@@ -121,11 +123,16 @@ class Judge:
             factor *= DECISION_FOR_WHY
         if _COPY.search(candidate.path):
             factor *= SIDE_SECTION
-        elif candidate.shelf == "Document" and "/" not in candidate.path:
-            factor *= TOP_PAGE
         if any(_holds(node, candidate) for node in self.named):
             factor *= IN_NAMED_PACKAGE
-        return factor
+        return factor * _prominence(candidate.path) if candidate.shelf == "Document" else factor
+
+
+def _prominence(path: str) -> float:
+    """Pages at the root or in a folder of documentation are for everyone. One deep in the source is for a few."""
+    if "/" not in path or path.startswith(".git"):
+        return TOP_PAGE
+    return 1.0 if _MANUAL.match(path) else DEEPER_PAGE ** min(path.count("/") - 1, _DEEPEST)
 
 
 def _holds(node: Named, candidate: Candidate) -> bool:

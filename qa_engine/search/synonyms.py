@@ -12,6 +12,7 @@ from qa_engine.schema import Schema
 from qa_engine.search.lookup import Reader
 
 _SAME_WORD, _ALIAS, _NEAR_WORD, _SYNONYM = 0.9, 0.8, 0.6, 0.4
+_MAJOR_VERSION = re.compile(r"v\d+")
 _LONGEST_NAME = 4  # words
 _MOST_FORMS = 6
 _LOWER_CASE_PLURAL = re.compile(r"(?!https)[b-df-hj-np-tv-z]{2,}[b-df-hj-np-rtv-z]s")
@@ -28,7 +29,11 @@ _NEAR_WORDS = """delete remove, create add, upgrade update bump, publish release
     debug troubleshoot, onboard join, offboard leave, restrict limit, convention style guideline, restore recover,
     revert rollback, outbound egress, inbound ingress, credential password secret, permission access, alert alarm,
     outage incident, retire decommission deprecate, store save, generate regenerate, modify change edit,
-    require prerequisite, contribute contribution, local locally laptop, temporary ephemeral, vulnerability security"""
+    require prerequisite, contribute contribution, local locally laptop, temporary ephemeral throwaway,
+    vulnerability security, create generate scaffold, create launch spinup, delete destroy teardown, enable turnon,
+    disable turnoff, remove leave, revoke block, architecture design, communicate talk, migrate switch move,
+    ssh shell, verify check validate, test try, size length, slow performance, faq question, example sample,
+    support compatible, help support contact, cost price billing, schedule cadence frequency, vm instance"""
 
 _COLUMNS = "n._id, n._label, n.name, n.aliases, n.path, n.repository, n.kind"
 _BY_ID = f"MATCH (n:Entity) WHERE n._k IN $keys RETURN {_COLUMNS}"
@@ -88,10 +93,14 @@ def expanded(text: str, schema: Schema | None, named: Iterable[Named] = ()) -> l
     for token, term in every.items():
         _add(term, _short_forms().get(token, ()), _SAME_WORD)
         _add(term, _other_number(term), _SAME_WORD)
+        if _MAJOR_VERSION.fullmatch(token):
+            _add(term, [f"{token[1:]}.0", f"{token[1:]}.0.0"], _SAME_WORD)
     for joined, pair in joined_pairs(text).items():
         for token in tokens_of(" ".join(pair)):
             if token in every and joined not in every:
                 _add(every[token], [joined], _SAME_WORD)
+        if schema and (verb := every.get(tokens_of(pair[0])[0])):
+            _add(verb, _near_words().get(joined, ()), _NEAR_WORD)
     for node in named:
         aliases = [found[0].token for found in map(terms_of, node.names) if len(found) == 1]
         own = [every[token] for token in tokens_of(" ".join(node.words)) if token in every]

@@ -1,6 +1,7 @@
 """Which passages a question gets."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 import msgspec
@@ -14,18 +15,18 @@ from qa_engine.graph.fulltext.words import tokens_of
 from qa_engine.naming import node_key, words_of
 from qa_engine.planner.spelling import is_real, one_edit_from
 from qa_engine.search.intents import Part, intent_of, part_asked, subject_of
-from qa_engine.search.lookup import commonest
+from qa_engine.search.lookup import HISTORY, commonest
 from qa_engine.search.pages import part_of, readme_of
 from qa_engine.search.passages import PassageSearch
 from qa_engine.search.relevance import Candidate
 from qa_engine.search.synonyms import Named, named_by_id
 
-MOST_QUOTES = 3
+MOST_QUOTES, _CONSIDERED = 3, 10
 # A loose quote holds at least this share of the question, by rarity. It must hold more if it is not a
 # page's, or if the question asks for a person, a count or a date.
 _LOOSE_PAGE, _LOOSE_OTHER = 0.3, 0.7
 # A quote that scores under this share of the best one is noise beside it.
-_CUTOFF = 0.45
+_CUTOFF = 0.4
 _RESPELT_LENGTHS = range(5, 16)
 _PRONOUNS = frozenset(["it", "its", "he", "she", "him", "her", "his", "they", "them", "their"])
 _AFTER_A_FACT = re.compile(r"\W*(?:who|whom|whose|how many|when (?:did|was|were))\b", re.IGNORECASE)
@@ -70,7 +71,7 @@ def quote_in_place_of_facts(setting: Setting, question: str, answer: Answer) -> 
         answer.quotes = quotes
         say_part(answer, part)
         answer.context = msgspec.to_builtins(Context(question, items=[node.id for node in subjects]))
-    elif found := _worth_reading(question, search.best(MOST_QUOTES)):
+    elif found := worth_reading(question, search):
         answer.quotes = [_at_part(setting, question, quote, found, part) for quote in search.quotes(found)]
         say_found(answer, question, search.lookup.absent, corrections)
 
@@ -135,11 +136,31 @@ def _parts(setting: Setting, question: str, subjects: list[Named], part: Part) -
             yield quote
 
 
-def _worth_reading(question: str, candidates: list[Candidate]) -> list[Candidate]:
-    least_in_page = _LOOSE_OTHER if _AFTER_A_FACT.match(question) else _LOOSE_PAGE
-    floor = _CUTOFF * max((each.score for each in candidates), default=0.0)
-    return [
-        each
-        for each in candidates
-        if each.close or (each.score >= floor and each.coverage >= (least_in_page if each.path else _LOOSE_OTHER))
-    ]
+def worth_reading(question: str, search: PassageSearch) -> list[Candidate]:
+    """Nothing, unless some passage has enough of the question. Pages that score about as well then join it."""
+    candidates = search.best(_CONSIDERED)
+    is_after_a_fact = _AFTER_A_FACT.match(question) is not None
+    least_in_page = _LOOSE_OTHER if is_after_a_fact else _LOOSE_PAGE
+    enough = [each for each in candidates if each.coverage >= (least_in_page if each.path else _LOOSE_OTHER)]
+    if not enough:
+        return []
+    floor = _CUTOFF * enough[0].score
+    kept: list[Candidate] = []
+    for each in candidates:
+        fits = each in enough or (each.path and not is_after_a_fact and each.coverage >= _LOOSE_PAGE / 2)
+        if fits and (each.close or each.score >= floor):
+            kept.append(each)
+    return _varied(kept, 2 if search.intent.change else 1)
+
+
+def _varied(candidates: list[Candidate], most_alike: int) -> list[Candidate]:
+    """Commits and changelogs repeat one another, so past the first they give way to any other text."""
+    seen: Counter[str] = Counter()
+    first, last = [], []
+    for each in candidates:
+        seen[each.shelf] += 1
+        if each.shelf in HISTORY and seen[each.shelf] > most_alike:
+            last.append(each)
+        else:
+            first.append(each)
+    return (first + last)[:MOST_QUOTES]

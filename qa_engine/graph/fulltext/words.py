@@ -84,9 +84,13 @@ def terms_of(text: str) -> list[Term]:
 
 
 def joined_pairs(text: str) -> dict[str, tuple[str, str]]:
-    """Each two neighbours written as one, as a text may have them: "set up" for "setup"."""
-    words = [word for word in _words(text)[: 2 * MOST_TERMS] if word.isalpha()]
-    return {_token(first + second): (first, second) for first, second in pairwise(words)}
+    """Each two neighbours written as one, as a text may have them.
+
+    >>> joined_pairs("How do I set it up?")
+    {'setup': ('set', 'up')}
+    """
+    words = [word for word in _words(text)[: 2 * MOST_TERMS] if word.isalpha() and word not in ("it", "them")]
+    return {_token(first + second): (first, second) for first, second in pairwise(words) if not _is_stop_word(first)}
 
 
 def spans_of(text: str, tokens: AbstractSet[str]) -> list[tuple[int, int]]:
