@@ -70,7 +70,7 @@ def cause_of(setting: Setting, answer: Answer, verdict: Verdict) -> tuple[Cause,
         return "unknown_name", ""
     # A yes/no question's text already says what is recorded instead.
     is_open = bool(needs) and not any(isinstance(outcome.head, Whether) for outcome in verdict.outcomes)
-    return "none_fits", "It holds facts of this kind, but none that fits." if is_open else ""
+    return "none_fits", "The graph has facts of this kind, but none that fits." if is_open else ""
 
 
 def _needs(setting: Setting, head: Form) -> Iterator[Need]:

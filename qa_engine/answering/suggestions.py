@@ -131,7 +131,8 @@ def near_questions(setting: Setting, plan: Plan) -> list[str]:
     question, reader = plan.lattice.question, Reader(setting.links)
     shorter = next((x for x in _shortened(plan) if keeps_most(question, x) and is_answered(setting, x)), None)
     plain = (x for x in plan.names if len(x.candidates) == 1 and plan.lattice.is_plainly_a_name(x))
-    named = (x.candidates[0].node for x in plain if _is_its_subject(question, plan.lattice.text(x.stretch)))
+    typed = ((x.candidates[0].node, plan.lattice.text(x.stretch)) for x in plain)
+    named = (node for node, text in typed if _is_its_subject(question, text) and not _is_a_guess(node, text))
     about = (f"Tell me about {reader.name(node)}" for node in islice(named, 1))
     return list(dict.fromkeys([*filter(None, [shorter]), *(x for x in about if is_answered(setting, x))]))
 
@@ -153,6 +154,11 @@ def _is_its_subject(question: str, name: str) -> bool:
     from qa_engine.search.intents import intent_of
 
     return not intent_of(question).how and _share_kept(question, name) >= 1 / 3
+
+
+def _is_a_guess(node: EvidenceNode, typed: str) -> bool:
+    """Someone who writes "DNS" hardly means the file images/dns.png."""
+    return node.label in ("File", "Folder", "Library", "Commit") and "/" not in typed and node.name != typed
 
 
 def _shortened(plan: Plan) -> Iterator[str]:

@@ -10,6 +10,7 @@ Part = Literal["opening", "decision", "reason", "options", "consequences", "back
 BACKGROUND, OPTION, REJECTED_OPTION = "background", "considered option", "rejected option"
 
 _WHY = re.compile(r"\b(?:why|reasons?|rationale|justif\w+|motivation|how come)\b", re.IGNORECASE)
+_ONLY_WHY = re.compile(r"^\W*why\b|\bwhy\W*$", re.IGNORECASE)
 _WHY_NOT = re.compile(r"n['’]?t\b|\b(?:not|never|reject\w*|instead|rather|over|against|ruled? out)\b", re.IGNORECASE)
 _HOW = re.compile(
     r"\bhow (?:do|does|to|can|should|would|is|are)\b|\b(?:steps|process|procedure)\b"
@@ -24,7 +25,7 @@ _CHANGE = re.compile(
 _PAST = re.compile(r"\b(?:used to|previous\w*|original\w*|supersed\w+|histor\w+|formerly|rejected)\b", re.IGNORECASE)
 _PAGE = re.compile(
     r"\b(?:docs?|documents?|documentation|documented|guides?|guidelines?|runbooks?|playbooks?|readme|pages?|tutorials?"
-    r"|polic(?:y|ies)|adrs?|proposals?|rfcs?)\b",
+    r"|polic(?:y|ies)|adrs?|proposals?|rfcs?|checklists?|handbooks?|manuals?|instructions|faqs?)\b",
     re.IGNORECASE,
 )
 # These say what is wanted of a text, and the text that has it need not use them.
@@ -102,6 +103,8 @@ def weaken_asking_words(terms: list[Term], question: str) -> None:
 
 
 def part_asked(question: str) -> Part | None:
+    if _ONLY_WHY.search(question):
+        return "reason"
     return next((part for part, pattern in _PARTS.items() if pattern.search(question)), None)
 
 
@@ -111,7 +114,8 @@ def subject_of(question: str) -> list[str]:
     >>> subject_of("What are the consequences of ADR 22?"), subject_of("What is this repo for?")
     (['adr', '22'], [])
     """
-    tokens = (term.token for term in terms_of(question) if term.token not in WEAK_TOKENS)
+    terms = [term for term in terms_of(question) if term.token not in _ABOUT_A_PART]
+    tokens = (each.token for term in terms for each in term.parts or [term] if each.token not in WEAK_TOKENS)
     return [token for token in tokens if token not in _ABOUT_THE_QUESTION and token not in _ABOUT_A_PART]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from qa_engine.answer import Quote
 from qa_engine.graph.fulltext.indexing import HEADING_MARK
-from qa_engine.graph.fulltext.sections import PASSAGE_WORDS, Passage, paragraphs
+from qa_engine.graph.fulltext.sections import PASSAGE_WORDS, Passage, markup_of, paragraphs
 from qa_engine.graph.fulltext.words import terms_of, tokens_of
 from qa_engine.naming import node_key
 from qa_engine.search.excerpts import Excerpt, excerpt, reason_weight
@@ -33,6 +33,16 @@ _READMES = (
     "MATCH (d:Document) WHERE d.kind = 'readme' AND d.repository = $repository AND toLower(d.path) STARTS WITH $start "
     "RETURN d.path, d._id"
 )
+_AT_PATH = " UNION ALL ".join(
+    f"MATCH (d:{label}) WHERE d.path = $path AND d.repository = $repository RETURN '{label}' AS label, d._id AS id"
+    for label in ("Decision", "Document")
+)
+
+
+def page_at(reader: Reader, repository: str, path: str) -> str | None:
+    """The id of the page that a file is. A decision record's text is its decision's."""
+    rows = reader.read(_AT_PATH, {"repository": repository, "path": path}) if markup_of(path) else []
+    return min(rows)[1] if rows else None
 
 
 def readme_of(reader: Reader, repository: str, folder: str) -> str | None:
@@ -47,6 +57,8 @@ def part_of(reader: Reader, node_id: str, part: Part, question: str) -> Quote | 
     """None if the node is no page. A page that lacks the part gives the nearest that it has, as a loose match."""
     for row in reader.read(_PAGE, {"key": node_key(node_id)}):
         origin, status = Origin(*row[:8]), row[8] or ""
+        if part == "opening" and origin.label == "Decision":
+            part = "decision"
         passages = [Passage(tuple(each[0].split(HEADING_MARK)), *each[1:]) for each in zip(*row[9:], strict=True)]
         in_title = {term.token for term in terms_of(str(origin.name)) if not term.weak}
         subject = in_title.intersection(tokens_of(question)) or in_title

@@ -15,17 +15,19 @@ from qa_engine.search.synonyms import Named
 NEIGHBOURS, WHOLE_TEXT, TITLE, HEADING, MEANING = 0.15, 0.45, 0.28, 0.15, 1.5
 # What its score is then multiplied by.
 IN_NAMED_PACKAGE, OUT_OF_FORCE, SIDE_SECTION, DECISION_FOR_WHY, TOP_PAGE = 1.25, 0.7, 0.8, 1.2, 1.05
+DEEPER_PAGE, _DEEPEST = 0.93, 4  # for each folder, up to so many
+OLDEST_ENTRY = 0.3  # what a changelog's last entry loses
 # A passage is close if it holds this share of the question, by rarity, and scores this much.
 CLOSE_COVERAGE, CLOSE_SCORE = 0.9, 0.83
 
-DEEPER_PAGE, _DEEPEST = 0.93, 4
 _MANUAL = re.compile(r"(?:[^/]*(?:docs?|documentation|site|book|wiki|guides?|manual)|content|source)/", re.IGNORECASE)
 _SAME_THING = 0.8
 _NOT_IN_FORCE = ("superseded", "rejected", "deprecated", "withdrawn")
 _TEMPLATE = re.compile(r"(?:^|[/_.-])templates?(?:/|\.\w+$)", re.IGNORECASE)
 # An earlier version's pages, a translation, or a page that only serves a test.
 _COPY = re.compile(
-    r"(?:^|/)(?:versioned[-_]docs|i18n|translations?|fixtures?|tests?/.*|__tests__|testdata|v?\d+\.[\dx]+(?:\.\d+)?)/", re.I
+    r"(?:^|/)(?:versioned[-_]docs|i18n|translations?|fixtures?|tests?/.*|__tests__|testdata|v?\d+\.[\dx]+(?:\.\d+)?)/",
+    re.I,
 )
 _PROPOSAL = re.compile(r"(?:^|/)(?:proposals?|rfcs?|keps?|enhancements|adrs?|decisions?)[/-]", re.IGNORECASE)
 
@@ -123,6 +125,8 @@ class Judge:
             factor *= DECISION_FOR_WHY
         if _COPY.search(candidate.path):
             factor *= SIDE_SECTION
+        if candidate.shelf == CHANGELOG:  # Its latest entries come first, and tell how things ended.
+            factor *= 1 - OLDEST_ENTRY * candidate.place.number / candidate.passages
         if any(_holds(node, candidate) for node in self.named):
             factor *= IN_NAMED_PACKAGE
         return factor * _prominence(candidate.path) if candidate.shelf == "Document" else factor

@@ -11,25 +11,26 @@ from qa_engine.answer import Answer
 from qa_engine.answering.choosing import Verdict
 from qa_engine.answering.setting import Setting
 from qa_engine.errors import OverBudgetError
-from qa_engine.forms import Nodes, Stored, Summary, Values, Whether, WhyReplaced
+from qa_engine.forms import Head, Nodes, Several, Stored, Summary, Values, Whether, WhyReplaced
 
+MOST_QUOTES = 3
 PAGES = ("Decision", "Document")
-Occasion = Literal["reason", "overview", "pages"]
+Occasion = Literal["reason", "overview", "place", "pages"]
 
 
 def with_quotes(setting: Setting, answer: Answer, question: str, verdict: Verdict) -> Answer:
     """Adds the cause where there is no answer, and quotes there or beside a reason or an overview."""
     if answer.status != "answered":
         from qa_engine.answering.causes import cause_of
-        from qa_engine.answering.quoting.choosing import quote_in_place_of_facts
+        from qa_engine.answering.quoting.instead import quote_in_place_of_facts
 
         answer.cause = "none_fits" if answer.status == "no_evidence" else answer.status
         with _keeping(answer):
             answer.cause, why = cause_of(setting, answer, verdict)
             answer.text = f"{answer.text} {why}".strip()
             quote_in_place_of_facts(setting, question, answer)
-    elif verdict.is_answered and (occasion := _occasion(setting, verdict)) and _is_from_files(answer):
-        from qa_engine.answering.quoting.choosing import beside_facts
+    elif verdict.is_answered and _is_from_files(answer) and (occasion := _occasion(setting, verdict.outcomes[0].head)):
+        from qa_engine.answering.quoting.beside import beside_facts
 
         named = [node.id for nodes in verdict.outcomes[0].meant.values() for node in nodes]
         with _keeping(answer):
@@ -50,8 +51,10 @@ def _keeping(answer: Answer) -> Iterator[None]:
         answer.text += f" No passages were looked for. {error}"
 
 
-def _occasion(setting: Setting, verdict: Verdict) -> Occasion | None:
-    match verdict.outcomes[0].head:
+def _occasion(setting: Setting, head: Head) -> Occasion | None:
+    match head:
+        case Several(heads=[first, *_]):
+            return _occasion(setting, first)
         case WhyReplaced():
             return "reason"
         case Summary():
@@ -60,9 +63,11 @@ def _occasion(setting: Setting, verdict: Verdict) -> Occasion | None:
             labels = [setting.info.schema.labels[label] for label in nodes.labels]
             if any(name == label.why for label in labels):
                 return "reason"
-            is_link = name == "url" and nodes.labels.issubset(PAGES)
-            return "overview" if is_link or any(name == label.description for label in labels) else None
-        case Nodes(of=nodes) | Whether(of=nodes) if verdict.outcomes[0].meant and nodes.labels.issubset(PAGES):
+            if name in ("url", "path"):
+                return "place"
+            is_title = name == "name" and nodes.labels.issubset(PAGES)
+            return "overview" if is_title or any(name == label.description for label in labels) else None
+        case Nodes(of=nodes) | Whether(of=nodes) if nodes.labels.issubset(PAGES):
             return "pages"
     return None
 

@@ -1,9 +1,14 @@
 """What an answer without facts says of its quotes."""
 
+import re
+
 from qa_engine.answer import Answer
 from qa_engine.answering.suggestions import keeps_most
 from qa_engine.search.intents import Part
 from qa_engine.wording.english import listed
+
+_HOW_TO = re.compile(r"\bhow (?:to|(?:do|can|should|would) (?:i|we|you))\b", re.IGNORECASE)
+_NO_SUCH_NAME = re.compile(r"The graph holds (?:nothing|no [^“]+) named “.*?”\.")
 
 
 def say_part(answer: Answer, part: Part) -> None:
@@ -11,28 +16,44 @@ def say_part(answer: Answer, part: Part) -> None:
     titles = listed([f"“{quote.title}”" for quote in answer.quotes])
     answer.status, answer.cause, answer.unresolved, answer.suggestions = "no_evidence", "none_fits", [], []
     answer.reading = f"the {'text' if part == 'opening' else part} of {titles}"
-    passages = "these passages are" if answer.quotes[1:] else "this passage is"
-    answer.text = f"That is not recorded as a fact, so {passages} to read, word for word from {titles}."
+    answer.text = f"No recorded fact says that. {_here(answer)}, word for word from {titles}."
     if answer.quotes[0].match == "loose":
         answer.text += f" It has no section on its {part}: this is the nearest."
 
 
+def say_no_record(answer: Answer, record: str) -> None:
+    if answer.cause == "unknown_name" and not answer.suggestions:
+        answer.text = f"The graph holds no decision record “{record}”."
+
+
 def say_found(answer: Answer, question: str, absent: list[str], corrections: dict[str, str]) -> None:
-    these, they = ("These passages", "They are") if answer.quotes[1:] else ("This passage", "It is")
-    sentences = [answer.text]
-    if answer.status == "not_understood":
-        sentences.insert(0, "I did not understand that as a question about recorded facts.")
+    if not answer.quotes:
+        return
+    is_close = any(quote.match == "close" for quote in answer.quotes)
+    sentences = [_without_facts(answer, question, absent)]
     sentences += [f"I searched for “{meant}” in place of “{typed}”." for typed, meant in corrections.items()]
-    if any(quote.match == "close" for quote in answer.quotes):
-        if answer.cause == "unknown_name" and not answer.suggestions:
-            # To say only that no node has such a name would deny what the text plainly holds.
-            names = listed([f"“{name}”" for name in answer.unresolved], "or")
-            sentences[0] = f"No recorded fact about {names} answers that."
-        elif answer.status == "not_understood":
-            answer.suggestions = [each for each in answer.suggestions if keeps_most(question, each)]
-        sentences.append(f"{these} may bear on it. {they} to read, and not an answer.")
-    else:
-        if absent:
-            sentences.append(f"No text has {listed([f'“{word}”' for word in absent[:3]], 'or')}.")
-        sentences.append(f"{these} may be the best place to look. {they} to read, and not an answer.")
+    if absent and not is_close:
+        sentences.append(f"No text has {listed([f'“{word}”' for word in absent[:3]], 'or')}.")
+    fit = "that may bear on it" if is_close else "as the best place to look"
+    sentences.append(f"{_here(answer)} {fit}. {'They are' if answer.quotes[1:] else 'It is'} not an answer.")
     answer.text = " ".join(sentences)
+    if answer.status == "not_understood":
+        answer.suggestions = [each for each in answer.suggestions if keeps_most(question, each)]
+
+
+def _here(answer: Answer) -> str:
+    return "Here are passages to read" if answer.quotes[1:] else "Here is a passage to read"
+
+
+def _without_facts(answer: Answer, question: str, absent: list[str]) -> str:
+    if answer.status == "not_understood":
+        # At which word the grammar stopped is no help to someone who wants instructions.
+        if _HOW_TO.search(question):
+            return "How to do something is not among the recorded facts."
+        return f"I did not understand that as a question about recorded facts. {answer.text}"
+    names = " ".join(answer.unresolved)
+    if names and not answer.suggestions and not any(word in names for word in absent):
+        # To say only that no node has such a name would deny what the text plainly holds.
+        quoted = listed([f"“{name}”" for name in answer.unresolved], "or")
+        return _NO_SUCH_NAME.sub(lambda _: f"No recorded fact about {quoted} answers that.", answer.text, count=1)
+    return answer.text

@@ -18,7 +18,8 @@ _KINDS = {
     "design": r"design|rfc",
 }
 _WITHOUT_SUFFIX = re.compile(
-    r"(?:^|/)(?:README|CONTRIBUTING|CHANGELOG|CHANGES|NEWS|INSTALL|HACKING|TODO)$|^LICEN[CS]E$"
+    r"(?:^|/)(?:README|CONTRIBUTING|CHANGELOG|CHANGES|NEWS|INSTALL|HACKING|TODO|SECURITY|SUPPORT|GOVERNANCE|FAQ"
+    r"|RELEASING|UPGRADING)$|^LICEN[CS]E$"
 )
 # Lists and programs that are saved as text, and the same licence once more for each package.
 _NO_PAGE = re.compile(
@@ -26,8 +27,8 @@ _NO_PAGE = re.compile(
     r"|(?:^|/)(?:tests?|fixtures?|__snapshots__)/.*\.txt$",
     re.IGNORECASE,
 )
-# A forge shows these hidden folders' own pages as the repository's.
-_FORGE_PAGE = re.compile(r"\.(?:github|gitlab)/(?![^/]*template)[^/]+", re.IGNORECASE)
+# These hidden folders hold the repository's own policies and the notes on its pipelines, besides forms to fill in.
+_FORGE_PAGE = re.compile(r"\.(?:github|gitlab|circleci|buildkite|devcontainer)/(?!.*(?:template|node_modules)).+", re.I)
 
 
 def is_document(path: str) -> bool:
