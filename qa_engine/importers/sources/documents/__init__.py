@@ -65,8 +65,11 @@ def _is_whole(checkout: Checkout) -> bool:
 
 
 def _texts(checkout: Checkout, files: list[str], findings: Findings, options: Options) -> Iterator[tuple[str, str]]:
-    """What a page gave before is kept while it cannot be read."""
+    """What a page gave before is kept while it is unchanged, or cannot be read."""
     for file in files:
+        if options.settled and checkout.root / file in options.settled:
+            findings.keep(file)
+            continue
         findings.enter(file)
         options.inputs.use([checkout.root / file])
         try:
