@@ -95,6 +95,19 @@ FILES = {
 
         Turn on the shield, then page the network lead.
     """,
+    "CHANGELOG.md": """
+        # Changelog
+
+        ## 2.0.0
+
+        - Removed the telegram notifier, because the post office closed.
+
+        ## 1.0.0
+
+        - Removed an option of the telegram notifier.
+    """,
+    "docs/glazing.md": "# Notes\n\n## The kiln\n\nThe kiln fires what was ordered, overnight.\n",
+    "kiln/fire.py": "HEAT = 1200\n",
     "packages/cart/package.json": '{"name": "@shop/cart", "version": "1.0.0", "description": "Holds a basket"}',
     "packages/cart/README.md": "# Basket\n\nKeeps what was picked.\n\n## Retries\n\nA failed call is tried twice.\n",
     "packages/mail/package.json": '{"name": "@shop/mail", "version": "1.0.0"}',

@@ -1,5 +1,7 @@
 """The documents source, from files to quotes."""
 
+import json
+
 import pytest
 
 from qa_engine.errors import InputError
@@ -15,7 +17,7 @@ def paths(tenant, words):
 
 
 @pytest.mark.parametrize(
-    "path", ["a.md", "a.MDX", "a.html.md.erb", "a.rst", "a.adoc", "notes.txt", "sdk/README", ".github/CONTRIBUTING.md"]
+    "path", ["a.md", "a.MDX", "a.html.md.erb", "a.rst", "a.adoc", "notes.txt", "sdk/README", ".github/ci/notes.md"]
 )
 def test_a_page_is_a_document(path):
     assert is_document(path)
@@ -23,7 +25,15 @@ def test_a_page_is_a_document(path):
 
 @pytest.mark.parametrize(
     "path",
-    ["a.erb", "requirements-dev.txt", "CMakeLists.txt", "node_modules/a/README.md", ".changeset/a.md", "a/LICENSE.md"],
+    [
+        "a.erb",
+        "requirements-dev.txt",
+        "CMakeLists.txt",
+        "node_modules/a/README.md",
+        ".changeset/a.md",
+        "a/LICENSE.md",
+        ".github/ISSUE_TEMPLATE/bug.md",
+    ],
 )
 def test_other_files_are_not(path):
     assert not is_document(path)
@@ -82,3 +92,18 @@ def test_tickets_are_searched_with_their_comments(database, tenant, tmp_path):
     assert (quote.label, quote.title, quote.path) == ("Ticket", "Refunds stall", None)
     assert "The llama chewed the cable." in quote.text
     assert [quote.title for quote in search_passages(tenant, "PAY-12").quotes] == ["Refunds stall"]
+
+
+def test_a_thread_is_searched_with_its_replies(database, tenant, tmp_path):
+    (tmp_path / "users.json").write_text(json.dumps([{"id": "U1", "name": "ada", "real_name": "Ada Obi"}]))
+    (tmp_path / "channels.json").write_text(json.dumps([{"id": "C1", "name": "ops"}]))
+    (tmp_path / "ops").mkdir()
+    messages = [
+        {"type": "message", "user": "U1", "text": text, "ts": f"170000000{n}.0", "thread_ts": "1700000000.0"}
+        for n, text in enumerate(["Why are refunds stalling?", "The llama chewed the cable."])
+    ]
+    (tmp_path / "ops" / "2023-11-14.json").write_text(json.dumps(messages))
+    import_source(database, tmp_path, kind="slack", tenant=tenant.name)
+    [quote] = search_passages(tenant, "llama cable").quotes
+    assert (quote.label, quote.path, quote.date) == ("ChatThread", None, "2023-11-14")
+    assert "The llama chewed the cable." in quote.text

@@ -1,5 +1,6 @@
 """The optional encoder, with the real model."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -13,7 +14,8 @@ from qa_engine.search.paging import search_passages
 
 @pytest.fixture
 def semantic(monkeypatch):
-    pytest.importorskip("onnxruntime", reason="needs the `semantic` extra")
+    if not os.environ.get("QA_REQUIRE_ENCODER"):  # CI sets it, so that a missing extra fails there
+        pytest.importorskip("onnxruntime", reason="needs the `semantic` extra")
     return lambda setting="1": monkeypatch.setenv(VARIABLE, str(setting))
 
 

@@ -1,9 +1,11 @@
 """Quotes, causes and suggestions in answers."""
 
 import pytest
+from starlette.testclient import TestClient
 
 from qa_engine import Engine
 from qa_engine.graph.records import Edge, Node
+from qa_engine.http.app import create_app
 
 
 def test_a_question_that_only_prose_answers_gets_that_prose(shop):
@@ -31,6 +33,12 @@ def test_a_question_that_only_prose_answers_gets_that_prose(shop):
         ("What is this repo for?", "people who sell pottery"),
         ("What does the mail package do?", "Sends receipts."),
         ("Why was the zeppelin exporter removed?", "Nobody has flown one"),
+        ("Why was the telegram notifier removed?", "the post office closed"),
+        ("What is in ADR 2?", "We will send order events through Kafka."),
+        ("What is the context of ADR 2?", "nightly batch files"),
+        ("What does the README say?", "people who sell pottery"),
+        ("What does docs/keys.md say?", "What we sign with."),
+        ("Tell me about kiln/", "fires what was ordered"),
         ("how do I restart the gatewya", "restart the gateway"),
     ],
 )
@@ -44,6 +52,7 @@ def test_a_follow_up_stays_with_the_record(shop, first):
     assert [quote.heading for quote in options.quotes] == ["Considered options"]
     consequences = shop.ask("What are its consequences?", context=options.context)
     assert [quote.heading for quote in consequences.quotes] == ["Consequences"]
+    assert [quote.heading for quote in shop.ask("Why?", context=consequences.context).quotes] == ["Rationale"]
 
 
 def test_a_record_without_the_section_says_so(shop):
@@ -52,9 +61,38 @@ def test_a_record_without_the_section_says_so(shop):
     assert "no section on its consequences" in answer.text
 
 
-@pytest.mark.parametrize("question", ["How do I restart the llama?", "What does ADR 72 say?", "Who owns it?"])
+@pytest.mark.parametrize("question", ["How do I restart the llama?", "Who owns it?"])
 def test_what_no_text_answers_gets_no_close_quote(shop, question):
     assert all(quote.match == "loose" for quote in shop.ask(question).quotes)
+
+
+def test_a_record_that_does_not_exist_gets_no_quote(shop):
+    answer = shop.ask("What does ADR 72 say?")
+    assert (answer.status, answer.cause, answer.quotes) == ("no_evidence", "unknown_name", [])
+
+
+def test_commits_do_not_crowd_out_a_page(database, tenant, page):
+    commits = [Node(f"c{n}", ("Commit",), {"name": f"Fix a typo in the glaze chart {n}"}) for n in range(6)]
+    tenant.apply([*commits, page("rules.md", "Any change to a glaze chart needs a new version.")])
+    quotes = Engine(tenant.name, home=database.home).ask("Must I renumber a glaze chart to fix a typo?").quotes
+    assert "rules.md" in [quote.path for quote in quotes]
+
+
+def test_every_front_gives_an_answer_s_quotes(shop, qa):
+    question = "How do I rotate a signing key?"
+    printed = qa("ask", question, "--tenant", "search-shop", check=True).stdout
+    assert "passage" in printed
+    assert "│ To rotate a signing key" in printed
+    call = {"name": "ask", "arguments": {"question": question}}
+    with TestClient(create_app(shop), base_url="http://localhost") as client:
+        served = client.post("/api/ask", json={"question": question, "tenant": "search-shop"}).json()
+        called = client.post(
+            "/mcp?tenant=search-shop",
+            json={"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call},
+            headers={"Accept": "application/json, text/event-stream"},
+        ).json()["result"]["structuredContent"]
+    for reply in (served, called):
+        assert (reply["cause"], reply["quotes"][0]["source"]) == ("not_understood", "shop/docs/keys.md:9")
 
 
 def test_a_plain_fact_has_neither_quotes_nor_a_cause(shop):

@@ -40,6 +40,21 @@ def test_aliases_and_the_schema_s_synonyms_count(tenant, page):
     assert [quote.id for quote in quotes(tenant, "playbook")] == ["b.md"]
 
 
+@pytest.mark.parametrize(
+    ("words", "text"),
+    [("how do I set it up", "Install with make."), ("turn off tracing", "Disable it."), ("v43", "Upgrading to v43.0")],
+)
+def test_a_phrasal_verb_and_a_major_version_find_their_other_forms(tenant, page, words, text):
+    tenant.apply([page("a.md", text), page("b.md", "Upgrading to v42.0")])
+    assert [quote.id for quote in quotes(tenant, words)] == ["a.md"]
+
+
+def test_a_page_for_everyone_beats_one_deep_in_the_source(tenant, page):
+    paths = ["apps/kiln/src/oven/notes.md", "docs/team/rules/notes.md"]
+    tenant.apply([page(path, f"Report a flaw to desk {n}.", name=f"Page {n}") for n, path in enumerate(paths)])
+    assert [quote.path for quote in quotes(tenant, "report a flaw")] == paths[::-1]
+
+
 def test_pages_of_results_neither_repeat_nor_skip(tenant, page):
     tenant.apply([page(f"{n}.md", f"The llama has {'wool ' * (n % 9)}number {n}.") for n in range(75)])
     seen, offset = [], 0
