@@ -141,7 +141,7 @@ def test_a_servers_limits_never_cut_anything_short_silently(start_server, databa
     for query in (
         "MATCH (p:Person) RETURN p.name, [p.title, 'a, b'] AS more ORDER BY p.name DESC LIMIT 45",
         "MATCH (p:Entity)--(q) RETURN DISTINCT p._id AS id, count(q) ORDER BY id",
-        "MATCH (p:Person) RETURN p.name AS name UNION MATCH (p:Team) RETURN p.name AS name",
+        "MATCH (p:Person) RETURN p.name AS name UNION MATCH (p:Team) WITH p.name AS name RETURN name",
     ):
         assert tenant.read(query) == database.tenant(tenant_name).read(query)
     with pytest.raises(QueryTimeoutError):

@@ -7,7 +7,7 @@ _ENDING = re.compile(
 )
 _PIECE = re.compile(r"""`[^`]*`|'[^']*'|"[^"]*"|.""", re.DOTALL)
 _UNION = re.compile(r"\sUNION\s")
-_ALIASED = re.compile(r"(?s).* AS (\w+|`[^` ]+`)")
+_NAMED = re.compile(r"(?s).* AS (?:\w+|`[^` ]+`)|(?!(?:null|true|false)$)[a-z]\w*")
 
 
 def as_one_row(cypher: str) -> str | None:
@@ -21,7 +21,7 @@ def as_one_row(cypher: str) -> str | None:
     found = _ENDING.fullmatch(cypher.strip())
     if found is None:
         return None
-    columns = [x if _ALIASED.fullmatch(x) else f"{x} AS c{at}" for at, x in enumerate(_split(found["columns"]))]
+    columns = [x if _NAMED.fullmatch(x) else f"{x} AS c{at}" for at, x in enumerate(_split(found["columns"]))]
     names = ", ".join(column.rpartition(" ")[2] for column in columns)
     if _UNION.search((found["body"] or "").rpartition(" }")[2]):
         return f"CALL {{ {cypher} }} WITH {names} RETURN collect([{names}])"
