@@ -101,7 +101,7 @@ def _readers(engine: Engine, folder: Path) -> Iterator[Reader]:
         ("orders.csv", fuzz_samples.ORDERS, partial(imported, kind="tables")),
         ("graph.jsonl", fuzz_samples.GRAPH, partial(engine.load, tenant="loaded")),
         ("schema.toml", fuzz_samples.SCHEMA, with_schema),
-        ("CLAUDE.md", fuzz_samples.PAGE, lambda path: engine.memory("rules").import_rules(path)),
+        ("CLAUDE.md", fuzz_samples.PAGE, lambda path: engine.memory("rules").import_rules([path])),
         ("question", fuzz_samples.QUESTION, lambda path: engine.ask(text_of(path), tenant=company)),
         ("search", fuzz_samples.QUESTION, lambda path: engine.search(text_of(path), tenant=company)),
         ("context", context, followed_up),

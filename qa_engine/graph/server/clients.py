@@ -25,7 +25,7 @@ class Target:
 
     def connect(self, timeout: float) -> Client:
         """`FalkorDB()` makes the same choice, but drops the timeouts and certificates for a cluster's nodes."""
-        options = self._options | {"socket_timeout": timeout}
+        options: dict[str, Any] = self._options | {"socket_timeout": timeout}
         first = redis.Redis.from_pool(redis.ConnectionPool(**options | self._sentinel_login()))
         if Is_Sentinel(first):
             with first:
@@ -48,14 +48,15 @@ class Target:
 
     def _primary(self, first: redis.Redis, options: dict[str, Any]) -> redis.Redis:
         """It asks the Sentinels again at every new connection. The others stand in for the one that the URL names."""
-        services = sorted(first.sentinel_masters())  # type: ignore[no-untyped-call]
+        services = sorted(map(str, first.sentinel_masters()))
         service = self._sentinel.get("service") or (services[0] if len(services) == 1 else None)
         if service not in services:
             raise InputError(
                 f"The Sentinel at {self.address} watches {', '.join(services) or 'nothing'}. "
                 "Name one of them in FALKORDB_URL, with ?service=NAME."
             )
-        others = [(other["ip"], other["port"]) for other in first.sentinel_sentinels(service)]  # type: ignore[no-untyped-call]
+        listed: Any = first.sentinel_sentinels(service)
+        others = [(other["ip"], other["port"]) for other in listed]
         arguments = _as_arguments(options)
         place = arguments.pop("host"), arguments.pop("port")
         asking = arguments | self._sentinel_login() | {"socket_timeout": CONNECT_SECONDS}
@@ -83,7 +84,7 @@ def parse_url(url: str) -> Target:
         if "@" in parts.path + parts.fragment + parts.query.partition("=")[0] and parts.scheme != "unix":
             raise ValueError
         query = parse_qs(parts.query, keep_blank_values=True)
-        sentinel = {name: query[name][0] for name in ("service", "sentinel_password") if name in query}
+        sentinel: dict[str, str] = {name: query[name][0] for name in ("service", "sentinel_password") if name in query}
         given = redis.connection.parse_url(url)  # type: ignore[no-untyped-call]
         options: dict[str, Any] = {name: value for name, value in given.items() if name not in sentinel}
         if parts.scheme == "unix":

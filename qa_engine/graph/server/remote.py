@@ -105,10 +105,12 @@ class RemoteConnection(Connection):
 
     def close(self) -> None:
         for client in list(self._clients.values()):
-            is_cluster = isinstance(client, redis.RedisCluster)
-            for node in [x.redis_connection for x in client.get_nodes()] if is_cluster else [client]:  # type: ignore[union-attr]
-                if node is not None:
-                    node.connection_pool.disconnect(inuse_connections=False)
+            if isinstance(client, redis.RedisCluster):
+                nodes = [node.redis_connection for node in client.get_nodes() if node.redis_connection]
+            else:
+                nodes = [client]
+            for node in nodes:
+                node.connection_pool.disconnect(inuse_connections=False)
 
     def _client(self, timeout: float) -> Client:
         timeout = next((longer for longer in _TIMEOUTS if timeout <= longer), _TIMEOUTS[-1])
