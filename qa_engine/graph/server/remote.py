@@ -106,7 +106,7 @@ class RemoteConnection(Connection):
     def close(self) -> None:
         for client in list(self._clients.values()):
             if isinstance(client, redis.RedisCluster):
-                nodes = [node.redis_connection for node in client.get_nodes() if node.redis_connection]
+                nodes = [node.redis_connection for node in client.get_nodes() if node.redis_connection]  # type: ignore[no-untyped-call]
             else:
                 nodes = [client]
             for node in nodes:
