@@ -21,7 +21,7 @@ from qa_engine.operations import local_call
 @contextmanager
 def staged_progress() -> Iterator[Progress]:
     """For a command that moves many records: one bar at a time, for each stage that the work reports."""
-    gc.set_threshold(200_000)  # Records hold no cycles, and searching them for some is a fifth of the work.
+    gc.set_threshold(5_000_000)  # Records hold no cycles, and searching them for some is a fifth of the work.
     with ExitStack() as bars:
         stage, shown, advance = "", 0, None
 
