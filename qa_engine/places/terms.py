@@ -2,7 +2,7 @@
 
 from qa_engine.answer import EvidenceNode
 
-PERSON, PROJECT, LIBRARY, TOPIC = "Person", "Project", "Library", "Topic"
+PERSON, TEAM, PROJECT, LIBRARY, TOPIC = "Person", "Team", "Project", "Library", "Topic"
 FOLDER, FILE, COMMIT, RELEASE, RULE = "Folder", "File", "Commit", "Release", "Rule"
 PLACES = frozenset({PROJECT, FOLDER, FILE})
 

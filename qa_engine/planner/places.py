@@ -1,6 +1,8 @@
 """Takes words for the things of a repository: its paths, packages, libraries, releases and commits."""
 
+import copy
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from qa_engine.forms import Form, Head, Hop, Named, Nodes, Span, conjuncts, walk
 from qa_engine.forms.names import Candidate
@@ -11,6 +13,7 @@ from qa_engine.places.lookup import Place
 from qa_engine.places.matching import Closeness, Match, Run
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost, reason
+from qa_engine.planner.gists import gist_words
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.names import Found, Stretch
 from qa_engine.planner.phrases import Fit
@@ -39,6 +42,12 @@ class Places:
 
     def stretches(self, terminal: str) -> list[Stretch]:
         return [(x.start, x.end) for x in self.lattice.vocabulary if x.terminal == terminal]
+
+    @cached_property
+    def with_gists(self) -> Lattice:
+        lattice = copy.copy(self.lattice)
+        lattice.vocabulary = [*lattice.vocabulary, *gist_words(lattice.tokens)]
+        return lattice
 
     def beside(self, wholes: Sequence[Found]) -> list[Found]:
         """The graph's other whole names, and these. A package, folder or file beats a document of its name."""

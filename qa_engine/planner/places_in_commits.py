@@ -7,9 +7,11 @@ from qa_engine.english import english
 from qa_engine.forms import Head, Hop, Named, walk
 from qa_engine.forms.names import Candidate
 from qa_engine.places import terms
+from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import Cost, reason
 from qa_engine.planner.lattice import Lattice
+from qa_engine.planner.meanings.gists import GIST
 from qa_engine.planner.names import Found, ends_cleanly, named_phrase
 from qa_engine.planner.planner import Trial
 from qa_engine.planner.tokens import PAUSE, STOP
@@ -29,6 +31,22 @@ def with_mentioned_words(trial: Trial) -> bool:
     starts = {end for _, end in trial.places.stretches("_MENTION")}
     names = list(_subjects(trial.lattice, starts, MENTIONED))
     return bool(names) and _settles(trial, names, [x for x in trial.wholes if x.stretch[0] not in starts])
+
+
+def with_a_gist(trial: Trial) -> bool:
+    if trial.places is None or trial.plan.strain <= costs.NEARLY_PLAIN:
+        return False
+    names = [*trial.wholes, *trial.partial.find(trial.unusual | trial.named)]
+    plan = trial.parse(names, costs.MOST_STRAIN, lattice=trial.places.with_gists)
+    # A remark may have said where, in words that fit no name.
+    plan.costs = {
+        head: cost
+        for head, cost in plan.costs.items()
+        if GIST in cost and (not cost.skipped or any(isinstance(x, Named) for x in walk(head)))
+    }
+    if plan.strain < trial.plan.strain:
+        trial.plan = plan
+    return trial.plan is plan and plan.may_deny
 
 
 def with_a_subject(trial: Trial) -> bool:
@@ -83,7 +101,8 @@ def _subjects(lattice: Lattice, starts: set[int], cost: Cost) -> Iterator[Found]
 
 
 def _settles(trial: Trial, subjects: list[Found], names: list[Found]) -> bool:
-    plan = trial.parse([*names, *trial.partial.find(trial.unusual | trial.named), *subjects])
+    lattice = trial.places.with_gists if trial.places else None
+    plan = trial.parse([*names, *trial.partial.find(trial.unusual | trial.named), *subjects], lattice=lattice)
     plan.costs = {head: cost for head, cost in plan.costs.items() if _has_one_subject(trial, head)}
     if plan.costs and plan.cost < trial.plan.cost:
         trial.plan = plan
@@ -99,4 +118,4 @@ def _has_one_subject(trial: Trial, head: Head) -> bool:
     return terms.MENTIONS_SUBJECT in kinds or trial.places.index.is_mentioned(subjects.pop().name)
 
 
-LATE_ATTEMPTS = (with_a_subject, with_a_deed)
+LATE_ATTEMPTS = (with_a_gist, with_a_subject, with_a_deed)

@@ -39,7 +39,7 @@ def _kind(sense: Sense) -> str | None:
     return sense.link.steps[0].type if sense.link else None
 
 
-def _recent(domain: Domain) -> Period:
+def recent(domain: Domain) -> Period:
     return Period((domain.today - timedelta(terms.RECENT_DAYS)).isoformat())
 
 
@@ -132,7 +132,7 @@ def ask_when_done(domain: Domain, commits: Phrase) -> Meanings[Head]:
 @rule
 def recent_period(domain: Domain) -> Meanings[Condition]:
     if domain.links.schema.has_repositories:
-        yield _recent(domain), FREE
+        yield recent(domain), FREE
 
 
 @rule
@@ -146,7 +146,7 @@ def trailing_period(domain: Domain, days: str) -> Meanings[Condition]:
 def recently(domain: Domain, frame: Frame) -> Meanings[Frame]:
     senses = tuple(x for x in frame.senses if x.scale or (x.link and x.link.table and x.link.table.dated))
     if senses and domain.links.schema.has_repositories and isinstance(frame, Verb) and not frame.adjuncts:
-        yield replace(frame, senses=senses, adjuncts=(_recent(domain),)), FREE
+        yield replace(frame, senses=senses, adjuncts=(recent(domain),)), FREE
 
 
 @rule
@@ -163,9 +163,9 @@ def recent_ones(domain: Domain, noun: Phrase) -> Meanings[Phrase]:
     """ "Recent commits", "recent contributors"."""
     if domain.links.schema.has_repositories and noun.is_noun:
         if noun.labels <= {terms.COMMIT, terms.RELEASE}:
-            yield from ((x, FREE) for x, _ in restrict(domain, noun, _recent(domain)))
+            yield from ((x, FREE) for x, _ in restrict(domain, noun, recent(domain)))
         else:
-            yield from active_during(domain, noun, _recent(domain))
+            yield from active_during(domain, noun, recent(domain))
 
 
 @rule

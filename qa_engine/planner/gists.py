@@ -1,0 +1,83 @@
+"""The sets of words in grammar/repository.gists.toml, and which gists some words leave possible."""
+
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, cached_property
+from typing import Literal
+
+import msgspec
+
+from qa_engine.grammar_files import grammar_file
+from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.lexicon import Lexicon
+from qa_engine.planner.tokens import Token
+from qa_engine.schema.phrases import expand
+
+Slot = Literal["place", "file", "code", "person"]
+Sets = frozenset[str]
+PERIOD, POINTING = "period", "pointing"
+_IN_EVERY_GIST = frozenset({"small", POINTING})
+
+
+class Gist(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
+    """The file's comments say what each field is for."""
+
+    example: str
+    needs: tuple[str, ...]
+    allows: Sets
+    names: tuple[Slot, ...] = ()
+    may_name: tuple[Slot, ...] = ()
+    after: Sets = frozenset()
+    before: Sets = frozenset()
+    dated: bool = False
+    deep: bool = False
+
+    @property
+    def slots(self) -> tuple[Slot, ...]:
+        return self.names + self.may_name
+
+    @cached_property
+    def sets(self) -> Sets:
+        return self.allows.union(_IN_EVERY_GIST, *(need.split("|") for need in self.needs))
+
+    def takes(self, sets: Sets) -> bool:
+        return not sets.isdisjoint(self.sets)
+
+    def is_said_by(self, sets: Sets) -> bool:
+        return not any(sets.isdisjoint(need.split("|")) for need in self.needs)
+
+
+class _File(msgspec.Struct, forbid_unknown_fields=True):
+    gists: dict[str, Gist]
+    sets: dict[str, list[str]]
+
+
+@cache
+def _file() -> _File:
+    return msgspec.convert(tomllib.loads(grammar_file("repository.gists.toml").read_text("utf-8")), _File)
+
+
+def gists() -> dict[str, Gist]:
+    return _file().gists
+
+
+@cache
+def _lexicon() -> Lexicon:
+    members: dict[str, set[str]] = defaultdict(set)
+    for name, patterns in _file().sets.items():
+        for phrase in expand(patterns):
+            members[phrase].add(name)
+    lexicon = Lexicon()
+    for phrase, sets in members.items():
+        lexicon.add(phrase, "GIST", frozenset(sets))
+    return lexicon
+
+
+def gist_words(tokens: Sequence[Token]) -> Iterator[Lexeme]:
+    """A piece of a path or of a quotation is no word of the question."""
+    words = tuple(token.word for token in tokens)
+    for start, token in enumerate(tokens):
+        for end, entry in _lexicon().matches(words, start) if not token.quote else ():
+            if not any(x.glued and x.text and x.word != "'s" for x in (token, *tokens[end : end + 1])):
+                yield Lexeme(start, end, *entry)
