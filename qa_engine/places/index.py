@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from qa_engine.answer import EvidenceNode
 from qa_engine.graph.tenant import Tenant
 from qa_engine.places import subjects
-from qa_engine.places.matching import Matches, Run, match_places
+from qa_engine.places.fitting import Run
+from qa_engine.places.matching import Matches, match_places
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,6 +22,9 @@ class PlaceIndex:
         return bool(
             subjects.commits_mentioning(read, words, subjects_only=True) or subjects.paths_mentioning(read, words)
         )
+
+    def packages_for(self, purpose: str) -> list[EvidenceNode]:
+        return subjects.packages_for(self.tenant.read, purpose)
 
     def commits_that_did(self, deed: str) -> list[EvidenceNode]:
         return subjects.commits_that_did(self.tenant.read, deed)

@@ -23,6 +23,13 @@ _PATHS = " UNION ALL ".join(
     "RETURN collect([n._id, n._label, n.name, n.source, n.url]) AS found"
     for label in ("Folder", "File")
 )
+_PACKAGES = (
+    "MATCH (n:Project) WHERE n.ecosystem IS NOT NULL RETURN collect([n._id, n._label, n.name, n.source, n.url, "
+    "[n.name + ' ' + coalesce(n.path, ''), coalesce(n.description, '')]])"
+)
+_OF_ANY_PURPOSE = frozenset(
+    stems_of("talk work deal handle use access connect monitor manage support logic code stuff integration run deploy")
+)
 # Verbs that stand for each other in a commit's subject.
 _SAME_DEED = [
     frozenset(map(stem, verbs.split()))
@@ -60,6 +67,17 @@ def commits_that_did(read: Read, deed: str) -> list[EvidenceNode]:
         return []
     rows = read(_SUBJECTS, {"v0": _piece(" ".join(wanted))})[0][0]
     return [EvidenceNode(*columns) for *columns, text in rows if any(_tells(text, *way) for way in ways)]
+
+
+def packages_for(read: Read, purpose: str) -> list[EvidenceNode]:
+    """Those whose name has every word of a purpose, or failing those whose name and description have."""
+    wanted = {stem(word) for word in words_of(purpose) if word not in english().function_words} - _OF_ANY_PURPOSE
+    rows = read(_PACKAGES, {})[0][0] if wanted else []
+    for fields in (1, 2):
+        texts = ((columns, " ".join(texts[:fields])) for *columns, texts in sorted(rows))
+        if found := [EvidenceNode(*x) for x, text in texts if wanted <= {*stems_of(text), *map(stem, words_of(text))}]:
+            return found
+    return []
 
 
 def _tells(subject: str, verb: str, rest: Sequence[str]) -> bool:

@@ -8,9 +8,10 @@ from qa_engine.forms import Form, Head, Hop, Named, Nodes, Span, conjuncts, walk
 from qa_engine.forms.names import Candidate
 from qa_engine.naming import name_key
 from qa_engine.places import terms
+from qa_engine.places.fitting import Closeness, Run
 from qa_engine.places.index import PlaceIndex
 from qa_engine.places.lookup import Place
-from qa_engine.places.matching import Closeness, Match, Run
+from qa_engine.places.matching import Match
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost, reason
 from qa_engine.planner.gists import gist_words
@@ -64,7 +65,7 @@ class Places:
         taken = {
             stretch
             for match, stretch in matches
-            if match.places[0].label in terms.PLACES and match.closeness <= Closeness.ENDING_IN_WORDS
+            if match.places[0].label in terms.PLACES and match.closeness <= Closeness.SHORTENED
         }
         found = [self._found(match, stretch) for match, stretch in matches]
         for whole in wholes:
@@ -72,7 +73,8 @@ class Places:
             kept = tuple(
                 x for x in whole.candidates if x.node.id not in beaten or self.lattice.text(whole.stretch) == x.node.id
             )
-            if whole.stretch in taken:
+            start, end = whole.stretch
+            if whole.stretch in taken or ((start + 1, end) in taken and self.lattice.tokens[start].word == "the"):
                 kept = tuple(x for x in kept if x.node.label != "Document")
             found += [Found(whole.stretch, kept)] if kept else []
         return [*found, *self._ours()]

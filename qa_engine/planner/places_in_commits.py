@@ -1,8 +1,9 @@
 """Attempts that take words for something that commits speak of, where they name no node."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from qa_engine.answer import EvidenceNode
 from qa_engine.english import english
 from qa_engine.forms import Head, Hop, Named, walk
 from qa_engine.forms.names import Candidate
@@ -20,7 +21,7 @@ MENTIONED = reason(0, "words to look for in commit messages", "Which commits men
 SUBJECT = reason(3, "words that commits and paths speak of", "Who knows about rounding?")
 WORD_IN_SUBJECT = reason(1, "an ordinary word among those to look for", "Who knows about rounding of tickets?")
 _LONGEST_SUBJECT = 8  # tokens
-_MOST_DEEDS = 12  # more commits than this fit a verb phrase only by chance
+_MOST_BY_WORDS = 12  # more nodes than this fit some words only by chance
 _OF_SUBJECTS = (terms.KNOWS_ABOUT, terms.MENTIONS_SUBJECT)
 
 
@@ -65,21 +66,33 @@ def with_a_deed(trial: Trial) -> bool:
     """ "Who removed the old exporter?" is answered by the commits whose subject says so."""
     if trial.places is None or trial.plan.costs or trial.planner.plainly:
         return False
+    return _by_last_words(trial, "_BEFORE_DEED", "DEED", trial.places.index.commits_that_did)
+
+
+def with_a_purpose(trial: Trial) -> bool:
+    """ "Which package is for sending mail?" is answered by those whose name or description says so."""
+    if trial.places is None or trial.plan.strain <= costs.NEARLY_PLAIN or trial.planner.plainly:
+        return False
+    return _by_last_words(trial, "_BEFORE_PURPOSE", "PURPOSE", trial.places.index.packages_for)
+
+
+def _by_last_words(trial: Trial, after: str, terminal: str, find: Callable[[str], list[EvidenceNode]]) -> bool:
+    """Takes all of the words after some phrase for the nodes whose text has them."""
     lattice, tokens = trial.lattice, trial.words.tokens
     end = max((i + 1 for i, x in enumerate(tokens) if x.text), default=0)
-    start = max((after for _, after in trial.places.stretches("_BEFORE_DEED") if after < end - 1), default=end)
-    if start == end or any(x.word in english().clause_words or x.word == "not" for x in tokens[start:end]):
+    start = max((x.end for x in lattice.vocabulary if x.terminal == after and x.end < end), default=end)
+    unsafe = english().clause_words | english().negations
+    if start == end or any(x.word in unsafe for x in tokens[start:end]):
         return False
-    commits = trial.places.index.commits_that_did(lattice.text((start, end)).lower())
-    if not 0 < len(commits) <= _MOST_DEEDS:
+    nodes = find(lattice.text((start, end)).lower())
+    if not 0 < len(nodes) <= _MOST_BY_WORDS:
         return False
-    candidates = [Candidate(commit, (terms.COMMIT,)) for commit in commits]
-    deed = Lexeme(start, end, "DEED", named_phrase(lattice.links, candidates, lattice.span((start, end)), True))
+    name = named_phrase(lattice.links, [Candidate(x, (x.label,)) for x in nodes], lattice.span((start, end)), True)
     lattice = copy.copy(lattice)
-    lattice.vocabulary = [*lattice.vocabulary, deed]
-    if (plan := trial.parse((), lattice=lattice)).costs:
+    lattice.vocabulary = [*lattice.vocabulary, Lexeme(start, end, terminal, name)]
+    if (plan := trial.parse((), lattice=lattice)).strain < trial.plan.strain:
         trial.plan = plan
-    return bool(plan.costs)
+    return trial.plan is plan
 
 
 def _subjects(lattice: Lattice, starts: set[int], cost: Cost) -> Iterator[Found]:
@@ -118,4 +131,4 @@ def _has_one_subject(trial: Trial, head: Head) -> bool:
     return terms.MENTIONS_SUBJECT in kinds or trial.places.index.is_mentioned(subjects.pop().name)
 
 
-LATE_ATTEMPTS = (with_a_gist, with_a_subject, with_a_deed)
+LATE_ATTEMPTS = (with_a_gist, with_a_subject, with_a_deed, with_a_purpose)

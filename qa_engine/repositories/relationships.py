@@ -110,10 +110,11 @@ def _released_in(found: Evaluation, hop: Hop, _: Lower) -> Set | None:
     )
 
 
-def _after_release(found: Evaluation, hop: Hop, _: Lower) -> Set | None:
+def _beside_release(found: Evaluation, hop: Hop, _: Lower) -> Set | None:
     if not hop.link.forward or isinstance(hop.target, Every):
         return None
-    return given(releases.commits_after(found.statements, found.find(hop.target)), hop.labels)
+    after = kind_of(hop) == terms.AFTER_RELEASE
+    return given(releases.commits_beside(found.statements, found.find(hop.target), after=after), hop.labels)
 
 
 def _has_release(found: Evaluation, hop: Hop, _: Lower) -> Set | None:
@@ -178,7 +179,8 @@ _MEANINGS: dict[str, Callable[[Evaluation, Hop, Lower], Set | None]] = {
     terms.CHANGES_WITH: _changes_with,
     terms.MENTIONS_SUBJECT: _mentions,
     terms.RELEASED_IN: _released_in,
-    terms.AFTER_RELEASE: _after_release,
+    terms.AFTER_RELEASE: _beside_release,
+    terms.UP_TO_RELEASE: _beside_release,
     terms.HAS_RELEASE: _has_release,
     terms.DEPENDS_ON: _depends_on,
 }

@@ -25,13 +25,14 @@ def principal_tags(statements: Statements, releases: Matches) -> Matches:
     return {node.id: Match(node, (*asked.proof, node)) for asked, node in found}
 
 
-def commits_after(statements: Statements, releases: Matches) -> Matches:
-    """The commits of a release's repository that neither it nor an earlier release holds."""
+def commits_beside(statements: Statements, releases: Matches, *, after: bool) -> Matches:
+    """The commits that a release or an earlier one holds; or with `after`, the repository's others."""
     if len(releases) != 1:
         return {}
+    side = "r IS NULL OR r.position > n0.position" if after else "r.position <= n0.position"
     [[rows]] = statements.read(
         f"{statements.anchor(releases)} MATCH (n:Commit) WHERE n.repository = n0.repository "
-        f"OPTIONAL MATCH (n)-[:{terms.RELEASED_IN}]->(r) WITH n0, n, r WHERE r IS NULL OR r.position > n0.position "
+        f"OPTIONAL MATCH (n)-[:{terms.RELEASED_IN}]->(r) WITH n0, n, r WHERE {side} "
         f"RETURN collect([{NODE_COLUMNS}])"
     )
     [release] = releases.values()

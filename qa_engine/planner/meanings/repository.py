@@ -4,11 +4,13 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Depth, Head, Hop, Link, Nodes, Stored, Test, Values, both, conjuncts
+from qa_engine.forms import Depth, Head, Hop, Link, Nodes, Set, Stored, Test, Values, both, conjuncts
 from qa_engine.places import terms
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, reason
+from qa_engine.planner.meanings.clauses import called
 from qa_engine.planner.meanings.domain import Domain, add, is_plain
+from qa_engine.planner.meanings.measures import ranked
 from qa_engine.planner.meanings.questions import ask_subject
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
@@ -17,10 +19,14 @@ from qa_engine.planner.phrases import (
     Meanings,
     Period,
     Phrase,
+    Quality,
     Role,
     Sense,
+    Superlative,
+    Tensed,
     Verb,
     core_of,
+    plus,
     rule,
     with_core,
 )
@@ -29,6 +35,8 @@ CODE_FOR_WHO = reason(2, "“who” for the packages that use something", "Who u
 _RESPONSIBLE = (terms.OWNS, terms.REVIEWS, terms.KNOWS_ABOUT)
 _USABLE = frozenset({terms.PROJECT, terms.LIBRARY})
 _PROJECTS = frozenset({terms.PROJECT})
+_LISTED = frozenset({terms.COMMIT, terms.RELEASE, terms.FILE, terms.FOLDER, terms.LIBRARY})
+_SEVERAL = 10
 
 
 def _link(domain: Domain, kind: str) -> Link | None:
@@ -120,8 +128,61 @@ def ask_who_did(domain: Domain, word: str, commits: Phrase) -> Meanings[Head]:
 
 
 @rule
-def ask_which_commit_did(domain: Domain, commits: Phrase) -> Meanings[Head]:
-    yield Nodes(commits.closed()), FREE
+def ask_found(domain: Domain, found: Phrase) -> Meanings[Head]:
+    yield Nodes(found.closed()), FREE
+
+
+@rule
+def ask_doings(domain: Domain, person: Phrase, when: Condition | None) -> Meanings[Head]:
+    """What someone has been working on is in their commits."""
+    link = _link(domain, terms.COMMITTED)
+    if link and person.is_name and person.labels <= link.subjects and (when is None or isinstance(when, Period)):
+        commits: Set = Hop(link.objects, link.inverse, person.closed())
+        if when is not None:
+            commits = both(commits, Test(link.objects, "date", "within", (when.first, when.after_last)))
+        yield Nodes(commits), costs.MORE_SPECIFIC.times(2)
+
+
+@rule
+def ask_contents(domain: Domain, place: Phrase) -> Meanings[Head]:
+    link = _link(domain, terms.CONTAINS)
+    if link and place.is_name and (nodes := place.within(link.subjects)):
+        yield Nodes(Hop(link.objects, link.inverse, nodes)), costs.MORE_SPECIFIC
+
+
+@rule
+def ask_purpose(domain: Domain, place: Phrase) -> Meanings[Head]:
+    """It does not ask for the commits that were made for the place."""
+    if domain.links.schema.has_repositories and place.is_name and (nodes := place.within(terms.PLACES)):
+        yield Values(nodes, Stored("description")), costs.MORE_SPECIFIC
+
+
+@rule
+def between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Condition]:
+    after, until = _link(domain, terms.AFTER_RELEASE), _link(domain, terms.UP_TO_RELEASE)
+    if after and until and first.labels | last.labels == after.objects and first.is_name and last.is_name:
+        commits = both(Hop(after.subjects, after, first.closed()), Hop(after.subjects, until, last.closed()))
+        yield Quality((commits,)), costs.MORE_SPECIFIC
+
+
+@rule
+def changed_between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Condition]:
+    yield from ((Tensed(x), cost) for x, cost in between_releases(domain, first, last))
+
+
+@rule
+def titled_so(domain: Domain, name: Phrase) -> Meanings[Condition]:
+    """A repository's decision records are tied to no project, so those that apply to X have X in their titles."""
+    if domain.links.schema.has_repositories and name.labels <= domain.links.reasoned:
+        yield from ((Tensed(x), cost) for x, cost in called(domain, name))
+
+
+@rule
+def several_ranked(domain: Domain, superlative: Superlative, noun: Phrase) -> Meanings[Phrase]:
+    """ "The latest commits" and "the hottest files" are more than one."""
+    if domain.links.schema.has_repositories and noun.plural and superlative.count == 1 and noun.labels <= _LISTED:
+        several = replace(superlative, count=_SEVERAL, analytic=False)
+        yield from plus(costs.MORE_SPECIFIC, ranked(domain, several, noun))
 
 
 @rule

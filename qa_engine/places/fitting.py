@@ -1,0 +1,139 @@
+"""How closely some words fit the name of one path, package, library, release or commit."""
+
+import re
+from collections.abc import Collection
+from enum import IntEnum
+
+import msgspec
+
+from qa_engine.english import english
+from qa_engine.graph.storage.place_keys import segments_of, spellings, stems_of, without_extension
+from qa_engine.naming import name_key, stem, words_of
+from qa_engine.places.lookup import Place
+
+# A path with one of these is seldom meant unless it is said.
+_SIDE_FOLDERS = frozenset(
+    stems_of("test testdata fixture example sample doc documentation website vendor mock snapshot benchmark e2e")
+)
+_JOINED_WORDS = re.compile(r"[^\W_]+(?:[-_]?[^\W_]+)*")
+
+
+class Closeness(IntEnum):
+    WHOLE = 0
+    ENDING = 1
+    ENDING_IN_WORDS = 2  # "the AWS provider" for provider/aws
+    SHORTENED = 3  # a package without the words that many have: "billing" for acme-billing-service
+    STEM = 4  # a file without its extension
+    SCATTERED = 5  # the last part of the path, and whole parts from anywhere above it
+    PART = 6  # some words of the last part
+
+
+class Run(msgspec.Struct, frozen=True):
+    """Words that stand together in the text."""
+
+    start: int
+    end: int
+    text: str
+    spelt_out: bool  # written as code is: quoted, or with a slash, a dot, a hyphen or a capital inside
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.start, self.end
+
+    @property
+    def segments(self) -> list[str]:
+        return segments_of(self.text.replace("\\", "/").removesuffix("/**").removesuffix("/*"))
+
+    @property
+    def is_in_words(self) -> bool:
+        """A path is matched as it is typed: `api/v3` is not `v3/api`."""
+        return not self.spelt_out and "/" not in self.text and english().function_words.isdisjoint(words_of(self.text))
+
+    @property
+    def may_be_shortened(self) -> bool:
+        return self.is_in_words or bool(_JOINED_WORDS.fullmatch(self.text))
+
+    @property
+    def wordings(self) -> list[frozenset[str]]:
+        """Its words. "GitHub" is two of them in a class's name, and one in a folder's."""
+        return list({frozenset(stems_of(self.text)), frozenset(map(stem, words_of(self.text)))})
+
+
+def as_typed(run: Run, place: Place) -> Closeness | None:
+    if place.label == "Commit":
+        return Closeness.WHOLE if place.commit.startswith(run.text.lower()) else None
+    typed = run.segments
+    names = [segments_of(x) for x in spellings(place.label, place.node.name, list(place.aliases), place.path)]
+    in_repository = [place.repository.rpartition("/")[2], *segments_of(place.path)] if place.path else []
+    if any(_same(typed, name) for name in (*names, in_repository)):
+        return Closeness.WHOLE
+    if run.text.startswith(("/", "./")) or place.node.name.startswith("@types/"):
+        return None
+    if any(_same(typed, name[-len(typed) :]) for name in names):
+        return Closeness.ENDING
+    *folders, file = segments_of(place.path) or [""]
+    if place.label == "File" and _same(typed, [*folders, without_extension(file)][-len(typed) :]):
+        # Capitals inside a word, as in a class's name, are the file's own spelling.
+        is_class = typed[-1] == without_extension(file) and re.search("[a-z][A-Z]", typed[-1])
+        return Closeness.WHOLE if is_class else Closeness.STEM
+    return None
+
+
+def _same(typed: list[str], segments: list[str]) -> bool:
+    return bool(typed) and len(typed) == len(segments) and list(map(name_key, typed)) == list(map(name_key, segments))
+
+
+def _names(place: Place) -> list[str]:
+    path = without_extension(place.path) if place.label == "File" else place.path
+    return spellings(place.label, path if place.label == "File" else place.node.name, list(place.aliases), path)
+
+
+def in_words(run: Run, place: Place, common: Collection[str]) -> Closeness | None:
+    """`common` holds the words that many packages have in their names, which people leave out."""
+    fits = (_words_fit(said, name, place, common) for said in run.wordings for name in _names(place))
+    closeness = min(filter(None, fits), default=None)
+    # `bridge-api` is no part of `bridge-status-api`, unless "status" is in many names.
+    return closeness if run.is_in_words or closeness is Closeness.SHORTENED else None
+
+
+def _words_fit(said: frozenset[str], name: str, place: Place, common: Collection[str]) -> Closeness | None:
+    *above, last = [set(stems_of(segment)) for segment in segments_of(name)] or [set()]
+    repository = set(stems_of(place.repository.rpartition("/")[2]))
+    context = repository.union(*above)
+    # A part of the path counts if it is said whole: "the mail service" is not name-service/providers/mail.
+    whole_parts = (part for part in above if part.difference(common, repository) <= said)
+    if said.isdisjoint(last) or not said <= last.union(repository, *whole_parts):
+        return None
+    # "The mail plugin" is plugins/acme-plugins-mail: what the folders above say need not be said again.
+    own = last - context or last
+    if own <= said:
+        is_ending = said <= last.union(*above[-1:]) and place.label != "File"
+        inside_a_namesake = said - last and any(said <= part for part in above)
+        return Closeness.ENDING_IN_WORDS if is_ending and not inside_a_namesake else Closeness.SCATTERED
+    if place.label == "File" or own.isdisjoint(said):
+        return None
+    is_shortened = place.label == "Project" and own.difference(common) <= said and not said.issubset(common)
+    return Closeness.SHORTENED if is_shortened else Closeness.PART
+
+
+def unsaid_words(run: Run, place: Place) -> set[str]:
+    said = frozenset().union(*run.wordings)
+    return {word for name in _names(place) for last in segments_of(name)[-1:] for word in stems_of(last)} - said
+
+
+def rank_of(run: Run, place: Place, closeness: Closeness) -> tuple[bool, bool, Closeness, bool, bool]:
+    """Lower is better."""
+    aside = False
+    if closeness != Closeness.WHOLE and not run.spelt_out:
+        above = {word for segment in segments_of(place.path)[:-1] for word in stems_of(segment)}
+        aside = not _SIDE_FOLDERS.isdisjoint(above - set(stems_of(run.text)))
+    typed = run.text.strip("/")
+    respelt = run.spelt_out and not any(typed in name for name in (place.node.name, place.path, *place.aliases))
+    by_alias = place.label == "Library" and name_key(typed) != name_key(place.node.name)
+    return closeness == Closeness.PART, aside, closeness, respelt, by_alias
+
+
+def plainest(run: Run, places: tuple[Place, ...]) -> tuple[Place, ...]:
+    """Of acme-mail and acme-mail-ffi, "mail" is the first."""
+    unsaid = {place: unsaid_words(run, place) for place in places}
+    return tuple(x for x in places if not any(other < unsaid[x] for other in unsaid.values()))
