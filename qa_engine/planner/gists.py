@@ -10,12 +10,14 @@ import msgspec
 
 from qa_engine.grammar_files import grammar_file
 from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.costs import reason
 from qa_engine.planner.lexicon import Lexicon
 from qa_engine.planner.tokens import Token
 from qa_engine.schema.phrases import expand
 
 Slot = Literal["place", "file", "code", "person"]
 Sets = frozenset[str]
+GIST = reason(2, "a common question, in any word order", "billing is on fire, who do I wake up?")
 PERIOD, POINTING = "period", "pointing"
 _IN_EVERY_GIST = frozenset({"small", POINTING})
 
@@ -49,6 +51,7 @@ class Gist(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
+    nouns: Sets
     gists: dict[str, Gist]
     sets: dict[str, list[str]]
 
@@ -60,6 +63,11 @@ def _file() -> _File:
 
 def gists() -> dict[str, Gist]:
     return _file().gists
+
+
+def may_qualify(sets: Sets, gist: Gist) -> bool:
+    """Whether a word of these sets, before a name, could be a part of it."""
+    return bool(sets) and sets & gist.sets <= _file().nouns
 
 
 @cache

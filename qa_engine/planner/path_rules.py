@@ -37,7 +37,9 @@ def _paths(trial: Trial) -> Iterator[Found]:
     tracked = trial.places.taken if trial.places else set()
     for text, stretches in [x for x in chunks.items() if tracked.isdisjoint(x[1])][:_MOST_PATHS]:
         for rules in planner.index.by_path(text) if _OWNING in planner.links.of_type else ():
-            yield from (Found(stretch, tuple(rules), together=True) for stretch in stretches)
+            for start, end in stretches:
+                after_noun = start > 0 and words.tokens[start - 1].word in ("file", "path")
+                yield Found((start - after_noun, end), tuple(rules), together=True)
 
 
 def _asks_for_owners(head: Head, paths: set[Span]) -> bool:

@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from qa_engine.forms import Form, Head, Hop, Named, Nodes, Span, conjuncts, walk
+from qa_engine.forms import Every, Form, Head, Hop, Named, Nodes, Span, Summary, conjuncts, walk
 from qa_engine.forms.names import Candidate
 from qa_engine.naming import name_key
 from qa_engine.places import terms
@@ -13,10 +13,12 @@ from qa_engine.places.index import PlaceIndex
 from qa_engine.places.lookup import Place
 from qa_engine.places.matching import Match
 from qa_engine.planner import costs
+from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost, reason
-from qa_engine.planner.gists import gist_words
+from qa_engine.planner.gists import GIST, gist_words
 from qa_engine.planner.lattice import Lattice
-from qa_engine.planner.names import Found, Stretch
+from qa_engine.planner.lexicon import FILLER
+from qa_engine.planner.names import Found, Stretch, named_phrase
 from qa_engine.planner.phrases import Fit
 
 PLACE_IN_WORDS = reason(1, "a path in words", "Who owns the mail exporter?")
@@ -39,6 +41,8 @@ class Places:
         self._with_history.update(x.node.id for x in self._repositories)
         self.taken = {stretch for _, stretch in self._matches}
         self._without_decisions = {x.node.id for y in matches.found for x in y.places if not x.has_decisions}
+        self._loose = {lattice.span(at) for match, at in self._matches if match.closeness >= Closeness.STEM}
+        lattice.vocabulary += list(self._versions())
         self._we = {lattice.span(x) for x in self.stretches("_WE")}
 
     def stretches(self, terminal: str) -> list[Stretch]:
@@ -79,12 +83,35 @@ class Places:
             found += [Found(whole.stretch, kept)] if kept else []
         return [*found, *self._ours()]
 
-    def allows(self, head: Head) -> bool:
-        return self._allows_we(head) and not any(map(self._is_about_a_title, walk(head)))
+    def allows(self, head: Head, cost: Cost) -> bool:
+        return self._allows_we(head) and (GIST in cost or not any(map(self._is_unsaid, walk(head))))
+
+    def _is_unsaid(self, form: Form) -> bool:
+        """Whether a part of a reading rests on less than the words would have to say."""
+        match form:
+            case Summary(of=Named() as name):
+                return name.span in self._loose  # "What is a data service?"
+            case Hop() if form.link.steps[0].type == terms.CHANGED and terms.COMMIT in form.labels:
+                return not self._speaks_of_commits  # "What is it for?" asks for no commits for it
+            case Hop(target=Every() as anything) if anything.labels == {"PullRequest"}:
+                return bool(self.stretches("_A_CHANGE") and self._matches)  # "the reviewers of a PR to X"
+        return self._is_about_a_title(form)
+
+    @cached_property
+    def _speaks_of_commits(self) -> bool:
+        for word in self.lattice.vocabulary:
+            if word.terminal in ("NOUN", "TITLE_NOUN") and word.value.labels == {terms.COMMIT}:
+                return True
+            senses = word.value.senses if word.terminal == "VERB" else ()
+            if any(x.link and terms.COMMIT in x.link.subjects | x.link.objects for x in senses):
+                return True
+        return any(x.terminal in ("PROP", "GRADE", "SUPERLATIVE", "_COMMITS") for x in self.lattice.vocabulary)
 
     def _is_about_a_title(self, form: Form) -> bool:
         """ "The decision about X" is sought among the titles, unless some are kept in a package X."""
-        if not (isinstance(form, Hop) and form.link.steps[0].type == "HAS_DECISION" and isinstance(form.target, Named)):
+        if not (
+            isinstance(form, Hop) and form.link.steps[0].type == terms.HAS_DECISION and isinstance(form.target, Named)
+        ):
             return False
         return self._without_decisions.issuperset(node.id for node in form.target.nodes)
 
@@ -107,16 +134,26 @@ class Places:
             return consulted[0] if self.stretches("_PAGE") else consulted[1]
         # "What changed" asks for commits sooner than for files.
         commits = [x for x in readings if isinstance(x, Nodes) and x.of.labels == {terms.COMMIT}]
-        return consulted[1] or commits or list(readings)
+        companions = [x for x in readings if self._asks(x, terms.CHANGES_WITH)]
+        return consulted[1] or companions or commits or list(readings)
 
     def _asks(self, head: Head, kind: str) -> bool:
         hops = (x for x in walk(head) if isinstance(x, Hop) and x.link.forward and x.link.steps[0].type == kind)
         names = (x for hop in hops for x in walk(hop.target) if isinstance(x, Named))
         return any(node.id in self._with_history for name in names for node in name.nodes)
 
+    def _versions(self) -> Iterator[Lexeme]:
+        """ "MSRV" names a language, and asks for its version."""
+        for match, stretch in self._matches:
+            if stretch in self.stretches("_VERSION_OF_ITSELF"):
+                name = named_phrase(self.lattice.links, _candidates(match.places), self.lattice.span(stretch), False)
+                yield Lexeme(*stretch, "VERSION_OF", name, costs.MORE_SPECIFIC)
+
     def _ours(self) -> Iterator[Found]:
         if everything := _candidates(self._repositories):
-            yield from (Found(x, everything, together=True) for x in self.stretches("_THIS_REPOSITORY"))
+            idle = {end for _, end in self.stretches(FILLER)}  # "in this repository" most often adds nothing
+            for stretch in self.stretches("_THIS_REPOSITORY"):
+                yield Found(stretch, everything, cost=costs.IDLE_WORD.when(stretch[1] in idle), together=True)
             yield from (Found(x, everything, cost=WE_AS_CODE, together=True) for x in self.stretches("_WE"))
 
     def _found(self, match: Match, stretch: Stretch) -> Found:

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.english import english
-from qa_engine.forms import Head, Hop, Named, walk
+from qa_engine.forms import Count, Head, Hop, Named, Nodes, Whether, walk
 from qa_engine.forms.names import Candidate
 from qa_engine.places import terms
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import Cost, reason
+from qa_engine.planner.gists import GIST
 from qa_engine.planner.lattice import Lattice
-from qa_engine.planner.meanings.gists import GIST
 from qa_engine.planner.names import Found, ends_cleanly, named_phrase
 from qa_engine.planner.planner import Trial
 from qa_engine.planner.tokens import PAUSE, STOP
@@ -128,7 +128,10 @@ def _has_one_subject(trial: Trial, head: Head) -> bool:
     kinds = {x.link.steps[0].type for x in hops if isinstance(x.target, Named) and x.target.nodes[0] in subjects}
     if len(subjects) != 1 or not kinds or trial.places is None:
         return False
-    return terms.MENTIONS_SUBJECT in kinds or trial.places.index.is_mentioned(subjects.pop().name)
+    if terms.MENTIONS_SUBJECT in kinds:
+        return True
+    asks_for_people = isinstance(head, Nodes | Count | Whether) and terms.PERSON in head.of.labels
+    return asks_for_people and trial.places.index.is_mentioned(subjects.pop().name)
 
 
 LATE_ATTEMPTS = (with_a_gist, with_a_subject, with_a_deed, with_a_purpose)

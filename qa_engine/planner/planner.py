@@ -138,7 +138,7 @@ class Trial:
         remarks = [x for x in parts if isinstance(x, Remark)]
         for blank, cost in result.readings.items():
             head = slots.filled(blank)
-            if self.places and not self.places.allows(head):
+            if self.places and not self.places.allows(head, cost):
                 continue
             if all(is_unaffected(head, x, planner.links) for x in remarks if x.stretch in cost.passed):
                 plan.costs[head] = cost

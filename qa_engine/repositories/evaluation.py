@@ -33,7 +33,7 @@ from qa_engine.query.statements import Match, Statements
 from qa_engine.repositories import measures, paths
 from qa_engine.repositories.activity import Standing, add_topic, ranked_matches, standings_of, witnessed
 from qa_engine.repositories.checkouts import Checkout, checkouts_of
-from qa_engine.repositories.history import Scope, grouped, shares_of
+from qa_engine.repositories.history import Scope, grouped, meet, shares_of
 
 COMMITS, PEOPLE, PROJECTS = (frozenset({label}) for label in (terms.COMMIT, terms.PERSON, terms.PROJECT))
 DERIVED = frozenset({"changed", "added", "touched", "bus_factor", "active", "recently_active", "top_level"})
@@ -129,6 +129,11 @@ class Evaluation:
         groups = measures.by_place(self.statements, Scope(among, found, tests=tests))
         self.standings, self.ranked_by = standings_of(groups, kind, self._newest()), kind
         return ranked_matches(self.statements, self.standings, found or {})
+
+    def areas(self) -> Set:
+        ids = paths.areas(self.statements)
+        meet(self.statements, ids)
+        return given(named([self.statements.nodes[key] for key in ids]), terms.PLACES)
 
     def creators(self, places: Set) -> Matches:
         found = self.find(places)

@@ -47,6 +47,7 @@ from qa_engine.repositories.evaluation import (
     given,
     is_derived,
     is_of_topics,
+    is_open,
     kind_of,
     named,
     split_period,
@@ -187,11 +188,13 @@ class Lowering:
     def _best(self, best: Best) -> Set:
         if best.labels <= _DATED and best.measure == Stored("date", "date"):
             # Of a commit's many tags, the plainest stands for the release.
-            is_open = best.labels == {terms.RELEASE} and not any(isinstance(x, Named) for x in conjuncts(best.of))
+            is_any = best.labels == {terms.RELEASE} and not any(isinstance(x, Named) for x in conjuncts(best.of))
             nodes = self.lower(best.of)
-            if is_open and not any(isinstance(x, Named | Or) for x in conjuncts(nodes)):
+            if is_any and not any(isinstance(x, Named | Or) for x in conjuncts(nodes)):
                 nodes = both(nodes, Test(best.labels, "principal", "in", (True,)))
             return replace(best, of=nodes, measure=IN_TIME)
+        if is_open(best.of):
+            best = replace(best, of=self.found.areas())
         if not is_derived(best.measure, best.labels):
             return replace(best, of=self.lower(best.of), measure=self.measure(best.measure))
         if best.per is not None:

@@ -19,6 +19,7 @@ from qa_engine.forms import (
     Several,
     Stored,
     Strength,
+    Tally,
     Test,
     Total,
     Values,
@@ -45,6 +46,7 @@ from qa_engine.repositories.evaluation import (
     PROJECTS,
     given,
     is_derived,
+    is_open,
     kind_of,
     split_period,
 )
@@ -74,6 +76,9 @@ def _as_meant(head: Head, links: Links) -> Head:
     if not isinstance(head, Nodes | Count):
         return head
     nodes = head.of
+    if isinstance(nodes, Best) and is_open(nodes.of) and isinstance(nodes.measure, Tally):
+        is_activity = kind_of(nodes.measure.hop) in (terms.CHANGED, *terms.ACTIVITIES)
+        return head if is_activity else replace(head, of=narrow(nodes, PROJECTS))
     hops = [part for part in conjuncts(nodes.of if isinstance(nodes, Best) else nodes) if isinstance(part, Hop)]
     if nodes.labels >= terms.PLACES and hops and kind_of(hops[0]) == terms.TOUCHED:
         return replace(head, of=_as_commits(nodes, hops[0], links))

@@ -18,6 +18,7 @@ from qa_engine.forms import (
     Not,
     Set,
     Stored,
+    Tally,
     Test,
     Values,
     Whether,
@@ -26,13 +27,12 @@ from qa_engine.forms import (
 )
 from qa_engine.forms.links import Links
 from qa_engine.places import terms
-from qa_engine.planner.costs import FREE, reason
-from qa_engine.planner.gists import PERIOD, POINTING, Gist, Sets, Slot, gists
+from qa_engine.planner.costs import FREE
+from qa_engine.planner.gists import GIST, PERIOD, POINTING, Gist, Sets, Slot, gists, may_qualify
 from qa_engine.planner.meanings.domain import Domain, is_plain
-from qa_engine.planner.meanings.repository import recent
+from qa_engine.planner.meanings.repository import SEVERAL, recent
 from qa_engine.planner.phrases import Condition, Meanings, Period, Phrase, rule
 
-GIST = reason(2, "a common question, in any word order", "billing is on fire, who do I wake up?")
 _PEOPLE, _COMMITS, _PROJECTS = (frozenset({x}) for x in (terms.PERSON, terms.COMMIT, terms.PROJECT))
 _LABELS: dict[Slot, Labels] = {
     "place": terms.PLACES,
@@ -80,7 +80,11 @@ def gist_name(domain: Domain, gathered: Gathered | None, name: Phrase) -> Meanin
         yield from _left(named, lambda gist: "person" in gist.slots and gathered.person is None)
     elif gathered.thing is None:
         named = replace(gathered, thing=name, latest=None, before_thing=gathered.latest or frozenset())
-        yield from _left(named, lambda gist: any(name.labels & _LABELS[slot] for slot in gist.slots))
+        yield from _left(named, lambda gist: _takes(gist, name, named.before_thing))
+
+
+def _takes(gist: Gist, name: Phrase, before: Sets) -> bool:
+    return any(name.labels & _LABELS[slot] for slot in gist.slots) and not may_qualify(before, gist)
 
 
 @rule
@@ -165,6 +169,10 @@ class Asked:
     def contributors(self) -> Head:
         return Nodes(both(self.hop(terms.CONTRIBUTES_TO), self.during(_PEOPLE, "active", self.period)))
 
+    def hot_spots(self) -> Head:
+        changes = Tally(self.hop(f"<{terms.CHANGED}", self.commits()))
+        return Nodes(Best(terms.PLACES, self.thing, changes, True, SEVERAL))
+
     def newcomers(self) -> Head:
         earlier = self.during(_COMMITS, "date", Period(None, self.period.first if self.period else None))
         then = self.hop(terms.COMMITTED, self.commits())
@@ -194,6 +202,9 @@ FORMS: dict[str, Callable[[Asked], Head]] = {
     "listed_owners": lambda asked: Nodes(asked.hop(terms.OWNS)),
     "experts": lambda asked: Nodes(asked.hop(terms.KNOWS_ABOUT)),
     "advisers": lambda asked: Nodes(asked.hop(terms.KNOWS_ABOUT)),
+    "reviewers": lambda asked: Nodes(asked.hop(terms.REVIEWS)),
+    "strengths": lambda asked: Nodes(asked.hop(f"<{terms.WORKS_ON}", asked.person)),
+    "hot_spots": Asked.hot_spots,
     "last_author": Asked.last_author,
     "last_change": lambda asked: asked.date_of(asked.commits(), last=True),
     "creator": lambda asked: Nodes(asked.hop(terms.ADDED)),

@@ -4,7 +4,22 @@ from datetime import timedelta
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Depth, Head, Hop, Link, Nodes, Set, Stored, Test, Values, both, conjuncts
+from qa_engine.forms import (
+    CountsByValue,
+    Depth,
+    Every,
+    Head,
+    Hop,
+    Link,
+    Nodes,
+    Set,
+    Stored,
+    Test,
+    Values,
+    Whether,
+    both,
+    conjuncts,
+)
 from qa_engine.places import terms
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, reason
@@ -17,6 +32,7 @@ from qa_engine.planner.phrases import (
     Condition,
     Frame,
     Meanings,
+    Noun,
     Period,
     Phrase,
     Quality,
@@ -36,7 +52,7 @@ _RESPONSIBLE = (terms.OWNS, terms.REVIEWS, terms.KNOWS_ABOUT)
 _USABLE = frozenset({terms.PROJECT, terms.LIBRARY})
 _PROJECTS = frozenset({terms.PROJECT})
 _LISTED = frozenset({terms.COMMIT, terms.RELEASE, terms.FILE, terms.FOLDER, terms.LIBRARY})
-_SEVERAL = 10
+SEVERAL = 10
 
 
 def _link(domain: Domain, kind: str) -> Link | None:
@@ -158,6 +174,29 @@ def ask_purpose(domain: Domain, place: Phrase) -> Meanings[Head]:
 
 
 @rule
+def ask_whether_maintained(domain: Domain, place: Phrase) -> Meanings[Head]:
+    """An owner on record does not show that anyone still looks after it. A recent commit by a person does."""
+    link = _link(domain, terms.TOUCHED)
+    if link and place.is_name and (nodes := place.within(terms.PLACES)):
+        lately = Test(link.subjects, "active", "within", (recent(domain).first, None))
+        yield Whether(both(Hop(link.subjects, link, nodes), lately), Every(link.subjects)), costs.MORE_SPECIFIC
+
+
+@rule
+def ask_languages(domain: Domain, place: Phrase) -> Meanings[Head]:
+    link, files = _link(domain, terms.CONTAINS), frozenset({terms.FILE})
+    if link and place.is_name and (nodes := place.within(link.subjects)):
+        inside = both(Hop(files, link.inverse, nodes, "chain"), Test(files, "language", "present"))
+        yield CountsByValue(inside, domain.stored(files, "language")), costs.MORE_SPECIFIC
+
+
+@rule
+def areas(domain: Domain, number: str) -> Meanings[Phrase]:
+    if domain.links.schema.has_repositories:
+        yield Noun(Every(terms.PLACES), plural=number == "many"), FREE
+
+
+@rule
 def between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Condition]:
     after, until = _link(domain, terms.AFTER_RELEASE), _link(domain, terms.UP_TO_RELEASE)
     if after and until and first.labels | last.labels == after.objects and first.is_name and last.is_name:
@@ -181,7 +220,7 @@ def titled_so(domain: Domain, name: Phrase) -> Meanings[Condition]:
 def several_ranked(domain: Domain, superlative: Superlative, noun: Phrase) -> Meanings[Phrase]:
     """ "The latest commits" and "the hottest files" are more than one."""
     if domain.links.schema.has_repositories and noun.plural and superlative.count == 1 and noun.labels <= _LISTED:
-        several = replace(superlative, count=_SEVERAL, analytic=False)
+        several = replace(superlative, count=SEVERAL, analytic=False)
         yield from plus(costs.MORE_SPECIFIC, ranked(domain, several, noun))
 
 
@@ -222,7 +261,7 @@ def lately(domain: Domain, frame: Frame) -> Meanings[Frame]:
 @rule
 def recent_ones(domain: Domain, noun: Phrase) -> Meanings[Phrase]:
     """ "Recent commits", "recent contributors"."""
-    if domain.links.schema.has_repositories and noun.is_noun:
+    if domain.links.schema.has_repositories and noun.is_noun and noun.plural:
         if noun.labels <= {terms.COMMIT, terms.RELEASE}:
             yield from ((x, FREE) for x, _ in restrict(domain, noun, recent(domain)))
         else:
