@@ -1,7 +1,6 @@
-"""Synthetic data for the page: a small repository, and a memory of any size."""
+"""Synthetic data for the page: a small repository, and an expert."""
 
 import json
-import random
 import subprocess
 
 from qa_engine.graph.records import Edge, Node
@@ -55,45 +54,3 @@ def expert_in_kafka(decisions):
         *(edge for node in made for edge in (Edge(node.id, "MADE_BY", "ada"), Edge(node.id, "ABOUT", "kafka"))),
     ]
     return nodes + made, edges
-
-
-def synthetic_memory(stories):
-    """About 14 nodes a story: a task, its failures, a pass and a lesson, and a memory in several versions."""
-    rng = random.Random(5)
-    nodes, edges = [], []
-
-    def add(label, name, story, **properties):
-        at = f"2026-01-01T{story // 60:02}:{story % 60:02}:00Z"
-        times = {"created": at} if label == "Memory" else {"at": at} if label in ("Attempt", "Lesson") else {}
-        nodes.append(Node(f"{label.lower()}:{len(nodes)}", (label,), {"name": name, **times, **properties}))
-        return nodes[-1].id
-
-    def link(*path):
-        edges.extend(Edge(*path[at : at + 3]) for at in range(0, len(path) - 1, 2))
-
-    topics = [add("Topic", f"Subject {number}", 0) for number in range(1 + stories // 10)]
-    for story in range(stories):
-        task, problem = add("Task", f"Task {story}", story), add("Problem", f"Problem {story}", story)
-        lesson = add("Lesson", f"Lesson {story}", story, status="verified")
-        link(task, "INVOLVES", problem, "HAS_LESSON", lesson)
-        link(task, "HAS_LESSON", lesson)
-        for number, passed in enumerate([False] * rng.randint(1, 3) + [True]):
-            attempt = add("Attempt", f"Try {story}.{number}", story, result="passed" if passed else "failed")
-            outcome = add("Outcome", f"Check {story}.{number}", story, exit_code=0 if passed else 1)
-            link(attempt, "RESULTED_IN", outcome)
-            link(attempt, "ADDRESSES", problem)
-            link(attempt, "FOR_TASK", task)
-            if passed:
-                link(lesson, "SUPPORTED_BY", outcome)
-            else:
-                failure = add("Failure", f"Error {story}.{number}", story)
-                link(attempt, "FAILED_WITH", failure)
-                link(problem, "HAS_FAILURE", failure)
-                link(lesson, "AVOIDS", failure)
-        newer = add("Memory", f"Note {story}", story, status="current")
-        link(newer, "ABOUT", rng.choice(topics))
-        for version in range(rng.randint(0, 3)):
-            older = add("Memory", f"Note {story}, {version + 1} back", story, status="superseded")
-            link(newer, "SUPERSEDES", older)
-            newer = older
-    return nodes, edges

@@ -4,9 +4,8 @@ from collections import Counter
 import pytest
 from playwright.sync_api import expect
 
+from benchmark.memory_map import synthetic_memory
 from qa_engine.explore.memory_map import memory_map
-
-from .samples import synthetic_memory
 
 NODES, EDGES = synthetic_memory(160)
 PICTURE = "document.querySelector('.globe canvas').toDataURL()"
