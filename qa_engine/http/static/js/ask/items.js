@@ -8,7 +8,7 @@ import { evidenceList } from "./evidence_list.js";
 import { partName, partsTable, stackedBar } from "./strength.js";
 
 const SHORT_VALUE = 24;
-const EVIDENCE_CAP = 50;
+const SHORTEST_CUT = 20;
 
 /** What a value belongs to: a node, or a group such as the status "accepted". */
 export const ownerName = (item) =>
@@ -19,17 +19,16 @@ export const ownerName = (item) =>
 
 export const itemTitle = (item) => item.name ?? [ownerName(item), valueText(item.value)].filter(Boolean).join(": ");
 
-/** Whether a count, a sum or a yes may stand on more than its evidence holds. */
-function countsMore({ value, evidence: { nodes, omitted } }) {
-  if (!["number", "boolean"].includes(typeof value)) return false;
-  const held = [...Map.groupBy(nodes, (node) => node.label).values()].map((same) => same.length);
-  return omitted?.length > 0 || (nodes.length >= EVIDENCE_CAP && !held.includes(value));
+const heldByLabel = ({ nodes }) => [...Map.groupBy(nodes, (node) => node.label).values()].map((same) => same.length);
+
+/** Evidence is cut only where it is long, and a count that equals what it holds was not cut. */
+export function mayBeCut({ value, evidence, evidence_count: pieces }) {
+  const held = heldByLabel(evidence);
+  const isLong = Math.max(0, ...held) >= SHORTEST_CUT && !held.includes(value);
+  return evidence.omitted?.length > 0 || isLong || pieces > evidence.nodes.length;
 }
 
-export function isCut(item) {
-  const { nodes, omitted } = item.evidence;
-  return omitted?.length > 0 || countsMore(item) || item.evidence_count > nodes.length;
-}
+const countsMore = (item) => ["number", "boolean"].includes(typeof item.value) && mayBeCut(item);
 
 /** The item's own node as its evidence has it, which is with its source. */
 function nodeOf(item) {

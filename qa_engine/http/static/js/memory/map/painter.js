@@ -5,7 +5,7 @@ import { KINDS } from "./kinds.js";
 
 const EYE = 3.4; // its distance from the middle, in radii of the ball
 const CROWD = 300;
-const SPRITE = 72;
+const SPRITES = { small: 24, large: 72 }; // in pixels; shrinking a large one to a dot is slow and jagged
 const LABEL = { most: 14, letters: 38, height: 19 };
 const INKS = ["text", "panel", "line", "accent", "supersedes"];
 
@@ -24,10 +24,10 @@ function readColours(canvas) {
   return Object.fromEntries(colours);
 }
 
-function sprite({ label, hollow }, colour, ground) {
-  const pen = h("canvas", { width: SPRITE, height: SPRITE }).getContext("2d");
+function sprite({ label, hollow }, colour, ground, size) {
+  const pen = h("canvas", { width: size, height: size }).getContext("2d");
   const outline = new Path2D(outlineOf(label));
-  pen.setTransform(SPRITE / 20, 0, 0, SPRITE / 20, SPRITE / 2, SPRITE / 2);
+  pen.setTransform(size / 20, 0, 0, size / 20, size / 2, size / 2);
   Object.assign(pen, { lineJoin: "round", lineWidth: 2, strokeStyle: colour, fillStyle: hollow ? ground : colour });
   pen.fill(outline);
   pen.stroke(outline);
@@ -50,7 +50,9 @@ export function createPainter(canvas, nodes, edges) {
 
   function recolour() {
     colours = readColours(canvas);
-    sprites = new Map(Object.entries(KINDS).map(([kind, look]) => [kind, sprite(look, colours[kind], colours.panel)]));
+    const inBothSizes = (kind) =>
+      Object.values(SPRITES).map((size) => sprite(KINDS[kind], colours[kind], colours.panel, size));
+    sprites = new Map(Object.keys(KINDS).map((kind) => [kind, inBothSizes(kind)]));
   }
 
   function project({ yaw, pitch, zoom, target }, width, height) {
@@ -82,7 +84,8 @@ export function createPainter(canvas, nodes, edges) {
 
   function stamp({ kind, screen: { x, y, size } }, alpha) {
     pen.globalAlpha = alpha;
-    pen.drawImage(sprites.get(kind), x - size / 2, y - size / 2, size, size);
+    const [small, large] = sprites.get(kind);
+    pen.drawImage(size * devicePixelRatio > SPRITES.small ? large : small, x - size / 2, y - size / 2, size, size);
   }
 
   /** In the order given, passing over a name that would cover another. */
