@@ -91,6 +91,19 @@ def verb_forms(verb: str) -> dict[str, list[str]]:
     }
 
 
+def from_participle(phrase: str) -> list[str]:
+    """The verb phrases of which this could be the past participle. A form that nobody types does no harm.
+
+    >>> from_participle("paused"), from_participle("written down")
+    (['pause', 'paus', 'paused'], ['write down', 'wrote down', 'written down'])
+    """
+    first, space, rest = phrase.partition(" ")
+    verbs = next(([base, *forms] for base, forms in english().verbs.items() if first == forms[-1]), [])
+    if not verbs and first.endswith("ed"):
+        verbs = [first[:-1], first[:-2], *([first[:-3]] if first[-3:-2] == first[-4:-3] else []), first]
+    return [verb + space + rest for verb in verbs]
+
+
 def degrees(adjective: str) -> tuple[list[str], list[str]]:
     """The one-word comparatives and superlatives of an adjective. In a phrase, "long" takes the ending."""
     words = adjective.split()

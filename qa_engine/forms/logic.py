@@ -67,6 +67,8 @@ class Not(Labelled, frozen=True):
 class Referent(Labelled, frozen=True):
     """A pronoun for what an earlier part of the question describes, until that is put in its place."""
 
+    singular: bool = False
+
 
 class Own(Labelled, frozen=True):
     """In a hop's target, the nodes to which `link` leads from the hop's own subject: "resolved by its assignee"."""

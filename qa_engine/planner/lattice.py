@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from msgspec.structs import replace
 
@@ -49,6 +49,7 @@ class Lattice:
         if PAUSE in words or STOP in words[:-1]:
             self._mark_pauses(words)
         self._spare_stand_ins()
+        self.vocabulary += [_single(x, words) for x in self.vocabulary if x.terminal == "single"]
         if "/" in question:
             self._spare_paths(known)
         self.vocabulary += self._dates(today)
@@ -251,6 +252,14 @@ class Lattice:
             return costs.WORD_AS_NAME.when(len(tokens) == 1)
         likely = label in self.links.personal or (label in self.links.titled and found.fit is not Fit.KEYWORD)
         return costs.WORDS_AS_PART if likely else costs.UNLIKELY_NAME
+
+
+def _single(word: Lexeme, words: Sequence[str]) -> Lexeme:
+    """ "Has a single owner" counts, and "has not written a single page" does not."""
+    sentence = takewhile(lambda x: x != STOP, reversed(words[: word.start]))
+    if english().negations.union(["nobody"]).isdisjoint(sentence):
+        return replace(word, terminal="NUMBER", value=1)
+    return replace(word, terminal="DET", value="a", cost=costs.MORE_SPECIFIC)
 
 
 def _holds(outer: Stretch, inner: Stretch) -> bool:

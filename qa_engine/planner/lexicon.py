@@ -9,7 +9,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from qa_engine import forms
-from qa_engine.english import degrees, english, plural, spaced, verb_forms
+from qa_engine.english import degrees, english, from_participle, plural, spaced, verb_forms
 from qa_engine.forms import Depth, Every, Hop, Link, Not, Stored, Tally, Test
 from qa_engine.forms.links import Links
 from qa_engine.planner import costs
@@ -61,7 +61,7 @@ class Lexicon:
         if words not in self.entries:
             self.entries[words] = []
             self.prefixes.update(words[:length] for length in range(1, len(words)))
-        if terminal not in _ONLY_IN_REMARKS:
+        if terminal not in _ONLY_IN_REMARKS and terminal != "CAUSED":
             self.words.update(words)
         if (terminal, value, cost) not in self.entries[words]:
             self.entries[words].append((terminal, value, cost))
@@ -207,6 +207,8 @@ class _Builder:
                 add(key, "PROP", tuple(found), costs.SCHEMA_KEY)
         for (phrase, cost), options in self.qualities.items():
             add(phrase, "QUALITY", Quality(tuple(dict.fromkeys(options))), cost)
+            for verb in from_participle(phrase):
+                add(verb, "CAUSED", Quality(tuple(dict.fromkeys(options))), cost)
         return self.lexicon
 
     def add_schema(self) -> None:

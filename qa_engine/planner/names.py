@@ -73,7 +73,8 @@ def ends_cleanly(tokens: Sequence[Token], end: int) -> bool:
     """A name may stop inside a compound only before a participle or the like, as in "Kafka-related"."""
     if end == len(tokens) or not tokens[end].glued or not tokens[end].text:
         return True
-    return tokens[end].word.endswith(("ed", "ten")) and (end + 1 == len(tokens) or not tokens[end + 1].glued)
+    suffix = tokens[end].word.endswith(("ed", "ten")) or tokens[end].word in english().classes["honorific_after"]
+    return suffix and (end + 1 == len(tokens) or not tokens[end + 1].glued)
 
 
 @cache

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from qa_engine.english import english
-from qa_engine.forms import Labels, Referent, Unknown, conjuncts, either, narrow
+from qa_engine.forms import Every, Labels, Referent, Unknown, conjuncts, either, narrow
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import Candidate
 from qa_engine.planner import costs
@@ -22,6 +22,7 @@ Referents = Mapping[str, Sequence[Sequence[Candidate]]]
 _POSSESSIVES = {"my": "me", "its": "it", "his": "he", "their": "they"}
 _DEMONSTRATIVES = ("that", "this", "those", "these", "said")
 _NOMINAL = ("NOUN", "ROLE", "TITLE_NOUN", "NAME")
+_BE = ("is", "are", "was", "were", "'s", "be", "been")
 _LOOSEST_ANTECEDENT = 4
 
 
@@ -33,18 +34,19 @@ class Pronouns:
     def lexemes(self, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
         for word in vocabulary:
             before = self.tokens[word.start - 1].word if word.start else ""
-            if word.terminal == REFERRING:
+            if word.terminal == REFERRING and word.value in ("both", "either"):
+                yield from self._pair(word)
+            elif word.terminal == REFERRING:
                 yield from self._pronoun(word, vocabulary)
             elif word.terminal in ("NOUN", "TITLE_NOUN") and before in _DEMONSTRATIVES and word.value.is_noun:
                 yield from self._demonstrative(word)
+                yield from self._described(word, vocabulary)
             elif word.terminal == "NOUN" and before == "the" and word.value.is_noun and not word.value.plural:
                 yield from self._definite(word)
             elif word.terminal == "_OTHER":
                 yield from self._other_than(word)
-            elif word.terminal == "_THERE" and self._ends_question(word.end):
-                places = (x for x in vocabulary if x.terminal == "QUALITY" and self._clause_between(x.end, word.start))
-                for place in (x for x in places if all(map(self.links.is_place, x.value.options))):
-                    yield replace(word, terminal="QUALITY", value=place.value, cost=costs.MORE_SPECIFIC)
+            elif word.terminal == "_THERE":
+                yield from self._there(word, vocabulary)
             elif word.terminal in ("ROLE", "PROP", "_REASON") and before == "the" and self._ends_question(word.end):
                 # "I just joined Payments. Who is the lead?"
                 unsaid = Lexeme(word.start - 1, word.start, "POSSESSIVE")
@@ -66,7 +68,7 @@ class Pronouns:
             for labels in filter(
                 None, dict.fromkeys([*(x.value.labels & possible for x in nouns), self.links.animate & possible])
             ):
-                yield replace(word, value=Name(Referent(labels), plural=kind == "they"), cost=costs.PRONOUN)
+                yield replace(word, value=_stand_in(labels, plural=kind == "they"), cost=costs.PRONOUN)
 
     def _demonstrative(self, noun: Lexeme) -> list[Lexeme]:
         """ "That project"."""
@@ -75,6 +77,27 @@ class Pronouns:
         return self._in_the_message(replace(word, cost=costs.MORE_SPECIFIC), kind, labels) or self._from_before(
             word, kind, labels
         )
+
+    def _described(self, noun: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        """ "It blocks a ticket. Who has that ticket?" """
+        nouns = (x for x in vocabulary if x.terminal in ("NOUN", "ROLE") and self._clause_between(x.end, noun.start))
+        if isinstance(noun.value.set, Every) and any(x.value.labels & noun.value.labels for x in nouns):
+            yield Lexeme(noun.start - 1, noun.end, "NAME", _stand_in(noun.value.labels, noun.value.plural))
+
+    def _there(self, word: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        """A place, a group or a piece of work that an earlier clause names."""
+        beside = {token.word for token in self.tokens[max(word.start - 1, 0) : word.end + 1]}
+        if not beside.isdisjoint(_BE) and not self._ends_question(word.end):
+            return
+        places = (x for x in vocabulary if x.terminal == "QUALITY" and self._clause_between(x.end, word.start))
+        for place in (x for x in places if all(map(self.links.is_place, x.value.options))):
+            yield replace(word, terminal="QUALITY", value=place.value, cost=costs.MORE_SPECIFIC)
+        for name in self._in_the_message(word, "it", self._labels("it")):
+            yield replace(name, terminal="THERE")
+
+    def _pair(self, word: Lexeme) -> Iterator[Lexeme]:
+        if names := self._several(word):
+            yield replace(word, terminal="NAME", value=replace(names, joiner="both" if word.value == "both" else "or"))
 
     def _definite(self, noun: Lexeme) -> list[Lexeme]:
         """ "Loom is hiring. How big is the team?" """
@@ -122,7 +145,7 @@ class Pronouns:
         links = self.links
         return {"it": links.labels - links.personal, "he": links.personal, "they": links.animate}.get(kind, frozenset())
 
-    def _several(self, word: Lexeme) -> Phrase | None:
+    def _several(self, word: Lexeme) -> Coordination | None:
         """ "We have Atlas and Beacon; which of the two launched first?" """
         names = [x for x in self._earlier(word, self.links.labels) if x.is_sure]
         parts = tuple({x.start: x.value for x in names}.values())
@@ -131,7 +154,10 @@ class Pronouns:
         return _joined(parts)
 
     def _earlier(self, word: Lexeme, labels: Labels) -> list[Lexeme]:
-        names = [x for x in self.names if x.value.labels & labels and self._clause_between(x.end, word.start)]
+        # "His" and "her" may stand for a name in their own clause.
+        near = word.terminal == "POSSESSIVE" and word.value == "his"
+        fitting = (x for x in self.names if x.value.labels & labels and x.end <= word.start)
+        names = [x for x in fitting if near or self._clause_between(x.end, word.start)]
         known = [x for x in names if not isinstance(x.value.set, Unknown)]
         return [
             x
@@ -162,11 +188,15 @@ class Pronouns:
         )
 
 
+def _stand_in(labels: Labels, plural: bool) -> Name:
+    return Name(Referent(labels, singular=not plural), plural=plural)
+
+
 def _longer(first: Lexeme, second: Lexeme) -> bool:
     return first.end - first.start > second.end - second.start and first.cost.strain <= second.cost.strain + 1
 
 
-def _joined(names: tuple[Phrase, ...]) -> Phrase:
+def _joined(names: tuple[Phrase, ...]) -> Coordination:
     return Coordination(either(name.set for name in names), plural=True, parts=names, joiner="and")
 
 

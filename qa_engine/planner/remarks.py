@@ -8,6 +8,7 @@ from functools import cache, cached_property
 
 from qa_engine.english import english
 from qa_engine.forms import Named, Set, Unknown, conjuncts, span_of
+from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.phrases import Name, Verb
 from qa_engine.planner.pronouns import is_cut_short
@@ -69,7 +70,8 @@ class Clause:
     def qualities(self) -> tuple[Set, ...]:
         """The tests that its adjectives and nouns could put on an answer."""
         idle = [x for x in self.lexemes if x.terminal == "harmless"] + list(self.names)
-        said = [x for x in self.lexemes if not x.cost and not any(y.start <= x.start and x.end <= y.end for y in idle)]
+        plain = (x for x in self.lexemes if not x.cost or (x.cost == costs.ORDINARY_PLACE and self.has("focus")))
+        said = [x for x in plain if not any(y.start <= x.start and x.end <= y.end for y in idle)]
         # "An old decision" tells of one thing, and not of what the answer has to be.
         singular = {x.start for x in said if x.terminal == "NOUN" and not x.value.plural and self._is_counted_once(x)}
         adjectives = (x for x in said if x.terminal == "QUALITY" and x.end not in singular)
@@ -179,6 +181,8 @@ class Clause:
     def _is_statement(self, after_question: bool) -> bool:
         """Whether it has a subject and a verb, and that subject is not a kind of thing that could be answered."""
         first = self.words[0]
+        if first == "they" and after_question:
+            return False  # they are likely the answer
         if first in _PERSONAL:
             return len(self.words) > 1 and (first in _SPEAKER or any(map(_is_verb, self.words[1:])))
         nouns = {x.start for x in self.lexemes if x.terminal == "NOUN" and not x.cost}

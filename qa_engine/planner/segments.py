@@ -23,6 +23,7 @@ from qa_engine.forms import (
     Named,
     Narrowed,
     Nodes,
+    Referent,
     Set,
     Several,
     Summary,
@@ -39,12 +40,15 @@ from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import Cost
 from qa_engine.planner.lexicon import EMBEDDING, TAIL
 from qa_engine.planner.names import Stretch
-from qa_engine.planner.phrases import Phrase
+from qa_engine.planner.phrases import Name, Phrase
 from qa_engine.planner.remarks import ASKING, Clause
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 _JOINERS = ("but", "and", "so", "because")
 _EMBEDDED = (*ASKING, "how", "whether", "if", "the", "a", "all", "every", "our", "whoever", "whatever")
+_TELLING = ("NOUN", "ROLE", "QUALITY")
+_OPENS_PHRASE = ("DET", "POSSESSIVE", "NAME", "PRONOUN", "WHOEVER", *_TELLING)
+_CLOSES_PHRASE = ("NAME", "VERB", "PREP", "DATE", "PROP", *_TELLING)
 _LONGEST_WANTER = 4  # words
 
 
@@ -145,6 +149,7 @@ def passing_cost(remark: Remark) -> Cost:
 def marks(tokens: Sequence[Token], lexemes: Sequence[Lexeme], found: Sequence[Segment]) -> Iterator[Lexeme]:
     """What the grammar sees of the segments: where they part, and what they are about."""
     wanting = {x.start for x in lexemes if x.terminal in ("_WANTING", "_UNWANTED")}
+    pointing_back = max((x.start for x in lexemes if _points_back(x)), default=0)
     for segment in found:
         start, end = segment.stretch
         match segment:
@@ -152,6 +157,8 @@ def marks(tokens: Sequence[Token], lexemes: Sequence[Lexeme], found: Sequence[Se
                 for name in () if _are_alike(segment.subjects) else segment.subjects:
                     cost = passing_cost(segment) + costs.SUBJECT.when(not segment.in_focus)
                     yield Lexeme(start, end, "SUBJECT", name.value, cost + name.cost.when(not name.is_sure))
+                if end < len(tokens) - 1 and (end < pointing_back or segment.in_focus):
+                    yield from _scene(segment, tokens, lexemes)
             case Context():
                 names = (x for x in lexemes if _is_name(x) and (x.start, x.end) == (start, end) and not start)
                 yield from (
@@ -170,6 +177,30 @@ def marks(tokens: Sequence[Token], lexemes: Sequence[Lexeme], found: Sequence[Se
     for (_, end), (start, _) in pairwise(x.stretch for x in questions):
         if start == end + 1 and tokens[end].word == STOP:
             yield Lexeme(end, start, "_NEXT_QUESTION")
+
+
+def _points_back(lexeme: Lexeme) -> bool:
+    return lexeme.terminal == "WHICH_ONES" or (
+        isinstance(lexeme.value, Name) and isinstance(lexeme.value.set, Referent)
+    )
+
+
+def _scene(remark: Remark, tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
+    """The words of a remark before and after a description in it. The more they leave out, the more they cost."""
+    start, end = remark.stretch
+    inside = [x for x in lexemes if start <= x.start and x.end <= end]
+    telling = [x for x in inside if x in remark.subjects or (x.terminal in _TELLING and not x.cost)]
+    for first in sorted({x.start for x in inside if x.terminal in _OPENS_PHRASE} - {start}):
+        yield Lexeme(
+            start, first, "_SCENE", cost=costs.LEFT_OUT.times(len({x.start for x in telling if x.start < first}))
+        )
+    for focus in (x for x in inside if x.terminal == "focus"):
+        yield Lexeme(start, focus.end, "_FOCUS")
+    after = end + (tokens[end].word in (PAUSE, STOP))
+    for last in sorted({x.end for x in inside if x.terminal in _CLOSES_PHRASE} | {end}):
+        left_out = costs.LEFT_OUT.times(len({x.end for x in telling if x.end > last}))
+        for stop in {after, after + (after < len(tokens) and tokens[after].word in _JOINERS)} - {last}:
+            yield Lexeme(last, stop, "_SCENE_END", cost=replace(costs.REMARK, passed=(remark.stretch,)) + left_out)
 
 
 def _are_alike(names: Sequence[Lexeme]) -> bool:

@@ -12,7 +12,7 @@ from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain, refund
 from qa_engine.planner.meanings.qualities import either_quality
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
-from qa_engine.planner.meanings.verbs import deep_frame, marked_by, role_as_verb, stranded
+from qa_engine.planner.meanings.verbs import deep_frame, marked_by, prepositional_object, role_as_verb, stranded
 from qa_engine.planner.phrases import (
     HAVE,
     Condition,
@@ -431,3 +431,21 @@ def has_not(domain: Domain, have: Frame, phrase: Phrase) -> Meanings[Condition]:
 def where_inverted(domain: Domain, verb: Frame, subject: Phrase) -> Meanings[Condition]:
     if verb.object is None and isinstance(verb, Verb):
         yield from plus(costs.INVERTED, where_relative(domain, subject, verb))
+
+
+@rule
+def at_that_place(domain: Domain, name: Phrase) -> Meanings[Condition]:
+    """ "I am joining Loom. Which engineers are there?" """
+    yield replace(_within(domain), object=name), FREE
+
+
+@rule
+def done_there(domain: Domain, frame: Frame, name: Phrase) -> Meanings[Frame]:
+    return prepositional_object(domain, frame, _within(domain), name)
+
+
+@rule
+def caused_by_us(domain: Domain, negated: bool | None, state: Quality) -> Meanings[Condition]:
+    """ "Which projects did we shelve?" asks which are shelved."""
+    if not any(map(domain.links.is_place, state.options)):
+        yield Tensed(Negation(state) if negated else state), costs.CAUSED

@@ -25,6 +25,7 @@ from qa_engine.planner.phrases import (
     HAVE,
     Condition,
     Frame,
+    Have,
     Identity,
     Meanings,
     Negation,
@@ -145,16 +146,21 @@ def ask_whether_linked(domain: Domain, depth: Depth | None, link: Link, start: P
 
 @rule
 def ask_whose_is(domain: Domain, phrase: Phrase) -> Meanings[Head]:
-    held = (
-        way for x in domain.links.all if x.table and x.table.exclusive and x.table.implied for way in (x, x.inverse)
-    )
-    frame = Verb(
-        tuple(Sense(link) for link in held if link.subjects <= domain.links.animate),
-        "present",
-        object=phrase,
-        marked=True,
-    )
+    frame = Verb(tuple(map(Sense, _holding(domain))), "present", object=phrase, marked=True)
     yield from plus(costs.MORE_SPECIFIC, ask_subject(domain, anything(domain.links.animate), frame))
+
+
+@rule
+def held_by(domain: Domain, have: Frame, holder: Phrase) -> Meanings[Frame]:
+    """ "With Ada's name on them"."""
+    if isinstance(have, Have):
+        yield Verb(tuple(Sense(x.inverse) for x in _holding(domain)), have.form, object=holder, marked=True), FREE
+
+
+def _holding(domain: Domain) -> list[Link]:
+    """The links from whoever holds a thing to that thing."""
+    exclusive = (x for x in domain.links.all if x.table and x.table.exclusive and x.table.implied)
+    return [way for x in exclusive for way in (x, x.inverse) if way.subjects <= domain.links.animate]
 
 
 @rule

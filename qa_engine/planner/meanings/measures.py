@@ -4,7 +4,7 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Mark, Order, Stored, Tally, Values, conjuncts, type_of
+from qa_engine.forms import Every, Mark, Order, Stored, Tally, Values, conjuncts, type_of
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import (
@@ -34,6 +34,7 @@ from qa_engine.planner.phrases import (
     Precedes,
     Pronoun,
     Quality,
+    Ranking,
     Role,
     Scales,
     Superlative,
@@ -329,3 +330,10 @@ def ranked_by_count(domain: Domain, phrase: Phrase, counted: Phrase) -> Meanings
         for result, cost in restrict(domain, replace(phrase, ranking=None), most):
             if result.ranking is not None:
                 yield replace(result, ranking=replace(result.ranking, count=ranking.count)), cost + costs.SEQUEL
+
+
+@rule
+def newcomer(domain: Domain, direction: str) -> Meanings[Phrase]:
+    """ "The new kid on the block"."""
+    for scale in domain.scales_named_by("since", domain.links.domain):
+        yield Noun(Every(scale.labels), ranking=Ranking(scale.measure, direction == "most")), FREE

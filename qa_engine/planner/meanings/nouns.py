@@ -253,7 +253,9 @@ def relative_clause(domain: Domain, phrase: Phrase, condition: Condition) -> Mea
 @rule
 def contact_clause(domain: Domain, phrase: Phrase, gapped: Condition) -> Meanings[Phrase]:
     core = core_of(gapped)
-    if isinstance(core, Frame) and core.subject is not None and (core is not gapped or core.form != "state"):
+    if isinstance(core, Quality):
+        yield from modified_by(domain, phrase, gapped)
+    elif isinstance(core, Frame) and core.subject is not None and (core is not gapped or core.form != "state"):
         titled = core.subject.is_name and core.subject.labels <= domain.links.titled
         yield from (
             () if core.inverted else plus(costs.TITLE_AS_SUBJECT.when(titled), modified_by(domain, phrase, gapped))

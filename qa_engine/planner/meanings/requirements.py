@@ -209,10 +209,25 @@ def _meeting(domain: Domain, head: HeadOfSet, requirement: Condition | Counting 
     ways = [_of_the_set, _of_a_part, _by_relation]
     if isinstance(requirement, Counting) and any(isinstance(x, Tally) for x in walk(head)):
         ways[:2] = ways[1::-1]
-    for way in (_by_its_verb, *ways):
+    for way in (_of_a_namesake, _by_its_verb, *ways):
         if found := list(way(domain, head, condition)):
             yield from found
             return
+
+
+def _of_a_namesake(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
+    """ "What does Eli own? The one in Lisbon." """
+    names = {x for x in walk(head) if isinstance(x, Named) and x.nodes[1:] and not x.together}
+    if (
+        len(names) == 1
+        and isinstance(condition, Identity)
+        and not (condition.phrase.plural or condition.phrase.is_name)
+    ):
+        [name], which = names, condition.phrase
+        is_the_one = isinstance(which, Pronoun) or not which.labels & head.of.labels
+        if is_the_one and conjuncts(which.set) and not which.ranking and (nodes := which.within(name.labels)):
+            meant = Narrowed(nodes.labels, both(name, nodes))
+            yield rewrite(head, lambda form: meant if form == name else form), costs.MORE_SPECIFIC
 
 
 def _first(head: HeadOfSet, count: int) -> Meanings[Head]:
@@ -227,7 +242,7 @@ def _described(head: HeadOfSet) -> Set:
     return head.of.of if isinstance(head.of, Best) else head.of
 
 
-def _is_particular(nodes: Set) -> bool:
+def is_particular(nodes: Set) -> bool:
     return any(isinstance(x, Narrowed | Unknown) or (isinstance(x, Named) and not x.together) for x in conjuncts(nodes))
 
 
@@ -246,7 +261,7 @@ def _with_described(head: HeadOfSet, nodes: Set) -> Meanings[Head]:
 
 def _of_the_set(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
     nodes = _described(head)
-    if _is_particular(nodes) or (isinstance(head, Whether) and head.every):
+    if is_particular(nodes) or (isinstance(head, Whether) and head.every):
         return
     for narrower, cost in _narrowed(domain, nodes, condition):
         yield from plus(cost, _with_described(head, narrower))
@@ -286,7 +301,7 @@ def _filled(nodes: Set, role: Role) -> Meanings[Set]:
 
 
 def _open_hops(head: Head) -> list[Hop]:
-    return [x for x in dict.fromkeys(walk(head)) if isinstance(x, Hop) and not _is_particular(x.target)]
+    return [x for x in dict.fromkeys(walk(head)) if isinstance(x, Hop) and not is_particular(x.target)]
 
 
 def _with_target(head: F, hop: Hop, target: Set) -> F:

@@ -28,25 +28,25 @@ from qa_engine.forms import (
     both,
     conjuncts,
     narrow,
+    nodes_of,
     rewrite,
     span_of,
     walk,
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.meanings.domain import Domain, as_noun, fitting, is_plain
-from qa_engine.planner.meanings.nouns import pronoun
+from qa_engine.planner.meanings.domain import Domain, fitting, is_plain, sealed
 from qa_engine.planner.meanings.reasons import and_when, and_why
-from qa_engine.planner.meanings.requirements import required
+from qa_engine.planner.meanings.requirements import is_particular, required
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
     HAVE,
-    Condition,
     Identity,
     Meanings,
     Noun,
     Phrase,
     Pronoun,
+    Quality,
     Scales,
     plus,
     ranked_hop,
@@ -54,15 +54,16 @@ from qa_engine.planner.phrases import (
 )
 
 
-def _asked_after(domain: Domain, head: Head) -> Nodes | None:
+def asked_after(domain: Domain, head: Head) -> Nodes | None:
     """The nodes that would make the answer to a yes/no question yes."""
     if isinstance(head, Count | Nodes):
         return Nodes(head.of)
     if not isinstance(head, Whether):
         return None
-    if not isinstance(head.subject, Named | Unknown):
+    if not isinstance(head.subject, Named | Unknown | Referent):
         return Nodes(head.of)
-    claims = [part for part in conjuncts(head.of) if span_of(part) != head.subject.span]
+    own = span_of(head.subject)
+    claims = [x for x in conjuncts(head.of) if not isinstance(x, Referent) and (own is None or span_of(x) != own)]
     for part in claims if len(claims) == 1 else ():
         if isinstance(part, Hop) and not isinstance(part.target, Named | Unknown):
             return Nodes(both(part.target, Hop(part.target.labels, part.link.inverse, head.subject, part.depth)))
@@ -92,7 +93,7 @@ def if_so_which(domain: Domain, head: Head, word: str = "who") -> Meanings[Head]
             costs.MORE_SPECIFIC,
         )
         return
-    if nodes := _asked_after(domain, head):
+    if nodes := asked_after(domain, head):
         yield Several((head, nodes)) if isinstance(head, Count) else nodes, costs.MORE_SPECIFIC
 
 
@@ -126,11 +127,11 @@ def if_so_when(domain: Domain, head: Head) -> Meanings[Head]:
 @rule
 def if_so_why(domain: Domain, head: Head) -> Meanings[Head]:
     if isinstance(head, Whether):
-        nodes = _asked_after(domain, head) or Nodes(head.of)
+        nodes = asked_after(domain, head) or Nodes(head.of)
         yield from ((x.heads[-1], FREE) for x, _ in and_why(domain, nodes) if isinstance(x, Several))
 
 
-def _referring_to(nodes: Set, head: Head) -> Head | None:
+def referring_to(nodes: Set, head: Head) -> Head | None:
     """A question with `nodes` in place of its pronoun, if it has one that they fit."""
     pronouns = [form for form in walk(head) if isinstance(form, Referent)]
     if not pronouns or not all(pronoun.labels & nodes.labels for pronoun in pronouns):
@@ -141,23 +142,17 @@ def _referring_to(nodes: Set, head: Head) -> Head | None:
 @rule
 def topic_first(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     """ "The replica lag ticket, who is on it?" """
-    if is_plain(topic) and not isinstance(topic, Pronoun) and (whole := _referring_to(topic.closed(), head)):
+    if topic.plural and any(isinstance(x, Referent) and x.singular for x in walk(head)):
+        return
+    if is_plain(topic) and not isinstance(topic, Pronoun) and (whole := referring_to(topic.closed(), head)):
         yield whole, costs.TOPIC_FIRST
-
-
-@rule
-def someone_first(domain: Domain, word: str, predicate: Condition, head: Head) -> Meanings[Head]:
-    """ "Someone wrote the runbook. What team are they on?" """
-    for someone, _ in pronoun(domain, word) if word in ("anyone", "anything") else ():
-        for topic, cost in restrict(domain, someone, predicate):
-            yield from plus(cost, topic_first(domain, as_noun(topic), head))
 
 
 @rule
 def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     heads = first.heads if isinstance(first, Several) else (first,)
-    asked = _asked_after(domain, first)
-    if asked and (whole := _referring_to(asked.of, second)) and isinstance(first, Whether | Nodes):
+    asked = asked_after(domain, first)
+    if asked and (whole := referring_to(asked.of, second)) and isinstance(first, Whether | Nodes):
         yield (
             (whole, costs.SECOND_ASKING)
             if isinstance(first, Whether)
@@ -175,7 +170,7 @@ def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
 def restated(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     """ "How big is it, as in how many people are on it?" The second asking is the more exact."""
     named = [{form.span for form in walk(head) if isinstance(form, Named | Unknown)} for head in (first, second)]
-    if (asked := _asked_after(domain, first)) and (whole := _referring_to(asked.of, second)):
+    if (asked := asked_after(domain, first)) and (whole := referring_to(asked.of, second)):
         yield whole, costs.SECOND_ASKING + costs.TOPIC_FIRST
     elif (named[1] or not named[0]) and not (isinstance(second, Summary) and second.bare):
         yield second, costs.SECOND_ASKING
@@ -198,7 +193,7 @@ def only_the_top(domain: Domain, head: Head) -> Meanings[Head]:
 @rule
 def asked_again(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     """The same thing asked twice, once perhaps as yes or no."""
-    asked = [_asked_after(domain, head) or head for head in (first, second)]
+    asked = [asked_after(domain, head) or head for head in (first, second)]
     if asked[0] == asked[1]:
         yield first if isinstance(first, Count) else second if isinstance(second, Count) else asked[0], FREE
 
@@ -218,8 +213,12 @@ def going_by(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
 @rule
 def within_topic(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     """ "With respect to Atlas, list the open tickets", where the question names nothing itself."""
-    yield from topic_first(domain, topic, head)
     forms = walk(head)
+    if topic.is_noun and is_plain(topic) and not any(isinstance(x, Referent) for x in forms):
+        # "Take the open tickets on Bellows. Which is the oldest?"
+        asked = nodes_of(head)
+        if asked and asked.labels & topic.labels and conjuncts(topic.closed()) and not is_particular(asked):
+            yield from required(domain, head, Identity(sealed(topic)))
     if (
         not topic.is_name
         or any(isinstance(x, Named | Unknown | Referent) for x in forms)
@@ -247,7 +246,14 @@ def _with_part(head: Head, part: Set, nodes: Set) -> Head:
 
 
 @rule
+def within_quality(domain: Domain, quality: Quality, head: Head) -> Meanings[Head]:
+    """ "This is about the Oslo office. Who is the newest person?" """
+    if all(map(domain.links.is_place, quality.options)):
+        yield from required(domain, head, quality)
+
+
+@rule
 def which_of_kind(domain: Domain, head: Head, noun: Phrase) -> Meanings[Head]:
     """ "..., so which documents would those be?" """
-    if (nodes := _asked_after(domain, head)) and not isinstance(head, Count):
+    if (nodes := asked_after(domain, head)) and not isinstance(head, Count):
         yield from required(domain, nodes, Identity(noun)) if noun.labels & nodes.of.labels else ()

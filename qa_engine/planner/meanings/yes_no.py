@@ -245,3 +245,15 @@ def ask_whether_value(domain: Domain, attribute: Head, setting: object) -> Meani
             yield from ((attribute if isinstance(x, Or) else Whether(both(nodes, x), nodes), FREE) for x in tests)
         elif isinstance(setting, Period) and (test := domain.date_test(nodes.labels, attribute.measure, setting)):
             yield Whether(both(nodes, test), nodes), FREE
+
+
+@rule
+def ask_whether_caused(domain: Domain, state: Quality, subject: Phrase) -> Meanings[Head]:
+    """ "Did we shelve Tongs?" """
+    if not subject.labels & domain.links.reasoned and not any(map(domain.links.is_place, state.options)):
+        yield from _whether(domain, subject, state, costs.CAUSED)
+
+
+@rule
+def ask_whether_put(domain: Domain, subject: Phrase, state: Quality) -> Meanings[Head]:
+    return ask_whether_caused(domain, state, subject)

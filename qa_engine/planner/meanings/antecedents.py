@@ -1,0 +1,80 @@
+"""Rules for what an earlier sentence brings up, and for a later one that takes back a word of the question."""
+
+from msgspec.structs import replace
+
+from qa_engine.forms import Head, Named, Referent, Set, Test, Unknown, Whether, narrow, properties_of, rewrite, walk
+from qa_engine.planner import costs
+from qa_engine.planner.meanings.domain import Domain, as_noun, is_plain
+from qa_engine.planner.meanings.nouns import pronoun
+from qa_engine.planner.meanings.questions import asked_for
+from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.meanings.sequels import asked_after, referring_to
+from qa_engine.planner.meanings.yes_no import ask_whether_embedded
+from qa_engine.planner.phrases import Condition, Meanings, Noun, Period, Phrase, Quality, We, is_negated, rule
+
+
+@rule
+def described_in_remark(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    """ "I have to meet ADA'S REPORTS." A name by itself needs no rule, and "some people" are nobody in particular."""
+    anchored = any(isinstance(x, Named) for x in walk(phrase.closed()))
+    if anchored and (phrase.is_noun or phrase.is_postmodified):
+        confirming = costs.MODIFIED_NAME.strain if phrase.is_name else 0
+        yield phrase, costs.CONFIRMED_NAME.times(costs.TOPIC_FIRST.strain + 1 + confirming)
+
+
+@rule
+def someone_who(domain: Domain, word: str, predicate: Condition) -> Meanings[Phrase]:
+    """ "Someone wrote the runbook." """
+    for someone, _ in pronoun(domain, word) if word in ("anyone", "anything") else ():
+        yield from ((as_noun(x), cost) for x, cost in restrict(domain, someone, predicate))
+
+
+@rule
+def brought_up(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Phrase]:
+    """ "KLN-1 blocks a ticket" brings up that ticket."""
+    if not subject.is_name or is_negated(predicate):
+        return
+    for claim, cost in ask_whether_embedded(domain, subject, predicate):
+        if isinstance(claim, Whether) and isinstance(claim.subject, Named) and (found := asked_after(domain, claim)):
+            yield Noun(found.of), cost + costs.MORE_SPECIFIC
+
+
+@rule
+def brought_up_next(domain: Domain, earlier: Phrase, subject: Phrase, predicate: Condition) -> Meanings[Phrase]:
+    """ "Take KLN-1's project. It has an owner." """
+    if not isinstance(subject.set, Referent) or not is_plain(earlier) or is_negated(predicate):
+        return
+    for claim, cost in ask_whether_embedded(domain, subject, predicate):
+        if (found := asked_after(domain, claim)) and (filled := referring_to(earlier.closed(), found)):
+            yield from [(Noun(filled.of), cost)] if isinstance(filled, type(found)) else []
+
+
+@rule
+def ask_antecedent(domain: Domain, phrase: Phrase, word: str) -> Meanings[Head]:
+    """ "Ada's manager, who is that?" """
+    if phrase.is_noun and any(isinstance(x, Named) for x in walk(phrase.closed())):
+        yield from ((head, cost + costs.TOPIC_FIRST) for head, cost in asked_for(phrase))
+
+
+@rule
+def corrected(domain: Domain, head: Head, *said: object) -> Meanings[Head]:
+    """ "Who reports to Ada? Sorry, to Bo." The one name, value or date of its kind gives way."""
+    for old, new in _amendments(head, said[-1]):
+        yield rewrite(head, lambda form: new if form == old else form), costs.CORRECTION  # noqa: B023
+
+
+def _amendments(head: Head, said: object) -> list[tuple[Set, Set]]:
+    forms = list(dict.fromkeys(walk(head)))
+    tests = [x for x in forms if isinstance(x, Test)]
+    pairs: list[tuple[Set, Set]] = []
+    if isinstance(said, Period):
+        whole = (x for x in tests if x.operator == "within" and all(isinstance(day, str) for day in x.value))
+        pairs = [(x, replace(x, value=(said.first, said.after_last))) for x in whole]
+    elif isinstance(said, Quality):
+        pairs = [
+            (x, y) for x in tests for y in said.options if x.labels & y.labels and properties_of(y) == {x.property}
+        ]
+    elif isinstance(said, Phrase) and said.is_name and not said.plural and not isinstance(said, We):
+        names = (x for x in forms if isinstance(x, Named | Unknown) and x.labels & said.labels)
+        pairs = [(x, said.closed()) for x in names]
+    return [(old, narrow(new, old.labels)) for old, new in pairs] if len(pairs) == 1 else []
