@@ -58,8 +58,8 @@ class Tables:
 
 
 def grammar_text() -> str:
-    """The core grammar, and then the files that `%extend` it."""
-    others = (path for path in grammar_files("*.lark") if path != GRAMMAR_FILE)
+    """The core grammar, and then the files that `%extend` it. table.lark is a grammar of its own."""
+    others = (path for path in grammar_files("*.lark") if path.name not in (GRAMMAR_FILE.name, "table.lark"))
     return "\n".join(path.read_text("utf-8") for path in (GRAMMAR_FILE, *others))
 
 
