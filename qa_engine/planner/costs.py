@@ -71,6 +71,8 @@ PLAIN = 1  # so plain that no other way to take its names is tried
 NEARLY_PLAIN = 2  # ordinary words are not tried as names
 MOST_STRAIN_TO_DENY = 4  # a strained reading that finds nothing was likely misread
 MOST_STRAIN = 6
+FOR_EACH_CLAUSE = 2  # what joining one more clause to the question may add to the last two
+MOST_FOR_CLAUSES = 6
 GIVING_WAY = 4  # about what the words of memory and lessons pay in one question, to give way to the domain's
 MOST_REFUNDED = 3  # what a noun can give back of the cost of a name that it confirms
 
@@ -160,6 +162,7 @@ ODD_NEGATION = reason(1, "a negation in an unusual place or with a doubtful reac
 FRAGMENT = reason(3, "a fragment, as typed in a hurry", "owner Bellows")
 FIELD = reason(2, "a property and its value, as in a filter", "tickets priority critical")
 NO_LINKING_WORD = reason(1, "a phrase without its linking word", "status Bellows")
+NO_ARTICLE = reason(1, "a singular noun without an article", "Who leads team?")
 STATEMENT = reason(1, "a statement as a question", "Ada owns Bellows?")
 DESCRIBING_STATEMENT = reason(5, "a statement about a description, as a question", "the lead of Loom owns Tongs?")
 STATEMENT_AS_SEARCH = reason(2, "a statement as a search", "anyone know Metallurgy?")
@@ -223,3 +226,12 @@ DEED = reason(1, "a title as a verb phrase", "When did we adopt induction coils?
 SECOND_ASKING = reason(1, "a question that replaces the one before it", "Is Bellows owned, as in who owns Bellows?")
 TWO_QUESTIONS = reason(2, "two questions", "Who owns Bellows and who leads Loom?")
 BARE_WHICH = reason(3, "“which?” after a question", "Is anyone working on Bellows, who?")
+
+
+_JOINING = (SEQUEL, TOPIC_FIRST, STOP_AS_COMMA, LATE_OPENER, SUBJECT, PRONOUN, INNER_REQUIREMENT, TWO_QUESTIONS)
+_WEIGHTS_OF_JOINING = {cost.reasons[0]: cost.strain for cost in _JOINING}
+
+
+def of_joining(cost: Cost) -> int:
+    """How much of a reading's strain only joins its clauses to each other."""
+    return sum(_WEIGHTS_OF_JOINING.get(why, 0) for why in cost.reasons)

@@ -37,13 +37,15 @@ from qa_engine.planner import costs
 from qa_engine.planner.costs import Cost
 
 
-def is_credible(head: Head, cost: Cost, links: Links) -> bool:
+def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
     """A reading that the words allow only when forced is more likely chance than what was meant."""
     forms = walk(head)
     unknown = len({x.span for x in forms if isinstance(x, Unknown)})
     names = [x for x in forms if isinstance(x, Named)]
     of_memory = bool(names) and all(name.labels <= links.schema.builtin_labels for name in names)
-    if cost.strain > costs.MOST_STRAIN + costs.GIVING_WAY * of_memory + costs.UNKNOWN_NAME.strain * unknown:
+    allowance = min(allowance, costs.of_joining(cost))
+    allowance += costs.GIVING_WAY * of_memory + costs.UNKNOWN_NAME.strain * unknown
+    if cost.strain > costs.MOST_STRAIN + allowance:
         return False
     if isinstance(head, Summary) and head.bare and cost.total >= costs.REMARK.total:
         return False

@@ -20,6 +20,7 @@ from qa_engine.forms import (
     Or,
     Set,
     Several,
+    Share,
     Tally,
     Test,
     Values,
@@ -37,7 +38,7 @@ def finish(head: Head, links: Links) -> Head:
     if isinstance(head, Several):
         return Several(tuple(finish(part, links) for part in head.heads))
     marks: set[str] = {form.word for form in walk(head) if isinstance(form, Mark)}
-    if marks:
+    if marks or any(isinstance(form, And) and any(isinstance(x, And) for x in form.parts) for form in walk(head)):
         head = _without_marks(head, marks)
     if marks & {"ever", "any status"}:
         return head
@@ -45,6 +46,7 @@ def finish(head: Head, links: Links) -> Head:
 
 
 def _without_marks(head: Head, marks: set[str]) -> Head:
+    """It also flattens the intersections that a pronoun's description has nested."""
     names = [form for form in walk(head) if isinstance(form, Named)]
 
     def others(labels: frozenset[str]) -> Set:
@@ -76,6 +78,9 @@ def _with_hidden_left_out(form: Form, links: Links) -> Form:
         )
     if isinstance(form, Nodes | Count | Values | Grouped | Best):
         return replace(form, of=_current(form.of, links))
+    if isinstance(form, Share) and not any(_is_of_history(x, links) for x in walk(form)):
+        current = _current(Every(form.whole.labels), links)
+        return replace(form, part=both(form.part, current), whole=both(form.whole, current))
     if isinstance(form, CountsByValue):
         asks_for_it = any(form.measure.property in links.schema.labels[label].hidden for label in form.of.labels)
         return form if asks_for_it else replace(form, of=_current(form.of, links))
@@ -96,6 +101,12 @@ def _leaves_out_hidden(test: Set, links: Links) -> bool:
     if not isinstance(test, Test) or test.operator != "differs":
         return False
     return any(links.schema.labels[label].hidden.get(test.property) in test.value for label in test.labels)
+
+
+def _is_of_history(form: Form, links: Links) -> bool:
+    if isinstance(form, Test) and form.operator in ("in", "differs"):
+        return any(links.schema.labels[label].hidden.get(form.property) in form.value for label in form.labels)
+    return isinstance(form, Hop) and _follows_history(form)
 
 
 def _follows_history(hop: Hop) -> bool:

@@ -15,16 +15,17 @@ from qa_engine.forms.names import Candidate
 from qa_engine.planner import costs, dates
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost
-from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER, Lexicon
+from qa_engine.planner.lexicon import CLOSER, FILLER, ONLY_IN_REMARKS, OPENER, Lexicon
 from qa_engine.planner.names import Found, Stretch, ends_cleanly, named_phrase
 from qa_engine.planner.phrases import Fit, Keyword, Name, fit_of
 from qa_engine.planner.pronouns import Pronouns, Referents
-from qa_engine.planner.segments import Remark, Segment, marks, segments
+from qa_engine.planner.segments import Remark, Segment, allowance, marks, segments
 from qa_engine.planner.skipping import with_skips
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 from qa_engine.planner.unknown_names import UnknownNames, is_ordinary
 
 _MULTIPLIERS = {"hundred": 100, "thousand": 1_000, "k": 1_000, "million": 1_000_000, "m": 1_000_000, "billion": 10**9}
+_LONGEST_SIGNATURE = 3  # words
 _NUMBER = re.compile(r"(\d{1,15}(?:\.\d{1,9})?)([km]?)")
 
 
@@ -52,6 +53,7 @@ class Lattice:
         self.vocabulary += [_single(x, words) for x in self.vocabulary if x.terminal == "single"]
         if "/" in question:
             self._spare_paths(known)
+        self.vocabulary += self._signature()
         self.vocabulary += self._dates(today)
         self.vocabulary += self._numbers()
 
@@ -61,11 +63,13 @@ class Lattice:
         parentheses = {x.start - 1 for x in self.vocabulary if x.terminal in ("_BUT_NOT", "_EXCEPT", "_INCLUDING")}
         closing = {after for before, after in pairwise(pauses) if before in parentheses and words[before + 1] != "and"}
         ending = set(pauses) - closing
+        ending |= {i + 1 for i in pauses if words[i : i + 2] == (STOP, "and")}
         self.vocabulary = [
             replace(x, cost=x.cost + costs.RELATIVE_AFTER_PAUSE)
             if x.terminal == "_THAT" and x.start - 1 in ending
             else x
             for x in self.vocabulary
+            if not (x.terminal == "_THAT" and x.start and words[x.start - 1] == STOP and words[x.start] != "that")
         ]
         arrows = (i for i, x in enumerate(self.tokens) if self.question[x.start : x.end] in ("->", "=>", "→"))
         self.vocabulary += [Lexeme(i, i + 1, "_POSS") for i in arrows]
@@ -91,6 +95,16 @@ class Lattice:
         tight = (i for i, x in slashes if x.glued or not question[x.end : x.end + 1].isspace())
         in_paths = {i for i in tight if not (0 < i < last and known[i - 1] and known[i + 1])}
         self.vocabulary = [x for x in self.vocabulary if x.end - x.start > 1 or x.start not in in_paths]
+
+    def _signature(self) -> list[Lexeme]:
+        """ "Kind regards, J. Smith" closes a message."""
+        found = []
+        for farewell in (x for x in self.vocabulary if x.terminal == "farewells" and x.start):
+            rest = [x for x in self.tokens[farewell.end :] if x.text]
+            is_name = len(rest) <= _LONGEST_SIGNATURE and all(self.question[x.start].isupper() for x in rest)
+            if is_name and self.tokens[farewell.start - 1].word in (PAUSE, STOP):
+                found.append(Lexeme(farewell.start, len(self.tokens), CLOSER))
+        return found
 
     def _dates(self, today: date) -> list[Lexeme]:
         """In "March 2026", neither word is a date by itself."""
@@ -123,7 +137,13 @@ class Lattice:
         """What the chart reads, and the segments of the message. A low ceiling has no room for remarks."""
         named = list(self._names(names))
         if unknown:
-            for stretch, cost in list(UnknownNames(self.tokens, self.is_word, self.vocabulary, named).stretches()):
+            # A word that the vocabulary has only inside some other phrase is as free to be a name as any.
+            used = {i for x in self.vocabulary for i in range(x.start, x.end) if x.terminal not in ONLY_IN_REMARKS}
+            is_word = [
+                listed and (i in used or self.tokens[i].word in english().function_words or self.tokens[i].word == STOP)
+                for i, listed in enumerate(self.is_word)
+            ]
+            for stretch, cost in list(UnknownNames(self.tokens, is_word, self.vocabulary, named).stretches()):
                 name = Unknown(self.links.labels, self.text(stretch), self.span(stretch))
                 fit = Fit.ORDINARY if is_ordinary(self.tokens[slice(*stretch)]) else Fit.WHOLE
                 named.append(Lexeme(*stretch, "NAME", Name(name, fit=fit), cost))
@@ -133,7 +153,7 @@ class Lattice:
         found = segments(self.tokens, lexemes) if ceiling > costs.PLAIN else []
         lexemes += dict.fromkeys(marks(self.tokens, lexemes, found))
         stretched = with_skips(self.tokens, lexemes, [x for x in found if isinstance(x, Remark)])
-        return [x for x in stretched if x.cost.strain <= ceiling], found
+        return [x for x in stretched if x.cost.strain <= ceiling + allowance(found)], found
 
     def _with_honorifics(self, names: Sequence[Lexeme]) -> Iterator[Lexeme]:
         """ "Dr. Quill", "Ada-san"."""

@@ -38,8 +38,8 @@ Entry = tuple[str, Any, Cost]  # terminal, value, cost
 FILLER, OPENER, CLOSER, REFERRING = "filler", "opener", "closer", "REFERRING"
 TAIL, EMBEDDING = "tails", "embedding"
 # Their words are no vocabulary, and so stay free to be names.
-_ONLY_IN_REMARKS = frozenset(
-    ["demands", "errands", "occasions", "reporting", "absent", "self", "focus", "harmless", "leads"]
+ONLY_IN_REMARKS = frozenset(
+    ["demands", "errands", "occasions", "reporting", "absent", "self", "focus", "harmless", "leads", "farewells"]
 )
 _MOST_WORDS = 60  # A phrase's prefixes take the square of its length, and a stored value may be a whole page.
 _PREFIXES = ("co", "self", "re")
@@ -61,7 +61,7 @@ class Lexicon:
         if words not in self.entries:
             self.entries[words] = []
             self.prefixes.update(words[:length] for length in range(1, len(words)))
-        if terminal not in _ONLY_IN_REMARKS and terminal != "CAUSED":
+        if terminal not in ONLY_IN_REMARKS and terminal != "CAUSED":
             self.words.update(words)
         if (terminal, value, cost) not in self.entries[words]:
             self.entries[words].append((terminal, value, cost))

@@ -95,6 +95,7 @@ class Nominal(Form, frozen=True):
     depth: Depth | None = None
     whole: bool = False  # "everyone", "the tickets": what is said of it is said of all of it
     counted: bool = False  # "how many"
+    per: Hop | None = None  # "in each team", for a ranking that is still to come
 
     @property
     def labels(self) -> Labels:
@@ -133,7 +134,7 @@ class Nominal(Form, frozen=True):
             ranking = Ranking(Strength(hop), True, self.top)
         if ranking is None:
             return nodes
-        return Best(nodes.labels, nodes, ranking.measure, ranking.highest, ranking.count, ranking.per)
+        return Best(nodes.labels, nodes, ranking.measure, ranking.highest, ranking.count, ranking.per or self.per)
 
 
 class Naming(Nominal, frozen=True):

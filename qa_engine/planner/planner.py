@@ -22,7 +22,7 @@ from qa_engine.planner.names import Found, PartialNames, Stretch, ends_cleanly, 
 from qa_engine.planner.places import Places
 from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import question_tables
-from qa_engine.planner.segments import Remark, Segment, is_unaffected
+from qa_engine.planner.segments import Remark, Segment, allowance, is_unaffected
 from qa_engine.planner.slots import Slots
 from qa_engine.planner.tokens import Token, tokenize
 
@@ -75,7 +75,8 @@ class Plan:
     @property
     def may_deny(self) -> bool:
         """Whether its reading is sure enough for "no evidence"."""
-        return self.strain <= costs.MOST_STRAIN_TO_DENY
+        joining = min(allowance(self.segments), costs.of_joining(self.least))
+        return self.strain - joining <= costs.MOST_STRAIN_TO_DENY
 
     @property
     def stuck_at(self) -> Span | None:
@@ -133,14 +134,15 @@ class Trial:
         """With `unknown`, words may be a name that no node has. `lattice` is one with other words than the usual."""
         planner, slots, lattice = self.planner, Slots(), lattice or self.lattice
         lexemes, parts = lattice.lexemes(names, planner.referents, unknown, ceiling)
-        result = _parsed(planner.links, planner.today, tuple(map(slots.blanked, lexemes)), len(lattice.tokens), ceiling)
+        blanked = tuple(map(slots.blanked, lexemes))
+        result = _parsed(planner.links, planner.today, blanked, len(lattice.tokens), ceiling, allowance(parts))
         plan = Plan(lattice, names=names, reached=result.reached, segments=parts)
         remarks = [x for x in parts if isinstance(x, Remark)]
         for blank, cost in result.readings.items():
             head = slots.filled(blank)
             if self.places and not self.places.allows(head, cost):
                 continue
-            if all(is_unaffected(head, x, planner.links) for x in remarks if x.stretch in cost.passed):
+            if all(is_unaffected(head, cost, x, planner.links) for x in remarks if x.stretch in cost.passed):
                 plan.costs[head] = cost
         return plan
 
@@ -153,11 +155,11 @@ def _whole_names(words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Ite
 
 
 @lru_cache(maxsize=512)
-def _parsed(links: Links, today: date, lexemes: tuple[Lexeme, ...], length: int, ceiling: int) -> Parse:
+def _parsed(links: Links, today: date, lexemes: tuple[Lexeme, ...], length: int, ceiling: int, allowed: int) -> Parse:
     """Questions that differ only in their names have one parse."""
     domain, made = _domain(links, today)
-    result = parse(question_tables(), lexemes, length, domain, ceiling, made)
-    credible = {head: cost for head, cost in result.readings.items() if is_credible(head, cost, links)}
+    result = parse(question_tables(), lexemes, length, domain, ceiling + allowed, made)
+    credible = {head: cost for head, cost in result.readings.items() if is_credible(head, cost, links, allowed)}
     finished: dict[Head, Cost] = {}
     for head, cost in sorted(credible.items(), key=lambda reading: reading[1]):
         finished.setdefault(finish(head, links), cost)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from msgspec.structs import replace
 
 from qa_engine.english import english
-from qa_engine.forms import Every, Labels, Referent, Unknown, conjuncts, either, narrow
+from qa_engine.forms import Every, Labels, Referent, Set, Unknown, conjuncts, either, narrow
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import Candidate
 from qa_engine.planner import costs
@@ -13,7 +13,7 @@ from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.lexicon import REFERRING
 from qa_engine.planner.names import named_phrase
-from qa_engine.planner.phrases import Coordination, Fit, Name, Phrase
+from qa_engine.planner.phrases import Coordination, Fit, Name, Noun, Phrase
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 # For "me", "it", "he" and "they": each group of nodes that the word could stand for.
@@ -23,6 +23,7 @@ _POSSESSIVES = {"my": "me", "its": "it", "his": "he", "their": "they"}
 _DEMONSTRATIVES = ("that", "this", "those", "these", "said")
 _NOMINAL = ("NOUN", "ROLE", "TITLE_NOUN", "NAME")
 _BE = ("is", "are", "was", "were", "'s", "be", "been")
+_INTRODUCTIONS = (["i", "am"], ["this", "is"], ["name", "is"], ["name", "'s"])
 _LOOSEST_ANTECEDENT = 4
 
 
@@ -43,6 +44,8 @@ class Pronouns:
                 yield from self._described(word, vocabulary)
             elif word.terminal == "NOUN" and before == "the" and word.value.is_noun and not word.value.plural:
                 yield from self._definite(word)
+            elif word.terminal in ("_HOW_MANY", "WH") or (word.terminal == "NOUN" and self._is_one(word)):
+                yield from self._of_them(word, vocabulary)
             elif word.terminal == "_OTHER":
                 yield from self._other_than(word)
             elif word.terminal == "_THERE":
@@ -61,7 +64,10 @@ class Pronouns:
         word = replace(
             word, terminal="POSSESSIVE" if word.value in _POSSESSIVES else "NAME", cost=costs.THAT_AS_PRONOUN.when(rare)
         )
-        yield from self._in_the_message(word, kind, self._labels(kind)) or self._from_before(word, kind)
+        nearest = self._introduced(word) if kind == "me" else self._in_the_message(word, kind, self._labels(kind))
+        yield from nearest or self._from_before(word, kind)
+        if tokens[word.start].word == "they" and not any(self._may_be_they(x, word) for x in vocabulary):
+            yield replace(word, terminal="PRONOUN", value="we", cost=costs.RARE_WORD)  # "why did they choose it"
         if kind != "me" and not rare and self._clause_between(1, word.start):
             nouns = (x for x in (*vocabulary, *self.names) if x.terminal in _NOMINAL and x.end <= word.start)
             possible = self.links.labels if kind == "they" else self._labels(kind)
@@ -83,6 +89,43 @@ class Pronouns:
         nouns = (x for x in vocabulary if x.terminal in ("NOUN", "ROLE") and self._clause_between(x.end, noun.start))
         if isinstance(noun.value.set, Every) and any(x.value.labels & noun.value.labels for x in nouns):
             yield Lexeme(noun.start - 1, noun.end, "NAME", _stand_in(noun.value.labels, noun.value.plural))
+
+    def _may_be_they(self, earlier: Lexeme, word: Lexeme) -> bool:
+        if earlier.end > word.start:
+            return False
+        return earlier.value == "who" or (earlier.terminal in _NOMINAL and earlier.value.labels <= self.links.animate)
+
+    def _is_one(self, noun: Lexeme) -> bool:
+        return self.tokens[noun.start].word in ("one", "ones")
+
+    def _of_them(self, word: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        """ "How many are open?" and "the oldest one" leave out "of them"."""
+        if word.value == "who" or (word.terminal == "WH" and self.tokens[word.start].word != "which"):
+            return
+        nouns = (x for x in vocabulary if x.terminal in ("NOUN", "ROLE") and x.value.plural and not x.cost)
+        kinds = dict.fromkeys(x.value.labels for x in nouns if self._sentence_between(x.end, word.start))
+        groups: list[Set] = [Referent(labels) for labels in kinds]
+        if not groups and not self._sentence_between(0, word.start):
+            groups = [x.value.set for x in self._from_before(word, "they") if x.value.set.nodes[1:]]
+        for nodes in groups:
+            if word.terminal == "NOUN":
+                yield replace(word, value=Noun(nodes, plural=word.value.plural), cost=FREE)
+            else:
+                phrase = Noun(nodes, plural=True, counted=word.terminal == "_HOW_MANY")
+                yield replace(word, terminal="WH_BACK", value=phrase, cost=costs.MORE_SPECIFIC)
+
+    def _sentence_between(self, start: int, end: int) -> bool:
+        return any(token.word in (PAUSE, STOP) for token in self.tokens[start:end])
+
+    def _introduced(self, word: Lexeme) -> list[Lexeme]:
+        """ "I am Ada. What do I own?" """
+        found = []
+        for name in self._earlier(word, self.links.personal):
+            before = [token.word for token in self.tokens[: name.start]]
+            after = self.tokens[name.end].word
+            if after != "'s" and (after == "here" or before[-2:] in _INTRODUCTIONS):
+                found.append(replace(word, value=name.value.recast(Name), cost=word.cost + name.cost))
+        return found
 
     def _there(self, word: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
         """A place, a group or a piece of work that an earlier clause names."""

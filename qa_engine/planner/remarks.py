@@ -184,11 +184,11 @@ class Clause:
         if first == "they" and after_question:
             return False  # they are likely the answer
         if first in _PERSONAL:
-            return len(self.words) > 1 and (first in _SPEAKER or any(map(_is_verb, self.words[1:])))
+            return len(self.words) > 1 and (first in _SPEAKER or any(map(is_verb, self.words[1:])))
         nouns = {x.start for x in self.lexemes if x.terminal == "NOUN" and not x.cost}
         others = (i for i in range(self.first + 1, self.end) if i not in nouns and not self._is_named(i))
         plain = (i for i in others if not self.tokens[i].capital and not (self.tokens[i].glued and self.tokens[i].text))
-        verb = next((i for i in plain if _is_verb(self.word(i))), None)
+        verb = next((i for i in plain if is_verb(self.word(i))), None)
         if verb is None or first in english().prepositions or first in english().negations:
             return False
         subject = [
@@ -280,11 +280,11 @@ class Clause:
         if following in ("who", "that", "whose", "with", "without"):
             return True
         if indefinite.start == self.first:
-            return not (self.has("reporting") or any(map(_is_verb, self.words[1:])) or self._opens_with("starts"))
+            return not (self.has("reporting") or any(map(is_verb, self.words[1:])) or self._opens_with("starts"))
         described = following in _PLACING or (
             self.word(indefinite.start) in ("someone", "somebody")
             and following not in _NAMING
-            and not _is_verb(following)
+            and not is_verb(following)
         )
         # "To shadow someone on Atlas, so who works on it?"
         return described and not (self._leads_to_question and not self.qualities)
@@ -297,6 +297,9 @@ class Clause:
             return True
         words = {token.word for token in self.tokens[date.start : date.end]}
         near = not words.isdisjoint(("today", "tomorrow", "yesterday", "next", "may")) or words == {"this", "week"}
+        titles = any(x.terminal == "occasions" and x.start == date.end for x in self.lexemes)
+        if titles and not any(word.isdigit() for word in words):
+            return True  # "the Q4 roadmap"
         return near or self.has("self") or self.has("reporting")
 
     def _is_past(self) -> bool:
@@ -308,7 +311,7 @@ def _is_past(word: str) -> bool:
     return (word.endswith("ed") and word != "need") or word in ("was", "were") or word in _irregular_pasts()
 
 
-def _is_verb(word: str) -> bool:
+def is_verb(word: str) -> bool:
     """As far as its form can tell."""
     return (
         word in _FINITE

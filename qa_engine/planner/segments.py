@@ -20,6 +20,7 @@ from qa_engine.forms import (
     Head,
     HeadOfSet,
     Hop,
+    Labels,
     Named,
     Narrowed,
     Nodes,
@@ -40,12 +41,13 @@ from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import Cost
 from qa_engine.planner.lexicon import EMBEDDING, TAIL
 from qa_engine.planner.names import Stretch
-from qa_engine.planner.phrases import Name, Phrase
-from qa_engine.planner.remarks import ASKING, Clause
+from qa_engine.planner.phrases import Name, Noun, Phrase
+from qa_engine.planner.remarks import ASKING, Clause, is_verb
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 _JOINERS = ("but", "and", "so", "because")
 _EMBEDDED = (*ASKING, "how", "whether", "if", "the", "a", "all", "every", "our", "whoever", "whatever")
+_WHEN = ("today", "tomorrow", "yesterday", "later", "earlier", "next", "this", "last", "just", "keep", "want")
 _TELLING = ("NOUN", "ROLE", "QUALITY")
 _OPENS_PHRASE = ("DET", "POSSESSIVE", "NAME", "PRONOUN", "WHOEVER", *_TELLING)
 _CLOSES_PHRASE = ("NAME", "VERB", "PREP", "DATE", "PROP", *_TELLING)
@@ -68,6 +70,7 @@ class Remark(msgspec.Struct, frozen=True):
     absentees: tuple[Lexeme, ...] = ()  # names that the asker may not want in the answer
     qualities: tuple[Set, ...] = ()
     in_focus: bool = False  # it says that its subject is what the asker is looking at
+    kinds: Labels = frozenset()  # those of its plural nouns
 
 
 Segment = Question | Context | Remark
@@ -138,7 +141,16 @@ def _remark(clause: Clause) -> Remark:
     reporters = {x.start for x in clause.lexemes if x.terminal == "reporting"}
     subjects = tuple(x for x in names if x.end not in reporters)
     qualities = () if clause.has("self") else clause.qualities
-    return Remark((clause.start, clause.end), subjects, absentees, qualities, clause.has("focus"))
+    nouns = (x.value for x in clause.lexemes if x.terminal == "NOUN" and not x.cost)
+    kinds = frozenset(label for noun in nouns if noun.plural for label in noun.labels)
+    return Remark((clause.start, clause.end), subjects, absentees, qualities, clause.has("focus"), kinds)
+
+
+def allowance(found: Sequence[Segment]) -> int:
+    """Joining clauses costs something however plain they are, so a message of several may be strained further."""
+    joints = sum(not isinstance(x, Remark) for x in found) - 1
+    brings_up = any(isinstance(x, Remark) and x.subjects for x in found)
+    return min(max(joints, 0) * costs.FOR_EACH_CLAUSE + brings_up, costs.MOST_FOR_CLAUSES)
 
 
 def passing_cost(remark: Remark) -> Cost:
@@ -180,9 +192,8 @@ def marks(tokens: Sequence[Token], lexemes: Sequence[Lexeme], found: Sequence[Se
 
 
 def _points_back(lexeme: Lexeme) -> bool:
-    return lexeme.terminal == "WHICH_ONES" or (
-        isinstance(lexeme.value, Name) and isinstance(lexeme.value.set, Referent)
-    )
+    value = lexeme.value
+    return lexeme.terminal == "WHICH_ONES" or (isinstance(value, Name | Noun) and isinstance(value.set, Referent))
 
 
 def _scene(remark: Remark, tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[Lexeme]:
@@ -191,6 +202,8 @@ def _scene(remark: Remark, tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -
     inside = [x for x in lexemes if start <= x.start and x.end <= end]
     telling = [x for x in inside if x in remark.subjects or (x.terminal in _TELLING and not x.cost)]
     for first in sorted({x.start for x in inside if x.terminal in _OPENS_PHRASE} - {start}):
+        if not _is_edge(tokens[first - 1]) and tokens[first].word not in english().function_words:
+            continue
         yield Lexeme(
             start, first, "_SCENE", cost=costs.LEFT_OUT.times(len({x.start for x in telling if x.start < first}))
         )
@@ -198,9 +211,21 @@ def _scene(remark: Remark, tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -
         yield Lexeme(start, focus.end, "_FOCUS")
     after = end + (tokens[end].word in (PAUSE, STOP))
     for last in sorted({x.end for x in inside if x.terminal in _CLOSES_PHRASE} | {end}):
+        if last < end and not (_is_edge(tokens[last]) and _is_idle(tokens[last:end])):
+            continue
         left_out = costs.LEFT_OUT.times(len({x.end for x in telling if x.end > last}))
         for stop in {after, after + (after < len(tokens) and tokens[after].word in _JOINERS)} - {last}:
             yield Lexeme(last, stop, "_SCENE_END", cost=replace(costs.REMARK, passed=(remark.stretch,)) + left_out)
+
+
+def _is_edge(token: Token) -> bool:
+    """Whether a word can stand beside a description without being part of it."""
+    is_link = token.word in english().prepositions or token.word in _WHEN
+    return not token.capital and token.word != "of" and (is_link or is_verb(token.word))
+
+
+def _is_idle(rest: Sequence[Token]) -> bool:
+    return all(token.word not in ("who", "that", "which", "with", "without") for token in rest[:3])
 
 
 def _are_alike(names: Sequence[Lexeme]) -> bool:
@@ -217,7 +242,7 @@ def _breaks(tokens: Sequence[Token], start: int) -> Iterator[Lexeme]:
     if before not in (PAUSE, STOP):
         yield from [Lexeme(start, start + 1, "_BREAK")] if joined else []
         return
-    for terminal in ("_BREAK", "_FULL_STOP") if before == STOP else ("_BREAK",):
+    for terminal in ("_BREAK", "_FULL_STOP") if before == STOP and tokens[start].word not in ASKING else ("_BREAK",):
         yield from (Lexeme(start - 1, end, terminal) for end in range(start, start + 1 + joined))
 
 
@@ -231,11 +256,14 @@ def _wanter(tokens: Sequence[Token], start: int, wanting: set[int]) -> Iterator[
             yield Lexeme(start, end, "_WANTER")
 
 
-def is_unaffected(head: Head, remark: Remark, links: Links) -> bool:
+def is_unaffected(head: Head, cost: Cost, remark: Remark, links: Links) -> bool:
     """Whether a reading may pass over a remark: it takes up what that mentions, or that cannot bear on it."""
     forms, asked = walk(head), nodes_of(head.heads[0] if isinstance(head, Several) else head)
     if asked is None or isinstance(head, Summary | Connection):
         return True
+    nounless = costs.GENERAL_NOUN in cost or costs.HEADLESS_SUPERLATIVE in cost
+    if nounless and remark.kinds and remark.kinds.isdisjoint(asked.labels):
+        return False  # "the latest one" is of a kind that the remark has named
     said = {node.id for x in forms if isinstance(x, Named) for node in x.nodes}
     if isinstance(head, Nodes | Count) and any(
         _is_dropped(x, said) and x.value.labels & asked.labels for x in remark.absentees

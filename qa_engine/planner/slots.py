@@ -8,7 +8,7 @@ from qa_engine.answer import EvidenceNode
 from qa_engine.forms import Form, Head, Named, Span, Unknown, either, rewrite
 from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.phrases import Coordination, Naming, Phrase, parts_of
+from qa_engine.planner.phrases import Coordination, Nominal, Phrase, parts_of
 
 _ANY = EvidenceNode("", "", "")
 
@@ -20,7 +20,9 @@ class Slots:
 
     def blanked(self, lexeme: Lexeme) -> Lexeme:
         phrase = lexeme.value
-        if isinstance(phrase, Coordination) or (isinstance(phrase, Naming) and isinstance(phrase.set, Named | Unknown)):
+        if isinstance(phrase, Coordination) or (
+            isinstance(phrase, Nominal) and isinstance(phrase.set, Named | Unknown)
+        ):
             return replace(lexeme, value=self._blank(lexeme.value))
         return lexeme
 

@@ -18,7 +18,7 @@ _PIECE = re.compile(
       | (?P<possessive>(?<=["”`)])['’]s\b)
       | (?P<quote>["“”„«»`'‘’])
       | (?P<stop>[?？。]+|[.!]+(?!{_LETTER}|[./]))
-      | (?P<pause>[,;:()\[\]—–…，]|--+|(?<=\s)-(?=\s))""",
+      | (?P<pause>(?<!\d):|:(?!\d)|[,;()\[\]—–…，]|--+|(?<=\s)-(?=\s))""",
     re.VERBOSE,
 )
 _PLAIN_PHRASE = re.compile(r"[a-z0-9' ]*[a-z][a-z0-9' ]*")

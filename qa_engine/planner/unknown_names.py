@@ -24,7 +24,13 @@ class UnknownNames:
 
     def stretches(self) -> Iterator[tuple[Stretch, Cost]]:
         for start, first in enumerate(self.tokens):
-            if first.text and not first.glued and _may_be_an_edge(first):
+            describes = first.word.endswith(("ly", "ed")) and not _is_marked(first) and is_real(first.word)
+            if (
+                first.text
+                and not first.glued
+                and _may_be_an_edge(first)
+                and not (describes and self._follows_be(start))
+            ):
                 yield from self._from(start)
 
     def _from(self, start: int) -> Iterator[tuple[Stretch, Cost]]:
@@ -52,6 +58,9 @@ class UnknownNames:
                     (start, end),
                     costs.UNKNOWN_NAME + costs.WORD_IN_UNKNOWN_NAME.times(ordinary) + costs.CUT_NAME.when(cut),
                 )
+
+    def _follows_be(self, position: int) -> bool:
+        return position > 0 and self.tokens[position - 1].word in ("is", "are", "was", "were", "'s", "been")
 
     def _is_inflected(self, position: int) -> bool:
         token = self.tokens[position]

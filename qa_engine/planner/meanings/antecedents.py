@@ -2,15 +2,45 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Head, Named, Referent, Set, Test, Unknown, Whether, narrow, properties_of, rewrite, walk
+from qa_engine.forms import (
+    Head,
+    Hop,
+    Named,
+    Referent,
+    Set,
+    Test,
+    Unknown,
+    Values,
+    Whether,
+    conjuncts,
+    narrow,
+    properties_of,
+    rewrite,
+    walk,
+)
 from qa_engine.planner import costs
 from qa_engine.planner.meanings.domain import Domain, as_noun, is_plain
+from qa_engine.planner.meanings.hops import date_of
 from qa_engine.planner.meanings.nouns import pronoun
 from qa_engine.planner.meanings.questions import asked_for
+from qa_engine.planner.meanings.reasons import Clause, reason_of
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.sequels import asked_after, referring_to
 from qa_engine.planner.meanings.yes_no import ask_whether_embedded
-from qa_engine.planner.phrases import Condition, Meanings, Noun, Period, Phrase, Quality, We, is_negated, rule
+from qa_engine.planner.phrases import (
+    Condition,
+    Identity,
+    Meanings,
+    Noun,
+    Period,
+    Phrase,
+    Quality,
+    We,
+    core_of,
+    is_negated,
+    plus,
+    rule,
+)
 
 
 @rule
@@ -32,7 +62,7 @@ def someone_who(domain: Domain, word: str, predicate: Condition) -> Meanings[Phr
 @rule
 def brought_up(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Phrase]:
     """ "KLN-1 blocks a ticket" brings up that ticket."""
-    if not subject.is_name or is_negated(predicate):
+    if not subject.is_name or is_negated(predicate) or isinstance(core_of(predicate), Identity):
         return
     for claim, cost in ask_whether_embedded(domain, subject, predicate):
         if isinstance(claim, Whether) and isinstance(claim.subject, Named) and (found := asked_after(domain, claim)):
@@ -54,6 +84,20 @@ def ask_antecedent(domain: Domain, phrase: Phrase, word: str) -> Meanings[Head]:
     """ "Ada's manager, who is that?" """
     if phrase.is_noun and any(isinstance(x, Named) for x in walk(phrase.closed())):
         yield from ((head, cost + costs.TOPIC_FIRST) for head, cost in asked_for(phrase))
+
+
+@rule
+def ask_why_of(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    """ "Ada made a decision about glazing. Why?" """
+    return plus(costs.TOPIC_FIRST, reason_of(domain, Clause(phrase, None)))
+
+
+@rule
+def ask_when_of(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    """What was done to a thing has the thing's own date only if that is the link's."""
+    dates = {date_of(domain, x.link) for x in conjuncts(phrase.set) if isinstance(x, Hop)} - {None}
+    for on_subject, measure in filter(None, dates if len(dates) == 1 else ()):
+        yield from [(Values(phrase.closed(), measure), costs.TOPIC_FIRST)] if on_subject else []
 
 
 @rule

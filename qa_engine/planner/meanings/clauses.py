@@ -5,11 +5,11 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Depth, Named, Test, either, property_of
+from qa_engine.forms import Depth, Every, Hop, Named, Test, either, property_of
 from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
-from qa_engine.planner.meanings.domain import Domain, fitting, is_plain, refund
+from qa_engine.planner.meanings.domain import Domain, add, fitting, is_plain, refund
 from qa_engine.planner.meanings.qualities import either_quality
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.verbs import deep_frame, marked_by, prepositional_object, role_as_verb, stranded
@@ -21,6 +21,7 @@ from qa_engine.planner.phrases import (
     Identity,
     Junction,
     Meanings,
+    Name,
     Negation,
     Noun,
     Period,
@@ -113,7 +114,11 @@ def _is_headless(phrase: Phrase) -> bool:
 @rule
 def copula(domain: Domain, kind: str, phrase: Phrase) -> Meanings[Condition]:
     # After "be", an adjective is a predicate. As a noun it would let "were open in 2025" pass for a creation date.
-    if kind == "be" and not _is_headless(phrase):
+    if (
+        kind == "be"
+        and not _is_headless(phrase)
+        and not (isinstance(phrase, Name) and phrase.anaphoric and phrase.modified)
+    ):
         yield Tensed(Identity(phrase)), FREE
 
 
@@ -399,6 +404,8 @@ def whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanings[C
         for phrase, extra in restrict(domain, possessed, predicate):
             # "Whose oldest member is in Oslo" is not "with the oldest of the members in Oslo".
             if possessed.ranking is None or phrase.ranking is None:
+                if isinstance(phrase, Role) and phrase.ranking and not possessed.ranking:
+                    phrase = add(phrase, Hop(phrase.labels, phrase.link, Every(phrase.link.objects)))
                 yield replace(HAVE, object=replace(phrase, top=None)), cost + extra
 
 

@@ -11,12 +11,14 @@ from qa_engine.forms import (
     Every,
     Head,
     Named,
+    Not,
     Set,
     Several,
     Share,
     Summary,
     Test,
     Values,
+    both,
     narrow,
     properties_of,
     rewrite,
@@ -25,7 +27,7 @@ from qa_engine.forms import (
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.meanings.clauses import agreement
+from qa_engine.planner.meanings.clauses import agreement, auxiliary
 from qa_engine.planner.meanings.coordination import np_and
 from qa_engine.planner.meanings.domain import Domain, as_noun, fitting, is_plain, narrowed
 from qa_engine.planner.meanings.measures import is_any_other
@@ -70,6 +72,23 @@ def ask_share_of_team(domain: Domain, unit: str, group: Phrase, condition: Condi
     if isinstance(group, Name) and group.labels <= domain.links.animate - domain.links.personal:
         for people, cost in restrict(domain, Noun(Every(domain.links.personal)), replace(HAVE, subject=group)):
             yield from plus(cost + costs.IMPLIED_KIND, ask_share(domain, unit, people, condition))
+
+
+@rule
+def ask_whether_most(domain: Domain, kind: str, whole: Phrase, condition: Condition) -> Meanings[Head]:
+    """ "Are most of the tickets resolved?" asks whether they outnumber the rest."""
+    tensed = auxiliary(domain, kind, condition)
+    for (said, cost), ask in product(tensed, (ask_share, ask_share_of_team)):
+        for share, extra in ask(domain, "fraction", whole, said):
+            if isinstance(share, Share):
+                rest = both(share.whole, Not(share.whole.labels, share.part))
+                yield Difference(Count(share.part), Count(rest), whether=True), cost + extra
+
+
+@rule
+def ask_margin(domain: Domain, noun: Phrase, first: Phrase, second: Phrase) -> Meanings[Head]:
+    """ "By how many tickets does Bellows beat Tongs?" """
+    return ask_difference(domain, "most", noun, replace(HAVE, subject=first), second)
 
 
 def _with_rival(count: Count, rival: Phrase) -> list[Count]:

@@ -84,7 +84,11 @@ def name_compound(domain: Domain, name: Phrase, noun: Phrase) -> Meanings[Phrase
         yield from plus(refund(name, 1), named_as(noun, name))
     elif not is_role and (name.labels <= domain.links.titled or name.plural):
         yield from plus(costs.SEVERAL_TITLES.when(not name.plural), named_as(noun, name, together=True))
-    if isinstance(name, Keyword) or (is_loose_title(domain, name) and not is_role) or (is_general and not noun.plural):
+    if (
+        isinstance(name, Keyword)
+        or (is_loose_title(domain, name) and not is_role)
+        or (is_general and (noun.modified or not noun.plural))
+    ):
         return
     cost = costs.MODIFIED_NAME if noun.is_name else costs.NOUN_COMPOUND.when(is_general or not (noun.plural or is_role))
     owner = replace(name, joiner="or") if joiner_of(name) == "and" else name

@@ -41,11 +41,11 @@ def only_these(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 @rule
 def only_its_object(domain: Domain, frame: Frame) -> Meanings[Frame]:
     """ "Only works on Atlas", "works on Atlas only"."""
-    if isinstance(frame, Preposition) or frame.object is None:
+    if frame.object is None:
         return
     if isinstance(frame.object.quantifier, Amount) and frame.object.quantifier.operator == "=":
         yield frame, costs.IDLE_WORD
-    for phrase, _ in only_these(domain, frame.object):
+    for phrase, _ in () if isinstance(frame, Preposition) else only_these(domain, frame.object):
         yield replace(frame, object=phrase), FREE
 
 

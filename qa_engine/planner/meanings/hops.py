@@ -264,6 +264,8 @@ def _quantified(
         quantifier == "each" or (head.plural and other.plural and ranking.count == 1 and frame.word == "of")
     ):
         return replace(add(head, hop), ranking=replace(ranking, per=hop))
+    if quantifier == "each" and not hop.link.rank:
+        return replace(add(head, hop), per=hop)
     has = isinstance(frame, Have) and frame.subject is None
     if quantifier == "every" and has:
         return _without_exception(head, hop, other)
@@ -366,4 +368,12 @@ def _of_the_subjects_own(domain: Domain, head: Phrase, link: Link, other: Phrase
     """In "works on a project that their own team owns", the team is that of whoever works."""
     own, between = other.set, other.labels & link.objects
     if isinstance(own, Own) and link.table and own.link.table and between:
-        yield add(head, Own(head.labels, domain.links.joined(own.link, link.inverse), through=between)), FREE
+        yield add(head, replace(own, labels=head.labels, link=_by_way_of(domain, own, link), through=between)), FREE
+    elif isinstance(own, Not) and isinstance(own.of, Own) and link.table and link.table.exclusive and between:
+        # What has only one of a kind has another's if it has one that is not theirs.
+        theirs = replace(own.of, labels=head.labels, link=_by_way_of(domain, own.of, link), through=between)
+        yield add(add(head, Hop(head.labels, link, Every(between))), Not(head.labels, theirs)), FREE
+
+
+def _by_way_of(domain: Domain, own: Own, link: Link) -> Link:
+    return domain.links.joined(own.link, link.inverse)

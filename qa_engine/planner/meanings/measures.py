@@ -337,3 +337,21 @@ def newcomer(domain: Domain, direction: str) -> Meanings[Phrase]:
     """ "The new kid on the block"."""
     for scale in domain.scales_named_by("since", domain.links.domain):
         yield Noun(Every(scale.labels), ranking=Ranking(scale.measure, direction == "most")), FREE
+
+
+@rule
+def as_many_as(domain: Domain, operator: Order | None, phrase: Phrase, rival: Phrase) -> Meanings[Phrase]:
+    if is_plain(rival):
+        yield from amount_of(domain, Amount(operator or ">=", rival), phrase)
+
+
+@rule
+def same_number_as(domain: Domain, phrase: Phrase, rival: Phrase) -> Meanings[Phrase]:
+    return as_many_as(domain, "=", phrase, rival)
+
+
+@rule
+def nth_ranked(domain: Domain, place: str, phrase: Phrase) -> Meanings[Phrase]:
+    """ "The second best expert"."""
+    if phrase.is_noun and phrase.ranking is None and not phrase.plural:
+        yield replace(phrase, top=-int(place)), FREE

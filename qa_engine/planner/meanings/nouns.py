@@ -90,7 +90,8 @@ def whole_name(domain: Domain, name: Phrase) -> Meanings[Phrase]:
 @rule
 def bare(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
     if _can_be_ranked(phrase):
-        yield phrase, FREE
+        counted = type(phrase) is Noun and not (phrase.plural or phrase.modified or phrase.ranking)
+        yield phrase, costs.NO_ARTICLE.when(counted and isinstance(phrase.set, Every))
 
 
 def _can_be_ranked(phrase: Phrase) -> bool:

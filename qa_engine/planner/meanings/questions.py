@@ -8,6 +8,7 @@ from qa_engine.forms import (
     Every,
     Head,
     Help,
+    Hop,
     Mark,
     Named,
     Nodes,
@@ -40,6 +41,7 @@ from qa_engine.planner.meanings.nouns import other, pronoun
 from qa_engine.planner.meanings.restriction import restrict, restrict_all
 from qa_engine.planner.meanings.verbs import effect, marked_by
 from qa_engine.planner.phrases import (
+    HAVE,
     Condition,
     Fit,
     Frame,
@@ -119,6 +121,10 @@ def wh_kind(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 
 @rule
 def wh_among(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    if isinstance(phrase, Name) and phrase.labels <= domain.links.animate - domain.links.personal:
+        # "How many of Loom are in Oslo?"
+        people = Noun(Every(domain.links.personal), plural=True)
+        yield from plus(costs.IMPLIED_KIND, restrict(domain, people, replace(HAVE, subject=phrase)))
     if is_plain(phrase) and (phrase.plural or phrase.is_noun):
         yield Noun(phrase.closed()) if phrase.ranking or parts_of(phrase) else as_noun(phrase), FREE
 
@@ -137,10 +143,8 @@ def wh_among_those(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Phras
 
 @rule
 def wh_count(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    if not phrase.is_name or phrase.plural:
-        yield from (
-            (replace(x, counted=True, top=None), cost) for x, cost in wh_among(domain, replace(phrase, plural=True))
-        )
+    counted = wh_among(domain, phrase if phrase.is_name else replace(phrase, plural=True))
+    yield from ((replace(x, counted=True, top=None), cost) for x, cost in counted)
 
 
 @rule
@@ -280,6 +284,19 @@ def ask_among_first(domain: Domain, choices: Phrase, wh: Phrase, predicate: Cond
 def ask_choice(domain: Domain, wh: Phrase, predicate: Condition, choices: Phrase) -> Meanings[Head]:
     if joiner_of(choices) in ("or", "and") and choices.is_name:
         yield from _among(domain, wh, choices, predicate, costs.CHOICE_WITH_AND.when(joiner_of(choices) == "and"))
+
+
+@rule
+def ask_choice_first(domain: Domain, choices: Phrase, wh: Phrase, predicate: Condition) -> Meanings[Head]:
+    """ "Bellows or Tongs: which has more tickets?" """
+    return ask_choice(domain, wh, predicate, choices)
+
+
+@rule
+def ask_whose_idea(domain: Domain, deed: Phrase) -> Meanings[Head]:
+    for link in domain.links.implied(domain.links.personal, deed.labels):
+        if link.table and link.table.dated:
+            yield Nodes(Hop(link.subjects, link, deed.closed())), costs.DEED
 
 
 @rule

@@ -38,7 +38,7 @@ from qa_engine.forms import (
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.meanings.clauses import is_reduced
+from qa_engine.planner.meanings.clauses import agreement, is_reduced
 from qa_engine.planner.meanings.domain import Domain, is_plain
 from qa_engine.planner.meanings.hops import date_of
 from qa_engine.planner.meanings.restriction import restrict
@@ -49,12 +49,14 @@ from qa_engine.planner.phrases import (
     Identity,
     Junction,
     Meanings,
+    Name,
     Negation,
     Noun,
     Period,
     Phrase,
     Pronoun,
     Role,
+    Superlative,
     core_of,
     fit_of,
     is_negated,
@@ -84,7 +86,34 @@ class First(Form, frozen=True):
     count: int
 
 
-Requirement = Condition | Reaching | Counting | First
+class Sorted(Form, frozen=True):
+    by: Superlative
+
+
+class Stated(Form, frozen=True):
+    """What "it" is said to be, which is a demand only where "it" can be nothing but the answer."""
+
+    condition: Condition
+
+
+Requirement = Condition | Reaching | Counting | First | Sorted | Stated
+
+
+@rule
+def said_of_it(domain: Domain, predicate: Condition) -> Meanings[Requirement]:
+    yield from ((Stated(predicate), cost + costs.STATEMENT) for cost in agreement(None, predicate))
+
+
+@rule
+def this_instead(domain: Domain, unlike: Phrase, phrase: Phrase) -> Meanings[Requirement]:
+    """ "Not the team, the person"."""
+    if unlike.is_noun and phrase.is_noun and unlike.labels.isdisjoint(phrase.labels):
+        yield from wanted(domain, phrase)
+
+
+@rule
+def in_order(domain: Domain, superlative: Superlative) -> Meanings[Requirement]:
+    yield Sorted(replace(superlative, count=0)), FREE
 
 
 @rule
@@ -169,9 +198,17 @@ def required_noun(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
 def required_fragment(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
     """A name by itself after a question is a guess at its answer, sooner than a demand."""
     nodes = nodes_of(head)
-    if nodes and not (phrase.is_name and phrase.labels & nodes.labels):
+    points_back = isinstance(phrase, Name) and phrase.anaphoric
+    if nodes and not points_back and not (phrase.is_name and phrase.labels & nodes.labels):
         for requirement, cost in wanted(domain, phrase):
             yield from plus(cost + costs.NO_LINKING_WORD, required(domain, head, requirement))
+
+
+@rule
+def required_ones(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
+    """After a mere comma: "tickets on Bellows, open ones"."""
+    if isinstance(phrase, Pronoun) and conjuncts(phrase.set):
+        yield from plus(costs.NO_LINKING_WORD, required_fragment(domain, head, phrase))
 
 
 @rule
@@ -186,6 +223,11 @@ def required(domain: Domain, head: Head, requirement: Requirement) -> Meanings[H
         parts = [min(required(domain, part, requirement), key=lambda x: x[1], default=None) for part in head.heads]
         if all(parts):
             yield Several(tuple(x[0] for x in parts if x)), costs.SEQUEL
+    elif isinstance(requirement, Stated):
+        if isinstance(head, Nodes) and not any(isinstance(x, Named | Unknown) for x in walk(head)):
+            yield from required(domain, head, requirement.condition)
+    elif isinstance(requirement, Sorted):
+        yield from required(domain, head, requirement.by) if isinstance(head, Nodes) else ()
     elif isinstance(requirement, Reaching):
         yield from plus(costs.SEQUEL, _with_depth(head, requirement.depth))
     elif isinstance(head, HeadOfSet) and not isinstance(head, Summary | Connection):

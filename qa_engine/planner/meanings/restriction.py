@@ -246,7 +246,7 @@ def _by_senses(domain: Domain, head: Phrase, frame: Frame, other: Phrase | None)
     group = frame.object if frame.word in ("in", "on", "among") else None
     if isinstance(group, Noun) and group.collective and conjuncts(group.set) and not group.ranking:
         # "The tickets in the backlog", "the people in Ada's management chain".
-        yield from plus(costs.IN_A_GROUP, _identified(head, group))
+        yield from plus(costs.IN_A_GROUP.when(head.is_noun or not _is_filtered(group)), _identified(head, group))
     senses = without_preposition(frame) if frame.subject else frame.senses
     for sense in senses:
         if sense.scale is not None:
@@ -256,6 +256,10 @@ def _by_senses(domain: Domain, head: Phrase, frame: Frame, other: Phrase | None)
             yield result, cost + extra
             if other is not None and isinstance(other.set, Unknown) and not cost + extra:
                 return
+
+
+def _is_filtered(noun: Phrase) -> bool:
+    return any(isinstance(part, Test) for part in conjuncts(noun.set))
 
 
 def _stands_alone(part: Phrase, whole: Phrase) -> bool:
@@ -367,7 +371,11 @@ def _by_stranded(domain: Domain, head: Phrase, frame: Frame, preposition: Frame)
         return
     if frame.object is not None:
         frame = replace(frame, senses=tuple(x for x in frame.senses if x.link and date_of(domain, x.link)))
-    if frame.subject is None:
+    if frame.subject is not None and frame.subject.quantifier == "no":
+        someone = replace(frame, subject=replace(frame.subject, quantifier=None))
+        yield from restrict(domain, head, Negation(someone))
+        return
+    if frame.subject is None or not (is_plain(frame.subject) or isinstance(frame.subject, We)):
         return
     for event, cost in events(domain, frame.subject, replace(frame, subject=None, stranded=None)):
         for result, extra in restrict(domain, head, replace(preposition, subject=event)):

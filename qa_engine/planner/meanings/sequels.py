@@ -29,6 +29,7 @@ from qa_engine.forms import (
     conjuncts,
     narrow,
     nodes_of,
+    properties_of,
     rewrite,
     span_of,
     walk,
@@ -144,13 +145,16 @@ def topic_first(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     """ "The replica lag ticket, who is on it?" """
     if topic.plural and any(isinstance(x, Referent) and x.singular for x in walk(head)):
         return
-    if is_plain(topic) and not isinstance(topic, Pronoun) and (whole := referring_to(topic.closed(), head)):
+    is_vague = isinstance(topic, Pronoun) and not topic.modified
+    if is_plain(topic) and not is_vague and (whole := referring_to(topic.closed(), head)):
         yield whole, costs.TOPIC_FIRST
 
 
 @rule
 def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     heads = first.heads if isinstance(first, Several) else (first,)
+    if isinstance(second, Summary) and second.bare:
+        return
     asked = asked_after(domain, first)
     if asked and (whole := referring_to(asked.of, second)) and isinstance(first, Whether | Nodes):
         yield (
@@ -164,6 +168,16 @@ def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     worked_out = isinstance(first, Share | Difference) or isinstance(second, Share | Difference)
     if not (isinstance(second, Several) or only_names or worked_out) and named[0] == named[1]:
         yield Several((*heads, second)), costs.TWO_QUESTIONS
+
+
+@rule
+def either_claim(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
+    """ "Is it still current, or was it replaced?" asks which."""
+    if isinstance(first, Whether) and isinstance(second, Whether) and first.subject == second.subject:
+        claims = (x for head in (first, second) for x in conjuncts(head.of) if x not in conjuncts(head.subject))
+        names = {name for claim in claims for name in properties_of(claim)}
+        if len(names) == 1 and (name := names.pop()):
+            yield Values(first.subject, domain.stored(first.subject.labels, name)), FREE
 
 
 @rule

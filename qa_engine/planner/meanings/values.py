@@ -12,6 +12,7 @@ from qa_engine.forms import (
     Hop,
     Link,
     Nodes,
+    Own,
     Several,
     Stored,
     Strength,
@@ -259,6 +260,8 @@ def ask_groups(domain: Domain, counted: Phrase, group: Phrase) -> Meanings[Head]
 
 
 def _groups(domain: Domain, counted: Phrase, group: Phrase) -> Meanings[Head]:
+    if counted.top or isinstance(counted.closed(), Own):
+        return  # "the expert for each topic" asks for no count
     if isinstance(group, Role) and group.link.objects & counted.labels and is_plain(counted) and counted.is_noun:
         hop = Hop(group.labels, group.link, narrow(counted.closed(), group.link.objects))
         yield Grouped(replace(group, top=None).closed(), Tally(hop)), FREE

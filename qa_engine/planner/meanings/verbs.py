@@ -195,7 +195,9 @@ def extreme_frame(domain: Domain, frame: Frame, extreme: str) -> Meanings[Frame]
 
 @rule
 def extreme_first(domain: Domain, extreme: str, frame: Frame) -> Meanings[Frame]:
-    if frame.object is None and not frame.adjuncts:
+    # "The most used library" does not have anything that "the most" does.
+    counts = extreme in ("most", "fewest") and frame.form == "past"
+    if frame.object is None and not frame.adjuncts and not counts:
         yield from extreme_frame(domain, frame, extreme)
 
 

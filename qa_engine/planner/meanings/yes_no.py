@@ -14,6 +14,7 @@ from qa_engine.forms import (
     Nodes,
     Not,
     Or,
+    Referent,
     Stored,
     Unknown,
     Values,
@@ -129,6 +130,12 @@ def ask_whether_done(domain: Domain, doer: Phrase, deed: Phrase) -> Meanings[Hea
 
 
 @rule
+def ask_statement_done(domain: Domain, doer: Phrase, deed: Phrase) -> Meanings[Head]:
+    """ "We switched to Bazel, right?" """
+    return plus(costs.STATEMENT, ask_whether_done(domain, doer, deed))
+
+
+@rule
 def ask_whether_still(domain: Domain, deed: Phrase) -> Meanings[Head]:
     return _whether_taken(domain, deed, with_former=False)
 
@@ -218,8 +225,11 @@ def ask_whether_embedded(domain: Domain, subject: Phrase, predicate: Condition) 
 
 @rule
 def ask_statement(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
-    for cost in agreement(None, predicate):
-        if subject.is_name or (subject.is_noun and not subject.plural and subject.modified):
+    for cost in () if isinstance(subject.set, Referent) else agreement(None, predicate):
+        core = core_of(predicate)
+        if isinstance(subject, We) and isinstance(core, Verb) and core.object and core.object.is_name:
+            yield from _whether(domain, subject, predicate, cost + costs.STATEMENT)
+        elif subject.is_name or (subject.is_noun and not subject.plural and subject.modified):
             yield from _whether(
                 domain, subject, predicate, cost + (costs.STATEMENT if subject.is_name else costs.DESCRIBING_STATEMENT)
             )
