@@ -74,7 +74,7 @@ def test_a_record_that_does_not_exist_gets_no_quote(shop):
 def test_commits_do_not_crowd_out_a_page(database, tenant, page):
     commits = [Node(f"c{n}", ("Commit",), {"name": f"Fix a typo in the glaze chart {n}"}) for n in range(6)]
     tenant.apply([*commits, page("rules.md", "Any change to a glaze chart needs a new version.")])
-    quotes = Engine(tenant.name, home=database.home).ask("Must I renumber a glaze chart to fix a typo?").quotes
+    quotes = Engine(tenant.name, home=database.home).ask("Must I version a glaze chart to fix a typo?").quotes
     assert "rules.md" in [quote.path for quote in quotes]
 
 
