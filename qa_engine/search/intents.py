@@ -11,7 +11,10 @@ BACKGROUND, OPTION, REJECTED_OPTION = "background", "considered option", "reject
 
 _WHY = re.compile(r"\b(?:why|reasons?|rationale|justif\w+|motivation|how come)\b", re.IGNORECASE)
 _ONLY_WHY = re.compile(r"^\W*why\b|\bwhy\W*$", re.IGNORECASE)
-_WHY_NOT = re.compile(r"n['’]?t\b|\b(?:not|never|reject\w*|instead|rather|over|against|ruled? out)\b", re.IGNORECASE)
+_WHY_NOT = re.compile(
+    r"n['’]t\b|\b(?:(?:do|did|does|is|are|ca|wo)nt|not?|never|reject\w*|instead|rather|over|against|ruled? out)\b",
+    re.IGNORECASE,
+)
 _HOW = re.compile(
     r"\bhow (?:do|does|to|can|should|would|is|are)\b|\b(?:steps|process|procedure)\b"
     r"|\b(?:can|should|must|may) (?:i|we)\b|\bdo (?:i|we) (?:need|have) to\b|\bdo i\b",
@@ -81,14 +84,16 @@ class Intent(NamedTuple):
     change: bool = False  # what happened, which a changelog or a commit may tell
     past: bool = False
     page: bool = False  # a whole page is wanted: "the runbook for X"
+    weighing: bool = False  # a choice's options or consequences
 
 
 def intent_of(question: str) -> Intent:
     why, why_not, how, change, past, page = (
         pattern.search(question) is not None for pattern in (_WHY, _WHY_NOT, _HOW, _CHANGE, _PAST, _PAGE)
     )
+    weighing = part_asked(question) in ("options", "consequences")
     # "How do I write a changelog entry?" is after instructions, whatever else it mentions.
-    return Intent(why, why and why_not, how, change and not how, past, page)
+    return Intent(why, why and why_not, how, change and not how, past, page, weighing)
 
 
 def weaken_asking_words(terms: list[Term], question: str) -> None:

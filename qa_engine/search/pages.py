@@ -23,12 +23,14 @@ _SECTIONS: dict[Part, tuple[tuple[str, ...], ...]] = {
 # What a paragraph's reasons are worth in each section, when the question is why the choice was made.
 _REASON_SHARES = {"reason": 2.0, "decision": 1.6, BACKGROUND: 1.0, None: 1.0, "consequences": 0.6, "status": 0.0}
 _OTHER_REASONS = 0.4
+_DRAWBACKS = re.compile(r"\b(?:negatives?|drawbacks?|downsides?|disadvantages?|risks?|cons|bad)\b", re.IGNORECASE)
 _NO_PROSE = re.compile(r"(?:[-* ]*\w[\w *]{0,20}:.{0,60}(?:\n+|$)){1,10}|.{0,200}:")
 
 _PAGE = (
     "MATCH (t:_Text {k: $key}) WITH t WHERE t.lines IS NOT NULL MATCH (n:Entity {_k: $key}) "
     f"RETURN {ORIGIN_COLUMNS}, t.path, coalesce(t.repository, ''), t.status, t.headings, t.lines, t.texts"
 )
+_HEADINGS = "MATCH (t:_Text {k: $key}) RETURN t.headings"
 _READMES = (
     "MATCH (d:Document) WHERE d.kind = 'readme' AND d.repository = $repository AND toLower(d.path) STARTS WITH $start "
     "RETURN d.path, d._id"
@@ -60,6 +62,8 @@ def part_of(reader: Reader, node_id: str, part: Part, question: str) -> Quote | 
         if part == "opening" and origin.label == "Decision":
             part = "decision"
         passages = [Passage(tuple(each[0].split(HEADING_MARK)), *each[1:]) for each in zip(*row[9:], strict=True)]
+        if part == "consequences" and _DRAWBACKS.search(question):
+            passages.sort(key=lambda passage: not _DRAWBACKS.search(passage.headings[-1]))
         in_title = {term.token for term in terms_of(str(origin.name)) if not term.weak}
         subject = in_title.intersection(tokens_of(question)) or in_title
         passage, close = (_reason(passages, subject), True) if part == "reason" else _section(passages, part)
@@ -68,6 +72,14 @@ def part_of(reader: Reader, node_id: str, part: Part, question: str) -> Quote | 
         standing = standing_of(status, origin.path, section_of(heading) if origin.label == "Decision" else None)
         return quote_of(origin, heading, passage.line, lines, close=close, standing=standing)
     return None
+
+
+def headings_of(reader: Reader, node_id: str, part: Part) -> list[str]:
+    """Where a page lists its options or consequences. Each often has a section of its own, and a quote is of one."""
+    if part not in ("options", "consequences"):
+        return []
+    headings = [each for [stored] in reader.read(_HEADINGS, {"key": node_key(node_id)}) for each in stored or ()]
+    return [heading for heading in dict.fromkeys(headings) if section_of(heading) in _SECTIONS[part][0]]
 
 
 def _start_of(passage: Passage, part: Part) -> Excerpt:

@@ -118,10 +118,10 @@ class Judge:
         is_dead = candidate.status in _NOT_IN_FORCE or is_archived(candidate.path)
         if (is_dead and not (intent.past or intent.why_not)) or _TEMPLATE.search(candidate.path):
             factor *= OUT_OF_FORCE
-        is_aside = section in (OPTION, REJECTED_OPTION) and not intent.why_not
+        is_aside = section in (OPTION, REJECTED_OPTION) and not (intent.why_not or intent.weighing)
         if is_aside or section == "status" or (section == BACKGROUND and not intent.why):
             factor *= SIDE_SECTION
-        if intent.why and (candidate.shelf == "Decision" or _PROPOSAL.search(candidate.path)):
+        if (intent.why or intent.weighing) and (candidate.shelf == "Decision" or _PROPOSAL.search(candidate.path)):
             factor *= DECISION_FOR_WHY
         if _COPY.search(candidate.path):
             factor *= SIDE_SECTION

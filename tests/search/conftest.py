@@ -36,6 +36,10 @@ We chose Kafka because consumers can replay its log after an outage.
 ## Consequences
 
 Somebody must look after three brokers and their disks.
+
+### Risks
+
+An event may arrive twice.
 """
 FILES = {
     "README.md": """

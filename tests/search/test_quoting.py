@@ -27,6 +27,7 @@ def test_a_question_that_only_prose_answers_gets_that_prose(shop):
         ("What alternatives did ADR 2 consider?", "We weighed RabbitMQ"),
         ("What are the consequences of ADR 2?", "three brokers"),
         ("What are the consequences of using Kafka?", "three brokers"),
+        ("What are the downsides of ADR 2?", "may arrive twice"),
         ("Why did we choose Kafka?", "because consumers can replay"),
         ("Why didn't we go with RabbitMQ?", "cannot replay"),
         ("Where is the runbook for a flood of requests?", "Turn on the shield"),
@@ -35,7 +36,7 @@ def test_a_question_that_only_prose_answers_gets_that_prose(shop):
         ("Why was the zeppelin exporter removed?", "Nobody has flown one"),
         ("Why was the telegram notifier removed?", "the post office closed"),
         ("What is in ADR 2?", "We will send order events through Kafka."),
-        ("What is the context of ADR 2?", "nightly batch files"),
+        ("What is the background of ADR 2?", "nightly batch files"),
         ("What does the README say?", "people who sell pottery"),
         ("What does docs/keys.md say?", "What we sign with."),
         ("Tell me about kiln/", "fires what was ordered"),
@@ -53,6 +54,10 @@ def test_a_follow_up_stays_with_the_record(shop, first):
     consequences = shop.ask("What are its consequences?", context=options.context)
     assert [quote.heading for quote in consequences.quotes] == ["Consequences"]
     assert [quote.heading for quote in shop.ask("Why?", context=consequences.context).quotes] == ["Rationale"]
+
+
+def test_the_rest_of_a_part_is_named(shop):
+    assert shop.ask("What are the consequences of ADR 2?").text.endswith("It goes on under “Risks”.")
 
 
 def test_a_record_without_the_section_says_so(shop):

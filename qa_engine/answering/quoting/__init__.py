@@ -11,7 +11,7 @@ from qa_engine.answer import Answer
 from qa_engine.answering.choosing import Verdict
 from qa_engine.answering.setting import Setting
 from qa_engine.errors import OverBudgetError
-from qa_engine.forms import Head, Nodes, Several, Stored, Summary, Values, Whether, WhyReplaced
+from qa_engine.forms import Head, Named, Nodes, Several, Stored, Summary, Values, Whether, WhyReplaced
 
 MOST_QUOTES = 3
 PAGES = ("Decision", "Document")
@@ -28,14 +28,18 @@ def with_quotes(setting: Setting, answer: Answer, question: str, verdict: Verdic
         with _keeping(answer):
             answer.cause, why = cause_of(setting, answer, verdict)
             answer.text = f"{answer.text} {why}".strip()
-            quote_in_place_of_facts(setting, question, answer)
+            is_overview = len(verdict.outcomes) == 1 and _occasion(setting, verdict.outcomes[0].head) == "overview"
+            quote_in_place_of_facts(setting, question, answer, _named(verdict) if is_overview else [])
     elif verdict.is_answered and _is_from_files(answer) and (occasion := _occasion(setting, verdict.outcomes[0].head)):
         from qa_engine.answering.quoting.beside import beside_facts
 
-        named = [node.id for nodes in verdict.outcomes[0].meant.values() for node in nodes]
         with _keeping(answer):
-            answer.quotes = beside_facts(setting, question, answer, occasion, named)
+            answer.quotes = beside_facts(setting, question, answer, occasion, _named(verdict))
     return answer
+
+
+def _named(verdict: Verdict) -> list[str]:
+    return [node.id for nodes in verdict.outcomes[0].meant.values() for node in nodes]
 
 
 @contextmanager
@@ -65,8 +69,9 @@ def _occasion(setting: Setting, head: Head) -> Occasion | None:
                 return "reason"
             if name in ("url", "path"):
                 return "place"
-            is_title = name == "name" and nodes.labels.issubset(PAGES)
-            return "overview" if is_title or any(name == label.description for label in labels) else None
+            return "overview" if any(name == label.description for label in labels) else None
+        case Nodes(of=Named(labels=kinds)) if kinds.issubset(PAGES):
+            return "overview"
         case Nodes(of=nodes) | Whether(of=nodes) if nodes.labels.issubset(PAGES):
             return "pages"
     return None

@@ -15,10 +15,10 @@ from qa_engine.naming import node_key, words_of
 from qa_engine.planner.spelling import is_real, one_edit_from
 from qa_engine.search.intents import Part, part_asked, subject_of
 from qa_engine.search.lookup import HISTORY, commonest
-from qa_engine.search.pages import part_of
+from qa_engine.search.pages import headings_of, part_of
 from qa_engine.search.passages import PassageSearch
 from qa_engine.search.relevance import Candidate
-from qa_engine.search.synonyms import Named
+from qa_engine.search.synonyms import Named, named_by_id
 
 _CONSIDERED = 10
 # A loose quote holds at least this share of the question, by rarity. It must hold more if it is not a
@@ -33,16 +33,21 @@ _AFTER_A_LIST = re.compile(r"\W*(?:which|list|show|how many)\b", re.IGNORECASE)
 _NUMBERED_RECORD = re.compile(r"adr\W?\d+", re.IGNORECASE)
 
 
-def quote_in_place_of_facts(setting: Setting, question: str, answer: Answer) -> None:
+def quote_in_place_of_facts(setting: Setting, question: str, answer: Answer, undescribed: list[str]) -> None:
+    """`undescribed` has the ids of the nodes whose description was asked for in vain."""
     referents = [each.node for group in setting.referents.get("it", ()) for each in group]
     if not referents and _is_about_something_unsaid(question):
         return
     search, corrections = _search(setting, " ".join([question, *(node.name for node in referents[:1])]))
-    part = part_asked(question)
-    subjects = subjects_of(setting.tenant, question, search.named, [node.id for node in referents]) if part else []
+    part = "opening" if undescribed else part_asked(question)
+    subjects = named_by_id(setting.tenant, undescribed)
+    if (
+        part and not subjects and not search.intent.why_not
+    ):  # The page that is named after a thing does not say why it is gone.
+        subjects = subjects_of(setting.tenant, question, search.named, [node.id for node in referents])
     if part and _may_settle(answer, subjects) and (quotes := list(parts_of(setting.tenant, question, subjects, part))):
         answer.quotes = quotes
-        say_part(answer, part)
+        say_part(answer, part, headings_of(setting.tenant, str(quotes[0].id), part))
         answer.context = msgspec.to_builtins(Context(question, items=[node.id for node in subjects]))
         return
     if record := _absent_record(answer, search):

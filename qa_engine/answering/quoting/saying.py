@@ -4,14 +4,16 @@ import re
 
 from qa_engine.answer import Answer
 from qa_engine.answering.suggestions import keeps_most
+from qa_engine.graph.fulltext.indexing import HEADING_MARK
 from qa_engine.search.intents import Part
 from qa_engine.wording.english import listed
 
+_MOST_HEADINGS = 8
 _HOW_TO = re.compile(r"\bhow (?:to|(?:do|can|should|would) (?:i|we|you))\b", re.IGNORECASE)
 _NO_SUCH_NAME = re.compile(r"The graph holds (?:nothing|no [^“]+) named “.*?”\.")
 
 
-def say_part(answer: Answer, part: Part) -> None:
+def say_part(answer: Answer, part: Part, headings: list[str]) -> None:
     """A part of a page was asked for and found. That much was understood, whatever the grammar made of the question."""
     titles = listed([f"“{quote.title}”" for quote in answer.quotes])
     answer.status, answer.cause, answer.unresolved, answer.suggestions = "no_evidence", "none_fits", [], []
@@ -19,6 +21,9 @@ def say_part(answer: Answer, part: Part) -> None:
     answer.text = f"No recorded fact says that. {_here(answer)}, word for word from {titles}."
     if answer.quotes[0].match == "loose":
         answer.text += f" It has no section on its {part}: this is the nearest."
+    elif not answer.quotes[1:] and (others := [each for each in headings if each != answer.quotes[0].heading]):
+        more = listed([f"“{heading.rpartition(HEADING_MARK)[2]}”" for heading in others[:_MOST_HEADINGS]])
+        answer.text += f" It goes on under {more}."
 
 
 def say_no_record(answer: Answer, record: str) -> None:
