@@ -8,7 +8,7 @@ import msgspec
 from qa_engine.schema.model import Label, Property, Relationship, Schema, Table, Words
 from qa_engine.schema.phrases import expand
 
-RESERVED_LABELS = ("Entity", "Searchable")
+RESERVED_LABELS = ("Entity",)
 IDENTIFIER = re.compile(r"[^\W\d_][\w -]{0,99}")
 # The lexicon holds every phrase. The built-in schema has about a hundredth of this.
 MOST_CHARACTERS_OF_PHRASES = 3_000_000

@@ -13,7 +13,7 @@ from typing import Any
 from qa_engine.graph.records import Node, Properties
 from qa_engine.graph.server.cypher import LARGEST_INTEGER, identifier
 from qa_engine.graph.storage.place_keys import index_entries, is_place
-from qa_engine.naming import index_fields, search_text
+from qa_engine.naming import index_fields
 from qa_engine.schema import Schema
 
 EXACT = "_exact"
@@ -31,9 +31,7 @@ def known_labels(labels: tuple[str, ...], schema: Schema) -> tuple[str, ...]:
 
 
 def graph_labels(node: Node, schema: Schema) -> tuple[str, ...]:
-    known = known_labels(node.labels, schema)
-    searchable = any(schema.labels[label].search for label in known)
-    return ("Entity", *known, "Searchable") if searchable else ("Entity", *known)
+    return ("Entity", *known_labels(node.labels, schema))
 
 
 @lru_cache(maxsize=4096)
@@ -70,9 +68,6 @@ def node_to_stored(node: Node, schema: Schema) -> Properties:
         stored["_keys"] = stored["_keys"] + keys
     if len(node.labels) > 1:
         stored["_labels"] = list(node.labels)
-    if searched := [key for label in known for key in schema.labels[label].search]:
-        values = [stored[key] for key in dict.fromkeys(searched) if key in stored]
-        stored["_text"] = search_text(*[str(text) for value in values for text in as_list(value)])
     if exact:
         stored[EXACT] = _json(exact)
     return stored
