@@ -2,6 +2,7 @@
 
 import os
 import re
+import zlib
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
@@ -11,6 +12,7 @@ from qa_engine.errors import InputError
 from qa_engine.importers.claims import PART_MARK, Claim, Findings, Options, exact_name
 from qa_engine.importers.files import LARGEST_PAGE, check_size, is_foreign, place_name, stays_inside, walk
 from qa_engine.importers.history.git_process import Blobs, run_git
+from qa_engine.text import tidied, unicode_encoding_of
 
 UNSEEN_FILES = "files whose content this clone lacks (what they gave before is kept)"
 SUBMODULE = "160000"  # its mode in a tree
@@ -131,10 +133,17 @@ class Checkout:
         return self._inputs.decode(data, self.place(file))
 
     def peek(self, file: str) -> str:
-        """The start of what `read` gives, for telling a file's kind. Never fails."""
+        """The start of what `read` gives, for telling a file's kind by its ASCII. Never fails."""
         if self._is_on_disk(file):
-            return self._inputs.peek(self.root / file)
-        return (self._stored_bytes(file, _PEEKED_BYTES) or b"").decode(errors="replace")
+            try:
+                with (self.root / file).open("rb") as opened:
+                    data = opened.read(_PEEKED_BYTES)
+            except OSError:
+                return ""
+        else:
+            data = self._stored_bytes(file, _PEEKED_BYTES) or b""
+        # Only UTF-16 and UTF-32 spell ASCII differently, and they do so with NULs.
+        return tidied(data.decode(unicode_encoding_of(data) if b"\0" in data else "utf-8", "replace"))
 
     def content(self, file: str, largest: int = LARGEST_PAGE) -> bytes:
         """The file as it is at HEAD. The work tree stands in where git does not have it."""
@@ -163,6 +172,13 @@ class Checkout:
 
     def text(self, file: str) -> str | None:
         return dict(self.texts([file])).get(file)
+
+    def checksum(self, file: str) -> int | None:
+        """Of the file as it is in the work tree, or None if it cannot be read there."""
+        try:
+            return zlib.crc32(self._disk_bytes(file, LARGEST_PAGE)) if self._is_on_disk(file) else None
+        except InputError:
+            return None
 
     def setting(self, name: str) -> str:
         return "".join(self.git("config", "-z", "--default", "", "--get", name)) if self.is_git else ""

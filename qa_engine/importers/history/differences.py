@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,6 +24,7 @@ _ALSO = "_also"
 # The edges that lead from one record to another or to a ticket, and so name no claim.
 _UNCLAIMED = ("CHANGED", "CITES", "CONTAINS", "RELEASED_IN")
 _REMNANT = ""  # the digest of a node that is gone from its source, and is kept for a memory that points at it
+_UNKNOWN = "?"
 _OVERTAKEN = "Another import changed this source meanwhile. Nothing was written: import it again."
 _FIXED = ("name", "message")
 
@@ -79,7 +80,8 @@ class _Planner:
 
     def restate(self, source: str, bulk: Bulk) -> None:
         tenant, homes, earlier = self._tenant, self._placement.homes, self._placement.earlier
-        stored = _stored(tenant, source) if tenant else {}
+        # A source that names its unchanged commits states only the others, so none needs to be compared.
+        stored = _stored(tenant, source, ["Commit"] if bulk.unchanged else []) if tenant else {}
         if not bulk.unchanged <= stored.keys():
             raise QAError(_OVERTAKEN)
         unsettled = {claim for claim, home in homes.items() if earlier.get(claim) != home}
@@ -98,7 +100,7 @@ class _Planner:
             old_nodes = tenant.nodes(known)
             self._before |= {edge.key: edge.properties for edge in _edges_at(tenant, known, only_own=True)}
             gone = stored.keys() - bulk.unchanged - {record.id for record in bulk.records}
-            self._remove(tenant, {at: stored[at] for at in sorted(gone)}, bulk.successors)
+            self._remove(tenant, {at: stored[at][0] for at in sorted(gone)}, bulk.successors)
         for record, kept, cited in changed:
             self._write(record, {SOURCE: source, KEPT: kept}, old_nodes.get(record.id))
             self._after |= {(record.id, "CITES", ticket): {} for ticket in cited}
@@ -180,7 +182,7 @@ class _Planner:
             stated = {**first, _ALSO: others} if others else first
         self._after[key] = stated
 
-    def _remove(self, tenant: Tenant, gone: dict[str, tuple[str, str]], successors: dict[str, str]) -> None:
+    def _remove(self, tenant: Tenant, gone: dict[str, str], successors: dict[str, str]) -> None:
         """An edge that no import made, such as a memory's, follows a renamed file and holds on to a deleted one."""
         self._restated.update(gone)
         held = set()
@@ -194,13 +196,15 @@ class _Planner:
                 self._before[edge.key] = self._after[start, edge.type, end] = edge.properties
             else:
                 held |= {edge.start, edge.end} & gone.keys()
-        for at, old in tenant.nodes(at for at in held if gone[at][1] != _REMNANT).items():
+        for at, old in tenant.nodes(held).items():
+            if KEPT not in old.properties:
+                continue  # a remnant already
             name, source = old.properties["name"], old.properties.get("source")
             kept = {"name": name, "source": f"no longer in {source}", "gone": True, SOURCE: old.properties[SOURCE]}
             self._plan.nodes.append(Node(at, old.labels, kept))
             self._plan.updated.nodes[old.labels[0]] += 1
         self._plan.remove_nodes += [at for at in gone if at not in held]
-        self._plan.removed.nodes.update(label for at, (label, _) in gone.items() if at not in held)
+        self._plan.removed.nodes.update(label for at, label in gone.items() if at not in held)
 
 
 def _cited(properties: Properties) -> list[str]:
@@ -218,12 +222,17 @@ def _weight(stated: Properties) -> tuple[bool, bool, str]:
     return stated.get("role") == "coauthor", "inherited" in stated, stated[CLAIM]
 
 
-def _stored(tenant: Tenant, source: str) -> dict[str, tuple[str, str]]:
-    """The label of each of a source's nodes, and its digest and memo."""
+def _stored(tenant: Tenant, source: str, only_ids: Container[str] = ()) -> dict[str, tuple[str, str]]:
+    """The label of each of a source's nodes, and its digest and memo unless its label is in `only_ids`."""
     decode = msgspec.json.Decoder(_Kept).decode
     found: dict[str, tuple[str, str]] = {}
     for label in sorted(BULK_LABELS):
         match = f"MATCH (n:{label}) WHERE n.{SOURCE} = $source"
+        if label in only_ids:
+            found |= dict.fromkeys(
+                tenant.graph.collect(f"{match} RETURN collect(n._id)", {"source": source}), (label, _UNKNOWN)
+            )
+            continue
         # Two lists, as a list of pairs costs several times as much to decode.
         query = f"{match} WITH collect(n._id) AS ids, collect(coalesce(n.{EXACT}, '{{}}')) AS kept RETURN [ids, kept]"
         ids, kept = tenant.graph.collect(query, {"source": source}) or ([], [])

@@ -46,7 +46,7 @@ def sync_sources(
         )
     report = SyncReport(target.name, dry_run, notes=_unplaced(target, remembered))
     for each in remembered:
-        options = dict(each.options)
+        options = {**each.options, "only_changes": True}
         if not any(source.startswith("aliases:") for source in each.sources):
             options.pop("aliases", None)  # it was taken back since
         try:

@@ -14,7 +14,7 @@ class Manifests:
             path: text if isinstance(text, bytes) else dedent(text).lstrip("\n").encode()
             for path, text in files.items()
         }
-        self.inventory = read_packages(contents, contents.__getitem__)
+        self.inventory = read_packages(contents, contents.__getitem__, {})
         self.findings = Findings("git:shop")
         repository = Repository("shop", "shop", "github.com/acme/shop", lambda path: None)
         stated = state_packages(self.inventory, self.findings, repository)

@@ -16,26 +16,37 @@ from qa_engine.importers.sources.git.earlier_shape import successor_of
 from qa_engine.importers.sources.git.handles import mark_handles
 from qa_engine.importers.sources.git.layout import Layout
 from qa_engine.importers.sources.git.lineage import follow_renames
+from qa_engine.importers.sources.git.log import read_ancestry
 from qa_engine.importers.sources.git.memos import FileMemo, recalled
 from qa_engine.importers.sources.git.overview import describe
 from qa_engine.importers.sources.git.releases import read_releases
+from qa_engine.importers.sources.git.stamps import Stamps
 from qa_engine.importers.sources.owners import LOCATIONS, Ownership
 from qa_engine.importers.sources.packages import Inventory, Repository, read_packages, state_packages
 
 
-def read_checkout(path: Path, options: Options) -> list[Findings]:
+def read_checkout(path: Path, options: Options, *, with_pages: bool = True) -> list[Findings]:
+    """`with_pages` says that the readers of documents and decisions run in the same import."""
     if not is_repository(path):
         raise InputError(f"{path} is not the top folder of a git checkout.")
     checkout = Checkout(path, options)
     findings = checkout.findings("git")
-    layout = Layout(checkout, checkout.add_project(findings))
-    memos = options.recall(findings.name)
-    files = recalled(memos, layout.id_of("File", ""), FileMemo)
-    # Manifests are parsed while git works through the log.
     with ThreadPoolExecutor(1) as pool:
-        inventory = pool.submit(read_packages, sorted(checkout.blobs), checkout.content)
-        history = read_history(layout, memos, options.progress)
+        # git walks the history, and then works through the log, while other things are read.
+        ancestry = pool.submit(read_ancestry, checkout)
+        layout = Layout(checkout, checkout.add_project(findings))
+        memos = options.recall(findings.name)
+        files = recalled(memos, layout.id_of("File", ""), FileMemo)
+        stamps = Stamps(layout, files)
+        extracts = stamps.extracts() if options.settled is not None else {}
+        inventory = pool.submit(read_packages, sorted(checkout.blobs), checkout.content, extracts)
+        history = read_history(layout, ancestry.result(), memos, options.progress)
     _add_packages(findings, layout, inventory.result(), files)
+    stamps.keep(extracts)
+    if with_pages:
+        unchanged = stamps.stamp_pages()
+        if options.settled is not None:
+            options.settled.update(checkout.root / file for file in unchanged)
     options.progress("Following files through history", 0, None)
     people = add_authors(checkout, findings, history)
     lineages = follow_renames(history.commits.items(), layout.files)
@@ -60,7 +71,7 @@ def read_owners(path: Path, options: Options) -> list[Findings]:
     ownership = Ownership(checkout, options)
     is_its_own = checkout.is_git and checkout.prefix in ("", *LOCATIONS)
     if is_its_own and options.recall(f"git:{checkout.scope}"):
-        return read_checkout(checkout.root, options)
+        return read_checkout(checkout.root, options, with_pages=False)
     return [ownership.findings]
 
 

@@ -17,15 +17,7 @@ from qa_engine.importers.sources.git.file_types import is_prose
 from qa_engine.importers.sources.git.hidden import restore_hidden
 from qa_engine.importers.sources.git.layout import Layout, Target, key_of
 from qa_engine.importers.sources.git.lineage import Lineages
-from qa_engine.importers.sources.git.log import (
-    NO_CHANGES,
-    Ancestry,
-    Commit,
-    Signature,
-    Tag,
-    read_ancestry,
-    read_commits,
-)
+from qa_engine.importers.sources.git.log import NO_CHANGES, Ancestry, Commit, Signature, Tag, read_commits
 from qa_engine.importers.sources.git.memos import memo_of, recalled
 from qa_engine.importers.sources.git.releases import in_sequence
 from qa_engine.masking import mask_secrets
@@ -46,10 +38,10 @@ class History:
     messages: dict[str, tuple[str, str]] = field(default_factory=dict)  # subject and body, of those read just now
 
 
-def read_history(layout: Layout, memos: Mapping[str, str], progress: Progress) -> History:
+def read_history(layout: Layout, ancestry: Ancestry, memos: Mapping[str, str], progress: Progress) -> History:
     """`memos` are those of the stored records, by id."""
     checkout = layout.checkout
-    history = History(read_ancestry(checkout), recalled(memos, layout.id_of("Release", ""), Tag))
+    history = History(ancestry, recalled(memos, layout.id_of("Release", ""), Tag))
     known, read = recalled(memos, layout.id_of("Commit", ""), Commit), {}
     is_machine = cache(is_bot)
     own_name = checkout.remote.partition("/")[2].lower()
@@ -81,7 +73,8 @@ class Commits:
         self._name = clean(layout.checkout.name)
         # A repository's commits share a few thousand paths and ties.
         self._is_prose, self._above, self._tie = cache(is_prose), cache(layout.above), cache(_changed)
-        self._above_digest = cache(lambda path: _digest(self._above(path)))
+        self._above_digest = cache(lambda path: self._targets_digest(self._above(path)))
+        self._targets_digest = cache(_digest)
 
     def state(self, bulk: Bulk) -> None:
         prefix = self._layout.id_of("Commit", "")

@@ -29,23 +29,25 @@ def add_credit(
 ) -> None:
     """Each document is also given the date on which a person last wrote in it."""
     documents = _documents(findings, layout)
-    topics = {
-        file: findings.topic(_TOPICS[language], layout.checkout.place(file))
-        for file in layout.files
-        if (language := language_of(file)) in _TOPICS and not is_foreign(file)
-    }
+    topics = _topics(findings, layout)
     credited: dict[tuple[str, str], list[str]] = defaultdict(list)
+    refs = {signature: person.ref for signature, person in people.items()}
     for commit, facts in history.commits.items():
         # A set, as someone may be a commit's author and, under another address, its co-author.
-        if not (authors := {people[signature].ref for signature in facts.authors if signature in people}):
+        if not (authors := {refs[signature] for signature in facts.authors if signature in refs}):
             continue
-        changed = [(file, status) for lineage, status in lineages.changed.get(commit, ()) for file in lineage.today]
-        pages = [each for each in changed if each[0] in documents]
-        written = [documents[file] for file in _written(pages)] if pages else []
-        for document in written:
-            document.properties["date"] = max(dated(facts.time)["date"], document.properties.get("date", ""))
-        targets = {layout.repository.ref, *(topics[file].ref for file, _ in changed if file in topics)}
-        for pair in product(authors, targets.union([each.ref for each in written])):
+        targets, pages = {layout.repository.ref}, []
+        for lineage, status in lineages.changed.get(commit, ()):
+            for file in lineage.today:
+                if file in topics:
+                    targets.add(topics[file].ref)
+                elif file in documents:
+                    pages.append((file, status))
+        for file in _written(pages) if pages else ():
+            properties = documents[file].properties
+            properties["date"] = max(dated(facts.time)["date"], properties.get("date", ""))
+            targets.add(documents[file].ref)
+        for pair in product(authors, targets):
             credited[pair].append(commit)
     for (person, target), hashes in sorted(credited.items()):
         author, commits = findings.claims[findings.origin, person], len(hashes)
@@ -56,6 +58,17 @@ def add_credit(
             author.link("COMMITTED_TO", target, source, commits=commits, inferred="commits to files of that kind")
         else:
             author.link("AUTHORED", target, source, commits=commits)
+
+
+def _topics(findings: Findings, layout: Layout) -> dict[str, Claim]:
+    by_language: dict[str, Claim] = {}
+    by_file = {}
+    for file in layout.files:
+        if (language := language_of(file)) in _TOPICS and not is_foreign(file):
+            if language not in by_language:
+                by_language[language] = findings.topic(_TOPICS[language], layout.checkout.place(file))
+            by_file[file] = by_language[language]
+    return by_file
 
 
 def _documents(findings: Findings, layout: Layout) -> dict[str, Claim]:

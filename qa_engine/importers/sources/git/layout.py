@@ -31,12 +31,12 @@ class Layout:
             while (path := parent_of(path)) and path not in self.folders:
                 self.folders.add(path)
         self.packages: dict[str, list[Claim]] = defaultdict(list)
-        self._memos: dict[str, FileMemo] = defaultdict(FileMemo)
+        self.memos: dict[str, FileMemo] = defaultdict(FileMemo)
         self._at_or_above: dict[str, tuple[Target, ...]] = {}
 
     def add_package(self, folder: str, manifest: str, claim: Claim) -> None:
         self.packages[folder].append(claim)
-        self._memos[manifest].packages.append((folder, claim.origin, claim.ref))
+        self.memos[manifest].packages.append((folder, claim.origin, claim.ref))
 
     def id_of(self, label: str, name: str) -> str:
         return f"{label.lower()}:{self._tag}:{name}"
@@ -69,9 +69,9 @@ class Layout:
             records[file] = self._record("File", file, _owner_ties(ownership.grants(file), holders[parent_of(file)]))
             records[file].properties |= _given(extension=extension_of(file), language=language_of(file))
         for file, text in ownership.texts.items():
-            self._memos[file].rules = clean(text)
+            self.memos[file].rules = clean(text)
         for path, record in records.items():
-            record.memo = memo_of(self._memos[path]) if path in self._memos else ""
+            record.memo = memo_of(self.memos[path]) if path in self.memos else ""
             parent = parent_of(path)
             record.ties += [Tie("CONTAINS", key_of(claim), {}, inward=True) for claim in self._projects_at(parent)]
             if parent:

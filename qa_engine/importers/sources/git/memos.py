@@ -25,7 +25,9 @@ def recalled(memos: Mapping[str, str], prefix: str, kind: type[T]) -> dict[str, 
 
 
 class FileMemo(msgspec.Struct, omit_defaults=True):
-    """What lets a file that is broken now, or that the clone lacks, keep what it gave."""
+    """What lets a file keep what it gave, if it is unchanged, or broken now, or one that the clone lacks."""
 
+    stamp: str = ""  # of the content that was read
+    extract: str | None = None  # what the reader of manifests made of that content
     rules: str | None = None  # the text of an ownership file
     packages: list[tuple[str, str, str]] = []  # the folder, origin and ref of each claim that a manifest made

@@ -18,9 +18,12 @@ _STAGES = re.compile(r"(?:^|/)(?:prod|production|staging|dev|development)(?:/|$)
 _EXAMPLES = re.compile(r"(?:^|/)(?:examples?|samples?|demos?|playgrounds?|bench(?:es|marks?)?|docs?|tests?)(?:/|$)")
 
 
-def read_packages(files: Iterable[str], read: Callable[[str], bytes]) -> Inventory:
-    """`files` are the tracked paths. `read` gives one's content, or raises InputError."""
-    tree = Tree(files, read)
+def read_packages(files: Iterable[str], read: Callable[[str], bytes], extracts: dict[str, str]) -> Inventory:
+    """`files` are the tracked paths. `read` gives one's content, or raises InputError.
+
+    `extracts` holds what an earlier call made of the files that have not changed since, and gains the others'.
+    """
+    tree = Tree(files, read, extracts)
     found = [package for reader in _READERS for package in reader(tree)]
     inventory = Inventory(excluded=tree.excluded, unresolved=tree.unresolved)
     # What a real package builds on is real, whatever its folder is called.

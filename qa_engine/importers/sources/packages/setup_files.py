@@ -47,6 +47,8 @@ def read_setup_cfg(tree: Tree, file: str, package: Package) -> bool:
 
     for key in _TEXTS:
         value = setting("metadata", key)
+        if key in ("name", "version"):
+            value = value.partition(" #")[0].strip("\"'")  # neither can hold a remark or a quote
         if directive := re.fullmatch(r"(attr|file):\s*(.*)", value):
             source = {"attribute" if directive[1] == "attr" else "file": directive[2]}
             value = version_in(tree, package.folder, **source) if key == "version" else ""

@@ -3,7 +3,8 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+
+import msgspec
 
 from qa_engine.importers.sources.packages.addresses import in_repository, repository_in
 from qa_engine.importers.sources.packages.blocks import HCL, Statement, outline
@@ -21,33 +22,50 @@ _DEFAULT_REGISTRY = re.compile(r"^registry\.(?:terraform\.io|opentofu\.org)/")
 _STATE_SETTINGS = ("bucket", "container_name", "workspace_key_prefix", "key", "prefix", "name")
 
 
-@dataclass
-class _Module:
-    package: Package
-    providers: dict[str, Requirement] = field(default_factory=dict)  # by local name
-    state: str = ""  # where it keeps its own state
-    is_root: bool = False
-    states_read: list[tuple[str, Place]] = field(default_factory=list)
+class _Module(msgspec.Struct, omit_defaults=True):
+    """What one file says, or all those of a folder."""
+
+    calls: list[Requirement] = []
+    # By local name. A provider that is only configured is required all the same.
+    configured: dict[str, Requirement] = {}
+    required: dict[str, Requirement] = {}
+    targets: list[Target] = []
+    state: str | None = None  # where a root keeps its own state
+    states_read: list[tuple[str, Place]] = []
+
+    def add(self, other: "_Module") -> None:
+        self.calls += other.calls
+        self.configured = other.configured | self.configured
+        self.required |= other.required
+        self.targets += other.targets
+        self.state = self.state if other.state is None else other.state
+        self.states_read += other.states_read
 
 
 def read(tree: Tree) -> Iterator[Package]:
-    modules: dict[str, _Module] = {}
+    modules: dict[str, _Module] = defaultdict(_Module)
+    first_files: dict[str, str] = {}
     for file in tree.manifests(r".+\.(?:tf|tofu)"):
-        folder = folder_of(file)
-        if folder not in modules:
-            main = main if (main := join(folder, "main.tf")) in tree.files else file
-            modules[folder] = _Module(Package("terraform", folder, folder, Place(main), published=False))
+        first_files.setdefault(folder_of(file), file)
         with tree.reading(file):
-            if _OF_INTEREST.search(text := tree.text(file)):
-                for block in outline(file, text, HCL).body:
-                    _read_block(modules[folder], file, block)
-    keepers = _state_keepers(list(modules.values()))
-    for module in modules.values():
-        module.package.requirements += module.providers.values()
+            modules[folder_of(file)].add(tree.extract(file, _Module, _read_file))
+    keepers = _state_keepers(modules)
+    for folder, first in first_files.items():
+        module, main = modules[folder], join(folder, "main.tf")
+        manifest = Place(main if main in tree.files else first)
+        package = Package("terraform", folder, folder, manifest, targets=module.targets, published=False)
+        package.requirements = [*module.calls, *(module.configured | module.required).values()]
         for state, place in module.states_read:
             if len(folders := _keepers_of(state, keepers)) == 1:
-                module.package.requirements.append(Requirement(folders[0], "", Kind.RUNTIME, place, folders[0]))
-        yield module.package
+                package.requirements.append(Requirement(folders[0], "", Kind.RUNTIME, place, folders[0]))
+        yield package
+
+
+def _read_file(file: str, text: str) -> _Module:
+    module = _Module()
+    for block in outline(file, text, HCL).body if _OF_INTEREST.search(text) else ():
+        _read_block(module, file, block)
+    return module
 
 
 def _attributes(statements: list[Statement]) -> dict[str, tuple[str, int]]:
@@ -72,9 +90,9 @@ def _read_block(module: _Module, file: str, block: Statement) -> None:
             source, line = attributes.get("source", ("", 0))
             if source and "${" not in source:
                 version = attributes.get("version", ("", 0))[0]
-                module.package.requirements.append(_module_call(source, version, Place(file, line)))
-        case ["provider", name] if name not in module.providers:
-            module.providers[name] = _provider(name, "", _attributes(block.body).get("version", ("", 0))[0], place)
+                module.calls.append(_module_call(source, version, Place(file, line)))
+        case ["provider", name] if name not in module.configured:
+            module.configured[name] = _provider(name, "", _attributes(block.body).get("version", ("", 0))[0], place)
         case ["terraform"]:
             _read_settings(module, file, block)
         case ["data", "tfe_outputs", _]:
@@ -85,11 +103,11 @@ def _read_block(module: _Module, file: str, block: Statement) -> None:
 
 def _read_settings(module: _Module, file: str, settings: Statement) -> None:
     if required := _attributes(settings.body).get("required_version"):
-        module.package.targets.append(Target("Terraform", required[0], Place(file, required[1])))
+        module.targets.append(Target("Terraform", required[0], Place(file, required[1])))
     for block in settings.body:
         match _words(block):
             case ["backend", _] | ["cloud"]:
-                module.is_root, module.state = True, _state_in(block)
+                module.state = _state_in(block)
             case ["required_providers"]:
                 for entry in block.body:
                     name = next(iter(_words(entry)), "")
@@ -97,7 +115,7 @@ def _read_settings(module: _Module, file: str, settings: Statement) -> None:
                     stated = {key: value for key, (value, _) in _attributes([entry, *entry.body]).items()}
                     version = stated.get("version") or stated.get(name, "")
                     if re.fullmatch(r"[\w-]+", name):
-                        module.providers[name] = _provider(
+                        module.required[name] = _provider(
                             name, stated.get("source", ""), version, Place(file, entry.line)
                         )
 
@@ -133,12 +151,12 @@ def _state_in(block: Statement) -> str:
     return "/".join(attributes[key][0] for key in _STATE_SETTINGS if key in attributes)
 
 
-def _state_keepers(modules: list[_Module]) -> dict[str, list[str]]:
+def _state_keepers(modules: dict[str, _Module]) -> dict[str, list[str]]:
     keepers = defaultdict(list)
-    for module in modules:
-        if module.is_root:
+    for folder, module in modules.items():
+        if module.state is not None:
             # A root that picks its workspaces by tag is known only by its folder's name.
-            keepers[module.state or last_part(module.package.folder)].append(module.package.folder)
+            keepers[module.state or last_part(folder)].append(folder)
     return keepers
 
 

@@ -4,13 +4,18 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from fnmatch import fnmatchcase
+from typing import TypeVar
+
+import msgspec
 
 from qa_engine.errors import InputError
 from qa_engine.importers.files import MEGABYTE, check_size, is_foreign
 from qa_engine.importers.sources.packages.model import Excluded, Place
 from qa_engine.text import decode
+
+T = TypeVar("T")
 
 LARGEST_MANIFEST = 2 * MEGABYTE
 
@@ -23,8 +28,9 @@ _PLACEHOLDER_FOLDERS = re.compile(r"\{\{.*/|(?:^|/)archetype-resources/")
 
 
 class Tree:
-    def __init__(self, files: Iterable[str], read: Callable[[str], bytes]) -> None:
+    def __init__(self, files: Iterable[str], read: Callable[[str], bytes], extracts: dict[str, str]) -> None:
         self.files = set(files)
+        self._extracts = extracts
         self.excluded: dict[str, Excluded] = {}
         self.broken: dict[str, str] = {}
         self.unresolved: set[Place] = set()
@@ -51,6 +57,15 @@ class Tree:
         check_size(len(data), file, LARGEST_MANIFEST)
         # HCL is UTF-8 by definition, and to detect that for thousands of files would take longer than reading them.
         return decode(data, file, "utf-8" if file.endswith((".tf", ".tofu")) else None).text
+
+    def extract(self, file: str, kind: type[T], parse: Callable[[str, str], T]) -> T:
+        """What `parse` makes of a file and its text, or made of them at an earlier import."""
+        if file in self._extracts:
+            with suppress(msgspec.DecodeError):
+                return msgspec.json.decode(self._extracts[file], type=kind)
+        found = parse(file, self.text(file))
+        self._extracts[file] = msgspec.json.encode(found).decode()
+        return found
 
     @contextmanager
     def reading(self, manifest: str) -> Iterator[None]:
