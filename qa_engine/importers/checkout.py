@@ -9,9 +9,11 @@ from pathlib import Path
 from urllib.parse import quote
 
 from qa_engine.errors import InputError
-from qa_engine.importers.claims import PART_MARK, Claim, Findings, Options, exact_name
+from qa_engine.folders import is_repository
+from qa_engine.importers.claims import Claim, Findings, Options, exact_name
 from qa_engine.importers.files import LARGEST_PAGE, check_size, is_foreign, place_name, stays_inside, walk
 from qa_engine.importers.history.git_process import Blobs, run_git
+from qa_engine.marks import PART_MARK
 from qa_engine.text import tidied, unicode_encoding_of
 
 UNSEEN_FILES = "files whose content this clone lacks (what they gave before is kept)"
@@ -20,10 +22,6 @@ SUBMODULE = "160000"  # its mode in a tree
 _PEEKED_BYTES = 64 * 1024
 _REMOTE = re.compile(r"(?:(?:https?|ssh|git)://)?(?:[^/]*@)?([\w-]+(?:\.[\w-]+)+)(?::\d+/|[:/])/?([\w.~/-]+)")
 _INNER_FOLDERS = frozenset(["doc", "docs", "adr", "adrs", "decisions", "architecture", ".github", ".gitlab"])
-
-
-def is_repository(folder: Path) -> bool:
-    return (folder / ".git").exists()
 
 
 class Checkout:
@@ -112,11 +110,6 @@ class Checkout:
             new = self.git("ls-files", "-z", "--cached", "--others", "--exclude-standard")
             return sorted(file for file in {*self.tracked, *new} if not is_foreign(file))
         return [f"{self.prefix}/{file}".lstrip("/") for file in walk(self.given)]
-
-    @cached_property
-    def reachable(self) -> list[str]:
-        """The files that a given file may refer to."""
-        return [(self.boundary / file).relative_to(self.root).as_posix() for file in walk(self.boundary)]
 
     def can_read(self, file: str, findings: Findings | None = None) -> bool:
         """A tracked file that the work tree lacks counts, so that a sparse clone takes nothing away."""

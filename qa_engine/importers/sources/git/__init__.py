@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 
 from qa_engine.errors import InputError
-from qa_engine.importers.checkout import Checkout, is_repository
+from qa_engine.folders import is_repository
+from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import Claim, Findings, Options, clean
 from qa_engine.importers.history.bulk import Bulk
 from qa_engine.importers.sources.git.authors import add_authors
