@@ -62,7 +62,7 @@ def ask(company):
         ("who owns src/billing/?", {"Ada Obi", "Payments"}, "shop/CODEOWNERS:2"),
         ("Which team owns ./src/billing/new/file.go?", {"Payments"}, "shop/CODEOWNERS:2"),
         ("Who owns the file src/billing/form.js?", {"acme/web"}, "shop/CODEOWNERS:6"),
-        ("Who owns a/b/c.go?", {"acme/core"}, "shop/CODEOWNERS:1"),
+        ("Who owns infra/b/c.go?", {"acme/core"}, "shop/CODEOWNERS:1"),
         ("who owns README.md", {"acme/core"}, "shop/CODEOWNERS:1"),
         ("who owns docs/api/v1.md", {"Bo Lind"}, "shop/CODEOWNERS:4"),
         ("who works on src/billing?", {"Ada Obi"}, "shop commit "),

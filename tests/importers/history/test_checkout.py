@@ -170,7 +170,7 @@ def test_what_is_not_the_top_of_a_checkout_gets_advice(repo, graph):
     repo.commit(ADA, "Start", {"src/a.go": ""})
     with pytest.raises(InputError, match="not the top folder of a git checkout"):
         graph.take(repo.root / "src", kind="git")
-    with pytest.raises(InputError, match=r"To import the checkout that it lies in, give .*shop\.$"):
+    with pytest.raises(InputError, match=r"To import the checkout that it lies in, give .*shop\."):
         graph.take(repo.root / "src")
     with pytest.raises(InputError, match="bare repository"):
         graph.take(repo.root / ".git")

@@ -56,7 +56,7 @@ def _listed(checkout: Checkout, authors: list[Claim], by_name: dict[str, list[Cl
     by_key = {key: author for author in authors for key in author.keys}
     for handle, name, addresses in read_rosters(checkout):
         addressed = [by_key[key] for key in identity_keys(addresses) if key in by_key]
-        for author in addressed or by_name.get(exact_name(name), ()):
+        for author in addressed or by_name.get(exact_name(name), []):
             yield handle, author
 
 
