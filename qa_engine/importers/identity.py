@@ -79,9 +79,10 @@ class _Groups:
         self.join(joined)
 
     def note(self, positions: Iterable[int], evidence: str) -> None:
-        described = {self.root(at): _described(self.claims[at]) for at in positions}
+        one_each = {self.root(at): self.claims[at] for at in positions}
+        described = set(map(_described, one_each.values()))
         if len(described) > 1:
-            self.joins.append(f"{' and '.join(sorted(described.values()))}: {evidence}")
+            self.joins.append(f"{' and '.join(sorted(described))}: {evidence}")
 
     def sharing(self, marks: Callable[[Claim], Iterable[str]]) -> list[tuple[str, list[int]]]:
         holders: dict[tuple[str, str], list[int]] = defaultdict(list)
@@ -263,5 +264,15 @@ def likely_duplicates(nodes: Iterable[Node]) -> list[list[Node]]:
         full, short = alike.pop(form), alike.get(form.replace(". ", ""))
         if short:
             short.update(full)
-    sets = {tuple(sorted(found)): found for found in alike.values() if len(found) > 1}
+    sets = {
+        tuple(sorted(found)): found
+        for form, found in alike.items()
+        if len(found) > 1 and not _is_given_name(form, found.values())
+    }
     return [[found[each] for each in ids] for ids, found in sorted(sets.items())]
+
+
+def _is_given_name(form: str, people: Iterable[Node]) -> bool:
+    """Of several people, as when Ada Obi and Ada Lund each have an address that starts "ada@"."""
+    names = (words_of(str(person.properties["name"])) for person in people)
+    return len({words[-1] for words in names if len(words) > 1 and words[0] == form}) > 1

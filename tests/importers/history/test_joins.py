@@ -130,6 +130,12 @@ def test_an_account_that_is_named_for_the_project_or_an_app_is_a_machine():
     assert {name for name, _ in machines_among(signatures, "github.com/acme/shop")} == set(machines)
 
 
+def test_a_shared_given_name_makes_no_likely_duplicate(repo, graph):
+    for author in (ADA, "Ada Lund <ada@other.example>", BO, "blind <x@example.com>"):
+        repo.commit(author, "Change")
+    assert graph.take(repo).duplicates == [["blind (x@example.com)", "Bo Lind (bo@example.com)"]]
+
+
 def test_a_full_name_does_not_join_across_repositories(repo, graph):
     repo.commit(ADA, "Here")
     graph.take(repo)
