@@ -101,8 +101,8 @@ RETRACTED = r"""\b(?:whether|suppose|supposing|assuming|imagine|pretend|sake\ of
 # A rule may have a condition. A decision that has one is not made yet.
 CONDITIONAL = r"\b(?:if|unless|nothing|depends\ on|revert\w*)\b"
 UNSETTLED = r"""\b(?:maybe|perhaps|probably|possibly|might|could|would|i\ (?:think|guess|believe|wonder)|considering|some\ ?day|eventually|one\ day|used\ to|wish|hope|we\ should|should\ we)\b
-    |^(?:if(?!\ you)|what|why|how|when(?!\ (?:you|\w+ing))|where|who|which|is|are|do(?!\ not)|does|did|can|shall|should|part\ of\ me|any\ idea)\b"""
-UNDECIDED = r"""\b(?:if|unless|once|haven't|hasn't|nobody|no\ one|tempted|leaning|thinking|propos\w+|option|candidate|debat\w+|open\ question|to\ be\ decided|pretend|joke|their|competitor\w*|assume|in\ case|back\ in|another)\b
+    |^(?:if(?!\ you)|what|why|how|when(?!\ (?:you|in\ doubt|\w+ing))|where|who|which|is|are|do(?!\ not)|does|did|can|shall|should|part\ of\ me|any\ idea)\b"""
+UNDECIDED = r"""^(?:unless|select)\b|\b(?:if|almost|nearly|somewhere|once|haven't|hasn't|nobody|no\ one|tempted|leaning|thinking|propos\w+|option|candidate|debat\w+|open\ question|to\ be\ decided|pretend|joke|their|competitor\w*|assume|in\ case|back\ in|another)\b
     |^(?!we|i\ |ok|it)(?:\w+\ ){1,2}(?:decided|chose|agreed)\ to\b
     |\b(?:not|never|nothing|n't|no)\ (?:\w+\ ){0,2}(?:agreed|decided|decision|chosen|chose|settled|final|official)|\b(?:to|will|'ll)\ (?:decide|choose|pick|settle)\b"""
 REPORTED_SPEECH = r"\b(?:sa(?:ys|id)(?<!what\ i\ said)|wr(?:ites|ote)|claim(?:s|ed)|thinks|thought|heard|told|according\ to|apparently|supposedly|recommends|suggests)\b"
@@ -118,7 +118,7 @@ HEDGED = r"""\b(?:maybe|perhaps|probably|possibly|might|may|could|would|i\ (?:th
     |try|experiment|see\ (?:how|what)|look\ (?:at|into)|investigate|disagree|once\ (?:the|we|it)|when\ we|leave\ .+\ open
     |to\ (?:meet|talk|chat|sync|ask|restart|reboot|reproduce|debug|find\ out|take\ a\ look))\b"""
 # Steps of the work in hand, and the rest of life, are not worth remembering.
-PASSING = r"""\b(?:lunch|dinner|coffee|pizza|a\ break|call\ it\ a\ day|vacation|holiday|(?:meeting|conference)\ room|go\ home|bed|sleep|nap|gym|walk|log\ off
+PASSING = r"""\b(?:lunch|dinner|coffee|pizza|a\ break|call\ it\ a\ day|(?:day|afternoon|morning|week)\ off|vacation|holiday|(?:meeting|conference)\ room|go\ home|bed|sleep|nap|gym|walk|log\ off
     |this\ (?:time|once|one|run|example|session|chat|conversation|line|function|loop|test|file)|for\ (?:a|the)\ (?:moment|minute|sec\w*)
     |with\ (?:my|him|her|them)|temporar\w+|line\ \d+|(?:other|another|main|feature|new|that)\ (?:branch|tab|window|terminal)|next\ (?:task|step|topic|item|file|hour|ticket)
     |(?:the|new)\ office|offsite|real\ quick|quickly|print\ statements?|debugger|couch|the\ flow|something\ else|the\ wrong|a\ random|from\ branch|the\ file\ from|while\ it\ runs|(?:landed\ on\ the\ \w+\ page)|selected\ (?:all|the\ rows?)

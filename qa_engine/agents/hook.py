@@ -48,6 +48,7 @@ class Event(msgspec.Struct):
     session_id: str | None = None
     conversation_id: str | None = None  # Cursor's name for it
     agent_id: str | None = None  # of a subagent, whose prompts a model wrote
+    trigger: str | None = None
     transcript_path: str | None = None
     # The agent's reply, as each client calls it.
     last_assistant_message: str | None = None
@@ -96,13 +97,15 @@ class _Hook:
 
     def start(self) -> None:
         # If this is cut off, the session's first prompt makes up for it.
-        self.owe_briefing()
+        self._note(owed_briefing=True)
         self._reply(self._briefing())
         self._note(owed_briefing=False)
         self._running.drop_old()
 
-    def owe_briefing(self) -> None:
-        self._note(owed_briefing=True)
+    def compress(self) -> None:
+        """Gemini CLI starts no session after it. It also says "auto" on turns in which it compresses nothing."""
+        if self._event.trigger != "auto":
+            self._note(owed_briefing=True)
 
     def prompt(self) -> None:
         from qa_engine.agents import briefing, capture
@@ -168,8 +171,7 @@ _HANDLERS = {
     **dict.fromkeys(("SessionStart", "sessionStart"), _Hook.start),
     **dict.fromkeys(("UserPromptSubmit", "BeforeAgent", "beforeSubmitPrompt"), _Hook.prompt),
     **dict.fromkeys(("Stop", "SessionEnd", "AfterAgent", "afterAgentResponse"), _Hook.stop),
-    # Gemini CLI starts no session after it has compacted one.
-    "PreCompress": _Hook.owe_briefing,
+    "PreCompress": _Hook.compress,
 }
 
 

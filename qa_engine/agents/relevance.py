@@ -23,6 +23,8 @@ _NAME, _SUBJECT, _WORD, _CHORE, _ALIKE, _RELATED = 2.0, 1.3, 1.0, 0.5, 0.6, 0.3
 _ENOUGH = 1.3
 # The longer a prompt, the more words it shares by chance.
 _MORE_FOR_A_WORD, _USUAL_WORDS = 0.1, 6
+# So do many memories, among which one word of a subject is no longer enough.
+_FEW_MEMORIES, _AMONG_MANY = 12, 1.05
 _NAMES = re.compile(r"(?<=[\w,] )\w*[A-Z]\w*|\w+_\w+")
 
 
@@ -42,8 +44,10 @@ def memories_for(
     weighed = {}
     for hit in (hit for hit in hits if hit.id not in leave_out):
         is_about = hit.id in about or any(subject.is_named_in(hit.name or "") for subject in subjects)
-        weighed[hit.id] = weight_of(terms, _searched(hit)) + is_about, hit
-    return [hit for weight, hit in sorted(weighed.values(), key=lambda each: -each[0]) if weight >= 1][:MOST_TOLD]
+        weighed[hit.id] = weight_of(terms, _searched(hit)) + _AMONG_MANY * is_about, hit
+    best = sorted((each for each in weighed.values() if each[0] >= 1), key=lambda each: -each[0])[:MOST_TOLD]
+    needed = _AMONG_MANY if best and memory.memories(limit=1).total > _FEW_MEMORIES else 1
+    return [hit for weight, hit in best if weight >= needed]
 
 
 def handoffs_for(handoffs: list[Handoff], words: str) -> list[Handoff]:

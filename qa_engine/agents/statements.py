@@ -164,7 +164,9 @@ def _kind_of(sentence: _Sentence) -> Kind | None:
 def _is_passing(text: str) -> bool:
     """It is about the work in hand, or is a doubt, a question or someone else's word."""
     main = re.split(decisions.REASON, text, flags=re.VERBOSE)[0]
-    is_local = _has(standing.HERE, main) and not _has(rf"{standing.LASTING}|\b(?:we|always|never|is\ \d+)\b", text)
+    is_local = _has(standing.HERE, main) and not _has(
+        rf"{standing.LASTING}|\b(?:we(?!'ll)|always|never|is\ \d+)\b", text
+    )
     return (
         is_local
         or _has(f"{standing.IN_HAND}|{standing.FOR_NOW}|{decisions.UNSETTLED}|{decisions.PASSING}", main)
@@ -197,7 +199,8 @@ def _lays_down(clause: str, is_first: bool) -> bool:
     if _starts(standing.DIRECTIVE, clause):
         return is_first or _has(r"\b(?:always|never|ever|whenever)\b", clause)
     is_obligation = is_first and not _starts(standing.TASK, clause) and _starts(standing.OBLIGATION, clause)
-    return is_obligation and not _has(standing.COMPLAINT, clause.partition(",")[0])
+    is_demand = _has(r"\b(?:must|ha(?:s|ve)\ to)\b", clause)
+    return is_obligation and (is_demand or not _has(standing.COMPLAINT, clause.partition(",")[0]))
 
 
 def _tells_practice(clause: str) -> bool:

@@ -27,6 +27,7 @@ MOST_READ = 500
 # With this much of the question in a memory, to say that the graph has nothing on it would mislead.
 _BEARS_ON_IT = 0.5
 
+_OF_RECALL = ("created", "status", "tenant", "via", "matched", "coverage", "score")
 _OPEN_QUESTIONS = ("who", "whom", "whose", "what", "whats", "which", "when", "where", "why", "how")
 # A word that asks for a kind of answer, and what a memory that gives one holds in its place, if not a figure.
 _KINDS = {"when": TIMES, "date": TIMES, "many": NUMBERS, "much": NUMBERS, "why": REASONS}
@@ -53,6 +54,8 @@ def with_memories(tenant: Tenant, answer: Answer, question: str, readings: Seque
         model = None
     if items := search([tenant], Sought(question, View(), MOST_BESIDE, date.today(), model), trace)[0]:
         answer.memories, answer.text = items, _text_beside(answer, items)
+        for item in items:
+            item.details = {name: value for name, value in (item.details or {}).items() if name not in _OF_RECALL}
     return answer
 
 

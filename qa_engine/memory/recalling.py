@@ -30,7 +30,7 @@ HUB_FROM = 200
 WORDS_NAMING_ENTITIES = 1_000  # characters
 # Nothing is found unless some memory has this share of the words, or it is this near in meaning. More is needed where
 # it lacks a name that the search gives, or where the encoder sees no likeness.
-LEAST_SHARE, LEAST_DOUBTED_SHARE, LEAST_COSINE = 0.24, 0.36, 0.31
+LEAST_SHARE, LEAST_DOUBTED_SHARE, LEAST_COSINE = 0.26, 0.36, 0.31
 # Beside a memory with this share of the words, those that only belong to their subject are left out.
 _NO_NEED_TO_GUESS = 0.8
 _SPARE_CANDIDATES = 20

@@ -11,6 +11,7 @@ from qa_engine.graph.fulltext.words import Term, tokens_of
 
 # What a memory's word counts for, where it is not the search's own.
 OF_THE_KIND, ALIKE, RELATED = 0.75, 0.7, 0.45
+_SHORTEST_ROOT = 5  # "port" is not in "report"
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -63,10 +64,18 @@ def widen(terms: Iterable[Term]) -> None:
     every = [each for term in terms for each in (term, *term.parts)]
     asked = {term.token for term in every}
     for term in every:
-        others = {} if term.weak else _vocabulary().others.get(term.token, {})
+        others = {} if term.weak else _vocabulary().others.get(term.token, {}) | _derived(term.token)
         for token, share in others.items():
             if token not in asked:
                 term.forms[token] = max(share, term.forms.get(token, 0.0))
+
+
+def _derived(token: str) -> dict[str, float]:
+    """The stemmer keeps "redeploy" from "deploy", and "formatter" from "format"."""
+    if not token.isalpha() or len(token) < _SHORTEST_ROOT:
+        return {}
+    longer = [f"re{token}", f"un{token}", f"auto{token}", f"{token}er", f"{token}{token[-1]}"]
+    return dict.fromkeys(longer, ALIKE)
 
 
 def is_common(token: str) -> bool:

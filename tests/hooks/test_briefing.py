@@ -74,7 +74,9 @@ def test_a_briefing_that_was_lost_comes_with_the_next_prompt(hook, told, memory,
         patch.setattr(briefing, "at_start", lambda *_: sys.exit())
         hook("SessionStart")
     assert ["floats" in told("UserPromptSubmit", "go on") for _ in range(2)] == [True, False]
-    hook("PreCompress")
+    hook("PreCompress", trigger="auto")
+    assert told("BeforeAgent", "go on") == ""
+    hook("PreCompress", trigger="manual")
     assert ["floats" in told("BeforeAgent", "go on") for _ in range(2)] == [True, False]
 
 
@@ -106,6 +108,14 @@ def test_a_prompt_gets_only_what_bears_on_it(hook, told, memory, database, tenan
     assert "Invoices" not in context
     for routine in ("make the button blue", "add a docstring", "fix the failing test", "commit this", "ok, go on now"):
         assert told(event, routine) == "", routine
+
+
+def test_among_many_memories_one_shared_word_is_not_enough(told, memory, tenant):
+    memory.remember("Images are resized on upload")
+    assert "resized" in told("UserPromptSubmit", "make the hero image taller")
+    tenant.apply(nodes=[Node(f"m{n}", ("Memory",), {"name": "filler"}) for n in range(20)])
+    assert told("UserPromptSubmit", "make the hero image taller") == ""
+    assert "resized" in told("UserPromptSubmit", "let people upload an image")
 
 
 def test_conflicts_are_marked_and_old_secrets_are_masked(told, memory, tenant):
