@@ -25,13 +25,13 @@ class Cue(NamedTuple):
 
 _CLAUSE = rf"(?:^|[.:;!]\ |,\ (?:so\ |and\ )?|\ so\ ){standing.OPENING}"
 _NO_BARE_NOUN = r"(?!(?:the|an?|this|that|these|those|it|its|i|we|you|he|she|they|there|here|my|your|some\w*|both|what|which|now|then|still|not|one|\w+ing(?=\ (?:the|it|an?)\ ))\b)"
-_VERB = r"(?:is|are|go(?:es)?|stays?|moves?|lives?|gets?|means?|must|should|will|ha(?:s|ve)\ to|wins?|runs?|comes?|happens?|takes?|counts?|starts?|lasts?|follows?|supports?|uses?|needs?|belongs?|(?:do|does)(?:n't|\ not)|never|always|only)"
+_VERB = r"(?:is|are|go(?:es)?|stays?|moves?|lives?|gets?|means?|must|will|ha(?:s|ve)\ to|wins?|runs?|comes?|happens?|takes?|counts?|starts?|lasts?|follows?|supports?|uses?|needs?|belongs?|(?:do|does)(?:n't|\ not)|never|always|only)"
 UNIVERSAL = r"\b(?:always|never|ever|every\w*|each|all|any(?:thing|where|one)?|only|zero|throughout|whole|strictly|nothing|none)\b"
 
 CUES = (
     Cue("agreed with product", 2.0, r"\b(?:agreed|decided|decision|chosen|chose|settled|official(?:ly)?|locked|signed\ off|sign-?off|mandat\w+|(?:hard|legal|firm)\ requirement|contractual\w*|non-?starter|ruled|vetoed|voted|approved\ by|deliberate\w*|on\ purpose|by\ design|out\ of\ scope|standardi[sz]\w+|convention|policy|the\ rule|final|for\ real)\b"),
     Cue("we looked at Koin and passed", 1.5, r"\b(?:we|and)\ (?:\w+\ )?(?:looked\ at|discussed|evaluated|considered|compared|weighed|trialled|passed|rejected|dropped)\b|\b(?:isn't|not|wasn't)\ worth\b|\blost\ out\b|\bwon\b|\bturned\ down\b"),
-    Cue("Liquibase replaces Flyway", 2.0, r"\b(?:replaces|supersedes|takes\ over\ from|(?:being|been)\ replaced|retired|reversed|no\ longer|any\ ?more|moves?\ to|moving\ to|(?:is|are)\ (?:now\ )?called|renamed\ to|leaving|eol|end\ of\ life|deprecated|sunset)\b"),
+    Cue("Liquibase replaces Flyway", 2.0, r"\b(?:replaces|supersedes|takes\ over|we're\ (?:raising|lowering|changing)|(?:it's|is)\ gone|(?:being|been)\ replaced|retired|reversed|no\ longer|any\ ?more|moves?\ to|moving\ to|(?:is|are)\ (?:now\ )?called|renamed\ to|leaving|eol|end\ of\ life|deprecated|sunset)\b"),
     Cue("on every function", 1.0, UNIVERSAL, most=2),
     Cue("in this project", 1.5, rf"\b(?:this|the\ (?:whole|entire)|our)\ (?:{standing.PROJECT}|app|firmware|library|service|product|site|game|package)\b|\bacross\ (?:all|the)\b|\bin\ all\ \w+|\b(?:any|every)\ (?:other|session)\b|\baround\ here\b"),
     Cue("errors go to stderr", 1.5, rf"{_CLAUSE}{_NO_BARE_NOUN}(?:[\w./+\#`-]+\ ){{1,6}}?{_VERB}\b"),
@@ -47,7 +47,7 @@ CUES = (
     Cue("JSON, not resources", 0.5, r"\b(?:rather\ than|instead\ of)\b|,\ (?:we're\ )?not\ |[,.]\ no\ \w"),
     Cue("Playwright for e2e. That's the split", 2.0, r"[,.;]\ (?:so\ )?(?:that's|that\ is|this\ is)\ (?:our|the\ (?!one|bug|problem|issue|error|cause|culprit|fix|file|right|wrong|last|same|only|thing|part|weird)|an?\ (?:\w+\ )?(?:requirement|must|given|hard))"),
     Cue("It is SQS. Kafka was overkill", 1.5, r"[,.;]\ [^,.;]*\b(?:overkill|too\ (?:heavy|pricey|expensive|complex|risky|much)|killing\ us|is\ (?:plenty|enough)|burn(?:ed|t)|bit(?:ten)?\ us|confirmed|is\ happy\ with|couldn't\ (?:give|do|handle))\b"),
-    Cue("iOS 16 and later", 2.0, r"\d\ (?:and|or)\ (?:later|up|newer|above|higher)\b|\bsource\ of\ truth\b|\bas\ of\b|\b(?:default|minimum|maximum|max)\ (?:\w+\ ){1,2}is\b"),
+    Cue("iOS 16 and later", 2.0, r"\d\ (?:and|or)\ (?:later|up|newer|above|higher)\b|\bsource\ of\ truth\b|\bas\ of\ this\b|\b(?:default|minimum|maximum|max)\ (?:\w+\ ){1,2}is\b"),
     Cue("Keys are flat. Don't nest them", 1.0, r"[,.;]\ (?:so\ )?(?:don't|do\ not|no\ (?!idea|luck|rush)|never)\b|^i\ (?:hate|can't\ stand|dislike)\ "),
     Cue("is now", 0.5, r"\b(?:is|are)\ now\b|\bnow(?:[,.]|$)"),
     Cue("the build is broken", -2.0, rf"^[^,.;]*?{standing.COMPLAINT}"),

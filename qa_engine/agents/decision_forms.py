@@ -73,7 +73,7 @@ COMMITMENT = rf"""(?:
     | (?:let's\ |let\ us\ |{_WILL})(?:just\ |officially\ )?(?:
         {_CHOOSE} | stop\ using | not\ (?:use|support) | be\ {_CHANGE}ing\ (?:.{{1,40}}\ )?to | (?:use|keep)\ .+\ (?:{_IN_PLACE_OF}|over) | use\ (?!(?:this|that|it|a\ for)\ ).+\ (?:for|as) | replace\ .+\ with
         | {_CHANGE}e?\ (?:.{{1,40}}\ )?(?:from\ .+\ to|to\ .+\ {_IN_PLACE_OF}) | (?:drop|ditch)\ .+\ (?:for|in\ favou?r\ of|and\ use))\s
-    | {_WILL}(?:use|be\ using)\s
+    | {_WILL}(?:use|be\ using)\s | we\ (?:switch|move)\ to\s
     | we\ (?:won't|will\ not|will\ no\ longer)\ (?:be\ )?(?:use|using|support|supporting)\s
     | we\ (?:now\ use(?!\ (?:more|less|fewer|about|\d))|no\ longer\ (?:use|support)|use\ .+\ now,?\ (?:not|{_IN_PLACE_OF}))\s
     | (?=we\ don't\ use\ .+\ anymore\b)
@@ -101,11 +101,11 @@ RETRACTED = r"""\b(?:whether|suppose|supposing|assuming|imagine|pretend|sake\ of
 # A rule may have a condition. A decision that has one is not made yet.
 CONDITIONAL = r"\b(?:if|unless|nothing|depends\ on|revert\w*)\b"
 UNSETTLED = r"""\b(?:maybe|perhaps|probably|possibly|might|could|would|i\ (?:think|guess|believe|wonder)|considering|some\ ?day|eventually|one\ day|used\ to|wish|hope|we\ should|should\ we)\b
-    |^(?:if(?!\ you)|what|why|how|when(?!\ (?:you|in\ doubt|\w+ing))|where|who|which|is|are|do(?!\ not)|does|did|can|shall|should|part\ of\ me|any\ idea)\b"""
-UNDECIDED = r"""^(?:unless|select)\b|\b(?:if|almost|nearly|somewhere|once|haven't|hasn't|nobody|no\ one|tempted|leaning|thinking|propos\w+|option|candidate|debat\w+|open\ question|to\ be\ decided|pretend|joke|their|competitor\w*|assume|in\ case|back\ in|another)\b
+    |^(?:if(?!\ you|\ i\ see)|refused|failed|unable|cannot|could\ not|invalid|unexpected|uncaught|unhandled|what|why|how|when(?!\ (?:you|in\ doubt|\w+ing))|where|who|which|is|are|do(?!\ not)|does|did|can|shall|should|part\ of\ me|any\ idea)\b"""
+UNDECIDED = r"""^(?:unless|select)\b|\b(?:if(?!\ i\ see)|almost|nearly|somewhere|once(?!\ (?:per|an?)\b)|haven't|hasn't|nobody|no\ one|tempted|leaning|thinking|propos\w+|option|candidate|debat\w+|open\ question|to\ be\ decided|pretend|joke|their|competitor\w*|assume|in\ case|back\ in|another)\b
     |^(?!we|i\ |ok|it)(?:\w+\ ){1,2}(?:decided|chose|agreed)\ to\b
     |\b(?:not|never|nothing|n't|no)\ (?:\w+\ ){0,2}(?:agreed|decided|decision|chosen|chose|settled|final|official)|\b(?:to|will|'ll)\ (?:decide|choose|pick|settle)\b"""
-REPORTED_SPEECH = r"\b(?:sa(?:ys|id)(?<!what\ i\ said)|wr(?:ites|ote)|claim(?:s|ed)|thinks|thought|heard|told|according\ to|apparently|supposedly|recommends|suggests)\b"
+REPORTED_SPEECH = r"\b(?:(?:tell|ask|give|instruct|prompt|brief|for|to)\ (?:the|an?|another|each)\ (?:\w+\ )?(?:\w*agent|model|bot|llm|assistant)\b[^:]{0,30}(?=:)|sa(?:ys|id)(?<!what\ i\ said)|wr(?:ites|ote)|claim(?:s|ed)|thinks|thought|heard|told|according\ to|apparently|supposedly|recommends|suggests)\b"
 # These forms are as ready for a detail of the work in hand.
 OFFHAND = r"let's|let\ us|we'll|we\ will|^(?:ok\W+)?(?:going|sticking|went|switch\w+)\b|\bi(?:'m|\ am|\ went|\ picked|\ chose)\b"
 TAKEN_BACK = r"\bbut\ (?:then|later|now|that|i|we)\b"
@@ -134,7 +134,7 @@ FRAMES = r"""^(?:ok(?:ay)?,?\ |so,?\ |now,?\ )?(?:suppose|imagine|pretend|assume
         |pasted?|copied|snippet|excerpt|guide|page|reply|response|notes|spec|review|agent|model|bot)\b[^:]{0,80}:$"""
 # A sentence like these takes back the one before it.
 SECOND_THOUGHTS = r"""\W*(?:(?:actually|hmm+|oh|no|well|ok|lol|ha\w*)\W+)*(?:just\ kidding|kidding|jk|scratch\ that|never\ ?mind|ignore\ that|forget\ that
-    |on\ second\ thought|wait\b(?!\ (?:for|until))|hold\ on|actually,?\ (?:no|don't|maybe)|or\ (?:not|maybe|should|did|was)\b|not\ really|(?:right|correct|ok|okay|thoughts)\?
+    |on\ second\ thought|wait\b(?!\ (?:for|until|on))|hold\ on|actually,?\ (?:no|don't|maybe)|or\ (?:not|maybe|should|did|was)\b|not\ really|(?:right|correct|ok|okay|thoughts)\?
     |that(?:'s|\ is|\ was)\ (?:not\ (?:true|final)|(?:just\ )?an?\ (?:joke|example|idea|hypothetical)))"""
 # What follows these is a request, and the sentence is judged without it.
 REQUEST = r"(?i)[,;] (?:so |and )?(?:can|could|would|will) you (?!confirm|check|verify|remind|tell|remember).*"

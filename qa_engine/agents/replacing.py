@@ -1,12 +1,13 @@
 """Which current memory a new statement retires. It must be the only one on the same matter: if in doubt, none."""
 
 import re
+from itertools import pairwise
 
 from qa_engine.agents import standing_forms as standing
 from qa_engine.agents.statements import Statement, statements_in
 from qa_engine.graph.fulltext.words import WEAK_TOKENS, tokens_of
 from qa_engine.memory import MemoryStore
-from qa_engine.memory.conflicts import Claim, at_odds
+from qa_engine.memory.conflicts import AMOUNTS, Claim, at_odds
 from qa_engine.memory.vocabulary import CHOOSING, is_common, is_tool, kind_of
 from qa_engine.naming import words_of
 
@@ -20,11 +21,12 @@ _NO_PURPOSE = r"\b(?:in (?:favou?r|place) of|for (?:now|good|the record)|in this
 # Of the project as a whole, where "let's use X instead of Y" may be said of one script.
 _GIVEN_UP = re.compile(
     r"(?i)\b(?:switch|mov|migrat|replac|scrap|drop|ditch|dump|retir|abandon|deprecat|stop|forget|phas|swap|leaving)\w*"
-    r"|\bno longer\b|\banymore\b|\bis (?:out|gone|done|dead)\b"
+    r"|\btakes over\b|\bno longer\b|\banymore\b|\bis (?:out|gone|done|dead)\b"
 )
 _CHANGED = re.compile(
-    r"(?i)\b(?:now|from here|going forward|chang|rais|lower|bump|increas|reduc|extend|updat|actually)"
+    r"(?i)\b(?:now|new (?:rule|policy|decision)|instead|from here|going forward|chang|rais|lower|bump|increas|reduc|extend|updat|actually)"
 )
+_LIMITS = frozenset(tokens_of("minimum maximum max min limit"))
 _ADDED = re.compile(r"(?i)\b(?:also|too|as well|alongside|in addition|on top of)\b(?! much| heavy| slow)")
 
 
@@ -52,7 +54,10 @@ def _left_behind(text: str) -> list[str]:
     """The tools and versions that are named before a change is: "pgvector is too slow, so vectors move to Qdrant"."""
     change = re.search(r"(?i)\b(?:(?:mov|switch|migrat)\w+ to|is now)\b", text)
     before = re.findall(r"[\w.]*\w", text[: change.start()]) if change else []
-    return [word for word in before if re.fullmatch(r"\d+\.\d+", word) or any(map(is_tool, tokens_of(word)))]
+    blamed = (
+        re.findall(r"(?i)^([\w.]+) (?:can ?not|can't|doesn't|does not|isn't|keeps|is too)\b", text) if change else []
+    )
+    return blamed + [word for word in before if re.fullmatch(r"\d+\.\d+", word) or any(map(is_tool, tokens_of(word)))]
 
 
 def _chooses(text: str, name: str) -> bool:
@@ -85,21 +90,39 @@ def _is_overtaken(old: str, statement: Statement) -> bool:
     new = statement.text
     if _ADDED.search(new):
         return False
-    before, after = Claim.of(old), Claim.of(new)
+    before, after, purposes = Claim.of(old), Claim.of(new), (_purpose(old), _purpose(new))
     shared = {word for word in _telling(old) & _telling(new) if not is_common(word)}
-    rivals = {kind for kind in before.values.keys() & after.values.keys() if before.values[kind] != after.values[kind]}
-    purposes = _purpose(old), _purpose(new)
+    rivals = before.rivals(after)
     if re.search(standing.CHANGE_OF_MIND, new.lower(), re.VERBOSE):
-        return len(shared) >= 2 or bool(rivals - {"amount"}) or bool(shared & {*before.words[:1], *purposes[0]})
+        return len(shared) >= 2 or bool(rivals - AMOUNTS) or bool(shared & {*before.words[:1], *purposes[0]})
     if all(purposes) and purposes[0] == purposes[1] and _picks_one(old) and _picks_one(new):
         is_other_kind = bool(before.values and after.values) and not rivals
         return not is_other_kind and (before.values, before.words) != (after.values, after.words)
-    is_changed = bool(_CHANGED.search(new) or _GIVEN_UP.search(new))
-    is_other_scope = all(purposes) and purposes[0].isdisjoint(purposes[1])
-    if statement.replaces and {*tokens_of(statement.replaces)} < shared and _GIVEN_UP.search(new):
-        return not is_other_scope
-    is_one_matter = at_odds(before, after) or (len(shared) >= 2 and set(before.words[:2]) <= _telling(new))
-    return is_changed and bool(rivals) and is_one_matter and not is_other_scope
+    if not (_CHANGED.search(new) or _GIVEN_UP.search(new)):
+        return False
+    if _placed(old) and _placed(old) == _placed(new):
+        return True
+    is_given_up = bool(statement.replaces) and set(tokens_of(statement.replaces)) < shared
+    # Two tools of one kind are on one matter. Two numbers are only if the new text has what the old one is about.
+    is_rival = (
+        not all(map(is_tool, shared)) if rivals - AMOUNTS else bool(rivals) and _has_subject(before, after, shared)
+    )
+    is_other_scope = all(purposes) and purposes[0].isdisjoint(_telling(new))
+    return (is_given_up or is_rival) and not is_other_scope
+
+
+def _has_subject(before: Claim, after: Claim, shared: set[str]) -> bool:
+    """ "The docs server" is not "the dev server"."""
+    subject = [word for word in before.words if word not in _LIMITS][:2]
+    qualified = [pair for pair in pairwise(after.words) if list(pair[1:]) == subject[1:]]
+    is_another = bool(qualified) and subject[0] not in after.words
+    return at_odds(before, after) or (bool(shared.intersection(subject)) and not is_another)
+
+
+def _placed(text: str) -> set[str]:
+    """What a text gives a place to: the "secrets" of "secrets live in the vault"."""
+    found = re.search(r"(\S+ \S+|^\S+) (?:lives?|go|goes|belongs?|(?:is|are) (?:kept|stored)) (?:in|on|under)\b", text)
+    return _telling(found[1]) if found else set()
 
 
 def _picks_one(text: str) -> bool:

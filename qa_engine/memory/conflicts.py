@@ -12,6 +12,12 @@ from qa_engine.memory.vocabulary import CHOOSING, TIMES, kind_of, rivals_of
 
 MOST_CONFLICTS = 3
 COMPARED = 10
+# The kinds of number: 25 MB is no rival of 30 days.
+AMOUNTS = frozenset(["amount", "size", "duration"])
+_UNITS = {
+    **dict.fromkeys(tokens_of("bytes kb mb gb tb kib mib gib"), "size"),
+    **dict.fromkeys(tokens_of("ms seconds minutes hours days weeks months years"), "duration"),
+}
 
 _NEGATION = re.compile(r"\b(?:not|never|no longer|avoid|dont)\b|n['’]t\b", re.IGNORECASE)
 _ASIDE = re.compile(r"\b(?:because|since|instead of|rather than)\b|, (?:not|never)\b|\s[—–-]\s", re.IGNORECASE)
@@ -31,14 +37,19 @@ class Claim(NamedTuple):
         text = _ASIDE.split(text)[0]
         values: dict[str, set[str]] = {}
         words = []
-        for term in terms_of(_NEGATION.sub(" ", text)):
-            is_amount = term.token[0].isdigit() or term.token in TIMES
-            if kind := "amount" if is_amount else kind_of(term.token):
+        terms = terms_of(_NEGATION.sub(" ", text))
+        for term, following in zip(terms, [*(each.token for each in terms[1:]), ""], strict=False):
+            is_amount = term.token[0].isdigit() or term.token in TIMES or term.token == "zero"
+            if kind := _UNITS.get(following, "amount") if is_amount else kind_of(term.token):
                 values.setdefault(kind, set()).add(term.token)
-            elif term.token not in WEAK_TOKENS and term.token not in CHOOSING:
+            elif term.token not in WEAK_TOKENS and term.token not in CHOOSING and term.token not in _UNITS:
                 words.append(term.token)
         purpose = set(tokens_of(" ".join(_PURPOSE.findall(text)))).intersection(words)
         return cls(values, words, purpose, bool(_NEGATION.search(text)))
+
+    def rivals(self, other: "Claim") -> set[str]:
+        """The kinds of which the two give different values."""
+        return {kind for kind in self.values.keys() & other.values.keys() if self.values[kind] != other.values[kind]}
 
 
 def alike(tenant: Tenant, text: str) -> list[str]:
@@ -70,11 +81,11 @@ def at_odds(one: Claim, other: Claim, one_subject: bool = False) -> bool:
     False
     """
     own, others = set(one.words), set(other.words)
-    rival_kinds = {kind for kind in one.values.keys() & other.values.keys() if one.values[kind] != other.values[kind]}
+    rival_kinds = one.rivals(other)
     if one.denied or other.denied:
         return one.denied != other.denied and own == others and one.values == other.values
     if rival_kinds:
-        is_one_matter = bool(own & others) or one_subject or rival_kinds != {"amount"}
+        is_one_matter = bool(own & others) or one_subject or bool(rival_kinds - AMOUNTS)
         return is_one_matter and (own <= others or others <= own or _differ_in_passing(one, other))
     # The same sentence with another last word, which is not what it is for: "Invoices are sent by post".
     endings = {*one.words[-1:], *other.words[-1:]}

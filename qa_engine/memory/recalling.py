@@ -8,6 +8,7 @@ from qa_engine.answer import Answer, Item
 from qa_engine.graph.database import Tenant
 from qa_engine.graph.fulltext.words import terms_of, tokens_of
 from qa_engine.memory import surroundings
+from qa_engine.memory.convincing import convinces
 from qa_engine.memory.entities import Mention, mentions
 from qa_engine.memory.lineage import Lineage, Link
 from qa_engine.memory.results import Ref
@@ -28,9 +29,6 @@ MOST_NEIGHBOURS = 8
 # An entity with more memories than this says little about any one of them.
 HUB_FROM = 200
 WORDS_NAMING_ENTITIES = 1_000  # characters
-# Nothing is found unless some memory has this share of the words, or it is this near in meaning. More is needed where
-# it lacks a name that the search gives, or where the encoder sees no likeness.
-LEAST_SHARE, LEAST_DOUBTED_SHARE, LEAST_COSINE = 0.26, 0.36, 0.31
 # Beside a memory with this share of the words, those that only belong to their subject are left out.
 _NO_NEED_TO_GUESS = 0.8
 _SPARE_CANDIDATES = 20
@@ -110,22 +108,11 @@ class TenantSearch:
         best = ranking.best(view)
         if self.sought.even_poor:
             return [Hit(self, each, each.id) for each in ranking.best(view, cutoff=0)]
-        if not any(self._convinces(each, cosines.get(each.id)) for each in best[: self.limit]):
+        if not any(convinces(ranking, each, self.sought.words, cosines.get(each.id)) for each in best[: self.limit]):
             return []
         if ranking.coverage(best[0]) >= _NO_NEED_TO_GUESS:
             best = [each for each in best if max(each.credit.values(), default=0.0) > RELATED]
         return [Hit(self, each, chains.get(each.id, each.id)) for each in best]
-
-    def _convinces(self, candidate: Candidate, cosine: float | None) -> bool:
-        """Among many memories, some will share a word with any search."""
-        if cosine is not None and cosine >= LEAST_COSINE:
-            return True
-        strong, start = self.ranking.lookup.strong, self.sought.words.lstrip()
-        held = [x.term for x in strong if candidate.credit.get(x.term.token, 0.0) > RELATED]
-        names = [x.term for x in strong if not x.term.word.islower() and not start.startswith(x.term.word)]
-        is_doubted = cosine is not None or (bool(names) and not any(name in held for name in names))
-        is_enough = candidate.share >= (LEAST_DOUBTED_SHARE if is_doubted else LEAST_SHARE)
-        return is_enough or len(self.ranking.verbatim(candidate)) > 1
 
     def _tokens(self, mention: Mention) -> list[str]:
         """Those of the search's terms that are the entity's name."""

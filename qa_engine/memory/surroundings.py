@@ -19,7 +19,7 @@ _ONE_SITTING = timedelta(minutes=30)
 _DATE_SHARE = 0.9
 # No vector is stored, so the encoder reads the memories that the words found, and so many of the newest.
 MOST_ENCODED = 1_000
-_MEANING = 2.0
+_MEANING = 2.5
 _UNRELATED = 0.12  # the cosine of two texts that have nothing to do with each other
 
 _SITTING = """UNWIND $hits AS hit MATCH (m:Entity {_k: hit[0]}) WITH m, hit MATCH (m)<-[:CAPTURED]-(s)

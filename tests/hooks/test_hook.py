@@ -79,6 +79,10 @@ def test_a_model_s_prompt_to_another_and_an_attached_file_are_not_the_user_s_wor
         (["The dev server runs on port 8000"], "The dev server runs on port 9000", []),
         (["The dev server runs on port 8000"], "The docs server runs on port 9000 from now on", []),
         (["Commit messages are in English"], "From now on, commit messages name the ticket", []),
+        (["Our reverse proxy is Traefik"], "Caddy takes over as the proxy for everything.", [0]),
+        (["We use Postgres for billing"], "We now use MySQL for search", []),
+        (["Secrets are kept in the vault"], "Secrets live in the environment from now on", [0]),
+        (["Uploads are capped at 25 MB"], "From now on, uploads are kept for 30 days", []),
         (["We use Redis for caching"], "We switched the sessions to Redis", []),
     ],
 )

@@ -109,7 +109,7 @@ def test_as_of_gives_what_was_current_then(memory, clock, texts):
         ("which database?", "Billing is on Postgres"),
         ("how do we represent currency?", "Never use floats for money"),
         ("can I ship on a Friday?", "No deploys on Fridays"),
-        ("is the parking garage by the office open on a Friday evening?", None),
+        ("does Kafka lose offsets during deploys?", None),
     ],
 )
 def test_other_words_find_a_memory_and_a_stray_word_does_not(memory, texts, words, found):
