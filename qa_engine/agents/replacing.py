@@ -15,7 +15,10 @@ from qa_engine.naming import words_of
 _NOT_CHOSEN = (
     r"\b(?:not|never|dont|doesnt|no|stop\w*|against|avoid|if|instead|rather|over|because|since|rejected|ruled)\b"
 )
-_NAME_END = r"(?: v?\d+)*(?=$| (?:for|as|in|on|to|because|since|so|instead|rather|over|from|now|and up|or later|here|everywhere|going|not|the|it|we|is|with)\b)"  # noqa: E501
+_NAME_END = (
+    r"(?: v?\d+)*(?=$| (?:for|as|in|on|to|because|since|so|instead|rather|over|from|now|and up|or later|here"
+    r"|everywhere|going|not|the|it|we|is|with)\b)"
+)
 _PURPOSE = r"\b(?:for|in|as) ((?:(?!because |since |so |instead |rather |we |not |from )\S+ ?){1,5})"
 _NO_PURPOSE = r"\b(?:in (?:favou?r|place) of|for (?:now|good|the record)|in this \w+)\b"
 # Of the project as a whole, where "let's use X instead of Y" may be said of one script.
@@ -24,7 +27,8 @@ _GIVEN_UP = re.compile(
     r"|\btakes over\b|\bno longer\b|\banymore\b|\bis (?:out|gone|done|dead)\b"
 )
 _CHANGED = re.compile(
-    r"(?i)\b(?:now|new (?:rule|policy|decision)|instead|from here|going forward|chang|rais|lower|bump|increas|reduc|extend|updat|actually)"
+    r"(?i)\b(?:now|new (?:rule|policy|decision)|instead|from here|going forward|actually)\b"
+    r"|\b(?:chang|rais|lower|bump|increas|reduc|extend)(?:ed|ing)\b|^update\b"
 )
 _LIMITS = frozenset(tokens_of("minimum maximum max min limit"))
 _ADDED = re.compile(r"(?i)\b(?:also|too|as well|alongside|in addition|on top of)\b(?! much| heavy| slow)")
@@ -52,7 +56,7 @@ def _is_an_event(text: str) -> bool:
 
 def _left_behind(text: str) -> list[str]:
     """The tools and versions that are named before a change is: "pgvector is too slow, so vectors move to Qdrant"."""
-    change = re.search(r"(?i)\b(?:(?:mov|switch|migrat)\w+ to|is now)\b", text)
+    change = re.search(r"(?i)\b(?:(?:mov|switch|migrat)\w* to|is now)\b", text)
     before = re.findall(r"[\w.]*\w", text[: change.start()]) if change else []
     blamed = (
         re.findall(r"(?i)^([\w.]+) (?:can ?not|can't|doesn't|does not|isn't|keeps|is too)\b", text) if change else []

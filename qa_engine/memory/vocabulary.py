@@ -29,7 +29,7 @@ REASONS = frozenset(["because", "since", "so", "due", "owing", "reason", "thanks
 CHOOSING = frozenset(
     tokens_of(
         """decided decision agreed chose chosen choose picked selected adopted settled standardized stick going went
-        gone we'll always run switched switch moved move migrated actually final default prefer"""
+        gone we'll always run switched switch moved move migrated actually final default prefer instead rather"""
     )
 )
 
