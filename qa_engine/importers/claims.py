@@ -16,7 +16,7 @@ from qa_engine.errors import InputError
 from qa_engine.graph.records import Progress, no_progress
 from qa_engine.importers.history.bulk import Bulk
 from qa_engine.importers.inputs import Inputs
-from qa_engine.marks import PART_MARK as PART_MARK
+from qa_engine.marks import PART_MARK
 from qa_engine.masking import mask_secrets
 from qa_engine.naming import name_key
 

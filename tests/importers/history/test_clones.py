@@ -45,6 +45,20 @@ def test_a_shallow_clone_keeps_the_history_that_was_imported(full, graph, afresh
     assert not graph.sync().changed
 
 
+def test_a_shallow_clone_keeps_the_branches_that_were_imported(full, graph, afresh):
+    for number in range(2):
+        full.git("switch", "-qC", "side")
+        full.commit(BO, f"Side {number}", {"CODEOWNERS": "* @lindy"})
+        full.git("switch", "-q", "main")
+        full.git("merge", "--no-ff", "-q", "side", "-m", f"Merge pull request #{number + 1} from lindy/side")
+        full.git("tag", f"branch-{number}", "side~" if number else "side")
+    full.commit(CY, "Amended")
+    graph.take(full)
+    full.git("commit", "-q", "--amend", "--allow-empty", "-m", "Last")
+    graph.take(full.clone("shallow", "--depth=2"))
+    assert graph.facts() == afresh(full)
+
+
 def test_a_gap_between_the_imported_history_and_a_shallow_clone_is_marked(full, graph):
     graph.take(full)
     full.commit(BO, "Unseen", {"tax/b.go": CODE})

@@ -89,6 +89,18 @@ def test_a_sync_gives_what_a_first_import_does_and_agrees_with_git(repo, graph, 
             assert set(graph.into("CHANGED", label, path)) == set(subjects)
 
 
+def test_a_sync_copes_when_git_has_dropped_the_commit_that_was_imported(repo, graph, afresh):
+    repo.commit(ADA, "One", {"a.go": "1"})
+    repo.commit(BO, "Two", {"b.go": "2"})
+    graph.take(repo)
+    dropped = repo.git("rev-parse", "HEAD")
+    repo.git("commit", "-q", "--amend", "-m", "Second")
+    (repo.root / ".git/objects" / dropped[:2] / dropped[2:]).unlink()
+    graph.sync()
+    assert graph.names("Commit") == ["One", "Second"]
+    assert graph.facts() == afresh(repo)
+
+
 def test_every_kind_is_synced_and_a_source_that_is_gone_keeps_what_it_gave(repo, graph, qa, tmp_path):
     repo.commit(ADA, "One")
     staff, tickets = tmp_path / "staff.csv", tmp_path / "jira.csv"

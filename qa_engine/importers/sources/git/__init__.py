@@ -17,7 +17,6 @@ from qa_engine.importers.sources.git.earlier_shape import successor_of
 from qa_engine.importers.sources.git.handles import mark_handles
 from qa_engine.importers.sources.git.layout import Layout
 from qa_engine.importers.sources.git.lineage import follow_renames
-from qa_engine.importers.sources.git.log import read_ancestry
 from qa_engine.importers.sources.git.memos import FileMemo, recalled
 from qa_engine.importers.sources.git.overview import describe
 from qa_engine.importers.sources.git.releases import read_releases
@@ -32,16 +31,15 @@ def read_checkout(path: Path, options: Options, *, with_pages: bool = True) -> l
         raise InputError(f"{path} is not the top folder of a git checkout.")
     checkout = Checkout(path, options)
     findings = checkout.findings("git")
+    layout = Layout(checkout, checkout.add_project(findings))
+    memos = options.recall(findings.name)
+    files = recalled(memos, layout.id_of("File", ""), FileMemo)
+    stamps = Stamps(layout, files)
+    extracts = stamps.extracts() if options.settled is not None else {}
+    # Manifests are parsed while git works through the log.
     with ThreadPoolExecutor(1) as pool:
-        # git walks the history, and then works through the log, while other things are read.
-        ancestry = pool.submit(read_ancestry, checkout)
-        layout = Layout(checkout, checkout.add_project(findings))
-        memos = options.recall(findings.name)
-        files = recalled(memos, layout.id_of("File", ""), FileMemo)
-        stamps = Stamps(layout, files)
-        extracts = stamps.extracts() if options.settled is not None else {}
         inventory = pool.submit(read_packages, sorted(checkout.blobs), checkout.content, extracts)
-        history = read_history(layout, ancestry.result(), memos, options.progress)
+        history = read_history(layout, memos, options)
     _add_packages(findings, layout, inventory.result(), files)
     stamps.keep(extracts)
     if with_pages:

@@ -8,16 +8,15 @@ from typing import Any
 
 import msgspec
 
-from qa_engine.graph.records import Progress
-from qa_engine.importers.claims import Claim, clean, one_line
+from qa_engine.importers.claims import Claim, Options, clean, one_line
 from qa_engine.importers.history.bulk import Bulk, Record, Tie
 from qa_engine.importers.history.references import references_in
 from qa_engine.importers.people import is_bot
+from qa_engine.importers.sources.git.ancestry import Ancestry, Link, read_ancestry
 from qa_engine.importers.sources.git.file_types import is_prose
-from qa_engine.importers.sources.git.hidden import restore_hidden
 from qa_engine.importers.sources.git.layout import Layout, Target, key_of
 from qa_engine.importers.sources.git.lineage import Lineages
-from qa_engine.importers.sources.git.log import NO_CHANGES, Ancestry, Commit, Signature, Tag, read_commits
+from qa_engine.importers.sources.git.log import NO_CHANGES, Commit, Signature, Tag, read_commits
 from qa_engine.importers.sources.git.memos import memo_of, recalled
 from qa_engine.importers.sources.git.releases import in_sequence
 from qa_engine.masking import mask_secrets
@@ -36,25 +35,44 @@ class History:
     earlier_tags: dict[str, Tag]
     commits: dict[str, Commit] = field(default_factory=dict)  # parents first
     messages: dict[str, tuple[str, str]] = field(default_factory=dict)  # subject and body, of those read just now
+    # Where a shallow clone ends. What such a commit changed is not known, and what came before it may not be.
+    boundary: set[str] = field(default_factory=set)
 
 
-def read_history(layout: Layout, ancestry: Ancestry, memos: Mapping[str, str], progress: Progress) -> History:
+def read_history(layout: Layout, memos: Mapping[str, str], options: Options) -> History:
     """`memos` are those of the stored records, by id."""
     checkout = layout.checkout
-    history = History(ancestry, recalled(memos, layout.id_of("Release", ""), Tag))
     known, read = recalled(memos, layout.id_of("Commit", ""), Commit), {}
+    ancestry = read_ancestry(checkout, _links(known), only_new=options.settled is not None)
+    history = History(ancestry, recalled(memos, layout.id_of("Release", ""), Tag), boundary=set(ancestry.gaps))
     is_machine = cache(is_bot)
     own_name = checkout.remote.partition("/")[2].lower()
-    for commit, facts, subject, body in read_commits(checkout, history.ancestry, known, progress):
+    for commit, facts, subject, body in read_commits(checkout, ancestry, known, options.progress):
         message = f"{subject}\n{body[:LONGEST_MESSAGE]}"
         facts.references = references_in(subject if is_machine(*facts.authors[0]) else message, own_name)
         read[commit], history.messages[commit] = facts, (subject, body)
-    restore_hidden(history.ancestry, known, history.earlier_tags)
-    for commit, position in history.ancestry.positions.items():
-        if found := read.get(commit) or known.get(commit):
-            found.position, found.request = position, history.ancestry.requests.get(commit, "")
+    merges: list[Link] = []
+    for position, (commit, link) in enumerate(ancestry.links.items()):
+        if link.is_merge:
+            merges.append(link)
+        elif found := read.get(commit) or known.get(commit):
+            merges = [] if history.commits else merges  # the first commit also keeps those before it
+            found.position, found.request = position, ancestry.requests.get(commit, "")
+            found.parents, found.merges = link.parents, merges
             history.commits[commit] = found
+            if found.detail == NO_CHANGES and (commit in ancestry.cut or commit in ancestry.hidden):
+                history.boundary.add(commit)
     return history
+
+
+def _links(known: Mapping[str, Commit]) -> dict[str, Link]:
+    """The history as it was at the last import, in its order."""
+    links = {}
+    for commit, facts in sorted(known.items(), key=lambda each: each[1].position):
+        links[commit] = Link(commit, facts.time, facts.parents)
+        for merge in facts.merges:
+            links[merge.commit] = merge
+    return links
 
 
 class Commits:
@@ -94,8 +112,8 @@ class Commits:
     def _grounds(self, commit: str, facts: Commit, files: dict[str, bool]) -> str:
         """A digest of all that a record is made from, and that can change under one hash."""
         return _digest(
-            (SHAPE, self._name, self._layout.checkout.forge, facts.position, facts.request, files),
-            (self._released.get(commit), commit in self._history.ancestry.boundary),
+            (SHAPE, self._name, self._layout.checkout.forge, facts.position, facts.request, files, facts.merges),
+            (self._released.get(commit), commit in self._history.boundary),
             [self._people.get(signature) for signature in facts.authors],
             [self._above_digest(path) for change in facts.changes for path in change[1:] if path],
         )
@@ -119,7 +137,7 @@ class Commits:
             properties["url"] = f"{forge}/commit/{commit}"
         if references := list(dict.fromkeys(filter(None, [*facts.references, facts.request]))):
             properties["references"] = references
-        if commit in self._history.ancestry.boundary:
+        if commit in self._history.boundary:
             properties["boundary"] = True
         else:
             ties += self._changes(facts, files)

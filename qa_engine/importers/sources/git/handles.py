@@ -63,9 +63,9 @@ def _listed(checkout: Checkout, authors: list[Claim], by_name: dict[str, list[Cl
 def _fork_holders(checkout: Checkout, history: History, people: dict[Signature, Claim]) -> Iterator[Holding]:
     """The handles whose forks' pull requests were one person's work: time after time, or with a name to match."""
     authors: dict[str, list[Claim]] = defaultdict(list)
-    for handle, tip in history.ancestry.forks:
-        if tip in history.commits and (person := people.get(history.commits[tip].authors[0])):
-            authors[handle].append(person)
+    for merge in (link for link in history.ancestry.links.values() if link.fork):
+        if (tip := history.commits.get(merge.parents[1])) and (person := people.get(tip.authors[0])):
+            authors[merge.fork].append(person)
     authors.pop(checkout.remote.lower().rpartition("/")[0].rpartition("/")[2], None)  # the repository's own branches
     for handle, found in authors.items():
         [(name, count)] = Counter(person.properties["name"] for person in found).most_common(1)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
 
 import msgspec
 
@@ -10,14 +9,12 @@ from qa_engine.graph.records import Progress
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import clean
 from qa_engine.importers.history.git_process import GitError
+from qa_engine.importers.sources.git.ancestry import PLAIN_LOG, Ancestry, Link
 
 # How much of a commit's changes git could tell. A commit is read again once the clone can tell more.
 NO_CHANGES, EXACT_RENAMES, ALL_RENAMES = range(3)
 
 _CO_AUTHOR = re.compile(r"^[ \t]*co-authored-by:([^<>\n]*)<([^<>\n]*)>", re.IGNORECASE | re.MULTILINE)
-_MERGED_REQUEST = re.compile(r"Merge pull request #(\d+)|Merged PR (\d+)|Merge #(\d+)|.*\((?:pull request )?#(\d+)\)$")
-_FORK = re.compile(r"Merge pull request #\d+ from ([\w-]+)/")
-_PLAIN_LOG = ("log", "-z", "--no-color", "--no-notes", "--no-use-mailmap", "--encoding=UTF-8")
 _CHANGES = {
     NO_CHANGES: ("--no-patch",),
     EXACT_RENAMES: ("--name-status", "-M100%"),
@@ -25,7 +22,6 @@ _CHANGES = {
 }
 _SHORTEST_HASH = 40
 _MOST_FAILURES = 100  # each costs a process
-_LONGEST_SUBJECT = 1_000
 
 Signature = tuple[str, str]  # name and address, as committed
 # A status, a path, and the path before a rename. Statuses are git's, with E for a rename that also edits.
@@ -36,6 +32,7 @@ class Commit(msgspec.Struct, array_like=True, gc=False):
     """All that the graph is derived from, but for the message. It is stored as the node's memo."""
 
     time: int
+    parents: list[str]
     authors: list[Signature]  # the author, then the co-authors
     changes: list[Change]
     detail: int
@@ -43,6 +40,7 @@ class Commit(msgspec.Struct, array_like=True, gc=False):
     position: int = 0
     request: str = ""
     grounds: str = ""
+    merges: list[Link] = []  # those that come next in history: a merge has no node of its own to be kept on
 
     def may_hide_renames(self) -> bool:
         """Whether a file that seems to be added may be a deleted one, renamed and edited."""
@@ -55,68 +53,6 @@ Entry = tuple[str, Commit, str, str]  # a hash, its facts, its subject and its b
 class Tag(msgspec.Struct, array_like=True):
     commit: str
     time: int  # when it was made, or for a lightweight tag when its commit was
-    position: int
-
-
-@dataclass
-class Ancestry:
-    """HEAD's history, merges included."""
-
-    parents: dict[str, list[str]] = field(default_factory=dict)
-    times: dict[str, int] = field(default_factory=dict)
-    # Parents come first, and a merged branch just before its merge, so new commits move no old one.
-    positions: dict[str, int] = field(default_factory=dict)
-    requests: dict[str, str] = field(default_factory=dict)  # the pull request that merged a commit
-    forks: list[tuple[str, str]] = field(default_factory=list)  # whose fork a merged branch was in, and its tip
-    merges: set[str] = field(default_factory=set)
-    boundary: set[str] = field(default_factory=set)  # where a shallow clone ends: git shows these without parents
-    restored: frozenset[str] = frozenset()  # those behind the boundary, which an earlier import read
-
-
-def read_ancestry(checkout: Checkout) -> Ancestry:
-    ancestry = Ancestry()
-    if not checkout.head:
-        return ancestry
-    numbers = {}
-    for entry in checkout.git(*_PLAIN_LOG, "--format=%H %ct %P%n%s", checkout.head, "--"):
-        hashes, _, subject = entry.partition("\n")
-        commit, time, *parents = hashes.removesuffix(" ").split(" ")
-        ancestry.times[commit] = int(time) if time.isdecimal() else 0
-        ancestry.parents[commit] = parents
-        if len(parents) > 1:
-            ancestry.merges.add(commit)
-            if found := _MERGED_REQUEST.match(subject[:_LONGEST_SUBJECT]):
-                numbers[commit] = "#" + next(filter(None, found.groups()))
-            if found := _FORK.match(subject):
-                ancestry.forks.append((found[1].lower(), parents[1]))
-    is_shallow = "".join(checkout.git("rev-parse", "--is-shallow-repository")).strip() == "true"
-    for commit in [commit for commit, parents in ancestry.parents.items() if is_shallow and not parents]:
-        header = "".join(checkout.git("cat-file", "commit", commit)).partition("\n\n")[0]
-        if hidden := re.findall(r"^parent (\w+)$", header, re.MULTILINE):
-            ancestry.boundary.add(commit)
-            ancestry.merges.update([commit] if len(hidden) > 1 else [])
-    _put_in_order(ancestry, checkout.head, numbers)
-    return ancestry
-
-
-def _put_in_order(ancestry: Ancestry, head: str, numbers: dict[str, str]) -> None:
-    """Depth first, by first parents. What only a merge's other parents reach is what that merge brought in."""
-    waiting = [(head, "", False)]
-    entered = set()
-    while waiting:
-        commit, request, parents_done = waiting.pop()
-        if parents_done:
-            ancestry.positions[commit] = len(ancestry.positions)
-            if request:
-                ancestry.requests[commit] = request
-        elif commit not in entered:
-            entered.add(commit)
-            waiting.append((commit, request, True))
-            parents = ancestry.parents[commit]
-            for other in parents[:0:-1]:
-                waiting.append((other, numbers.get(commit, request), False))
-            if parents:
-                waiting.append((parents[0], request, False))
 
 
 def read_commits(
@@ -126,9 +62,9 @@ def read_commits(
     # To spot an edited rename git reads both files, which a partial clone would have to fetch.
     best = EXACT_RENAMES if checkout.is_partial else ALL_RENAMES
     wanted = {
-        commit: NO_CHANGES if commit in ancestry.boundary else best
-        for commit in ancestry.positions
-        if commit not in ancestry.merges
+        commit: NO_CHANGES if commit in ancestry.cut else best
+        for commit, link in ancestry.links.items()
+        if not link.is_merge and commit not in ancestry.hidden
     }
     wanted = {commit: most for commit, most in wanted.items() if commit not in known or known[commit].detail < most}
     total = len(wanted)
@@ -160,7 +96,7 @@ def _readable(checkout: Checkout, commits: list[str], detail: int) -> Iterator[E
 
 def _log(checkout: Checkout, commits: list[str], detail: int) -> Iterator[Entry]:
     fields = checkout.git(
-        *(*_PLAIN_LOG, "--no-walk=unsorted", "--stdin", *_CHANGES[detail], "--no-ext-diff", "--no-textconv"),
+        *(*PLAIN_LOG, "--no-walk=unsorted", "--stdin", *_CHANGES[detail], "--no-ext-diff", "--no-textconv"),
         *("--ignore-submodules=none", "--format=%H%n%ct%n%an%n%ae%n%s%n%b", "--"),
         feed="\n".join(commits) + "\n",
     )
@@ -174,7 +110,7 @@ def _log(checkout: Checkout, commits: list[str], detail: int) -> Iterator[Entry]
             if "<" in body:
                 authors += [(other.strip(), at.strip()) for other, at in _CO_AUTHOR.findall(body)]
             seconds = int(time) if time.isdecimal() else 0
-            entry = commit, Commit(seconds, list(dict.fromkeys(authors)), [], detail, []), subject, body
+            entry = commit, Commit(seconds, [], list(dict.fromkeys(authors)), [], detail, []), subject, body
         elif entry and (status := text.strip()):
             path = clean(next(fields, ""))
             if status[0] == "R":

@@ -29,19 +29,19 @@ def describe(findings: Findings, layout: Layout, history: History) -> None:
         # With several repositories in a tenant, this tells which one an untracked path belongs to.
         "top_level": sorted({file.partition("/")[0] for file in layout.files}),
         "head": checkout.head,
-        "head_date": dated(ancestry.times[checkout.head])["date"] if checkout.head else "",
+        "head_date": dated(ancestry.links[checkout.head].time)["date"] if checkout.head else "",
         "description": _description(checkout),
-        "shallow": bool(ancestry.boundary),
+        "shallow": bool(history.boundary),
         "unseen": unseen,
     }
     layout.repository.properties |= {name: value for name, value in properties.items() if value or name == "top_level"}
 
 
 def _unseen(checkout: Checkout, findings: Findings, history: History) -> list[str]:
-    unseen, boundary = [], history.ancestry.boundary
+    unseen, boundary = [], history.boundary
     if boundary:
         findings.skip("history that a shallow clone lacks (run: git fetch --unshallow)", checkout.name)
-        unseen.append(f"history up to {dated(max(history.ancestry.times[each] for each in boundary))['date']}")
+        unseen.append(f"history up to {dated(max(history.ancestry.links[each].time for each in boundary))['date']}")
     for detail, what in ((NO_CHANGES, "the changed files"), (EXACT_RENAMES, "renames that also edit the file")):
         commits = [at for at, facts in history.commits.items() if facts.detail == detail and at not in boundary]
         if detail == EXACT_RENAMES:

@@ -7,8 +7,9 @@ from collections import defaultdict
 from qa_engine.importers.checkout import Checkout
 from qa_engine.importers.claims import clean
 from qa_engine.importers.history.bulk import Record, Tie
+from qa_engine.importers.sources.git.ancestry import Ancestry
 from qa_engine.importers.sources.git.layout import Layout, key_of
-from qa_engine.importers.sources.git.log import Ancestry, Tag
+from qa_engine.importers.sources.git.log import Tag
 from qa_engine.importers.sources.git.memos import memo_of
 
 _LAST_SECOND = 253_402_300_799  # of the year 9999
@@ -31,14 +32,14 @@ def in_sequence(seconds: int, position: int) -> dict[str, str | int]:
 
 def read_releases(layout: Layout, ancestry: Ancestry, earlier: dict[str, Tag]) -> tuple[list[Record], dict[str, str]]:
     """The releases, and for each released commit the id of its release."""
-    checkout = layout.checkout
+    checkout, positions = layout.checkout, {commit: number for number, commit in enumerate(ancestry.links)}
     tags: dict[str, dict[str, int]] = defaultdict(dict)
-    hidden = {name: (tag.commit, tag.time) for name, tag in earlier.items() if tag.commit in ancestry.restored}
+    hidden = {name: (tag.commit, tag.time) for name, tag in earlier.items() if tag.commit in ancestry.hidden}
     for tag, (commit, seconds) in (hidden | _tags(checkout)).items():
-        if commit in ancestry.positions:
+        if commit in positions:
             tags[commit][tag] = seconds
     records, released = [], {}
-    for commit in sorted(tags, key=ancestry.positions.__getitem__):
+    for commit in sorted(tags, key=positions.__getitem__):
         principal = min(tags[commit], key=_plainness)
         for tag, seconds in tags[commit].items():
             properties = {
@@ -48,17 +49,17 @@ def read_releases(layout: Layout, ancestry: Ancestry, earlier: dict[str, Tag]) -
                 "commit": commit,
                 "principal": tag == principal,
                 "prerelease": _is_prerelease(tag),
-                **in_sequence(seconds, ancestry.positions[commit]),
+                **in_sequence(seconds, positions[commit]),
                 **({"url": url} if (url := checkout.url("", tag)) else {}),
             }
-            memo = memo_of(Tag(commit, seconds, ancestry.positions[commit]))
+            memo = memo_of(Tag(commit, seconds))
             home = Tie("HAS_RELEASE", key_of(layout.repository), {}, inward=True)
             records.append(Record(layout.id_of("Release", tag), "Release", properties, [home], memo))
         release, waiting = layout.id_of("Release", principal), [commit]
         while waiting:
             if (held := waiting.pop()) not in released:
                 released[held] = release
-                waiting += ancestry.parents[held]
+                waiting += ancestry.parents_of(held)
     return records, released
 
 
