@@ -14,6 +14,7 @@ from qa_engine.explore.nodes import summaries
 from qa_engine.explore.results import NodeSummary
 from qa_engine.forms import Hop, Named, Nodes, Not, Set, Test, both, either
 from qa_engine.graph.records import Node
+from qa_engine.naming import node_key
 from qa_engine.places import terms
 from qa_engine.query.evidence import items_of
 from qa_engine.query.lookup import NODE_COLUMNS, as_text, evidence_node
@@ -156,7 +157,8 @@ def _together(nodes: list[EvidenceNode]) -> Set | None:
 
 def _has_reviewers(subject: Subject) -> bool:
     """A question falls back on the owners, who have a list of their own here."""
-    return bool(subject.setting.tenant.read("MATCH ()-[r:REVIEWS]->() RETURN 1 LIMIT 1"))
+    cypher = "MATCH (n:Entity {_k: $key}) WITH n MATCH (n)<-[:REVIEWS]-(reviewer) RETURN 1 LIMIT 1"
+    return bool(subject.setting.tenant.read(cypher, {"key": node_key(subject.summary.id)}))
 
 
 def _written_under(subject: Subject, label: str) -> list[EvidenceNode]:
