@@ -28,7 +28,7 @@ _CHANGE = re.compile(
 _PAST = re.compile(r"\b(?:used to|previous\w*|original\w*|supersed\w+|histor\w+|formerly|rejected)\b", re.IGNORECASE)
 _PAGE = re.compile(
     r"\b(?:docs?|documents?|documentation|documented|guides?|guidelines?|runbooks?|playbooks?|readme|pages?|tutorials?"
-    r"|polic(?:y|ies)|adrs?|proposals?|rfcs?|checklists?|handbooks?|manuals?|instructions|faqs?)\b",
+    r"|polic(?:y|ies)|adrs?(?!\W*\d)|proposals?|rfcs?|checklists?|handbooks?|manuals?|instructions|faqs?)\b",
     re.IGNORECASE,
 )
 # These say what is wanted of a text, and the text that has it need not use them.

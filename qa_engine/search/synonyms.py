@@ -31,9 +31,10 @@ _NEAR_WORDS = """delete remove, create add, upgrade update bump, publish release
     outage incident, retire decommission deprecate, store save, generate regenerate, modify change edit,
     require prerequisite, contribute contribution, local locally laptop, temporary ephemeral throwaway,
     vulnerability security, create generate scaffold, create launch spinup, delete destroy teardown, enable turnon,
-    disable turnoff, remove leave, revoke block, architecture design, communicate talk, migrate switch move,
-    ssh shell, verify check validate, test try, size length, slow performance, faq question, example sample,
-    support compatible, help support contact, cost price billing, schedule cadence frequency, vm instance"""
+    disable turnoff, remove leave, remove replace rid, revoke block, architecture design, communicate talk,
+    migrate switch move, ssh shell, verify check validate, test try, size length, slow performance, faq question,
+    example sample, support compatible, help support contact, cost price billing, schedule cadence frequency,
+    vm instance"""
 
 _COLUMNS = "n._id, n._label, n.name, n.aliases, n.path, n.repository, n.kind"
 _BY_ID = f"MATCH (n:Entity) WHERE n._k IN $keys RETURN {_COLUMNS}"

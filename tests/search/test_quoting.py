@@ -100,8 +100,9 @@ def test_every_front_gives_an_answer_s_quotes(shop, qa):
         assert (reply["cause"], reply["quotes"][0]["source"]) == ("not_understood", "shop/docs/keys.md:9")
 
 
-def test_a_plain_fact_has_neither_quotes_nor_a_cause(shop):
-    answer = shop.ask("How many decisions are there?")
+@pytest.mark.parametrize("question", ["How many decisions are there?", "What replaced ADR 1?"])
+def test_a_plain_fact_has_neither_quotes_nor_a_cause(shop, question):
+    answer = shop.ask(question)
     assert (answer.status, answer.quotes, answer.cause) == ("answered", [], None)
 
 

@@ -70,7 +70,7 @@ def _occasion(setting: Setting, head: Head) -> Occasion | None:
             if name in ("url", "path"):
                 return "place"
             return "overview" if any(name == label.description for label in labels) else None
-        case Nodes(of=Named(labels=kinds)) if kinds.issubset(PAGES):
+        case Nodes(of=Named(labels=kinds, nodes=[_])) if kinds.issubset(PAGES):
             return "overview"
         case Nodes(of=nodes) | Whether(of=nodes) if nodes.labels.issubset(PAGES):
             return "pages"

@@ -26,6 +26,8 @@ def beside_facts(setting: Setting, question: str, answer: Answer, occasion: Occa
     if occasion == "pages":
         return _close_pages(setting, question) if wants_pages and named else []
     subjects = named_by_id(setting.tenant, ids if occasion == "place" else named or ids)
+    if occasion == "place" and _AS_IN_CODE.search(question):
+        subjects = [node for node in subjects if node.label in PAGES]
     own = list(parts_of(setting.tenant, question, subjects, part_asked(question) or "opening"))
     is_unexplained = not own and any(_may_be_explained(node, question) for node in subjects)
     if is_unexplained or (occasion == "place" and wants_pages):

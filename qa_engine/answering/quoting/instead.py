@@ -53,19 +53,20 @@ def quote_in_place_of_facts(setting: Setting, question: str, answer: Answer, und
     if record := _absent_record(answer, search):
         say_no_record(answer, record)
         return
-    if answer.cause == "not_imported" and not answer.unresolved and _AFTER_A_LIST.match(question):
-        return  # What is needed is the import, not a page that says "ticket".
-    found = worth_reading(question, search, is_understood=answer.status == "no_evidence" and not answer.unresolved)
+    is_understood = answer.status == "no_evidence" and not answer.unresolved
+    found = worth_reading(question, search, is_after_a_fact=is_understood and not search.intent.why)
+    if is_understood and answer.cause == "not_imported" and _AFTER_A_LIST.match(question):
+        found = [each for each in found if each.close]  # What is needed is the import, not a page that says "ticket".
     if referents and referents[0].label in PAGES:
         found = [each for each in found if each.key == node_key(referents[0].id)] or found
     answer.quotes = [_at_part(setting, question, quote, found, part) for quote in search.quotes(found)]
     say_found(answer, question, search.lookup.absent, corrections)
 
 
-def worth_reading(question: str, search: PassageSearch, *, is_understood: bool = False) -> list[Candidate]:
+def worth_reading(question: str, search: PassageSearch, *, is_after_a_fact: bool = False) -> list[Candidate]:
     """Nothing, unless some passage has enough of the question. Pages that score about as well then join it."""
     candidates = [each for each in search.best(_CONSIDERED) if each.shelf != "Commit" or not search.intent.page]
-    is_after_a_fact = is_understood or _AFTER_A_FACT.match(question) is not None
+    is_after_a_fact = is_after_a_fact or _AFTER_A_FACT.match(question) is not None
     least_in_page = _LOOSE_OTHER if is_after_a_fact else _LOOSE_PAGE
     enough = [each for each in candidates if each.coverage >= (least_in_page if each.path else _LOOSE_OTHER)]
     if not enough:
