@@ -25,16 +25,19 @@ from qa_engine.query.rows import Result
 from qa_engine.wording.reading import Reader
 
 
-def counted(setting: Setting, question: str, verdict: Verdict, item: int, *, offset: int, limit: int) -> Answer:
-    """`item` is a position among all the items of the question's answer."""
-    nodes = _behind(verdict.outcomes[0].result, item) if verdict.is_answered else None
+def counted(setting: Setting, shown: Answer, verdict: Verdict, *, offset: int, limit: int) -> Answer:
+    """`shown` is the page of the question's answer that starts with the item."""
+    reader, nodes = Reader(setting.links), None
+    # The grammar of tables may have given the answer, from another reading and in another order.
+    if verdict.is_answered and shown.reading.startswith(reader.head(verdict.outcomes[0].head)) and not shown.table:
+        nodes = _behind(verdict.outcomes[0].result, shown.offset)
     if nodes is None:
         raise InputError("What stands behind that item cannot be listed from here. Ask “which” instead of “how many”.")
     outcome = execute(setting, Nodes(nodes))
-    reader, total = Reader(setting.links), outcome.result.total
+    total = outcome.result.total
     items = items_of(outcome.result, limit, outcome.statements, offset)
     return Answer(
-        question=question,
+        question=shown.question,
         status="answered" if total else "no_evidence",
         text=f"It stands on {total:,} {reader.noun(nodes.labels, many=total != 1)}.",
         reading=reader.head(outcome.head),

@@ -41,13 +41,13 @@ class Saved(Struct):
 @operation("POST /api/explore/counted")
 def list_counted(call: Call, request: CountedRequest) -> Answer:
     """List the nodes behind one count, sum or yes of a question's answer."""
-    context = _ask(call, request, 0, 1).context or {}
-    asked = context.get("question", request.question)
+    shown = _ask(call, request, request.item, 1)
+    asked = (shown.context or {}).get("question", request.question)
     setting = Setting(call.tenant(), request.today or date.today())
     earlier = conversation.read_context(request.context)
     setting.referents = conversation.referents(setting, asked, request.asker, earlier)
     verdict = decide(setting, setting.plan(asked))
-    return counted(setting, request.question, verdict, request.item, offset=request.offset, limit=request.limit)
+    return counted(setting, shown, verdict, offset=request.offset, limit=request.limit)
 
 
 @operation("POST /api/explore/table")

@@ -35,7 +35,9 @@ export function evidenceList({ nodes, edges, omitted = [] }) {
     edges.map((edge) =>
       h("li", {}, end(edge.start), " ", relation(edge), " ", end(edge.end), edgeNotes(propertiesOf(edge))),
     ),
-    nodes.filter((node) => !joined.has(node.id)).map((node) => h("li", {}, nodeLink(node))),
+    nodes
+      .filter((node) => !joined.has(node.id))
+      .map((node) => h("li", {}, nodeLink(node), edgeNotes({ source: node.source, url: node.url }))),
     omitted.map(leftOut),
   );
 }

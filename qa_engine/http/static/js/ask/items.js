@@ -9,6 +9,7 @@ import { partName, partsTable, stackedBar } from "./strength.js";
 
 const SHORT_VALUE = 24;
 const SHORTEST_CUT = 20;
+export const CUT_NOTE = "Long evidence may be cut short. The figures count all of it.";
 
 /** What a value belongs to: a node, or a group such as the status "accepted". */
 export const ownerName = (item) =>
@@ -97,15 +98,17 @@ function artifacts({ nodes, edges, omitted = [] }) {
   ];
 }
 
-function itemBody(item) {
+function itemBody(item, listAll) {
   const node = nodeOf(item);
   const route = node && routeTo(node);
-  const source = node && sourceLink(node);
+  // Evidence that is only the node itself shows its source already.
+  const source = node && item.evidence.edges.length > 0 && sourceLink(node);
   return h(
     "div",
     { class: "item-body" },
     item.parts ? partsTable(item) : facts(item.details ?? {}),
     item.strength == null ? evidenceList(item.evidence) : artifacts(item.evidence),
+    listAll,
     source && h("p", { class: "item-source" }, h("span", { class: "muted" }, "Source "), source),
     route && link(route, { class: "small-link" }, hasProfile(node) ? "Open the profile" : "Open in Explore"),
   );
@@ -130,11 +133,14 @@ export function itemList({ answers: items, offset = 0, largest }, onPoint = () =
       ? commitLine(h("bdi", {}, item.name), { ...item.details, commit: item.commit }, items[index - 1]?.details)
       : summaryOf(item, largest);
     const behind = { ...currentRoute(), behind: String(offset + index), offset: 0 };
+    const listAll = countsMore(item) && link(behind, { class: "small-link behind" }, "List them all");
     return h(
       "li",
       { onpointerenter: point, onfocusin: point, onclick: point },
-      disclosure({ class: "item", key: `item ${item.id ?? offset + index}` }, summary, () => itemBody(item)),
-      countsMore(item) && link(behind, { class: "small-link behind" }, "List them all"),
+      disclosure({ class: "item", key: `item ${item.id ?? offset + index}` }, summary, () =>
+        itemBody(item, items.length > 1 && listAll),
+      ),
+      items.length === 1 && listAll,
     );
   });
   const release = () => onPoint(null);

@@ -5,7 +5,7 @@ import { code, copyButton, tabs } from "../widgets.js";
 import { extent, pageControls } from "./controls.js";
 import { evidenceGraph } from "./evidence_graph.js";
 import { evidenceList, sourceList } from "./evidence_list.js";
-import { areCommits, itemList, itemTitle, mayBeCut } from "./items.js";
+import { areCommits, CUT_NOTE, itemList, itemTitle, mayBeCut } from "./items.js";
 import { answerTable } from "./table.js";
 
 const OPEN_LISTS = 50;
@@ -50,8 +50,7 @@ function evidencePanel(answer, items) {
     { class: "panel evidence" },
     h("header", {}, h("h2", {}, "Evidence"), graph.pager, views.list),
     views.bodies,
-    items.some(mayBeCut) &&
-      h("p", { class: "hint cut" }, "Long evidence may be cut short. The figures count all of it."),
+    items.some(mayBeCut) && h("p", { class: "hint cut" }, CUT_NOTE),
   );
   return { ...graph, element };
 }

@@ -44,8 +44,8 @@ function largestOf(...pages) {
 async function seriesBehind(answer, fetchAll) {
   const pointsOf = (page) => seriesOf(groupsOf(page).filter(([period]) => period != null));
   const [first] = answer.answers;
-  const called = answer.table?.columns[0].name ?? Object.keys(first?.details ?? {}).join();
-  const points = !first?.of && pointsOf(answer);
+  const called = answer.table?.columns[0].name ?? first?.of?.label ?? Object.keys(first?.details ?? {}).join();
+  const points = pointsOf(answer);
   if (!points || (points[0].name.length === 4 && !/year/i.test(called)) || answer.total > LONGEST_SERIES) return null;
   return groupsOf(answer).length < answer.total ? pointsOf(await fetchAll()) : points;
 }

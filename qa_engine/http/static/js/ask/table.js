@@ -7,6 +7,7 @@ import { keep, kept } from "../place.js";
 import { currentRoute, go } from "../route.js";
 import { bar } from "../widgets.js";
 import { evidenceList } from "./evidence_list.js";
+import { CUT_NOTE, mayBeCut } from "./items.js";
 
 /** In the address, "2" sorts by the third column, and "-2" does so from the top down. */
 export function sorting(sort) {
@@ -23,13 +24,24 @@ function columnHead({ name, type }, index) {
   return h("th", { scope: "col", class: type === "number" && "number", "aria-sort": order }, control);
 }
 
-/** A name is a link where just one node of the row's evidence has it. */
+/** A column holds nodes if each of its names is in its row's evidence. One match may be chance: a city called as its state. */
+function holdsNodes({ columns, rows, evidence }, at) {
+  const isNode = (name, index) => evidence[index].nodes.some((node) => node.name === name);
+  return (
+    columns[at].type === "node" &&
+    rows.every((cells, index) => [cells[at] ?? []].flat().every((name) => isNode(name, index)))
+  );
+}
+
+/** A name is a link where just one of `nodes` has it. */
 function cellContent(cell, nodes) {
   if (cell == null) return h("span", { class: "muted", title: "Not recorded" }, "–");
   if (Array.isArray(cell)) return cell.map((part, index) => [index > 0 && ", ", cellContent(part, nodes)]);
   const named = nodes.filter((node) => node.name === cell);
   return named.length === 1 ? nodeLink(named[0]) : h("bdi", {}, valueText(cell));
 }
+
+const cutNote = (evidence) => (mayBeCut({ evidence }) ? h("p", { class: "hint" }, CUT_NOTE) : "");
 
 function evidenceRow(evidence, index, width) {
   const key = `open row ${index}`;
@@ -39,7 +51,7 @@ function evidenceRow(evidence, index, width) {
   function show(open) {
     row.hidden = !open;
     toggle.setAttribute("aria-expanded", open);
-    if (open && !cell.hasChildNodes()) cell.append(evidenceList(evidence));
+    if (open && !cell.hasChildNodes()) cell.append(evidenceList(evidence), cutNote(evidence));
   }
   function onclick() {
     keep(key, row.hidden);
@@ -50,12 +62,14 @@ function evidenceRow(evidence, index, width) {
 }
 
 /** With `largest`, the last column is drawn as bars as well. */
-export function answerTable({ columns, rows, evidence = [] }, largest) {
+export function answerTable(shown, largest) {
+  const { columns, rows, evidence } = shown;
+  const linked = columns.map((_, at) => holdsNodes(shown, at));
   const lines = rows.map((cells, index) => {
-    const proof = evidence[index] ?? { nodes: [], edges: [] };
+    const proof = evidence[index];
     const { row, toggle } = evidenceRow(proof, index, columns.length + (largest ? 1 : 0));
     const data = cells.map((cell, at) =>
-      h("td", { class: columns[at].type === "number" && "number" }, cellContent(cell, proof.nodes)),
+      h("td", { class: columns[at].type === "number" && "number" }, cellContent(cell, linked[at] ? proof.nodes : [])),
     );
     const share = largest > 0 && h("td", { class: "share" }, bar(cells.at(-1) / largest));
     return [h("tr", {}, data, share, h("td", { class: "opener" }, toggle)), row];
