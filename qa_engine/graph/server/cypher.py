@@ -16,6 +16,11 @@ Parameters = Mapping[str, Any]
 # FalkorDB silently clamps larger integers.
 LARGEST_INTEGER = 2**63 - 1
 
+# Ends every statement that deletes a node `n` which an index found. Once a graph has outgrown its capacity, FalkorDB
+# 4.16 leaves a deleted node in each label that nothing has consulted since, and hands that label on with its id. The
+# test consults them all, and does so again when the log is replayed, which a read beforehand would not.
+DELETE_NODE = "WITH n WHERE hasLabels(n, labels(n)) DETACH DELETE n"
+
 _ONLY_TEXT = frozenset([str])
 _NULL, _STRING, _INTEGER, _BOOLEAN, _DOUBLE, _ARRAY, _MAP = 1, 2, 3, 4, 5, 6, 10
 

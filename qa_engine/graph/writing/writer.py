@@ -16,7 +16,7 @@ from typing import Any
 
 from qa_engine.graph.fulltext.indexing import IndexUpdate
 from qa_engine.graph.records import Changes, Edge, EdgeKey, Node, Progress, Properties, no_progress
-from qa_engine.graph.server.cypher import Encoded, identifier, literal
+from qa_engine.graph.server.cypher import DELETE_NODE, Encoded, identifier, literal
 from qa_engine.graph.server.graph import BATCH_SIZE, Graph, StagedGraph, batches
 from qa_engine.graph.storage import reading
 from qa_engine.graph.storage.meta import UNSETTLED, TenantInfo, categories, write_info
@@ -89,7 +89,7 @@ class Writer:
                 self.changes.nodes_removed += 1
                 self._doubt_values(old, set())
                 self._index.node_changed(node_from_stored(old.properties), None)
-                self._add_row("MATCH (n:Entity {_k: r}) DETACH DELETE n", literal(old.properties["_k"]))
+                self._add_row(f"MATCH (n:Entity {{_k: r}}) {DELETE_NODE}", literal(old.properties["_k"]))
             self._flush()
 
     def upsert(self, nodes: list[Node], edges: list[Edge], overwrite: Container[str | EdgeKey] = ()) -> None:
