@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from unittest.mock import Mock
 
 import pytest
 
@@ -88,6 +89,21 @@ def test_the_log_replays_after_a_failed_write_and_holds_no_index_statement(own_d
     assert tenant.read("MATCH (p:Person) RETURN p.name, p.top ORDER BY p.name") == [["ada", None], ["bo", 200000]]
     plan = tenant.graph.command("GRAPH.EXPLAIN", tenant.graph.key, "MATCH (n:Entity {_k: 'x'}) RETURN 1")
     assert "Index Scan" in plan[-1]
+
+
+def test_a_read_whose_connection_is_lost_is_sent_again_but_a_write_is_not(own_database):
+    tenant = own_database.tenant("t", create=True)
+
+    def lose_the_reply():
+        own_database.ping()
+        own_database.connection._idle[-1].receive = Mock(side_effect=ConnectionResetError)
+
+    lose_the_reply()
+    assert tenant.size() == (0, 0)
+    lose_the_reply()
+    with pytest.raises(DatabaseUnavailableError, match="stopped while in use"):
+        tenant.graph.write("CREATE (:_Once)")
+    assert tenant.read("MATCH (n:_Once) RETURN count(n)")[0][0] <= 1
 
 
 def test_small_writes_do_not_pile_up_in_the_log(own_database, eventually):

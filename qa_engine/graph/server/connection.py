@@ -45,7 +45,7 @@ class NotPermittedToEraseError(QAError):
 
 
 class Connection(ABC):
-    """Thread-safe. It connects on first use and again after a failure, and never sends a command twice."""
+    """Thread-safe. It connects on first use and again after a failure, and never sends a write twice."""
 
     address: str
     may_cap_rows = True

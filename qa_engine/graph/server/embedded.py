@@ -58,6 +58,11 @@ MODULE_OPTIONS = {
     # By default there is one for each core, and that many slow queries would leave none for a quick one.
     "THREAD_COUNT": str(max(24, os.cpu_count() or 1)),
 }
+_READS = frozenset(["GRAPH.RO_QUERY", "GRAPH.LIST", "EXISTS", "INFO", "PING"])
+
+
+class _ServerStoppedError(DatabaseUnavailableError):
+    """The connection was lost after a command was sent."""
 
 
 def default_home() -> Path:
@@ -267,6 +272,16 @@ class EmbeddedConnection(Connection):
         self._owner = os.getpid()
 
     def execute(self, *command: Argument, key: str | None = None, timeout: float = COMMAND_TIMEOUT) -> Any:
+        """A read is sent again once. A killed server's child can keep its sockets open, so a send proves nothing."""
+        try:
+            return self._execute(command, timeout)
+        except _ServerStoppedError:
+            if command[0] not in _READS:
+                raise
+            self.close()
+            return self._execute(command, timeout)
+
+    def _execute(self, command: tuple[Argument, ...], timeout: float) -> Any:
         channel = self._take()
         try:
             try:
@@ -283,7 +298,7 @@ class EmbeddedConnection(Connection):
             if isinstance(error, BlockingIOError):
                 raise DatabaseUnavailableError(f"The database did not answer within {timeout:g} s.") from None
             if isinstance(error, OSError):
-                raise DatabaseUnavailableError(f"The database stopped while in use.{self.server.diagnosis()}") from None
+                raise _ServerStoppedError(f"The database stopped while in use.{self.server.diagnosis()}") from None
             raise
         self._idle.append(channel)
         # A query that fails part-way ends its reply with the error.
