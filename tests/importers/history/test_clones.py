@@ -70,6 +70,16 @@ def test_a_gap_between_the_imported_history_and_a_shallow_clone_is_marked(full, 
     assert not graph.sync().changed
 
 
+def test_a_tag_in_a_gap_gives_its_commits_to_no_later_release(full, graph):
+    graph.take(full)
+    for number in (2, 3):
+        full.commit(BO, f"Release {number}")
+        full.git("tag", f"v{number}.0.0")
+    graph.take(full.clone("shallow", "--depth=1"))
+    assert set(graph.into("RELEASED_IN", "Release", "v3.0.0")) == {"Release 3"}
+    assert set(graph.into("RELEASED_IN", "Release", "v1.0.0")) == {"Start"}
+
+
 def test_a_sparse_clone_gives_the_whole_graph(full, graph, afresh):
     graph.take(full.clone("sparse", "--sparse"))
     assert graph.facts() == afresh(full)

@@ -39,6 +39,8 @@ def read_releases(layout: Layout, ancestry: Ancestry, earlier: dict[str, Tag]) -
         if commit in positions:
             tags[commit][tag] = seconds
     records, released = [], {}
+    # A tag that lies in a gap of the history may hold any older commit.
+    unsure_until = max((ancestry.links[commit].time for commit in ancestry.gaps), default=0)
     for commit in sorted(tags, key=positions.__getitem__):
         principal = min(tags[commit], key=_plainness)
         for tag, seconds in tags[commit].items():
@@ -58,9 +60,10 @@ def read_releases(layout: Layout, ancestry: Ancestry, earlier: dict[str, Tag]) -
         release, waiting = layout.id_of("Release", principal), [commit]
         while waiting:
             if (held := waiting.pop()) not in released:
-                released[held] = release
+                is_sure = commit in ancestry.hidden or ancestry.links[held].time >= unsure_until
+                released[held] = release if is_sure else ""
                 waiting += ancestry.parents_of(held)
-    return records, released
+    return records, {commit: release for commit, release in released.items() if release}
 
 
 def _tags(checkout: Checkout) -> dict[str, tuple[str, int]]:
