@@ -33,6 +33,7 @@ def test_only_what_changed_is_read(imported, graph, afresh, monkeypatch):
     assert set(read) == {"docs/tax.md", "net/main.tf", "CODEOWNERS"}
     assert graph.facts() == expected
     assert set(graph.out("DEPENDS_ON", "Project", "app")) == {"Project net"}
+    assert graph.node("Library", "hashicorp/google")["kind"] == "provider"
 
 
 def test_a_terraform_files_other_settings_are_not_kept(imported, graph):

@@ -42,6 +42,7 @@ class Requirement:
     folder: str | None = None  # where the manifest says that it lies in this repository
     address: str = ""  # what its provider offers, if that is more than the name
     aliases: tuple[str, ...] = ()
+    library_kind: str = "library"
 
 
 @dataclass(frozen=True)

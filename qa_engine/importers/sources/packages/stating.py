@@ -148,7 +148,7 @@ def _add_library(findings: Findings, user: Package, requirement: Requirement, so
         requirement.name,
         source,
         keys=keys,
-        kind="library",
+        kind=requirement.library_kind,
         ecosystem=registry,
         aliases=[*requirement.aliases],
     )

@@ -123,7 +123,9 @@ def _read_settings(module: _Module, file: str, settings: Statement) -> None:
 def _provider(local_name: str, source: str, version: str, place: Place) -> Requirement:
     name = _DEFAULT_REGISTRY.sub("", source.lower()) or local_name
     name = name if "/" in name else f"hashicorp/{name}"
-    return Requirement(name, version, Kind.RUNTIME, place, aliases=(f"{last_part(name)} provider",))
+    return Requirement(
+        name, version, Kind.RUNTIME, place, aliases=(f"{last_part(name)} provider",), library_kind="provider"
+    )
 
 
 def _module_call(source: str, version: str, place: Place) -> Requirement:
