@@ -208,7 +208,7 @@ def exact_name(name: str) -> str:
 
 
 def clean(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
+    return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
 
 
 def one_line(text: str, longest: int = LONGEST_ALIAS) -> str:
