@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from qa_engine.answer import EvidenceNode
 from qa_engine.graph.tenant import Tenant
 from qa_engine.places import subjects
+from qa_engine.places.families import members_of
 from qa_engine.places.fitting import Run
 from qa_engine.places.matching import Matches, match_places
 
@@ -22,6 +23,12 @@ class PlaceIndex:
         return bool(
             subjects.commits_mentioning(read, words, subjects_only=True) or subjects.paths_mentioning(read, words)
         )
+
+    def decisions_about(self, matter: str) -> list[EvidenceNode]:
+        return subjects.decisions_about(self.tenant.read, matter.removeprefix("the "))
+
+    def has_family(self, noun: str) -> bool:
+        return bool(members_of(self.tenant.read, noun))
 
     def packages_for(self, purpose: str) -> list[EvidenceNode]:
         return subjects.packages_for(self.tenant.read, purpose)

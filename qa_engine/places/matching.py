@@ -168,9 +168,10 @@ def _ranked(run: Run, fits: dict[Place, Closeness]) -> Iterator[Match]:
 
 def _inside(tenant: Tenant, text: str, found: Sequence[Match], repositories: list[Place]) -> Iterator[Match]:
     """ "The go.mod in shop" and "billing's README": the one directly there, or failing that those below."""
+    named = {x.run.span for x in found if x.closeness <= Closeness.SHORTENED}
     holders = [(x.run, x.places) for x in found if not x.outranked and x.closeness < Closeness.PART]
     holders = [(run, places) for run, places in holders if places[0].label in ("Project", "Folder")]
-    holders += [(run, named) for run in _runs(text) if (named := _repositories_named(run, repositories))]
+    holders += [(run, own) for run in _runs(text) if (own := _repositories_named(run, repositories))]
     for inner in (x for x in found if x.closeness <= Closeness.STEM and x.places[0].label in ("File", "Folder")):
         if root := _ROOT.search(text, 0, inner.run.start):
             yield from _held(tenant, text, inner, (root.start(), inner.run.end), repositories)
@@ -178,8 +179,10 @@ def _inside(tenant: Tenant, text: str, found: Sequence[Match], repositories: lis
             between = text[min(run.end, inner.run.end) : max(run.start, inner.run.start)]
             is_before = run.end < inner.run.start
             joined = _INSIDE.fullmatch(between) and between.startswith(("'", "’")) == is_before
+            span = (min(run.start, inner.run.start), max(run.end, inner.run.end))
+            if span in named:
+                continue  # "the mail server" is the package of that name, and not its server.py
             if joined or (is_before and between == " " and inner.places[0].label == "File"):
-                span = (min(run.start, inner.run.start), max(run.end, inner.run.end))
                 yield from _held(tenant, text, inner, span, places)
 
 

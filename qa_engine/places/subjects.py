@@ -27,6 +27,10 @@ _PACKAGES = (
     "MATCH (n:Project) WHERE n.ecosystem IS NOT NULL RETURN collect([n._id, n._label, n.name, n.source, n.url, "
     "[n.name + ' ' + coalesce(n.path, ''), coalesce(n.description, '')]])"
 )
+_DECISIONS = (
+    "MATCH (n:Decision) WHERE toLower(n.name) CONTAINS $v0 "
+    "RETURN collect([n._id, n._label, n.name, n.source, n.url, coalesce(n.status, '')])"
+)
 _OF_ANY_PURPOSE = frozenset(
     stems_of("talk work deal handle use access connect monitor manage support logic code stuff integration run deploy")
 )
@@ -41,23 +45,26 @@ _SAME_DEED = [
         "migrate move switch",
     )
 ]
+_CLAUSE_BREAK = re.compile(r"[:;,\])]|\s-\s|\band\b|^\W*[A-Z]+-\d+")
 _PHRASAL_VERBS = {"turned off": "disable", "switched off": "disable", "turned on": "enable", "got rid of": "remove"}
 
 
 def commits_mentioning(read: Read, words: str, *, subjects_only: bool = False) -> list[EvidenceNode]:
     """Those whose message has the words together, newest first."""
-    rows = read(_SUBJECTS if subjects_only else _MESSAGES, {"v0": _piece(words)})[0][0]
+    rows = read(_SUBJECTS if subjects_only else _MESSAGES, {"v0": piece_of(words)})[0][0]
     return [EvidenceNode(*columns) for *columns, text in rows if _says(text, words)]
 
 
 def paths_mentioning(read: Read, words: str) -> list[EvidenceNode]:
-    rows = (row for [found] in read(_PATHS, {"v0": _piece(words)}) for row in found)
+    rows = (row for [found] in read(_PATHS, {"v0": piece_of(words)}) for row in found)
     return [EvidenceNode(*row) for row in sorted(rows) if _says(row[2].rpartition("/")[2], words)]
 
 
 def commits_that_did(read: Read, deed: str) -> list[EvidenceNode]:
     """Those whose subject has every word of a verb phrase, such as "removed the old exporter". Newest first."""
-    verb, *rest = [word for word in words_of(deed) if word not in english().function_words]
+    verb, *rest = [word for word in words_of(deed) if word not in english().function_words] or [""]
+    if rest and rest[-1].endswith("ed") and not verb.endswith("ed") and not _is_deed(verb):
+        verb, rest = rest[-1], [verb, *rest[:-1]]  # "the old exporter removed"
     ways = [(stem(verb), rest)]
     ways += [
         (stem(same), rest[len(said.split()) - 1 :]) for said, same in _PHRASAL_VERBS.items() if deed.startswith(said)
@@ -65,7 +72,7 @@ def commits_that_did(read: Read, deed: str) -> list[EvidenceNode]:
     wanted = ways[-1][1]
     if not wanted:
         return []
-    rows = read(_SUBJECTS, {"v0": _piece(" ".join(wanted))})[0][0]
+    rows = read(_SUBJECTS, {"v0": piece_of(" ".join(wanted))})[0][0]
     return [EvidenceNode(*columns) for *columns, text in rows if any(_tells(text, *way) for way in ways)]
 
 
@@ -80,15 +87,28 @@ def packages_for(read: Read, purpose: str) -> list[EvidenceNode]:
     return []
 
 
+def decisions_about(read: Read, matter: str) -> list[EvidenceNode]:
+    """Those whose title has the words together. A superseded one counts only where no other does."""
+    rows = [row for row in sorted(read(_DECISIONS, {"v0": piece_of(matter)})[0][0]) if _says(row[2], matter)]
+    return [EvidenceNode(*row[:-1]) for row in [row for row in rows if row[-1] != "superseded"] or rows]
+
+
 def _tells(subject: str, verb: str, rest: Sequence[str]) -> bool:
     said = {*map(stem, words_of(subject)), *stems_of(subject)}
     verbs = next((group for group in _SAME_DEED if verb in group), {verb})
     numbers = re.findall(r"\d+(?: \d+)+", " ".join(rest))
     in_order = all(f" {number} " in f" {' '.join(words_of(subject))} " for number in numbers)
-    return not said.isdisjoint(verbs) and said.issuperset(map(stem, rest)) and in_order
+    # "Log when the exporter deletes a file" removes no exporter.
+    opening = (words_of(clause)[:1] for clause in _CLAUSE_BREAK.split(subject))
+    is_done = any(stem(word) in verbs for first in opening for word in first)
+    return is_done and said.issuperset(map(stem, rest)) and in_order
 
 
-def _piece(words: str) -> str:
+def _is_deed(word: str) -> bool:
+    return any(stem(word) in group for group in _SAME_DEED)
+
+
+def piece_of(words: str) -> str:
     """Text that every inflection and spacing of the words holds."""
     parts = re.findall(r"[a-z]+|\d+|[^\W_]+", words.lower())
     roots = (stem(part) if part.startswith(stem(part)) else stem(part)[:-1] for part in parts)  # "retri" is "retry"

@@ -23,6 +23,7 @@ DEPENDENCY_KINDS = {
     "DEPENDS_OPTIONALLY": ("optional",),
 }
 
+FAMILY = "family"
 RECENT_DAYS = 90  # what "recently", "still" and "active" reach back
 _SUBJECT_MARK = "subject:"
 

@@ -4,7 +4,9 @@ import copy
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from qa_engine.forms import Every, Form, Head, Hop, Named, Nodes, Span, Summary, conjuncts, walk
+from msgspec.structs import replace
+
+from qa_engine.forms import Every, Form, Head, Hop, Named, Nodes, Span, Stored, Summary, Test, Values, conjuncts, walk
 from qa_engine.forms.names import Candidate
 from qa_engine.naming import name_key
 from qa_engine.places import terms
@@ -26,6 +28,7 @@ PART_OF_PLACE = reason(4, "some words of a folder's or a package's name", "Who o
 OUTRANKED_PLACE = reason(2, "a name that fits another kind of thing better", "Who owns the billing folder?")
 WE_AS_CODE = reason(1, "“we” for the repositories", "Do we use left-pad?")
 _COSTS = {Closeness.WHOLE: FREE, Closeness.ENDING: FREE, Closeness.PART: PART_OF_PLACE}
+_DESCRIBING = frozenset({"SUPERLATIVE", "QUALITY", "DET", "_WHICH", "VERB", "DEPTH", "_OTHER", "NUMBER"})
 _USING = frozenset({terms.DEPENDS_ON, terms.TARGETS, *terms.DEPENDENCY_KINDS})
 
 
@@ -41,7 +44,6 @@ class Places:
         self._with_history.update(x.node.id for x in self._repositories)
         self.taken = {stretch for _, stretch in self._matches}
         self._without_decisions = {x.node.id for y in matches.found for x in y.places if not x.has_decisions}
-        self._loose = {lattice.span(at) for match, at in self._matches if match.closeness >= Closeness.STEM}
         lattice.vocabulary += list(self._versions())
         self._we = {lattice.span(x) for x in self.stretches("_WE")}
 
@@ -65,6 +67,14 @@ class Places:
             (match, stretch)
             for match, stretch in self._matches
             if stretch not in named_repository - said_package or match.places[0].label not in terms.PLACES
+        ]
+        packages = {at for x, at in matches if x.places[0].label == terms.PROJECT and self._is_called_a_package(at)}
+        matches = [
+            (replace(x, outranked=False) if at in packages else x, at)
+            for x, at in matches
+            if at not in packages
+            or x.places[0].label not in (terms.FOLDER, terms.FILE)
+            or x.closeness is Closeness.WHOLE
         ]
         taken = {
             stretch
@@ -90,12 +100,23 @@ class Places:
         """Whether a part of a reading rests on less than the words would have to say."""
         match form:
             case Summary(of=Named() as name):
-                return name.span in self._loose  # "What is a data service?"
+                return self._is_loose(name)  # "What is a data service?"
+            case Values(of=Named() as name, measure=Stored(property="path" | "description")):
+                said = self.lattice.question[slice(*name.span)]
+                return self._is_loose(name) and said.isalpha() and said.islower()  # "Where are secrets stored?"
+            case Test(property="source", operator="present"):
+                return bool(self._matches)  # "the commits in source"
+            case Hop() if form.link.steps[0].type == terms.MENTIONS_SUBJECT:
+                return not self.stretches("_COMMITS")
             case Hop() if form.link.steps[0].type == terms.CHANGED and terms.COMMIT in form.labels:
                 return not self._speaks_of_commits  # "What is it for?" asks for no commits for it
             case Hop(target=Every() as anything) if anything.labels == {"PullRequest"}:
                 return bool(self.stretches("_A_CHANGE") and self._matches)  # "the reviewers of a PR to X"
         return self._is_about_a_title(form)
+
+    def _is_loose(self, name: Named) -> bool:
+        loose = (x for x, at in self._matches if x.closeness >= Closeness.STEM and self.lattice.span(at) == name.span)
+        return any(place.node in name.nodes for match in loose for place in match.places)
 
     @cached_property
     def _speaks_of_commits(self) -> bool:
@@ -171,10 +192,14 @@ class Places:
 
     def _is_ordinary(self, run: Run) -> bool:
         stretch = self._stretch(run)
-        return stretch is None or (not run.spelt_out and not run.text.isupper() and self._is_one_phrase(stretch))
+        if stretch is None or run.spelt_out or run.text.isupper():
+            return stretch is None
+        # "The common crate" is a name, and "the biggest crate" is none.
+        classes = {x.terminal for x in self.lattice.vocabulary if (x.start, x.end) == stretch}
+        return bool(classes) and not (self._is_called_a_package(stretch) and classes.isdisjoint(_DESCRIBING))
 
-    def _is_one_phrase(self, stretch: Stretch) -> bool:
-        return any((x.start, x.end) == stretch for x in self.lattice.vocabulary)
+    def _is_called_a_package(self, stretch: Stretch) -> bool:
+        return any(start == stretch[1] for start, _ in self.stretches("_PACKAGE"))
 
     def _stretch(self, run: Run) -> Stretch | None:
         inside = [i for i, x in enumerate(self.lattice.tokens) if run.start <= x.start and x.end <= run.end]

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.english import english
-from qa_engine.forms import Count, Head, Hop, Named, Nodes, Whether, walk
+from qa_engine.forms import Count, Head, Hop, Named, Nodes, Test, Whether, walk
 from qa_engine.forms.names import Candidate
 from qa_engine.places import terms
 from qa_engine.planner import costs
@@ -13,13 +13,16 @@ from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import Cost, reason
 from qa_engine.planner.gists import GIST
 from qa_engine.planner.lattice import Lattice
-from qa_engine.planner.names import Found, ends_cleanly, named_phrase
+from qa_engine.planner.names import Found, Stretch, ends_cleanly, named_phrase
+from qa_engine.planner.phrases import Noun
 from qa_engine.planner.planner import Trial
 from qa_engine.planner.tokens import PAUSE, STOP
 
 MENTIONED = reason(0, "words to look for in commit messages", "Which commits mention rounding?")
 SUBJECT = reason(3, "words that commits and paths speak of", "Who knows about rounding?")
 WORD_IN_SUBJECT = reason(1, "an ordinary word among those to look for", "Who knows about rounding of tickets?")
+FAMILY = reason(1, "a noun that many packages or folders go by", "Which exporters use left-pad?")
+_BEFORE_NOUN = ("_WHICH", "_HOW_MANY", "_NUMBER_OF", "_LIST", "_WHAT_IS", "SUPERLATIVE")
 _LONGEST_SUBJECT = 8  # tokens
 _MOST_BY_WORDS = 12  # more nodes than this fit some words only by chance
 _OF_SUBJECTS = (terms.KNOWS_ABOUT, terms.MENTIONS_SUBJECT)
@@ -50,6 +53,42 @@ def with_a_gist(trial: Trial) -> bool:
     return trial.plan is plan and plan.may_deny
 
 
+def with_a_family(trial: Trial) -> bool:
+    """In "which exporters use X?", the noun is the repository's own."""
+    if trial.places is None or trial.plan.strain <= costs.NEARLY_PLAIN:
+        return False
+    lattice, labels = copy.copy(trial.lattice), frozenset({terms.PROJECT, terms.FOLDER})
+    said = ((stretch, lattice.text(stretch).lower()) for stretch in _possible_nouns(lattice))
+    nouns = [
+        Lexeme(*stretch, "NOUN", Noun(Test(labels, terms.FAMILY, "in", (noun,)), plural=noun.endswith("s")), FAMILY)
+        for stretch, noun in said
+        if trial.places.index.has_family(noun)
+    ]
+    if not nouns:
+        return False
+    lattice.vocabulary = [*lattice.vocabulary, *nouns]
+    plan = trial.parse([*trial.wholes, *trial.partial.find(trial.unusual | trial.named)], lattice=lattice)
+    if plan.strain < trial.plan.strain:
+        trial.plan = plan
+    return trial.plan is plan and plan.may_deny
+
+
+def _possible_nouns(lattice: Lattice) -> Iterator[Stretch]:
+    """One or two words that are no noun of the schema's, after "which", "how many", "all" or a superlative."""
+    tokens = lattice.tokens
+    opens = {x.end for x in lattice.vocabulary if x.terminal in _BEFORE_NOUN}
+    opens |= {x.end for x in lattice.vocabulary if x.terminal == "_AMONG" and x.start in opens}
+    opens |= {x.end for x in lattice.vocabulary if x.terminal == "DET" and (x.start in opens or x.value != "the")}
+    known = {x.end for x in lattice.vocabulary if x.terminal in ("NOUN", "ROLE") and not x.cost}
+    for start in sorted(opens):
+        for end in range(start + 1, min(start + 2, len(tokens)) + 1):
+            last = tokens[end - 1]
+            if not last.text or last.word in english().function_words:
+                break
+            if end not in known and ends_cleanly(tokens, end):
+                yield start, end
+
+
 def with_a_subject(trial: Trial) -> bool:
     """Who knows about something that is no node is who wrote the commits about it."""
     if trial.places is None or trial.plan.cost <= SUBJECT.strain or trial.planner.plainly:
@@ -74,6 +113,13 @@ def with_a_purpose(trial: Trial) -> bool:
     if trial.places is None or trial.plan.strain <= costs.NEARLY_PLAIN or trial.planner.plainly:
         return False
     return _by_last_words(trial, "_BEFORE_PURPOSE", "PURPOSE", trial.places.index.packages_for)
+
+
+def with_a_matter(trial: Trial) -> bool:
+    """A repository's decision records are tied to no package, so those that apply to X have X in their titles."""
+    if trial.places is None or trial.plan.strain <= costs.NEARLY_PLAIN or trial.planner.plainly:
+        return False
+    return _by_last_words(trial, "_BEFORE_MATTER", "MATTER", trial.places.index.decisions_about)
 
 
 def _by_last_words(trial: Trial, after: str, terminal: str, find: Callable[[str], list[EvidenceNode]]) -> bool:
@@ -134,4 +180,4 @@ def _has_one_subject(trial: Trial, head: Head) -> bool:
     return asks_for_people and trial.places.index.is_mentioned(subjects.pop().name)
 
 
-LATE_ATTEMPTS = (with_a_gist, with_a_subject, with_a_deed, with_a_purpose)
+LATE_ATTEMPTS = (with_a_gist, with_a_family, with_a_subject, with_a_deed, with_a_purpose, with_a_matter)

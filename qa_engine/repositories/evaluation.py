@@ -36,7 +36,9 @@ from qa_engine.repositories.checkouts import Checkout, checkouts_of
 from qa_engine.repositories.history import Scope, grouped, meet, shares_of
 
 COMMITS, PEOPLE, PROJECTS = (frozenset({label}) for label in (terms.COMMIT, terms.PERSON, terms.PROJECT))
-DERIVED = frozenset({"changed", "added", "touched", "bus_factor", "active", "recently_active", "top_level"})
+DERIVED = frozenset(
+    {"changed", "added", "touched", "bus_factor", "active", "recently_active", "top_level", terms.FAMILY}
+)
 
 
 def kind_of(hop: Hop) -> str:
@@ -131,9 +133,12 @@ class Evaluation:
         return ranked_matches(self.statements, self.standings, found or {})
 
     def areas(self) -> Set:
-        ids = paths.areas(self.statements)
+        return self.by_id(paths.areas(self.statements), terms.PLACES)
+
+    def by_id(self, ids: Sequence[str], labels: Labels) -> Set:
         meet(self.statements, ids)
-        return given(named([self.statements.nodes[key] for key in ids]), terms.PLACES)
+        nodes = (self.statements.nodes[key] for key in ids)
+        return given(named([node for node in nodes if node.label in labels]), labels)
 
     def creators(self, places: Set) -> Matches:
         found = self.find(places)

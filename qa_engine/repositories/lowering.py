@@ -34,6 +34,7 @@ from qa_engine.forms import (
 )
 from qa_engine.forms.links import Links
 from qa_engine.places import terms
+from qa_engine.places.families import members_of
 from qa_engine.query.rows import Unaskable
 from qa_engine.query.sets import Matches, with_proof
 from qa_engine.query.statements import Statements
@@ -150,6 +151,8 @@ class Lowering:
 
     def _derived_test(self, test: Test) -> Set:
         found = self.found
+        if test.property == terms.FAMILY:
+            return found.by_id(members_of(found.statements.read, test.value[0]), test.labels)
         if test.property == "top_level":
             return found.hop(
                 terms.CONTAINS, False, given(named([x.node for x in found.checkouts]), terms.PLACES), test.labels
@@ -193,6 +196,10 @@ class Lowering:
             if is_any and not any(isinstance(x, Named | Or) for x in conjuncts(nodes)):
                 nodes = both(nodes, Test(best.labels, "principal", "in", (True,)))
             return replace(best, of=nodes, measure=IN_TIME)
+        if _is_latest_author(best):
+            assert isinstance(best.measure, Far)
+            hop = best.measure.hop
+            return self.lower(replace(hop, target=Best(COMMITS, hop.target, best.measure.measure, best.highest)))
         if is_open(best.of):
             best = replace(best, of=self.found.areas())
         if not is_derived(best.measure, best.labels):
@@ -216,6 +223,18 @@ class Lowering:
             if places[value] in wanted and (value or not best.highest)
         }
         return given(kept, best.labels)
+
+
+def _is_latest_author(best: Best) -> bool:
+    """ "Who committed there last" is the author of the last commit, of which a day has many."""
+    by_date = isinstance(best.measure, Far) and best.measure.measure == Stored("date", "date")
+    return (
+        by_date
+        and best.count == 1
+        and isinstance(best.of, Hop)
+        and kind_of(best.of) == terms.COMMITTED
+        and best.of.link.forward
+    )
 
 
 def _is_measured(part: Set) -> bool:

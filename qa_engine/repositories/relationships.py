@@ -7,8 +7,6 @@ from msgspec.structs import replace
 from qa_engine.forms import Best, Every, Hop, Named, Narrowed, Set, Stored, Test, conjuncts, either, narrow
 from qa_engine.places import terms
 from qa_engine.query.rows import Unaskable
-from qa_engine.query.sets import Matches
-from qa_engine.query.statements import Match
 from qa_engine.repositories import dependencies, paths, releases
 from qa_engine.repositories.evaluation import (
     COMMITS,
@@ -20,7 +18,7 @@ from qa_engine.repositories.evaluation import (
     kind_of,
     named,
 )
-from qa_engine.repositories.history import Scope, meet
+from qa_engine.repositories.history import Scope
 
 Lower = Callable[[Set], Set]
 IS_REPOSITORY = Test(PROJECTS, "head", "differs", ("",))
@@ -53,6 +51,13 @@ def _owns(found: Evaluation, hop: Hop, lower: Lower) -> Set | None:
 
 
 def _contains(found: Evaluation, hop: Hop, lower: Lower) -> Set | None:
+    if (
+        not hop.link.forward
+        and hop.depth == "chain"
+        and terms.PROJECT not in hop.labels
+        and _is_all_code(found, hop.target)
+    ):
+        return Every(hop.labels)
     if not hop.link.forward and hop.labels >= terms.PLACES:
         direct = replace(hop, depth="direct", target=lower(hop.target))
         return narrow(direct, frozenset({terms.FOLDER, terms.FILE}))  # a package would repeat its folder
@@ -151,10 +156,7 @@ def with_packages(found: Evaluation, nodes: Set) -> Set:
     if name is None or not repositories.issuperset(node.id for node in name.nodes):
         return nodes
     own = paths.own_packages(found.statements, [node.id for node in name.nodes], namesake=not name.together)
-    ids = [key for keys in own.values() for key in keys]
-    meet(found.statements, ids)
-    matches: Matches = {key: Match(found.statements.nodes[key], (found.statements.nodes[key],)) for key in ids}
-    return given(matches, PROJECTS)
+    return found.by_id([key for keys in own.values() for key in keys], PROJECTS)
 
 
 def _is_all_code(found: Evaluation, nodes: Set) -> bool:

@@ -196,6 +196,7 @@ FORMS: dict[str, Callable[[Asked], Head]] = {
     "affected": lambda asked: Nodes(asked.dependents()),
     "blast_radius": lambda asked: Nodes(asked.dependents()),
     "users": lambda asked: Nodes(asked.dependents()),
+    "users_of_it": lambda asked: Nodes(asked.dependents()),
     "companions": lambda asked: Nodes(asked.hop(terms.CHANGES_WITH)),
     "owning_teams": lambda asked: asked.owning_teams(asked.thing),
     "owners": lambda asked: Nodes(asked.hop(terms.OWNS)),

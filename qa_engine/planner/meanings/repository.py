@@ -14,6 +14,7 @@ from qa_engine.forms import (
     Nodes,
     Set,
     Stored,
+    Summary,
     Test,
     Values,
     Whether,
@@ -23,7 +24,6 @@ from qa_engine.forms import (
 from qa_engine.places import terms
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, reason
-from qa_engine.planner.meanings.clauses import called
 from qa_engine.planner.meanings.domain import Domain, add, is_plain
 from qa_engine.planner.meanings.measures import ranked
 from qa_engine.planner.meanings.questions import ask_subject
@@ -102,6 +102,16 @@ def ask_approvers(domain: Domain, place: Phrase) -> Meanings[Head]:
 def must_approve(domain: Domain) -> Meanings[Frame]:
     if link := _link(domain, terms.OWNS):
         yield Verb((Sense(link),), "present"), FREE
+
+
+@rule
+def originally(domain: Domain, frame: Frame) -> Meanings[Frame]:
+    """Who originally wrote something is who added it."""
+    link = _link(domain, terms.ADDED)
+    if link and isinstance(frame, Verb) and not frame.extreme:
+        for sense in (x for x in frame.senses if x.link and _kind(x) in (terms.WROTE, terms.ADDED)):
+            adding = replace(sense, link=link if sense.link and sense.link.forward else link.inverse)
+            yield replace(frame, senses=(adding,)), costs.MORE_SPECIFIC
 
 
 @rule
@@ -197,6 +207,24 @@ def areas(domain: Domain, number: str) -> Meanings[Phrase]:
 
 
 @rule
+def ask_first_release(domain: Domain, place: Phrase) -> Meanings[Head]:
+    added, released = _link(domain, terms.ADDED_BY_COMMIT), _link(domain, terms.RELEASED_IN)
+    if added and released and place.is_name and (nodes := place.within(added.objects)):
+        yield Nodes(Hop(released.objects, released.inverse, Hop(added.subjects, added, nodes))), costs.MORE_SPECIFIC
+
+
+@rule
+def ask_about_record(domain: Domain, record: Phrase) -> Meanings[Head]:
+    """In a repository, every decision record "is about" that repository, which tells the asker nothing."""
+    if (
+        domain.links.schema.has_repositories
+        and record.is_name
+        and record.labels <= domain.links.reasoned | terms.PLACES
+    ):
+        yield Summary(record.closed()), costs.MORE_SPECIFIC
+
+
+@rule
 def between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Condition]:
     after, until = _link(domain, terms.AFTER_RELEASE), _link(domain, terms.UP_TO_RELEASE)
     if after and until and first.labels | last.labels == after.objects and first.is_name and last.is_name:
@@ -207,13 +235,6 @@ def between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Co
 @rule
 def changed_between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Condition]:
     yield from ((Tensed(x), cost) for x, cost in between_releases(domain, first, last))
-
-
-@rule
-def titled_so(domain: Domain, name: Phrase) -> Meanings[Condition]:
-    """A repository's decision records are tied to no project, so those that apply to X have X in their titles."""
-    if domain.links.schema.has_repositories and name.labels <= domain.links.reasoned:
-        yield from ((Tensed(x), cost) for x, cost in called(domain, name))
 
 
 @rule
