@@ -15,7 +15,7 @@ from qa_engine.places.lookup import Place
 _SIDE_FOLDERS = frozenset(
     stems_of("test testdata fixture example sample doc documentation website vendor mock snapshot benchmark e2e")
 )
-_JOINED_WORDS = re.compile(r"[^\W_]+(?:[-_]?[^\W_]+)*")
+_JOINED_WORDS = re.compile(r"[^\W_]+(?:[-_][^\W_]+)*")
 
 
 class Closeness(IntEnum):
