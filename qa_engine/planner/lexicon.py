@@ -362,6 +362,10 @@ class _Builder:
                         self.scales[terminal, phrase].append(graded)
 
     def add_verb(self, phrase: str, sense: Sense) -> None:
+        if " ... " in phrase:
+            phrase, _, ending = phrase.partition(" ... ")
+            self.prepositions.setdefault(ending, [])
+            sense = replace(sense, preposition=ending)
         first, *rest = phrase.split()
         if first in _PREFIXES and rest:
             first, rest = f"{first} {rest[0]}", rest[1:]
@@ -386,6 +390,8 @@ class _Builder:
             for word in words:
                 self.verbs["VERB", " ".join([word, *rest]), form].append(sense)
         passive = sense
+        if " " in (sense.preposition or ""):
+            return
         if sense.link is not None and sense.preposition != "if":
             passive, rest = Sense(sense.link.inverse, preposition="by", cost=sense.cost), whole
             # Learners of English write "is own by".

@@ -95,6 +95,7 @@ class Nominal(Form, frozen=True):
     depth: Depth | None = None
     whole: bool = False  # "everyone", "the tickets": what is said of it is said of all of it
     counted: bool = False  # "how many"
+    expected: int = 1  # "which two"
     per: Hop | None = None  # "in each team", for a ranking that is still to come
 
     @property
@@ -134,7 +135,8 @@ class Nominal(Form, frozen=True):
             ranking = Ranking(Strength(hop), True, self.top)
         if ranking is None:
             return nodes
-        return Best(nodes.labels, nodes, ranking.measure, ranking.highest, ranking.count, ranking.per or self.per)
+        count = self.expected if ranking.count == 1 else ranking.count
+        return Best(nodes.labels, nodes, ranking.measure, ranking.highest, count, ranking.per or self.per)
 
 
 class Naming(Nominal, frozen=True):
@@ -259,6 +261,8 @@ class Verb(Predicate, frozen=True):
     companion: Phrase | None = None  # "wrote it WITH ADA"
     extreme: Literal["most", "fewest", "latest", "earliest", "next"] | None = None
     rival: Phrase | None = None  # "knows it better THAN ADA"
+    alone: bool = False  # nobody else did it too
+    place: int = 1  # "SECOND best at"
     verb_first: bool = False  # not only its auxiliary: "what wrote Ada"
 
 

@@ -1,11 +1,12 @@
 """Finds what "it", "my" and "that project" stand for: a name earlier in the question, or something from before it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from msgspec.structs import replace
 
 from qa_engine.english import english
-from qa_engine.forms import Every, Labels, Referent, Set, Unknown, conjuncts, either, narrow
+from qa_engine.forms import Every, Labels, Named, Referent, Set, Unknown, conjuncts, either, narrow
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import Candidate
 from qa_engine.planner import costs
@@ -46,7 +47,7 @@ class Pronouns:
                 yield from self._definite(word)
             elif word.terminal in ("_HOW_MANY", "WH") or (word.terminal == "NOUN" and self._is_one(word)):
                 yield from self._of_them(word, vocabulary)
-            elif word.terminal == "_OTHER":
+            elif word.terminal in ("_OTHER", "_DIFFERENT"):
                 yield from self._other_than(word)
             elif word.terminal == "_THERE":
                 yield from self._there(word, vocabulary)
@@ -105,8 +106,14 @@ class Pronouns:
         nouns = (x for x in vocabulary if x.terminal in ("NOUN", "ROLE") and x.value.plural and not x.cost)
         kinds = dict.fromkeys(x.value.labels for x in nouns if self._sentence_between(x.end, word.start))
         groups: list[Set] = [Referent(labels) for labels in kinds]
+        namesakes = (x.value.set for x in self._earlier(word, self.links.labels) if word.terminal == "NOUN")
+        groups += [replace(x, together=True) for x in namesakes if isinstance(x, Named) and x.nodes[1:]]
         if not groups and not self._sentence_between(0, word.start):
             groups = [x.value.set for x in self._from_before(word, "they") if x.value.set.nodes[1:]]
+        if word.terminal == "NOUN":
+            # "Tickets but no open ones".
+            before = [x for x in vocabulary if x.terminal == "NOUN" and x.end <= word.start and not x.cost]
+            groups += [Every(x.value.labels) for x in before[-1:] if not self._sentence_between(x.end, word.start)]
         for nodes in groups:
             if word.terminal == "NOUN":
                 yield replace(word, value=Noun(nodes, plural=word.value.plural), cost=FREE)
@@ -139,7 +146,7 @@ class Pronouns:
             yield replace(name, terminal="THERE")
 
     def _pair(self, word: Lexeme) -> Iterator[Lexeme]:
-        if names := self._several(word):
+        for names in self._several(word):
             yield replace(word, terminal="NAME", value=replace(names, joiner="both" if word.value == "both" else "or"))
 
     def _definite(self, noun: Lexeme) -> list[Lexeme]:
@@ -164,8 +171,8 @@ class Pronouns:
 
     def _in_the_message(self, word: Lexeme, kind: str, labels: Labels) -> list[Lexeme]:
         """A name in an earlier clause of the same message is nearer than anything in an earlier answer."""
-        if kind == "they" and word.terminal == "NAME" and (several := self._several(word)):
-            return [replace(word, value=several)]
+        if kind == "they" and (groups := self._several(word)):
+            return [replace(word, value=several) for several in groups]
         found = []
         for name in self._earlier(word, labels):
             phrase = name.value.recast(
@@ -188,13 +195,13 @@ class Pronouns:
         links = self.links
         return {"it": links.labels - links.personal, "he": links.personal, "they": links.animate}.get(kind, frozenset())
 
-    def _several(self, word: Lexeme) -> Coordination | None:
+    def _several(self, word: Lexeme) -> list[Coordination]:
         """ "We have Atlas and Beacon; which of the two launched first?" """
-        names = [x for x in self._earlier(word, self.links.labels) if x.is_sure]
-        parts = tuple({x.start: x.value for x in names}.values())
-        if len(parts) < 2 or len(parts) < len({x.value for x in names}) or len({part.labels for part in parts}) > 1:
-            return None
-        return _joined(parts)
+        by_kind: dict[Labels, dict[int, Phrase]] = defaultdict(dict)
+        for name in self._earlier(word, self.links.labels):
+            if name.is_sure:
+                by_kind[name.value.labels][name.start] = name.value
+        return [_joined(tuple(names.values())) for names in by_kind.values() if len(names) > 1]
 
     def _earlier(self, word: Lexeme, labels: Labels) -> list[Lexeme]:
         # "His" and "her" may stand for a name in their own clause.

@@ -12,7 +12,7 @@ from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.phrases import Name, Verb
 from qa_engine.planner.pronouns import is_cut_short
-from qa_engine.planner.tokens import PAUSE, Token
+from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 ASKING = ("who", "which", "what", "whom", "whose", "when", "where", "why")
 _AUXILIARIES = ("is", "are", "was", "were", "do", "does", "did", "has", "have")
@@ -119,7 +119,9 @@ class Clause:
         """ "WHAT IS COMING UP, AS IN which projects ...": where a loose wording ends that an exact one replaces."""
         restating = (x.end for x in self.message if x.terminal == "_THAT_IS" and x.start == self.end + 1 and not x.cost)
         end = max(restating, default=None)
-        return end if end and not (self.start or self.names or self.qualities or self.has("demands")) else None
+        telling = self.names or self.qualities or self.has("demands") or (self.start and self.has("NOUN"))
+        asked_before = any(x.asking for x in self.tokens[: self.start])
+        return end if end and not (telling or asked_before) and (self.asks or not self.start) else None
 
     def is_remark(self, continues: bool, after_question: bool) -> bool:
         """`continues` says that it goes on from a remark, in the same sentence."""
@@ -146,11 +148,16 @@ class Clause:
         doing = self.words[1:] if self.words[0] in _WHILE else self.words if self.names else []
         if doing and doing[0].endswith("ing"):
             return True
-        pronouns = (
-            x.value.set for x in self.message if isinstance(x.value, Name) and x.value.anaphoric and x.start >= self.end
-        )
-        taken_up = {span_of(x) for x in pronouns} & {span_of(x.value.set) for x in self.names}
-        return bool(taken_up) and self.words[0] not in english().prepositions and not self.qualities
+        return self._is_taken_up() and self.words[0] not in english().prepositions and not self.qualities
+
+    def _is_taken_up(self) -> bool:
+        """Whether a later pronoun stands for one of its names."""
+        later = (x.value for x in self.message if x.start >= self.end)
+        meant = {span_of(x.set) for x in later if isinstance(x, Name) and x.anaphoric}
+        return any(span_of(x.value.set) in meant for x in self.names)
+
+    def _is_in_question(self, word: Lexeme) -> bool:
+        return next((x.asking for x in self.tokens[word.end :] if x.word == STOP), False)
 
     def is_lead_in(self, continues: bool) -> bool:
         """Whether it is a remark that the question may follow without a pause."""
@@ -209,9 +216,23 @@ class Clause:
         """ "Audit season again", "Impact analysis:", and before the question a name with bad news."""
         if self.qualities or (self.words[0] in english().prepositions and self.words[0] != "for"):
             return False
-        if any(x.terminal == "occasions" and not self.tokens[x.start].glued for x in self.lexemes):
+        occasions = [x for x in self.lexemes if x.terminal == "occasions" and not self.tokens[x.start].glued]
+        if occasions and after_question:
+            # "For the audit" says why, and "free this afternoon" says who.
+            return self.words[0] == "for" or any(x.start <= self.first + 1 and self._is_no_time(x) for x in occasions)
+        if occasions:
             return True
         return not after_question and self._is_named(self.first) and self.has("_FAILS")
+
+    def _is_no_time(self, occasion: Lexeme) -> bool:
+        return self.word(occasion.start) not in ("time", "morning", "afternoon", "evening", "day", "week", "weekend")
+
+    @property
+    def purpose(self) -> "Clause | None":
+        """ "We need an expert FOR A CUSTOMER CALL"."""
+        wanted = min((x.end for x in self.lexemes if x.terminal == "wanting"), default=self.end)
+        tails = (self.part(i, self.end) for i in range(wanted + 1, self.end) if self.word(i) == "for")
+        return next((x for x in tails if x.has("occasions") and x.is_idle_tail), None)
 
     def _demands(self, after_question: bool) -> bool:
         """Whether anything in it says what the answer has to be like."""
@@ -290,14 +311,14 @@ class Clause:
         return described and not (self._leads_to_question and not self.qualities)
 
     def _is_the_askers_date(self, date: Lexeme) -> bool:
-        if any(
-            x.terminal == "DATE" and x.value == date.value and not self.start <= x.start < self.end
-            for x in self.message
-        ):
+        others = (x for x in self.message if x.terminal == "DATE" and not self.start <= x.start < self.end)
+        if any(x.value == date.value or self._is_in_question(x) for x in others):
             return True
+        if self._is_named(self.first) and self._is_taken_up():
+            return True  # "Tongs launches in May. Who owns it?"
         words = {token.word for token in self.tokens[date.start : date.end]}
         near = not words.isdisjoint(("today", "tomorrow", "yesterday", "next", "may")) or words == {"this", "week"}
-        titles = any(x.terminal == "occasions" and x.start == date.end for x in self.lexemes)
+        titles = any(x.terminal == "occasions" and 0 <= x.start - date.end < 2 for x in self.lexemes)
         if titles and not any(word.isdigit() for word in words):
             return True  # "the Q4 roadmap"
         return near or self.has("self") or self.has("reporting")

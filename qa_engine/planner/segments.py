@@ -126,6 +126,8 @@ def _run_on_remarks(clause: Clause, continues: bool) -> Iterator[Clause]:
             cuts.add(x.start)
         elif x.terminal == TAIL and x.start > clause.start and (tail := clause.part(x.start, clause.end)).is_idle_tail:
             yield tail
+    if purpose := clause.purpose:
+        yield purpose
     for cut in sorted(cuts - {clause.start, clause.end}):
         if (head := clause.part(clause.start, cut)).is_lead_in(continues):
             yield head
@@ -202,7 +204,8 @@ def _scene(remark: Remark, tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -
     inside = [x for x in lexemes if start <= x.start and x.end <= end]
     telling = [x for x in inside if x in remark.subjects or (x.terminal in _TELLING and not x.cost)]
     for first in sorted({x.start for x in inside if x.terminal in _OPENS_PHRASE} - {start}):
-        if not _is_edge(tokens[first - 1]) and tokens[first].word not in english().function_words:
+        is_name = any(x.start == first for x in remark.subjects) and not tokens[first - 1].capital
+        if not (is_name or _is_edge(tokens[first - 1]) or tokens[first].word in english().function_words):
             continue
         yield Lexeme(
             start, first, "_SCENE", cost=costs.LEFT_OUT.times(len({x.start for x in telling if x.start < first}))

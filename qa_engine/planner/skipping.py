@@ -58,6 +58,8 @@ def _skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], remarks: Sequence
         closing[start].append((end, cost))
         if start - 1 in pauses:
             anywhere[start] += [(after, cost) for after in _after_remark(tokens, end)]
+        elif start and end in pauses:
+            anywhere[start].append((end, cost))
     return anywhere, opening, closing
 
 

@@ -243,3 +243,16 @@ def abler(domain: Domain, direction: str, preposition: Frame, topic: Phrase) -> 
     senses = tuple(Sense(link) for link in domain.links.all if link.rank and link.objects & topic.labels)
     if senses and preposition.word in ("on", "in", "at", "with", "about"):
         yield replace(Verb(senses, "state", object=topic, marked=True), extreme=direction), FREE
+
+
+@rule
+def nth_ablest(domain: Domain, place: str, direction: str, preposition: Frame, topic: Phrase) -> Meanings[Frame]:
+    """ "Second best at glazing"."""
+    for frame, cost in abler(domain, direction, preposition, topic) if topic.is_name else ():
+        yield replace(frame, place=int(place)), cost
+
+
+@rule
+def ask_share_after(domain: Domain, whole: Phrase, unit: str, condition: Condition) -> Meanings[Head]:
+    """ "Of the critical tickets, what percent are resolved?" """
+    return ask_share(domain, unit, whole, condition)

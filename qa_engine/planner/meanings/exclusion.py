@@ -1,13 +1,16 @@
 """Rules for "only", "the sole", "a different" and "the same", which speak of what is not there or not shared."""
 
+from itertools import product
+
 from msgspec.structs import replace
 
-from qa_engine.forms import Every, Hop, Mark, Not, Own, conjuncts
+from qa_engine.forms import Every, Head, Hop, Mark, Not, Own, conjuncts
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.clauses import has_property
-from qa_engine.planner.meanings.domain import Domain, add, is_plain, measures_among
+from qa_engine.planner.meanings.domain import Domain, add, anything, as_noun, is_plain, measures_among
 from qa_engine.planner.meanings.nouns import modified_by, pronoun
+from qa_engine.planner.meanings.questions import asking_for
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.verbs import prepositional_object
 from qa_engine.planner.phrases import (
@@ -23,10 +26,12 @@ from qa_engine.planner.phrases import (
     Noun,
     Phrase,
     Preposition,
+    Pronoun,
     Quality,
     Role,
     Scales,
     Tensed,
+    Verb,
     plus,
     rule,
 )
@@ -118,3 +123,34 @@ def verb_of_same_value(domain: Domain, verb: Frame, scales: Scales, rival: Phras
 
 def _in_form_of(verb: Frame, condition: Condition) -> Condition:
     return condition if verb.form in ("state", "ing", "passive") else Tensed(condition)
+
+
+@rule
+def whose_all(domain: Domain, things: Phrase, predicate: Condition) -> Meanings[Condition]:
+    """ "Whose tickets are all resolved" has some, and none that is not."""
+    sides = (restrict(domain, things, condition) for condition in (predicate, Negation(predicate)))
+    for (some, cost), (others, _) in product(*sides) if things.is_noun and not things.ranking else ():
+        had = (replace(HAVE, object=replace(x, top=None, quantifier=None)) for x in (some, others))
+        yield Junction((next(had), Negation(next(had))), "and"), cost + costs.MORE_SPECIFIC
+
+
+@rule
+def ask_whose_all(domain: Domain, things: Phrase, predicate: Condition) -> Meanings[Head]:
+    for condition, cost in whose_all(domain, things, predicate):
+        yield from asking_for(domain, anything(domain.links.animate), condition, cost=cost)
+
+
+@rule
+def where_quantified(domain: Domain, things: Phrase, predicate: Condition) -> Meanings[Condition]:
+    """ "Projects where none of the tickets is critical", "teams where everyone is remote"."""
+    if things.quantifier == "every" or (things.whole and isinstance(things, Pronoun)):
+        yield from whose_all(domain, as_noun(things), predicate)
+    elif things.quantifier == "no" or isinstance(things.quantifier, Amount):
+        for described, cost in restrict(domain, things, predicate):
+            yield replace(HAVE, object=described), cost + costs.NO_LINKING_WORD
+
+
+@rule
+def done_alone(domain: Domain, frame: Frame) -> Meanings[Frame]:
+    if isinstance(frame, Verb) and (senses := tuple(x for x in frame.senses if x.link)):
+        yield replace(frame, senses=senses, alone=True), costs.MORE_SPECIFIC.when(not frame.alone)

@@ -151,6 +151,13 @@ def ask_whose_is(domain: Domain, phrase: Phrase) -> Meanings[Head]:
 
 
 @rule
+def ask_whether_theirs(domain: Domain, thing: Phrase, holder: Phrase) -> Meanings[Head]:
+    """ "Is KLN-1 Bo's?" """
+    for frame, _ in held_by(domain, HAVE, holder):
+        yield from ask_whether_embedded(domain, thing, replace(frame, form="present"))
+
+
+@rule
 def held_by(domain: Domain, have: Frame, holder: Phrase) -> Meanings[Frame]:
     """ "With Ada's name on them"."""
     if isinstance(have, Have):

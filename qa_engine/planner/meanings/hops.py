@@ -162,6 +162,8 @@ def _hopping(domain: Domain, reach: Reach, other: Phrase, far: Set, depth: Depth
         else:
             head, far = add(head, Not(head.labels, companion)), both(far, Hop(far.labels, link.inverse, companion))
     head, target = _as_sole(head, link, target) if reach.by_role else (head, target)
+    if isinstance(frame, Verb) and frame.alone:
+        head, target = _done_alone(domain, head, link, target)
     hop = Hop(head.labels, link, both(target, far), depth)
     part = own_part(hop)
     if isinstance(own := part.of if isinstance(part, Not) else part, Own):
@@ -217,8 +219,9 @@ def _ranked_by_adverb(
     highest = frame.extreme in ("most", "latest")
     if frame.extreme in ("latest", "earliest"):
         return [replace(add(head, hop), ranking=Ranking(_when(hop, dated, highest), highest))] if dated else []
+    count = -frame.place if isinstance(frame, Verb) and frame.place > 1 else 1
     if hop.link.rank and not (isinstance(other, Pronoun) or other.plural):
-        return [replace(add(head, hop), ranking=Ranking(Strength(hop), highest))]
+        return [replace(add(head, hop), ranking=Ranking(Strength(hop), highest, count))]
     return [] if other.is_name or hop.link.rank else [replace(head, ranking=Ranking(Tally(hop), highest))]
 
 
@@ -349,6 +352,14 @@ def _as_sole(head: Phrase, link: Link, target: Set) -> tuple[Phrase, Set]:
     rest = without(head.set, marks[0])
     holders = Tally(Hop(target.labels, link.inverse, rest))
     return replace(head, set=rest), both(target, Compare(target.labels, holders, "=", 1))
+
+
+def _done_alone(domain: Domain, head: Phrase, link: Link, target: Set) -> tuple[Phrase, Set]:
+    """What one did alone has one doer."""
+    if link.subjects <= domain.links.animate:
+        doers = Tally(Hop(target.labels, link.inverse, Every(link.subjects)))
+        return head, both(target, Compare(target.labels, doers, "=", 1))
+    return add(head, Compare(head.labels, Tally(Hop(head.labels, link, Every(link.objects))), "=", 1)), target
 
 
 def _like_the_subjects(domain: Domain, head: Phrase, link: Link, other: Phrase) -> Meanings[Phrase]:

@@ -106,6 +106,7 @@ def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phra
         or phrase.quantifier
         or (determiner == "a" and phrase.ranking)
         or not _can_be_ranked(phrase)
+        or (determiner == "every" and isinstance(phrase, Noun) and phrase.headless)
     ):
         return
     if phrase.is_name:
@@ -167,6 +168,10 @@ def predetermined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[P
 
 @rule
 def possessed(domain: Domain, owner: Phrase, phrase: Phrase) -> Meanings[Phrase]:
+    if owner.quantifier == "no" and not phrase.is_name:
+        return
+    if isinstance(owner, Pronoun) and owner.modified == "before" and not (owner.plural or owner.ranking):
+        return  # "the Oslo one's" is one of some that the question has not named
     if isinstance(phrase, We) or isinstance(owner, We) or (owner.is_postmodified and not owner.is_name):
         return
     for result, cost in restrict(domain, phrase, replace(HAVE, subject=owner)):

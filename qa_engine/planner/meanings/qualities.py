@@ -87,3 +87,10 @@ def quality_or_more(domain: Domain, quality: Quality, operator: Order, scales: S
 @rule
 def either_value_of(domain: Domain, first: Quality, second: Quality, scales: Scales) -> Meanings[Quality]:
     yield from (x for quality, _ in either_quality(domain, first, second) for x in value_of(domain, quality, scales))
+
+
+@rule
+def value_and_verb(domain: Domain, quality: Quality, verb: Frame) -> Meanings[Quality]:
+    """ "Oslo-based"."""
+    if verb.form == "state" and all(map(domain.links.is_place, quality.options)):
+        yield from value_of(domain, quality, tuple(sense.scale for sense in verb.senses if sense.scale))

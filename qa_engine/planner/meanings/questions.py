@@ -113,6 +113,13 @@ def wh_noun(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 
 
 @rule
+def wh_so_many(domain: Domain, count: float, phrase: Phrase) -> Meanings[Phrase]:
+    """ "Which two teams own it?" expects two, and "which two teams are the largest?" asks for two."""
+    if phrase.plural and isinstance(count, int) and count > 1:
+        yield from plus(costs.COUNTED_NOUN, wh_noun(domain, replace(phrase, expected=count)))
+
+
+@rule
 def wh_kind(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
     """ "What sort of topics" asks which they are."""
     if phrase.plural or isinstance(phrase, Pronoun):

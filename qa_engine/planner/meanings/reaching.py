@@ -11,7 +11,7 @@ from qa_engine.planner.phrases import Fit, Frame, Meanings, Noun, Phrase, Role, 
 
 _POSSESSING = ("have", "of", "for")  # words that mean whichever link joins their two ends
 _IMPLYING = ("in", "on", "at", "about", "from", "under", "among")  # and those that can
-_FILLS_ROLE = ("of", "for", "to", "in", "on", "at", "about", "with", "from")
+_FILLS_ROLE = ("of", "for", "to", "in", "on", "at", "about", "with", "from", "behind")
 
 
 def reaches(

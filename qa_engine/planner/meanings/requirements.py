@@ -38,7 +38,7 @@ from qa_engine.forms import (
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.meanings.clauses import agreement, is_reduced
+from qa_engine.planner.meanings.clauses import agreement, is_inverted, is_reduced
 from qa_engine.planner.meanings.domain import Domain, is_plain
 from qa_engine.planner.meanings.hops import date_of
 from qa_engine.planner.meanings.restriction import restrict
@@ -64,6 +64,7 @@ from qa_engine.planner.phrases import (
     plus,
     ranked_hop,
     rule,
+    subject_of,
     with_core,
 )
 
@@ -102,6 +103,13 @@ Requirement = Condition | Reaching | Counting | First | Sorted | Stated
 @rule
 def said_of_it(domain: Domain, predicate: Condition) -> Meanings[Requirement]:
     yield from ((Stated(predicate), cost + costs.STATEMENT) for cost in agreement(None, predicate))
+
+
+@rule
+def said_about_it(domain: Domain, gapped: Condition) -> Meanings[Requirement]:
+    """ "Ada wrote it." """
+    if subject_of(gapped) and not is_inverted(gapped):
+        yield Stated(gapped), costs.STATEMENT
 
 
 @rule
@@ -224,7 +232,8 @@ def required(domain: Domain, head: Head, requirement: Requirement) -> Meanings[H
         if all(parts):
             yield Several(tuple(x[0] for x in parts if x)), costs.SEQUEL
     elif isinstance(requirement, Stated):
-        if isinstance(head, Nodes) and not any(isinstance(x, Named | Unknown) for x in walk(head)):
+        rivals = (x for x in walk(head) if isinstance(x, Named | Unknown) and not x.labels <= domain.links.personal)
+        if isinstance(head, Nodes) and not head.of.labels <= domain.links.personal and not any(rivals):
             yield from required(domain, head, requirement.condition)
     elif isinstance(requirement, Sorted):
         yield from required(domain, head, requirement.by) if isinstance(head, Nodes) else ()

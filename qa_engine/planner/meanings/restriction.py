@@ -208,7 +208,7 @@ def without_preposition(frame: Frame) -> tuple[Sense, ...]:
     return tuple(
         replace(sense, preposition=None, cost=sense.cost + costs.MISSING_PREPOSITION.when(sense.preposition))
         for sense in frame.senses
-        if sense.preposition not in ("by", "if", "against")
+        if sense.preposition not in ("by", "if", "against") and " " not in (sense.preposition or "")
     )
 
 

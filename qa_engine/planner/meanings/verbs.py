@@ -95,7 +95,8 @@ def prepositional_object(domain: Domain, frame: Frame, preposition: Frame, phras
 @rule
 def split_particle(domain: Domain, verb: Frame, phrase: Phrase, particle: Frame) -> Meanings[Frame]:
     """ "Picked it up"."""
-    if particle.word in _PARTICLES and isinstance(verb, Verb) and (senses := marked_by(verb, particle.word)):
+    is_particle = particle.word in _PARTICLES or " " in particle.word
+    if is_particle and isinstance(verb, Verb) and (senses := marked_by(verb, particle.word)):
         yield from _taking(domain, verb, senses, phrase)
 
 
@@ -155,7 +156,7 @@ def accompanied(domain: Domain, frame: Frame, companion: Phrase) -> Meanings[Fra
     ):
         fitting = (x for x in frame.senses if x.link and companion.labels <= x.link.subjects - x.link.objects)
         if senses := tuple(fitting):
-            yield replace(frame, senses=senses, companion=companion), costs.ADJUNCT
+            yield replace(frame, senses=senses, companion=companion), costs.MORE_SPECIFIC
 
 
 @rule

@@ -44,6 +44,7 @@ from qa_engine.planner.phrases import (
     Noun,
     Period,
     Phrase,
+    Pronoun,
     Quality,
     Role,
     Scales,
@@ -229,6 +230,8 @@ def ask_statement(domain: Domain, subject: Phrase, predicate: Condition) -> Mean
         core = core_of(predicate)
         if isinstance(subject, We) and isinstance(core, Verb) and core.object and core.object.is_name:
             yield from _whether(domain, subject, predicate, cost + costs.STATEMENT)
+        elif subject.quantifier in ("no", "every") or (isinstance(subject, Pronoun) and subject.whole):
+            yield from _whether(domain, subject, predicate, cost + costs.STATEMENT_AS_SEARCH)
         elif subject.is_name or (subject.is_noun and not subject.plural and subject.modified):
             yield from _whether(
                 domain, subject, predicate, cost + (costs.STATEMENT if subject.is_name else costs.DESCRIBING_STATEMENT)
