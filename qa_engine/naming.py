@@ -19,11 +19,9 @@ from qa_engine.schema import Schema
 LONGEST_KEY = 200
 STEM_MARK = "~"
 
-_IDEOGRAPHS = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff"
 # "+" and "#" after a letter tell C++ from C#.
 _WORD = re.compile(r"[^\W_]+(?:(?:\+\+?|#)(?![^\W_]))?")
 _APOSTROPHES = re.compile(r"['’‘`´ʼ]s\b|['’‘`´ʼ]")
-_SEARCH_WORD = re.compile(rf"[{_IDEOGRAPHS}]+|[^{_IDEOGRAPHS}+#]+")
 _UNDECOMPOSED = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "ð": "d", "æ": "ae", "œ": "oe", "þ": "th", "ı": "i"})
 _stemmers = threading.local()  # a Stemmer is not thread-safe
 
@@ -94,19 +92,3 @@ def index_fields(node_id: str, label: str, name: str, aliases: Iterable[str], sc
 
 def _is_code(words: list[str]) -> bool:
     return bool(words) and words[-1].isdigit()
-
-
-def search_words(text: str) -> list[str]:
-    """Stems for word search. FalkorDB does not segment Chinese or Japanese, so those become characters and pairs."""
-    found: list[str] = []
-    for word in words_of(text):
-        for piece in _SEARCH_WORD.findall(word.replace("+", "plus").replace("#", "sharp")):
-            if re.match(f"[{_IDEOGRAPHS}]", piece):
-                found += [*piece, *(piece[i : i + 2] for i in range(len(piece) - 1))]
-            else:
-                found.append(stem(piece))
-    return found
-
-
-def search_text(*texts: str) -> str:
-    return " ".join(word for text in texts for word in search_words(text))

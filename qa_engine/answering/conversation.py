@@ -1,53 +1,49 @@
-"""Follow-ups, and who "I" is. The caller carries the context from one question to the next."""
+"""A conversation's state, and who "I" is. The caller carries the context from one question to the next."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import msgspec
 
-from qa_engine.answering.choosing import Outcome, names_in
+from qa_engine.answer import EvidenceNode
+from qa_engine.answering.choosing import Verdict
 from qa_engine.answering.setting import Setting
-from qa_engine.answering.suggestions import substituted
-from qa_engine.english import english
 from qa_engine.errors import InputError
-from qa_engine.forms import Span, properties_of
+from qa_engine.forms import Named, Span, walk
 from qa_engine.forms.names import ID_MARK, Candidate
 from qa_engine.naming import name_key, words_of
-from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.planner import Plan
 from qa_engine.planner.pronouns import Referents
-from qa_engine.query.results import MOST_MEMBERS
+from qa_engine.query.rows import MOST_MEMBERS
 
 MOST_ITEMS = MOST_MEMBERS
+LONGEST_QUESTION = 5000
 FIRST_PERSON = frozenset(["i", "me", "my", "myself", "im", "ive"])
 THIRD_PERSON = frozenset(
     ["it", "its", "he", "she", "him", "her", "his", "they", "them", "their", "those", "these", "this", "that"]
 )
-_WHAT_ABOUT = re.compile(
-    r"(?:(?:and|ok|so|now),? )*(?:(?:what|how) about|and(?: for| of)?|same for|now) (.+?)[\s?.!]*", re.I
-)
-_ONLY = re.compile(
-    r"(?:(?:and|but) )?(?:(?:only|just) (?!who|what|which|how|tell|curious|wonder)(.+?)|(\w+(?: ones)?) only)[\s?.!]*",
-    re.I,
-)
-_SWAPPED = ("DATE", "QUALITY", "NOUN", "ROLE", "PROP")
-_ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth", "ninth", "tenth")
-_PICKING = frozenset(["one", "mean", "meant", "number", "option", "choice", "please", "yes", "no"])
-Text = Annotated[str, msgspec.Meta(max_length=5000)]
+_POSSESSIVES = ("its", "his", "her", "their")
+Text = Annotated[str, msgspec.Meta(max_length=LONGEST_QUESTION)]
+Texts = Annotated[list[Text], msgspec.Meta(max_length=MOST_ITEMS)]
 
 
 class Mention(msgspec.Struct):
+    """Where a name stands in the question. One that no node has is without an id."""
+
     id: Text
     start: Annotated[int, msgspec.Meta(ge=0)]
     end: Annotated[int, msgspec.Meta(ge=0)]
 
 
 class Context(msgspec.Struct, omit_defaults=True):
-    question: Text
+    question: Text  # the last one in full, with all that follow-ups have changed in it
     names: Annotated[list[Mention], msgspec.Meta(max_length=MOST_ITEMS)] = []
-    items: Annotated[list[Text], msgspec.Meta(max_length=MOST_ITEMS)] = []
-    choices: Annotated[list[Text], msgspec.Meta(max_length=MOST_ITEMS)] = []
+    items: Texts = []
+    choices: Texts = []
     followed: bool = False  # the answer depended on an earlier context
+    group: Texts = []  # what "they" stands for in `question`
 
 
 def read_context(given: dict[str, Any] | None) -> Context | None:
@@ -57,33 +53,77 @@ def read_context(given: dict[str, Any] | None) -> Context | None:
         raise InputError(f"The context is not that of an earlier answer: {error}.") from None
 
 
-def context_after(question: str, outcome: Outcome | None, choices: Sequence[str], followed: bool) -> dict[str, Any]:
-    context = Context(question, choices=list(choices), followed=followed)
-    if outcome is not None:
-        context.names = [Mention(x[0].id, *span) for span, x in sorted(outcome.meant.items()) if len(x) == 1]
-        result = outcome.result.parts[0] if outcome.result.parts else outcome.result
-        items = dict.fromkeys(node.id for node in result.members or (row.node for row in result.rows) if node)
-        # "They" must not stand for only some of them.
-        context.items = list(items) if len(items) <= MOST_ITEMS else []
-    fields: dict[str, Any] = msgspec.to_builtins(context)
-    return fields
+def borrowed_names(plan: Plan) -> set[Span]:
+    """The words of a question that some reading takes for nodes which the question does not name."""
+    said = {plan.lattice.span(found.stretch) for found in plan.names}
+    spans = {x.span for head in plan.costs for x in walk(head) if isinstance(x, Named)} - said
+    return {span for span in spans if FIRST_PERSON.isdisjoint(words_of(plan.lattice.question[slice(*span)]))}
 
 
-def referents(setting: Setting, question: str, asker: str | None, context: Context | None) -> Referents:
-    words = set(words_of(question)) if asker or context else set()
-    found: dict[str, list[list[Candidate]]] = {}
-    if asker and words & FIRST_PERSON:
+def context_after(plan: Plan, verdict: Verdict, choices: Sequence[str], followed: bool) -> Context:
+    context = Context(plan.lattice.question, choices=list(choices), followed=followed)
+    context.names = [Mention("", *name.span) for name in verdict.unknown]
+    if len(verdict.outcomes) != 1:
+        return context
+    [outcome], borrowed = verdict.outcomes, borrowed_names(plan)
+    singles = {span: nodes[0] for span, nodes in outcome.meant.items() if len(nodes) == 1}
+    context.question, context.names = _spelt_out(context.question, singles, borrowed)
+    context.group = [x.id for span, nodes in outcome.meant.items() if span in borrowed and nodes[1:] for x in nodes]
+    result = outcome.result.parts[0] if outcome.result.parts else outcome.result
+    items = dict.fromkeys(node.id for node in result.members or (row.node for row in result.rows) if node)
+    # "They" must not stand for only some of them.
+    context.items = list(items) if len(items) <= MOST_ITEMS else []
+    del context.group[MOST_ITEMS:]
+    return context
+
+
+def _spelt_out(question: str, names: Mapping[Span, EvidenceNode], pronouns: set[Span]) -> tuple[str, list[Mention]]:
+    """With an id for each pronoun, so that the question means the same whatever is said later."""
+    text, mentions, done = "", [], 0
+    for (start, end), node in sorted(names.items()):
+        word, ending = question[start:end], ""
+        if (start, end) in pronouns and word.split()[0].lower() in THIRD_PERSON:
+            is_possessive = word.lower() in _POSSESSIVES and question[end:].strip(" ?.!")
+            word, ending = as_typed(node.id), "'s" if is_possessive else ""
+        text += question[done:start]
+        mentions.append(Mention(node.id, len(text), len(text) + len(word)))
+        text, done = text + word + ending, end
+    return text + question[done:], mentions
+
+
+def as_typed(node_id: str) -> str:
+    """A bare word is taken for an id only in quotes."""
+    return f"“{node_id}”" if re.search(r"\s|^\w+$", node_id) else node_id
+
+
+def referents(
+    setting: Setting, question: str, asker: str | None, context: Context | None, again: bool = False
+) -> Referents:
+    """With `again`, the question is the context's own, as a follow-up has changed it."""
+    found: dict[str, Sequence[Sequence[Candidate]]] = {}
+    if asker and FIRST_PERSON.intersection(words_of(question)):
         found["me"] = [[_asker(setting, asker)]]
-    if context and words & THIRD_PERSON:
-        named = setting.index.by_id(list(dict.fromkeys(name.id for name in context.names)))
-        items = setting.index.by_id(context.items)
-        singles = list({x.node.id: x for x in [*named, *(items if len(items) == 1 else ())]}.values())
-        links = setting.links
-        found["he"] = [[x] for x in singles if x.node.label in links.personal]
-        found["it"] = [[x] for x in singles if x.node.label not in links.personal]
-        animate = [[x] for x in singles if x.node.label in links.animate]
-        found["they"] = [items] if len(items) > 1 else animate or [[x] for x in items]
+    if context:
+        found |= _brought_up(setting, context)
+    if context and again and context.group:
+        found["they"] = [setting.index.by_id(context.group)]
     return found
+
+
+def _brought_up(setting: Setting, context: Context) -> Referents:
+    """What pronouns can stand for: the last question's names, its items, and an item that is the only of its kind."""
+    links, ids = setting.links, [name.id for name in context.names if name.id]
+    found = {x.node.id: x for x in setting.index.by_id(list(dict.fromkeys([*ids, *context.items])))}
+    items = [found[key] for key in context.items if key in found]
+    kinds = Counter(x.node.label for x in items)
+    alone = (x.node.id for x in items if kinds[x.node.label] == 1)
+    singles = [found[key] for key in dict.fromkeys([*ids, *alone]) if key in found]
+    animate = [[x] for x in singles if x.node.label in links.animate]
+    return {
+        "he": [[x] for x in singles if x.node.label in links.personal],
+        "it": [[x] for x in singles if x.node.label not in links.personal],
+        "they": [items] if len(items) > 1 else animate or [[x] for x in items],
+    }
 
 
 def _asker(setting: Setting, asker: str) -> Candidate:
@@ -100,77 +140,3 @@ def _asker(setting: Setting, asker: str) -> Candidate:
         )
         raise InputError(f"The asker is given as {asker!r}, but in tenant {setting.tenant.name!r} {problem}.")
     return people[0]
-
-
-def restated(setting: Setting, question: str, context: Context) -> list[str]:
-    """The whole questions that a short reply may stand for."""
-    if picked := _picked(question, context.choices):
-        return [picked]
-    stem = context.question.rstrip(" ?.!")
-    if words_of(question) in (["why"], ["when"], ["and", "why"], ["and", "when"]):
-        return [f"{stem}, and {words_of(question)[-1]}?"]
-    if narrower := _ONLY.fullmatch(question.strip()):
-        return [f"{stem}, only {narrower[1] or narrower[2]}?"]
-    if not (found := _WHAT_ABOUT.fullmatch(question.strip())):
-        return []
-    if swapped := _with_other_word(setting, context.question, found[1]):
-        return swapped
-    earlier = setting.index.by_id([name.id for name in context.names])
-    labels = {x.node.id: x.node.label for x in earlier}
-    alike: list[str] = []
-    unlike: list[str] = []
-    unknown: list[str] = []
-    for name in context.names:
-        span: Span = (name.start, name.end)
-        whole = substituted(context.question, {span: found[1]})[:2000]
-        readings = setting.plan(whole).readings
-        new = {
-            x[0].label
-            for head in readings
-            for at, x in names_in(head).items()
-            if span[0] <= at[0] < span[0] + len(found[1])
-        }
-        if labels.get(name.id) in new:
-            alike.append(whole)
-        elif readings:
-            (unlike if new else unknown).append(whole)
-    if alike or unlike or not unknown:
-        return alike or unlike
-    return [] if words_of(found[1])[0] in english().function_words - {"the"} else unknown[:1]
-
-
-def _with_other_word(setting: Setting, earlier: str, word: str) -> list[str]:
-    """ "What about 2024?" and "and resolved?" take the place of the earlier question's date or adjective."""
-    word = re.sub(r"^(the|in) | ones?$", "", word, flags=re.I)
-    new, old = setting.lattice(word), setting.lattice(earlier)
-    lexeme = next(
-        (x for x in new.vocabulary if x.terminal in _SWAPPED and (x.start, x.end) == (0, len(new.tokens))), None
-    )
-    if lexeme is None:
-        return []
-    alike = [x for x in old.vocabulary if x.terminal == lexeme.terminal and _tested(x) & _tested(lexeme)]
-    spans = dict.fromkeys(old.span((x.start, x.end)) for x in alike)
-    narrowed = [f"{earlier.rstrip(' ?.!')}, only {word}?"] if lexeme.terminal == "QUALITY" else []
-    return [substituted(earlier, {span: word}) for span in spans] or narrowed
-
-
-def _tested(lexeme: Lexeme) -> set[str | None]:
-    """The properties that an adjective speaks of. Other words of one class all stand for each other."""
-    return (
-        {name for option in lexeme.value.options for name in properties_of(option)}
-        if lexeme.terminal == "QUALITY"
-        else {None}
-    )
-
-
-def _picked(reply: str, choices: Sequence[str]) -> str | None:
-    words = [word for word in words_of(reply) if word not in english().function_words | _PICKING]
-    if not choices or not words:
-        return None
-    places = {word: number for number, ordinal in enumerate(_ORDINALS) for word in (ordinal, str(number + 1))}
-    places |= {"1st": 0, "2nd": 1, "3rd": 2, "last": len(choices) - 1, "former": 0, "latter": len(choices) - 1}
-    if len(words) == 1 and places.get(words[0], len(choices)) < len(choices):
-        return choices[places[words[0]]]
-    asks = not {"who", "what", "which", "when", "where", "why", "how"}.isdisjoint(words_of(reply))
-    fitting = [choice for choice in choices if set(words) <= set(words_of(choice))]
-    return fitting[0] if len(fitting) == 1 and len(choices) > 1 and not asks else None

@@ -15,6 +15,7 @@ from qa_engine.planner.credibility import has_unknown_names
 from qa_engine.planner.path_rules import by_ownership_rules
 from qa_engine.planner.places_in_commits import LATE_ATTEMPTS, with_mentioned_words
 from qa_engine.planner.planner import MOST_TOKENS, Plan, Trial, Words
+from qa_engine.planner.segments import Remark
 from qa_engine.planner.spelling import corrections
 from qa_engine.planner.tokens import Token
 
@@ -60,7 +61,8 @@ def with_unknown_names(trial: Trial) -> bool:
     lattice, failed = trial.lattice, trial.plan
     known = {lattice.span(found.stretch) for found in failed.names if found.is_close}
     held = {(lattice.span(found.stretch), x.node.label) for found in failed.names for x in found.candidates}
-    loose_ends = [i for i in lattice.uncovered(failed.names) if not lattice.is_word[i]]
+    in_remarks = {i for x in failed.segments if isinstance(x, Remark) for i in range(*x.stretch)}
+    loose_ends = [i for i in lattice.uncovered(failed.names) if not lattice.is_word[i] and i not in in_remarks]
     apart = any(second - first > 1 for first, second in itertools.pairwise(loose_ends))
     one = costs.UNKNOWN_NAME.strain
     for ceiling in (one + costs.PLAIN, one * (2 if apart else 1) + costs.MOST_STRAIN_TO_DENY):

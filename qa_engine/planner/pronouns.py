@@ -66,6 +66,9 @@ class Pronouns:
             word, terminal="POSSESSIVE" if word.value in _POSSESSIVES else "NAME", cost=costs.THAT_AS_PRONOUN.when(rare)
         )
         nearest = self._introduced(word) if kind == "me" else self._in_the_message(word, kind, self._labels(kind))
+        # In "one of the Bellows tickets is odd, who has it?", Bellows only says which tickets.
+        nouns = {self.tokens[x.start - 1].end: x.value for x in vocabulary if x.terminal == "NOUN" and x.start}
+        nearest = [x for x in nearest if not _modifies(x.value, nouns)]
         yield from nearest or self._from_before(word, kind)
         if tokens[word.start].word == "they" and not any(self._may_be_they(x, word) for x in vocabulary):
             yield replace(word, terminal="PRONOUN", value="we", cost=costs.RARE_WORD)  # "why did they choose it"
@@ -108,7 +111,8 @@ class Pronouns:
         groups: list[Set] = [Referent(labels) for labels in kinds]
         namesakes = (x.value.set for x in self._earlier(word, self.links.labels) if word.terminal == "NOUN")
         groups += [replace(x, together=True) for x in namesakes if isinstance(x, Named) and x.nodes[1:]]
-        if not groups and not self._sentence_between(0, word.start):
+        says_what = any(x.terminal == "NOUN" and x.start >= word.end and not x.cost for x in vocabulary)
+        if not groups and not says_what and not self._sentence_between(0, word.start):
             groups = [x.value.set for x in self._from_before(word, "they") if x.value.set.nodes[1:]]
         if word.terminal == "NOUN":
             # "Tickets but no open ones".
@@ -236,6 +240,12 @@ class Pronouns:
         return all(
             token.word in (PAUSE, STOP, "is", "are", "was", "there") for token in self.tokens[position : position + 2]
         )
+
+
+def _modifies(name: Phrase, nouns: Mapping[int, Phrase]) -> bool:
+    """`nouns` are by the character at which the word before them ends."""
+    noun = nouns.get(name.set.span[1]) if isinstance(name.set, Named) else None
+    return noun is not None and noun.plural and noun.labels.isdisjoint(name.labels)
 
 
 def _stand_in(labels: Labels, plural: bool) -> Name:

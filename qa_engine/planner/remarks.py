@@ -82,7 +82,8 @@ class Clause:
         unattached = (
             x
             for x in adjectives
-            if of_a_name.isdisjoint((x.start, x.end)) or all(named.isdisjoint(y.labels) for y in x.value.options)
+            if (of_a_name.isdisjoint((x.start, x.end)) and not self._is_named(self.first))
+            or all(named.isdisjoint(y.labels) for y in x.value.options)
         )
         return (*(option for x in unattached for option in x.value.options), *nouns)
 

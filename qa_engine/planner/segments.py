@@ -71,6 +71,7 @@ class Remark(msgspec.Struct, frozen=True):
     qualities: tuple[Set, ...] = ()
     in_focus: bool = False  # it says that its subject is what the asker is looking at
     kinds: Labels = frozenset()  # those of its plural nouns
+    refers: bool = False  # it says something of a name and "it", which may be the answer
 
 
 Segment = Question | Context | Remark
@@ -96,7 +97,11 @@ def segments(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> list[Segment
 
 def _clauses(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[Stretch]:
     """A joining word begins a clause, and punctuation belongs to none. Neither cuts a name."""
-    names = (x for x in lexemes if x.terminal == "NAME" and x.is_sure)
+    names = [x for x in lexemes if _is_name(x)]
+    proper = [x for x in names if isinstance(x.value, Name) and not x.value.anaphoric]
+    joining = (
+        {x.end for x in proper} & {x.start - 1 for x in proper} & {i for i, x in enumerate(tokens) if x.word == "and"}
+    )
     inside = {i for x in names for i in range(x.start + 1, x.end - 1)}
     start = 0
     for position, token in enumerate(tokens):
@@ -105,6 +110,8 @@ def _clauses(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[Str
         if token.word in (PAUSE, STOP):
             yield from [(start, position)] if start < position else []
             start = position + 1
+        elif position in joining:
+            continue
         elif token.word in _JOINERS and any(x.word not in (*_JOINERS, "just") for x in tokens[start:position]):
             yield start, position
             start = position
@@ -145,7 +152,8 @@ def _remark(clause: Clause) -> Remark:
     qualities = () if clause.has("self") else clause.qualities
     nouns = (x.value for x in clause.lexemes if x.terminal == "NOUN" and not x.cost)
     kinds = frozenset(label for noun in nouns if noun.plural for label in noun.labels)
-    return Remark((clause.start, clause.end), subjects, absentees, qualities, clause.has("focus"), kinds)
+    refers = bool(names) and any(word in ("it", "them") for word in clause.words)
+    return Remark((clause.start, clause.end), subjects, absentees, qualities, clause.has("focus"), kinds, refers)
 
 
 def allowance(found: Sequence[Segment]) -> int:
@@ -205,6 +213,8 @@ def _scene(remark: Remark, tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -
     telling = [x for x in inside if x in remark.subjects or (x.terminal in _TELLING and not x.cost)]
     for first in sorted({x.start for x in inside if x.terminal in _OPENS_PHRASE} - {start}):
         is_name = any(x.start == first for x in remark.subjects) and not tokens[first - 1].capital
+        if tokens[first - 1].word == "of" and first > start + 1 and tokens[first - 2].word in ("one", "some", "two"):
+            continue
         if not (is_name or _is_edge(tokens[first - 1]) or tokens[first].word in english().function_words):
             continue
         yield Lexeme(
@@ -267,6 +277,9 @@ def is_unaffected(head: Head, cost: Cost, remark: Remark, links: Links) -> bool:
     nounless = costs.GENERAL_NOUN in cost or costs.HEADLESS_SUPERLATIVE in cost
     if nounless and remark.kinds and remark.kinds.isdisjoint(asked.labels):
         return False  # "the latest one" is of a kind that the remark has named
+    things = (x for x in forms if isinstance(x, Named | Unknown) and not x.labels <= links.personal)
+    if remark.refers and remark.stretch[0] and not asked.labels <= links.personal and not any(things):
+        return False
     said = {node.id for x in forms if isinstance(x, Named) for node in x.nodes}
     if isinstance(head, Nodes | Count) and any(
         _is_dropped(x, said) and x.value.labels & asked.labels for x in remark.absentees

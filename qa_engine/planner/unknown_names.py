@@ -86,7 +86,8 @@ class UnknownNames:
 
 def is_ordinary(tokens: Sequence[Token]) -> bool:
     """Whether words are all in the dictionary, with nothing to mark them as a name."""
-    return all(not _is_marked(x) and (x.word in english().function_words or is_real(x.word)) for x in tokens)
+    plain = [not _is_marked(x) and (x.word in english().function_words or is_real(x.word)) for x in tokens]
+    return all(plain) or (plain[0] and any(x.word in english().prepositions for x in tokens))  # "free on Thursday"
 
 
 def _is_marked(token: Token) -> bool:

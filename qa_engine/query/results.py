@@ -50,6 +50,7 @@ def columns_for(head: Head, schema: Schema) -> list[str]:
                 names += label.hidden
                 names += [label.why] if label.why and isinstance(form, WhyReplaced) else []
         elif isinstance(form, Nodes):
+            names += [name for label in sorted(form.of.labels) for name in schema.labels[label].declined]
             names += [name for name in ITEM_FIELDS if any(name in schema.labels[x].properties for x in form.of.labels)]
     return list(dict.fromkeys(names))
 

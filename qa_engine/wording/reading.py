@@ -1,5 +1,6 @@
 """Says a logical form in English, in words that the grammar reads back as the same form."""
 
+import re
 from datetime import date, timedelta
 from typing import assert_never
 
@@ -30,10 +31,11 @@ from qa_engine.forms import (
     Test,
     Unknown,
     conjuncts,
+    is_test,
     type_of,
 )
 from qa_engine.forms.links import Links
-from qa_engine.wording.english import finite, listed, plain_value
+from qa_engine.wording.english import finite, first_phrase, listed, plain_value
 from qa_engine.wording.vocabulary import Vocabulary, is_event
 
 _MOST_NAMED = 3
@@ -41,14 +43,21 @@ _BOUNDS = {">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most
 _LIMITS = {">": "over", ">=": "at least", "<": "under", "<=": "at most", "=": "exactly"}
 _DATE_LIMITS = {">": "after", ">=": "since", "<": "before", "<=": "until", "=": "on"}
 _DEPTHS = {"direct": "directly", "chain": "directly or indirectly", "indirect": "indirectly"}
+_DEPTH_ADJECTIVES = {"direct": "direct ", "chain": "transitive ", "indirect": "indirect "}
+_MONTHS = (
+    "January", "February", "March", "April", "May", "June",
+    "July", "August", "September", "October", "November", "December",
+)  # fmt: skip
+_Particular = Named | Unknown | Narrowed | Best
 
 
 class Reader(Vocabulary):
-    """With `nouns`, a name comes with what it names: "the project Atlas"."""
+    """With `nouns`, a name comes with what it names: "the project Atlas". `single` are the labels of which an answer
+    has met only one node, so that it can say "the team that owns it"."""
 
-    def __init__(self, links: Links, nouns: bool = True) -> None:
+    def __init__(self, links: Links, nouns: bool = True, single: Labels = frozenset()) -> None:
         super().__init__(links)
-        self.nouns = nouns
+        self.nouns, self.single = nouns, single
 
     def question(self, head: Head) -> str:
         if isinstance(head, forms.Several):
@@ -111,7 +120,8 @@ class Reader(Vocabulary):
         rest = (x for x in conjuncts(part) if not any(_same(x, other) for other in conjuncts(whole)))
         return " and ".join(self.predicate(x, many) for x in rest) or self.predicate(Every(part.labels), many)
 
-    def phrase(self, nodes: Set, many: bool = True) -> str:
+    def phrase(self, nodes: Set, many: bool | None = None) -> str:
+        many = not self.is_one(nodes) if many is None else many
         match nodes:
             case Named():
                 return self._named(nodes)
@@ -119,56 +129,56 @@ class Reader(Vocabulary):
                 return f"“{nodes.text}”"
             case Own():
                 role, verb = self.role(nodes.link.inverse, False), self.verb(nodes.link)[0]
-                return (
-                    f"their own {role}"
-                    if nodes.presupposed and role
-                    else f"the {self.noun(nodes.labels)} that they {finite(verb, True)}"
-                )
+                if nodes.presupposed and role:
+                    return f"their own {role}"
+                return f"the {self.noun(nodes.labels)} that they {finite(verb, True)}"
             case Narrowed():
                 return self.phrase(nodes.of)
             case Best():
                 return self._best(nodes, many)
-            case Or() if all(isinstance(part, Named | Unknown | Narrowed | Best) for part in nodes.parts):
+            case Or() if all(isinstance(part, _Particular) for part in nodes.parts):
                 return listed([self.phrase(part) for part in nodes.parts], "or")
         parts = sorted(conjuncts(nodes), key=_length)
-        if core := next(
-            (
-                part
-                for part in parts
-                if isinstance(part, Named | Unknown | Narrowed | Best) or (isinstance(part, Own) and not part.link.legs)
-            ),
-            None,
-        ):
+        cores = (x for x in parts if isinstance(x, _Particular) or (isinstance(x, Own) and not x.link.legs))
+        if core := next(cores, None):
             rest = [self.relative(part, not is_one(core)) for part in parts if part is not core]
             return f"{self.phrase(core, many)} {' and '.join(rest)}".strip()
-        adjectives = {x: word for x in parts if isinstance(x, Test) and (word := self.adjective(x)) is not None}
-        places = {x: word for x in parts if isinstance(x, Test) and (word := self.place(x))}
-        parts = [part for part in parts if part not in adjectives and part not in places]
-        nouns = (
-            self.filter_noun(x, many) for x in conjuncts(nodes) if isinstance(x, Test) and x.labels == nodes.labels
+        return self._described(nodes.labels, parts, many)
+
+    def is_one(self, nodes: Set) -> bool:
+        return is_one(nodes) or (
+            nodes.labels <= self.single and bool(conjuncts(nodes)) and not isinstance(nodes, Named)
         )
-        noun, ending = next(filter(None, nouns), self.noun(nodes.labels, many)), ""
-        # The last modifier may be said with a noun or a preposition, as no other can then be taken for part of it.
-        for hop in (
-            x for x in parts if isinstance(x, Hop) and (x is parts[-1] or is_one(x.target)) and conjuncts(x.target)
-        ):
-            role = None if hop.link.rank or not hop.link.subjects <= nodes.labels else self.role(hop.link, many)
-            if role and (len(parts) == 1 or is_one(hop.target)):
-                depth = {"direct": "direct ", "chain": "transitive ", "indirect": "indirect "}[hop.depth] * bool(
-                    self._depth(hop)
-                )
-                noun, ending = depth + role, f"of {self.phrase(hop.target)}"
-            elif (
-                (word := self.preposition(hop.link))
-                and (len(parts) == 1 or is_one(hop.target))
-                and not self._depth(hop)
-            ):
-                ending = f"{word} {self.phrase(hop.target)}"
+
+    def _described(self, labels: Labels, parts: list[Set], many: bool) -> str:
+        tests = [x for x in parts if isinstance(x, Test)]
+        adjectives = {x: word for x in tests if (word := self.adjective(x)) is not None}
+        places = {x: word for x in tests if (word := self.place(x) or self._dated(x))}
+        parts = [part for part in parts if part not in adjectives and part not in places]
+        nouns = (self.filter_noun(x, many) for x in tests if x.labels == labels)
+        noun, ending = next(filter(None, nouns), self.noun(labels, many)), ""
+        # One modifier may be said with a noun or a preposition, where no other can be taken for part of it.
+        for hop in (x for x in parts if isinstance(x, Hop) and conjuncts(x.target)):
+            if len(parts) > 1 and not is_one(hop.target):
+                continue
+            if role := None if hop.link.rank or not hop.link.subjects <= labels else self.role(hop.link, many):
+                noun, ending = _DEPTH_ADJECTIVES[hop.depth] * bool(self._depth(hop)) + role, "of"
+            elif not self._depth(hop) and (self.nouns or not self.role(hop.link.inverse) or is_event(hop.link)):
+                ending = self.preposition(hop.link) or ""
             if ending:
+                ending += f" {self.phrase(hop.target)}"
                 parts.remove(hop)
                 break
         clauses = " and ".join(self.relative(part, many) for part in parts)
         return " ".join(filter(None, ["the", *adjectives.values(), noun, *places.values(), ending, clauses]))
+
+    def _dated(self, test: Test) -> str | None:
+        """A thing's only date needs no name: "from 2025"."""
+        specs = [x for label in test.labels for x in self.schema.labels[label].properties.values() if x.type == "date"]
+        is_its_date = all(self.schema.labels[label].date == test.property for label in test.labels)
+        if test.operator != "within" or not is_its_date or len(specs) > len(test.labels):
+            return None
+        return re.sub(r"^(in|on) |^(?=before)", "from ", _period(*test.value))
 
     def _named(self, nodes: Named) -> str:
         names = list(dict.fromkeys(map(self.name, nodes.nodes)))
@@ -195,6 +205,10 @@ class Reader(Vocabulary):
             return f"{nodes} with the {'most' if best.highest else 'fewest'} {self.counted(measure.hop)}{group}"
         if isinstance(measure, Strength) and best.of == measure.hop:
             return f"{nodes} the {'most' if best.highest else 'least'}"
+        if isinstance(measure, Far) and measure.hop in conjuncts(best.of) and type_of(measure.measure) == "date":
+            if nodes.startswith(f"the {self.role(measure.hop.link, many)} of"):
+                return f"the {'latest' if best.highest else 'first'} {nodes.removeprefix('the ')}"
+            return f"{nodes} {'most recently' if best.highest else 'first'}"
         if isinstance(measure, Far) and measure.combine == ("max" if best.highest else "min"):
             far = replace(best, labels=measure.hop.target.labels, of=measure.hop.target, measure=measure.measure)
             return f"{nodes} {self.relative(replace(measure.hop, target=far), many)}"
@@ -218,15 +232,20 @@ class Reader(Vocabulary):
                 return f"number of {self.counted(measure.hop)}"
         assert_never(measure)
 
-    def counted(self, hop: Hop) -> str:
+    def counted(self, hop: Hop, many: bool = True) -> str:
         """The far ends of a hop, as seen from one node: "members", or "tickets that they resolved"."""
-        far, back = self.phrase(hop.target).removeprefix("the "), hop.link.inverse
+        far, back = self.phrase(hop.target, many).removeprefix("the "), hop.link.inverse
         if not self._depth(hop) and self.is_implied(hop.link, hop.labels, hop.target.labels) and not self.role(back):
             return far
-        if not self._depth(hop) and not conjuncts(hop.target) and not is_event(back) and (role := self.role(back)):
+        if (
+            not self._depth(hop)
+            and not conjuncts(hop.target)
+            and not is_event(back)
+            and (role := self.role(back, many))
+        ):
             return role
         verb, before = self.verb(back, plainest=True)
-        said = finite(verb, True, is_event(back))
+        said = finite(verb, many or before, is_event(back))
         clause = f"they {said}" if before else f"{said} them"
         return f"{far}{' and' if ' that ' in far else ''} that {clause} {self._depth(hop)}".strip()
 
@@ -236,14 +255,17 @@ class Reader(Vocabulary):
 
     def relative(self, nodes: Set, many: bool) -> str:
         hop = nodes.of if isinstance(nodes, Not) else nodes
+        if isinstance(hop, Hop) and hop is not nodes and self._is_had(hop):
+            return f"with no {self.counted(hop)}"
         if (
             isinstance(hop, Hop)
             and (found := self.verb(hop.link, plainest=is_one(hop.target)))[1]
             and conjuncts(hop.target)
         ):
-            verb = finite(found[0], not is_one(hop.target), is_event(hop.link), hop is not nodes)
+            verb = finite(found[0], not self.is_one(hop.target), is_event(hop.link), hop is not nodes)
             return f"that {self.phrase(hop.target)} {verb} {self._depth(hop)}".strip()
-        return f"that {self.predicate(nodes, many)}"
+        is_personal = not self.nouns and nodes.labels <= self.links.personal
+        return f"{'who' if is_personal else 'that'} {self.predicate(nodes, many)}"
 
     def predicate(self, nodes: Set, many: bool, negated: bool = False) -> str:
         be, have = finite("be", many, negated=negated), finite("have", many, negated=negated)
@@ -270,16 +292,24 @@ class Reader(Vocabulary):
                 return f"{finite('share', many, negated=negated)} {self.noun(nodes.through or leg.objects)} with them"
         return f"{be} {self.phrase(nodes)}"
 
+    def _is_had(self, hop: Hop) -> bool:
+        """Whether "has" says it, in an answer's text: "has no open tickets"."""
+        is_plain = not (self.nouns or self._depth(hop) or hop.link.forward or hop.labels <= self.links.personal)
+        return is_plain and is_test(hop.target) and self.is_implied(hop.link, hop.labels, hop.target.labels)
+
     def _hop(self, hop: Hop, many: bool, negated: bool) -> str:
+        if negated and self._is_had(hop):
+            return f"{finite('have', many)} no {self.counted(hop)}"
         verb, opposite = self.verb(hop.link)
-        target = self.phrase(hop.target) if conjuncts(hop.target) else f"any {self.noun(hop.target.labels, False)}"
+        anything = f"any {self.noun(hop.target.labels, False)}".replace("any thing", "anything")
+        target = self.phrase(hop.target) if conjuncts(hop.target) else anything
         if opposite and is_event(hop.link) and not verb.startswith("be "):
             first, _, rest = verb.partition(" ")
             done = " ".join(filter(None, [english().verbs.get(first, [finite(first, True, True)])[-1], rest]))
             return f"{finite('be', many, True, negated)} {done} by {target}"
         if not opposite:
             return f"{finite(verb, many, is_event(hop.link), negated)} {target}"
-        subject = finite(verb, not is_one(hop.target) and bool(conjuncts(hop.target)), is_event(hop.link))
+        subject = finite(verb, not self.is_one(hop.target) and bool(conjuncts(hop.target)), is_event(hop.link))
         return f"{finite('be', many, negated=negated)} among the {self.noun(hop.labels)} that {target} {subject}"
 
     def _comparison(self, compare: Compare) -> str:
@@ -293,8 +323,19 @@ class Reader(Vocabulary):
             equal = "the same or " * compare.operator.endswith("=")
             return f"{equal}{words[compare.operator[0] == '>']} {measure} than {rival}"
         if isinstance(compare.measure, Tally):
-            return f"{_BOUNDS[compare.operator]} {plain_value(bound)} {self.counted(compare.measure.hop)}"
+            return f"{_BOUNDS[compare.operator]} {plain_value(bound)} {self.counted(compare.measure.hop, bound != 1)}"
         return f"{measure} {_LIMITS[compare.operator]} {plain_value(bound)}"
+
+    def _happened(self, test: Test, many: bool, negated: bool) -> str | None:
+        """A person "joined", and what people write "was created"."""
+        spec = self.spec(test.labels, test.property)
+        verb = first_phrase(spec.verbs) if spec and spec.type == "date" else None
+        if verb is None or verb.startswith("be "):
+            return verb and finite(verb, many, negated=negated)
+        if test.labels <= self.links.titled:
+            is_passive = verb.isalpha() and verb not in ("happen", "occur")
+            return f"{finite('be', many, True, negated)} {finite(verb, many, True)}" if is_passive else None
+        return finite(verb, many, True, negated) if test.labels <= self.links.personal else None
 
     def _test(self, test: Test, many: bool, negated: bool) -> str:
         noun = self.measure(Stored(test.property), test.labels)
@@ -307,7 +348,7 @@ class Reader(Vocabulary):
             values = [plain_value(value) or "empty" for value in test.value]
             return f"{have} the {noun} {listed(values, 'or')}"
         if test.operator == "within":
-            return f"{have} the {noun} {_period(*test.value)}"
+            return f"{self._happened(test, many, negated) or f'{have} the {noun}'} {_period(*test.value)}"
         limits = _DATE_LIMITS if isinstance(test.value, str) else _LIMITS
         return f"{have} the {noun} {limits[test.operator]} {plain_value(test.value)}"
 
@@ -330,10 +371,13 @@ def _length(nodes: Set) -> int:
 
 def _period(first: str | int | None, after_last: str | int | None) -> str:
     if after_last is None or first is None:
-        return f"since {first}" if after_last is None else f"before {after_last}"
+        edge = str(first if after_last is None else after_last).removesuffix("-01-01")
+        return f"{'since' if after_last is None else 'before'} {edge}"
     last = after_last - 1 if isinstance(after_last, int) else str(date.fromisoformat(after_last) - timedelta(1))
     if first == last:
         return f"{'in' if isinstance(first, int) else 'on'} {first}"
     if str(first).endswith("-01-01") and last == f"{str(first)[:4]}-12-31":
         return f"in {str(first)[:4]}"
+    if str(first).endswith("-01") and str(after_last).endswith("-01") and str(first)[:7] == str(last)[:7]:
+        return f"in {_MONTHS[int(str(first)[5:7]) - 1]} {str(first)[:4]}"
     return f"between {first} and {last}"

@@ -1,16 +1,43 @@
 """Says a result as a colleague would."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from qa_engine import forms
 from qa_engine.answer import EvidenceEdge, EvidenceNode, Item
-from qa_engine.forms import Hop, Link, Named, Stored, conjuncts, property_of
+from qa_engine.forms import Hop, Labels, Link, Named, Stored, Test, conjuncts, property_of
 from qa_engine.forms.links import Links
 from qa_engine.query.results import Result, Row
 from qa_engine.query.statements import RankedEdge
 from qa_engine.wording.english import MOST_LISTED, finite, listed, plain_value, sentence
 from qa_engine.wording.reading import Reader, is_one
+
+_MOST_TOLD = 3  # overviews or paths
+_LONGEST_ALONE, _LONGEST_LISTED = 1200, 240  # characters of a value; the item holds all of it
+
+
+def _cut(value: object, longest: int) -> str:
+    text = plain_value(value)
+    return text if len(text) <= longest else f"{text[:longest].rpartition(' ')[0] or text[:longest]} …"
+
+
+def _untold(rows: Sequence[Row]) -> list[str]:
+    left = len(rows) - _MOST_TOLD
+    return [f"There {finite('be', left > 1)} {left:,} more."] if left > 0 else []
+
+
+def _single(result: Result) -> Labels:
+    """The labels of which the whole result has met one node, besides those that the question names."""
+    if result.total != len(result.rows) or not isinstance(result.head, forms.Nodes | forms.Values):
+        return frozenset()
+    named = {node for x in forms.walk(result.head) if isinstance(x, Named) for node in x.nodes}
+    met = {x for row in result.rows for x in row.proof if isinstance(x, EvidenceNode)} - named
+    counts = Counter(node.label for node in met)
+    # What is counted, ranked or denied is said of any number.
+    general = (
+        x for x in forms.walk(result.head) if isinstance(x, forms.Not | forms.Tally | forms.Compare | forms.Best)
+    )
+    return frozenset() if any(general) else frozenset(label for label, count in counts.items() if count == 1)
 
 
 class Writer:
@@ -19,11 +46,13 @@ class Writer:
 
     def text(self, result: Result, items: Sequence[Item] = ()) -> str:
         """`items` hold the evidence that was added for those rows that are shown."""
-        head, rows, reader = result.head, result.rows, self.reader
         if result.parts:
             return " ".join(self.text(part) for part in result.parts)
-        if not rows:
-            return self._nothing(head)
+        self.reader = Reader(self.links, nouns=False, single=_single(result))
+        return self._said(result, items) if result.rows else self._nothing(result.head)
+
+    def _said(self, result: Result, items: Sequence[Item]) -> str:
+        head, rows, reader = result.head, result.rows, self.reader
         match head:
             case forms.Nodes():
                 return self._nodes(head.of, rows, result.total)
@@ -37,12 +66,12 @@ class Writer:
             case forms.Values() if len(rows) == 1:
                 return self._value(head, rows[0], items)
             case forms.Summary():
-                return " ".join(self._summary(row, result) for row in rows)
+                return " ".join([*(self._summary(x, result) for x in rows[:_MOST_TOLD]), *_untold(rows)])
             case forms.Connection():
-                return " ".join(self._path(row) for row in rows)
+                return " ".join([*map(self._path, rows[:_MOST_TOLD]), *_untold(rows)])
             case forms.WhyReplaced():
                 return " ".join(self._replacement(row) for row in rows[:MOST_LISTED])
-        pairs = [f"{self._owner_of(row)}: {plain_value(row.value).rstrip('.')}" for row in rows[:MOST_LISTED]]
+        pairs = [f"{self._owner_of(row)}: {_cut(row.value, _LONGEST_LISTED).rstrip('.')}" for row in rows[:MOST_LISTED]]
         more = f"; and {result.total - len(pairs):,} more" * (result.total > len(pairs))
         return f"Here is {reader.head(head)}. {'; '.join(pairs)}{more}."
 
@@ -74,11 +103,11 @@ class Writer:
         return self.reader.name(row.node) if row.node else plain_value(list((row.details or {}).values()))
 
     def _nodes(self, nodes: forms.Set, rows: Sequence[Row], total: int) -> str:
-        shown = [
-            self._owner_of(row) + (f" ({row.ranks[0].strength:.2f})" if row.ranks else "") for row in rows[:MOST_LISTED]
-        ]
-        names = listed(shown, total=total)
+        names = listed([self._owner_of(row) + self._aside(row, nodes) for row in rows[:MOST_LISTED]], total=total)
         many = len(rows) > 1
+        group = next((x for x in conjuncts(nodes) if isinstance(x, Named) and not is_one(x)), None)
+        if group and (claims := self.reader.beyond(nodes, group, many)) and conjuncts(nodes)[1:]:
+            return f"Of those, {names} {claims}."
         hop = nodes if isinstance(nodes, Hop) and nodes.link.table else None
         if hop and isinstance(hop.target, Named) and is_one(hop.target):
             clause = self.clause(names, many, hop.link, self.reader.phrase(hop.target), False)
@@ -86,6 +115,17 @@ class Writer:
                 return f"{clause}."
             return f"{clause}, {'indirectly' if hop.depth == 'indirect' else 'directly or indirectly'}."
         return sentence(f"{self.reader.phrase(nodes, many)} {finite('be', many)} {names}")
+
+    def _aside(self, row: Row, nodes: forms.Set) -> str:
+        """An expert's strength, or that a node was turned down or replaced where the question did not ask for such."""
+        if row.ranks:
+            return f" ({row.ranks[0].strength:.2f})"
+        label = self.links.schema.labels[row.node.label] if row.node else None
+        asked = {x.property for x in conjuncts(nodes) if isinstance(x, Test) and x.operator == "in" and not x.value[1:]}
+        for name, value in (*label.declined.items(), *label.hidden.items()) if label and label.declined else ():
+            if name not in asked and (row.columns or {}).get(name) == value:
+                return f" ({value})"
+        return ""
 
     def clause(self, subjects: str, many_subjects: bool, link: Link, objects: str, many_objects: bool) -> str:
         verb, opposite = self.reader.verb(link, plainest=True)
@@ -95,7 +135,7 @@ class Writer:
         return f"{subjects} {finite(verb, many_subjects, past)} {objects}"
 
     def _value(self, head: forms.Values, row: Row, items: Sequence[Item]) -> str:
-        owner, value = self._owner_of(row), plain_value(row.value)
+        owner, value = self._owner_of(row), _cut(row.value, _LONGEST_ALONE)
         label = self.links.schema.labels[row.node.label] if row.node else None
         if label and row.node and isinstance(head.measure, Stored) and head.measure.property == label.why:
             evidence = next((item.evidence for item in items if item.of == row.node and item.value == row.value), None)
@@ -141,7 +181,7 @@ class Writer:
         said = [f"{reader.name(node)} is {'an' if noun[0] in 'aeiou' else 'a'} {noun}."]
         details = row.details or {}
         said += [
-            sentence(f"{reader.property_noun(labels, x)}: {plain_value(details[x])}")
+            sentence(f"{reader.property_noun(labels, x)}: {_cut(details[x], _LONGEST_LISTED)}")
             for x in label.properties
             if x in details
         ]
@@ -182,4 +222,5 @@ class Writer:
             x for x in row.proof if isinstance(x, EvidenceEdge) and self.links.schema.relationships[x.type].supersedes
         )
         edge = next(x for x in edges if row.node and x.start == row.node.id)
-        return f"{self._edge(edge, nodes[edge.start], nodes[edge.end])}. The reason: {sentence(plain_value(row.value))}"
+        reason = _cut(row.value, _LONGEST_ALONE)
+        return f"{self._edge(edge, nodes[edge.start], nodes[edge.end])}. The reason: {sentence(reason)}"

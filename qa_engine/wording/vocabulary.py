@@ -86,7 +86,9 @@ class Vocabulary:
         if found := self._filter(test):
             return first_phrase(found.words) or ""
         spec = self.spec(test.labels, test.property)
-        if test.operator != "in" or spec is None or spec.prepositions or spec.names_nodes:
+        if test.operator != "in" or spec is None or spec.prepositions:
+            return None
+        if spec.names_nodes and (test.labels <= self.links.personal or test.value[1:]):
             return None
         values = listed([plain_value(value).replace("_", " ") for value in test.value], "or")
         return f"{values} {self.property_noun(test.labels, test.property)}" if spec.ordered else values

@@ -102,14 +102,21 @@ Requirement = Condition | Reaching | Counting | First | Sorted | Stated
 
 @rule
 def said_of_it(domain: Domain, predicate: Condition) -> Meanings[Requirement]:
-    yield from ((Stated(predicate), cost + costs.STATEMENT) for cost in agreement(None, predicate))
+    yield from ((Stated(predicate), cost + costs.SEQUEL) for cost in agreement(None, predicate))
 
 
 @rule
 def said_about_it(domain: Domain, gapped: Condition) -> Meanings[Requirement]:
     """ "Ada wrote it." """
     if subject_of(gapped) and not is_inverted(gapped):
-        yield Stated(gapped), costs.STATEMENT
+        yield Stated(gapped), costs.SEQUEL
+
+
+@rule
+def ruled_out_again(domain: Domain, requirement: Requirement) -> Meanings[Requirement]:
+    """ "I have read the runbooks, so not those"."""
+    if isinstance(requirement, Negation):
+        yield requirement, costs.MORE_SPECIFIC
 
 
 @rule

@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from qa_engine.forms import (
     Best,
     Count,
+    CountsByValue,
     Difference,
     Every,
     Head,
@@ -22,6 +23,7 @@ from qa_engine.forms import (
     Summary,
     Tally,
     Test,
+    Total,
     Unknown,
     Values,
     Whether,
@@ -101,6 +103,19 @@ def if_so_which(domain: Domain, head: Head, word: str = "who") -> Meanings[Head]
 @rule
 def which_are_they(domain: Domain, head: Head, word: str) -> Meanings[Head]:
     yield from ((nodes, costs.BARE_WHICH) for nodes, _ in if_so_which(domain, head, word))
+
+
+@rule
+def listed_instead(domain: Domain, head: Head) -> Meanings[Head]:
+    """ "How many tickets are open? Just list them." """
+    if nodes := Nodes(head.of) if isinstance(head, Values | Total | CountsByValue) else asked_after(domain, head):
+        yield nodes, costs.MORE_SPECIFIC
+
+
+@rule
+def counted_instead(domain: Domain, head: Head) -> Meanings[Head]:
+    if nodes := asked_after(domain, head):
+        yield Count(nodes.of), costs.MORE_SPECIFIC
 
 
 @rule
