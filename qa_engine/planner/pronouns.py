@@ -67,7 +67,8 @@ class Pronouns:
         )
         nearest = self._introduced(word) if kind == "me" else self._in_the_message(word, kind, self._labels(kind))
         # In "one of the Bellows tickets is odd, who has it?", Bellows only says which tickets.
-        nouns = {self.tokens[x.start - 1].end: x.value for x in vocabulary if x.terminal == "NOUN" and x.start}
+        things = (x for x in vocabulary if x.terminal == "NOUN" and not x.value.labels <= self.links.animate)
+        nouns = {self.tokens[x.start - 1].end: x.value for x in things if x.start}
         nearest = [x for x in nearest if not _modifies(x.value, nouns)]
         yield from nearest or self._from_before(word, kind)
         if tokens[word.start].word == "they" and not any(self._may_be_they(x, word) for x in vocabulary):
