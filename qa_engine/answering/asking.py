@@ -88,6 +88,8 @@ def _carry_on(answer: Answer, plan: Plan, verdict: Verdict, earlier: Context | N
         after = replace(earlier, followed=True)
     elif earlier and followed and answer.status == "ambiguous":
         after = replace(earlier, choices=choices, followed=True)
+    if earlier and is_refused and is_restated:
+        answer.text += f" I took it to go on from “{earlier.question}”."
     answer.context = msgspec.to_builtins(after)
     answer.used_context = followed or (earlier is not None and is_refused)
 

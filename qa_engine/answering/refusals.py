@@ -8,7 +8,6 @@ from qa_engine.answering.choosing import Verdict
 from qa_engine.answering.setting import Setting
 from qa_engine.forms import Span, Unknown, span_of, walk
 from qa_engine.forms.names import Candidate
-from qa_engine.naming import words_of
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.segments import Context
 from qa_engine.wording.english import listed
@@ -55,9 +54,9 @@ def _why(setting: Setting, plan: Plan) -> str:
     question = plan.lattice.question
     if plan.too_hard:
         return "That is too long or too tangled to read with certainty. Please ask it in shorter questions."
-    if not words_of(question):
+    if not any(token.text for token in plan.lattice.tokens):
         return "That has no words. Ask a question, or “what can I ask?”."
-    last = next((x for x in reversed(plan.lattice.tokens) if x.text), plan.lattice.tokens[-1])
+    last = next(x for x in reversed(plan.lattice.tokens) if x.text)
     span = plan.stuck_at or (last.start, last.end)
     word = _whole_word(question, span)
     if plan.stuck_on_unknown_word:

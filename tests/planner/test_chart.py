@@ -97,6 +97,11 @@ def test_every_terminal_has_words(rules):
         "_FULL_STOP",
         "_NEXT_QUESTION",
         "_WANTER",
+        "_SCENE",
+        "_SCENE_END",
+        "_FOCUS",
+        "THERE",
+        "WH_BACK",
     }
     assert terminals - listed == found_in_questions
 
