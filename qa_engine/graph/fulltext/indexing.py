@@ -16,6 +16,7 @@ from qa_engine.graph.fulltext.sections import passages_of, visible
 from qa_engine.graph.fulltext.texts import Text, text_of
 from qa_engine.graph.fulltext.words import tokens_of
 from qa_engine.graph.records import Node
+from qa_engine.graph.server.cypher import DELETE_NODE
 from qa_engine.graph.server.graph import Graph, batches
 from qa_engine.masking import mask_secrets
 from qa_engine.naming import node_key
@@ -27,8 +28,8 @@ _STATEMENT_CHARACTERS = 4_000_000
 
 _OLD_TEXTS = "MATCH (t:_Text) WHERE t.k IN $keys RETURN collect([t.shard, t.place, t.names, t.tokens])"
 # A write's deletions run last, so they name only what it cannot have created: old slots, and terms left empty.
-_DELETE_TEXTS = "UNWIND $slots AS slot MATCH (t:_Text {slot: slot}) DELETE t"
-_DELETE_TERMS = "UNWIND $keys AS key MATCH (t:_Term {k: key}) WITH t WHERE t.postings = '' DELETE t"
+_DELETE_TEXTS = f"UNWIND $slots AS slot MATCH (n:_Text {{slot: slot}}) {DELETE_NODE}"
+_DELETE_TERMS = f"UNWIND $keys AS key MATCH (n:_Term {{k: key}}) WITH n WHERE n.postings = '' {DELETE_NODE}"
 _CREATE_TEXTS = "UNWIND $rows AS r CREATE (t:_Text) SET t = r"
 _TERM = "UNWIND $rows AS r MATCH (t:_Term {k: r[0]}) WITH t, r WHERE t.shard = $shard"
 _REMOVE_ENTRIES = f"{_TERM} SET t.postings = reduce(kept = t.postings, gone IN r[1] | replace(kept, gone, ''))"
