@@ -36,7 +36,7 @@ def test_a_question_that_only_prose_answers_gets_that_prose(shop):
         ("Why was the zeppelin exporter removed?", "Nobody has flown one"),
         ("Why was the telegram notifier removed?", "the post office closed"),
         ("What is in ADR 2?", "We will send order events through Kafka."),
-        ("What is the background of ADR 2?", "nightly batch files"),
+        ("What is the context of ADR 2?", "nightly batch files"),
         ("What does the README say?", "people who sell pottery"),
         ("What does docs/keys.md say?", "What we sign with."),
         ("Tell me about kiln/", "fires what was ordered"),
