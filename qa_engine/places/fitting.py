@@ -55,8 +55,9 @@ class Run(msgspec.Struct, frozen=True):
 
     @property
     def wordings(self) -> list[frozenset[str]]:
-        """Its words. "GitHub" is two of them in a class's name, and one in a folder's."""
-        return list({frozenset(stems_of(self.text)), frozenset(map(stem, words_of(self.text)))})
+        """Its words. "GitHub" and "e-mail" are two of them in some names, and one in others."""
+        whole = (stem(name_key(word)) for word in self.text.split())
+        return list({frozenset(stems_of(self.text)), frozenset(map(stem, words_of(self.text))), frozenset(whole)})
 
 
 def as_typed(run: Run, place: Place) -> Closeness | None:
@@ -92,6 +93,8 @@ def in_words(run: Run, place: Place, common: Collection[str]) -> Closeness | Non
     """`common` holds the words that many packages have in their names, which people leave out."""
     fits = (_words_fit(said, name, place, common) for said in run.wordings for name in _names(place))
     closeness = min(filter(None, fits), default=None)
+    if place.label == "File" and set(stems_of(run.text)[-1:]).difference(*map(stems_of, segments_of(place.path)[-2:])):
+        return None  # "the mail deployment" is not deployments/shop/mail.tf
     # `bridge-api` is no part of `bridge-status-api`, unless "status" is in many names.
     return closeness if run.is_in_words or closeness is Closeness.SHORTENED else None
 

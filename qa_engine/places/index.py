@@ -27,8 +27,9 @@ class PlaceIndex:
     def decisions_about(self, matter: str) -> list[EvidenceNode]:
         return subjects.decisions_about(self.tenant.read, matter.removeprefix("the "))
 
-    def has_family(self, noun: str) -> bool:
-        return bool(members_of(self.tenant.read, noun))
+    def family_label(self, noun: str) -> str | None:
+        label, members = members_of(self.tenant.read, noun)
+        return label if members else None
 
     def packages_for(self, purpose: str) -> list[EvidenceNode]:
         return subjects.packages_for(self.tenant.read, purpose)

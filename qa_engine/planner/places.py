@@ -44,7 +44,9 @@ class Places:
         self._with_history.update(x.node.id for x in self._repositories)
         self.taken = {stretch for _, stretch in self._matches}
         self._without_decisions = {x.node.id for y in matches.found for x in y.places if not x.has_decisions}
-        lattice.vocabulary += list(self._versions())
+        degrees = {end for _, end in self.stretches("_DEGREE")}  # "most recently" is no period
+        kept = (x for x in lattice.vocabulary if x.terminal not in ("_RECENTLY", "_RECENT") or x.start not in degrees)
+        lattice.vocabulary = [*kept, *self._versions()]
         self._we = {lattice.span(x) for x in self.stretches("_WE")}
 
     def stretches(self, terminal: str) -> list[Stretch]:
@@ -100,7 +102,12 @@ class Places:
         """Whether a part of a reading rests on less than the words would have to say."""
         match form:
             case Summary(of=Named() as name):
-                return self._is_loose(name)  # "What is a data service?"
+                which = {
+                    self.lattice.span((end, end + 1))
+                    for _, end in self.stretches("_WHICH")
+                    if end < len(self.lattice.tokens)
+                }
+                return self._is_loose(name) or name.span in which  # "What is a data service?"
             case Values(of=Named() as name, measure=Stored(property="path" | "description")):
                 said = self.lattice.question[slice(*name.span)]
                 return self._is_loose(name) and said.isalpha() and said.islower()  # "Where are secrets stored?"
@@ -179,7 +186,8 @@ class Places:
 
     def _found(self, match: Match, stretch: Stretch) -> Found:
         cost: Cost = _COSTS.get(match.closeness, PLACE_IN_WORDS) + OUTRANKED_PLACE.when(match.outranked)
-        if match.closeness is Closeness.STEM and match.places[1:] and not match.run.spelt_out:
+        has_rivals = match.places[1:] or any(at == stretch and x.closeness is Closeness.PART for x, at in self._matches)
+        if match.closeness is Closeness.STEM and has_rivals and not match.run.spelt_out:
             cost = PART_OF_PLACE + OUTRANKED_PLACE.when(match.outranked)
         fit = Fit.PART if match.closeness is Closeness.PART else Fit.WHOLE
         cost += costs.WORD_AS_NAME.when(self._is_noun(stretch) and not match.run.spelt_out)

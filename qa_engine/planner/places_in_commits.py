@@ -38,7 +38,11 @@ def with_mentioned_words(trial: Trial) -> bool:
 
 
 def with_a_gist(trial: Trial) -> bool:
-    if trial.places is None or trial.plan.strain <= costs.NEARLY_PLAIN:
+    if trial.places is None:
+        return False
+    least = trial.plan.least
+    is_torn = len(trial.places.preferred([x for x, cost in trial.plan.costs.items() if cost <= least])) > 1
+    if least.strain <= costs.NEARLY_PLAIN and not is_torn:
         return False
     names = [*trial.wholes, *trial.partial.find(trial.unusual | trial.named)]
     plan = trial.parse(names, costs.MOST_STRAIN, lattice=trial.places.with_gists)
@@ -48,7 +52,7 @@ def with_a_gist(trial: Trial) -> bool:
         for head, cost in plan.costs.items()
         if GIST in cost and (not cost.skipped or any(isinstance(x, Named) for x in walk(head)))
     }
-    if plan.strain < trial.plan.strain:
+    if plan.strain < least.strain or (is_torn and plan.may_deny):
         trial.plan = plan
     return trial.plan is plan and plan.may_deny
 
@@ -57,13 +61,12 @@ def with_a_family(trial: Trial) -> bool:
     """In "which exporters use X?", the noun is the repository's own."""
     if trial.places is None or trial.plan.strain <= costs.NEARLY_PLAIN:
         return False
-    lattice, labels = copy.copy(trial.lattice), frozenset({terms.PROJECT, terms.FOLDER})
-    said = ((stretch, lattice.text(stretch).lower()) for stretch in _possible_nouns(lattice))
-    nouns = [
-        Lexeme(*stretch, "NOUN", Noun(Test(labels, terms.FAMILY, "in", (noun,)), plural=noun.endswith("s")), FAMILY)
-        for stretch, noun in said
-        if trial.places.index.has_family(noun)
-    ]
+    lattice, nouns = copy.copy(trial.lattice), []
+    for stretch in _possible_nouns(lattice):
+        said = lattice.text(stretch).lower()
+        if label := trial.places.index.family_label(said):
+            members = Test(frozenset({label}), terms.FAMILY, "in", (said.removesuffix("s"),))
+            nouns.append(Lexeme(*stretch, "NOUN", Noun(members, plural=said.endswith("s")), FAMILY))
     if not nouns:
         return False
     lattice.vocabulary = [*lattice.vocabulary, *nouns]

@@ -87,6 +87,9 @@ def text_of(result: Result, items: Sequence[Item], links: Links) -> str | None:
         return None
     if head.of.labels == COMMITS:
         return _commits(head.of, result.total, items, reader)
+    if isinstance(head.of, Named) and head.of.together:
+        names = listed([reader.name(node) for node in head.of.nodes[:_MOST_NAMED]], total=result.total)
+        return f"{'Those are' if result.total > 1 else 'That is'} {names}."
     if items[0].details and (text := _deed(head.of, items, reader)):
         return text
     if items[0].details and {"commits", "shared_commits"} & items[0].details.keys():
@@ -130,8 +133,11 @@ def _deed(nodes: Set, items: Sequence[Item], reader: Reader) -> str | None:
         did = f"{'last' if nodes.highest else 'first'} changed {reader.phrase(hops[0].target)}"
     elif kind_of(hops[0]) == terms.ADDED:
         did = f"created {reader.phrase(hops[0].target)}"
+    elif isinstance(best := hops[0].target, Best):
+        commit = reader.phrase(best.of, many=False).removeprefix("the ")
+        did = f"made the {'latest' if best.highest else 'first'} {commit}"
     else:
-        did = f"wrote {reader.phrase(hops[0].target, many=False)}"
+        did = f"made {reader.phrase(hops[0].target, many=False)}"
     return f"{items[0].name} {did} on {(items[0].details or {})['date']}, in “{commits[0].name}”."
 
 

@@ -15,6 +15,7 @@ from qa_engine.forms import (
     Set,
     Stored,
     Summary,
+    Tally,
     Test,
     Values,
     Whether,
@@ -37,6 +38,7 @@ from qa_engine.planner.phrases import (
     Phrase,
     Quality,
     Role,
+    Scale,
     Sense,
     Superlative,
     Tensed,
@@ -235,6 +237,13 @@ def between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Co
 @rule
 def changed_between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Condition]:
     yield from ((Tensed(x), cost) for x, cost in between_releases(domain, first, last))
+
+
+@rule
+def changes_most(domain: Domain) -> Meanings[Condition]:
+    if link := _link(domain, terms.CHANGED):
+        commits = Tally(Hop(link.objects, link.inverse, Every(link.subjects)))
+        yield Tensed(Superlative((Scale(link.objects, commits),))), FREE
 
 
 @rule
