@@ -1,4 +1,4 @@
-"""Where repositories and memory add to an answer. Nothing else in this package knows of them."""
+"""Where repositories and memory add to an answer. The planner and the compiler know of neither."""
 
 from qa_engine.answer import Answer
 from qa_engine.answering import notes

@@ -7,7 +7,6 @@ from qa_engine.caching import built_once
 from qa_engine.forms.links import Links
 from qa_engine.graph.storage.meta import TenantInfo
 from qa_engine.graph.tenant import Tenant
-from qa_engine.places.index import PlaceIndex
 from qa_engine.planner.attempts import best_plan
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import Lexicon, closed_class_lexicon, schema_lexicon, value_lexicon
@@ -15,6 +14,7 @@ from qa_engine.planner.narrowing import narrowed
 from qa_engine.planner.planner import Plan, Planner, Trial, Words
 from qa_engine.planner.pronouns import Referents
 from qa_engine.query.lookup import GraphNames, as_asked
+from qa_engine.repositories.reading import dialect_of
 from qa_engine.schema import Schema
 
 Vocabulary = tuple[Links, Lexicon]
@@ -64,6 +64,6 @@ class Setting:
         # This look-up also brings the token that says whether the cached schema still holds.
         wholes = self.index.by_key(list(words.keys), list(words.chunks))
         links, lexicon = self._words()
-        places = PlaceIndex(self.tenant) if links.schema.has_repositories else None
-        planner = Planner(self.index, links, lexicon, self.today, self.referents, plainly, places)
+        dialect = dialect_of(self.tenant, self.index, links.schema)
+        planner = Planner(self.index, links, lexicon, self.today, self.referents, dialect, plainly)
         return narrowed(best_plan(Trial(planner, words, wholes)), self.info.schema, self.info.values)

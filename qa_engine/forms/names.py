@@ -29,6 +29,3 @@ class NameIndex(Protocol):
 
     def by_all_words(self, groups: Sequence[Sequence[str]], most: int) -> list[list[Candidate]]:
         """For each group of words, up to `most` of the nodes that have them all."""
-
-    def by_path(self, path: str) -> list[list[Candidate]]:
-        """For each repository that could hold a file, the ownership rules that decide its path."""

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 import msgspec
+from msgspec.structs import replace
 
 from qa_engine.english import english
 from qa_engine.graph.storage.place_keys import (
@@ -30,8 +31,22 @@ _WORD = re.compile(r"""["“`]([^"”`]+)["”`]|[(\['‘]*([^\s"“”`]+?)(?:[
 _SPELT_OUT = re.compile(r"[/\\@:]|\.\w|\w[-_]\w|[a-z][A-Z]")
 _HASH = re.compile(r"(?=.*\d)[0-9a-f]{7,64}")
 _NUMBERED = re.compile(r"(?:#|pr ?#?|pull request #?|mr !?|!)(\d+)")
-_INSIDE = re.compile(r"\s+(?:file |folder |directory )?(?:in|of|under|inside|within|for|from)\s+(?:the\s+)?|['’]s?\s+")
+_INSIDE = re.compile(
+    r"\s+(?:(?:file|folder|directory|module|submodule|package) )?(?:in|of|under|inside|within|for|from)\s+(?:the\s+)?"
+    r"|['’]s?\s+"
+)
 _ROOT = re.compile(r"\b(?:root|top[- ]level)\s+$", re.IGNORECASE)
+_GLOSS = re.compile(r"\bthe ((?:[\w-]+ ){1,5})\(`?$", re.IGNORECASE)
+_MANIFESTS = (
+    "package.json",
+    "go.mod",
+    "pyproject.toml",
+    "Cargo.toml",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "Chart.yaml",
+)
 _PRECEDENCE = {"Project": 0, "Folder": 1, "File": 2, "Library": 3, "Release": 4, "Commit": 5}
 
 
@@ -56,7 +71,9 @@ def match_places(tenant: Tenant, text: str, is_ordinary: Callable[[Run], bool] =
     entries, fits = _fitting(tenant, runs, {run for run in runs if is_ordinary(run)})
     found = [match for run in runs for match in _ranked(run, fits[run])]
     found += [match for run in runs for match in _cited(run, entries)]
-    return Matches([*found, *_inside(tenant, text, found, entries.repositories)], entries.repositories)
+    found += list(_inside(tenant, text, found, entries.repositories))
+    found += [*_glossed(text, found), *_of_manifests(tenant, found, entries.repositories)]
+    return Matches(found, entries.repositories)
 
 
 def named_places(tenant: Tenant, name: str) -> list[Place]:
@@ -164,6 +181,27 @@ def _ranked(run: Run, fits: dict[Place, Closeness]) -> Iterator[Match]:
             rivals = [*paths, *([(ranks["Library"], 3)] if "Library" in ranks else [])]
         outranked = min(rivals, default=(ranks[label], 9)) < (ranks[label], _PRECEDENCE[label])
         yield Match(run, best, fits[best[0]], outranked)
+
+
+def _glossed(text: str, found: Sequence[Match]) -> Iterator[Match]:
+    """In "the mail sender (src/mail)", the path says what the words mean."""
+    for match in (x for x in found if x.run.spelt_out and text.startswith(")", x.run.end)):
+        gloss = _GLOSS.search(text, 0, match.run.start)
+        if gloss and english().function_words.union(english().negations).isdisjoint(gloss[1].lower().split()):
+            yield replace(match, run=replace(match.run, start=gloss.start(1)))
+
+
+def _of_manifests(tenant: Tenant, found: Sequence[Match], repositories: list[Place]) -> Iterator[Match]:
+    """In a question that takes no file, a manifest stands for its package."""
+    for match in (x for x in found if len(x.places) == 1 and x.places[0].label == "File"):
+        [file] = match.places
+        folder, _, name = file.path.rpartition("/")
+        if name in _MANIFESTS:
+            key = WHOLE + name_key(folder)
+            near = look_up(tenant, [key]).keys[key] if folder else repositories
+            own = (x for x in near if (x.label, x.path, x.repository) == ("Project", folder, file.repository))
+            if packages := tuple(own):
+                yield replace(match, places=packages, outranked=True)
 
 
 def _inside(tenant: Tenant, text: str, found: Sequence[Match], repositories: list[Place]) -> Iterator[Match]:

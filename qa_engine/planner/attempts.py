@@ -5,25 +5,20 @@ taken ever more freely, and each attempt is made only if those before it settled
 """
 
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from qa_engine.planner import costs
 from qa_engine.planner.chart import BudgetExceeded
 from qa_engine.planner.credibility import has_unknown_names
-from qa_engine.planner.path_rules import by_ownership_rules
-from qa_engine.planner.places_in_commits import LATE_ATTEMPTS, with_mentioned_words
-from qa_engine.planner.planner import MOST_TOKENS, Plan, Trial, Words
+from qa_engine.planner.planner import MOST_TOKENS, Attempt, Dialect, Plan, Trial, Words
 from qa_engine.planner.segments import Remark
 from qa_engine.planner.spelling import corrections
 from qa_engine.planner.tokens import Token
 
 _MOST_SLIPS = 3
 _MOST_RESPELLINGS = 4
-
-# It may put a better plan in the trial, and says whether that settles the question.
-Attempt = Callable[[Trial], bool]
 
 
 def with_whole_names(trial: Trial) -> bool:
@@ -77,31 +72,31 @@ def with_unknown_names(trial: Trial) -> bool:
     return False
 
 
-ATTEMPTS: tuple[Attempt, ...] = (
-    by_ownership_rules,
-    with_mentioned_words,
-    with_whole_names,
-    with_parts_of_names,
-    with_ordinary_words_as_names,
-    *LATE_ATTEMPTS,
-    with_corrected_spelling,
-    with_unknown_names,
-)
+def _attempts(dialect: Dialect) -> tuple[Attempt, ...]:
+    return (
+        *dialect.first_attempts,
+        with_whole_names,
+        with_parts_of_names,
+        with_ordinary_words_as_names,
+        *dialect.late_attempts,
+        with_corrected_spelling,
+        with_unknown_names,
+    )
 
 
 def best_plan(trial: Trial) -> Plan:
     if len(trial.words.tokens) > MOST_TOKENS:
         return Plan(trial.lattice, too_hard=True)
     try:
-        for attempt in ATTEMPTS:
+        for attempt in _attempts(trial.dialect):
             if attempt(trial):
                 break
     except BudgetExceeded:
         return Plan(trial.lattice, too_hard=True)
     plan, least = trial.plan, trial.plan.least
     plan.readings = [head for head, cost in plan.costs.items() if cost <= least]
-    if trial.places and plan.readings[1:]:
-        plan.readings = trial.places.preferred(plan.readings)
+    if plan.readings[1:]:
+        plan.readings = trial.dialect.preferred(plan.readings)
     return plan
 
 

@@ -1,7 +1,7 @@
 """One question on its way to its readings: its words, its lattice, and a parse with some names."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, lru_cache
@@ -9,7 +9,6 @@ from functools import cached_property, lru_cache
 from qa_engine.forms import Head, Span
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import ID_MARK, Candidate, NameIndex
-from qa_engine.places.index import PlaceIndex
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme, Made, Parse, parse
 from qa_engine.planner.costs import Cost
@@ -19,9 +18,8 @@ from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import Lexicon
 from qa_engine.planner.meanings.domain import Domain
 from qa_engine.planner.names import Found, PartialNames, Stretch, ends_cleanly, key_stretches
-from qa_engine.planner.places import Places
 from qa_engine.planner.pronouns import Referents
-from qa_engine.planner.rules import question_tables
+from qa_engine.planner.rules import Tables, question_tables
 from qa_engine.planner.segments import Remark, Segment, allowance, is_unaffected
 from qa_engine.planner.slots import Slots
 from qa_engine.planner.tokens import Token, tokenize
@@ -85,6 +83,29 @@ class Plan:
         return None if stuck is None else self.lattice.span((stuck, stuck + 1))
 
 
+# It may put a better plan in the trial, and says whether that settles the question.
+Attempt = Callable[["Trial"], bool]
+
+
+class Dialect:
+    """What a domain adds to the reading of one question, where a schema's words are not enough. This adds nothing."""
+
+    def __init__(self) -> None:
+        self.grammar: Callable[[], Tables] = question_tables
+        self.first_attempts: tuple[Attempt, ...] = ()
+        self.late_attempts: tuple[Attempt, ...] = ()  # before any liberty is taken with spelling
+
+    def names(self, wholes: Sequence[Found]) -> list[Found]:
+        return list(wholes)
+
+    def allows(self, head: Head, cost: Cost) -> bool:
+        return True
+
+    def preferred(self, readings: Sequence[Head]) -> list[Head]:
+        """Of those that tie."""
+        return list(readings)
+
+
 @dataclass(frozen=True, slots=True)
 class Planner:
     """All that is needed to read a tenant's questions."""
@@ -94,8 +115,8 @@ class Planner:
     lexicon: Lexicon
     today: date
     referents: Referents
+    dialect: Callable[[Lattice], Dialect]
     plainly: bool = False  # takes no liberty with spelling or unknown names, as when trying a suggestion
-    places: PlaceIndex | None = None  # of a tenant that holds a repository
 
 
 class Trial:
@@ -105,10 +126,8 @@ class Trial:
         """`wholes` holds the nodes for `words.keys` and `words.chunks`."""
         self.planner, self.words = planner, words
         self.lattice = Lattice(words.question, words.tokens, planner.lexicon, planner.links, planner.today)
-        self.wholes = list(_whole_names(words, wholes))
-        self.places = Places(planner.places, self.lattice) if planner.places else None
-        if self.places:
-            self.wholes = self.places.beside(self.wholes)
+        self.dialect = planner.dialect(self.lattice)
+        self.wholes = self.dialect.names(list(_whole_names(words, wholes)))
         self.plan = Plan(self.lattice)
         self.named = {i for found in self.wholes for i in range(*found.stretch)}
         is_word = self.lattice.is_word
@@ -135,12 +154,14 @@ class Trial:
         planner, slots, lattice = self.planner, Slots(), lattice or self.lattice
         lexemes, parts = lattice.lexemes(names, planner.referents, unknown, ceiling)
         blanked = tuple(map(slots.blanked, lexemes))
-        result = _parsed(planner.links, planner.today, blanked, len(lattice.tokens), ceiling, allowance(parts))
+        result = _parsed(
+            self.dialect.grammar, planner.links, planner.today, blanked, len(lattice.tokens), ceiling, allowance(parts)
+        )
         plan = Plan(lattice, names=names, reached=result.reached, segments=parts)
         remarks = [x for x in parts if isinstance(x, Remark)]
         for blank, cost in result.readings.items():
             head = slots.filled(blank)
-            if self.places and not self.places.allows(head, cost):
+            if not self.dialect.allows(head, cost):
                 continue
             if all(is_unaffected(head, cost, x, planner.links) for x in remarks if x.stretch in cost.passed):
                 plan.costs[head] = cost
@@ -155,10 +176,18 @@ def _whole_names(words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Ite
 
 
 @lru_cache(maxsize=512)
-def _parsed(links: Links, today: date, lexemes: tuple[Lexeme, ...], length: int, ceiling: int, allowed: int) -> Parse:
+def _parsed(
+    grammar: Callable[[], Tables],
+    links: Links,
+    today: date,
+    lexemes: tuple[Lexeme, ...],
+    length: int,
+    ceiling: int,
+    allowed: int,
+) -> Parse:
     """Questions that differ only in their names have one parse."""
     domain, made = _domain(links, today)
-    result = parse(question_tables(), lexemes, length, domain, ceiling + allowed, made)
+    result = parse(grammar(), lexemes, length, domain, ceiling + allowed, made)
     credible = {head: cost for head, cost in result.readings.items() if is_credible(head, cost, links, allowed)}
     finished: dict[Head, Cost] = {}
     for head, cost in sorted(credible.items(), key=lambda reading: reading[1]):

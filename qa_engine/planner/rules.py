@@ -7,12 +7,11 @@ from functools import reduce
 from typing import Any
 
 from qa_engine.caching import built_once
-from qa_engine.grammar_files import grammar_file, grammar_files
+from qa_engine.grammar_files import grammar_file
 from qa_engine.planner.costs import Cost
 from qa_engine.precompiled import precompiled
 
 START, END = "start", "$end"
-GRAMMAR_FILE = grammar_file("questions.lark")
 Meaning = Callable[..., Iterable[tuple[Any, Cost]]]
 # A rule's name, its symbols, its alias, and for each of the alias's arguments the index of a value, or None.
 Rule = tuple[str, list[str], str | None, list[int | None]]
@@ -57,10 +56,9 @@ class Tables:
     predicted_at_start: int
 
 
-def grammar_text() -> str:
-    """The core grammar, and then the files that `%extend` it. table.lark is a grammar of its own."""
-    others = (path for path in grammar_files("*.lark") if path.name not in (GRAMMAR_FILE.name, "table.lark"))
-    return "\n".join(path.read_text("utf-8") for path in (GRAMMAR_FILE, *others))
+def grammar_text(*extensions: str) -> str:
+    """The core grammar, and then the named files, which `%extend` it."""
+    return "\n".join(grammar_file(f"{name}.lark").read_text("utf-8") for name in ("questions", *extensions))
 
 
 def compile_rules(text: str) -> list[Rule]:
@@ -87,9 +85,15 @@ def cached_rules(text: str, name: str) -> list[Rule]:
 
 @built_once()
 def question_tables() -> Tables:
+    return extended_tables()
+
+
+def extended_tables(*extensions: str) -> Tables:
+    """The meanings of an extension's rules must have been imported."""
     from qa_engine.planner.meanings import meanings
 
-    return build_tables(cached_rules(grammar_text(), "question"), meanings().__getitem__)
+    rules = cached_rules(grammar_text(*extensions), "-".join(("question", *extensions)))
+    return build_tables(rules, meanings().__getitem__)
 
 
 def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tables:

@@ -95,13 +95,6 @@ class GraphNames:
             found[number] += [] if _is_rule(columns) else [self._candidate(columns)]
         return found
 
-    def by_path(self, path: str) -> list[list[Candidate]]:
-        from qa_engine.places.rules import rules_for
-
-        found = rules_for(self._tenant, path)
-        self.whole_paths |= {key: decided.path for decided in found for key in decided.rules}
-        return [self.by_id(decided.rules) for decided in found]
-
     def _candidate(self, columns: list[Any]) -> Candidate:
         aliases = columns[6] if isinstance(columns[6], list) else ()
         self.statuses[columns[0]] = columns[8]

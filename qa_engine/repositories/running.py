@@ -27,6 +27,7 @@ from qa_engine.forms import (
     both,
     conjuncts,
     either,
+    intersection,
     narrow,
     rewrite,
     walk,
@@ -80,8 +81,8 @@ def _as_meant(head: Head, links: Links) -> Head:
         is_activity = kind_of(nodes.measure.hop) in (terms.CHANGED, *terms.ACTIVITIES)
         return head if is_activity else replace(head, of=narrow(nodes, PROJECTS))
     hops = [part for part in conjuncts(nodes.of if isinstance(nodes, Best) else nodes) if isinstance(part, Hop)]
-    if nodes.labels >= terms.PLACES and hops and kind_of(hops[0]) == terms.TOUCHED:
-        return replace(head, of=_as_commits(nodes, hops[0], links))
+    if nodes.labels >= terms.PLACES and (touched := [hop for hop in hops if kind_of(hop) == terms.TOUCHED]):
+        return replace(head, of=_as_commits(nodes, touched[0], links))
     lists_places = any(kind_of(hop) in (terms.OWNS, terms.REVIEWS, terms.CONTAINS, *terms.ACTIVITIES) for hop in hops)
     if nodes.labels >= terms.PLACES and not lists_places and not any(kind_of(x) == terms.CHANGED for x in hops):
         return replace(head, of=narrow(nodes, nodes.labels - {terms.FOLDER, terms.FILE, terms.RULE}))
@@ -96,11 +97,12 @@ def _as_meant(head: Head, links: Links) -> Head:
 def _as_commits(nodes: Set, hop: Hop, links: Links) -> Set:
     """ "What did Ada change" asks for her commits."""
     rest, period = split_period(nodes.of if isinstance(nodes, Best) else nodes)
-    if conjuncts(rest) != (hop,):
+    inside = [x for x in conjuncts(rest) if isinstance(x, Hop) and kind_of(x) == terms.CONTAINS and not x.link.forward]
+    if set(conjuncts(rest)) != {hop, *inside}:
         return nodes
-    commits: Set = Hop(COMMITS, links.of_type[terms.COMMITTED].inverse, hop.target)
-    for test in period:
-        commits = both(commits, test)
+    by_them = Hop(COMMITS, links.of_type[terms.COMMITTED].inverse, hop.target)
+    there = [Hop(COMMITS, links.of_type[terms.CHANGED], x.target) for x in inside]
+    commits = intersection(COMMITS, [by_them, *period, *there])
     return (
         Best(COMMITS, commits, Stored("date", "date"), nodes.highest, nodes.count)
         if isinstance(nodes, Best)

@@ -76,7 +76,8 @@ def test_a_parse_that_outgrows_its_budget_is_given_up(rules):
 
 
 def test_every_alias_has_a_meaning_and_every_meaning_a_rule(rules):
-    assert {alias for _, _, alias, _ in rules if alias} == set(meanings())
+    own = {name for name, meaning in meanings().items() if meaning.__module__.startswith("qa_engine.planner.")}
+    assert {alias for _, _, alias, _ in rules if alias} == own
 
 
 def test_every_terminal_has_words(rules):

@@ -13,6 +13,7 @@ from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import reason
 from qa_engine.planner.lexicon import Lexicon
 from qa_engine.planner.tokens import Token
+from qa_engine.precompiled import precompiled
 from qa_engine.schema.phrases import expand
 
 Slot = Literal["place", "file", "code", "person"]
@@ -72,6 +73,10 @@ def may_qualify(sets: Sets, gist: Gist) -> bool:
 
 @cache
 def _lexicon() -> Lexicon:
+    return precompiled("gist-words", _built_lexicon)
+
+
+def _built_lexicon() -> Lexicon:
     members: dict[str, set[str]] = defaultdict(set)
     for name, patterns in _file().sets.items():
         for phrase in expand(patterns):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Every, Form, Head, Hop, Named, Nodes, Span, Stored, Summary, Test, Values, conjuncts, walk
+from qa_engine.forms import Named
 from qa_engine.forms.names import Candidate
 from qa_engine.naming import name_key
 from qa_engine.places import terms
@@ -17,19 +17,19 @@ from qa_engine.places.matching import Match
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost, reason
-from qa_engine.planner.gists import GIST, gist_words
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import FILLER
 from qa_engine.planner.names import Found, Stretch, named_phrase
 from qa_engine.planner.phrases import Fit
+from qa_engine.repositories.reading.gists import gist_words
 
 PLACE_IN_WORDS = reason(1, "a path in words", "Who owns the mail exporter?")
 PART_OF_PLACE = reason(4, "some words of a folder's or a package's name", "Who owns invoices?")
 OUTRANKED_PLACE = reason(2, "a name that fits another kind of thing better", "Who owns the billing folder?")
 WE_AS_CODE = reason(1, "“we” for the repositories", "Do we use left-pad?")
 _COSTS = {Closeness.WHOLE: FREE, Closeness.ENDING: FREE, Closeness.PART: PART_OF_PLACE}
+_PATHS = (terms.FOLDER, terms.FILE)
 _DESCRIBING = frozenset({"SUPERLATIVE", "QUALITY", "DET", "_WHICH", "VERB", "DEPTH", "_OTHER", "NUMBER"})
-_USING = frozenset({terms.DEPENDS_ON, terms.TARGETS, *terms.DEPENDENCY_KINDS})
 
 
 class Places:
@@ -40,14 +40,13 @@ class Places:
         matches = index.matches(lattice.question, self._is_ordinary)
         self._repositories = matches.repositories
         self._matches = [(x, stretch) for x in matches.found if (stretch := self._stretch(x.run))]
-        self._with_history = {x.node.id for match in matches.found for x in match.places}
-        self._with_history.update(x.node.id for x in self._repositories)
+        self.with_history = {x.node.id for match in matches.found for x in match.places}
+        self.with_history.update(x.node.id for x in self._repositories)
         self.taken = {stretch for _, stretch in self._matches}
-        self._without_decisions = {x.node.id for y in matches.found for x in y.places if not x.has_decisions}
+        self.without_decisions = {x.node.id for y in matches.found for x in y.places if not x.has_decisions}
         degrees = {end for _, end in self.stretches("_DEGREE")}  # "most recently" is no period
         kept = (x for x in lattice.vocabulary if x.terminal not in ("_RECENTLY", "_RECENT") or x.start not in degrees)
         lattice.vocabulary = [*kept, *self._versions()]
-        self._we = {lattice.span(x) for x in self.stretches("_WE")}
 
     def stretches(self, terminal: str) -> list[Stretch]:
         return [(x.start, x.end) for x in self.lattice.vocabulary if x.terminal == terminal]
@@ -61,23 +60,7 @@ class Places:
     def beside(self, wholes: Sequence[Found]) -> list[Found]:
         """The graph's other whole names, and these. A package, folder or file beats a document of its name."""
         repositories = {x.node.id for x in self._repositories}
-        nouns = self.stretches("_PACKAGE")
-        said_package = {x.stretch for x in wholes if any(a == x.stretch[1] or b == x.stretch[0] for a, b in nouns)}
-        named_repository = {x.stretch for x in wholes if any(y.node.id in repositories for y in x.candidates)}
-        # A repository and its package of the same name are the repository, unless the package is asked for.
-        matches = [
-            (match, stretch)
-            for match, stretch in self._matches
-            if stretch not in named_repository - said_package or match.places[0].label not in terms.PLACES
-        ]
-        packages = {at for x, at in matches if x.places[0].label == terms.PROJECT and self._is_called_a_package(at)}
-        matches = [
-            (replace(x, outranked=False) if at in packages else x, at)
-            for x, at in matches
-            if at not in packages
-            or x.places[0].label not in (terms.FOLDER, terms.FILE)
-            or x.closeness is Closeness.WHOLE
-        ]
+        matches = self._as_nouns_say(wholes, repositories)
         taken = {
             stretch
             for match, stretch in matches
@@ -85,7 +68,7 @@ class Places:
         }
         found = [self._found(match, stretch) for match, stretch in matches]
         for whole in wholes:
-            beaten = self._with_history if whole.stretch in taken else self._with_history - repositories
+            beaten = self.with_history if whole.stretch in taken else self.with_history - repositories
             kept = tuple(
                 x for x in whole.candidates if x.node.id not in beaten or self.lattice.text(whole.stretch) == x.node.id
             )
@@ -95,38 +78,35 @@ class Places:
             found += [Found(whole.stretch, kept)] if kept else []
         return [*found, *self._ours()]
 
-    def allows(self, head: Head, cost: Cost) -> bool:
-        return self._allows_we(head) and (GIST in cost or not any(map(self._is_unsaid, walk(head))))
+    def _as_nouns_say(self, wholes: Sequence[Found], repositories: set[str]) -> list[tuple[Match, Stretch]]:
+        """A repository and its package of the same name are the repository, unless the package is asked for."""
+        before = {end for _, end in self.stretches("_PACKAGE")}
+        shared = {x.stretch for x in wholes if any(y.node.id in repositories for y in x.candidates)}
+        shared = {x for x in shared if x[0] not in before and not self._is_called_a_package(x)}
+        matches = [(x, at) for x, at in self._matches if at not in shared or x.places[0].label not in terms.PLACES]
+        # "The mail crate" is a package, though a folder deep down may fit "mail" better.
+        packages = {at for x, at in matches if x.places[0].label == terms.PROJECT and self._is_called_a_package(at)}
+        return [
+            (replace(x, outranked=False) if at in packages else x, at)
+            for x, at in matches
+            if at not in packages or x.places[0].label not in _PATHS or x.closeness is Closeness.WHOLE
+        ]
 
-    def _is_unsaid(self, form: Form) -> bool:
-        """Whether a part of a reading rests on less than the words would have to say."""
-        match form:
-            case Summary(of=Named() as name):
-                which = {
-                    self.lattice.span((end, end + 1))
-                    for _, end in self.stretches("_WHICH")
-                    if end < len(self.lattice.tokens)
-                }
-                return self._is_loose(name) or name.span in which  # "What is a data service?"
-            case Values(of=Named() as name, measure=Stored(property="path" | "description")):
-                said = self.lattice.question[slice(*name.span)]
-                return self._is_loose(name) and said.isalpha() and said.islower()  # "Where are secrets stored?"
-            case Test(property="source", operator="present"):
-                return bool(self._matches)  # "the commits in source"
-            case Hop() if form.link.steps[0].type == terms.MENTIONS_SUBJECT:
-                return not self.stretches("_COMMITS")
-            case Hop() if form.link.steps[0].type == terms.CHANGED and terms.COMMIT in form.labels:
-                return not self._speaks_of_commits  # "What is it for?" asks for no commits for it
-            case Hop(target=Every() as anything) if anything.labels == {"PullRequest"}:
-                return bool(self.stretches("_A_CHANGE") and self._matches)  # "the reviewers of a PR to X"
-        return self._is_about_a_title(form)
+    def follows(self, name: Named, terminal: str) -> bool:
+        return any(self._only_space(self.lattice.span(x)[1], name.span[0]) for x in self.stretches(terminal))
 
-    def _is_loose(self, name: Named) -> bool:
+    def precedes(self, name: Named, terminal: str) -> bool:
+        return any(self._only_space(name.span[1], self.lattice.span(x)[0]) for x in self.stretches(terminal))
+
+    def _only_space(self, start: int, end: int) -> bool:
+        return self.lattice.question[start:end].isspace()
+
+    def is_loose(self, name: Named) -> bool:
         loose = (x for x, at in self._matches if x.closeness >= Closeness.STEM and self.lattice.span(at) == name.span)
         return any(place.node in name.nodes for match in loose for place in match.places)
 
     @cached_property
-    def _speaks_of_commits(self) -> bool:
+    def speaks_of_commits(self) -> bool:
         for word in self.lattice.vocabulary:
             if word.terminal in ("NOUN", "TITLE_NOUN") and word.value.labels == {terms.COMMIT}:
                 return True
@@ -134,41 +114,6 @@ class Places:
             if any(x.link and terms.COMMIT in x.link.subjects | x.link.objects for x in senses):
                 return True
         return any(x.terminal in ("PROP", "GRADE", "SUPERLATIVE", "_COMMITS") for x in self.lattice.vocabulary)
-
-    def _is_about_a_title(self, form: Form) -> bool:
-        """ "The decision about X" is sought among the titles, unless some are kept in a package X."""
-        if not (
-            isinstance(form, Hop) and form.link.steps[0].type == terms.HAS_DECISION and isinstance(form.target, Named)
-        ):
-            return False
-        return self._without_decisions.issuperset(node.id for node in form.target.nodes)
-
-    def _allows_we(self, head: Head) -> bool:
-        """ "We" are the repositories only as what uses a library, and "what do we use for X" asks for no library."""
-        hops = [x for x in walk(head) if isinstance(x, Hop) and x.link.steps[0].type in _USING]
-        users = {x.span for hop in hops if not hop.link.forward for x in conjuncts(hop.target) if isinstance(x, Named)}
-        subjects = (x for form in walk(head) for x in _subjects(form, hops))
-        we = {x.span for x in walk(head) if isinstance(x, Named)} & self._we
-        vague = isinstance(head, Nodes) and len(head.of.labels) > 1 and len(conjuncts(head.of)) > 1
-        return not we or (we <= {*users, *subjects} and not vague)
-
-    def preferred(self, readings: Sequence[Head]) -> list[Head]:
-        """Whom to ask about code is who knows it, and whom to page its owners. A topic gives way to its folder."""
-        consulted = (
-            [x for x in readings if self._asks(x, terms.OWNS)],
-            [x for x in readings if self._asks(x, terms.KNOWS_ABOUT)],
-        )
-        if all(consulted):
-            return consulted[0] if self.stretches("_PAGE") else consulted[1]
-        # "What changed" asks for commits sooner than for files.
-        commits = [x for x in readings if isinstance(x, Nodes) and x.of.labels == {terms.COMMIT}]
-        companions = [x for x in readings if self._asks(x, terms.CHANGES_WITH)]
-        return consulted[1] or companions or commits or list(readings)
-
-    def _asks(self, head: Head, kind: str) -> bool:
-        hops = (x for x in walk(head) if isinstance(x, Hop) and x.link.forward and x.link.steps[0].type == kind)
-        names = (x for hop in hops for x in walk(hop.target) if isinstance(x, Named))
-        return any(node.id in self._with_history for name in names for node in name.nodes)
 
     def _versions(self) -> Iterator[Lexeme]:
         """ "MSRV" names a language, and asks for its version."""
@@ -212,12 +157,6 @@ class Places:
     def _stretch(self, run: Run) -> Stretch | None:
         inside = [i for i, x in enumerate(self.lattice.tokens) if run.start <= x.start and x.end <= run.end]
         return (inside[0], inside[-1] + 1) if inside and name_key(run.text) else None
-
-
-def _subjects(form: object, hops: Sequence[Hop]) -> Iterator[Span]:
-    parts = getattr(form, "parts", ())
-    if any(part in hops and part.link.forward for part in parts):
-        yield from (part.span for part in parts if isinstance(part, Named))
 
 
 def _candidates(places: Sequence[Place]) -> tuple[Candidate, ...]:

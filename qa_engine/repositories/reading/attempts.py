@@ -1,4 +1,4 @@
-"""Attempts that take words for something that commits speak of, where they name no node."""
+"""The attempts that a repository adds: gists, its own nouns, and words that name no node but stand in some text."""
 
 import copy
 from collections.abc import Callable, Iterator
@@ -11,12 +11,14 @@ from qa_engine.places import terms
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import Cost, reason
-from qa_engine.planner.gists import GIST
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.names import Found, Stretch, ends_cleanly, named_phrase
 from qa_engine.planner.phrases import Noun
 from qa_engine.planner.planner import Trial
 from qa_engine.planner.tokens import PAUSE, STOP
+from qa_engine.repositories.reading.gists import GIST
+from qa_engine.repositories.reading.names import Places
+from qa_engine.repositories.reading.plausibility import preferred
 
 MENTIONED = reason(0, "words to look for in commit messages", "Which commits mention rounding?")
 SUBJECT = reason(3, "words that commits and paths speak of", "Who knows about rounding?")
@@ -28,24 +30,22 @@ _MOST_BY_WORDS = 12  # more nodes than this fit some words only by chance
 _OF_SUBJECTS = (terms.KNOWS_ABOUT, terms.MENTIONS_SUBJECT)
 
 
-def with_mentioned_words(trial: Trial) -> bool:
+def with_mentioned_words(places: Places, trial: Trial) -> bool:
     """ "Commits that mention X" look for X in their messages, whatever else it names."""
-    if trial.places is None or not trial.places.stretches("_COMMITS"):
+    if not places.stretches("_COMMITS"):
         return False
-    starts = {end for _, end in trial.places.stretches("_MENTION")}
+    starts = {end for _, end in (*places.stretches("_MENTION"), *places.stretches("_SEARCH_COMMITS"))}
     names = list(_subjects(trial.lattice, starts, MENTIONED))
-    return bool(names) and _settles(trial, names, [x for x in trial.wholes if x.stretch[0] not in starts])
+    return bool(names) and _settles(places, trial, names, [x for x in trial.wholes if x.stretch[0] not in starts])
 
 
-def with_a_gist(trial: Trial) -> bool:
-    if trial.places is None:
-        return False
+def with_a_gist(places: Places, trial: Trial) -> bool:
     least = trial.plan.least
-    is_torn = len(trial.places.preferred([x for x, cost in trial.plan.costs.items() if cost <= least])) > 1
+    is_torn = len(preferred(places, [x for x, cost in trial.plan.costs.items() if cost <= least])) > 1
     if least.strain <= costs.NEARLY_PLAIN and not is_torn:
         return False
     names = [*trial.wholes, *trial.partial.find(trial.unusual | trial.named)]
-    plan = trial.parse(names, costs.MOST_STRAIN, lattice=trial.places.with_gists)
+    plan = trial.parse(names, costs.MOST_STRAIN, lattice=places.with_gists)
     # A remark may have said where, in words that fit no name.
     plan.costs = {
         head: cost
@@ -57,14 +57,14 @@ def with_a_gist(trial: Trial) -> bool:
     return trial.plan is plan and plan.may_deny
 
 
-def with_a_family(trial: Trial) -> bool:
+def with_a_family(places: Places, trial: Trial) -> bool:
     """In "which exporters use X?", the noun is the repository's own."""
-    if trial.places is None or trial.plan.strain <= costs.NEARLY_PLAIN:
+    if trial.plan.strain <= costs.NEARLY_PLAIN:
         return False
     lattice, nouns = copy.copy(trial.lattice), []
     for stretch in _possible_nouns(lattice):
         said = lattice.text(stretch).lower()
-        if label := trial.places.index.family_label(said):
+        if label := places.index.family_label(said):
             members = Test(frozenset({label}), terms.FAMILY, "in", (said.removesuffix("s"),))
             nouns.append(Lexeme(*stretch, "NOUN", Noun(members, plural=said.endswith("s")), FAMILY))
     if not nouns:
@@ -92,37 +92,37 @@ def _possible_nouns(lattice: Lattice) -> Iterator[Stretch]:
                 yield start, end
 
 
-def with_a_subject(trial: Trial) -> bool:
+def with_a_subject(places: Places, trial: Trial) -> bool:
     """Who knows about something that is no node is who wrote the commits about it."""
-    if trial.places is None or trial.plan.cost <= SUBJECT.strain or trial.planner.plainly:
+    if trial.plan.cost <= SUBJECT.strain or trial.planner.plainly:
         return False
     lattice = trial.lattice
     names = [
         x for x in _subjects(lattice, set(range(len(lattice.tokens))), SUBJECT) if "/" not in lattice.text(x.stretch)
     ]
     names = [x for x in names if not trial.unusual.isdisjoint(range(*x.stretch))]
-    return bool(names) and _settles(trial, names, trial.wholes)
+    return bool(names) and _settles(places, trial, names, trial.wholes)
 
 
-def with_a_deed(trial: Trial) -> bool:
+def with_a_deed(places: Places, trial: Trial) -> bool:
     """ "Who removed the old exporter?" is answered by the commits whose subject says so."""
-    if trial.places is None or trial.plan.costs or trial.planner.plainly:
+    if trial.plan.costs or trial.planner.plainly:
         return False
-    return _by_last_words(trial, "_BEFORE_DEED", "DEED", trial.places.index.commits_that_did)
+    return _by_last_words(trial, "_BEFORE_DEED", "DEED", places.index.commits_that_did)
 
 
-def with_a_purpose(trial: Trial) -> bool:
+def with_a_purpose(places: Places, trial: Trial) -> bool:
     """ "Which package is for sending mail?" is answered by those whose name or description says so."""
-    if trial.places is None or trial.plan.strain <= costs.NEARLY_PLAIN or trial.planner.plainly:
+    if trial.plan.strain <= costs.NEARLY_PLAIN or trial.planner.plainly:
         return False
-    return _by_last_words(trial, "_BEFORE_PURPOSE", "PURPOSE", trial.places.index.packages_for)
+    return _by_last_words(trial, "_BEFORE_PURPOSE", "PURPOSE", places.index.packages_for)
 
 
-def with_a_matter(trial: Trial) -> bool:
+def with_a_matter(places: Places, trial: Trial) -> bool:
     """A repository's decision records are tied to no package, so those that apply to X have X in their titles."""
-    if trial.places is None or trial.plan.strain <= costs.NEARLY_PLAIN or trial.planner.plainly:
+    if trial.plan.strain <= costs.NEARLY_PLAIN or trial.planner.plainly:
         return False
-    return _by_last_words(trial, "_BEFORE_MATTER", "MATTER", trial.places.index.decisions_about)
+    return _by_last_words(trial, "_BEFORE_MATTER", "MATTER", places.index.decisions_about)
 
 
 def _by_last_words(trial: Trial, after: str, terminal: str, find: Callable[[str], list[EvidenceNode]]) -> bool:
@@ -162,25 +162,24 @@ def _subjects(lattice: Lattice, starts: set[int], cost: Cost) -> Iterator[Found]
                 )
 
 
-def _settles(trial: Trial, subjects: list[Found], names: list[Found]) -> bool:
-    lattice = trial.places.with_gists if trial.places else None
-    plan = trial.parse([*names, *trial.partial.find(trial.unusual | trial.named), *subjects], lattice=lattice)
-    plan.costs = {head: cost for head, cost in plan.costs.items() if _has_one_subject(trial, head)}
+def _settles(places: Places, trial: Trial, subjects: list[Found], names: list[Found]) -> bool:
+    plan = trial.parse([*names, *trial.partial.find(trial.unusual | trial.named), *subjects], lattice=places.with_gists)
+    plan.costs = {head: cost for head, cost in plan.costs.items() if _has_one_subject(places, head)}
     if plan.costs and plan.cost < trial.plan.cost:
         trial.plan = plan
     return trial.plan is plan
 
 
-def _has_one_subject(trial: Trial, head: Head) -> bool:
+def _has_one_subject(places: Places, head: Head) -> bool:
     subjects = {node for x in walk(head) if isinstance(x, Named) for node in x.nodes if terms.is_subject(node)}
     hops = [x for x in walk(head) if isinstance(x, Hop) and x.link.steps[0].type in _OF_SUBJECTS]
     kinds = {x.link.steps[0].type for x in hops if isinstance(x.target, Named) and x.target.nodes[0] in subjects}
-    if len(subjects) != 1 or not kinds or trial.places is None:
+    if len(subjects) != 1 or not kinds:
         return False
     if terms.MENTIONS_SUBJECT in kinds:
         return True
     asks_for_people = isinstance(head, Nodes | Count | Whether) and terms.PERSON in head.of.labels
-    return asks_for_people and trial.places.index.is_mentioned(subjects.pop().name)
+    return asks_for_people and places.index.is_mentioned(subjects.pop().name)
 
 
-LATE_ATTEMPTS = (with_a_gist, with_a_family, with_a_subject, with_a_deed, with_a_purpose, with_a_matter)
+LATE = (with_a_gist, with_a_family, with_a_subject, with_a_deed, with_a_purpose, with_a_matter)

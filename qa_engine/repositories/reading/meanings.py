@@ -10,7 +10,6 @@ from qa_engine.forms import (
     Every,
     Head,
     Hop,
-    Link,
     Nodes,
     Set,
     Stored,
@@ -57,10 +56,6 @@ _LISTED = frozenset({terms.COMMIT, terms.RELEASE, terms.FILE, terms.FOLDER, term
 SEVERAL = 10
 
 
-def _link(domain: Domain, kind: str) -> Link | None:
-    return domain.links.of_type[kind] if domain.links.schema.has_repositories else None
-
-
 def _kind(sense: Sense) -> str | None:
     return sense.link.steps[0].type if sense.link else None
 
@@ -72,8 +67,8 @@ def recent(domain: Domain) -> Period:
 @rule
 def ask_version(domain: Domain, used: Phrase, user: Phrase | None = None) -> Meanings[Head]:
     """A package has its own version. A library's, or the one that a package requires, is in the manifests."""
-    link = _link(domain, terms.DEPENDS_ON)
-    if link is None or not (used.is_name and is_plain(used)) or not (nodes := used.within(_USABLE)):
+    link = domain.links.of_type[terms.DEPENDS_ON]
+    if not (used.is_name and is_plain(used)) or not (nodes := used.within(_USABLE)):
         return
     if user is None:
         yield Values(nodes, Stored("version")), FREE
@@ -83,8 +78,8 @@ def ask_version(domain: Domain, used: Phrase, user: Phrase | None = None) -> Mea
 
 @rule
 def ask_users(domain: Domain, used: Phrase, depth: Depth | None) -> Meanings[Head]:
-    link = _link(domain, terms.DEPENDS_ON)
-    if link and is_plain(used) and (nodes := used.within(_USABLE)):
+    link = domain.links.of_type[terms.DEPENDS_ON]
+    if is_plain(used) and (nodes := used.within(_USABLE)):
         yield Nodes(Hop(_PROJECTS, link, nodes, depth or "chain")), CODE_FOR_WHO
 
 
@@ -95,22 +90,22 @@ def ask_where_used(domain: Domain, used: Phrase, depth: Depth | None, _: str) ->
 
 @rule
 def ask_approvers(domain: Domain, place: Phrase) -> Meanings[Head]:
-    link = _link(domain, terms.OWNS)
-    if link and is_plain(place) and (nodes := place.within(link.objects)):
+    link = domain.links.of_type[terms.OWNS]
+    if is_plain(place) and (nodes := place.within(link.objects)):
         yield Nodes(Hop(link.subjects, link, nodes)), FREE
 
 
 @rule
 def must_approve(domain: Domain) -> Meanings[Frame]:
-    if link := _link(domain, terms.OWNS):
-        yield Verb((Sense(link),), "present"), FREE
+    link = domain.links.of_type[terms.OWNS]
+    yield Verb((Sense(link),), "present"), FREE
 
 
 @rule
 def originally(domain: Domain, frame: Frame) -> Meanings[Frame]:
     """Who originally wrote something is who added it."""
-    link = _link(domain, terms.ADDED)
-    if link and isinstance(frame, Verb) and not frame.extreme:
+    link = domain.links.of_type[terms.ADDED]
+    if isinstance(frame, Verb) and not frame.extreme:
         for sense in (x for x in frame.senses if x.link and _kind(x) in (terms.WROTE, terms.ADDED)):
             adding = replace(sense, link=link if sense.link and sense.link.forward else link.inverse)
             yield replace(frame, senses=(adding,)), costs.MORE_SPECIFIC
@@ -122,7 +117,7 @@ def of_a_change(domain: Domain, frame: Frame, place: Phrase) -> Meanings[Frame]:
     senses = tuple(
         replace(x, preposition=None) for x in frame.senses if _kind(x) in _RESPONSIBLE and x.link and x.link.forward
     )
-    if senses and domain.links.schema.has_repositories and isinstance(frame, Verb) and frame.object is None:
+    if senses and isinstance(frame, Verb) and frame.object is None:
         yield replace(frame, senses=tuple(dict.fromkeys(senses)), object=place, marked=True), FREE
 
 
@@ -144,14 +139,15 @@ def ask_about_change(domain: Domain, place: Phrase, wh: Phrase, predicate: Condi
 @rule
 def ask_go_to_person(domain: Domain, word: str, name: Phrase) -> Meanings[Head]:
     """ "Who is our database person?" """
-    link = _link(domain, terms.KNOWS_ABOUT)
-    if link and word == "who" and name.is_name and (nodes := name.within(link.objects)):
+    link = domain.links.of_type[terms.KNOWS_ABOUT]
+    if word == "who" and name.is_name and (nodes := name.within(link.objects)):
         yield Nodes(Hop(link.subjects, link, nodes)), FREE
 
 
 @rule
 def ask_who_did(domain: Domain, word: str, commits: Phrase) -> Meanings[Head]:
-    if word == "who" and (link := _link(domain, terms.COMMITTED)):
+    link = domain.links.of_type[terms.COMMITTED]
+    if word == "who":
         yield Nodes(Hop(link.subjects, link, commits.closed())), FREE
 
 
@@ -163,8 +159,8 @@ def ask_found(domain: Domain, found: Phrase) -> Meanings[Head]:
 @rule
 def ask_doings(domain: Domain, person: Phrase, when: Condition | None) -> Meanings[Head]:
     """What someone has been working on is in their commits."""
-    link = _link(domain, terms.COMMITTED)
-    if link and person.is_name and person.labels <= link.subjects and (when is None or isinstance(when, Period)):
+    link = domain.links.of_type[terms.COMMITTED]
+    if person.is_name and person.labels <= link.subjects and (when is None or isinstance(when, Period)):
         commits: Set = Hop(link.objects, link.inverse, person.closed())
         if when is not None:
             commits = both(commits, Test(link.objects, "date", "within", (when.first, when.after_last)))
@@ -172,46 +168,52 @@ def ask_doings(domain: Domain, person: Phrase, when: Condition | None) -> Meanin
 
 
 @rule
+def ask_mentioning(domain: Domain, words: Phrase) -> Meanings[Head]:
+    link = domain.links.of_type[terms.MENTIONS_SUBJECT]
+    if words.labels <= link.objects:
+        yield Nodes(Hop(link.subjects, link, words.closed())), FREE
+
+
+@rule
 def ask_contents(domain: Domain, place: Phrase) -> Meanings[Head]:
-    link = _link(domain, terms.CONTAINS)
-    if link and place.is_name and (nodes := place.within(link.subjects)):
+    link = domain.links.of_type[terms.CONTAINS]
+    if place.is_name and (nodes := place.within(link.subjects)):
         yield Nodes(Hop(link.objects, link.inverse, nodes)), costs.MORE_SPECIFIC
 
 
 @rule
 def ask_purpose(domain: Domain, place: Phrase) -> Meanings[Head]:
     """It does not ask for the commits that were made for the place."""
-    if domain.links.schema.has_repositories and place.is_name and (nodes := place.within(terms.PLACES)):
+    if place.is_name and (nodes := place.within(terms.PLACES)):
         yield Values(nodes, Stored("description")), costs.MORE_SPECIFIC
 
 
 @rule
 def ask_whether_maintained(domain: Domain, place: Phrase) -> Meanings[Head]:
     """An owner on record does not show that anyone still looks after it. A recent commit by a person does."""
-    link = _link(domain, terms.TOUCHED)
-    if link and place.is_name and (nodes := place.within(terms.PLACES)):
+    link = domain.links.of_type[terms.TOUCHED]
+    if place.is_name and (nodes := place.within(terms.PLACES)):
         lately = Test(link.subjects, "active", "within", (recent(domain).first, None))
         yield Whether(both(Hop(link.subjects, link, nodes), lately), Every(link.subjects)), costs.MORE_SPECIFIC
 
 
 @rule
 def ask_languages(domain: Domain, place: Phrase) -> Meanings[Head]:
-    link, files = _link(domain, terms.CONTAINS), frozenset({terms.FILE})
-    if link and place.is_name and (nodes := place.within(link.subjects)):
+    link, files = domain.links.of_type[terms.CONTAINS], frozenset({terms.FILE})
+    if place.is_name and (nodes := place.within(link.subjects)):
         inside = both(Hop(files, link.inverse, nodes, "chain"), Test(files, "language", "present"))
         yield CountsByValue(inside, domain.stored(files, "language")), costs.MORE_SPECIFIC
 
 
 @rule
 def areas(domain: Domain, number: str) -> Meanings[Phrase]:
-    if domain.links.schema.has_repositories:
-        yield Noun(Every(terms.PLACES), plural=number == "many"), FREE
+    yield Noun(Every(terms.PLACES), plural=number == "many"), FREE
 
 
 @rule
 def ask_first_release(domain: Domain, place: Phrase) -> Meanings[Head]:
-    added, released = _link(domain, terms.ADDED_BY_COMMIT), _link(domain, terms.RELEASED_IN)
-    if added and released and place.is_name and (nodes := place.within(added.objects)):
+    added, released = domain.links.of_type[terms.ADDED_BY_COMMIT], domain.links.of_type[terms.RELEASED_IN]
+    if place.is_name and (nodes := place.within(added.objects)):
         yield Nodes(Hop(released.objects, released.inverse, Hop(added.subjects, added, nodes))), costs.MORE_SPECIFIC
 
 
@@ -228,8 +230,8 @@ def ask_about_record(domain: Domain, record: Phrase) -> Meanings[Head]:
 
 @rule
 def between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Condition]:
-    after, until = _link(domain, terms.AFTER_RELEASE), _link(domain, terms.UP_TO_RELEASE)
-    if after and until and first.labels | last.labels == after.objects and first.is_name and last.is_name:
+    after, until = domain.links.of_type[terms.AFTER_RELEASE], domain.links.of_type[terms.UP_TO_RELEASE]
+    if first.labels | last.labels == after.objects and first.is_name and last.is_name:
         commits = both(Hop(after.subjects, after, first.closed()), Hop(after.subjects, until, last.closed()))
         yield Quality((commits,)), costs.MORE_SPECIFIC
 
@@ -241,15 +243,15 @@ def changed_between_releases(domain: Domain, first: Phrase, last: Phrase) -> Mea
 
 @rule
 def changes_most(domain: Domain) -> Meanings[Condition]:
-    if link := _link(domain, terms.CHANGED):
-        commits = Tally(Hop(link.objects, link.inverse, Every(link.subjects)))
-        yield Tensed(Superlative((Scale(link.objects, commits),))), FREE
+    link = domain.links.of_type[terms.CHANGED]
+    commits = Tally(Hop(link.objects, link.inverse, Every(link.subjects)))
+    yield Tensed(Superlative((Scale(link.objects, commits),))), FREE
 
 
 @rule
 def several_ranked(domain: Domain, superlative: Superlative, noun: Phrase) -> Meanings[Phrase]:
     """ "The latest commits" and "the hottest files" are more than one."""
-    if domain.links.schema.has_repositories and noun.plural and superlative.count == 1 and noun.labels <= _LISTED:
+    if noun.plural and superlative.count == 1 and noun.labels <= _LISTED:
         several = replace(superlative, count=SEVERAL, analytic=False)
         yield from plus(costs.MORE_SPECIFIC, ranked(domain, several, noun))
 
@@ -261,21 +263,19 @@ def ask_when_done(domain: Domain, commits: Phrase) -> Meanings[Head]:
 
 @rule
 def recent_period(domain: Domain) -> Meanings[Condition]:
-    if domain.links.schema.has_repositories:
-        yield recent(domain), FREE
+    yield recent(domain), FREE
 
 
 @rule
 def trailing_period(domain: Domain, days: str) -> Meanings[Condition]:
     """Of commits, "in the last year" runs up to today, where "last year" is the calendar's."""
-    if domain.links.schema.has_repositories:
-        yield Period((domain.today - timedelta(int(days))).isoformat()), costs.MORE_SPECIFIC
+    yield Period((domain.today - timedelta(int(days))).isoformat()), costs.MORE_SPECIFIC
 
 
 @rule
 def recently(domain: Domain, frame: Frame) -> Meanings[Frame]:
     senses = tuple(x for x in frame.senses if x.scale or (x.link and x.link.table and x.link.table.dated))
-    if senses and domain.links.schema.has_repositories and isinstance(frame, Verb) and not frame.adjuncts:
+    if senses and isinstance(frame, Verb) and not frame.adjuncts:
         yield replace(frame, senses=senses, adjuncts=(recent(domain),)), FREE
 
 
@@ -291,7 +291,7 @@ def lately(domain: Domain, frame: Frame) -> Meanings[Frame]:
 @rule
 def recent_ones(domain: Domain, noun: Phrase) -> Meanings[Phrase]:
     """ "Recent commits", "recent contributors"."""
-    if domain.links.schema.has_repositories and noun.is_noun and noun.plural:
+    if noun.is_noun and noun.plural:
         if noun.labels <= {terms.COMMIT, terms.RELEASE}:
             yield from ((x, FREE) for x, _ in restrict(domain, noun, recent(domain)))
         else:

@@ -28,10 +28,10 @@ from qa_engine.forms import (
 from qa_engine.forms.links import Links
 from qa_engine.places import terms
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.gists import GIST, PERIOD, POINTING, Gist, Sets, Slot, gists, may_qualify
 from qa_engine.planner.meanings.domain import Domain, is_plain
-from qa_engine.planner.meanings.repository import SEVERAL, recent
 from qa_engine.planner.phrases import Condition, Meanings, Period, Phrase, rule
+from qa_engine.repositories.reading.gists import GIST, PERIOD, POINTING, Gist, Sets, Slot, gists, may_qualify
+from qa_engine.repositories.reading.meanings import SEVERAL, recent
 
 _PEOPLE, _COMMITS, _PROJECTS = (frozenset({x}) for x in (terms.PERSON, terms.COMMIT, terms.PROJECT))
 _LABELS: dict[Slot, Labels] = {

@@ -1,0 +1,108 @@
+"""Which readings a repository's questions cannot have, and which of several they most likely have.
+
+A repository's graph links nearly everything to everything, so the grammar finds readings there that nobody means.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from qa_engine.forms import (
+    And,
+    Every,
+    Form,
+    Head,
+    Hop,
+    Named,
+    Nodes,
+    Span,
+    Stored,
+    Summary,
+    Test,
+    Values,
+    conjuncts,
+    walk,
+)
+from qa_engine.places import terms
+from qa_engine.planner.costs import Cost
+from qa_engine.repositories.reading.gists import GIST
+from qa_engine.repositories.reading.names import Places
+
+_USING = frozenset({terms.DEPENDS_ON, terms.TARGETS, *terms.DEPENDENCY_KINDS})
+
+
+def _kind(hop: Hop) -> str:
+    return hop.link.steps[0].type
+
+
+def allows(places: Places, head: Head, cost: Cost) -> bool:
+    return _allows_we(places, head) and (GIST in cost or not any(_is_unsaid(places, x) for x in walk(head)))
+
+
+def _is_unsaid(places: Places, form: Form) -> bool:
+    """Whether a part of a reading rests on less than the words would have to say."""
+    match form:
+        case Summary(of=Named() as name):  # "What is a data service?", "Which providers are there?"
+            return places.is_loose(name) or places.follows(name, "_WHICH")
+        case Values(of=Named() as name, measure=Stored(property="path" | "description")):
+            said = places.lattice.question[slice(*name.span)]
+            return places.is_loose(name) and said.isalpha() and said.islower()  # "Where are secrets stored?"
+        case Test(property="source", operator="present"):
+            return bool(places.taken)  # "the commits in source"
+        case And():
+            return _splits_an_activity(form)
+        case Hop():
+            return _is_unsaid_hop(places, form)
+    return False
+
+
+def _is_unsaid_hop(places: Places, hop: Hop) -> bool:
+    match _kind(hop), hop.target:
+        case terms.MENTIONS_SUBJECT, _:
+            return not places.stretches("_COMMITS")
+        case terms.CHANGED, _ if terms.COMMIT in hop.labels:
+            return not places.speaks_of_commits  # "What is it for?" asks for no commits for it
+        case terms.HAS_DECISION, Named() as name:  # "the decision about X" is sought among the titles instead
+            return places.without_decisions.issuperset(node.id for node in name.nodes)
+        case terms.CONTAINS, Named() as name if hop.link.forward:
+            return places.precedes(name, "NOUN")  # "the mail package" is not whichever holds something named mail
+        case _, Every(labels=labels) if labels == {terms.PULL_REQUEST}:
+            return bool(places.stretches("_A_CHANGE") and places.taken)  # "the reviewers of a PR to X"
+    return False
+
+
+def _splits_an_activity(nodes: And) -> bool:
+    """ "Still working on X" is not "on X, and still working"."""
+    hops = (x for x in nodes.parts if isinstance(x, Hop) and x.link.forward and _kind(x) in terms.ACTIVITIES)
+    return {any(not isinstance(part, Test) for part in conjuncts(hop.target)) for hop in hops} == {True, False}
+
+
+def _allows_we(places: Places, head: Head) -> bool:
+    """ "We" are the repositories only as what uses a library, and "what do we use for X" asks for no library."""
+    hops = [x for x in walk(head) if isinstance(x, Hop) and _kind(x) in _USING]
+    users = {x.span for hop in hops if not hop.link.forward for x in conjuncts(hop.target) if isinstance(x, Named)}
+    subjects = (x for form in walk(head) if isinstance(form, And) for x in _subjects(form, hops))
+    we = {x.span for x in walk(head) if isinstance(x, Named)} & set(map(places.lattice.span, places.stretches("_WE")))
+    vague = isinstance(head, Nodes) and len(head.of.labels) > 1 and len(conjuncts(head.of)) > 1
+    return not we or (we <= {*users, *subjects} and not vague)
+
+
+def _subjects(nodes: And, hops: Sequence[Hop]) -> Iterator[Span]:
+    if any(hop in nodes.parts and hop.link.forward for hop in hops):
+        yield from (part.span for part in nodes.parts if isinstance(part, Named))
+
+
+def preferred(places: Places, readings: Sequence[Head]) -> list[Head]:
+    """Whom to ask about code is who knows it, and whom to page its owners. A topic gives way to its folder."""
+    owners, experts, companions = (
+        [x for x in readings if _asks(places, x, kind)] for kind in (terms.OWNS, terms.KNOWS_ABOUT, terms.CHANGES_WITH)
+    )
+    if owners and experts:
+        return owners if places.stretches("_PAGE") else experts
+    # "What changed" asks for commits sooner than for files.
+    commits = [x for x in readings if isinstance(x, Nodes) and x.of.labels == {terms.COMMIT}]
+    return experts or companions or commits or list(readings)
+
+
+def _asks(places: Places, head: Head, kind: str) -> bool:
+    hops = (x for x in walk(head) if isinstance(x, Hop) and x.link.forward and _kind(x) == kind)
+    names = (x for hop in hops for x in walk(hop.target) if isinstance(x, Named))
+    return any(node.id in places.with_history for name in names for node in name.nodes)
