@@ -1,33 +1,75 @@
 """The answer to a question about rows and columns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from qa_engine.answer import Answer, Column, Evidence, EvidenceEdge, EvidenceNode, Item
 from qa_engine.answer import Table as ShownTable
 from qa_engine.answering.setting import Setting
-from qa_engine.forms.table import Field, Selection, Table, end_of, type_of
+from qa_engine.forms.table import Field, Kind, Leg, Selection, Table, end_of, parts, type_of
+from qa_engine.planner.planner import Plan
+from qa_engine.planner.tables.choice import is_preferred, is_sound
+from qa_engine.planner.tables.reader import Readings, read_tables
 from qa_engine.query.statements import Statements
 from qa_engine.query.table import Line, Sheet, run_table
 from qa_engine.query.table_rows import Doubt
 from qa_engine.query.table_statements import Proof
+from qa_engine.query.table_values import GraphValues
+from qa_engine.schema import Schema
+from qa_engine.wording.english import listed
 from qa_engine.wording.table import TableReader
 
 _MOST_READINGS = 8
+_OF_REPOSITORIES = ("File", "Folder", "Commit", "Release", "Rule", "Library")
 
 
-def answer_table(setting: Setting, question: str, readings: Sequence[Table], limit: int, offset: int = 0) -> Answer:
+def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
+    """None leaves the question to the general grammar, as is one that points back at an earlier answer."""
+    schema, question = setting.info.schema, plan.lattice.question
+    if any(setting.referents.get(kind) for kind in ("he", "it", "they")):
+        return None
+    index = GraphValues(setting.tenant, setting.index, setting.info.values)
+    readings = read_tables(question, schema, index, setting.today)
+    if readings is None:
+        return None
+    if not all(_is_stored(x, schema) and is_preferred(x, readings.cost.strain, plan, schema) for x in readings.tables):
+        return None
+    answer = _answered(setting, question, readings, page)
+    is_doubtful = (
+        is_sound(plan) if answer.status == "ambiguous" else answer.status == "no_evidence" and not readings.may_deny
+    )
+    return None if is_doubtful else answer
+
+
+def _is_stored(table: Table, schema: Schema) -> bool:
+    """A table's form reads what is stored, and not what is worked out from commits, or hidden beyond a relationship."""
+    legs = [x for x in parts(table) if isinstance(x, Leg) and x.step]
+    if any(schema.labels[label].hidden for leg in legs for label in leg.end.labels):
+        return False
+    if not schema.has_repositories:
+        return True
+    from qa_engine.repositories.evaluation import DERIVED
+
+    labels = {label for leg in legs for label in leg.start.labels | leg.end.labels}
+    keys = {x.key for x in parts(table) if isinstance(x, Field | Kind)}
+    return keys.isdisjoint(DERIVED) and labels.isdisjoint(_OF_REPOSITORIES)
+
+
+def _answered(setting: Setting, question: str, readings: Readings, page: slice) -> Answer:
     """Readings that tie are all run. Where the words can be put together in two ways and one finds nothing, the
     other is meant."""
     reader = TableReader(setting.links)
-    runs = [(x, Statements(setting.tenant, setting.info.schema)) for x in readings[:_MOST_READINGS]]
+    runs = [(x, Statements(setting.tenant, setting.info.schema)) for x in readings.tables[:_MOST_READINGS]]
     try:
-        sheets = [(table, statements, run_table(table, statements, offset + limit)) for table, statements in runs]
+        sheets = [(table, statements, run_table(table, statements, page.stop)) for table, statements in runs]
     except Doubt as doubt:
         return Answer(
             question=question, status="not_understood", text=str(doubt), reading=reader.reading(runs[0][0].of)
         )
     found = [x for x in sheets if x[2].lines] or sheets[:1]
-    if len({sheet.signature() for _, _, sheet in found}) > 1 or len(readings) > _MOST_READINGS:
+    if (
+        len({sheet.signature(bool(table.of.order)) for table, _, sheet in found}) > 1
+        or len(readings.tables) > _MOST_READINGS
+    ):
         return Answer(
             question=question,
             status="ambiguous",
@@ -35,8 +77,11 @@ def answer_table(setting: Setting, question: str, readings: Sequence[Table], lim
             reading="; or ".join(dict.fromkeys(reader.reading(table.of) for table, _, _ in found)),
         )
     table, statements, sheet = found[0]
-    answer = _found(question, table.of, sheet, offset, reader)
+    answer = _found(question, table.of, sheet, page.start, reader)
     answer.cypher, answer.parameters = ";\n".join(statements.texts), statements.parameters
+    if readings.corrected:
+        slips = listed([f"“{typed}” as “{meant}”" for typed, meant in readings.corrected])
+        answer.reading += f" (taking {slips})"
     return answer
 
 
@@ -58,7 +103,7 @@ def _found(question: str, selection: Selection, sheet: Sheet, offset: int, reade
         offset=offset,
     )
     if items and (len(titles) > 1 or any(None in row for row in rows)):
-        columns = [Column(title, _type(selection, at)) for at, title in enumerate(titles)]
+        columns = [Column(title, _type(selection, at, reader.schema)) for at, title in enumerate(titles)]
         answer.table = ShownTable(columns, rows, evidence)
         if _lacks_its_subject(selection):
             columns.insert(0, Column(reader.noun(kind, many=False), "node"))
@@ -67,11 +112,16 @@ def _found(question: str, selection: Selection, sheet: Sheet, offset: int, reade
     return answer
 
 
-def _type(selection: Selection, at: int) -> str:
-    column = selection.columns[at]
+def _type(selection: Selection, at: int, schema: Schema) -> str:
+    column, kind = selection.columns[at], selection.rows.kind
     if isinstance(column, Field) and column.key is None and end_of(column.path, selection.rows.kind).edge:
         return "text"
-    return "text" if type_of(column) == "category" else type_of(column)
+    if column == Field() and kind.key:
+        spec = schema.relationships[kind.edge].properties if kind.edge else schema.labels[min(kind.labels)].properties
+        declared = spec[kind.key].type if kind.key in spec else "text"
+    else:
+        declared = type_of(column)
+    return "text" if declared == "category" else declared
 
 
 def _lacks_its_subject(selection: Selection) -> bool:

@@ -1,5 +1,6 @@
 """Drafts a starter schema from what a graph holds. It works as it is, and its comments say what to check."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,7 +9,7 @@ import tomlkit
 
 from qa_engine.drafting import words
 from qa_engine.drafting.naming import name_keys
-from qa_engine.drafting.properties import is_time, property_entries
+from qa_engine.drafting.properties import affirmatives, is_time, property_entries
 from qa_engine.drafting.survey import PropertySurvey, RelationshipSurvey, Survey, survey
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node
@@ -188,10 +189,18 @@ class _Drafter:
         for key, entries in property_entries(noun, properties, self._hints.keys.get(owner[1], set())).items():
             found = properties[key]
             comment = f"On {_count(found.count, 'node' if owner[0] == 'labels' else 'edge')}{_samples(found.values)}"
-            is_flag = found.kinds == {"flag"}
-            yield _table((*owner, "properties", key), comment, {} if is_flag else entries)
-            if is_flag and owner[0] == "labels" and entries["nouns"] and IDENTIFIER.fullmatch(key):
-                test = {"words": [entries["nouns"][0].removeprefix("is ")], "property": key, "equals": [True]}
+            yield _table((*owner, "properties", key), comment, {} if found.kinds == {"flag"} else entries)
+            if (
+                (yes := affirmatives(key, found))
+                and owner[0] == "labels"
+                and entries["nouns"]
+                and IDENTIFIER.fullmatch(key)
+            ):
+                test = {
+                    "words": [re.sub("^(is|if) | (yn|flag)$", "", entries["nouns"][0])],
+                    "property": key,
+                    "equals": yes,
+                }
                 yield _table((*owner, "filters", key), "Those for which it is true", test)
 
     def _relationship(self, name: str, found: RelationshipSurvey) -> Iterator[str]:
@@ -214,7 +223,8 @@ class _Drafter:
             entries |= {"symmetric": mutual, "chain": None if mutual else "on_request"}
             if "to_nouns" not in entries or "verbs" in entries:
                 entries["implied"] = False
-        entries["exclusive"] = len({start for start, _ in found.pairs}) == len(found.pairs) >= _ENOUGH_EDGES
+        has_one_end = len({start for start, _ in found.pairs}) == len(found.pairs)
+        entries["exclusive"] = has_one_end and (entries.get("exclusive") or len(found.pairs) >= _ENOUGH_EDGES)
         yield _table(path, comment, entries)
         yield from self._properties(path, {key: x for key, x in found.properties.items() if key not in _ON_ANY_EDGE})
 

@@ -15,7 +15,7 @@ def name_keys(
 ) -> tuple[str, ...]:
     """One property, or a first and a last name, or none where all that there is are ids and facts."""
     noun = words.label_nouns(label)[0]
-    if "name" in properties and properties["name"].count == count and properties["name"].values:
+    if "name" in properties.keys() - foreign and properties["name"].count == count and properties["name"].values:
         return ("name",)
     texts = {
         key: words.spelt_out(key, noun)
@@ -36,12 +36,12 @@ def _rank(spelt: list[str], noun: str, found: PropertySurvey) -> int | None:
     rest = " ".join(word for word in spelt if words.singular(word) not in own)
     if rest in _USUAL[:4]:
         return _USUAL.index(rest)
+    if "text" in found.kinds and spelt and not rest and words.singular(spelt[-1]) == own[-1]:
+        return len(_USUAL)  # the column City of the table City
     if "text" not in found.kinds or found.variety <= 0.5:
         return None
     if rest in _USUAL:
         return _USUAL.index(rest)
-    if spelt and not rest and found.variety > 0.9 and words.singular(spelt[-1]) == own[-1]:
-        return len(_USUAL)  # the column City of the table City
     # A manager's name is not the shop's, but an official name is.
     others = words.word_list().people.split() + words.word_list().organisations.split()
     if spelt[-1:] in (["name"], ["title"]) and found.variety > 0.9 and not any(word in others for word in spelt):

@@ -9,12 +9,21 @@ from qa_engine.drafting.survey import PropertySurvey
 _LARGEST_CATEGORY = 50
 _LONGEST_CATEGORY_VALUE = 40
 _IDENTIFYING = ("id", "code", "number", "key", "name")
+_YES, _NO = ("t", "true", "y", "yes", "1"), ("f", "false", "n", "no", "0")
 
 Entries = dict[str, Any]
 
 
 def is_time(key: str, found: PropertySurvey) -> bool:
     return found.kinds == {"date"} or (found.kinds == {"year"} and words.names_a_time(key))
+
+
+def affirmatives(key: str, found: PropertySurvey) -> list[Any]:
+    """The values that mean yes, if it holds nothing but yes and no."""
+    spelt = {value: str(value).strip().lower() for value in found.values}
+    is_asked = found.kinds <= {"flag", "text"} or words.spelt_out(key)[:1] in (["is"], ["if"])
+    is_flag = is_asked and set(spelt.values()) <= {*_YES, *_NO}
+    return [True] if found.kinds == {"flag"} else [value for value in spelt if is_flag and spelt[value] in _YES]
 
 
 def property_entries(noun: str, properties: Mapping[str, PropertySurvey], keys: Collection[str]) -> dict[str, Entries]:
@@ -65,6 +74,6 @@ def _leave_each_adjective_to_one(entries: dict[str, Entries]) -> None:
     graded = {key: {*found.get("high", ()), *found.get("low", ())} for key, found in entries.items()}
     ranks = {key: precedence(key) for key in entries if graded[key]}
     for key, rank in ranks.items():
-        taken = {word for other in ranks if other != key and ranks[other] <= rank for word in graded[other]}
+        taken = {word for other in ranks if other != key and ranks[other] < rank for word in graded[other]}
         for end in ("high", "low"):
             entries[key][end] = [word for word in entries[key].get(end, ()) if word not in taken]

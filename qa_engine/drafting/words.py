@@ -49,6 +49,8 @@ _MUTUAL = _set("adjacent border colleague friend married neighbor neighbour next
 _ROLES = _set(
     "author child colleague father friend mother neighbor neighbour parent partner sibling spouse category type"
 )
+_TABLE_PREFIXES = _set("ref tbl tb dim fact lookup lkp")
+_LONGEST_IDENTIFIER = 100  # what follows gives no words
 _TIME_WORDS = ("date", "year", "time", "at", "on", "in", "of")
 _ENDINGS = ("id", "name", "code", "no", "num", "date", "type")
 
@@ -73,7 +75,7 @@ def split_identifier(identifier: str) -> list[str]:
     >>> split_identifier("imdbRating"), split_identifier("ACTED_IN"), split_identifier("HTTPServer")
     (['imdb', 'rating'], ['acted', 'in'], ['http', 'server'])
     """
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})", " ", identifier)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z0-9])(?=[A-Z][a-z]{2})", " ", identifier[:_LONGEST_IDENTIFIER])
     return re.findall(r"[^\W_]+", spaced.lower())
 
 
@@ -128,7 +130,8 @@ def _noun(words: list[str]) -> str:
 
 
 def label_nouns(label: str) -> list[str]:
-    noun = _noun(spelt_out(label))
+    spelt = spelt_out(label)
+    noun = _noun(spelt[1:] if spelt[1:] and spelt[0] in _TABLE_PREFIXES else spelt)
     return list(dict.fromkeys([noun, _noun(split_identifier(label)), *word_list().synonyms.get(noun, ())]))
 
 

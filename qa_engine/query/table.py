@@ -39,9 +39,11 @@ class Sheet(msgspec.Struct):
     total: int
     left_out: int = 0  # rows that have nothing to show
 
-    def signature(self) -> tuple[int, tuple[str, ...]]:
-        """Two readings with the same signature have the same answer, whatever the order of their columns."""
-        return self.total, tuple(repr(sorted(repr(cell.value) for cell in line.cells)) for line in self.lines)
+    def signature(self, is_sorted: bool) -> tuple[int, tuple[str, ...]]:
+        """Two readings with the same signature have the same answer, but for repeats and the order of columns."""
+        cells = ([x.value if isinstance(x.value, list) else [x.value] for x in line.cells] for line in self.lines)
+        rows = dict.fromkeys(repr(sorted(map(repr, row))) for line in cells for row in itertools.product(*line))
+        return self.total - len(self.lines), tuple(rows if is_sorted else sorted(rows))
 
 
 Joined = tuple[dict[Field, Cell], Proof]

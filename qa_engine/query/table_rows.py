@@ -28,6 +28,7 @@ from qa_engine.forms.table import (
     Top,
     Unless,
     end_of,
+    parts,
     reversed_path,
 )
 from qa_engine.query.sets import Finder
@@ -74,8 +75,8 @@ def holds(value: Any, sign: str, bounds: Sequence[Any]) -> bool:
 
 
 def rank_key(value: Any) -> tuple[bool, Any]:
-    """Numbers come before text, and text goes by its letters whatever their case."""
-    return (True, value.casefold()) if isinstance(value, str) else (False, value)
+    """As in SQL, numbers come before text, and capitals before small letters."""
+    return isinstance(value, str), value
 
 
 def check_order(values: Iterable[Any]) -> None:
@@ -111,16 +112,23 @@ class RowFinder:
     def _start(self, rows: Rows) -> tuple[Found, Conditions]:
         """The fewest rows to begin with, and the conditions that are still to test on them."""
         kind, conditions = rows.kind, rows.conditions
-        leading = [x for x in conditions if isinstance(x, Among) or (isinstance(x, Related) and x.conditions)]
+        leading = [x for x in conditions if isinstance(x, Among | Sharing) or (isinstance(x, Related) and x.conditions)]
         if leading:
-            first = leading[0]
-            found = self._among(first, kind) if isinstance(first, Among) else self._related(first)
-            return found, tuple(x for x in conditions if x is not first)
+            first = min(leading, key=lambda x: not any(isinstance(part, Among) for part in parts(x)))
+            return self._led_by(first, kind), tuple(x for x in conditions if x is not first)
         tests = [x for x in conditions if is_inline(x)]
         rest = tuple(x for x in conditions if not is_inline(x))
         if len(rest) == 1 and isinstance(top := rest[0], Top) and top.per is None and is_sortable(top.measure):
             tests += [self.fetcher.threshold(kind, tests, top)] if not kind.edge else []
         return {thing.id: (thing, thing.proof) for thing in self.fetcher.scan(kind, tests)}, rest
+
+    def _led_by(self, condition: Among | Sharing | Related, kind: Kind) -> Found:
+        match condition:
+            case Among():
+                return self._among(condition, kind)
+            case Sharing():
+                return self._sharing(kind, condition)
+        return self._related(condition)
 
     def _among(self, among: Among, kind: Kind) -> Found:
         matches = Finder(self.fetcher.statements).find(among.nodes)
@@ -153,12 +161,8 @@ class RowFinder:
             case Related() if not condition.conditions:
                 reached = self.reach(found, (condition.leg,))
                 more = {key: joined(proof for _, proof in far) for key, far in reached.items() if far}
-            case Related():
-                more = {key: proof for key, (_, proof) in self._related(condition).items()}
-            case Among():
-                more = {key: proof for key, (_, proof) in self._among(condition, kind).items()}
-            case Sharing():
-                more = self._sharing(kind, condition)
+            case Related() | Among() | Sharing():
+                more = {key: proof for key, (_, proof) in self._led_by(condition, kind).items()}
             case Unless():
                 more = dict.fromkeys(found.keys() - self._keep_all(found, kind, condition.conditions).keys(), ())
             case Either():
@@ -170,18 +174,18 @@ class RowFinder:
                 assert_never(condition)
         return {key: (thing, proof + more[key]) for key, (thing, proof) in found.items() if key in more}
 
-    def _sharing(self, kind: Kind, sharing: Sharing) -> dict[Id, Proof]:
+    def _sharing(self, kind: Kind, sharing: Sharing) -> Found:
         others = self.find(Rows(kind, sharing.others))
         shared = {
             x.id: (x, others[key][1] + proof)
             for key, far in self.reach(others, sharing.path).items()
             for x, proof in far
         }
-        ways: dict[Id, list[Proof]] = defaultdict(list)
+        ways: dict[Id, list[tuple[Thing, Proof]]] = defaultdict(list)
         for key, back in self.reach(shared, reversed_path(sharing.path)).items():
             for thing, proof in back:
-                ways[thing.id].append(proof + shared[key][1])
-        return {key: joined(proofs) for key, proofs in ways.items() if key not in others}
+                ways[thing.id].append((thing, thing.proof + proof + shared[key][1]))
+        return {key: (x[0][0], joined(proof for _, proof in x)) for key, x in ways.items() if key not in others}
 
     def _holding(self, found: Found, kind: Kind, test: Holds, beside: Conditions) -> dict[Id, Proof]:
         bound = test.bound

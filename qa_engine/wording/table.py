@@ -40,7 +40,7 @@ _SIGNS_OF_TIME = {"<": "is before", "<=": "is no later than", ">": "is after", "
 
 class TableReader:
     def __init__(self, links: Links) -> None:
-        self._links, self._reader = links, Reader(links)
+        self._links, self._reader, self.schema = links, Reader(links), links.schema
 
     def reading(self, selection: Selection) -> str:
         kind, rows = selection.rows.kind, self.rows(selection.rows.kind, selection.rows.conditions)

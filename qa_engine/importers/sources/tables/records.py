@@ -118,7 +118,8 @@ class Mapper:
         if words.names_an_action(kind) or start.table == end.table:
             entries |= words.relationship_words(kind, [self._noun(end.table)], acts=True)
         if start.table == end.table and words.is_mutual(kind):
-            entries = {"to_nouns": entries["nouns"], "verbs": entries.get("verbs")}
+            role = " ".join(word for word in entries["nouns"][0].split() if word not in self._noun(end.table).split())
+            entries = {"to_nouns": [role or entries["nouns"][0]], "verbs": entries.get("verbs")}
         self._mapped.words[kind] = {key: value for key, value in entries.items() if value}
 
     def _noun(self, table: str) -> str:
@@ -172,6 +173,7 @@ class Mapper:
         self._mapped.words[kind] = {"to_nouns": [role]} if role != noun else {}
         if is_own and spelt[-1:] == ["to"]:
             self._mapped.words[kind] = words.relationship_words(reference.columns[0], [], acts=True)
+        self._mapped.words[kind]["exclusive"] = True
         how = {"inferred": reference.inferred} if reference.inferred else {}
         for place, row in enumerate(table.rows):
             others, cited = self._referred(row, reference), self._cited(table, place)

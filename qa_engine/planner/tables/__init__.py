@@ -1,0 +1,1 @@
+"""Reads questions about rows and columns, with the grammar of grammar/table.lark."""

@@ -1,0 +1,269 @@
+"""Puts a request's columns, groups and order together as one table."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
+
+from msgspec.structs import replace
+
+from qa_engine.forms.table import (
+    Aggregate,
+    Field,
+    Holds,
+    Kind,
+    Leg,
+    Rows,
+    Selection,
+    Top,
+    Unless,
+    end_of,
+    parts,
+    reversed_path,
+)
+from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.tables import costs
+from qa_engine.planner.tables.columns import Placed, is_total, placed
+from qa_engine.planner.tables.joins import Joins
+from qa_engine.planner.tables.nouns import Conditions, carried, is_about_groups, is_group, is_name_test, merged, settled
+from qa_engine.planner.tables.ordering import sorts
+from qa_engine.planner.tables.phrases import Column, Counted, Elapsed, Property, Request, Shown, Summed, Things
+
+Built = Iterator[tuple[Selection, Cost]]
+_MOST_CHOICES = 16
+
+
+def selections(joins: Joins, request: Request) -> Built:
+    if request.must_sort and request.order is None:
+        return
+    columns = _with_owners(request.columns)
+    groups = _groups(request, columns)
+    if len({replace(x, role=(), conditions=(), each=None, shown=None).kind.holder for x in groups}) > 1:
+        return
+    group = max(groups, key=lambda x: len(x.conditions), default=None)
+    if group:
+        group = replace(
+            group, conditions=tuple(dict.fromkeys(c for x in groups if x.kind == group.kind for c in x.conditions))
+        )
+    if any(x.kind != group.kind for x in groups if group):
+        return
+    totals = [x for x in columns if is_total(x.item)]
+    plain = [x for x in columns if not is_total(x.item)]
+    assembly = _Assembly(joins, request, columns)
+    if totals and group and (group.each != "every" or plain or not _sums_itself(totals, group)):
+        found = assembly.averaged(group) if not plain and _is_mean_count(totals) else assembly.grouped(group)
+    elif totals and not plain:
+        found = assembly.whole()
+    elif totals or _sorts_by_total(request):
+        found = assembly.grouped_by(plain, totals)
+    else:
+        found = assembly.listed(group)
+    yield from found
+
+
+def _with_owners(columns: Sequence[Shown]) -> list[Shown]:
+    """In "the name and age of sailors", the last column's owner is that of those before it."""
+    found: list[Shown] = []
+    for at, column in enumerate(columns):
+        earlier = found[-1].item if found else None
+        item = column.item
+        if isinstance(earlier, Summed) and columns[at - 1].owner is None and _is_quantity(item):
+            item = Summed(earlier.functions, item)  # "the average age and weight"
+        later = next((x.owner for x in columns[at:] if x.owner and x.item is not None), None)
+        owner = column.owner or (None if isinstance(item, Counted) and not (later and later.each) else later)
+        functions = [replace(item, functions=(x,)) for x in item.functions] if isinstance(item, Summed) else [item]
+        found += [Shown(x, owner) for x in functions]
+    return found
+
+
+def _is_quantity(item: object) -> bool:
+    return isinstance(item, Property) and all(
+        x.type == "number" and x.use in ("plain", "amount") for x, _ in item.options
+    )
+
+
+def _groups(request: Request, columns: Sequence[Shown]) -> list[Things]:
+    keys = request.order.keys if request.order else ()
+    items = [x.item.of if isinstance(x.item, Summed) else x.item for x in (*columns, *keys)]
+    phrases = [*(x.owner for x in columns), *(x.things for x in items if isinstance(x, Counted))]
+    found = [request.per, *(x.per for x in phrases if x), *(replace(x, role=()) for x in phrases if x and x.each)]
+    return [x for x in found if x]
+
+
+def _sums_itself(totals: Sequence[Shown], group: Things) -> bool:
+    return all(x.owner and x.owner.each for x in totals) and not group.kind.key
+
+
+def _is_mean_count(totals: Sequence[Shown]) -> bool:
+    items = [x.item for x in totals]
+    return all(
+        isinstance(x, Summed)
+        and x.functions[0].function != "sum"
+        and isinstance(x.of, Counted)
+        and bool(x.of.things and not x.of.things.shown)
+        for x in items
+    )
+
+
+def _sorts_by_total(request: Request) -> bool:
+    return bool(request.order and any(is_total(key.item) for key in request.order.keys))
+
+
+class _Assembly:
+    def __init__(self, joins: Joins, request: Request, columns: Sequence[Shown]) -> None:
+        self._joins, self._request, self._columns = joins, request, columns
+
+    def listed(self, group: Things | None) -> Built:
+        for root, cost in self._roots(self._columns):
+            if root.kind.key and not is_group(root):
+                cost += costs.UNNAMED_ROWS + costs.NAMES_AS_GROUPS.when(not is_about_groups(root.conditions))
+            columns = list(self._columns)
+            tops = [x for x in root.conditions if isinstance(x, Top)]
+            if group and group.kind != root.kind:
+                columns += [Shown(None, replace(group, each=None))] * (not self._shows(group))
+                if tops:
+                    paths = (
+                        [reversed_path(group.role)]
+                        if group.role
+                        else [x for x, _ in self._joins.ways(root.kind, group.kind)]
+                    )
+                    if len(paths) != 1 or end_of(paths[0], root.kind) != group.kind:
+                        continue
+                    rest = tuple(x for x in root.conditions if x != tops[0])
+                    per_group = replace(root, conditions=(*rest, replace(tops[0], per=Field(paths[0]))))
+                    columns = [Shown(x.item, per_group) if x.owner == root else x for x in columns]
+                    root = per_group
+            elif group and group.conditions and not root.each:
+                columns.append(Shown(None, group))
+            yield from self._table(root, columns, cost)
+
+    def _shows(self, group: Things) -> bool:
+        kinds = [x.values for shown in self._columns if isinstance(shown.item, Property) for x, _ in shown.item.options]
+        return group.kind in kinds or any(x.owner and x.owner.kind == group.kind for x in self._columns)
+
+    def grouped(self, group: Things) -> Built:
+        root = replace(group, role=())
+        plain = [x for x in self._columns if not is_total(x.item)]
+        is_shown = bool(plain) and (not root.kind.key or self._shows(root))
+        first = Shown(Property(((root.shown, FREE),)) if root.shown else None, replace(root, shown=None))
+        columns = list(self._columns) if is_shown and not root.shown else [first, *self._columns]
+        yield from self._table(replace(root, shown=None), columns, FREE, is_grouped=True)
+
+    def grouped_by(self, plain: Sequence[Shown], totals: Sequence[Shown]) -> Built:
+        """With no "each", the columns that are not totals are what the totals are for."""
+        if totals and self._columns[0] in totals and any(_is_extreme(x) for x in totals):
+            return  # "the highest price and the name" more often asks for one row
+        for root, cost in self._roots(plain):
+            column = _only_column(plain, root)
+            if column is None or root.kind.key:
+                yield from self._table(root, self._columns, cost, is_grouped=True)
+                continue
+            if column.identifies:
+                yield from self._table(root, self._columns, cost, is_grouped=True)
+            for holder, more in settled(self._joins, replace(root, count=None)):
+                conditions = (
+                    carried(self._joins, (Leg(column.values, column.kind),), holder.conditions)
+                    if holder.conditions
+                    else ()
+                )
+                values = Things(column.values, conditions, count=root.count)
+                columns = [Shown(None, values) if x in plain else x for x in self._columns]
+                yield from self._table(
+                    values, columns, cost + more + costs.NAMES_AS_GROUPS.when(column.identifies), is_grouped=True
+                )
+
+    def _roots(self, columns: Sequence[Shown]) -> list[tuple[Things, Cost]]:
+        """The rows that the table is about: the first that own a column or are described, or else those of a column."""
+        owners = [x.owner for x in columns if x.owner and (x.item or x.owner.modified or x.owner.conditions)]
+        owners = owners or [x.owner for x in columns if x.owner]
+        if owners:
+            return [(owners[0], FREE)]
+        if self._request.per and not self._request.per.kind.key:
+            return [(self._request.per, FREE)]
+        items = [x.item for x in columns[:1]]
+        kinds = [column.kind for x in items if isinstance(x, Property) for column, _ in x.options]
+        kinds += [since.kind for x in items if isinstance(x, Elapsed) for since, _ in x.spans]
+        return [(Things(kind), FREE) for kind in dict.fromkeys(kinds)]
+
+    def _table(self, root: Things, columns: Sequence[Shown], cost: Cost, is_grouped: bool = False) -> Built:
+        order = self._request.order
+        limit = self._request.limit or (root.count if order and root.commonest is None else None)
+        if limit and order is None:
+            return
+        for rows, more in settled(self._joins, replace(root, count=None) if limit else root):
+            choices = [list(placed(self._joins, root, rows, x, is_grouped)) for x in columns]
+            for choice in islice(product(*choices), _MOST_CHOICES):
+                total = sum((x.cost for x in choice), cost + more)
+                yield from self._sorted(rows, choice, limit, total)
+
+    def _sorted(self, rows: Things, choice: Sequence[Placed], limit: int | None, cost: Cost) -> Built:
+        conditions = rows.conditions
+        for each in choice:
+            conditions = merged(conditions, each.conditions)
+        cells = tuple({cell.measure: cell for each in choice for cell in each.cells}.values())
+        rows = replace(rows, conditions=conditions)
+        asked = {x.item for x in self._columns if isinstance(x.item, Property)}
+        if len(cells) < len({x.options for x in asked}) and self._columns[0].item is not None:
+            return  # two words were taken for one column
+        distinct = rows.distinct or any(isinstance(x.item, Property) and x.item.distinct for x in self._columns)
+        for order, more in sorts(self._joins, rows, cells, self._request.order):
+            top = (Top(order[0].measure, order[0].descending, limit),) if limit else ()
+            kept = Rows(rows.kind, (*conditions, *_unhidden(self._joins, rows), *top))
+            measures = tuple(cell.measure for cell in cells)
+            is_distinct = distinct and not any(isinstance(x, Aggregate) for x in measures)
+            yield Selection(kept, measures, order, distinct=is_distinct, padded=self._joins.is_worded), cost + more
+
+    def averaged(self, group: Things) -> Built:
+        """ "The average number of repairs per boat" is one number."""
+        for rows, cost in settled(self._joins, replace(group, role=())):
+            yield from self._summed_up(replace(rows, each=None), [Shown(x.item) for x in self._columns], cost)
+
+    def whole(self) -> Built:
+        if self._request.order or self._request.limit:
+            return
+        owners = [_summed_rows(x) for x in self._columns]
+        described = list(dict.fromkeys(x for x in owners if x and x.conditions))
+        if described[1:]:
+            roots = [Things(described[0].kind)] * all(x.kind == described[0].kind for x in described)
+        else:
+            roots = described or [x for x in owners if x][:1] or [Things(x) for x in _holders(self._columns[0])]
+        for root in roots:
+            for rows, cost in settled(self._joins, root):
+                yield from self._summed_up(rows, self._columns, cost, root)
+
+    def _summed_up(self, rows: Things, columns: Sequence[Shown], cost: Cost, root: Things | None = None) -> Built:
+        choices = [list(placed(self._joins, root or rows, rows, x, is_grouped=False)) for x in columns]
+        for choice in islice(product(*choices), _MOST_CHOICES):
+            measures = tuple(dict.fromkeys(cell.measure for each in choice for cell in each.cells))
+            if all(isinstance(x, Aggregate) for x in measures):
+                kept = Rows(rows.kind, (*rows.conditions, *_unhidden(self._joins, rows)))
+                yield Selection(kept, measures, whole=True), sum((x.cost for x in choice), cost)
+
+
+def _summed_rows(column: Shown) -> Things | None:
+    item = column.item.of if isinstance(column.item, Summed) else column.item
+    return column.owner or (item.things if isinstance(item, Counted) else None)
+
+
+def _holders(column: Shown) -> list[Kind]:
+    item = column.item.of if isinstance(column.item, Summed) else column.item
+    if isinstance(item, Elapsed):
+        return list(dict.fromkeys(since.kind for since, _ in item.spans))
+    return list(dict.fromkeys(x.kind for x, _ in item.options)) if isinstance(item, Property) else []
+
+
+def _is_extreme(column: Shown) -> bool:
+    return isinstance(column.item, Summed) and column.item.functions[0].function in ("max", "min")
+
+
+def _only_column(plain: Sequence[Shown], root: Things) -> Column | None:
+    items = list(dict.fromkeys(x.item for x in plain))
+    own = [(cost, x) for x, cost in items[0].options if x.kind == root.kind] if isinstance(items[0], Property) else []
+    return min(own, key=lambda x: x[0])[1] if own and len(items) == 1 else None
+
+
+def _unhidden(joins: Joins, rows: Things) -> Conditions:
+    """A label's hidden nodes stay out, unless the question speaks of what hides them or names one."""
+    label = joins.label(rows.kind)
+    tested = {x.key for x in parts(rows.conditions) if isinstance(x, Field)}
+    hidden = [(key, value) for key, value in (label.hidden if label else {}).items() if key not in tested]
+    is_named = any(map(is_name_test, rows.conditions))
+    return tuple(Unless((Holds(Field((), key, "text"), "=", (value,)),)) for key, value in hidden if not is_named)

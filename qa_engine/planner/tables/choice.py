@@ -1,0 +1,77 @@
+"""Decides whether a question is answered by the general grammar or by that of tables.
+
+The general grammar knows more of what a schema can say, so it has the first word. The table grammar takes a question
+that the other cannot read, reads only under more strain, or reads without pairing its columns.
+"""
+
+from qa_engine.forms import Named, Several, Summary, Tally, Unknown, walk
+from qa_engine.forms.table import Aggregate, Among, Days, Field, Holds, Kind, Part, Sharing, Table, parts
+from qa_engine.planner.planner import Plan
+from qa_engine.planner.tables.words import is_worded
+from qa_engine.schema import Schema
+
+_LEEWAY = 3  # where a table's reading says more, it may be more strained than the general one by less than this
+
+
+def is_open_to_tables(plan: Plan, schema: Schema) -> bool:
+    """Whether the table grammar need be tried at all."""
+    return not (is_worded(schema) and (plan.too_hard or (_is_read(plan) and not _is_unpaired(plan))))
+
+
+def is_sound(plan: Plan) -> bool:
+    """Whether the general reading is better than a choice among tables."""
+    return _is_read(plan) and not (_is_unpaired(plan) or plan.least.skipped)
+
+
+def _is_read(plan: Plan) -> bool:
+    is_whole = any(not any(isinstance(form, Unknown) for form in walk(head)) for head in plan.readings)
+    return is_whole and (plan.may_deny or is_worded(plan.lattice.links.schema))
+
+
+def _is_unpaired(plan: Plan) -> bool:
+    return any(isinstance(head, Several) for head in plan.readings)
+
+
+def is_preferred(table: Table, strain: int, plan: Plan, schema: Schema) -> bool:
+    if is_worded(schema):
+        # What the general grammar could have said, it declined for a reason that the other may not know.
+        return _says_more(table)
+    is_overview = any(isinstance(head, Summary) for head in plan.readings)
+    if not _is_read(plan) or plan.least.skipped or _is_unpaired(plan) or is_overview or _counts_one(plan, schema):
+        return not _is_a_bare_name(table)
+    has_namesakes = any(isinstance(x, Named) and x.nodes[1:] for head in plan.readings for x in walk(head))
+    leeway = _LEEWAY if has_namesakes or _says_more(table) else len(plan.readings[:2]) - 1
+    return strain < plan.cost + leeway
+
+
+def _counts_one(plan: Plan, schema: Schema) -> bool:
+    """A boat has one harbour, so "the type with the most harbours" is about rows that share a name."""
+    tallies = [x.hop.link.steps for head in plan.readings for x in walk(head) if isinstance(x, Tally)]
+    return any(all(step.forward and schema.relationships[step.type].exclusive for step in x) for x in tallies)
+
+
+def _is_a_bare_name(table: Table) -> bool:
+    conditions = table.of.rows.conditions
+    return table.of.columns == (Field(),) and len(conditions) == 1 and isinstance(conditions[0], Among)
+
+
+def _says_more(table: Table) -> bool:
+    """Whether it has something that the general form has no room for."""
+    selection = table.of
+    others = [x for x in selection.columns if x != Field()]
+    if len(selection.columns) == 1:
+        is_wide = any(isinstance(x, Field) and x.path and x.key is None for x in others)
+    else:
+        is_wide = len(others) > 1 or any(isinstance(x, Field) and x.key for x in others)
+    return is_wide or bool(selection.order) or selection.distinct or any(map(_is_tabular, parts(table)))
+
+
+def _is_tabular(part: Part) -> bool:
+    match part:
+        case Kind():
+            return part.key is not None or part.edge is not None
+        case Aggregate():
+            return part.function in ("max", "min")
+        case Holds():
+            return part.operator in ("contains", "starts", "ends") or isinstance(part.bound, Table)
+    return isinstance(part, Days | Sharing)

@@ -1,0 +1,181 @@
+"""A schema seen as tables: its kinds of row, their columns, and the ways from one kind to another."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import pairwise
+
+from qa_engine.english import spaced
+from qa_engine.forms.base import Step
+from qa_engine.forms.table import Kind, Leg, Path, reversed_path
+from qa_engine.naming import words_of
+from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.tables import costs
+from qa_engine.planner.tables.phrases import Column, Use
+from qa_engine.planner.tables.words import is_worded, roots
+from qa_engine.schema import Label, Property, Relationship, Schema
+from qa_engine.schema.phrases import expand
+
+Way = tuple[Path, Cost]
+_MOST_JOINS = 4
+_IDENTIFYING = ("id", "identifier")
+_COUNTING = ("number", "amount", "count", "total", "quantity")
+
+
+def kind_of(label: str) -> Kind:
+    return Kind(frozenset([label]))
+
+
+def joins_in(path: Path) -> int:
+    """How many relationships it follows. Stopping on an edge and going on from it are one."""
+    return sum(bool(leg.step) and not (leg.start.edge and at > 0 and path[at - 1].step) for at, leg in enumerate(path))
+
+
+def doubles_back(path: Path) -> bool:
+    return any(second == first.reversed() and first.start != first.end for first, second in pairwise(path))
+
+
+def shortened(path: Path) -> Path:
+    """Without the legs that only undo each other."""
+    kept: list[Leg] = []
+    for leg in path:
+        if kept and kept[-1].reversed() == leg and leg.start != leg.end:
+            kept.pop()
+        else:
+            kept.append(leg)
+    return tuple(kept)
+
+
+class Joins:
+    def __init__(self, schema: Schema) -> None:
+        self.schema = schema
+        self.labels = {name: x for name, x in schema.labels.items() if name not in schema.builtin_labels}
+        self.is_worded = is_worded(schema)
+        self.columns: dict[Kind, dict[str, Column]] = {}
+        self.paths: dict[str, list[Path]] = defaultdict(list)  # of each relationship, from its `from` to its `to`
+        self._legs: dict[Kind, list[tuple[Leg, Cost]]] = defaultdict(list)
+        self._ways: dict[tuple[Kind, Kind], list[Way]] = {}
+        for name, label in self.labels.items():
+            self.columns[kind_of(name)] = dict(_label_columns(kind_of(name), label))
+        for name, table in schema.relationships.items():
+            self._add_relationship(name, table)
+        for name, table in schema.paths.items():
+            self.paths[name] = self._followed(table) if _is_plain(table) else []
+
+    def label(self, kind: Kind) -> Label | None:
+        return None if kind.key or kind.edge else self.labels[min(kind.labels)]
+
+    def column(self, values: Kind) -> Column:
+        assert values.key is not None
+        return self.columns[values.holder][values.key]
+
+    def ways(self, start: Kind, end: Kind) -> list[Way]:
+        """The shortest ways that need no word of their own."""
+        if start == end:
+            return [((), FREE)]
+        if (start, end) not in self._ways:
+            before = (Leg(start, start.holder),) if start.key else ()
+            after = (Leg(end.holder, end),) if end.key else ()
+            found = self._shortest(start.holder, end.holder)
+            fanned = [(path, cost + costs.FAN.when(self._fans_out(path))) for path, cost in found]
+            self._ways[start, end] = [(before + path + after, cost) for path, cost in fanned]
+        return self._ways[start, end]
+
+    def legs_from(self, kind: Kind) -> list[Leg]:
+        return [leg for leg, _ in self._legs[kind]]
+
+    def tallies(self, kind: Kind, counted: Kind) -> list[Column]:
+        """The columns that hold a number of such rows: "Num_of_Boats"."""
+        nouns = [roots(spaced(label)) for label in counted.labels if not counted.key]
+        amounts = (x for x in self.columns.get(kind, {}).values() if x.use == "amount")
+        return [x for x in amounts if any(noun <= roots(spaced(x.key)) for noun in nouns)]
+
+    def leads_to_one(self, path: Path) -> bool:
+        return all(map(self._is_to_one, path))
+
+    def _fans_out(self, path: Path) -> bool:
+        """Whether it pairs rows that have no more in common than a third that both point at."""
+        return any(
+            self._is_to_one(a) and self._is_to_one(b.reversed()) and not a.end.edge and not (a.start.edge or b.end.edge)
+            for a, b in pairwise(path)
+        )
+
+    def _is_to_one(self, leg: Leg) -> bool:
+        if leg.step is None:
+            return leg.end.key is not None
+        is_exclusive = self.schema.relationships[leg.step.type].exclusive and not self.is_worded
+        return bool(leg.start.edge) or (is_exclusive and leg.step.forward and not leg.step.symmetric)
+
+    def _shortest(self, start: Kind, end: Kind) -> list[Way]:
+        if start == end:
+            return [((), FREE)]
+        found: list[Way] = []
+        pending: list[Way] = [((), FREE)]
+        most = 1 if self.is_worded else _MOST_JOINS
+        while pending:
+            path, cost = pending.pop(0)
+            visited = {start, *(leg.end for leg in path)}
+            for leg, more in self._legs[path[-1].end if path else start]:
+                longer = (*path, leg)
+                if leg.end in visited or joins_in(longer) > most:
+                    continue
+                if leg.end == end:
+                    found.append((longer, cost + more))
+                    most = joins_in(longer)
+                else:
+                    pending.append((longer, cost + more))
+        return [(path, cost) for path, cost in found if joins_in(path) <= most]
+
+    def _add_relationship(self, name: str, table: Relationship) -> None:
+        if not _is_plain(table):
+            return
+        edge, step = Kind(edge=name), Step(name, True, table.symmetric)
+        has_rows = bool(table.properties or table.nouns) and not table.symmetric
+        if has_rows:
+            self.columns[edge] = {key: _column(edge, key, spec) for key, spec in table.properties.items()}
+        for start in (kind_of(x) for x in table.sources if x in self.labels):
+            for end in (kind_of(x) for x in table.targets if x in self.labels):
+                path = (Leg(start, edge, step), Leg(edge, end, step)) if has_rows else (Leg(start, end, step),)
+                self.paths[name].append(path)
+                implied = (*path, *reversed_path(path)) if table.implied and start != end else path[:has_rows]
+                for leg in implied:
+                    if all(leg != known for known, _ in self._legs[leg.start]):
+                        self._legs[leg.start].append((leg, costs.LOOSE_JOIN.when(table.loose)))
+
+    def _followed(self, table: Relationship) -> list[Path]:
+        found: list[Path] = [()]
+        for spelt in table.via:
+            own = self.paths[spelt.removeprefix("<")]
+            steps = [reversed_path(path) for path in own] if spelt.startswith("<") else own
+            found = [path + step for path in found for step in steps if not path or path[-1].end == step[0].start]
+        ends = {(kind_of(start), kind_of(end)) for start in table.sources for end in table.targets}
+        return [path for path in found if (path[0].start, path[-1].end) in ends and not doubles_back(path)]
+
+
+def _is_plain(table: Relationship) -> bool:
+    """A table's form follows stored edges, one step at a time, and has no room for what these keys add."""
+    return not (table.chain == "always" or table.requires or table.computed or table.rank)
+
+
+def _label_columns(kind: Kind, label: Label) -> Iterator[tuple[str, Column]]:
+    for key, spec in label.properties.items():
+        column = _column(kind, key, spec)
+        is_name = key in label.name_parts or (key == label.name_property and column.use != "id")
+        yield key, Column(kind, key, column.type, "name") if is_name else column
+    if label.names != "none" and words_of(spaced(label.name_property))[-1] not in _IDENTIFYING:
+        yield "name", Column(kind, "name", "text", "name")
+
+
+def _column(kind: Kind, key: str, spec: Property) -> Column:
+    nouns = [words_of(noun) for noun in expand(x.removeprefix("~") for x in spec.nouns)] or [words_of(spaced(key))]
+    return Column(kind, key, spec.type, _use(spec, [noun for noun in nouns if noun]))
+
+
+def _use(spec: Property, nouns: list[list[str]]) -> Use:
+    if any(noun[-1] in _IDENTIFYING for noun in nouns):
+        return "id"
+    if spec.type != "number":
+        return "time" if spec.type == "date" else "plain"
+    if any("year" in noun or "date" in noun for noun in nouns) or "recent" in spec.high:
+        return "time"
+    counts = (noun[0] in _COUNTING or noun[-1] in _COUNTING[1:] or any(x.endswith("s") for x in noun) for noun in nouns)
+    return "amount" if any(counts) else "plain"

@@ -1,0 +1,134 @@
+"""Turns an item, such as "the average price" or "the number of repairs", into a measure of some rows."""
+
+from collections.abc import Iterator
+
+from msgspec.structs import replace
+
+from qa_engine.forms.table import Aggregate, Days, Field, Function, Measure, Path
+from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.tables import costs
+from qa_engine.planner.tables.joins import Joins
+from qa_engine.planner.tables.nouns import carried, counted_path, settled
+from qa_engine.planner.tables.phrases import (
+    Column,
+    Counted,
+    Elapsed,
+    Item,
+    Link,
+    Property,
+    Scale,
+    Summed,
+    Summing,
+    Things,
+)
+from qa_engine.planner.tables.routes import NO_LINK, to_column, to_noun
+
+Measured = tuple[Measure, Column | None, Cost]  # with the column that it is made from
+
+
+def measures(joins: Joins, rows: Things, item: Item, link: Link = NO_LINK, gapped: bool = False) -> list[Measured]:
+    """The cheapest that it can be. Of several functions, only the first is taken."""
+    found: list[Measured] = []
+    match item:
+        case Property():
+            for column, weight in item.options:
+                ways = to_column(joins, rows, column.kind, link, gapped)
+                found += [(replace(column.field, path=path), column, weight + cost) for path, cost in ways]
+        case Counted():
+            found += _counts(joins, rows, item, link, gapped)
+        case Summed():
+            found += _sums(item.functions[0], measures(joins, rows, item.of, link, gapped))
+        case Elapsed():
+            spans = (x for x in item.spans if x[0].kind == rows.kind.holder)
+            path = joins.ways(rows.kind, rows.kind.holder)[0][0]
+            found += [(Days(replace(a.field, path=path), replace(b.field, path=path)), None, FREE) for a, b in spans]
+    return cheapest(found)
+
+
+def cheapest(found: list[Measured]) -> list[Measured]:
+    least = min((cost for _, _, cost in found), default=FREE)
+    return list({x[0]: x for x in found if x[2] <= least}.values())
+
+
+def as_property(scale: Scale) -> Property:
+    return Property(tuple((column, cost) for column, _, cost in scale.ends))
+
+
+def is_high(end: bool | Scale, column: Column | None) -> bool | None:
+    """Whether a word means a high value of this column, or None if it says nothing of it."""
+    if isinstance(end, bool):
+        return end
+    fitting = sorted(((cost, high) for other, high, cost in end.ends if other == column), key=lambda x: x[0])
+    return fitting[0][1] if fitting else None
+
+
+def path_of(measure: Measure) -> Path:
+    return measure.since.path if isinstance(measure, Days) else measure.path
+
+
+def moved(measure: Measure, path: Path) -> Measure:
+    if isinstance(measure, Days):
+        return Days(replace(measure.since, path=path), replace(measure.until, path=path))
+    return replace(measure, path=path)
+
+
+def _counts(joins: Joins, rows: Things, item: Counted, link: Link, gapped: bool) -> Iterator[Measured]:
+    if item.things is None:
+        if path := counted_path(joins, rows):
+            yield Aggregate("count", path), None, FREE
+        return
+    shown = item.things.shown
+    if shown and (shown.type != "number" or shown.use in ("id", "time")):
+        return
+    other = replace(item.things, per=None)
+    if shown and other.kind == rows.kind and not link.senses:
+        yield from [(shown.field, shown, FREE)] * (not other.conditions)
+        return
+    for path, cost in to_noun(joins, replace(rows, role=(), shown=None), other, link, gapped):
+        for things, more in settled(joins, other if link.senses else replace(other, role=())):
+            if shown:
+                yield Aggregate("sum", path, things.conditions, shown.field), shown, cost + more + costs.OTHER_TABLE
+            elif not joins.leads_to_one(path):
+                for measure, column in _ways_to_count(joins, rows, things, path):
+                    yield measure, column, cost + more
+
+
+def _ways_to_count(joins: Joins, rows: Things, things: Things, path: Path) -> Iterator[tuple[Measure, Column | None]]:
+    """Where the tables allow for several, all are tried, and the question is declined if they differ."""
+    yield Aggregate("count", path, things.conditions), None
+    last = path[-1]
+    if (
+        path[1:]
+        and last.step
+        and not (last.start.edge or things.distinct)
+        and joins.leads_to_one((last,))
+        and path[-2].step
+    ):
+        # A sailor who is in a boat's crew twice is one sailor, or two.
+        yield (
+            Aggregate("count", path[:-1], carried(joins, (last,), things.conditions) if things.conditions else ()),
+            None,
+        )
+    if not things.conditions:
+        yield from ((column.field, column) for column in joins.tallies(rows.kind, things.kind))
+
+
+def _sums(summing: Summing, inner: list[Measured]) -> Iterator[Measured]:
+    for measure, column, cost in inner:
+        function: Function = summing.function
+        if summing.scale:
+            if (high := is_high(summing.scale, column)) is None:
+                continue
+            function = "max" if high else "min"
+        if isinstance(measure, Aggregate) and function == "sum":
+            yield measure, column, cost
+        elif isinstance(measure, Aggregate):
+            yield replace(measure, function=function) if measure.of else Aggregate(function, of=measure), column, cost
+        elif isinstance(measure, Days) or _can_be_summed(measure, column, function):
+            yield Aggregate(function, path_of(measure), (), moved(measure, ())), column, cost
+
+
+def _can_be_summed(field: Field, column: Column | None, function: Function) -> bool:
+    if function in ("max", "min"):
+        return field.type in ("number", "date")
+    return field.type == "number" and column is not None and column.use != "id"

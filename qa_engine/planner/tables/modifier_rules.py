@@ -1,0 +1,423 @@
+"""The meanings of grammar/table.lark's rules for modifiers, tests and the words that link them."""
+
+from msgspec.structs import replace
+
+from qa_engine.planner.costs import FREE
+from qa_engine.planner.tables import costs
+from qa_engine.planner.tables.comparing import WORD_TESTS, bounds_in, is_time
+from qa_engine.planner.tables.joins import Joins
+from qa_engine.planner.tables.noun_rules import Made, apposition
+from qa_engine.planner.tables.phrases import (
+    Bound,
+    Bounds,
+    Compared,
+    Counted,
+    Dates,
+    Everything,
+    Extreme,
+    Filter,
+    Item,
+    Joined,
+    Link,
+    Linked,
+    Mean,
+    Number,
+    Object,
+    Operand,
+    Property,
+    Same,
+    Scale,
+    Setting,
+    Shown,
+    Text,
+    Things,
+)
+from qa_engine.planner.tables.restricting import restricted
+from qa_engine.planner.tables.routes import NO_LINK
+
+_HAVING = Link(("have",))
+_LONGEST_LINK = 7
+
+
+def longer_link(joins: Joins, first: Link, last: Link) -> Made[Link]:
+    is_doubled = (first.senses and last.senses) or (first.negated and last.negated)
+    # A relative pronoun begins a link, unless a preposition was brought before it.
+    restarts = last.words == ("relative",) and not set(first.words) <= {
+        "preposition",
+        "relative",
+        "be",
+        "have",
+        "comma",
+    }
+    if not (is_doubled or restarts) and len(first.words) < _LONGEST_LINK:
+        link = Link(
+            first.words + last.words,
+            first.senses or last.senses,
+            last.preposition or first.preposition,
+            last.is_past if last.senses else first.is_past or (last.is_past and not first.senses),
+            first.is_beginning or last.is_beginning,
+        )
+        yield link, FREE
+
+
+def linked(joins: Joins, link: Link, what: Object) -> Made[Object]:
+    is_bare = set(link.words) <= {"relative", "auxiliary", "pronoun", "comma"}
+    if link.words[-1] == "both" or (link.words[-1] == "pronoun" and "be" not in link.words):
+        return
+    if link.preposition in ("under", "over") and isinstance(what, Compared):
+        return  # "under age 30" compares
+    if not ((is_bare or link.words[-1] == "relative") and isinstance(what, Things | Joined) and _has_noun(what)):
+        yield Linked(link, what), FREE
+
+
+def _has_noun(what: Object) -> bool:
+    return any(map(_has_noun, what.parts)) if isinstance(what, Joined) else isinstance(what, Things)
+
+
+def gapped(joins: Joins, before: Link | None, what: Object, after: Link) -> Made[Object]:
+    before = before or NO_LINK
+    if (
+        ("verb" in before.words and "verb" in after.words)
+        or {"relative", "comma"} & set(after.words)
+        or "pronoun" in after.words[:-1] + before.words[-1:]
+    ):
+        return
+    if set(after.words) <= {"preposition"} and not {"be", "auxiliary", "verb", "have"} & set(before.words):
+        return
+    for link, _ in longer_link(joins, before, after):
+        is_stranded = "verb" in before.words or "have" in before.words
+        yield Linked(link, what, gapped=not is_stranded), costs.GAP
+
+
+def unlinked(joins: Joins, what: Object) -> Made[Object]:
+    is_verbal = isinstance(what, Compared) and (what.item is None or isinstance(what.item, Scale) or what.is_verbal)
+    if not (isinstance(what, Compared) and isinstance(what.item, Counted) and what.item.things):
+        yield (
+            what,
+            costs.NO_LINK.when(not is_verbal)
+            + costs.IDLE_WORDS.when(isinstance(what, Extreme) and what.item != Counted()),
+        )
+
+
+def objectless(joins: Joins, link: Link) -> Made[Object]:
+    if link.words[-1] not in ("relative", "negation", "exception", "comma", "both"):
+        yield Linked(link, None), FREE
+
+
+def is_its(joins: Joins, before: Link, setting: Setting, link: Link, noun: Things) -> Made[Object]:
+    if before.words[-1] == "relative" and set(link.words) <= {"be", "negation"} and not (noun.shown or noun.kind.key):
+        for things, cost in apposition(joins, noun, setting):
+            yield Linked(Link(("have", *link.words[1:])), things), cost + costs.MORE_SPECIFIC
+
+
+def per(joins: Joins, noun: Things) -> Made[Object]:
+    if not (noun.headless or noun.each or (noun.shown and not noun.shown.identifies)):
+        yield Linked(NO_LINK, replace(noun, each="each")), FREE
+
+
+def either(joins: Joins, first: Object, second: Object) -> Made[Object]:
+    if not (isinstance(first, Linked) and first.link.negated):
+        yield Joined("or", (first, second)), costs.JOINED_MODIFIERS
+
+
+def neither(joins: Joins, first: Object, second: Object) -> Made[Object]:
+    yield Joined("nor", (first, second)), costs.JOINED_MODIFIERS
+
+
+def whose(joins: Joins, noun: Things, modifier: Object) -> Made[Object]:
+    if not (noun.shown or noun.kind.key or noun.headless):
+        # What is said after "whose owner" is not what the owner owns.
+        for things, cost in restricted(joins, replace(noun, role=()), modifier):
+            yield Linked(_HAVING, replace(things, role=noun.role)), cost
+
+
+def resumptive(joins: Joins, before: Link, role: Things, link: Link, noun: Things, modifier: Object) -> Made[Object]:
+    if before.words == ("relative",) and link.words == ("preposition",):
+        for having, cost in whose(joins, role, modifier):
+            for things, more in restricted(joins, noun, having):
+                yield Linked(_HAVING, things), cost + more + costs.MORE_SPECIFIC
+
+
+def sharing(joins: Joins, link: Link | None, what: Things, others: Things) -> Made[Object]:
+    if not what.conditions:
+        yield Linked(link or NO_LINK, Same(what, others)), FREE
+
+
+def together(joins: Joins, link: Link, noun: Things | None, others: Things) -> Made[Object]:
+    if link.senses:
+        yield Linked(link, Same(None, others)), FREE
+
+
+def co_verb(joins: Joins, before: Link | None, link: Link, noun: Things | None, others: Things) -> Made[Object]:
+    if not (before and (before.negated or "verb" in before.words)):
+        yield from together(joins, link, noun, others)
+
+
+def one_modifier(joins: Joins, modifier: Object) -> Made[tuple[Object, ...]]:
+    yield (modifier,), FREE
+
+
+def more_modifiers(joins: Joins, earlier: tuple[Object, ...], modifier: Object) -> Made[tuple[Object, ...]]:
+    yield from [((*earlier, modifier), costs.FAR_ATTACHMENT)] * (len(earlier) < 3)
+
+
+def dated(joins: Joins, setting: Setting) -> Made[Object]:
+    if all(is_time(x.operand) for x in bounds_in(setting)):
+        yield Compared(None, setting), FREE
+
+
+def _is_joinable(what: Object) -> bool:
+    return not (isinstance(what, Things) and (what.shown or what.each or (what.kind.key and not what.modified)))
+
+
+def _joined(joint: str, first: Object, second: Object) -> Made[Object]:
+    # Two values are sooner one phrase, so that what follows is said of both.
+    are_values = all(isinstance(x, Things) and x.headless for x in (first, second))
+    if _is_joinable(first) and _is_joinable(second) and not isinstance(first, Joined):
+        yield Joined(joint, (first, second)), costs.JOINED_VALUES.when(are_values)  # type: ignore[arg-type]
+
+
+def both_objects(joins: Joins, first: Object, second: Object) -> Made[Object]:
+    return _joined("and", first, second)
+
+
+def said_both(joins: Joins, first: Object, second: Object) -> Made[Object]:
+    return _joined("both", first, second)
+
+
+def either_object(joins: Joins, first: Object, second: Object) -> Made[Object]:
+    return _joined("or", first, second)
+
+
+def neither_object(joins: Joins, first: Object, second: Object) -> Made[Object]:
+    return _joined("nor", first, second)
+
+
+def _linked_setting(link: Link | None, setting: Setting) -> Made[Setting]:
+    if link is None or not (link.senses or {"pronoun", "shared"} & set(link.words)):
+        yield Bounds("not", (setting,)) if link and link.negated else setting, FREE
+
+
+def compared(joins: Joins, item: Item, link: Link | None, setting: Setting) -> Made[Object]:
+    if not isinstance(item, Everything):
+        yield from ((Compared(item, x), cost) for x, cost in _linked_setting(link, setting))
+
+
+def compared_by_verb(joins: Joins, verb: Property, link: Link | None, setting: Setting) -> Made[Object]:
+    yield from ((Compared(verb, x, is_verbal=True), cost) for x, cost in _linked_setting(link, setting))
+
+
+def compared_before(joins: Joins, setting: Setting, link: Link | None, item: Property) -> Made[Object]:
+    bounds = bounds_in(setting)
+    if not all(isinstance(x.operand, Text | Number) for x in bounds):
+        return
+    if link is None or link.preposition in ("", "as", "for", "in", "of"):
+        is_inside = link is not None and link.preposition == "in" and all(x.operator == "=" for x in bounds)
+        for turned, cost in _linked_setting(link, setting):
+            yield (
+                Compared(item, turned),
+                cost + costs.NO_LINK.when(link and link.words == ("preposition",) and link.preposition == "of"),
+            )
+            if (
+                is_inside
+                and isinstance(setting, Bound)
+                and isinstance(setting.operand, Text)
+                and item.options[0][0].use == "name"
+            ):
+                yield Compared(item, Bound("contains", setting.operand)), costs.MORE_SPECIFIC
+
+
+def how_many(joins: Joins, setting: Setting, things: Things) -> Made[Object]:
+    numbers = [x.operand for x in bounds_in(setting)]
+    is_count = all(isinstance(x, Number) and not (x.unit or x.is_year or is_time(x)) for x in numbers)
+    is_measure = things.kind.key and joins.column(things.kind).type == "number" and not things.distinct
+    if is_count and not (things.shown or things.each or things.count or is_measure):
+        yield Compared(Counted(things), setting), FREE
+
+
+def how_often(joins: Joins, setting: Setting) -> Made[Object]:
+    yield Compared(Counted(), setting, is_verbal=True), FREE
+
+
+def implied_property(joins: Joins, bound: Setting) -> Made[Object]:
+    yield Compared(None, bound), FREE
+
+
+def compared_around(joins: Joins, sign: str, item: Item, operand: Operand) -> Made[Object]:
+    yield Compared(item, Bound(sign, operand)), FREE
+
+
+def more_than(joins: Joins, sign: str, things: Things, operand: Operand) -> Made[Object]:
+    if not (things.shown or things.kind.key or things.headless):
+        yield Compared(Counted(things), Bound(sign, operand)), FREE
+
+
+def comparative_than(joins: Joins, scale: Scale, item: Property | None, operand: Operand) -> Made[Object]:
+    columns = dict(item.options) if item else None
+    if ends := tuple(x for x in scale.ends if columns is None or x[0] in columns):
+        yield Compared(Scale(ends), Bound(">", operand)), FREE
+    elif item and len(directions := {high for _, high, _ in scale.ends}) == 1:
+        yield Compared(item, Bound(">" if directions.pop() else "<", operand)), costs.SYNONYM
+
+
+def compared_by_adjective(
+    joins: Joins, item: Property, link: Link | None, scale: Scale, operand: Operand
+) -> Made[Object]:
+    if not (link and (link.negated or link.senses)):
+        yield from comparative_than(joins, scale, item, operand)
+
+
+def measured_in(joins: Joins, setting: Setting, scale: Scale) -> Made[Object]:
+    if all(isinstance(x.operand, Number) for x in bounds_in(setting)):
+        yield (
+            Compared(
+                Property(tuple((x, cost) for x, _, cost in scale.ends if x.use != "time")), setting, is_verbal=True
+            ),
+            FREE,
+        )
+
+
+def word_test_in(joins: Joins, test: str, operand: Operand, link: Link | None, item: Property) -> Made[Object]:
+    if link and link.words == ("preposition",) and link.preposition in ("in", "within", "inside"):
+        yield Compared(item, Bound(test, operand), is_verbal=True), costs.MORE_SPECIFIC
+
+
+def filter_holds(joins: Joins, test: Filter) -> Made[Object]:
+    yield test, FREE
+
+
+def extreme_few(joins: Joins, top: str | None, number: float | None, extreme: Extreme) -> Made[Object]:
+    if number is None and top is None:
+        yield extreme, FREE
+    elif isinstance(number, int) and number > 0:
+        yield replace(extreme, count=number), FREE
+
+
+def top_few(joins: Joins, top: str, number: float, item: Item) -> Made[Object]:
+    if top != "first" and isinstance(number, int) and number > 0:
+        yield Extreme(item, top == "top", number), FREE
+
+
+def most_often(joins: Joins, is_high: bool) -> Made[Object]:
+    yield Extreme(Counted(), is_high), FREE
+
+
+def extreme_of(joins: Joins, is_high: bool, item: Item) -> Made[Extreme]:
+    yield Extreme(item, is_high), FREE
+
+
+def superlative_of(joins: Joins, scale: Scale, item: Item | None = None) -> Made[Extreme]:
+    yield Extreme(item, scale), FREE
+
+
+def extreme_verb(joins: Joins, verb: Property, scale: Scale) -> Made[Extreme]:
+    yield Extreme(verb, scale), costs.MORE_SPECIFIC
+
+
+def extreme_after(joins: Joins, item: Item, link: Link, is_high: bool) -> Made[Extreme]:
+    if link.words == ("be",):
+        yield Extreme(item, is_high), FREE
+
+
+def most_of(joins: Joins, is_high: bool, things: Things) -> Made[Extreme]:
+    is_measure = things.kind.key and joins.column(things.kind).type == "number" and not things.distinct
+    if not (things.shown or things.each or things.count or is_measure):
+        yield Extreme(Counted(things), is_high), FREE
+
+
+def equal_to(joins: Joins, operand: Operand) -> Made[Setting]:
+    if not isinstance(operand, Mean | Shown):
+        yield Bound("=", operand), FREE
+
+
+def negated_setting(joins: Joins, setting: Setting) -> Made[Setting]:
+    yield Bounds("not", (setting,)), FREE
+
+
+def _settings(joint: str, first: Setting, second: Setting) -> Made[Setting]:
+    if (isinstance(second, Bounds) and second.joint not in ("range", "not")) or (
+        isinstance(first, Bounds) and first.joint == "not" and joint == "or"
+    ):
+        return
+    earlier = first.parts if isinstance(first, Bounds) and first.joint in ("list", joint) else (first,)
+    yield Bounds(joint, (*earlier, second)), FREE  # type: ignore[arg-type]
+
+
+def both_settings(joins: Joins, first: Setting, second: Setting) -> Made[Setting]:
+    return _settings("and", first, second)
+
+
+def said_both_settings(joins: Joins, first: Setting, second: Setting) -> Made[Setting]:
+    return _settings("both", first, second)
+
+
+def either_setting(joins: Joins, first: Setting, second: Setting) -> Made[Setting]:
+    return _settings("or", first, second)
+
+
+def either_linked_setting(joins: Joins, first: Setting, link: Link, second: Setting) -> Made[Setting]:
+    if set(link.words) <= {"be", "preposition"}:
+        yield from _settings("or", first, second)
+
+
+def listed_settings(joins: Joins, first: Setting, second: Setting) -> Made[Setting]:
+    return _settings("list", first, second)
+
+
+def neither_setting(joins: Joins, first: Setting, second: Setting) -> Made[Setting]:
+    yield Bounds("not", (Bounds("or", (first, second)),)), FREE
+
+
+def bounded(joins: Joins, operator: str, operand: Operand) -> Made[Setting]:
+    if operator not in WORD_TESTS or isinstance(operand, Text | Number):
+        yield Bound(operator, operand), FREE
+
+
+def bounded_after(joins: Joins, operand: Operand, operator: str) -> Made[Setting]:
+    return bounded(joins, operator, operand)
+
+
+def between(joins: Joins, first: Operand, last: Operand) -> Made[Setting]:
+    if isinstance(first, Number) and isinstance(last, Number):
+        low, high = sorted((first, last), key=lambda x: x.value)
+        yield Bounds("range", (Bound(">=", replace(low, unit=low.unit or high.unit)), Bound("<=", high))), FREE
+    elif not (isinstance(first, Text) or isinstance(last, Text)):
+        yield Bounds("range", (Bound(">=", first), Bound("<=", last))), FREE
+
+
+def the_mean(joins: Joins) -> Made[Operand]:
+    yield Mean(), FREE
+
+
+def subquery(joins: Joins, shown: Shown) -> Made[Operand]:
+    yield shown, FREE
+
+
+def those_rows(joins: Joins, things: Things) -> Made[Operand]:
+    yield Shown(None, things), FREE
+
+
+def number(joins: Joins, value: float) -> Made[Operand]:
+    yield Number(value), FREE
+
+
+def number_of_units(joins: Joins, value: float, unit: Property) -> Made[Operand]:
+    yield Number(value, unit), FREE
+
+
+def year(joins: Joins, value: float) -> Made[Operand]:
+    if is_time(Number(value)):
+        yield Number(value, is_year=True), FREE
+
+
+def stored_value(joins: Joins, text: Text) -> Made[Setting]:
+    if text.stored:
+        yield Bound("=", text), FREE
+
+
+def stored_number(joins: Joins, value: float) -> Made[Setting]:
+    yield Bound("=", Number(value)), FREE
+
+
+def stored_period(joins: Joins, dates: Dates) -> Made[Setting]:
+    yield Bound("=", dates), FREE

@@ -1,0 +1,269 @@
+"""The meanings of grammar/table.lark's rules for properties and noun phrases."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+from msgspec.structs import replace
+
+from qa_engine.forms.table import Top, reversed_path
+from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.tables import costs
+from qa_engine.planner.tables.comparing import Comparison, bounds_in
+from qa_engine.planner.tables.joins import Joins
+from qa_engine.planner.tables.nouns import is_name_test, merged
+from qa_engine.planner.tables.phrases import (
+    Bounds,
+    Column,
+    Compared,
+    Extreme,
+    Filter,
+    Link,
+    Linked,
+    Number,
+    Object,
+    Property,
+    Same,
+    Scale,
+    Setting,
+    Text,
+    Things,
+)
+from qa_engine.planner.tables.restricting import restricted
+from qa_engine.planner.tables.routes import NO_LINK
+
+T = TypeVar("T")
+Made = Iterator[tuple[T, Cost]]
+_OF = Link(("preposition",), preposition="of")
+
+
+def property_of_noun(joins: Joins, noun: Things, item: Property) -> Made[Property]:
+    own = tuple(x for x in item.options if x[0].kind == noun.kind)
+    if own and not noun.conditions:
+        yield replace(item, options=own, is_any_name=False), FREE
+
+
+def property_before_noun(joins: Joins, item: Property, noun: Things) -> Made[Property]:
+    return ((x, costs.WORD_LEFT_OUT) for x, _ in property_of_noun(joins, noun, item))
+
+
+def name_of_value(joins: Joins, item: Property) -> Made[Property]:
+    if options := tuple(x for x in item.options if x[0].type in ("text", "category") and x[0].use != "id"):
+        yield replace(item, options=options), costs.WORD_LEFT_OUT
+
+
+def distinct_property(joins: Joins, item: Property) -> Made[Property]:
+    yield replace(item, distinct=True), FREE
+
+
+def amount_of(joins: Joins, item: Property) -> Made[Property]:
+    if options := tuple(x for x in item.options if x[0].type == "number"):
+        yield replace(item, options=options), costs.WORD_LEFT_OUT
+
+
+def in_units(joins: Joins, item: Property, unit: Property) -> Made[Property]:
+    units = dict(unit.options)
+    return amount_of(joins, replace(item, options=tuple(x for x in item.options if not units or x[0] in units)))
+
+
+def property_as_noun(joins: Joins, item: Property) -> Made[Things]:
+    """A column stands for its different values, or for the rows that hold them."""
+    for column, cost in item.options:
+        values = Things(column.values, distinct=item.distinct, is_unit=item.is_unit)
+        if not item.is_unit:
+            yield values, cost + costs.NAMES_AS_GROUPS.when(column.identifies and not item.distinct)
+        yield replace(values, kind=column.kind, shown=column), cost + costs.UNNAMED_ROWS
+
+
+def _holding(joins: Joins, setting: Setting) -> dict[Column, None]:
+    texts = [x.operand for x in bounds_in(setting)]
+    return {column: None for x in texts if isinstance(x, Text) for column, _ in x.stored}
+
+
+def value_as_noun(joins: Joins, setting: Setting) -> Made[Things]:
+    holding = _holding(joins, setting)
+    for column in (x for x in holding if x.use != "id" or all(other.key != "name" for other in holding)):
+        for conditions, cost in Comparison(joins, column.kind, column.field, column).tests(setting):
+            # A value that only points at a row is sooner that row's own name.
+            unnamed = costs.UNNAMED_PROPERTY.when(column.key != "name") + costs.UNNAMED_PROPERTY.when(
+                column.use == "id"
+            )
+            yield Things(column.kind, conditions, headless=True), cost + unnamed
+
+
+def _with_value(joins: Joins, noun: Things, setting: Setting, link: Link = NO_LINK) -> Made[Things]:
+    if _holding(joins, setting):
+        for other, cost in value_as_noun(joins, setting):
+            if other.kind == noun.kind:
+                fills = noun.role and noun.role[-1].end == noun.kind and any(map(is_name_test, other.conditions))
+                yield (
+                    replace(noun, conditions=merged(noun.conditions, other.conditions)),
+                    cost + costs.COMPOUND.when(fills),
+                )
+            else:
+                yield from _attached(joins, noun, Linked(link, other), cost + costs.NO_LINK)
+    else:
+        yield from _attached(joins, noun, Linked(_OF, Compared(None, setting)), costs.NO_LINK)
+
+
+def _attached(joins: Joins, noun: Things, what: Object, cost: Cost) -> Made[Things]:
+    """What stands before a noun leaves it as ready for a modifier as it was."""
+    for things, more in restricted(joins, noun, what):
+        yield replace(things, modified=noun.modified, open=noun.open, linked=noun.linked), cost + more
+
+
+def apposition(joins: Joins, noun: Things, setting: Setting) -> Made[Things]:
+    if not isinstance(bounds_in(setting)[0].operand, Number):
+        yield from ((x, cost) for x, cost in _with_value(joins, noun, setting) if _holding(joins, setting))
+        return
+    columns = joins.columns[noun.kind].values()
+    nouns = {word for label in noun.kind.labels for word in [label.lower()]}
+    ids = [x for x in columns if x.use == "id"]
+    own = [x for x in ids if any(word[:3] in x.key.lower() for word in nouns) or x.key.lower() == "id"]
+    yield from _attached(
+        joins, noun, Compared(Property(tuple((x, FREE) for x in own[:1])), setting), costs.UNNAMED_NUMBER
+    )
+
+
+def role_apposition(joins: Joins, role: Things, setting: Setting) -> Made[Things]:
+    for other, cost in value_as_noun(joins, setting):
+        if other.kind == role.kind:
+            yield replace(role, conditions=other.conditions), cost
+
+
+def compound(joins: Joins, first: Things, noun: Things) -> Made[Things]:
+    if noun.kind == first.kind and not noun.role:
+        yield from [(replace(noun, conditions=merged(noun.conditions, first.conditions)), costs.COMPOUND)] * bool(
+            noun.headless is False and not noun.shown
+        )
+    elif not (noun.headless or noun.shown or noun.kind.holder == first.kind):
+        for things, cost in restricted(joins, noun, Linked(_OF, first)):
+            is_far = len(things.linked) > 2
+            yield (
+                replace(noun, linked=things.linked) if not first.conditions else things,
+                cost + costs.COMPOUND + costs.COMPOUND.when(is_far),
+            )
+
+
+def premodified(joins: Joins, setting: Setting, noun: Things) -> Made[Things]:
+    if not (noun.headless or noun.each or noun.quantifier or noun.count):
+        yield from _with_value(joins, noun, setting)
+
+
+def premodified_not(joins: Joins, setting: Setting, noun: Things) -> Made[Things]:
+    return premodified(joins, Bounds("not", (setting,)), noun)
+
+
+def premodified_by_test(joins: Joins, item: Property, setting: Setting, noun: Things) -> Made[Things]:
+    if not (noun.headless or noun.shown):
+        yield from _attached(joins, noun, Compared(item, setting), costs.NO_LINK)
+
+
+def participle(joins: Joins, setting: Setting, link: Link, noun: Things) -> Made[Things]:
+    if link.words == ("verb",) and not link.preposition and not noun.headless:
+        for other, cost in value_as_noun(joins, setting):
+            yield from _attached(joins, noun, Linked(link, other, gapped=True), cost + costs.GAP)
+
+
+def participle_alone(joins: Joins, link: Link, noun: Things) -> Made[Things]:
+    if link.words == ("verb",) and link.is_past and not (noun.headless or noun.each):
+        if link.senses:
+            paths = [x for path, _ in link.senses for x in (path, reversed_path(path)) if x[0].start == noun.kind]
+            yield from ((replace(noun, role=path), costs.GAP) for path in paths if path[-1].end != noun.kind)
+        else:
+            yield from _attached(joins, noun, Linked(link, None), costs.GAP)
+
+
+def filtered(joins: Joins, test: Filter, noun: Things) -> Made[Things]:
+    if not noun.headless:
+        yield from _attached(joins, noun, test, FREE)
+
+
+def kinds_of(joins: Joins, noun: Things) -> Made[Things]:
+    """ "Kinds of boat" are boats, where boats have no column for a kind."""
+    if not noun.headless:
+        yield noun, costs.IDLE_WORDS + costs.IDLE_WORDS.when(not noun.kind.key)
+
+
+def distinct(joins: Joins, noun: Things) -> Made[Things]:
+    if noun.kind.key and noun.conditions and not noun.distinct:
+        yield replace(noun, distinct=True), costs.MORE_SPECIFIC.when(joins.column(noun.kind).identifies)
+    elif not (noun.shown or noun.kind.key) or noun.conditions or noun.commonest is not None:
+        yield replace(noun, distinct=True), costs.DISTINCT_ROWS
+
+
+def other(joins: Joins, noun: Things) -> Made[Things]:
+    yield replace(noun, other=True), costs.IDLE_WORDS
+
+
+def each(joins: Joins, word: str, noun: Things) -> Made[Things]:
+    if not (noun.headless or noun.each or (noun.shown and not noun.shown.identifies)):
+        yield replace(noun, each=word), FREE
+
+
+def quantified(joins: Joins, word: str, noun: Things) -> Made[Things]:
+    """ "All" is otherwise a filler. "Some" matters in a comparison, so it is preferred to its use as one."""
+    if word == "some" and not noun.quantifier:
+        yield replace(noun, quantifier=word), costs.MORE_SPECIFIC
+
+
+def superlative_noun(joins: Joins, scale: Scale, noun: Things) -> Made[Things]:
+    if not (noun.shown or noun.kind.key):
+        yield from _attached(joins, noun, Extreme(None, scale), FREE)
+
+
+def extreme_noun(joins: Joins, is_high: bool, noun: Things) -> Made[Things]:
+    numbers = [
+        x for x in joins.columns.get(noun.kind, {}).values() if x.type == "number" and x.use in ("plain", "amount")
+    ]
+    if len(numbers) == 1 and not (noun.shown or noun.headless or joins.is_worded):
+        yield from _attached(
+            joins, noun, Extreme(Property(((numbers[0], FREE),)), is_high), costs.UNNAMED_SCALE + costs.UNNAMED_SCALE
+        )
+
+
+def extreme_participle(joins: Joins, is_high: bool, verb: Property, noun: Things) -> Made[Things]:
+    if not (noun.shown or noun.headless):
+        yield from _attached(joins, noun, Extreme(verb, is_high), FREE)
+
+
+def commonest(joins: Joins, is_high: bool, noun: Things) -> Made[Things]:
+    if not (noun.shown or noun.headless or noun.each) and noun.commonest is None:
+        yield replace(noun, commonest=is_high), costs.FURTHER_JOIN.when(not noun.kind.key)
+
+
+def numbered(joins: Joins, top: str | None, number: float, noun: Things) -> Made[Things]:
+    if not isinstance(number, int) or number < 1 or noun.count or noun.headless or noun.each or top == "bottom":
+        return
+    tops = [x for x in noun.conditions if isinstance(x, Top)]
+    if tops and tops[0].count == 1:
+        yield (
+            replace(noun, conditions=tuple(replace(x, count=number) if x in tops else x for x in noun.conditions)),
+            FREE,
+        )
+    elif not tops:
+        yield replace(noun, count=number, is_top=top == "top"), FREE
+
+
+def co_role(joins: Joins, noun: Things | None, role: Things, others: Things) -> Made[Things]:
+    if noun is None or noun.kind == role.role[-1].end:
+        yield from restricted(joins, role, Same(None, others))
+
+
+def modified(joins: Joins, noun: Things, modifier: Object) -> Made[Things]:
+    far = costs.FAR_ATTACHMENT.when(noun.open) + costs.IDLE_WORDS.when(
+        noun.headless
+        and any(map(is_name_test, noun.conditions))
+        and not (isinstance(modifier, Linked) and modifier.link.preposition == "as")
+    )
+    yield from ((things, cost + far) for things, cost in restricted(joins, noun, modifier))
+
+
+def also_modified(joins: Joins, noun: Things, modifier: Object) -> Made[Things]:
+    is_idle = isinstance(modifier, Linked) and modifier.object is None and not modifier.link.senses
+    if (noun.modified or noun.conditions) and not is_idle:
+        yield from restricted(joins, noun, modifier, apart=True)
+
+
+def possessed(joins: Joins, owner: Things, noun: Things) -> Made[Things]:
+    if not (noun.shown or noun.headless):
+        yield from _attached(joins, noun, Linked(_OF, owner), FREE)

@@ -1,0 +1,389 @@
+"""The meanings of grammar/table.lark's rules for columns, orders and whole requests."""
+
+from msgspec.structs import replace
+
+from qa_engine.forms.table import Function, Table
+from qa_engine.planner.costs import FREE
+from qa_engine.planner.tables import costs
+from qa_engine.planner.tables.assembling import selections
+from qa_engine.planner.tables.joins import Joins
+from qa_engine.planner.tables.measuring import as_property
+from qa_engine.planner.tables.noun_rules import Made
+from qa_engine.planner.tables.nouns import is_group, merged, stands_for_rows
+from qa_engine.planner.tables.phrases import (
+    Counted,
+    Elapsed,
+    Everything,
+    Item,
+    Link,
+    Linked,
+    Object,
+    Order,
+    Property,
+    Request,
+    Same,
+    Scale,
+    Shown,
+    Summed,
+    Summing,
+    Things,
+)
+from qa_engine.planner.tables.restricting import restricted
+from qa_engine.planner.tables.routes import NO_LINK
+
+_MOST_COLUMNS = 12
+
+
+def finished(joins: Joins, request: Request) -> Made[Table]:
+    return ((Table(selection), cost) for selection, cost in selections(joins, request))
+
+
+def first_column(joins: Joins, column: Shown) -> Made[Request]:
+    yield Request((column,)), FREE
+
+
+def first_sorted(joins: Joins, column: Shown) -> Made[Request]:
+    yield Request((column,), must_sort=True), FREE
+
+
+def next_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
+    last, owner = request.columns[-1].owner, column.owner
+    # "Boats with a sail and repairs" goes on with the modifier, sooner than with another column.
+    is_late = bool(last and last.modified and owner and column.item is None) or bool(
+        request.order and request.order.keys
+    )
+    if len(request.columns) < _MOST_COLUMNS and not (owner and owner.headless and column.item is None):
+        yield replace(request, columns=(*request.columns, column)), costs.LIST_AFTER_MODIFIER.when(is_late)
+
+
+def with_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
+    is_extreme = isinstance(column.item, Summed) and column.item.functions[0].function in ("max", "min")
+    if column.item is not None and not is_extreme and not (column.owner and column.owner.conditions):
+        yield from ((x, cost + costs.WITH_AS_AND) for x, cost in next_column(joins, request, column))
+
+
+def ordered(joins: Joins, request: Request, link: Link | None, order: Order) -> Made[Request]:
+    if link and (link.negated or link.senses or not order.is_said):
+        return
+    if request.order is None:
+        yield replace(request, order=replace(order, is_said=order.is_said or request.must_sort)), FREE
+
+
+def sorted_after(joins: Joins, request: Request, order: Order) -> Made[Request]:
+    return ordered(joins, request, None, replace(order, is_said=True))
+
+
+def order_first(joins: Joins, order: Order, request: Request) -> Made[Request]:
+    if order.is_said:
+        yield from ordered(joins, request, None, order)
+
+
+def only_the_first(joins: Joins, request: Request, top: str, number: float) -> Made[Request]:
+    if request.order and top != "bottom" and isinstance(number, int) and number > 0:
+        yield replace(request, limit=number), FREE
+
+
+def instead(joins: Joins, request: Request, item: Property) -> Made[Request]:
+    yield request, FREE
+
+
+def introduced(joins: Joins, link: Link, things: Things, request: Request) -> Made[Request]:
+    if link.words != ("preposition",) or request.per or (things.shown and not things.each):
+        return
+    if things.each:
+        yield replace(request, per=things), FREE
+        return
+    # "For the boats in Skarvik, what is the average price?" says at the start what would else come last.
+    last = request.columns[-1]
+    counted = last.item.things if isinstance(last.item, Counted) else None
+    if counted and counted.per and counted.per.kind == things.kind:
+        yield replace(request, per=replace(things, each="each")), FREE
+    elif last.owner is None and counted is None:
+        yield replace(request, columns=(*request.columns[:-1], Shown(last.item, things))), FREE
+    elif noun := counted or last.owner:
+        for found, cost in _within(joins, noun, Linked(link, things), things):
+            column = Shown(Counted(found), last.owner) if counted else Shown(last.item, found)
+            yield replace(request, columns=(*request.columns[:-1], column)), cost
+
+
+def _within(joins: Joins, noun: Things, modifier: Linked, things: Things) -> Made[Things]:
+    if noun.kind == things.kind and not things.role:
+        yield replace(noun, conditions=merged(things.conditions, noun.conditions)), FREE
+    else:
+        yield from restricted(joins, noun, modifier)
+
+
+def asked_in_place(joins: Joins, subject: Things, link: Link, asked: Things) -> Made[Request]:
+    if link.words[-1] == "relative":
+        return
+    for things, cost in restricted(joins, asked, Linked(link, subject, gapped=True)):
+        yield from ((Request((column,)), cost + more + costs.GAP) for column, more in rows_shown(joins, things))
+
+
+def role_in_place(
+    joins: Joins, subject: Things, before: Link, role: Things, after: Link, asked: Things
+) -> Made[Request]:
+    if set(before.words) <= {"be", "also"} and after.words == ("preposition",):
+        yield from asked_in_place(joins, subject, Link((*before.words, "verb"), ((role.role, FREE),)), asked)
+
+
+def asked_by_also(joins: Joins, subject: Things, link: Link, asked: Things) -> Made[Request]:
+    if "also" in link.words and link.senses:
+        yield from asked_in_place(joins, subject, link, asked)
+
+
+def together_in_place(joins: Joins, subject: Things, link: Link, noun: Things | None, who: Things) -> Made[Request]:
+    if link.senses and not link.negated:
+        found = restricted(joins, who, Linked(link, Same(None, subject)))
+        yield from ((Request((Shown(None, things),)), cost) for things, cost in found)
+
+
+def verb_as_command(joins: Joins, verb: Link, things: Things) -> Made[Request]:
+    """Where tags describe a boat, "describe Petrel" asks for them."""
+    for path, cost in verb.senses if not (verb.is_past or verb.preposition) else ():
+        if path[-1].end == things.kind and things.conditions:
+            found = restricted(joins, Things(path[0].start), Linked(verb, things))
+            yield from ((Request((Shown(None, x),)), cost + more + costs.GAP) for x, more in found)
+
+
+def unowned(joins: Joins, item: Item) -> Made[Shown]:
+    yield Shown(item), FREE
+
+
+def rows_shown(joins: Joins, things: Things) -> Made[Shown]:
+    is_described = things.modified or things.conditions or things.each or things.count or things.commonest is not None
+    if things.shown and is_described and not things.is_unit:
+        item = Property(((things.shown, FREE),), things.distinct)
+        yield Shown(item, replace(things, shown=None)), FREE
+    elif not things.shown and (is_described or not things.kind.key) and not things.is_unit:
+        yield Shown(None, things), FREE
+
+
+def owned(joins: Joins, item: Item, link: Link | None, things: Things, after: Link | None) -> Made[Shown]:
+    link = link or NO_LINK
+    words = link.words + (after.words if after else ())
+    if (
+        link.negated
+        or link.senses
+        or (things.shown and not (things.each or stands_for_rows(things)))
+        or (after and (after.negated or after.senses))
+    ):
+        return
+    if (things.kind.key and not is_group(things)) or (isinstance(item, Counted) and item.things and not things.each):
+        return
+    if link.words[-1:] in (("pronoun",), ("comma",), ("both",)) or not words:
+        return
+    is_plain = words == ("preposition",)
+    if (is_plain or not isinstance(item, Counted)) and (after is None or set(after.words) - {"relative", "pronoun"}):
+        yield (
+            Shown(item, things),
+            costs.COLUMN_AS_NOUN.when(things.shown and not things.each)
+            + costs.GAP.when(after)
+            + costs.FURTHER_JOIN.when(link.words == ("have",))
+            + costs.IDLE_WORDS.when(link.words == ("relative",) and not after),
+        )
+
+
+def combined(joins: Joins, column: Shown) -> Made[Shown]:
+    if isinstance(column.item, Property):
+        yield replace(column, item=Summed((Summing("sum"),), column.item)), FREE
+    elif isinstance(column.item, Counted):
+        yield column, FREE
+
+
+def owned_after(joins: Joins, things: Things, item: Item) -> Made[Shown]:
+    if not (things.shown or things.kind.key):
+        yield Shown(item, things), FREE
+
+
+def owned_compound(joins: Joins, things: Things, item: Item) -> Made[Shown]:
+    if isinstance(item, Property) and not (things.shown or things.kind.key or things.modified or item.is_unit):
+        yield Shown(item, things), costs.OWNER_IN_FRONT
+
+
+def who_does(joins: Joins, who: Things, modifiers: tuple[Object, ...]) -> Made[Shown]:
+    found = [(who, FREE)]
+    for modifier in modifiers:
+        found = [(x, cost + more) for things, cost in found for x, more in restricted(joins, things, modifier)]
+    return ((Shown(None, things), cost) for things, cost in found if things.conditions)
+
+
+def how_graded(joins: Joins, scale: Scale, before: Link | None, things: Things, after: Link | None) -> Made[Shown]:
+    if all(x is None or x.words == ("be",) for x in (before, after)) and not (things.shown or things.kind.key):
+        yield Shown(_measured(scale), things), FREE
+
+
+def how_graded_alone(joins: Joins, scale: Scale, link: Link) -> Made[Shown]:
+    if set(link.words) == {"be", "pronoun"}:
+        yield Shown(_measured(scale)), FREE
+
+
+def _measured(scale: Scale) -> Property:
+    """ "How old" asks for an age, and not for a date."""
+    return Property(tuple(x for x in as_property(scale).options if x[0].use != "time"))
+
+
+def asked_by_verb(
+    joins: Joins,
+    asking: str,
+    before: Link | None,
+    things: Things | None,
+    middle: Link | None,
+    verb: Property,
+    after: Link | None,
+) -> Made[Shown]:
+    links = [x for x in (before, middle, after) if x]
+    if any(x.negated or "verb" in x.words for x in links) or (things and (things.shown or things.kind.key)):
+        return
+    sort = {"date": ("time",), "number": ("plain", "amount"), "text": ("plain",)}[asking]
+    options = tuple(
+        x
+        for x in verb.options
+        if x[0].use in sort and (asking == "date" or (x[0].type == "number") == (asking == "number"))
+    )
+    if options and (things or any("pronoun" in x.words for x in links)):
+        yield Shown(Property(options), things), FREE
+
+
+def asked_of_them(joins: Joins, asking: str, link: Link, verb: Property, after: Link | None) -> Made[Shown]:
+    return asked_by_verb(joins, asking, link, None, None, verb, after)
+
+
+def asked_when(
+    joins: Joins, asking: str, before: Link, things: Things, verb: Link, modifier: Object | None
+) -> Made[Shown]:
+    """Where a year is a node of its own, the verb leads to it."""
+    if asking != "date" or before.negated or before.senses or verb.negated:
+        return
+    for path, cost in verb.senses:
+        step = path[-1].step
+        if step and step.forward and (joins.schema.relationships[step.type].dated or "").startswith("to."):
+            for subject, first in restricted(joins, things, modifier) if modifier else [(things, FREE)]:
+                for times, second in restricted(joins, Things(path[-1].end), Linked(verb, subject, gapped=True)):
+                    if label := joins.label(times.kind):
+                        yield from [(Shown(None, times), cost + first + second + costs.GAP)] * (
+                            len(label.properties) == 1
+                        )
+
+
+def how_long(joins: Joins, link: Link, things: Things, elapsed: Elapsed) -> Made[Shown]:
+    if set(link.words) <= {"auxiliary", "have"} and not things.shown:
+        yield Shown(elapsed, things), FREE
+
+
+def summed(joins: Joins, functions: tuple[Summing, ...], item: Item) -> Made[Item]:
+    if not isinstance(item, Summed | Everything) and item != Counted():
+        yield Summed(functions, item), FREE
+
+
+def counted(joins: Joins, word: str, things: Things) -> Made[Item]:
+    """A number that already counts something is added up: "how many berths" are not how many different numbers."""
+    if things.count:
+        return
+    column = things.shown or (joins.column(things.kind) if things.kind.key else None)
+    is_amount = bool(
+        column and column.type == "number" and (things.is_unit or column.use == "amount" or word == "how_much")
+    )
+    is_distinct = things.distinct or word == "distinct"
+    if things.shown:
+        if is_amount and not is_distinct:
+            yield Counted(things), costs.AMOUNT_AS_COUNT.when(word == "number" and not things.is_unit)
+    elif word != "how_much" and (is_distinct or not is_amount) and not things.is_unit:
+        is_number = bool(column and column.type == "number" and column.use == "plain")
+        yield Counted(things), costs.AMOUNT_AS_COUNT.times(2).when(is_number and not is_distinct)
+
+
+def counted_alone(joins: Joins, word: str) -> Made[Item]:
+    yield Counted(), FREE
+
+
+def counted_after(joins: Joins, things: Things, word: str) -> Made[Item]:
+    if not (things.shown or things.modified or things.headless or things.kind.key):
+        yield Counted(things), costs.COMPOUND
+
+
+def everything(joins: Joins) -> Made[Item]:
+    yield Everything(), costs.WORD_LEFT_OUT
+
+
+def days_between(joins: Joins, first: Property, last: Property) -> Made[Item]:
+    pairs = ((a, b) for a, _ in first.options for b, _ in last.options if a.kind == b.kind and a != b)
+    if spans := tuple((a, b) for a, b in pairs if a.type == b.type == "date"):
+        yield Elapsed(spans), FREE
+
+
+def function_word(joins: Joins, function: Function) -> Made[tuple[Summing, ...]]:
+    yield (Summing(function),), FREE
+
+
+def extreme_function(joins: Joins, is_high: bool) -> Made[tuple[Summing, ...]]:
+    return function_word(joins, "max" if is_high else "min")
+
+
+def superlative_function(joins: Joins, scale: Scale) -> Made[tuple[Summing, ...]]:
+    yield (Summing("max", scale),), FREE
+
+
+def more_functions(joins: Joins, earlier: tuple[Summing, ...], last: tuple[Summing, ...]) -> Made[tuple[Summing, ...]]:
+    yield earlier + last, FREE
+
+
+def in_order(joins: Joins) -> Made[Order]:
+    yield Order(is_said=True), FREE
+
+
+def in_direction(joins: Joins, direction: str) -> Made[Order]:
+    yield Order(directions=(direction,), is_said=True), FREE
+
+
+def by_keys(joins: Joins, keys: tuple[Shown, ...]) -> Made[Order]:
+    yield Order(keys), FREE
+
+
+def of_keys(joins: Joins, keys: tuple[Shown, ...]) -> Made[Order]:
+    yield Order(keys, is_dependent=True), FREE
+
+
+def by_directed_keys(joins: Joins, direction: str, keys: tuple[Shown, ...]) -> Made[Order]:
+    yield Order(keys, (direction,), is_said=True), FREE
+
+
+def from_end(joins: Joins, first: bool | Scale, last: bool | Scale) -> Made[Order]:
+    if first != last:
+        yield Order(end=first, is_said=True), FREE
+
+
+def end_first(joins: Joins, end: bool | Scale, item: Item | None) -> Made[Order]:
+    yield Order((Shown(item),) if item else (), end=end, is_said=True), FREE
+
+
+def first_part(joins: Joins, part: Order) -> Made[Order]:
+    yield from [(part, FREE)] * (not part.is_dependent)
+
+
+def longer_order(joins: Joins, first: Order, last: Order) -> Made[Order]:
+    directions = tuple(sorted({*first.directions, *last.directions}))
+    is_twice = (first.keys and last.keys) or (first.end is not None and last.end is not None)
+    if not (is_twice or first.then) and not {"ascending", "descending"} <= set(directions):
+        end = last.end if first.end is None else first.end
+        yield Order(first.keys or last.keys, directions, end, first.is_said or last.is_said), FREE
+
+
+def then_order(joins: Joins, first: Order, last: Order) -> Made[Order]:
+    if first.keys and first.directions and last.keys and not (first.then or last.then):
+        yield replace(first, then=last), FREE
+
+
+def then_keys(joins: Joins, first: Order, keys: tuple[Shown, ...], direction: str | None) -> Made[Order]:
+    return then_order(joins, first, Order(keys, (direction,) if direction else ()))
+
+
+def one_key(joins: Joins, key: Shown) -> Made[tuple[Shown, ...]]:
+    owner = key.owner
+    is_extreme = isinstance(key.item, Summed) and key.item.functions[0].function in ("max", "min")
+    if not (owner and (owner.conditions or owner.count)) and not isinstance(key.item, Everything) and not is_extreme:
+        yield (key,), costs.ROWS_AS_BOUND.when(key.item is None)
+
+
+def more_keys(joins: Joins, earlier: tuple[Shown, ...], key: Shown) -> Made[tuple[Shown, ...]]:
+    return ((earlier + keys, cost) for keys, cost in one_key(joins, key))

@@ -1,0 +1,127 @@
+"""Chooses the way from one noun to another, given the words between them."""
+
+from collections.abc import Iterator
+
+from qa_engine.forms.table import Kind, Path, reversed_path
+from qa_engine.planner.costs import FREE, Cost
+from qa_engine.planner.lexicon import weighted
+from qa_engine.planner.tables import costs
+from qa_engine.planner.tables.joins import Joins, Way, doubles_back, joins_in
+from qa_engine.planner.tables.nouns import is_name_test, mentioned
+from qa_engine.planner.tables.phrases import Link, Things
+
+NO_LINK = Link()
+_POSSESSIVE = ("", "of", "for", "with", "have", "has", "had", "having")
+
+
+def to_column(joins: Joins, head: Things, holder: Kind, link: Link = NO_LINK, gapped: bool = False) -> list[Way]:
+    """To the rows that have a column. Those that the phrase has already spoken of are nearest."""
+    if link.senses:
+        return [(path, cost + costs.FURTHER_JOIN) for path, cost in by_verb(joins, head.kind, holder, link, gapped)]
+    if head.kind.holder != holder and (spoken := next(mentioned(head.conditions, holder), None)):
+        return [(spoken, costs.FURTHER_JOIN)]
+    if head.kind.holder != holder and (passed := [at for at, leg in enumerate(head.role) if leg.end == holder]):
+        return [(head.role[: passed[0] + 1], costs.FURTHER_JOIN)]
+    ways = _implied(joins, head.kind, holder, link)
+    return [(path, cost + costs.OTHER_TABLE.when(joins_in(path)) + _further(path)) for path, cost in ways]
+
+
+def to_noun(joins: Joins, head: Things, other: Things, link: Link = NO_LINK, gapped: bool = False) -> Iterator[Way]:
+    """A role of either noun that the way follows is used up."""
+    if link.senses:
+        yield from by_verb(joins, head.kind, other.kind, link, gapped)
+        return
+    is_copula = link.words[-1:] == ("be",) or link.preposition == "as"
+    if other.role and is_copula and head.kind != other.kind:
+        return
+    if other.role and not is_copula:
+        back = reversed_path(other.role)
+        ways = _implied(joins, head.kind, back[0].start, NO_LINK)
+        yield from ((path + back, cost + _beyond(path)) for path, cost in ways if not doubles_back(path + back))
+        return
+    if head.role and _fills_role(head, other, link, gapped):
+        ways = _implied(joins, head.role[-1].end, other.kind, NO_LINK)
+        filled = [(head.role + path, cost + _beyond(path)) for path, cost in ways if not doubles_back(head.role + path)]
+        yield from filled
+        if filled:
+            return
+    if head.kind == other.kind:
+        yield from _itself(head, other, link, is_copula)
+    elif other.headless and not any(map(is_name_test, other.conditions)):
+        yield from to_column(joins, head, other.kind, link)
+    else:
+        ways = _implied(joins, head.kind, other.kind, link)
+        # "Books for the author of X" are those that this author wrote.
+        ways = [x for x in ways if x[0] == reversed_path(other.filled) and link.preposition in _POSSESSIVE] or ways
+        yield from ((path, cost + _further(path) + costs.FURTHER_JOIN.when(head.shown)) for path, cost in ways)
+
+
+def by_verb(joins: Joins, start: Kind, end: Kind, link: Link, gapped: bool) -> Iterator[Way]:
+    for path, cost in verb_ways(link, gapped):
+        for before, first in joins.ways(start, path[0].start):
+            stops = [path[: at + 1] for at, leg in enumerate(path[:-1]) if leg.end == end.holder]
+            for middle in stops or [path]:
+                for after, last in joins.ways(middle[-1].end, end):
+                    whole = before + middle + after
+                    if not doubles_back(whole) and not (joins.is_worded and joins_in(before + after)):
+                        yield whole, cost + first + last + _beyond(before) + _beyond(after)
+        # From a row of the link itself, the verb says nothing more.
+        if start.holder in [leg.end for leg in path[:-1]]:
+            yield from ((way, cost + more + _further(way)) for way, more in joins.ways(start, end))
+
+
+def verb_ways(link: Link, gapped: bool) -> Iterator[Way]:
+    """From the head. Between two kinds the way is plain whoever is the subject; within one, the voice decides."""
+    for path, cost in link.senses:
+        if path[0].start != path[-1].end:
+            yield from ((path, cost), (reversed_path(path), cost))
+        else:
+            yield reversed_path(path) if link.is_passive != gapped else path, cost
+
+
+def _fills_role(head: Things, other: Things, link: Link, gapped: bool) -> bool:
+    if head.kind != other.kind:
+        return True
+    is_bare = link.words in ((), ("preposition",), ("have",))
+    return gapped or (is_bare and link.preposition in ("", "of", "for", "to", "with") and _is_someone(other, link))
+
+
+def _is_someone(other: Things, link: Link) -> bool:
+    return not other.headless or link.preposition == "of" or any(map(is_name_test, other.conditions))
+
+
+def _itself(head: Things, other: Things, link: Link, is_copula: bool) -> Iterator[Way]:
+    """Two phrases for one row: "sailors who are cooks". "Sailors who sail with Jon" are not Jon."""
+    is_named = any(map(is_name_test, other.conditions))
+    if is_copula or (other.headless and not is_named) or (head.shown and not head.modified):
+        yield (), FREE
+    elif (
+        link.words == ("preposition",)
+        and link.preposition in ("of", "among", "amongst", "across", "in")
+        and not is_named
+    ):
+        yield (), costs.IDLE_WORDS
+
+
+def _implied(joins: Joins, start: Kind, end: Kind, link: Link) -> list[Way]:
+    found = []
+    for path, cost in joins.ways(start, end):
+        listed = [_prepositions(joins, leg.step.type, leg.step.forward) for leg in path if leg.step]
+        fits = not listed or link.preposition in _POSSESSIVE or any(link.preposition in each for each in listed)
+        if fits or not joins.is_worded:
+            found.append((path, cost, fits))
+    is_told = any(fits for _, _, fits in found)
+    return [(path, cost + costs.OTHER_PREPOSITION.when(is_told and not fits)) for path, cost, fits in found]
+
+
+def _prepositions(joins: Joins, name: str, forward: bool) -> list[str]:
+    table = joins.schema.relationships[name]
+    return [word for word, _ in weighted(table.prepositions if forward else table.inverse_prepositions)]
+
+
+def _further(path: Path) -> Cost:
+    return costs.FURTHER_JOIN.times(max(joins_in(path) - 1, 0))
+
+
+def _beyond(path: Path) -> Cost:
+    return costs.OTHER_TABLE.times(joins_in(path))
