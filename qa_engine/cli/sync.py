@@ -18,8 +18,9 @@ from qa_engine.errors import QAError
 def sync(tenant: str | None, dry_run: bool, as_json: bool) -> None:
     """Bring every imported source up to date.
 
-    Each import is repeated from the path and with the options that it had. Of a checkout, only new commits are read.
-    Nothing is fetched, so pull first. A source that cannot be read keeps what it gave, and the exit status is 1.
+    Each import is repeated from the path and with the options that it had. Of a checkout, only new commits and changed
+    pages are read. Nothing is fetched, so pull first. A source that cannot be read keeps what it gave, and the exit
+    status is 1.
     """
     from qa_engine.cli.data import staged_progress
     from qa_engine.importers.history.refreshing import sync_sources

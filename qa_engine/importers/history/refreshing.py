@@ -57,6 +57,7 @@ def sync_sources(
             report.failures.append(Failure(each.path, each.sources, str(error)))
         else:
             done.questions = []
+            done.duplicates = done.duplicates if "Person" in done.added.nodes else []  # they have been told before
             report.imports.append(done)
     return report
 
