@@ -82,7 +82,8 @@ def _needs(setting: Setting, head: Form) -> Iterator[Need]:
             yield from _of_labels(setting, form.labels)
     for form in forms:
         if isinstance(form, Hop):
-            yield from (_of_relationship(setting, step.type) for step in form.link.steps)
+            stored = (step.type for step in form.link.steps if not _is_computed(setting, step.type))
+            yield from (_of_relationship(setting, kind) for kind in stored)
         elif isinstance(form, Test) and form.operator not in ("current", "differs"):
             yield from _of_property(setting, form.labels, form.property)
         elif isinstance(form, Values) and isinstance(form.measure, Stored):
@@ -99,6 +100,12 @@ def _of_labels(setting: Setting, labels: Labels) -> Iterator[Need]:
         yield Need(name, remedy, tuple(f"(n:{identifier(label)})" for label in own))
 
 
+def _is_computed(setting: Setting, kind: str) -> bool:
+    """Such a relationship is worked out for each question, so the graph never has an edge of it."""
+    declared = setting.info.schema.relationships.get(kind)
+    return declared is not None and declared.computed
+
+
 def _of_relationship(setting: Setting, kind: str) -> Need:
     name, remedy = f"“{kind.replace('_', ' ').lower()}” relationships", _GRAPH_FILE
     if (declared := setting.info.schema.relationships.get(kind)) and _is_built_in(setting, declared.sources[0]):
@@ -108,12 +115,21 @@ def _of_relationship(setting: Setting, kind: str) -> Need:
 
 
 def _of_property(setting: Setting, labels: Labels, name: str) -> Iterator[Need]:
-    if len(labels) == 1:
+    if len(labels) == 1 and not _is_derived(setting, labels, name):
         [label] = labels
         kind = Reader(setting.links).noun(labels)
         is_in_sheets = label in ("Person", "Project", "Team") and _is_built_in(setting, label)
         pattern = f"(n:{identifier(label)}) WHERE n.{identifier(name)} IS NOT NULL"
         yield Need(f"{kind} with a “{name}”", _SHEET if is_in_sheets else _GRAPH_FILE, (pattern,))
+
+
+def _is_derived(setting: Setting, labels: Labels, name: str) -> bool:
+    """Worked out from a repository's history or manifests, and stored on no node."""
+    if not setting.info.schema.has_repositories:
+        return False
+    from qa_engine.repositories.evaluation import DERIVED
+
+    return name in DERIVED or labels == {"Library"}
 
 
 def _is_built_in(setting: Setting, label: str) -> bool:

@@ -39,7 +39,7 @@ _ABOUT_THE_QUESTION = frozenset(
         codebase here actually really exactly usually normally anywhere somewhere information info details kind sort
         long often instead rather versus vs difference behind regarding exist available guide mention
         rejected trying wondering someone anyone approach follow counts against called involved expected recommended
-        anymore itself brand whole cut hit workaround basically properly somehow guess sure quick quickly"""
+        anymore far itself brand whole cut hit workaround basically properly somehow guess sure quickly"""
     )
 )
 # A question that asks for a part of a page, and the words that it does so with.

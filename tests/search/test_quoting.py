@@ -76,6 +76,15 @@ def test_a_record_that_does_not_exist_gets_no_quote(shop):
     assert (answer.status, answer.cause, answer.quotes) == ("no_evidence", "unknown_name", [])
 
 
+def test_what_is_computed_is_never_said_to_lack_an_import(shop):
+    answer = shop.ask("Who changed packages/cart in 1999?")
+    assert (answer.status, answer.cause) == ("no_evidence", "none_fits")
+
+
+def test_a_contraction_is_not_a_word_that_the_texts_lack(shop):
+    assert shop.search("Who'd rotate the keys? We'll see").absent == []
+
+
 def test_commits_do_not_crowd_out_a_page(database, tenant, page):
     commits = [Node(f"c{n}", ("Commit",), {"name": f"Fix a typo in the glaze chart {n}"}) for n in range(6)]
     tenant.apply([*commits, page("rules.md", "Any change to a glaze chart needs a new version.")])

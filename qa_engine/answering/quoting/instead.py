@@ -30,7 +30,7 @@ _RESPELT_LENGTHS = range(5, 16)
 _PRONOUNS = frozenset(["it", "its", "he", "she", "him", "her", "his", "they", "them", "their"])
 _AFTER_A_FACT = re.compile(r"\W*(?:who|whom|whose|how many|when (?:did|was|were))\b", re.IGNORECASE)
 _AFTER_A_LIST = re.compile(r"\W*(?:which|list|show|how many)\b", re.IGNORECASE)
-_NUMBERED_RECORD = re.compile(r"adr\W?\d+", re.IGNORECASE)
+_NUMBERED_RECORD = re.compile(r"\badr\W?\d+\b", re.IGNORECASE)
 
 
 def quote_in_place_of_facts(setting: Setting, question: str, answer: Answer, undescribed: list[str]) -> None:
@@ -50,7 +50,7 @@ def quote_in_place_of_facts(setting: Setting, question: str, answer: Answer, und
         say_part(answer, part, headings_of(setting.tenant, str(quotes[0].id), part))
         answer.context = msgspec.to_builtins(Context(question, items=[node.id for node in subjects]))
         return
-    if record := _absent_record(answer, search):
+    if part and (record := _absent_record(question, search)):
         say_no_record(answer, record)
         return
     is_understood = answer.status == "no_evidence" and not answer.unresolved
@@ -97,9 +97,9 @@ def _may_settle(answer: Answer, subjects: list[Named]) -> bool:
     return answer.status != "ambiguous" or [node.label for node in subjects] == ["Decision"]
 
 
-def _absent_record(answer: Answer, search: PassageSearch) -> str | None:
+def _absent_record(question: str, search: PassageSearch) -> str | None:
     """A page that has "ADR" and "99" somewhere says nothing of ADR 99."""
-    records = [name for name in answer.unresolved if _NUMBERED_RECORD.fullmatch(name)]
+    records = _NUMBERED_RECORD.findall(question)
     is_known = any(_NUMBERED_RECORD.fullmatch(" ".join(node.words)) for node in search.named)
     return records[0] if records and not is_known and not search.lookup.is_empty else None
 

@@ -27,7 +27,9 @@ def say_part(answer: Answer, part: Part, headings: list[str]) -> None:
 
 
 def say_no_record(answer: Answer, record: str) -> None:
-    if answer.cause == "unknown_name" and not answer.suggestions:
+    if answer.cause == "not_understood" or (answer.cause == "unknown_name" and not answer.suggestions):
+        answer.status, answer.cause, answer.unresolved = "no_evidence", "unknown_name", [record]
+        answer.reading = f"the text of the decision record “{record}”"
         answer.text = f"The graph holds no decision record “{record}”."
 
 

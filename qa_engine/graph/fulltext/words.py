@@ -37,7 +37,7 @@ _CHINESE_STOP_WORDS = re.compile("为什么|什么时候|什么|怎么样|怎么
 _LETTERS = rf"(?:[^\W_{_IDEOGRAPH}]|[\u0300-\u036f\u0900-\u0963\u0966-\u0dff])+"
 # Hyphens and underscores join; so do dots before a digit. "+" and "#" after a letter tell C++ from C#.
 _WORD = re.compile(rf"[{_IDEOGRAPH}]+|{_LETTERS}(?:(?:[-_]|(?<=\d)[.:](?=\d)){_LETTERS})*(?:(?:\+\+|#)(?!\w))?")
-_APOSTROPHE = re.compile(r"(?<=\w)['’ʼ](?:s\b)?")
+_APOSTROPHE = re.compile(r"(?<=\w)['’ʼ](?:(?:s|d|m|ll|re|ve)\b)?")
 _HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z\d]{2})(?=[A-Z][a-z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})")
 # PAY-12, v1.2.3 and 2026-03-01 mean something only whole.
 _CODE = re.compile(r"[^\W_]+(?:[-_.:]\d+)+")
