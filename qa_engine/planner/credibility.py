@@ -108,6 +108,8 @@ def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
         and sum(isinstance(x, Hop | Test) for x in forms) < 2
     ):
         return False
+    if costs.ALSO in cost and costs.SEQUEL in cost and costs.NO_LINKING_WORD in cost:
+        return False  # "Superseded ones too" adds to an answer, and does not narrow it
     return costs.ANY_MORE not in cost or not any(isinstance(x, Not) and not _has_history([x], links) for x in forms)
 
 

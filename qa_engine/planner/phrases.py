@@ -261,6 +261,7 @@ class Verb(Predicate, frozen=True):
     companion: Phrase | None = None  # "wrote it WITH ADA"
     extreme: Literal["most", "fewest", "latest", "earliest", "next"] | None = None
     rival: Phrase | None = None  # "knows it better THAN ADA"
+    or_equal: bool = False  # "as strong as Ada"
     alone: bool = False  # nobody else did it too
     place: int = 1  # "SECOND best at"
     verb_first: bool = False  # not only its auxiliary: "what wrote Ada"

@@ -23,6 +23,7 @@ _CUES = frozenset(["demands", "obliging", "wanting", "indefinites", "DATE"])
 _WHILE = ("before", "after", "until", "while", "when", "back")
 _PLACING = ("in", "on", "from", "outside", "at", "not", "based", "under", "near", "older", "newer", "before", "after")
 _NAMING = ("", "to", "called", "named", "about", "else")
+_LONGEST_OCCASION = 3  # words, after the question
 _ERRAND = 4  # words after "need", among which is what is needed
 
 
@@ -130,6 +131,8 @@ class Clause:
             return continues
         if self._demands(after_question) or (self._embeds_question and not self._leads_to_question):
             return False
+        if self._goes_a_step_further:
+            return False
         if self._opens_with("starts") or self._is_comment:
             return True
         if self.asks or (self.word(self.start) == "then" and self.has("NOUN")):
@@ -137,6 +140,16 @@ class Clause:
         if (continues and self._goes_on()) or (not after_question and self._sets_the_scene()):
             return True
         return self._is_statement(after_question) or self._is_occasion(after_question)
+
+    @property
+    def _goes_a_step_further(self) -> bool:
+        """ "That project depends on some others" brings up what the question may be about."""
+        if not self.start or self.words[0] not in ("it", "that", "those", "these", "they", "he", "she"):
+            return False
+        verbs = (x for x in self.lexemes if isinstance(x.value, Verb) and any(y.link for y in x.value.senses))
+        objects = {x.start for x in self.lexemes if x.terminal in ("NOUN", "ROLE", "PRONOUN") and x.value != "we"}
+        follows = any(x.asking for x in self.tokens[self.end :])
+        return follows and any(x.end + gap in objects for x in verbs for gap in range(3))
 
     @property
     def _is_comment(self) -> bool:
@@ -220,7 +233,8 @@ class Clause:
         occasions = [x for x in self.lexemes if x.terminal == "occasions" and not self.tokens[x.start].glued]
         if occasions and after_question:
             # "For the audit" says why, and "free this afternoon" says who.
-            return self.words[0] == "for" or any(x.start <= self.first + 1 and self._is_no_time(x) for x in occasions)
+            is_short = len(self.words) <= _LONGEST_OCCASION and not self.has("NUMBER")
+            return self.words[0] == "for" or (is_short and any(map(self._is_no_time, occasions)))
         if occasions:
             return True
         return not after_question and self._is_named(self.first) and self.has("_FAILS")

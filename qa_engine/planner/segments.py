@@ -24,6 +24,7 @@ from qa_engine.forms import (
     Named,
     Narrowed,
     Nodes,
+    Not,
     Referent,
     Set,
     Several,
@@ -72,6 +73,7 @@ class Remark(msgspec.Struct, frozen=True):
     in_focus: bool = False  # it says that its subject is what the asker is looking at
     kinds: Labels = frozenset()  # those of its plural nouns
     refers: bool = False  # it says something of a name and "it", which may be the answer
+    introduces: bool = False  # it says who the asker is
 
 
 Segment = Question | Context | Remark
@@ -153,7 +155,8 @@ def _remark(clause: Clause) -> Remark:
     nouns = (x.value for x in clause.lexemes if x.terminal == "NOUN" and not x.cost)
     kinds = frozenset(label for noun in nouns if noun.plural for label in noun.labels)
     refers = bool(names) and any(word in ("it", "them") for word in clause.words)
-    return Remark((clause.start, clause.end), subjects, absentees, qualities, clause.has("focus"), kinds, refers)
+    stretch, introduces = (clause.start, clause.end), clause.words[:2] in (["i", "am"], ["this", "is"])
+    return Remark(stretch, subjects, absentees, qualities, clause.has("focus"), kinds, refers, introduces)
 
 
 def allowance(found: Sequence[Segment]) -> int:
@@ -285,6 +288,9 @@ def is_unaffected(head: Head, cost: Cost, remark: Remark, links: Links) -> bool:
         _is_dropped(x, said) and x.value.labels & asked.labels for x in remark.absentees
     ):
         return False
+    others = (x for x in remark.subjects if x.value.labels & asked.labels & links.personal and _is_dropped(x, said))
+    if remark.introduces and any(isinstance(x, Not) for x in forms) and any(others):
+        return False  # "who else" may be other than the asker
     tested = {x.property for x in forms if isinstance(x, Test) and x.operator != "current"}
     open_ended = not any(isinstance(x, Named | Narrowed | Unknown) for x in conjuncts(asked))
     of_history = any(isinstance(x, Hop) and x.link.table and x.link.table.supersedes for x in forms)

@@ -20,10 +20,13 @@ class UnknownNames:
         self.tokens, self.is_word = tokens, is_word
         self.known = [x for x in names if x.is_sure]
         self.named = {i for x in self.known for i in range(x.start, x.end)}
+        self.determiners = {x.start for x in vocabulary if x.terminal == "DET" and not _is_marked(tokens[x.start])}
         self.dated = {i for x in vocabulary if x.terminal == "DATE" for i in range(x.start, x.end)}
 
     def stretches(self) -> Iterator[tuple[Stretch, Cost]]:
         for start, first in enumerate(self.tokens):
+            if start in self.determiners:
+                continue
             describes = first.word.endswith(("ly", "ed")) and not _is_marked(first) and is_real(first.word)
             if (
                 first.text

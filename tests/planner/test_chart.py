@@ -11,7 +11,7 @@ from qa_engine.planner.chart import BudgetExceeded, Lexeme, parse
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.lexicon import closed_class_lexicon, schema_lexicon
 from qa_engine.planner.meanings import meanings
-from qa_engine.planner.rules import START, build_tables, compile_rules, grammar_text
+from qa_engine.planner.rules import GRAMMAR_FILE, START, build_tables, compile_rules, grammar_text
 from qa_engine.schema import parse_schema
 
 GRAMMAR = grammar_text()
@@ -80,7 +80,8 @@ def test_every_alias_has_a_meaning_and_every_meaning_a_rule(rules):
     assert {alias for _, _, alias, _ in rules if alias} == own
 
 
-def test_every_terminal_has_words(rules):
+def test_every_terminal_has_words():
+    rules = compile_rules(GRAMMAR_FILE.read_text())
     terminals = {symbol for _, symbols, _, _ in rules for symbol in symbols if symbol.isupper()}
     lexicons = (closed_class_lexicon(), schema_lexicon(parse_schema())[1])
     listed = {terminal for x in lexicons for entries in x.entries.values() for terminal, _, _ in entries}
@@ -90,7 +91,6 @@ def test_every_terminal_has_words(rules):
         "OTHER_THAN",
         "NUMBER_OR_MORE",
         "DATE",
-        "DEED",
         "DURATION",
         "UNIT",
         "SUBJECT",

@@ -30,10 +30,11 @@ from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.clauses import agreement, auxiliary
 from qa_engine.planner.meanings.coordination import np_and
 from qa_engine.planner.meanings.domain import Domain, as_noun, fitting, is_plain, narrowed
-from qa_engine.planner.meanings.measures import is_any_other
+from qa_engine.planner.meanings.measures import is_any_other, more_than
 from qa_engine.planner.meanings.questions import asking_for
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.values import ask_groups, attribute_of
+from qa_engine.planner.meanings.verbs import resumptive
 from qa_engine.planner.phrases import (
     HAVE,
     Condition,
@@ -41,6 +42,7 @@ from qa_engine.planner.phrases import (
     Meanings,
     Name,
     Noun,
+    Period,
     Phrase,
     Pronoun,
     Quality,
@@ -52,6 +54,8 @@ from qa_engine.planner.phrases import (
     rule,
     subject_of,
 )
+
+_DIRECTIONS = ("most", "fewest")
 
 
 @rule
@@ -256,3 +260,30 @@ def nth_ablest(domain: Domain, place: str, direction: str, preposition: Frame, t
 def ask_share_after(domain: Domain, whole: Phrase, unit: str, condition: Condition) -> Meanings[Head]:
     """ "Of the critical tickets, what percent are resolved?" """
     return ask_share(domain, unit, whole, condition)
+
+
+@rule
+def as_able_as(domain: Domain, preposition: Frame, topic: Phrase, rival: Phrase) -> Meanings[Condition]:
+    """ "As strong on glazing as Ada"."""
+    for frame, cost in abler(domain, "most", preposition, topic) if is_plain(rival) else ():
+        yield replace(frame, rival=rival, or_equal=True), cost
+
+
+@rule
+def resumptive_than(domain: Domain, have: Frame, predicate: Condition, rival: Phrase) -> Meanings[Condition]:
+    """ "Has fewer people working on it than Bellows"."""
+    if have.object is not None and isinstance(direction := have.object.quantifier, str) and direction in _DIRECTIONS:
+        for counted, cost in more_than(domain, direction, replace(have.object, quantifier=None), rival):
+            yield from plus(cost, resumptive(domain, replace(have, object=counted), predicate))
+
+
+@rule
+def ask_difference_in_time(
+    domain: Domain, direction: str, noun: Phrase, condition: Condition, period: Condition
+) -> Meanings[Head]:
+    """ "How many more tickets were created in 2026 than in 2025?" """
+    for count, cost in asking_for(domain, replace(noun, counted=True, top=None), condition):
+        dates = [x for x in walk(count) if isinstance(x, Test) and x.operator == "within"]
+        if isinstance(count, Count) and isinstance(period, Period) and len(dates) == 1:
+            other = replace(dates[0], value=(period.first, period.after_last))
+            yield from ((_difference(direction, count, x), cost) for x in _with_rival(count, Noun(other)))

@@ -14,6 +14,7 @@ from qa_engine.forms import (
     Link,
     Mark,
     Not,
+    Order,
     Own,
     Set,
     Stored,
@@ -333,7 +334,8 @@ def _against_rival(ranked: Phrase, frame: Frame) -> list[Phrase]:
     if not isinstance(frame, Verb) or frame.rival is None or ranked.ranking is None:
         return [ranked]
     rival, ranking = frame.rival.within(ranked.labels), ranked.ranking
-    compared = rival and Compare(ranked.labels, ranking.measure, ">" if ranking.highest else "<", rival)
+    operator: Order = ">=" if frame.or_equal else ">" if ranking.highest else "<"
+    compared = rival and Compare(ranked.labels, ranking.measure, operator, rival)
     return [add(replace(ranked, ranking=None), compared)] if isinstance(compared, Compare) else []
 
 

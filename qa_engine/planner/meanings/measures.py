@@ -355,3 +355,8 @@ def nth_ranked(domain: Domain, place: str, phrase: Phrase) -> Meanings[Phrase]:
     """ "The second best expert"."""
     if phrase.is_noun and phrase.ranking is None and not phrase.plural:
         yield replace(phrase, top=-int(place)), FREE
+
+
+@rule
+def numbered_or_more(domain: Domain, count: float, phrase: Phrase, operator: Order) -> Meanings[Phrase]:
+    return amount_of(domain, Amount(operator, count), phrase)

@@ -84,3 +84,9 @@ def before_value(domain: Domain, word: str, attribute: Head) -> Meanings[Precede
     if isinstance(attribute, Values) and type_of(attribute.measure) == "date":
         for precedes, _ in before_phrase(domain, word, Noun(attribute.of)):
             yield replace(precedes, measure=attribute.measure), FREE
+
+
+@rule
+def same_day(domain: Domain, phrase: Phrase) -> Meanings[Precedes]:
+    if not phrase.plural:
+        yield Precedes("=", phrase), FREE

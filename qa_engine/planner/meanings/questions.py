@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from qa_engine.forms import (
+    Best,
     Connection,
     Count,
     Every,
@@ -12,15 +13,21 @@ from qa_engine.forms import (
     Mark,
     Named,
     Nodes,
+    Not,
     Referent,
     Summary,
     Unknown,
     Values,
     both,
     conjuncts,
+    either,
+    is_test,
     narrow,
     nodes_of,
+    properties_of,
     type_of,
+    walk,
+    without,
 )
 from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner import costs
@@ -425,6 +432,22 @@ def including_hidden(domain: Domain, head: Head, included: Phrase | Quality) -> 
     """ ", including superseded ones"."""
     if any(with_hidden(domain, anything(domain.links.labels), included)):
         yield from ((x, FREE) for x, _ in whatever_status(domain, head))
+
+
+@rule
+def including_too(domain: Domain, head: Head, included: Phrase) -> Meanings[Head]:
+    """ "Managers included" changes nothing where nothing left them out. "Resolved ones too" widens a test."""
+    nodes = nodes_of(head)
+    if hidden := list(including_hidden(domain, head, included)):
+        yield from ((x, costs.MORE_SPECIFIC) for x, _ in hidden)
+    elif nodes and not included.is_name and is_plain(included) and nodes.labels & included.labels:
+        added = included.closed()
+        rivals = [x for x in conjuncts(nodes) if is_test(x) and properties_of(x) & properties_of(added)]
+        if not rivals and not any(isinstance(x, Not | Best) for x in walk(nodes)):
+            yield head, costs.MORE_SPECIFIC
+        elif len(rivals) == 1 and is_test(added):
+            wider = either([rivals[0], narrow(added, rivals[0].labels)])
+            yield replace(head, of=both(without(nodes, rivals[0]), wider)), costs.MORE_SPECIFIC
 
 
 @rule

@@ -30,6 +30,7 @@ from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.clauses import agreement
 from qa_engine.planner.meanings.domain import Domain, flat, is_against, is_plain
 from qa_engine.planner.meanings.hops import required_of
+from qa_engine.planner.meanings.nouns import ever
 from qa_engine.planner.meanings.questions import asking_for
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
@@ -247,6 +248,20 @@ def ask_existence(domain: Domain, phrase: Phrase) -> Meanings[Head]:
         yield Whether(replace(phrase, top=None).closed(), Every(phrase.labels)), FREE
     elif phrase.quantifier == "no" and (lacking := _lacking(replace(phrase, quantifier=None))):
         yield lacking, FREE
+
+
+@rule
+def ask_existence_ever(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    for described, cost in ever(domain, phrase):
+        yield from plus(cost, ask_existence(domain, described))
+
+
+@rule
+def ask_whether_only(domain: Domain, those: Phrase, predicate: Condition) -> Meanings[Head]:
+    """ "Is it only engineers who work on it?" """
+    for all_who, cost in restrict(domain, Noun(Every(those.labels)), predicate) if is_plain(those) else ():
+        nodes = all_who.closed()
+        yield Whether(both(nodes, those.closed()), nodes, every=True), cost
 
 
 @rule
