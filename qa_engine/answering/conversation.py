@@ -12,6 +12,7 @@ from qa_engine.answering.choosing import Verdict
 from qa_engine.answering.setting import Setting
 from qa_engine.errors import InputError
 from qa_engine.forms import Named, Span, walk
+from qa_engine.forms.links import Links
 from qa_engine.forms.names import ID_MARK, Candidate
 from qa_engine.naming import name_key, words_of
 from qa_engine.planner.planner import Plan
@@ -118,6 +119,10 @@ def _brought_up(setting: Setting, context: Context) -> Referents:
     kinds = Counter(x.node.label for x in items)
     alone = (x.node.id for x in items if kinds[x.node.label] == 1)
     singles = [found[key] for key in dict.fromkeys([*ids, *alone]) if key in found]
+    return _by_pronoun(singles, items, links)
+
+
+def _by_pronoun(singles: list[Candidate], items: list[Candidate], links: Links) -> Referents:
     animate = [[x] for x in singles if x.node.label in links.animate]
     return {
         "he": [[x] for x in singles if x.node.label in links.personal],

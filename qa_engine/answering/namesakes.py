@@ -22,13 +22,17 @@ def ambiguous(setting: Setting, question: str, verdict: Verdict) -> Answer:
     )
     meant = [outcome.meant for outcome in outcomes]
     disputed = [span for span in meant[0] if all(span in x for x in meant) and len({x[span] for x in meant}) > 1]
-    if not disputed:
-        return answer
-    span, typed = disputed[0], question[slice(*disputed[0])]
-    nodes = list(dict.fromkeys(node for x in meant for node in x[span]))
+    if disputed:
+        _tell_apart(setting, answer, verdict, disputed[0])
+    return answer
+
+
+def _tell_apart(setting: Setting, answer: Answer, verdict: Verdict, span: Span) -> None:
+    reader, outcomes, question = Reader(setting.links), verdict.outcomes, answer.question
+    typed, nodes = question[slice(*span)], list(dict.fromkeys(node for x in outcomes for node in x.meant[span]))
     if nodes[0].id in setting.index.whole_paths:
         answer.text = f"Several repositories could hold {typed}."
-        return answer
+        return
     names = {node: _name(reader, node, nodes) for node in nodes}
     if len(set(names.values())) < len(nodes) and (marks := _marks(setting, nodes)):
         names = {node: f"{name} {marks[node]}" for node, name in names.items()}
@@ -40,7 +44,6 @@ def ambiguous(setting: Setting, question: str, verdict: Verdict) -> Answer:
     else:
         choices = dict.fromkeys(names[node] + _emptiness(node, span, outcomes) for node in nodes)
         answer.text = f"“{typed}” could be {listed([*choices, *['others'] * verdict.more_choices], 'or')}."
-    return answer
 
 
 def _name(reader: Reader, node: EvidenceNode, rivals: Sequence[EvidenceNode]) -> str:

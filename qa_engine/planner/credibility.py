@@ -55,17 +55,25 @@ def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
 def _marks_have_meaning(head: Head, links: Links) -> bool:
     """No word such as "ever" or "else" may be read and then change nothing that it should."""
     forms, asked = walk(head), conjuncts(nodes_of(head) or Every(links.labels))
-    names = [x for x in forms if isinstance(x, Named)]
-    for mark in (x for x in forms if isinstance(x, Mark)):
-        has_rival = any(name.labels & mark.labels for name in names)
-        if mark.word in ("sole", "alike") or (mark.word == "else" and not has_rival and mark not in asked):
-            return False
-        if mark.word == "different" and not has_rival and not _follows_its_own_kind(mark, forms):
-            return False
-        if mark.word == "other" and not has_rival and mark not in asked and _is_nested(mark, forms):
-            return False
+    if not all(_has_meaning(x, x in asked, forms) for x in forms if isinstance(x, Mark)):
+        return False
     ever = (x.parts for x in forms if isinstance(x, And) and Mark(x.labels, "ever") in x.parts)
     return all(_has_history(parts, links) for parts in ever)
+
+
+def _has_meaning(mark: Mark, is_asked: bool, forms: Sequence[Form]) -> bool:
+    has_rival = any(isinstance(x, Named) and x.labels & mark.labels for x in forms)
+    match mark.word:
+        case "sole" | "alike":
+            return False  # the rule that gives them their meaning removes them
+        case "else":
+            return has_rival or is_asked
+        case "different":
+            return has_rival or _follows_its_own_kind(mark, forms)
+        case "other":
+            return has_rival or is_asked or not _is_nested(mark, forms)
+        case "ever" | "any status" | "same":
+            return True
 
 
 def _follows_its_own_kind(mark: Mark, forms: Sequence[Form]) -> bool:
@@ -134,6 +142,10 @@ def has_unknown_names(head: Head, cost: Cost, known: Collection[Span], held: Col
     # Words that do fit a node of the kind wanted are not denied because the rest of the question failed.
     if any((name.span, label) in held for name in names for label in name.labels):
         return False
+    return isinstance(head, Whether) or not _stands_for_a_noun(forms)
+
+
+def _stands_for_a_noun(forms: Sequence[Form]) -> bool:
     described = (x for x in forms if isinstance(x, And) and any(isinstance(part, Hop) for part in x.parts))
     nouns = (part.text for x in described for part in x.parts if isinstance(part, Unknown))
-    return isinstance(head, Whether) or not any(x.islower() and x.replace(" ", "").isalpha() for x in nouns)
+    return any(x.islower() and x.replace(" ", "").isalpha() for x in nouns)

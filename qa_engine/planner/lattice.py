@@ -58,25 +58,28 @@ class Lattice:
         self.vocabulary += self._numbers()
 
     def _mark_pauses(self, words: Sequence[str]) -> None:
-        # After a comma, "who" and "which" begin a question sooner than they narrow the noun before them.
+        endings = self._clause_endings(words)
+        # After a stop "who" and "which" begin a question, and after a comma they sooner do than narrow a noun.
+        asking = {i + 1 for i, word in enumerate(words[:-1]) if word == STOP and words[i + 1] != "that"}
+        self.vocabulary = [
+            replace(x, cost=x.cost + costs.RELATIVE_AFTER_PAUSE)
+            if x.terminal == "_THAT" and x.start - 1 in endings
+            else x
+            for x in self.vocabulary
+            if x.terminal != "_THAT" or x.start not in asking
+        ]
+        for i, token in enumerate(self.tokens[:-1]):
+            if self.question[token.start : token.end] in ("->", "=>", "→"):
+                self.vocabulary.append(Lexeme(i, i + 1, "_POSS"))
+            elif token.word == STOP:
+                self.vocabulary.append(Lexeme(i, i + 1, "_COMMA", cost=costs.STOP_AS_COMMA))
+
+    def _clause_endings(self, words: Sequence[str]) -> set[int]:
+        """Each pause but one that closes a parenthesis, and an "and" that opens a sentence."""
         pauses = [i for i, word in enumerate(words) if word in (PAUSE, STOP)]
         parentheses = {x.start - 1 for x in self.vocabulary if x.terminal in ("_BUT_NOT", "_EXCEPT", "_INCLUDING")}
         closing = {after for before, after in pairwise(pauses) if before in parentheses and words[before + 1] != "and"}
-        ending = set(pauses) - closing
-        ending |= {i + 1 for i in pauses if words[i : i + 2] == (STOP, "and")}
-        self.vocabulary = [
-            replace(x, cost=x.cost + costs.RELATIVE_AFTER_PAUSE)
-            if x.terminal == "_THAT" and x.start - 1 in ending
-            else x
-            for x in self.vocabulary
-            if not (x.terminal == "_THAT" and x.start and words[x.start - 1] == STOP and words[x.start] != "that")
-        ]
-        arrows = (i for i, x in enumerate(self.tokens) if self.question[x.start : x.end] in ("->", "=>", "→"))
-        self.vocabulary += [Lexeme(i, i + 1, "_POSS") for i in arrows]
-        # The end of a sentence parts two clauses as a comma does.
-        self.vocabulary += [
-            Lexeme(i, i + 1, "_COMMA", cost=costs.STOP_AS_COMMA) for i, word in enumerate(words[:-1]) if word == STOP
-        ]
+        return set(pauses) - closing | {i + 1 for i in pauses if words[i : i + 2] == (STOP, "and")}
 
     def _spare_stand_ins(self) -> None:
         """In "I need a reviewer", the noun is what the answer will be asked to be, and no role that it has already."""
@@ -173,11 +176,7 @@ class Lattice:
             return self.vocabulary
         quoted = {self.tokens[x.start].quote for x in ordinary if self._is_whole_quotation((x.start, x.end))}
         capitals = {(x.start, x.end) for x in ordinary if self.tokens[x.start].capital and x.is_sure}
-        wholes = {
-            (x.start, x.end)
-            for x in ordinary
-            if x.terminal == "NAME" and x.cost and x.is_sure and fit_of(x.value) is Fit.WHOLE
-        }
+        wholes = {(x.start, x.end) for x in filter(_is_a_word_as_a_name, ordinary)}
 
         def surcharge(word: Lexeme) -> Cost:
             if self.tokens[word.start].quote in quoted and word.terminal not in ("QUALITY", "PROP"):
@@ -272,6 +271,10 @@ class Lattice:
             return costs.WORD_AS_NAME.when(len(tokens) == 1)
         likely = label in self.links.personal or (label in self.links.titled and found.fit is not Fit.KEYWORD)
         return costs.WORDS_AS_PART if likely else costs.UNLIKELY_NAME
+
+
+def _is_a_word_as_a_name(name: Lexeme) -> bool:
+    return name.terminal == "NAME" and bool(name.cost) and name.is_sure and fit_of(name.value) is Fit.WHOLE
 
 
 def _single(word: Lexeme, words: Sequence[str]) -> Lexeme:

@@ -389,9 +389,12 @@ class _Builder:
         for form, words in inflected.items():
             for word in words:
                 self.verbs["VERB", " ".join([word, *rest]), form].append(sense)
+        if " " not in (sense.preposition or ""):
+            self.add_passive(first, rest, whole, sense)
+
+    def add_passive(self, first: str, rest: list[str], whole: list[str], sense: Sense) -> None:
+        """`whole` is what follows the verb's first word, and `rest` the same without a last preposition."""
         passive = sense
-        if " " in (sense.preposition or ""):
-            return
         if sense.link is not None and sense.preposition != "if":
             passive, rest = Sense(sense.link.inverse, preposition="by", cost=sense.cost), whole
             # Learners of English write "is own by".
@@ -405,5 +408,5 @@ class _Builder:
             and sense.link.subjects <= self.links.titled - self.links.reasoned
         ):
             passives.append(replace(passive, preposition="in"))  # "mentioned IN the runbook"
-        for word in inflected["past"]:
+        for word in verb_forms(first)["past"]:
             self.verbs["VERB", " ".join([word, *rest]), "passive"] += passives

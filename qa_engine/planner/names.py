@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cache
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 import msgspec
 
@@ -129,23 +129,28 @@ class PartialNames:
     def find(self, around: Collection[int] | None = None) -> list[Found]:
         """With `around`, only the stretches that have one of these words, which spares looking up the others."""
         wanted = [i for i in self.content if around is None or i in around]
-        terms = list(dict.fromkeys(term for i in wanted for term in self.terms[i] if term not in self.hits))
-        self.hits |= {term: [] for term in terms} | self.index.by_word(terms, MOST_CANDIDATES + 1)
+        self._look_up(wanted)
         crowded: list[tuple[Stretch, list[int]]] = []
         for stretch, positions in self._stretches():
             needed = [i for i in positions if self._is_needed(i, positions)]
             if stretch in self._found or not (looked_up := [i for i in needed if i in wanted]):
                 continue
-            pools = {i: [x for term in self.terms[i] for x in self.hits[term]] for i in looked_up}
-            rare = [pool for i, pool in pools.items() if not self._is_common(i)]
+            rare = list(filterfalse(self._is_common, looked_up))
             if rare or len(needed) == 1:
-                pool = min(rare or pools.values(), key=len)
+                pool = min(map(self._pool, rare or looked_up), key=len)
                 self._found[stretch] = list(self._matching(stretch, positions, pool, complete=bool(rare)))
             else:
                 crowded.append((stretch, positions))
         if crowded:
             self._find_by_all_words(crowded)
         return [name for _, group in sorted(self._found.items()) for name in group]
+
+    def _look_up(self, positions: list[int]) -> None:
+        terms = list(dict.fromkeys(term for i in positions for term in self.terms[i] if term not in self.hits))
+        self.hits |= {term: [] for term in terms} | self.index.by_word(terms, MOST_CANDIDATES + 1)
+
+    def _pool(self, position: int) -> list[Candidate]:
+        return [x for term in self.terms[position] for x in self.hits[term]]
 
     def _find_by_all_words(self, crowded: list[tuple[Stretch, list[int]]]) -> None:
         """Where each word alone fits too many names, the database looks for those that have them all."""
@@ -267,10 +272,10 @@ class PartialNames:
             return False
         verbs = _synonyms().get(stems[0], frozenset())
         if stem("drop") in verbs or stems[0] == stem("replace"):
-            turn = next((i for i, word in enumerate(title) if word in ("with", "for", "in", "by")), len(title))
+            turn = _first_of(("with", "for", "in", "by"), title)
             return said.isdisjoint({*verbs, stems[0]}) and places[-1] < turn
-        turn = next((i for i, word in enumerate(title) if word in words.rejections), len(title))
-        back = next((i for i, word in enumerate(title) if word == "to" and i > turn), len(title))
+        turn = _first_of(words.rejections, title)
+        back = _first_of(["to"], title, turn + 1)
         return (
             turn < places[0]
             and stems[turn] not in said
@@ -283,6 +288,10 @@ class PartialNames:
         pairs = set(pairwise(name))
         tied = (i for i in range(stretch[0] + 1, stretch[1]) if self.tokens[i].glued and self.tokens[i].text.isdigit())
         return all((self.tokens[i - 1].text, self.tokens[i].text) in pairs for i in tied)
+
+
+def _first_of(words: Collection[str], title: Sequence[str], start: int = 0) -> int:
+    return next((i for i in range(start, len(title)) if title[i] in words), len(title))
 
 
 def _may_be_a_name(token: Token) -> bool:

@@ -60,7 +60,6 @@ class Ranking(Form, frozen=True):
     measure: Measure
     highest: bool
     count: int = 1
-    per: Hop | None = None
     follows_verb: bool = False  # "the last ticket resolved" is ranked by the date of its verb
 
 
@@ -96,7 +95,7 @@ class Nominal(Form, frozen=True):
     whole: bool = False  # "everyone", "the tickets": what is said of it is said of all of it
     counted: bool = False  # "how many"
     expected: int = 1  # "which two"
-    per: Hop | None = None  # "in each team", for a ranking that is still to come
+    per: Hop | None = None  # "in each team": a ranking holds within each
 
     @property
     def labels(self) -> Labels:
@@ -136,7 +135,7 @@ class Nominal(Form, frozen=True):
         if ranking is None:
             return nodes
         count = self.expected if ranking.count == 1 else ranking.count
-        return Best(nodes.labels, nodes, ranking.measure, ranking.highest, count, ranking.per or self.per)
+        return Best(nodes.labels, nodes, ranking.measure, ranking.highest, count, self.per)
 
 
 class Naming(Nominal, frozen=True):

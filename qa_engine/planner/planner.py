@@ -10,6 +10,7 @@ from qa_engine.forms import Head, Span
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import ID_MARK, Candidate, NameIndex
 from qa_engine.planner import costs
+from qa_engine.planner.bearing import is_unaffected
 from qa_engine.planner.chart import Lexeme, Made, Parse, parse
 from qa_engine.planner.costs import Cost
 from qa_engine.planner.credibility import is_credible
@@ -20,7 +21,7 @@ from qa_engine.planner.meanings.domain import Domain
 from qa_engine.planner.names import Found, PartialNames, Stretch, ends_cleanly, key_stretches
 from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import Tables, question_tables
-from qa_engine.planner.segments import Remark, Segment, allowance, is_unaffected
+from qa_engine.planner.segments import Remark, Segment, allowance
 from qa_engine.planner.slots import Slots
 from qa_engine.planner.tokens import Token, tokenize
 

@@ -12,7 +12,6 @@ from qa_engine.forms.names import Candidate
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.lexicon import REFERRING
 from qa_engine.planner.names import named_phrase
 from qa_engine.planner.phrases import Coordination, Fit, Name, Noun, Phrase
 from qa_engine.planner.tokens import PAUSE, STOP, Token
@@ -35,51 +34,68 @@ class Pronouns:
 
     def lexemes(self, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
         for word in vocabulary:
-            before = self.tokens[word.start - 1].word if word.start else ""
-            if word.terminal == REFERRING and word.value in ("both", "either"):
-                yield from self._pair(word)
-            elif word.terminal == REFERRING:
-                yield from self._pronoun(word, vocabulary)
-            elif word.terminal in ("NOUN", "TITLE_NOUN") and before in _DEMONSTRATIVES and word.value.is_noun:
-                yield from self._demonstrative(word)
-                yield from self._described(word, vocabulary)
-            elif word.terminal == "NOUN" and before == "the" and word.value.is_noun and not word.value.plural:
-                yield from self._definite(word)
-            elif word.terminal in ("_HOW_MANY", "WH") or (word.terminal == "NOUN" and self._is_one(word)):
-                yield from self._of_them(word, vocabulary)
-            elif word.terminal in ("_OTHER", "_DIFFERENT"):
-                yield from self._other_than(word)
-            elif word.terminal == "_THERE":
-                yield from self._there(word, vocabulary)
-            elif word.terminal in ("ROLE", "PROP", "_REASON") and before == "the" and self._ends_question(word.end):
-                # "I just joined Payments. Who is the lead?"
-                unsaid = Lexeme(word.start - 1, word.start, "POSSESSIVE")
-                for name in self._earlier(unsaid, self.links.labels):
-                    yield replace(unsaid, value=name.value, cost=name.cost + costs.UNSAID_OWNER)
+            match word.terminal:
+                case "REFERRING" if word.value in ("both", "either"):
+                    yield from self._pair(word)
+                case "REFERRING":
+                    yield from self._pronoun(word, vocabulary)
+                case "NOUN" | "TITLE_NOUN":
+                    yield from self._noun(word, vocabulary)
+                case "_HOW_MANY" | "WH" if self.tokens[word.start].word in ("how", "which") and word.value != "who":
+                    yield from self._of_them(word, vocabulary)
+                case "_OTHER" | "_DIFFERENT":
+                    yield from self._other_than(word)
+                case "_THERE":
+                    yield from self._there(word, vocabulary)
+                case "ROLE" | "PROP" | "_REASON" if self._before(word) == "the" and self._ends_question(word.end):
+                    yield from self._unsaid_owner(word)
+
+    def _before(self, word: Lexeme) -> str:
+        return self.tokens[word.start - 1].word if word.start else ""
+
+    def _noun(self, noun: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        if self.tokens[noun.start].word in ("one", "ones"):
+            yield from self._one(noun, vocabulary)
+        elif noun.value.is_noun and self._before(noun) in _DEMONSTRATIVES:
+            yield from self._demonstrative(noun)
+            yield from self._described(noun, vocabulary)
+        elif noun.value.is_noun and self._before(noun) == "the" and not noun.value.plural:
+            yield from self._definite(noun)
+
+    def _unsaid_owner(self, word: Lexeme) -> Iterator[Lexeme]:
+        """ "I just joined Loom. Who is the lead?" """
+        unsaid = Lexeme(word.start - 1, word.start, "POSSESSIVE")
+        for name in self._earlier(unsaid, self.links.labels):
+            yield replace(unsaid, value=name.value, cost=name.cost + costs.UNSAID_OWNER)
 
     def _pronoun(self, word: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
         tokens, kind = self.tokens, _POSSESSIVES.get(word.value, word.value)
         following = tokens[word.end].word if word.end < len(tokens) else STOP
         # "That" is far more often the start of a relative clause.
         rare = tokens[word.start].word == "that" and following not in (STOP, *english().prepositions)
-        word = replace(
-            word, terminal="POSSESSIVE" if word.value in _POSSESSIVES else "NAME", cost=costs.THAT_AS_PRONOUN.when(rare)
-        )
-        nearest = self._introduced(word) if kind == "me" else self._in_the_message(word, kind, self._labels(kind))
-        # In "one of the Bellows tickets is odd, who has it?", Bellows only says which tickets.
-        things = (x for x in vocabulary if x.terminal == "NOUN" and not x.value.labels <= self.links.animate)
-        nouns = {self.tokens[x.start - 1].end: x.value for x in things if x.start}
-        nearest = [x for x in nearest if not _modifies(x.value, nouns)]
-        yield from nearest or self._from_before(word, kind)
+        terminal = "POSSESSIVE" if word.value in _POSSESSIVES else "NAME"
+        word = replace(word, terminal=terminal, cost=costs.THAT_AS_PRONOUN.when(rare))
+        yield from self._nearest(word, kind, vocabulary) or self._from_before(word, kind)
         if tokens[word.start].word == "they" and not any(self._may_be_they(x, word) for x in vocabulary):
             yield replace(word, terminal="PRONOUN", value="we", cost=costs.RARE_WORD)  # "why did they choose it"
         if kind != "me" and not rare and self._clause_between(1, word.start):
-            nouns = (x for x in (*vocabulary, *self.names) if x.terminal in _NOMINAL and x.end <= word.start)
-            possible = self.links.labels if kind == "they" else self._labels(kind)
-            for labels in filter(
-                None, dict.fromkeys([*(x.value.labels & possible for x in nouns), self.links.animate & possible])
-            ):
-                yield replace(word, value=_stand_in(labels, plural=kind == "they"), cost=costs.PRONOUN)
+            yield from self._stand_ins(word, kind, vocabulary)
+
+    def _nearest(self, word: Lexeme, kind: str, vocabulary: Sequence[Lexeme]) -> list[Lexeme]:
+        """In "one of the Bellows tickets is odd, who has it?", Bellows only says which tickets."""
+        if kind == "me":
+            return self._introduced(word)
+        things = (x for x in vocabulary if x.terminal == "NOUN" and not x.value.labels <= self.links.animate)
+        nouns = {self.tokens[x.start - 1].end: x.value for x in things if x.start}
+        return [x for x in self._in_the_message(word, kind, self._labels(kind)) if not _modifies(x.value, nouns)]
+
+    def _stand_ins(self, word: Lexeme, kind: str, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        """One for each kind of thing that an earlier clause may describe."""
+        nouns = (x for x in (*vocabulary, *self.names) if x.terminal in _NOMINAL and x.end <= word.start)
+        possible = self.links.labels if kind == "they" else self._labels(kind)
+        kinds = dict.fromkeys([*(x.value.labels & possible for x in nouns), self.links.animate & possible])
+        for labels in filter(None, kinds):
+            yield replace(word, value=_stand_in(labels, plural=kind == "they"), cost=costs.PRONOUN)
 
     def _demonstrative(self, noun: Lexeme) -> list[Lexeme]:
         """ "That project"."""
@@ -100,31 +116,30 @@ class Pronouns:
             return False
         return earlier.value == "who" or (earlier.terminal in _NOMINAL and earlier.value.labels <= self.links.animate)
 
-    def _is_one(self, noun: Lexeme) -> bool:
-        return self.tokens[noun.start].word in ("one", "ones")
-
     def _of_them(self, word: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
-        """ "How many are open?" and "the oldest one" leave out "of them"."""
-        if word.value == "who" or (word.terminal == "WH" and self.tokens[word.start].word != "which"):
-            return
-        nouns = (x for x in vocabulary if x.terminal in ("NOUN", "ROLE") and x.value.plural and not x.cost)
-        kinds = dict.fromkeys(x.value.labels for x in nouns if self._sentence_between(x.end, word.start))
-        groups: list[Set] = [Referent(labels) for labels in kinds]
-        namesakes = (x.value.set for x in self._earlier(word, self.links.labels) if word.terminal == "NOUN")
-        groups += [replace(x, together=True) for x in namesakes if isinstance(x, Named) and x.nodes[1:]]
-        says_what = any(x.terminal == "NOUN" and x.start >= word.end and not x.cost for x in vocabulary)
-        if not groups and not says_what and not self._sentence_between(0, word.start):
-            groups = [x.value.set for x in self._from_before(word, "they") if x.value.set.nodes[1:]]
-        if word.terminal == "NOUN":
-            # "Tickets but no open ones".
-            before = [x for x in vocabulary if x.terminal == "NOUN" and x.end <= word.start and not x.cost]
-            groups += [Every(x.value.labels) for x in before[-1:] if not self._sentence_between(x.end, word.start)]
-        for nodes in groups:
-            if word.terminal == "NOUN":
-                yield replace(word, value=Noun(nodes, plural=word.value.plural), cost=FREE)
-            else:
-                phrase = Noun(nodes, plural=True, counted=word.terminal == "_HOW_MANY")
-                yield replace(word, terminal="WH_BACK", value=phrase, cost=costs.MORE_SPECIFIC)
+        """ "How many are open?" leaves out "of them"."""
+        for nodes in self._groups(word, vocabulary):
+            phrase = Noun(nodes, plural=True, counted=word.terminal == "_HOW_MANY")
+            yield replace(word, terminal="WH_BACK", value=phrase, cost=costs.MORE_SPECIFIC)
+
+    def _one(self, word: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        """ "The oldest one" is of an earlier group, of some namesakes, or of the kind just named."""
+        names = (x.value.set for x in self._earlier(word, self.links.labels))
+        namesakes = [replace(x, together=True) for x in names if isinstance(x, Named) and x.nodes[1:]]
+        before = [x for x in vocabulary if x.terminal == "NOUN" and x.end <= word.start and not x.cost]
+        kinds = [Every(x.value.labels) for x in before[-1:] if not self._sentence_between(x.end, word.start)]
+        for nodes in (*self._groups(word, vocabulary), *namesakes, *kinds):
+            yield replace(word, value=Noun(nodes, plural=word.value.plural), cost=FREE)
+
+    def _groups(self, word: Lexeme, vocabulary: Sequence[Lexeme]) -> list[Set]:
+        """What an earlier clause's plural describes, or the last answer if the question has no noun of its own."""
+        nouns = [x for x in vocabulary if x.terminal in ("NOUN", "ROLE") and not x.cost]
+        if self._sentence_between(0, word.start):
+            earlier = (x.value for x in nouns if self._sentence_between(x.end, word.start))
+            return [Referent(labels) for labels in dict.fromkeys(x.labels for x in earlier if x.plural)]
+        if any(x.terminal == "NOUN" and x.start >= word.end for x in nouns):
+            return []
+        return [x.value.set for x in self._from_before(word, "they") if x.value.set.nodes[1:]]
 
     def _sentence_between(self, start: int, end: int) -> bool:
         return any(token.word in (PAUSE, STOP) for token in self.tokens[start:end])

@@ -10,6 +10,7 @@ from qa_engine.english import english
 from qa_engine.forms import Named, Set, Unknown, conjuncts, span_of
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.costs import FREE
 from qa_engine.planner.phrases import Name, Verb
 from qa_engine.planner.pronouns import is_cut_short
 from qa_engine.planner.tokens import PAUSE, STOP, Token
@@ -32,7 +33,7 @@ class Clause:
         self.tokens, self.message, self.start, self.end = tokens, message, start, end
         self.lexemes = [x for x in message if start <= x.start and x.end <= end]
         self.first = start  # after "so", "anyway" and the like
-        while lead := max((x.end for x in self.lexemes if x.terminal == "leads" and x.start == self.first), default=0):
+        while lead := self._end_of("leads", self.first):
             self.first = lead
         self.words = [token.word for token in tokens[self.first : end]]
 
@@ -44,6 +45,9 @@ class Clause:
 
     def has(self, terminal: str) -> bool:
         return any(x.terminal == terminal for x in self.lexemes)
+
+    def _end_of(self, terminal: str, start: int) -> int:
+        return max((x.end for x in self.lexemes if x.terminal == terminal and x.start == start), default=0)
 
     def _opens_with(self, terminal: str) -> bool:
         return any(x.terminal == terminal and self.start <= x.start <= self.first for x in self.lexemes)
@@ -70,23 +74,23 @@ class Clause:
     @cached_property
     def qualities(self) -> tuple[Set, ...]:
         """The tests that its adjectives and nouns could put on an answer."""
-        idle = [x for x in self.lexemes if x.terminal == "harmless"] + list(self.names)
-        plain = (x for x in self.lexemes if not x.cost or (x.cost == costs.ORDINARY_PLACE and self.has("focus")))
-        said = [x for x in plain if not any(y.start <= x.start and x.end <= y.end for y in idle)]
+        plain = (FREE, costs.ORDINARY_PLACE.when(self.has("focus")))
+        said = [x for x in self.lexemes if x.cost in plain and not self._is_harmless(x)]
+        nouns = [x for x in said if x.terminal == "NOUN"]
         # "An old decision" tells of one thing, and not of what the answer has to be.
-        singular = {x.start for x in said if x.terminal == "NOUN" and not x.value.plural and self._is_counted_once(x)}
+        singular = {x.start for x in nouns if not x.value.plural and self._is_counted_once(x)}
         adjectives = (x for x in said if x.terminal == "QUALITY" and x.end not in singular)
-        nouns = (x.value.set for x in said if x.terminal == "NOUN" and x.value.plural and conjuncts(x.value.set))
-        # In "we shut down Bellows", the adjective is said of the name.
-        named = frozenset(label for x in self.names for label in x.value.labels)
-        of_a_name = {i for x in self.names for i in (x.start, x.end + 1)}
-        unattached = (
-            x
-            for x in adjectives
-            if (of_a_name.isdisjoint((x.start, x.end)) and not self._is_named(self.first))
-            or all(named.isdisjoint(y.labels) for y in x.value.options)
-        )
-        return (*(option for x in unattached for option in x.value.options), *nouns)
+        tests = (option for x in adjectives if not self._is_said_of_a_name(x) for option in x.value.options)
+        return (*tests, *(x.value.set for x in nouns if x.value.plural and conjuncts(x.value.set)))
+
+    def _is_harmless(self, word: Lexeme) -> bool:
+        idle = (*(x for x in self.lexemes if x.terminal == "harmless"), *self.names)
+        return any(x.start <= word.start and word.end <= x.end for x in idle)
+
+    def _is_said_of_a_name(self, adjective: Lexeme) -> bool:
+        """ "We shut down Bellows", "Tongs is paused"."""
+        beside = (x for x in self.names if x.start in (self.first, adjective.end) or x.end + 1 == adjective.start)
+        return any(x.value.labels & option.labels for x in beside for option in adjective.value.options)
 
     def _is_counted_once(self, noun: Lexeme) -> bool:
         return not any(x.terminal in ("NOUN", "occasions") and x.start == noun.end for x in self.lexemes)
@@ -206,22 +210,29 @@ class Clause:
             return False  # they are likely the answer
         if first in _PERSONAL:
             return len(self.words) > 1 and (first in _SPEAKER or any(map(is_verb, self.words[1:])))
-        nouns = {x.start for x in self.lexemes if x.terminal == "NOUN" and not x.cost}
-        others = (i for i in range(self.first + 1, self.end) if i not in nouns and not self._is_named(i))
-        plain = (i for i in others if not self.tokens[i].capital and not (self.tokens[i].glued and self.tokens[i].text))
-        verb = next((i for i in plain if is_verb(self.word(i))), None)
-        if verb is None or first in english().prepositions or first in english().negations:
+        verb = self._verb()
+        if verb is None or first in english().prepositions or first in english().negations or self._is_generic(verb):
             return False
-        subject = [
-            x
-            for x in self.lexemes
-            if self.first <= x.start and x.end <= verb and not x.cost and not self._is_named(x.start)
-        ]
-        if any(x.terminal == "QUALITY" or (x.terminal in ("NOUN", "ROLE") and x.value.plural) for x in subject):
-            return False
-        generic = self.word(verb) in ("are", "do") and not self.word(verb + 1).endswith("ing") and not self.names
         finite = not _FINITE.isdisjoint(self.words) or self._is_named(self.first) or self.has("reporting")
-        return not generic and (finite or not after_question or first in ("the", "my", "our", "a"))
+        return finite or not after_question or first in ("the", "my", "our", "a")
+
+    def _verb(self) -> int | None:
+        """Where the first word stands that has the form of a verb, and is no noun, name or end of a compound."""
+        nouns = {x.start for x in self.lexemes if x.terminal == "NOUN" and not x.cost}
+        for position in range(self.first + 1, self.end):
+            token = self.tokens[position]
+            is_other = position in nouns or self._is_named(position) or token.capital or (token.glued and token.text)
+            if not is_other and is_verb(token.word):
+                return position
+        return None
+
+    def _is_generic(self, verb: int) -> bool:
+        """ "Old tickets are noise" is about a kind of thing."""
+        subject = (x for x in self.lexemes if self.first <= x.start and x.end <= verb and not x.cost)
+        for x in (x for x in subject if not self._is_named(x.start)):
+            if x.terminal == "QUALITY" or (x.terminal in ("NOUN", "ROLE") and x.value.plural):
+                return True
+        return self.word(verb) in ("are", "do") and not self.word(verb + 1).endswith("ing") and not self.names
 
     def _is_named(self, position: int) -> bool:
         return any(x.start <= position < x.end for x in self.names)
@@ -251,14 +262,9 @@ class Clause:
 
     def _demands(self, after_question: bool) -> bool:
         """Whether anything in it says what the answer has to be like."""
-        harmless = [x for x in self.lexemes if x.terminal == "harmless"] + list(self.names)
-        for x in self.lexemes:
-            if (
-                x.terminal in _CUES
-                and not any(y.start <= x.start and x.end <= y.end for y in harmless)
-                and self._is_demand(x, after_question)
-            ):
-                return True
+        cues = (x for x in self.lexemes if x.terminal in _CUES and not self._is_harmless(x))
+        if any(self._is_demand(cue, after_question) for cue in cues):
+            return True
         return self.word(self.first) in _WHILE and self._is_past()
 
     def _is_demand(self, cue: Lexeme, after_question: bool) -> bool:
@@ -294,14 +300,11 @@ class Clause:
     def _is_errand(self, position: int, after_question: bool) -> bool:
         """Whether what is wanted is something to do, or help with it, rather than a kind of answer."""
         rest = [x.word for x in self.tokens[position : self.end]]
-        if (
-            not rest
-            or rest[0] in ("to", "it", "this", "me", "us", "you")
-            or any(x.start == position for x in self.names if not after_question)
-        ):
+        if not rest or rest[0] in ("to", "it", "this", "me", "us", "you"):
             return True
-        stand_ins = (x for x in self.lexemes if x.terminal == "_CANDIDATE" and x.start == position)
-        if end := max((x.end for x in stand_ins), default=0):
+        if not after_question and position in {x.start for x in self.names}:
+            return True
+        if end := self._end_of("_CANDIDATE", position):
             return end == self.end or self.word(end) in ("for", "on", "to", "now", "asap", "today")
         if "who" in rest or "that" in rest[1:]:
             return False

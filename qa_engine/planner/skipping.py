@@ -56,10 +56,7 @@ def _skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], remarks: Sequence
         (start, end), cost = remark.stretch, passing_cost(remark)
         opening[start].append((end, cost))
         closing[start].append((end, cost))
-        if start - 1 in pauses:
-            anywhere[start] += [(after, cost) for after in _after_remark(tokens, end)]
-        elif start and end in pauses:
-            anywhere[start].append((end, cost))
+        anywhere[start] += [(after, cost) for after in _after_remark(tokens, start, end)]
     return anywhere, opening, closing
 
 
@@ -72,8 +69,10 @@ def _parts_sentences(tokens: Sequence[Token], position: int) -> bool:
     return stop.asking or not (before.word in english().abbreviations or len(before.word) == 1)
 
 
-def _after_remark(tokens: Sequence[Token], end: int) -> list[int]:
+def _after_remark(tokens: Sequence[Token], start: int, end: int) -> list[int]:
     """A remark in the middle of a message takes the punctuation and the "so" after it along."""
+    if not start or tokens[start - 1].word not in (PAUSE, STOP):
+        return [end] if start and end < len(tokens) and tokens[end].word in (PAUSE, STOP) else []
     ends = [end]
     for words in ((PAUSE, STOP), ("so", "but", "and")):
         if ends[-1] < len(tokens) and tokens[ends[-1]].word in words:

@@ -21,14 +21,16 @@ _FAR_COMMONER = 20
 
 def corrections(token: Token, vocabulary: Collection[str], index: NameIndex, links: Links) -> list[str]:
     """The words that an unknown word may be a slip for. A possessive without its apostrophe is given as "ada 's"."""
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
     word = token.word
     if token.glued and word[:-1].isdigit() and word[-1] == "s":
         return [f"{word[:-1]} 's"]
     if not word.isalpha() or not word.isascii() or not SHORTEST <= len(word) <= LONGEST:
         return []
+    found = {*_in_names(word, index, links), *_in_vocabulary(token, vocabulary)}
+    return sorted(found, key=lambda near: (not _swapped(word, near), -len(near), near))
+
+
+def _in_names(word: str, index: NameIndex, links: Links) -> list[str]:
     found: list[str] = []
     edits = one_edit_from(word)
     if is_real(word):
@@ -43,14 +45,17 @@ def corrections(token: Token, vocabulary: Collection[str], index: NameIndex, lin
             # Daniel and Daniela, or Francesco and Francesca, differ only at the end.
             other_ending = personal and (word[:-1] in (near, near[:-1]) or word == near[:-1])
             found += [] if other_ending else [near]
-    for near, _, _ in process.extract(word, list(vocabulary), scorer=OSA.distance, score_cutoff=1, limit=None):
-        if (
-            len(near) >= SHORTEST - 1
-            and _may_slip(word, near, SHORTEST)
-            and (_swapped(word, near) or not token.capital)
-        ):
-            found.append(near)
-    return sorted(set(found), key=lambda near: (not _swapped(word, near), -len(near), near))
+    return found
+
+
+def _in_vocabulary(token: Token, vocabulary: Collection[str]) -> list[str]:
+    from rapidfuzz import process
+    from rapidfuzz.distance import OSA
+
+    word = token.word
+    close = process.extract(word, list(vocabulary), scorer=OSA.distance, score_cutoff=1, limit=None)
+    slips = (near for near, _, _ in close if len(near) >= SHORTEST - 1 and _may_slip(word, near, SHORTEST))
+    return [near for near in slips if _swapped(word, near) or not token.capital]
 
 
 def _may_slip(word: str, near: str, shortest: int) -> bool:

@@ -49,18 +49,15 @@ class UnknownNames:
             capitals = capitals or _is_marked(token)
             # A known name among ordinary words is a question that was not understood, and no new name.
             is_new = not ordinary if holds_name else foreign or (capitals and not ordinary)
-            if (
-                is_new
-                and not self._is_a_value(start, end)
-                and token.quote == first.quote
-                and self._may_end(end)
-                and (capitals or not self._is_a_noun(start, end))
-            ):
-                cut = any(x.start < start < x.end or x.start < end < x.end for x in self.known)
-                yield (
-                    (start, end),
-                    costs.UNKNOWN_NAME + costs.WORD_IN_UNKNOWN_NAME.times(ordinary) + costs.CUT_NAME.when(cut),
-                )
+            if is_new and token.quote == first.quote and self._can_be_a_name(start, end, capitals):
+                yield (start, end), self._cost(start, end, ordinary)
+
+    def _can_be_a_name(self, start: int, end: int, capitals: bool) -> bool:
+        return self._may_end(end) and not self._is_a_value(start, end) and (capitals or not self._is_a_noun(start, end))
+
+    def _cost(self, start: int, end: int, ordinary: int) -> Cost:
+        cut = any(x.start < start < x.end or x.start < end < x.end for x in self.known)
+        return costs.UNKNOWN_NAME + costs.WORD_IN_UNKNOWN_NAME.times(ordinary) + costs.CUT_NAME.when(cut)
 
     def _follows_be(self, position: int) -> bool:
         return position > 0 and self.tokens[position - 1].word in ("is", "are", "was", "were", "'s", "been")

@@ -157,20 +157,25 @@ class Reader(Vocabulary):
         parts = [part for part in parts if part not in adjectives and part not in places]
         nouns = (self.filter_noun(x, many) for x in tests if x.labels == labels)
         noun, ending = next(filter(None, nouns), self.noun(labels, many)), ""
-        # One modifier may be said with a noun or a preposition, where no other can be taken for part of it.
+        if found := self._ending(labels, parts, many):
+            hop, role, word = found
+            noun, ending = role or noun, f"{word} {self.phrase(hop.target)}"
+            parts.remove(hop)
+        clauses = " and ".join(self.relative(part, many) for part in parts)
+        return " ".join(filter(None, ["the", *adjectives.values(), noun, *places.values(), ending, clauses]))
+
+    def _ending(self, labels: Labels, parts: list[Set], many: bool) -> tuple[Hop, str, str] | None:
+        """One hop may be said with a role or a preposition, where no other modifier can be taken for part of it."""
         for hop in (x for x in parts if isinstance(x, Hop) and conjuncts(x.target)):
             if len(parts) > 1 and not is_one(hop.target):
                 continue
             if role := None if hop.link.rank or not hop.link.subjects <= labels else self.role(hop.link, many):
-                noun, ending = _DEPTH_ADJECTIVES[hop.depth] * bool(self._depth(hop)) + role, "of"
-            elif not self._depth(hop) and (self.nouns or not self.role(hop.link.inverse) or is_event(hop.link)):
-                ending = self.preposition(hop.link) or ""
-            if ending:
-                ending += f" {self.phrase(hop.target)}"
-                parts.remove(hop)
-                break
-        clauses = " and ".join(self.relative(part, many) for part in parts)
-        return " ".join(filter(None, ["the", *adjectives.values(), noun, *places.values(), ending, clauses]))
+                return hop, _DEPTH_ADJECTIVES[hop.depth] * bool(self._depth(hop)) + role, "of"
+            # In an answer, "that Loom owns" says more than "under Loom".
+            is_clear = self.nouns or not self.role(hop.link.inverse) or is_event(hop.link)
+            if is_clear and not self._depth(hop) and (word := self.preposition(hop.link)):
+                return hop, "", word
+        return None
 
     def _dated(self, test: Test) -> str | None:
         """A thing's only date needs no name: "from 2025"."""
@@ -201,6 +206,10 @@ class Reader(Vocabulary):
         if best.count > 1:
             nodes = f"the {'top' if best.highest else 'bottom'} {best.count} {nodes.removeprefix('the ')}"
             return f"{nodes} by {self.measure(measure, best.labels)}{group}"
+        return self._the_best(best, nodes, many, group)
+
+    def _the_best(self, best: Best, nodes: str, many: bool, group: str) -> str:
+        measure = best.measure
         if isinstance(measure, Tally):
             return f"{nodes} with the {'most' if best.highest else 'fewest'} {self.counted(measure.hop)}{group}"
         if isinstance(measure, Strength) and best.of == measure.hop:

@@ -15,7 +15,6 @@ from qa_engine.forms import (
     conjuncts,
     narrow,
     properties_of,
-    rewrite,
     walk,
 )
 from qa_engine.planner import costs
@@ -25,17 +24,17 @@ from qa_engine.planner.meanings.nouns import pronoun
 from qa_engine.planner.meanings.questions import asked_for
 from qa_engine.planner.meanings.reasons import Clause, reason_of
 from qa_engine.planner.meanings.restriction import restrict
-from qa_engine.planner.meanings.sequels import asked_after, referring_to
+from qa_engine.planner.meanings.sequels import asked_after, referring_to, with_part
 from qa_engine.planner.meanings.yes_no import ask_whether_embedded
 from qa_engine.planner.phrases import (
     Condition,
     Identity,
     Meanings,
+    Name,
     Noun,
     Period,
     Phrase,
     Quality,
-    We,
     core_of,
     is_negated,
     plus,
@@ -104,21 +103,20 @@ def ask_when_of(domain: Domain, phrase: Phrase) -> Meanings[Head]:
 def corrected(domain: Domain, head: Head, *said: object) -> Meanings[Head]:
     """ "Who reports to Ada? Sorry, to Bo." The one name, value or date of its kind gives way."""
     for old, new in _amendments(head, said[-1]):
-        yield rewrite(head, lambda form: new if form == old else form), costs.CORRECTION  # noqa: B023
+        yield with_part(head, old, new), costs.CORRECTION
 
 
 def _amendments(head: Head, said: object) -> list[tuple[Set, Set]]:
-    forms = list(dict.fromkeys(walk(head)))
-    tests = [x for x in forms if isinstance(x, Test)]
-    pairs: list[tuple[Set, Set]] = []
-    if isinstance(said, Period):
-        whole = (x for x in tests if x.operator == "within" and all(isinstance(day, str) for day in x.value))
-        pairs = [(x, replace(x, value=(said.first, said.after_last))) for x in whole]
-    elif isinstance(said, Quality):
-        pairs = [
-            (x, y) for x in tests for y in said.options if x.labels & y.labels and properties_of(y) == {x.property}
-        ]
-    elif isinstance(said, Phrase) and said.is_name and not said.plural and not isinstance(said, We):
-        names = (x for x in forms if isinstance(x, Named | Unknown) and x.labels & said.labels)
-        pairs = [(x, said.closed()) for x in names]
+    pairs = [(old, new) for old in dict.fromkeys(walk(head)) if isinstance(old, Set) for new in _in_place_of(old, said)]
     return [(old, narrow(new, old.labels)) for old, new in pairs] if len(pairs) == 1 else []
+
+
+def _in_place_of(old: Set, said: object) -> list[Set]:
+    match old, said:
+        case Test(operator="within", value=(str(), str())), Period():
+            return [replace(old, value=(said.first, said.after_last))]
+        case Test(), Quality():
+            return [x for x in said.options if x.labels & old.labels and properties_of(x) == properties_of(old)]
+        case Named() | Unknown(), Name(plural=False) if old.labels & said.labels:
+            return [said.closed()]
+    return []

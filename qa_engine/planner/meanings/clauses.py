@@ -12,7 +12,7 @@ from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.domain import Domain, add, fitting, is_plain, refund
 from qa_engine.planner.meanings.qualities import either_quality
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
-from qa_engine.planner.meanings.verbs import deep_frame, marked_by, prepositional_object, role_as_verb, stranded
+from qa_engine.planner.meanings.verbs import deep_frame, marked_by, role_as_verb, stranded
 from qa_engine.planner.phrases import (
     HAVE,
     Condition,
@@ -27,11 +27,9 @@ from qa_engine.planner.phrases import (
     Period,
     Phrase,
     Precedes,
-    Preposition,
     Quality,
     Role,
     Scales,
-    Sense,
     Tensed,
     Verb,
     core_of,
@@ -316,36 +314,6 @@ def bare_fronted_relative(domain: Domain, preposition: Frame, subject: Phrase) -
     yield replace(preposition, subject=subject), FREE
 
 
-def _within(domain: Domain) -> Frame:
-    senses = (
-        Sense(way)
-        for link in domain.links.all
-        if link.table
-        for way, words in ((link, link.table.prepositions), (link.inverse, link.table.inverse_prepositions))
-        if "in" in words
-    )
-    return Preposition(tuple(senses), "state", marked=True, word="in")
-
-
-@rule
-def outside(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
-    yield Negation(replace(_within(domain), object=phrase)), FREE
-
-
-@rule
-def outside_place(domain: Domain, quality: Quality) -> Meanings[Condition]:
-    if all(map(domain.links.is_place, quality.options)):
-        yield Negation(quality), FREE
-
-
-@rule
-def where_relative(domain: Domain, subject: Phrase, predicate: Condition | None = None) -> Meanings[Condition]:
-    """ "The team where Ada works"."""
-    if subject.is_name or subject.ranking or predicate is not None:
-        kind = "be" if predicate is None else None
-        yield from plus(costs.NO_LINKING_WORD, fronted_relative(domain, _within(domain), kind, subject, predicate))
-
-
 @rule
 def called(domain: Domain, name: Phrase) -> Meanings[Condition]:
     if isinstance(name.set, Named) and len(name.set.nodes) <= MOST_CANDIDATES:
@@ -432,23 +400,6 @@ def has_not(domain: Domain, have: Frame, phrase: Phrase) -> Meanings[Condition]:
     """ "Has not an owner"."""
     if isinstance(have, Have):
         yield Negation(replace(have, object=phrase)), costs.ODD_NEGATION
-
-
-@rule
-def where_inverted(domain: Domain, verb: Frame, subject: Phrase) -> Meanings[Condition]:
-    if verb.object is None and isinstance(verb, Verb):
-        yield from plus(costs.INVERTED, where_relative(domain, subject, verb))
-
-
-@rule
-def at_that_place(domain: Domain, name: Phrase) -> Meanings[Condition]:
-    """ "I am joining Loom. Which engineers are there?" """
-    yield replace(_within(domain), object=name), FREE
-
-
-@rule
-def done_there(domain: Domain, frame: Frame, name: Phrase) -> Meanings[Frame]:
-    return prepositional_object(domain, frame, _within(domain), name)
 
 
 @rule

@@ -46,6 +46,7 @@ from qa_engine.planner.phrases import (
     Role,
     Scale,
     Scales,
+    Sense,
     We,
     fit_of,
 )
@@ -174,3 +175,7 @@ def narrowed(head: P, labels: Labels) -> P:
 def is_quantity(measure: Measure) -> bool:
     """Whether a measure is a number, or a category that goes from low to high."""
     return type_of(measure) == "number" or (isinstance(measure, Stored) and bool(measure.order))
+
+
+def supersedes(sense: Sense) -> bool:
+    return bool(sense.link and sense.link.table and sense.link.table.supersedes)

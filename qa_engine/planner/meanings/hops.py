@@ -264,11 +264,7 @@ def _quantified(
         return None if ranking else replace(head, ranking=Ranking(Tally(hop), quantifier == "most"))
     if isinstance(quantifier, Amount):
         return _counted(head, hop, quantifier)
-    if ranking and (
-        quantifier == "each" or (head.plural and other.plural and ranking.count == 1 and frame.word == "of")
-    ):
-        return replace(add(head, hop), ranking=replace(ranking, per=hop))
-    if quantifier == "each" and not hop.link.rank:
+    if _is_for_each(head, hop, other, frame):
         return replace(add(head, hop), per=hop)
     has = isinstance(frame, Have) and frame.subject is None
     if quantifier == "every" and has:
@@ -280,6 +276,14 @@ def _quantified(
     if ranking and ranking.follows_verb and dated and isinstance(frame, Verb):
         head = replace(head, ranking=replace(ranking, measure=_when(hop, dated, ranking.highest)))
     return add(head, hop)
+
+
+def _is_for_each(head: Phrase, hop: Hop, other: Phrase, frame: Frame) -> bool:
+    """ "The oldest ticket of each project", "the largest cities of the states"."""
+    if head.ranking is None:
+        return other.quantifier == "each" and not hop.link.rank
+    are_plural = head.plural and other.plural and head.ranking.count == 1
+    return other.quantifier == "each" or (are_plural and frame.word == "of")
 
 
 def _counted(head: Phrase, hop: Hop, amount: Amount) -> Phrase | None:

@@ -11,7 +11,6 @@ from qa_engine.forms import (
     Help,
     Hop,
     Mark,
-    Named,
     Nodes,
     Not,
     Referent,
@@ -29,28 +28,23 @@ from qa_engine.forms import (
     walk,
     without,
 )
-from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
-from qa_engine.planner.meanings.clauses import agreement, fronted_identity, fronted_relative, is_reduced, whose
+from qa_engine.planner.meanings.clauses import agreement, fronted_identity, fronted_relative, whose
 from qa_engine.planner.meanings.domain import (
     Domain,
     add,
     anything,
-    as_noun,
     fitting,
     is_loose_title,
     is_plain,
     is_quantity,
 )
 from qa_engine.planner.meanings.history import whatever_status, with_hidden
-from qa_engine.planner.meanings.nouns import other, pronoun
-from qa_engine.planner.meanings.restriction import restrict, restrict_all
+from qa_engine.planner.meanings.restriction import restrict_all
 from qa_engine.planner.meanings.verbs import effect, marked_by
 from qa_engine.planner.phrases import (
-    HAVE,
     Condition,
-    Fit,
     Frame,
     Have,
     Identity,
@@ -68,10 +62,8 @@ from qa_engine.planner.phrases import (
     Superlative,
     Verb,
     core_of,
-    fit_of,
     is_negated,
     joiner_of,
-    parts_of,
     plus,
     rule,
     with_core,
@@ -95,78 +87,6 @@ def asking_for(domain: Domain, wh: Phrase, *conditions: Condition, cost: Cost = 
         )
         extra += costs.UNFITTING_WH.when(unfitting and isinstance(wh, Pronoun))
         yield from ((head, cost + extra) for head, _ in asked_for(phrase))
-
-
-@rule
-def wh_pronoun(domain: Domain, word: str) -> Meanings[Phrase]:
-    return pronoun(domain, word)
-
-
-@rule
-def wh_else(domain: Domain, word: str) -> Meanings[Phrase]:
-    yield from (result for phrase, _ in pronoun(domain, word) for result in other(domain, phrase))
-
-
-@rule
-def wh_noun(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    if (
-        isinstance(phrase.set, Named)
-        and 1 < len(phrase.set.nodes) <= MOST_CANDIDATES
-        and fit_of(phrase) in (Fit.WHOLE, Fit.PART)
-    ):
-        yield Noun(replace(phrase.set, together=True)), costs.WHICH_NAMESAKE  # "which Ada"
-    elif phrase.is_noun or (isinstance(phrase, Pronoun) and not phrase.quantifier):
-        yield replace(phrase, top=None if phrase.top == 1 and not phrase.ranking else phrase.top), FREE
-
-
-@rule
-def wh_so_many(domain: Domain, count: float, phrase: Phrase) -> Meanings[Phrase]:
-    """ "Which two teams own it?" expects two, and "which two teams are the largest?" asks for two."""
-    if phrase.plural and isinstance(count, int) and count > 1:
-        yield from plus(costs.COUNTED_NOUN, wh_noun(domain, replace(phrase, expected=count)))
-
-
-@rule
-def wh_kind(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    """ "What sort of topics" asks which they are."""
-    if phrase.plural or isinstance(phrase, Pronoun):
-        yield from plus(costs.IDLE_PHRASE, wh_noun(domain, phrase))
-
-
-@rule
-def wh_among(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    if isinstance(phrase, Name) and phrase.labels <= domain.links.animate - domain.links.personal:
-        # "How many of Loom are in Oslo?"
-        people = Noun(Every(domain.links.personal), plural=True)
-        yield from plus(costs.IMPLIED_KIND, restrict(domain, people, replace(HAVE, subject=phrase)))
-    if is_plain(phrase) and (phrase.plural or phrase.is_noun):
-        yield Noun(phrase.closed()) if phrase.ranking or parts_of(phrase) else as_noun(phrase), FREE
-
-
-@rule
-def wh_pronoun_among(domain: Domain, word: str, phrase: Phrase) -> Meanings[Phrase]:
-    if phrase.plural and phrase.labels & next(pronoun(domain, word))[0].labels:
-        yield from wh_among(domain, phrase)
-
-
-@rule
-def wh_among_those(domain: Domain, wh: Phrase, phrase: Phrase) -> Meanings[Phrase]:
-    if wh.is_noun and (phrase.plural or isinstance(phrase, Pronoun)):
-        yield from restrict(domain, wh, Identity(phrase))
-
-
-@rule
-def wh_count(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    counted = wh_among(domain, phrase if phrase.is_name else replace(phrase, plural=True))
-    yield from ((replace(x, counted=True, top=None), cost) for x, cost in counted)
-
-
-@rule
-def wh_modified(domain: Domain, wh: Phrase, condition: Condition) -> Meanings[Phrase]:
-    if isinstance(wh, Pronoun) and is_reduced(condition):
-        # "Which of the teams" asks for teams, not for what is theirs.
-        partitive = isinstance(condition, Frame) and condition.word == "of"
-        yield from plus(costs.PARTITIVE.when(partitive), restrict(domain, wh, condition))
 
 
 @rule

@@ -40,6 +40,7 @@ from qa_engine.planner.meanings.domain import (
     narrowed,
     refund,
     sealed,
+    supersedes,
 )
 from qa_engine.planner.meanings.hops import date_of
 from qa_engine.planner.meanings.restriction import events, restrict, without_preposition
@@ -190,7 +191,7 @@ def reason_of(domain: Domain, clause: Clause) -> Meanings[Head]:
         and _is_hidden(domain, core, subject.labels)
     ):
         yield from _no_longer(domain, subject, FREE) if is_plain(subject) else ()
-    elif isinstance(core, Frame) and any(x.link and x.link.table and x.link.table.supersedes for x in core.senses):
+    elif isinstance(core, Frame) and any(map(supersedes, core.senses)):
         yield from _why_replaced(domain, subject, core)
     elif isinstance(core, Frame) and core.object is not None and core.object.labels & domain.links.reasoned:
         if not (is_against(core.object) and isinstance(subject, We)):

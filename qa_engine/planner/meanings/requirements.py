@@ -10,7 +10,6 @@ from qa_engine.forms import (
     Connection,
     Depth,
     Every,
-    Far,
     Form,
     Head,
     HeadOfSet,
@@ -19,7 +18,6 @@ from qa_engine.forms import (
     Narrowed,
     Nodes,
     Not,
-    Own,
     Referent,
     Set,
     Several,
@@ -31,7 +29,6 @@ from qa_engine.forms import (
     both,
     conjuncts,
     intersection,
-    narrow,
     nodes_of,
     rewrite,
     walk,
@@ -264,7 +261,7 @@ def _meeting(domain: Domain, head: HeadOfSet, requirement: Condition | Counting 
         yield from _first(head, requirement.count)
         return
     condition = requirement.condition if isinstance(requirement, Counting) else requirement
-    ways = [_of_the_set, _of_a_part, _by_relation]
+    ways = [of_the_set, of_a_part, _by_relation]
     if isinstance(requirement, Counting) and any(isinstance(x, Tally) for x in walk(head)):
         ways[:2] = ways[1::-1]
     for way in (_of_a_namesake, _by_its_verb, *ways):
@@ -295,7 +292,7 @@ def _first(head: HeadOfSet, count: int) -> Meanings[Head]:
         yield Nodes(Best(head.of.labels, head.of, Strength(hop), True, count)), FREE
 
 
-def _described(head: HeadOfSet) -> Set:
+def described(head: HeadOfSet) -> Set:
     """What a question asks for, before any ranking."""
     return head.of.of if isinstance(head.of, Best) else head.of
 
@@ -317,8 +314,8 @@ def _with_described(head: HeadOfSet, nodes: Set) -> Meanings[Head]:
         yield replace(head, of=replace(head.of, of=nodes, labels=nodes.labels)), FREE
 
 
-def _of_the_set(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
-    nodes = _described(head)
+def of_the_set(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
+    nodes = described(head)
     if is_particular(nodes) or (isinstance(head, Whether) and head.every):
         return
     for narrower, cost in _narrowed(domain, nodes, condition):
@@ -358,21 +355,21 @@ def _filled(nodes: Set, role: Role) -> Meanings[Set]:
         yield both(role.set, Hop(link.subjects, link, Every(link.objects))), FREE
 
 
-def _open_hops(head: Head) -> list[Hop]:
+def open_hops(head: Head) -> list[Hop]:
     return [x for x in dict.fromkeys(walk(head)) if isinstance(x, Hop) and not is_particular(x.target)]
 
 
-def _with_target(head: F, hop: Hop, target: Set) -> F:
+def with_target(head: F, hop: Hop, target: Set) -> F:
     return rewrite(head, lambda form: replace(hop, target=target) if form == hop else form)
 
 
-def _of_a_part(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
+def of_a_part(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
     """ "Which project has the most tickets? Only open ones." """
-    for hop in _open_hops(head):
+    for hop in open_hops(head):
         best = hop.target if isinstance(hop.target, Best) else None
         for target, cost in _narrowed(domain, best.of if best else hop.target, condition):
             whole = replace(best, of=target, labels=target.labels) if best else target
-            yield _with_target(head, hop, whole), cost + costs.INNER_REQUIREMENT
+            yield with_target(head, hop, whole), cost + costs.INNER_REQUIREMENT
 
 
 def _by_relation(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
@@ -383,7 +380,7 @@ def _by_relation(domain: Domain, head: HeadOfSet, condition: Condition) -> Meani
     if isinstance(core, Identity) and (core.phrase.is_name or conjuncts(core.phrase.set)):
         owner = replace(core.phrase, joiner="or") if joiner_of(core.phrase) == "and" else core.phrase
         related = with_core(condition, replace(HAVE, subject=owner))
-        found = list(_of_the_set(domain, head, related)) or _of_a_part(domain, head, related)
+        found = list(of_the_set(domain, head, related)) or of_a_part(domain, head, related)
         yield from plus(costs.INNER_REQUIREMENT, found)
 
 
@@ -400,7 +397,7 @@ def _by_its_verb(domain: Domain, head: HeadOfSet, condition: Condition) -> Meani
         if test and on_subject and not any(isinstance(x, Tally) and x.hop == hop for x in walk(head)):
             yield _with_test(head, hop, test), FREE
         elif test and not on_subject:
-            yield _with_target(head, hop, both(hop.target, test)), FREE
+            yield with_target(head, hop, both(hop.target, test)), FREE
 
 
 def _with_test(head: Head, hop: Hop, test: Set) -> Head:
@@ -415,35 +412,3 @@ def _with_test(head: Head, hop: Hop, test: Set) -> Head:
 def _bare_date(condition: Condition) -> Condition | None:
     """A period by itself, which does not say of what it is the date."""
     return condition if isinstance(core_of(condition), Period) else None
-
-
-@rule
-def about_subject(domain: Domain, subject: Phrase, head: Head) -> Meanings[Head]:
-    """ "I just started on Atlas. Which tickets are open?" """
-    if isinstance(head, HeadOfSet) and not any(isinstance(x, Named | Unknown | Referent) for x in walk(head)):
-        yield from _within(domain, subject, head)
-
-
-@rule
-def about_subject_after(domain: Domain, head: Head, subject: Phrase) -> Meanings[Head]:
-    return about_subject(domain, subject, head)
-
-
-def _within(domain: Domain, subject: Phrase, head: HeadOfSet) -> Meanings[Head]:
-    nodes = _described(head)
-    if isinstance(nodes, Own):
-        if owner := subject.within(nodes.link.subjects):
-            depth: Depth = "chain" if nodes.link.table and nodes.link.table.chain == "always" else "direct"
-            yield replace(head, of=Hop(nodes.labels, nodes.link.inverse, owner, depth)), FREE
-        return
-    measured = {x.hop for x in walk(head) if isinstance(x, Tally | Far)} | {
-        x.of for x in walk(head) if isinstance(x, Not)
-    }
-    unfilled = [x for x in _open_hops(head) if not conjuncts(x.target) and x.target.labels & subject.labels]
-    if unfilled and not measured.issuperset(unfilled):
-        yield from ((_with_target(head, x, narrow(subject.closed(), x.target.labels)), FREE) for x in unfilled)
-    elif not subject.labels <= domain.links.personal:
-        related = replace(HAVE, subject=subject)
-        found = [*_of_a_part(domain, head, related)] if measured and not subject.labels <= domain.links.animate else []
-        for result, cost in found or _of_the_set(domain, head, related):
-            yield from [(result, FREE)] if costs.TWO_STEPS not in cost or subject.labels <= domain.links.animate else []

@@ -26,7 +26,17 @@ from qa_engine.forms import (
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
-from qa_engine.planner.meanings.domain import Domain, add, anything, fitting, flat, is_plain, narrowed, sealed
+from qa_engine.planner.meanings.domain import (
+    Domain,
+    add,
+    anything,
+    fitting,
+    flat,
+    is_plain,
+    narrowed,
+    sealed,
+    supersedes,
+)
 from qa_engine.planner.meanings.hops import Reach, date_of, follow
 from qa_engine.planner.meanings.reaching import reaches
 from qa_engine.planner.phrases import (
@@ -345,9 +355,15 @@ def _by_when(domain: Domain, head: Phrase, frame: Frame, measure: Stored, has_va
     elif frame.extreme == "next" and is_date and ranking is None:
         to_come = Test(labels, measure.property, "within", (domain.today.isoformat(), None))
         yield replace(add(head, to_come), ranking=Ranking(measure, False)), FREE
-    elif frame.extreme:
-        return
-    elif ranking is not None and ranking.follows_verb and is_date:
+    elif not frame.extreme:
+        yield from _by_its_date(domain, head, frame, measure, has_value, happened)
+
+
+def _by_its_date(
+    domain: Domain, head: Phrase, frame: Frame, measure: Stored, has_value: bool, happened: Test
+) -> Meanings[Phrase]:
+    labels, ranking, is_date = head.labels, head.ranking, measure.type == "date"
+    if ranking is not None and ranking.follows_verb and is_date:
         yield replace(head, ranking=replace(ranking, measure=measure)), FREE
     elif has_value:
         yield head, FREE
@@ -366,7 +382,7 @@ def _by_stranded(domain: Domain, head: Phrase, frame: Frame, preposition: Frame)
         and preposition.word in ("with", "by")
     ):
         # In "what did we replace it with", what is asked for is the one that replaces.
-        senses = tuple(x for x in frame.senses if x.link and x.link.table and x.link.table.supersedes)
+        senses = tuple(filter(supersedes, frame.senses))
         yield from _by_frame(domain, head, replace(frame, senses=senses, subject=None, stranded=None))
         return
     if frame.object is not None:

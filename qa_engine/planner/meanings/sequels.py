@@ -242,35 +242,34 @@ def going_by(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
 @rule
 def within_topic(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     """ "With respect to Atlas, list the open tickets", where the question names nothing itself."""
-    forms = walk(head)
-    if topic.is_noun and is_plain(topic) and not any(isinstance(x, Referent) for x in forms):
-        # "Take the open tickets on Bellows. Which is the oldest?"
-        asked = nodes_of(head)
-        if asked and asked.labels & topic.labels and conjuncts(topic.closed()) and not is_particular(asked):
-            yield from required(domain, head, Identity(sealed(topic)))
-    if (
-        not topic.is_name
-        or any(isinstance(x, Named | Unknown | Referent) for x in forms)
-        or not isinstance(head, Nodes | Count | Values)
-    ):
+    forms, asked = walk(head), nodes_of(head)
+    if asked is None or any(isinstance(x, Referent) for x in forms):
         return
+    if topic.is_name:
+        if isinstance(head, Nodes | Count | Values) and not any(isinstance(x, Named | Unknown) for x in forms):
+            yield from plus(costs.TOPIC_FIRST, _within_name(domain, topic, head))
+    elif is_plain(topic) and asked.labels & topic.labels and conjuncts(topic.closed()) and not is_particular(asked):
+        # "Take the open tickets on Bellows. Which is the oldest?"
+        yield from required(domain, head, Identity(sealed(topic)))
+
+
+def _within_name(domain: Domain, topic: Phrase, head: Nodes | Count | Values) -> Meanings[Head]:
+    forms = walk(head)
     open_ends = {x.target for x in forms if isinstance(x, Hop) and not conjuncts(x.target)}
     whole = head.of.of if isinstance(head.of, Best) else head.of
     if isinstance(whole, Own):
         if owner := topic.within(whole.link.subjects):
-            yield replace(head, of=Hop(whole.labels, whole.link.inverse, owner)), costs.TOPIC_FIRST
+            yield replace(head, of=Hop(whole.labels, whole.link.inverse, owner)), FREE
     elif len(open_ends) <= 1 and not any(isinstance(x, Not | Tally) for x in forms):
         part = open_ends.pop() if open_ends else whole
-        named = topic.within(part.labels) if part is not whole else None
-        found = (
-            [(named, FREE)]
-            if named
-            else [(x.closed(), cost) for x, cost in restrict(domain, Noun(part), replace(HAVE, subject=topic))]
-        )
-        yield from ((_with_part(head, part, nodes), cost + costs.TOPIC_FIRST) for nodes, cost in found)
+        if part is not whole and (named := topic.within(part.labels)):
+            yield with_part(head, part, named), FREE
+            return
+        for phrase, cost in restrict(domain, Noun(part), replace(HAVE, subject=topic)):
+            yield with_part(head, part, phrase.closed()), cost
 
 
-def _with_part(head: Head, part: Set, nodes: Set) -> Head:
+def with_part(head: Head, part: Set, nodes: Set) -> Head:
     return rewrite(head, lambda form: nodes if form == part else form)
 
 

@@ -137,7 +137,11 @@ def ask_which_value(
         phrase = replace(phrase, set=narrow(phrase.set, kind.labels))
     if rest is None:
         yield from _values(phrase, scales, costs.NO_LINKING_WORD.when(not auxiliary))
-        return
+    else:
+        yield from _value_by_verb(domain, scales, phrase, rest)
+
+
+def _value_by_verb(domain: Domain, scales: Scales, phrase: Phrase, rest: Condition) -> Meanings[Head]:
     frame = core_of(rest)
     if not isinstance(frame, Frame) or frame.object or frame.adjuncts or frame.extreme or is_negated(rest):
         return

@@ -71,6 +71,11 @@ def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: Cost) 
             return iter(())
         core = _deciding(core, subject)
         predicate = with_core(predicate, core)
+    return _whether_so(domain, subject, predicate, cost)
+
+
+def _whether_so(domain: Domain, subject: Phrase, predicate: Condition, cost: Cost) -> Meanings[Head]:
+    core = core_of(predicate)
     if isinstance(core, Identity) and is_plain(subject) and (alone := _alone(subject, core.phrase)):
         return iter(() if is_negated(predicate) else [(alone, cost)])
     if isinstance(core, Frame) and core.subject is None and core.object is not None and not is_negated(predicate):

@@ -1,0 +1,100 @@
+"""Whether a remark bears on a reading. A reading that passes over such a remark is none."""
+
+from collections.abc import Sequence
+
+from qa_engine.forms import (
+    Connection,
+    Count,
+    Form,
+    Head,
+    HeadOfSet,
+    Hop,
+    Named,
+    Narrowed,
+    Nodes,
+    Not,
+    Set,
+    Several,
+    Summary,
+    Test,
+    Unknown,
+    conjuncts,
+    nodes_of,
+    properties_of,
+    walk,
+)
+from qa_engine.forms.links import Links
+from qa_engine.planner import costs
+from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.costs import Cost
+from qa_engine.planner.phrases import Phrase
+from qa_engine.planner.segments import Remark
+
+
+def is_unaffected(head: Head, cost: Cost, remark: Remark, links: Links) -> bool:
+    """Either the reading takes up what the remark mentions, or that cannot change its answer."""
+    asked = nodes_of(head.heads[0] if isinstance(head, Several) else head)
+    if asked is None or isinstance(head, Summary | Connection):
+        return True
+    return not (
+        _names_the_kind(remark, cost, asked)
+        or _describes_the_answer(remark, head, asked, links)
+        or _rules_someone_out(remark, head, asked, links)
+        or _qualifies(remark, head, asked)
+        or _is_the_subject(remark, head, links)
+    )
+
+
+def _names_the_kind(remark: Remark, cost: Cost, asked: Set) -> bool:
+    """After "Ada wrote many documents", "the latest one" is no person."""
+    nounless = costs.GENERAL_NOUN in cost or costs.HEADLESS_SUPERLATIVE in cost
+    return nounless and bool(remark.kinds) and remark.kinds.isdisjoint(asked.labels)
+
+
+def _describes_the_answer(remark: Remark, head: Head, asked: Set, links: Links) -> bool:
+    """In "I remember a thread. Ada was in it", "it" can be nothing else."""
+    things = (x for x in walk(head) if isinstance(x, Named | Unknown) and not x.labels <= links.personal)
+    return remark.refers and remark.stretch[0] > 0 and not asked.labels <= links.personal and not any(things)
+
+
+def _rules_someone_out(remark: Remark, head: Head, asked: Set, links: Links) -> bool:
+    """ "Ada is away", and "I am Ada" beside "who else"."""
+    forms = walk(head)
+    unwanted = list(remark.absentees if isinstance(head, Nodes | Count) else ())
+    if remark.introduces and any(isinstance(x, Not) for x in forms):
+        unwanted += [x for x in remark.subjects if x.value.labels & links.personal]
+    said = {node.id for x in forms if isinstance(x, Named) for node in x.nodes}
+    return any(_is_dropped(x, said) and x.value.labels & asked.labels for x in unwanted)
+
+
+def _qualifies(remark: Remark, head: Head, asked: Set) -> bool:
+    """It has an adjective that the answer could be tested for, and is not."""
+    forms = walk(head)
+    if any(isinstance(x, Named | Narrowed | Unknown) for x in conjuncts(asked)):
+        return False
+    if any(isinstance(x, Hop) and x.link.table and x.link.table.supersedes for x in forms):
+        return False
+    tested = {x.property for x in forms if isinstance(x, Test) and x.operator != "current"}
+    return any(x.labels & asked.labels and tested.isdisjoint(properties_of(x)) for x in remark.qualities)
+
+
+def _is_the_subject(remark: Remark, head: Head, links: Links) -> bool:
+    """Where the question names nothing, whatever the remark names could be what it is about."""
+    forms = walk(head)
+    if any(isinstance(x, Named | Unknown) or (isinstance(x, Test) and links.is_place(x)) for x in forms):
+        return False
+    return any(_may_bear_on(x.value, forms, links) for x in remark.subjects)
+
+
+def _may_bear_on(name: Phrase, forms: Sequence[Form], links: Links) -> bool:
+    if isinstance(name.set, Unknown):
+        return True
+    open_ends = (x.target for x in forms if isinstance(x, Hop))
+    described = (x.of for x in forms if isinstance(x, HeadOfSet))
+    return any(x.labels & name.labels for x in open_ends) or any(
+        links.implied(x.labels, name.labels) for x in described
+    )
+
+
+def _is_dropped(name: Lexeme, said: set[str]) -> bool:
+    return isinstance(name.value.set, Named) and said.isdisjoint(node.id for node in name.value.set.nodes)
