@@ -105,7 +105,7 @@ UNSETTLED = r"""\b(?:maybe|perhaps|probably|possibly|might|could|would|i\ (?:thi
 UNDECIDED = r"""^(?:unless|select)\b|\b(?:if(?!\ i\ see)|almost|nearly|somewhere|once(?!\ (?:per|an?)\b)|haven't|hasn't|nobody|no\ one|tempted|leaning|thinking|propos\w+|option|candidate|debat\w+|open\ question|to\ be\ decided|pretend|joke|their|competitor\w*|assume|in\ case|back\ in|another)\b
     |^(?!we|i\ |ok|it)(?:\w+\ ){1,2}(?:decided|chose|agreed)\ to\b
     |\b(?:not|never|nothing|n't|no)\ (?:\w+\ ){0,2}(?:agreed|decided|decision|chosen|chose|settled|final|official)|\b(?:to|will|'ll)\ (?:decide|choose|pick|settle)\b"""
-REPORTED_SPEECH = r"\b(?:(?:tell|ask|give|instruct|prompt|brief|for|to)\ (?:the|an?|another|each)\ (?:\w+\ )?(?:\w*agent|model|bot|llm|assistant)\b[^:]{0,30}(?=:)|sa(?:ys|id)(?<!what\ i\ said)|wr(?:ites|ote)|claim(?:s|ed)|thinks|thought|heard|told|according\ to|apparently|supposedly|recommends|suggests)\b"
+REPORTED_SPEECH = r"\b(?:sa(?:ys|id)(?<!what\ i\ said)|wr(?:ites|ote)|claim(?:s|ed)|thinks|thought|heard|told|according\ to|apparently|supposedly|recommends|suggests)\b"
 # These forms are as ready for a detail of the work in hand.
 OFFHAND = r"let's|let\ us|we'll|we\ will|^(?:ok\W+)?(?:going|sticking|went|switch\w+)\b|\bi(?:'m|\ am|\ went|\ picked|\ chose)\b"
 TAKEN_BACK = r"\bbut\ (?:then|later|now|that|i|we)\b"
@@ -132,6 +132,9 @@ FRAMES = r"""^(?:ok(?:ay)?,?\ |so,?\ |now,?\ )?(?:suppose|imagine|pretend|assume
     |\b(?:wrote|said|says|e-?mail|message|quote|post|article|draft|examples?|samples?|sentences?|text|translate|proofread|rewrite|rephrase
         |summari[sz]e|transcript|template|fixtures?|logs?|output|options|proposals?|ideas|readme|files?|docs?|documentation|contents?|prompt|changelog|issue|ticket|comment
         |pasted?|copied|snippet|excerpt|guide|page|reply|response|notes|spec|review|agent|model|bot)\b[^:]{0,80}:$"""
+# From a sentence like these on, the prompt is meant for another model.
+FOR_A_MODEL = r"""\b(?:tell|ask|give|instruct|brief|spawn|launch|start|have|for|to)\ (?:the|an?|another|each|our)\ (?:\w+\ ){0,2}(?:\w*agents?|bot|llm|assistant)\b[^:]{0,40}:
+    |\b(?:tell|ask|give|prompt)\ the\ (?:\w+\ )?model\b[^:]{0,30}:|\b(?:write|draft|new|this|the)\ (?:an?\ |the\ )?(?:system\ )?prompt\ (?:for|that|to)\b|:\ you\ are\ """
 # A sentence like these takes back the one before it.
 SECOND_THOUGHTS = r"""\W*(?:(?:actually|hmm+|oh|no|well|ok|lol|ha\w*)\W+)*(?:just\ kidding|kidding|jk|scratch\ that|never\ ?mind|ignore\ that|forget\ that
     |on\ second\ thought|wait\b(?!\ (?:for|until|on))|hold\ on|actually,?\ (?:no|don't|maybe)|or\ (?:not|maybe|should|did|was)\b|not\ really|(?:right|correct|ok|okay|thoughts)\?

@@ -56,7 +56,7 @@ def _is_an_event(text: str) -> bool:
 
 def _left_behind(text: str) -> list[str]:
     """The tools and versions that are named before a change is: "pgvector is too slow, so vectors move to Qdrant"."""
-    change = re.search(r"(?i)\b(?:(?:mov|switch|migrat)\w* to|is now)\b", text)
+    change = re.search(r"(?i)\b(?:(?:mov|switch|migrat)\w* to|is now|(?:dropping|scrapping) it|is out)\b", text)
     before = re.findall(r"[\w.]*\w", text[: change.start()]) if change else []
     blamed = (
         re.findall(r"(?i)^([\w.]+) (?:can ?not|can't|doesn't|does not|isn't|keeps|is too)\b", text) if change else []

@@ -70,7 +70,8 @@ def statements_in(prompt: str) -> list[Statement]:
 def _is_frame(sentence: _Sentence) -> bool:
     """What follows it is made up, or is a text to work on."""
     is_announcement = _opens(standing.ANNOUNCED, sentence.plain)
-    return _has(decisions.FRAMES, sentence.plain) and not is_announcement and not _kind_of(sentence)
+    is_frame = _has(decisions.FRAMES, sentence.plain) and not is_announcement and not _kind_of(sentence)
+    return is_frame or _has(decisions.FOR_A_MODEL, sentence.plain)
 
 
 def _placed(lines: list[list[_Sentence]]) -> list[list[_Sentence]]:
@@ -106,7 +107,7 @@ def _weighed(run: list[_Sentence]) -> Iterator[Statement]:
     text = " ".join(each.text for each in run)
     if not run or not run[0].is_alone or len(text) > LONGEST_STATEMENT or _is_passing(run[0].plain):
         return
-    is_unsettled = _has(f"{decisions.UNDECIDED}|{decisions.TROUBLE}|{decisions.OPINION}", text.lower())
+    is_unsettled = _has(f"{decisions.UNDECIDED}|{decisions.TROUBLE}|{decisions.OPINION}", run[0].plain)
     if all(map(_is_sound, run)) and not is_unsettled and cues.weight_of(text) >= cues.ENOUGH:
         kind: Kind = "rule" if _has(cues.UNIVERSAL, run[0].plain) else "decision"
         yield Statement(text, kind, _given_up_in(run))
@@ -169,9 +170,15 @@ def _is_passing(text: str) -> bool:
     )
     return (
         is_local
-        or _has(f"{standing.IN_HAND}|{standing.FOR_NOW}|{decisions.UNSETTLED}|{decisions.PASSING}", main)
+        or _has(f"{standing.IN_HAND}|{standing.FOR_NOW}|{decisions.PASSING}", main)
+        or _has(decisions.UNSETTLED, _first_clause(main))
         or _has(f"{decisions.REPORTED_SPEECH}|{decisions.TAKEN_BACK}", text)
     )
+
+
+def _first_clause(text: str) -> str:
+    """A doubt after a comma is mostly about what was turned down: "it's Modbus, CAN would cost more"."""
+    return re.sub(r"(\S+ \S+ \S+), (?!maybe|probably|i think|i guess).*", r"\1", text)
 
 
 def _is_storable(sentence: _Sentence) -> bool:
@@ -238,7 +245,8 @@ def _decides(sentence: _Sentence) -> bool:
         or _has(decisions.CONDITIONAL, text)
         or _has(decisions.TAKEN_BACK, choice)
         or _has(decisions.REPORTED, commitment["before"])
-        or _has(f"{decisions.HEDGED}|{decisions.PASSING}|{decisions.TROUBLE}|{decisions.OPINION}", main)
+        or _has(f"{decisions.PASSING}|{decisions.TROUBLE}|{decisions.OPINION}", main)
+        or _has(decisions.HEDGED, re.sub(r", [^,]*\bwould(?:'ve| have)\b.*", "", main))
         or (_has(decisions.OFFHAND, commitment[0]) and _is_a_detail(main))
     )
 

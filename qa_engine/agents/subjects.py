@@ -69,7 +69,8 @@ def subjects_in(tenant: Tenant, words: str) -> list[Subject]:
 
 def _places(tenant: Tenant, words: str) -> dict[str, Subject]:
     """A path must be written as one, or be called one. A package may also be called by its plain name."""
-    from qa_engine.places.matching import Closeness, match_places
+    from qa_engine.places.fitting import Closeness
+    from qa_engine.places.matching import match_places
 
     found = {}
     for match in match_places(tenant, words, lambda run: not run.spelt_out).found:

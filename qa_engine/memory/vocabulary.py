@@ -97,7 +97,7 @@ def rivals_of(token: str) -> list[str]:
 
 def kind_of(token: str) -> str | None:
     """
-    >>> kind_of("mysql") == kind_of("sqlit") != kind_of("redi")
+    >>> kind_of("mysql") == kind_of("oracl") != kind_of("kafka")
     True
     """
     return _vocabulary().kinds.get(token)
