@@ -23,7 +23,8 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!
 _PASTED = re.compile(
     r"""(?ix)\#{1,6}\ |-{3,}|={3,}|/\*|<!--|traceback\ \(|(?:from|to|subject):\ |\[?\d{2,4}[-:]\d\d[-:]\d\d
     |(?-i:\[?(?:INFO|DEBUG|WARN|ERROR|FATAL|TRACE)\b|npm\ (?:WARN|ERR))
-    |(?:(?:\w+\ )?[\w.]*(?:error|exception|warning)|caused\ by|fatal|panic|hint|npm\ \w+)(?:\[\w+\])?[:!]|\S+\.\w{1,4}:(?:\d|$)
+    |(?:(?:\w+\ )?[\w.]*(?:error|exception|warning)|caused\ by|fatal|panic|hint)(?:\[\w+\])?[:!]
+    |\S+\.\w{1,4}:(?:\d|$)
     |(?:system:\ )?you(?:\ are|'re)\ (?:an?|the)\ |your\ (?:task|job|role)\ is\ |@?\w+(?:\ \w+)?\ +[\[(]?\d{1,2}:\d\d"""
 )
 # A last paragraph like this is about what stands above it.

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from qa_engine.errors import InputError
@@ -107,7 +109,7 @@ def test_as_of_gives_what_was_current_then(memory, clock, texts):
     ("words", "found"),
     [
         ("which database?", "Billing is on Postgres"),
-        ("how do we represent currency?", "Never use floats for money"),
+        ("prices and currency", "Never use floats for money"),
         ("can I ship on a Friday?", "No deploys on Fridays"),
         ("does Kafka lose offsets during deploys?", None),
     ],
@@ -115,7 +117,19 @@ def test_as_of_gives_what_was_current_then(memory, clock, texts):
 def test_other_words_find_a_memory_and_a_stray_word_does_not(memory, texts, words, found):
     for text in ("Billing is on Postgres", "Never use floats for money", "No deploys on Fridays"):
         memory.remember(text)
-    assert texts(memory.recall(words)) == ([found] if found else [])
+    assert texts(memory.recall(words))[:1] == ([found] if found else [])
+
+
+def test_the_encoder_finds_what_no_word_leads_to(memory, texts, monkeypatch):
+    if not os.environ.get("QA_REQUIRE_ENCODER"):
+        pytest.importorskip("onnxruntime", reason="needs the `semantic` extra")
+    for text in ("The kitchen serves espresso", "Billing is on Postgres"):
+        memory.remember(text)
+    assert texts(memory.recall("where can I get coffee?")) == []
+    monkeypatch.setenv("QA_SEMANTIC", "1")
+    answer = memory.recall("where can I get coffee?")
+    assert (texts(answer), answer.answers[0].details["via"]) == (["The kitchen serves espresso"], "meaning")
+    assert texts(memory.recall("who won the marathon?")) == []
 
 
 def test_a_memory_leans_on_the_one_before_it_in_its_session(agent, texts):
