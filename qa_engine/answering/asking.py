@@ -20,6 +20,7 @@ from qa_engine.answering.setting import Setting
 from qa_engine.forms import Help, Named, Nodes
 from qa_engine.graph.tenant import Tenant
 from qa_engine.planner.planner import Plan
+from qa_engine.planner.tables.choice import is_open_to_tables
 from qa_engine.query.evidence import items_of
 from qa_engine.wording.english import listed
 from qa_engine.wording.reading import Reader
@@ -52,12 +53,13 @@ def ask(
     asked = wholes[0] if wholes else question
     setting.referents = conversation.referents(setting, asked, asker, earlier, again=bool(wholes))
     plan = setting.plan(asked)
-    verdict = Verdict() if wholes[1:] else decide(setting, plan)
+    tabled = None if wholes[1:] else _as_a_table(setting, plan, page)
+    verdict = Verdict() if wholes[1:] or tabled else decide(setting, plan)
     if wholes[1:]:
         text = "That can be read in several ways."
         answer = Answer(question=asked, status="ambiguous", text=text, suggestions=wholes)
     else:
-        answer = _answer(setting, plan, verdict, page)
+        answer = tabled or _answer(setting, plan, verdict, page)
     _carry_on(answer, plan, verdict, earlier, is_restated=bool(wholes))
     answer = with_quotes(setting, answer, asked, verdict)
     answer = extending.with_memories(setting, plan, answer, page)
@@ -67,6 +69,14 @@ def ask(
 
         answer.explanation = explanation(plan, Reader(setting.links))
     return answer
+
+
+def _as_a_table(setting: Setting, plan: Plan, page: slice) -> Answer | None:
+    if not is_open_to_tables(plan, setting.info.schema):
+        return None
+    from qa_engine.answering.tables import table_answer
+
+    return table_answer(setting, plan, page)
 
 
 def _restated(setting: Setting, question: str, asker: str | None, earlier: Context | None) -> list[str]:
