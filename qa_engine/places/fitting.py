@@ -45,9 +45,17 @@ class Run(msgspec.Struct, frozen=True):
         return segments_of(self.text.replace("\\", "/").removesuffix("/**").removesuffix("/*"))
 
     @property
+    def compound(self) -> str:
+        """ "The starter for mail" is "the mail starter"."""
+        head, _, purpose = self.text.partition(" for ")
+        return f"{purpose.removeprefix('the ')} {head}".lstrip()
+
+    @property
     def is_in_words(self) -> bool:
         """A path is matched as it is typed: `api/v3` is not `v3/api`."""
-        return not self.spelt_out and "/" not in self.text and english().function_words.isdisjoint(words_of(self.text))
+        return (
+            not self.spelt_out and "/" not in self.text and english().function_words.isdisjoint(words_of(self.compound))
+        )
 
     @property
     def may_be_shortened(self) -> bool:
@@ -56,8 +64,9 @@ class Run(msgspec.Struct, frozen=True):
     @property
     def wordings(self) -> list[frozenset[str]]:
         """Its words. "GitHub" and "e-mail" are two of them in some names, and one in others."""
-        whole = (stem(name_key(word)) for word in self.text.split())
-        return list({frozenset(stems_of(self.text)), frozenset(map(stem, words_of(self.text))), frozenset(whole)})
+        text = self.compound
+        whole = (stem(name_key(word)) for word in text.split())
+        return list({frozenset(stems_of(text)), frozenset(map(stem, words_of(text))), frozenset(whole)})
 
 
 def as_typed(run: Run, place: Place) -> Closeness | None:
@@ -93,7 +102,9 @@ def in_words(run: Run, place: Place, common: Collection[str]) -> Closeness | Non
     """`common` holds the words that many packages have in their names, which people leave out."""
     fits = (_words_fit(said, name, place, common) for said in run.wordings for name in _names(place))
     closeness = min(filter(None, fits), default=None)
-    if place.label == "File" and set(stems_of(run.text)[-1:]).difference(*map(stems_of, segments_of(place.path)[-2:])):
+    if place.label == "File" and set(stems_of(run.compound)[-1:]).difference(
+        *map(stems_of, segments_of(place.path)[-2:])
+    ):
         return None  # "the mail deployment" is not deployments/shop/mail.tf
     # `bridge-api` is no part of `bridge-status-api`, unless "status" is in many names.
     return closeness if run.is_in_words or closeness is Closeness.SHORTENED else None

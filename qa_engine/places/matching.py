@@ -36,7 +36,7 @@ _INSIDE = re.compile(
     r"|['’]s?\s+"
 )
 _ROOT = re.compile(r"\b(?:root|top[- ]level)\s+$", re.IGNORECASE)
-_GLOSS = re.compile(r"\bthe ((?:[\w-]+ ){1,5})\(`?$", re.IGNORECASE)
+_GLOSS = re.compile(r"\bthe ((?:(?!the )[\w-]+ ){1,5})\(`?$", re.IGNORECASE)
 _MANIFESTS = (
     "package.json",
     "go.mod",
@@ -166,16 +166,25 @@ def _parts(run: Run) -> Iterator[str]:
     return (" ".join(words[i:j]) for i in range(len(words)) for j in range(i + 1, len(words) + 1))
 
 
+def _best(run: Run, places: list[Place], fits: dict[Place, Closeness]) -> tuple[Place, ...]:
+    """Of one label. A package that lies at the very path that was typed beats one that only has that name."""
+    least = min(rank_of(run, x, fits[x]) for x in places)
+    best = tuple(x for x in places if rank_of(run, x, fits[x]) == least)
+    if fits[best[0]] is Closeness.SHORTENED:
+        return plainest(run, best)
+    return tuple(x for x in best if x.path == run.text.strip("/")) or best
+
+
 def _ranked(run: Run, fits: dict[Place, Closeness]) -> Iterator[Match]:
     by_label: dict[str, list[Place]] = defaultdict(list)
     for place in fits:
         by_label[place.label].append(place)
-    ranks = {label: min(rank_of(run, x, fits[x]) for x in places) for label, places in by_label.items()}
+    bests = {label: _best(run, places, fits) for label, places in by_label.items()}
+    ranks = {label: rank_of(run, best[0], fits[best[0]]) for label, best in bests.items()}
     # A library does not outrank a folder: no question can be asked of both.
     paths = [(rank, _PRECEDENCE[label]) for label, rank in ranks.items() if label in ("Project", "Folder", "File")]
     for label in sorted(by_label, key=lambda label: (ranks[label], _PRECEDENCE[label])):
-        best = tuple(x for x in by_label[label] if rank_of(run, x, fits[x]) == ranks[label])
-        best = plainest(run, best) if fits[best[0]] is Closeness.SHORTENED else best
+        best = bests[label]
         rivals = paths if label in ("Folder", "File") else [x for x in paths if x[1] == 0]
         if label == "Project":
             rivals = [*paths, *([(ranks["Library"], 3)] if "Library" in ranks else [])]

@@ -4,7 +4,7 @@ from qa_engine.answer import EvidenceNode
 
 PERSON, TEAM, PROJECT, LIBRARY, TOPIC = "Person", "Team", "Project", "Library", "Topic"
 FOLDER, FILE, COMMIT, RELEASE, RULE = "Folder", "File", "Commit", "Release", "Rule"
-PULL_REQUEST = "PullRequest"
+DOCUMENT, PULL_REQUEST = "Document", "PullRequest"
 PLACES = frozenset({PROJECT, FOLDER, FILE})
 
 OWNS, REVIEWS, CONTAINS, DEPENDS_ON = "OWNS", "REVIEWS", "CONTAINS", "DEPENDS_ON"

@@ -175,6 +175,8 @@ class Evaluation:
 
     def measure(self, matches: Matches, measure: Measure, highest: bool = True) -> Measured:
         """Times come as text that sorts, and starts with the day. `matches` must be the last that were found."""
+        if not matches:
+            return {}
         match measure:
             case Stored(property="bus_factor"):
                 return measures.bus_factors(self.statements, matches)

@@ -136,7 +136,11 @@ def _depends_on(found: Evaluation, hop: Hop, lower: Lower) -> Set | None:
     direct = replace(hop, target=target, depth="direct")
     if not hop.link.forward:
         # What all of our code uses is what its manifests name.
-        return direct if _is_all_code(found, hop.target) else replace(hop, target=target)
+        if _is_all_code(found, hop.target):
+            return direct
+        is_whole = hop.depth == "chain" and terms.LIBRARY in hop.labels and conjuncts(target)
+        inherited = [found.hop(terms.NEEDS_INDIRECTLY, False, target, frozenset({terms.LIBRARY}))] if is_whole else []
+        return either([replace(hop, target=target), *inherited])
     ways = [replace(hop, target=target)]
     if terms.LIBRARY in target.labels and conjuncts(target):
         others = [terms.TARGETS] + ([terms.NEEDS_INDIRECTLY] if hop.depth == "chain" else [])

@@ -1,6 +1,6 @@
 """Runs a question's head in a tenant that holds repositories."""
 
-from datetime import date
+from datetime import date, timedelta
 
 from msgspec.structs import astuple, replace
 
@@ -15,6 +15,7 @@ from qa_engine.forms import (
     Labelled,
     Named,
     Nodes,
+    Not,
     Set,
     Several,
     Stored,
@@ -44,7 +45,9 @@ from qa_engine.repositories.activity import as_rank
 from qa_engine.repositories.evaluation import (
     COMMITS,
     DERIVED,
+    PEOPLE,
     PROJECTS,
+    as_commit_test,
     given,
     is_derived,
     is_open,
@@ -54,6 +57,7 @@ from qa_engine.repositories.evaluation import (
 from qa_engine.repositories.lowering import IN_TIME, Lowering
 from qa_engine.repositories.relationships import IS_REPOSITORY, with_packages
 
+_DAYS_IN_A_YEAR = 365
 _VERSION = Stored("version")
 
 
@@ -67,7 +71,7 @@ def run(head: Head, statements: Statements, links: Links, today: date) -> Result
         statements.columns += (IN_TIME.property,)
     lowering = Lowering(statements, links, today)
     result = _run(head, lowering)
-    if not result.rows and (ever := _at_any_time(head, lowering)) != head:
+    if not result.rows and (ever := _further_back(head, lowering)) != head:
         head, result = ever, _run(ever, Lowering(statements, links, today))
     result.head = head
     return result
@@ -89,6 +93,14 @@ def _as_meant(head: Head, links: Links) -> Head:
     if nodes.labels >= terms.PLACES and any(kind_of(hop) == terms.CHANGED for hop in hops):
         return replace(head, of=narrow(nodes, frozenset({terms.FILE})))
     inside = [hop for hop in hops if kind_of(hop) == terms.CONTAINS and hop.link.forward]
+    named = inside[0].target if inside and isinstance(inside[0].target, Named) else None
+    if (
+        isinstance(head, Nodes)
+        and named
+        and named.labels == nodes.labels == PROJECTS
+        and IS_REPOSITORY not in conjuncts(nodes)
+    ):
+        return Nodes(named)  # "which package has the mail sender", where that is a package itself
     if nodes.labels == {terms.FOLDER} and inside == [nodes] and inside[0].target.labels == PROJECTS:
         return Values(inside[0].target, Stored("path")) if isinstance(head, Nodes) else head
     return head
@@ -110,12 +122,25 @@ def _as_commits(nodes: Set, hop: Hop, links: Links) -> Set:
     )
 
 
-def _at_any_time(head: Head, lowering: Lowering) -> Head:
-    """With no recent commit, the latest ones are the best answer to "what changed recently"."""
-    if isinstance(head, Nodes) and head.of.labels == COMMITS and lowering.found.recently in conjuncts(head.of):
-        recent = next(part for part in conjuncts(head.of) if part == lowering.found.recently)
-        return Nodes(without(head.of, recent))
-    return head
+def _further_back(head: Head, lowering: Lowering) -> Head:
+    """With no recent commit, "what changed recently" gets the latest ones, and "who is active" those of a year."""
+    found = lowering.found
+    if not isinstance(head, Nodes):
+        return head
+    if head.of.labels == COMMITS:
+        recent = next((part for part in conjuncts(head.of) if part == found.recently), None)
+        return Nodes(without(head.of, recent)) if recent else head
+    if head.of.labels != PEOPLE or any(isinstance(form, Not) for form in walk(head)):
+        return head
+    is_dated = any(as_commit_test(form) for form in walk(head) if isinstance(form, Test))
+    year = ((found.today - timedelta(_DAYS_IN_A_YEAR)).isoformat(), None)
+
+    def widened(form: Form) -> Form:
+        if isinstance(form, Hop) and kind_of(form) == terms.ACTIVE_IN and not is_dated:
+            return both(form, Test(PEOPLE, "active", "within", year))
+        return replace(form, value=year) if isinstance(form, Test) and form.value == found.recently.value else form
+
+    return rewrite(head, widened)
 
 
 def _run(head: Head, lowering: Lowering) -> Result:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.english import english
-from qa_engine.forms import Count, Head, Hop, Named, Nodes, Test, Whether, walk
+from qa_engine.forms import Count, Head, Hop, Named, Nodes, Several, Test, Whether, walk
 from qa_engine.forms.names import Candidate
 from qa_engine.places import terms
 from qa_engine.planner import costs
@@ -50,7 +50,9 @@ def with_a_gist(places: Places, trial: Trial) -> bool:
     plan.costs = {
         head: cost
         for head, cost in plan.costs.items()
-        if GIST in cost and (not cost.skipped or any(isinstance(x, Named) for x in walk(head)))
+        if GIST in cost
+        and not isinstance(head, Several)
+        and (not cost.skipped or any(isinstance(x, Named) for x in walk(head)))
     }
     if plan.strain < least.strain or (is_torn and plan.may_deny):
         trial.plan = plan

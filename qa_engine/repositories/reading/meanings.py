@@ -20,6 +20,7 @@ from qa_engine.forms import (
     Whether,
     both,
     conjuncts,
+    without,
 )
 from qa_engine.places import terms
 from qa_engine.planner import costs
@@ -28,6 +29,7 @@ from qa_engine.planner.meanings.domain import Domain, add, is_plain
 from qa_engine.planner.meanings.measures import ranked
 from qa_engine.planner.meanings.questions import ask_subject
 from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.meanings.verbs import direct_object
 from qa_engine.planner.phrases import (
     Condition,
     Frame,
@@ -42,6 +44,7 @@ from qa_engine.planner.phrases import (
     Superlative,
     Tensed,
     Verb,
+    VerbForm,
     core_of,
     plus,
     rule,
@@ -99,6 +102,28 @@ def ask_approvers(domain: Domain, place: Phrase) -> Meanings[Head]:
 def must_approve(domain: Domain) -> Meanings[Frame]:
     link = domain.links.of_type[terms.OWNS]
     yield Verb((Sense(link),), "present"), FREE
+
+
+@rule
+def declares(domain: Domain, form: VerbForm) -> Meanings[Frame]:
+    """A manifest declares only what it needs directly."""
+    yield Verb((Sense(domain.links.of_type[terms.DEPENDS_ON]),), form, depth="direct"), costs.MORE_SPECIFIC
+
+
+@rule
+def declares_as(domain: Domain, form: VerbForm, needed: Phrase) -> Meanings[Frame]:
+    for frame, cost in declares(domain, form):
+        yield from plus(cost, direct_object(domain, frame, needed))
+
+
+@rule
+def show_commits(domain: Domain, head: Head) -> Meanings[Head]:
+    """ "Did Ada commit anything there? Show me." """
+    if not isinstance(head, Whether):
+        return
+    for hop in (x for x in conjuncts(head.of) if isinstance(x, Hop) and x.link is domain.links.step(terms.COMMITTED)):
+        commits = both(hop.target, Hop(hop.link.objects, hop.link.inverse, without(head.of, hop)))
+        yield Nodes(commits), costs.MORE_SPECIFIC.times(2)
 
 
 @rule
@@ -229,7 +254,7 @@ def ask_about_record(domain: Domain, record: Phrase) -> Meanings[Head]:
 
 
 @rule
-def between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Condition]:
+def between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Quality]:
     after, until = domain.links.of_type[terms.AFTER_RELEASE], domain.links.of_type[terms.UP_TO_RELEASE]
     if first.labels | last.labels == after.objects and first.is_name and last.is_name:
         commits = both(Hop(after.subjects, after, first.closed()), Hop(after.subjects, until, last.closed()))
@@ -239,6 +264,11 @@ def between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Co
 @rule
 def changed_between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Condition]:
     yield from ((Tensed(x), cost) for x, cost in between_releases(domain, first, last))
+
+
+@rule
+def ask_between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Head]:
+    yield from ((Nodes(commits.options[0]), cost) for commits, cost in between_releases(domain, first, last))
 
 
 @rule

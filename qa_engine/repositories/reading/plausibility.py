@@ -3,6 +3,7 @@
 A repository's graph links nearly everything to everything, so the grammar finds readings there that nobody means.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 
 from qa_engine.forms import (
@@ -21,11 +22,14 @@ from qa_engine.forms import (
     conjuncts,
     walk,
 )
+from qa_engine.naming import name_key
 from qa_engine.places import terms
+from qa_engine.planner import costs
 from qa_engine.planner.costs import Cost
 from qa_engine.repositories.reading.gists import GIST
 from qa_engine.repositories.reading.names import Places
 
+_HYPHENATED = re.compile(r"[a-z\d]+(?:[-_][a-z\d]+)+")
 _USING = frozenset({terms.DEPENDS_ON, terms.TARGETS, *terms.DEPENDENCY_KINDS})
 
 
@@ -34,7 +38,9 @@ def _kind(hop: Hop) -> str:
 
 
 def allows(places: Places, head: Head, cost: Cost) -> bool:
-    return _allows_we(places, head) and (GIST in cost or not any(_is_unsaid(places, x) for x in walk(head)))
+    if GIST in cost:  # "a security incident" names no folder
+        return costs.A_NAME not in cost and _allows_we(places, head)
+    return _allows_we(places, head) and not any(_is_unsaid(places, form) for form in walk(head))
 
 
 def _is_unsaid(places: Places, form: Form) -> bool:
@@ -47,6 +53,9 @@ def _is_unsaid(places: Places, form: Form) -> bool:
             return places.is_loose(name) and said.isalpha() and said.islower()  # "Where are secrets stored?"
         case Test(property="source", operator="present"):
             return bool(places.taken)  # "the commits in source"
+        case Named(labels=labels) if labels == {terms.DOCUMENT}:  # `acme-bill` is no word of "Acme billing"
+            said = places.lattice.question[slice(*form.span)]
+            return bool(_HYPHENATED.fullmatch(said)) and all(name_key(said) != name_key(x.name) for x in form.nodes)
         case And():
             return _splits_an_activity(form)
         case Hop():
@@ -64,6 +73,8 @@ def _is_unsaid_hop(places: Places, hop: Hop) -> bool:
             return places.without_decisions.issuperset(node.id for node in name.nodes)
         case terms.CONTAINS, Named() as name if hop.link.forward:
             return places.precedes(name, "NOUN")  # "the mail package" is not whichever holds something named mail
+        case terms.DEPENDS_ON, Hop() as inner if _kind(inner) == terms.DEPENDS_ON and not inner.link.forward:
+            return hop.link.forward and bool(places.stretches("_DEPENDENCY_ON"))  # "needs a dependency on X"
         case _, Every(labels=labels) if labels == {terms.PULL_REQUEST}:
             return bool(places.stretches("_A_CHANGE") and places.taken)  # "the reviewers of a PR to X"
     return False

@@ -1,0 +1,47 @@
+"""How words are taken for paths and packages."""
+
+import pytest
+
+from tests.repositories.conftest import said
+
+
+@pytest.mark.parametrize(
+    ("name", "path"),
+    [
+        ("packages/shop-billing/src/tax.js", "packages/shop-billing/src/tax.js"),
+        ("src/tax.js", "packages/shop-billing/src/tax.js"),
+        ("`tax.js`", "packages/shop-billing/src/tax.js"),
+        ("@acme/shop-billing", "packages/shop-billing"),
+        ("the billing package", "packages/shop-billing"),
+        ("billing", "packages/shop-billing"),
+        ("the stripe gateway", "gateway/stripe"),
+        ("the gateway for stripe", "gateway/stripe"),
+        ("the card processor (gateway/stripe)", "gateway/stripe"),
+        ("client.js in gateway/adyen", "gateway/adyen/client.js"),
+        ("utils in shop-mail", "packages/shop-mail/src/utils"),
+        ("README.md", "README.md"),
+    ],
+)
+def test_a_name_means(ask, name, path):
+    assert said(ask(f"What is the path of {name}?")) == [path]
+
+
+def test_two_folders_of_one_name_are_two_things(ask):
+    answer = ask("Who created the utils folder?")
+    assert answer.status == "ambiguous"
+    assert sorted(said(ask(choice)) for choice in answer.suggestions) == [["Ada Obi"], ["Cy Park"]]
+
+
+def test_namesakes_with_one_answer_need_no_choice(ask):
+    assert said(ask("Who created client.js?")) == ["Dee Moss"]
+
+
+@pytest.mark.parametrize("name", ["the tax package", "the zones gateway", "gateway/strip", "shop-bill"])
+def test_words_from_different_paths_are_no_name(ask, name):
+    answer = ask(f"Who created {name}?")
+    assert answer.status != "answered" or "taking" in answer.reading, answer.reading
+
+
+def test_a_long_name_that_fits_nothing_is_refused(ask):
+    """A pattern once took exponential time over such words."""
+    assert ask(f"Who owns {'a' * 60} is in trouble?").status != "answered"
