@@ -14,7 +14,8 @@ from typing import Any
 import click
 
 from qa_engine.answer import Answer
-from qa_engine.cli.common import json_option, print_answer, print_json, say, tenant_option, terminal_safe, unexpected
+from qa_engine.cli.common import json_option, print_json, say, tenant_option, terminal_safe, unexpected
+from qa_engine.cli.rendering import print_answer
 from qa_engine.engine import MAX_LIMIT, MAX_QUESTION_LENGTH
 from qa_engine.errors import InputError, QAError, QueryTimeoutError
 from qa_engine.operations import asking, local_call

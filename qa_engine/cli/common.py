@@ -7,12 +7,9 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
-
-if TYPE_CHECKING:
-    from qa_engine.answer import Answer
 
 
 def _connected_tenant() -> str | None:
@@ -93,15 +90,6 @@ def print_json(value: Any) -> None:
     import msgspec
 
     click.echo(msgspec.json.encode(value))
-
-
-def print_answer(answer: Answer, as_json: bool) -> None:
-    if as_json:
-        print_json(answer.to_dict())
-    else:
-        from qa_engine.cli.rendering import render_answer
-
-        click.echo(render_answer(answer))
 
 
 @contextmanager

@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from qa_engine.cli.common import json_option, print_answer, print_json, say, tenant_option
+from qa_engine.cli.common import json_option, print_json, say, tenant_option
+from qa_engine.cli.rendering import print_answer
 from qa_engine.errors import InputError
 
 if TYPE_CHECKING:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from qa_engine.cli.common import json_option, print_answer, print_json, say, tenant_option, terminal_safe
+from qa_engine.cli.common import json_option, print_json, say, tenant_option, terminal_safe
+from qa_engine.cli.rendering import print_answer
 
 if TYPE_CHECKING:
     from qa_engine.answer import Answer

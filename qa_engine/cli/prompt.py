@@ -6,7 +6,8 @@ from collections.abc import Callable
 from typing import Any
 
 from qa_engine.answer import Answer
-from qa_engine.cli.common import print_answer, say, terminal_safe, unexpected
+from qa_engine.cli.common import say, terminal_safe, unexpected
+from qa_engine.cli.rendering import print_answer
 from qa_engine.engine import Engine
 from qa_engine.errors import QAError
 

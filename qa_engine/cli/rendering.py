@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from qa_engine.answer import Answer, Evidence, EvidenceEdge, EvidenceNode, Item, Quote, Revision
-from qa_engine.cli.common import terminal_safe
+from qa_engine.cli.common import print_json, terminal_safe
 from qa_engine.cli.tables import table_lines
 
 # More evidence than this buries the answer; --json has all of it.
@@ -23,6 +23,13 @@ _SUGGESTION_TITLES = {"ambiguous": "Which do you mean?", "no_evidence": "Did you
 class _Branch:
     line: str
     children: list["_Branch"] = field(default_factory=list)
+
+
+def print_answer(answer: Answer, as_json: bool) -> None:
+    if as_json:
+        print_json(answer.to_dict())
+    else:
+        click.echo(render_answer(answer))
 
 
 def render_answer(answer: Answer) -> str:
