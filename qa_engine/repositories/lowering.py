@@ -111,9 +111,9 @@ class Lowering:
             case Compare(bound=Count() | Values() as bound):
                 return replace(part, measure=self.measure(part.measure), bound=replace(bound, of=self.lower(bound.of)))
             case Compare():
-                bound = part.bound if isinstance(part.bound, int | float) else self.lower(part.bound)  # type: ignore[arg-type]
+                other = self.lower(part.bound) if isinstance(part.bound, Set) else part.bound
                 is_time = part.labels <= _DATED and part.measure == Stored("date", "date") and part.operator != "="
-                return replace(part, measure=IN_TIME if is_time else self.measure(part.measure), bound=bound)
+                return replace(part, measure=IN_TIME if is_time else self.measure(part.measure), bound=other)
             case Test():
                 return part
         return self.lower(part)

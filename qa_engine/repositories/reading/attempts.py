@@ -2,6 +2,7 @@
 
 import copy
 from collections.abc import Callable, Iterator
+from itertools import chain
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.english import english
@@ -24,6 +25,7 @@ MENTIONED = reason(0, "words to look for in commit messages", "Which commits men
 SUBJECT = reason(3, "words that commits and paths speak of", "Who knows about rounding?")
 WORD_IN_SUBJECT = reason(1, "an ordinary word among those to look for", "Who knows about rounding of tickets?")
 FAMILY = reason(1, "a noun that many packages or folders go by", "Which exporters use left-pad?")
+_BEFORE_MENTIONED = ("_MENTION", "_SEARCH_COMMITS", "_COMMITS_WITH")
 _BEFORE_NOUN = ("_WHICH", "_HOW_MANY", "_NUMBER_OF", "_LIST", "_WHAT_IS", "SUPERLATIVE")
 _LONGEST_SUBJECT = 8  # tokens
 _MOST_BY_WORDS = 12  # more nodes than this fit some words only by chance
@@ -34,7 +36,7 @@ def with_mentioned_words(places: Places, trial: Trial) -> bool:
     """ "Commits that mention X" look for X in their messages, whatever else it names."""
     if not places.stretches("_COMMITS"):
         return False
-    starts = {end for _, end in (*places.stretches("_MENTION"), *places.stretches("_SEARCH_COMMITS"))}
+    starts = {end for _, end in chain(*map(places.stretches, _BEFORE_MENTIONED))}
     names = list(_subjects(trial.lattice, starts, MENTIONED))
     return bool(names) and _settles(places, trial, names, [x for x in trial.wholes if x.stretch[0] not in starts])
 

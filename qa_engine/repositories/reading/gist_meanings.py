@@ -115,9 +115,9 @@ def gist_depth(domain: Domain, gathered: Gathered, depth: Depth) -> Meanings[Gat
 @rule
 def ask_gist(domain: Domain, gathered: Gathered) -> Meanings[Head]:
     if name := next((x for x in gathered.possible if _is_complete(gists()[x], gathered)), None):
-        slot = next((x for x in gists()[name].slots if x != "person"), "place")
-        thing = gathered.thing and gathered.thing.within(_LABELS[slot])
-        person = gathered.person and gathered.person.closed()
+        labels = next((_LABELS[x] for x in gists()[name].slots if x != "person"), terms.PLACES)
+        thing = gathered.thing.within(labels) if gathered.thing else None
+        person = gathered.person.closed() if gathered.person else None
         asked = Asked(domain.links, thing, person, gathered.period, gathered.depth or "chain", recent(domain))
         yield FORMS[name](asked), GIST
 

@@ -80,6 +80,13 @@ def ask_version(domain: Domain, used: Phrase, user: Phrase | None = None) -> Mea
 
 
 @rule
+def ask_which_edition(domain: Domain, used: Phrase, user: Phrase | None = None) -> Meanings[Head]:
+    """ "Which Node are we on?" """
+    if used.labels == {terms.LIBRARY}:
+        yield from plus(costs.MORE_SPECIFIC, ask_version(domain, used, user))
+
+
+@rule
 def ask_users(domain: Domain, used: Phrase, depth: Depth | None) -> Meanings[Head]:
     link = domain.links.of_type[terms.DEPENDS_ON]
     if is_plain(used) and (nodes := used.within(_USABLE)):

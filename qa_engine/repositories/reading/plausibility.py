@@ -53,6 +53,8 @@ def _is_unsaid(places: Places, form: Form) -> bool:
             return places.is_loose(name) and said.isalpha() and said.islower()  # "Where are secrets stored?"
         case Test(property="source", operator="present"):
             return bool(places.taken)  # "the commits in source"
+        case Test(property="message", operator="present"):  # every commit has one
+            return True
         case Named(labels=labels) if labels == {terms.DOCUMENT}:  # `acme-bill` is no word of "Acme billing"
             said = places.lattice.question[slice(*form.span)]
             return bool(_HYPHENATED.fullmatch(said)) and all(name_key(said) != name_key(x.name) for x in form.nodes)
@@ -109,7 +111,7 @@ def preferred(places: Places, readings: Sequence[Head]) -> list[Head]:
     if owners and experts:
         return owners if places.stretches("_PAGE") else experts
     # "What changed" asks for commits sooner than for files.
-    commits = [x for x in readings if isinstance(x, Nodes) and x.of.labels == {terms.COMMIT}]
+    commits: list[Head] = [x for x in readings if isinstance(x, Nodes) and x.of.labels == {terms.COMMIT}]
     return experts or companions or commits or list(readings)
 
 
