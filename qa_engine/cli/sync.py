@@ -23,7 +23,7 @@ def sync(tenant: str | None, dry_run: bool, as_json: bool) -> None:
     status is 1.
     """
     from qa_engine.cli.data import staged_progress
-    from qa_engine.importers.history.refreshing import sync_sources
+    from qa_engine.importers.refreshing import sync_sources
     from qa_engine.operations import local_call
 
     with staged_progress() as progress:

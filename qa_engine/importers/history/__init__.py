@@ -1,1 +1,1 @@
-"""What the import of a repository needs beside claims: running git, records in bulk, and keeping up to date."""
+"""What the import of a repository needs beside claims: running git, records in bulk, and what commits cite."""

@@ -5,7 +5,7 @@ from textwrap import dedent
 import pytest
 
 from qa_engine.graph.records import Node
-from qa_engine.importers.history.refreshing import sync_sources
+from qa_engine.importers.refreshing import sync_sources
 from qa_engine.importers.running import import_source
 
 ADA, BO, CY = "Ada Obi <ada@example.com>", "Bo Lind <bo@example.com>", "Cy Park <cy@example.com>"
