@@ -286,3 +286,17 @@ def test_records_in_a_checkouts_hidden_folder(shop):
     )
     shop.run(kind="adr")
     assert shop.names("Decision") == ["A"]
+
+
+def test_a_record_in_a_folder_of_its_own_and_a_proposal_that_was_decided(shop):
+    files = {
+        "decision-records/README.md": "# Index\n\n## Decisions\n\nAll of them.",
+        "decision-records/2024-03-01-files/README.md": "# Use files" + BODY,
+        "decision-records/2024-05-02-db/README.md": "# Use Postgres\n\nSupersedes [it](../2024-03-01-files/)" + BODY,
+        "rfcs/12-queues/README.md": "# Use queues" + BODY,
+        "rfcs/caches.md": "# Use caches\n\nStatus: draft\n\n## Motivation\n\nSpeed.",
+    }
+    shop.run(files=files)
+    assert shop.names("Decision") == ["Use Postgres", "Use files", "Use queues"]
+    assert shop.node("Decision", "Use files")["date"] == "2024-03-01"
+    assert shop.pairs("SUPERSEDES") == {("Use Postgres", "Use files")}

@@ -22,6 +22,7 @@ from qa_engine.marks import PART_MARK
 SUFFIXES = (*MARKDOWN_SUFFIXES, *RST_SUFFIXES, *ASCIIDOC_SUFFIXES, ".md.erb")
 
 _FOLDER = re.compile(r"adrs?|(?:.*[-_ ])?decisions?(?:[-_ ](?:records?|logs?))?", re.IGNORECASE)
+_PROPOSALS = re.compile(r"rf[cd]s?|(?:.*[-_ ])?proposals?", re.IGNORECASE)
 _NUMBERED = re.compile(r"adr[-_ ]?\d|0\d\d", re.IGNORECASE)
 _LOG = re.compile(r"(?:[\w-]+[-_])?(?:decisions?(?:[-_]?(?:log|records))?|adrs?)\.\w+", re.IGNORECASE)
 _HEADING = re.compile(r"^#+ [\d.* ]*decision\b|^decision(?: outcome)?\n[-=]", re.IGNORECASE | re.MULTILINE)
@@ -106,9 +107,20 @@ def _in_record_folder(file: str) -> bool:
     return any(map(_FOLDER.fullmatch, file.split("/")[:-1]))
 
 
+def _is_front_page(path: PurePosixPath) -> bool:
+    return path.stem.lower() in ("readme", "index", "_index")
+
+
+def _has_own_folder(path: PurePosixPath) -> bool:
+    """Whether its folder is named as one record is: 0004-queues or 2024-03-01-queues."""
+    name, above = path.parent.name, path.parts[:-2]
+    is_among_records = any(_FOLDER.fullmatch(part) or _PROPOSALS.fullmatch(part) for part in above)
+    return bool(_NUMBERED.match(name) or (is_among_records and re.match(r"\d[\d-]*[-_ ][^\W\d]", name)))
+
+
 def _read(checkout: Checkout, file: str, findings: Findings, options: Options) -> list[Record]:
     path, place = PurePosixPath(file), checkout.place(file)
-    is_index = path.stem.lower() in ("readme", "index", "_index") and not _NUMBERED.match(path.parent.name)
+    is_index = _is_front_page(path) and not _has_own_folder(path)
     options.inputs.use([checkout.root / file])
     if is_index or ("template" in path.stem.lower() and _TEMPLATE.fullmatch(path.stem)) or "/templates/" in file:
         findings.skip(_NO_RECORDS, place)
@@ -125,6 +137,7 @@ def _read(checkout: Checkout, file: str, findings: Findings, options: Options) -
     if (
         (has_status and record.outcome)
         or record.section("decisionoutcome")
+        or (record.outcome and any(map(_PROPOSALS.fullmatch, path.parts[:-1])))
         or (expected and (has_status or record.outcome))
     ):
         return [record]
@@ -230,7 +243,9 @@ def _link_supersessions(
 ) -> None:
     named: dict[str | int, list[str]] = defaultdict(list)
     for file, record in records.items():
-        for name in {record.number, PurePosixPath(file).stem.lower(), record.title.lower()}:
+        path = PurePosixPath(file)
+        own_folder = path.parent.name.lower() if _is_front_page(path) else None
+        for name in {record.number, path.stem.lower(), own_folder, record.title.lower()}:
             if name is not None:
                 named[name].append(file)
     statements = [(file, each, _targets(each, file, named)) for file in records for each in records[file].supersessions]

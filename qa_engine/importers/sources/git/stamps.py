@@ -8,7 +8,7 @@ from qa_engine.importers.sources.git.file_types import is_prose
 from qa_engine.importers.sources.git.layout import Layout
 from qa_engine.importers.sources.git.memos import FileMemo
 
-READERS = 2  # raise it when a reader of pages or manifests changes, so that the next sync reads them all
+READERS = 3  # raise it when a reader of pages or manifests changes, so that the next sync reads them all
 
 _HASH_DIGITS = 16
 
