@@ -1,23 +1,12 @@
 """What the repository's own node says: its purpose, the commit that was imported, and what the clone hid."""
 
-import re
-
 from qa_engine.importers.checkout import UNSEEN_FILES, Checkout
-from qa_engine.importers.claims import Findings, clean, one_line
-from qa_engine.importers.markdown import MARKDOWN_SUFFIXES, plain
+from qa_engine.importers.claims import Findings, clean
 from qa_engine.importers.sources.git.commits import History
 from qa_engine.importers.sources.git.layout import Layout
 from qa_engine.importers.sources.git.log import EXACT_RENAMES, NO_CHANGES
+from qa_engine.importers.sources.git.readme import description_of
 from qa_engine.importers.sources.git.releases import dated
-from qa_engine.masking import mask_secrets
-
-LONGEST_DESCRIPTION = 600
-
-_README = re.compile(r"(?:\.github/|docs/)?readme(?:\.(?:md|markdown|mdx|rst|adoc|txt))?", re.IGNORECASE)
-_NOT_PROSE = re.compile(r"(?ms)\A---\n.*?^---$|^(?:```|~~~).*?(?:^(?:```|~~~)|\Z)|<!--.*?(?:-->|\Z)")
-_HEADING = re.compile(r"(?m)^(?:#{1,6}|=+) .*$|^.*\n[=~-]{3,} *$")
-_READ_CHARACTERS = 16_384
-_FEWEST_WORDS = 3
 
 
 def describe(findings: Findings, layout: Layout, history: History) -> None:
@@ -30,7 +19,7 @@ def describe(findings: Findings, layout: Layout, history: History) -> None:
         "top_level": sorted({file.partition("/")[0] for file in layout.files}),
         "head": checkout.head,
         "head_date": dated(ancestry.links[checkout.head].time)["date"] if checkout.head else "",
-        "description": _description(checkout),
+        "description": description_of(checkout),
         "shallow": bool(history.boundary),
         "unseen": unseen,
     }
@@ -56,21 +45,3 @@ def _unseen(checkout: Checkout, findings: Findings, history: History) -> list[st
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
-def _description(checkout: Checkout) -> str:
-    """The README's first paragraph that is a sentence, and not a row of badges or links."""
-    readmes = sorted(filter(_README.fullmatch, checkout.blobs), key=lambda file: ("/" in file, file))
-    for file, text in checkout.texts(readmes[:1]):
-        prose = _HEADING.sub("", _NOT_PROSE.sub("", text[:_READ_CHARACTERS]))
-        for paragraph in re.split(r"\n\s*\n", prose):
-            unlinked = re.sub(r"!?\[[^\[\]]*\](?:\([^()]*\)|\[[^\[\]]*\])|<[^<>]*>", "", paragraph)
-            is_sentence = re.match(r"[\w`]|\*\*\w|\[[^!]|<p", paragraph.strip()) is not None
-            if is_sentence and len(re.findall(r"[^\W\d]{2,}", unlinked)) >= _FEWEST_WORDS:
-                words = (
-                    plain(re.sub(r"</?\w[^<>]*>", " ", paragraph))
-                    if file.lower().endswith(MARKDOWN_SUFFIXES)
-                    else paragraph
-                )
-                return one_line(mask_secrets(words), LONGEST_DESCRIPTION)
-    return ""
