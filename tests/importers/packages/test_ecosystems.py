@@ -258,7 +258,7 @@ def test_maven_parents_properties_and_managed_versions(manifests):
     assert found.needs("acme:web") == {
         "*acme:core": "runtime 2.0 web/pom.xml:2",
         "google:guava": "test 33 web/pom.xml:3",
-        "log:api": "runtime 2 pom.xml:9",
+        "log:api": "NEEDS_INDIRECTLY 2 pom.xml:9",
         "Java": "TARGETS 17 pom.xml:4",
     }
     assert found.needs("acme:top")["boot:starter"] == "build 3.2 pom.xml:2"
@@ -301,7 +301,7 @@ def test_gradle_in_kotlin_with_a_catalog_and_a_convention(manifests):
         "*core/data-store": "runtime - app/build.gradle.kts:4",
         "sq:okhttp": "runtime 4.12 app/build.gradle.kts:5",
         "sq:okio": "build 3 app/build.gradle.kts:6",
-        "junit:junit": "test 4 buildSrc/src/main/kotlin/acme.java.gradle.kts:1",
+        "junit:junit": "NEEDS_INDIRECTLY 4 buildSrc/src/main/kotlin/acme.java.gradle.kts:1",
         "Java": "TARGETS 21 app/build.gradle.kts:2",
     }
     assert found.needs("shop") == {"org.boot": "TARGETS 3.2 build.gradle.kts:2"}
@@ -331,7 +331,7 @@ def test_gradle_in_groovy_configured_from_the_root(manifests):
             """,
         }
     )
-    shared = {"junit:junit": "test 4 build.gradle:5", "Java": "TARGETS 1.8 build.gradle:4"}
+    shared = {"junit:junit": "NEEDS_INDIRECTLY 4 build.gradle:5", "Java": "TARGETS 1.8 build.gradle:4"}
     assert found.packages["api"]["version"] == "1.1"
     assert found.needs("api") == {"org:log": "runtime 2.0 build.gradle:7", **shared}
     assert found.needs("apps/site") == {

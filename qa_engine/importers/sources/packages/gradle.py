@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from qa_engine.importers.sources.packages.blocks import GRADLE, Statement, outline
 from qa_engine.importers.sources.packages.documents import read_toml
@@ -216,7 +216,8 @@ class _Projects:
         )
         for file, block in blocks:
             script = Script(file, values, self.find, self.tree.unresolved)
-            package.requirements += script.requirements(block)
+            is_own = file == package.manifest.file or _PROJECT_BLOCK.fullmatch(block.text) is not None
+            package.requirements += (replace(each, inherited=not is_own) for each in script.requirements(block))
             package.targets += script.targets(block)
         if _BUILD_LOGIC.search(folder) or (path == ":" and len(self.paths) > 1 and folder not in self.with_sources):
             package.excluded = Excluded.ROOT

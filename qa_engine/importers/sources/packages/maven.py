@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from xml.parsers import expat
 
 from qa_engine.errors import InputError
@@ -154,7 +154,8 @@ def _package(project: _Project, named: dict[str, _Project]) -> Package:
         version, scope = managed.get(name, ("", ""))
         kind = Kind.OPTIONAL if in_profile or entry.text("optional") == "true" else Kind.RUNTIME
         kind = _SCOPES.get(project.fill(entry.text("scope")) or scope, kind)
-        package.requirements += library(name, project.fill(entry.text("version")) or version, kind, entry.place)
+        for requirement in library(name, project.fill(entry.text("version")) or version, kind, entry.place):
+            package.requirements.append(replace(requirement, inherited=entry.place.file != pom.place.file))
     # A parent in this repository is part of the build, not something that the package requires.
     foreign = [each for each in pom.all("parent") if len(project.lineage) == 1]
     for entry in [*foreign, *_imports(pom.all("dependencyManagement/dependencies/dependency"))]:

@@ -43,6 +43,7 @@ class Requirement:
     address: str = ""  # what its provider offers, if that is more than the name
     aliases: tuple[str, ...] = ()
     library_kind: str = "library"
+    inherited: bool = False  # from a parent, or from a script that many packages share
 
 
 @dataclass(frozen=True)

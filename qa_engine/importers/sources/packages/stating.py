@@ -178,7 +178,7 @@ def _add_needs(
             user.link(type_, other, source, inward=False, **properties)
             stated[other] = user.links[-1].properties
 
-    for requirement in sorted(package.requirements, key=lambda each: _KIND_ORDER[each.kind]):
+    for requirement in sorted(package.requirements, key=lambda each: (each.inherited, _KIND_ORDER[each.kind])):
         provider = providers.find(package, requirement)
         if provider is package or not (provider or requirement.name):
             continue
@@ -188,10 +188,10 @@ def _add_needs(
             other = reference("Project", package_key(repository.scope, provider))
         else:
             other = _add_library(findings, package, requirement, source, repository.scope).ref
-        if requirement.kind is Kind.INDIRECT:
-            link("NEEDS_INDIRECTLY", other, source, version=requirement.version)
-        elif requirement.kind is Kind.TOOLCHAIN and not provider:
+        if requirement.kind is Kind.TOOLCHAIN and not provider:
             link("TARGETS", other, source, version=requirement.version)
+        elif requirement.kind is Kind.INDIRECT or (requirement.inherited and not provider):
+            link("NEEDS_INDIRECTLY", other, source, version=requirement.version)
         else:
             kind = Kind.BUILD if requirement.kind is Kind.TOOLCHAIN else requirement.kind
             link("DEPENDS_ON", other, source, version=requirement.version, kind=kind.value)
