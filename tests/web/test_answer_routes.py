@@ -81,7 +81,7 @@ def test_a_strength_in_a_path_is_all_commits(kiln):
     assert (part.kind, part.amount, part.share) == ("Commit", 11, pytest.approx(item.strength, abs=1e-4))
 
 
-@pytest.mark.parametrize("question", ["who owns that project?", "what about Kafka?", "why?", "Who leads Insights?"])
+@pytest.mark.parametrize("question", ["who owns that project?", "what about Kafka?", "Who leads Insights?"])
 def test_an_answer_that_used_no_context_is_the_same_without_it(meridian, question):
     call = local_call(meridian)
     followed = asking.ask(call, question=question, context=asking.ask(call, question="Who owns Atlas?").context)

@@ -87,9 +87,13 @@ def test_a_lesson_is_told_from_its_task_through_the_failure_to_the_proof(
     expect(page.locator(".timeline > li")).to_contain_text([re.compile("Ran a check.*Failed"), re.compile("Passed")])
 
 
-def test_a_memory_is_pinned_retired_restored_and_forgotten(visit, page, tenant, agent):
+def test_a_captured_memory_is_kept_pinned_retired_restored_and_forgotten(visit, page, tenant, agent):
     memory = agent("scout").remember("The relay runs on Hono")
-    visit(tenant.name, view="memory")
+    tenant.apply([Node(memory.id, ("Memory",), {"captured": "decision"})])
+    visit(tenant.name, view="memory", only="captured")
+    page.get_by_role("button", name="Keep").click()
+    expect(page.get_by_role("main")).to_contain_text("No captured memory is waiting")
+    page.get_by_role("link", name="All", exact=True).click()
     row, dialog = page.locator(".version"), page.get_by_role("dialog")
 
     def press(name, within=row):
