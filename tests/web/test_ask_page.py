@@ -171,7 +171,7 @@ def test_back_finds_the_scroll_position_and_the_open_item_with_its_source(visit,
     [
         ("Which project has the most tickets?", "who owns that project?"),
         ("Who owns Atlas?", "what about Kafka?"),
-        ("Who owns Atlas?", "Who grudgingly owns Beacon?", "what depends on it?"),
+        ("Who owns Atlas?", "what about Beacon?", "what depends on it?"),
     ],
 )
 def test_reload_and_back_show_the_same_card(visit, page, meridian, questions):
