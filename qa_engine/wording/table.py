@@ -31,6 +31,7 @@ from qa_engine.wording.english import finite, first_phrase, listed, plain_value,
 from qa_engine.wording.reading import Reader
 
 _FUNCTIONS = {"sum": "total", "average": "average", "max": "highest", "min": "lowest"}
+_FUNCTIONS_OF_TIME = {"max": "latest", "min": "earliest"}
 _SIGNS = {
     "=": "is", "!=": "is not", "<": "is below", "<=": "is at most", ">": "is above", ">=": "is at least",
     "contains": "contains", "starts": "starts with", "ends": "ends with", "present": "is recorded",
@@ -43,18 +44,24 @@ class TableReader:
         self._links, self._reader, self.schema = links, Reader(links), links.schema
 
     def reading(self, selection: Selection) -> str:
-        kind, rows = selection.rows.kind, self.rows(selection.rows.kind, selection.rows.conditions)
-        columns = [self.measure(x, kind) for x in selection.columns if x != Field()]
+        kind, order = selection.rows.kind, selection.order
+        cut = [x for x in selection.rows.conditions if isinstance(x, Top) and order and x.measure == order[0].measure]
+        rows = self.rows(kind, [x for x in selection.rows.conditions if x not in cut])
+        rows = f"first {cut[0].count} {rows}" if cut else rows
+        columns = [self._own(x, kind) for x in selection.columns if not (x == Field() and kind.key)]
         if selection.whole and selection.columns == (Aggregate("count"),):
             text = f"the number of {rows}"
-        elif not columns:
+        elif selection.columns == (Field(),):
             text = f"the {rows}"
         elif selection.whole:
             text = f"the {_all(columns)}, over the {rows}"
         else:
             text = f"the {'different values of the ' * selection.distinct}{_all(columns)}, for the {rows}"
-        sorts = [f"{self.measure(x.measure, kind)} ({'de' if x.descending else 'a'}scending)" for x in selection.order]
+        sorts = [f"{self._own(x.measure, kind)} ({'de' if x.descending else 'a'}scending)" for x in order]
         return f"{text}, sorted by {', then '.join(sorts)}" if sorts else text
+
+    def _own(self, measure: Measure, kind: Kind) -> str:
+        return "name" if measure == Field() and not kind.key else self.measure(measure, kind)
 
     def text(self, selection: Selection, lines: Sequence[Sequence[Any]], total: int, left_out: int) -> str:
         kind, reading = selection.rows.kind, self.reading(selection)
@@ -99,7 +106,8 @@ class TableReader:
         counted = f"{counted} {self._conditions(end, measure.conditions)}".strip()
         if measure.of is None:
             return f"number of {'different ' * (end.key is not None)}{counted}"
-        text = f"{_FUNCTIONS[measure.function]} {self.measure(measure.of, end)}"
+        functions = _FUNCTIONS | _FUNCTIONS_OF_TIME if type_of(measure) == "date" else _FUNCTIONS
+        text = f"{functions[measure.function]} {self.measure(measure.of, end)}"
         return f"{text} of {counted}" if measure.conditions or (measure.path and not kind.key) else text
 
     def _property(self, kind: Kind, key: str) -> str:

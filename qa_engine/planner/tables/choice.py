@@ -11,11 +11,14 @@ from qa_engine.planner.tables.words import is_worded
 from qa_engine.schema import Schema
 
 _LEEWAY = 3  # where a table's reading says more, it may be more strained than the general one by less than this
+_TAKING = ("take", "takes", "took")  # of time, which the general grammar has no measure for
 
 
 def is_open_to_tables(plan: Plan, schema: Schema) -> bool:
     """Whether the table grammar need be tried at all."""
-    return not (is_worded(schema) and (plan.too_hard or (_is_read(plan) and not _is_unpaired(plan))))
+    if not is_worded(schema) or any(token.word in _TAKING for token in plan.lattice.tokens):
+        return True
+    return not plan.too_hard and (not _is_read(plan) or _is_unpaired(plan))
 
 
 def is_sound(plan: Plan) -> bool:
@@ -35,7 +38,10 @@ def _is_unpaired(plan: Plan) -> bool:
 def is_preferred(table: Table, strain: int, plan: Plan, schema: Schema) -> bool:
     if is_worded(schema):
         # What the general grammar could have said, it declined for a reason that the other may not know.
-        return _says_more(table)
+        is_timed = any(isinstance(x, Days) for x in parts(table))
+        return is_timed or (
+            (_says_more(table) or bool(table.of.columns[1:])) and (not _is_read(plan) or _is_unpaired(plan))
+        )
     is_overview = any(isinstance(head, Summary) for head in plan.readings)
     if not _is_read(plan) or plan.least.skipped or _is_unpaired(plan) or is_overview or _counts_one(plan, schema):
         return not _is_a_bare_name(table)

@@ -5,7 +5,7 @@ from qa_engine.planner.costs import reason
 FIRST_CEILING = 4
 MOST_STRAIN = 8
 MOST_STRAIN_TO_DENY = 4  # a strained reading that finds nothing was likely misread
-MOST_STRAIN_IF_WORDED = 4  # a schema that lists its words at length needs no guess at what it left out
+MOST_STRAIN_IF_WORDED = 5  # a schema that lists its words at length needs no guess at what it left out
 
 # Words.
 SYNONYM = reason(2, "another word for one in a name", "List the cost of each boat")

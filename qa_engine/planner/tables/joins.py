@@ -177,5 +177,10 @@ def _use(spec: Property, nouns: list[list[str]]) -> Use:
         return "time" if spec.type == "date" else "plain"
     if any("year" in noun or "date" in noun for noun in nouns) or "recent" in spec.high:
         return "time"
-    counts = (noun[0] in _COUNTING or noun[-1] in _COUNTING[1:] or any(x.endswith("s") for x in noun) for noun in nouns)
+    counts = (
+        noun[0] in _COUNTING
+        or noun[-1] in _COUNTING[1:]
+        or (noun[-1] != "number" and any(x.endswith("s") for x in noun))
+        for noun in nouns
+    )
     return "amount" if any(counts) else "plain"

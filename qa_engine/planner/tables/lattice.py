@@ -188,6 +188,9 @@ class Lattice:
 
     def _fit(self, term: Term, said: frozenset[str], start: int, end: int) -> Cost | None:
         cost = term.cost_of(said)
+        is_number = isinstance(term.meaning, Column) and term.meaning.use != "amount" and "of" not in term.words
+        if is_number and self.roots[start : start + 2] == ("number", "of"):
+            return None  # the number of sails is no sail number
         edges = (self.roots[start], self.roots[end - 1])
         if cost == term.cost:
             return cost if said == term.words or SMALL_WORDS.isdisjoint(edges) else None
@@ -223,6 +226,10 @@ class Lattice:
             scales: dict[str, list[tuple[Column, bool, Cost]]] = defaultdict(list)
             for terminal, column, is_high, cost in self.vocabulary.adjectives.get(self.words[start:end], ()):
                 scales[terminal].append((column, is_high, cost))
+            if self.words[start - 1] in ("and", "or") and any(
+                x.terminal == "ORDER" and x.start == start for x in self.closed
+            ):
+                continue  # "a price larger than 9 or smaller than 5" is about the price
             for terminal, found in scales.items():
                 # Where there is an age, "old" is not about a date.
                 measured = {column.kind for column, _, _ in found if column.use != "time"}
@@ -250,7 +257,7 @@ class Lattice:
                     yield from self._times_to(start, end, Elapsed(spans))
             senses = self.vocabulary.verbs.get(words, [])
             is_plain = not (is_past(first) or first.endswith("ing"))
-            if is_plain and start and self.words[start - 1] in _DETERMINERS:
+            if first.endswith("ings") or (is_plain and start and self.words[start - 1] in _DETERMINERS):
                 continue
             if (
                 end == start + 1
@@ -258,11 +265,14 @@ class Lattice:
                 and (is_verb or (first not in self.vocabulary.spellings and not first.endswith("s")))
             ):
                 senses = self.vocabulary.table_verbs.get(words[0], [])
-            yield from self._links(start, end, senses, costs.NOUN_AS_VERB.when(is_plain and (start, end) in nouns))
+            yield from self._links(
+                start, end, senses, costs.NOUN_AS_VERB.times(2 * bool(options) + (is_plain and (start, end) in nouns))
+            )
 
     def _times_to(self, start: int, end: int, elapsed: Elapsed) -> Iterator[Lexeme]:
+        yield Lexeme(start - 1, end, "ENDING", elapsed)
         openings = (x for x in self.closed if x.terminal == "_TIME_TO" and x.end == start)
-        return (Lexeme(x.start, end, "ITEM", elapsed) for x in openings)
+        yield from (Lexeme(x.start, end, "ITEM", elapsed) for x in openings)
 
     def _is_narrowed(self, word: str) -> bool:
         """A table's form has no room for what `narrower` adds to a word."""
@@ -276,7 +286,7 @@ class Lattice:
             yield Lexeme(start, end, "WORDS", Link(("verb",), ways, preposition, is_past(first) and not is_state))
         if end == start + 1 and not self.joins.is_worded:
             is_beginning = root(first) in roots(table_words().beginning_verbs)
-            if is_beginning or root(first) in linking_verbs():
+            if is_beginning or root(first) in linking_verbs() or root(first) in self.vocabulary.deeds:
                 link = Link(("verb",), is_past=is_past(first), is_beginning=is_beginning)
                 yield Lexeme(start, end, "WORDS", link, costs.LINKING_VERB + costs.SYNONYM.when(senses) + doubt)
 

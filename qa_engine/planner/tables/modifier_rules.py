@@ -13,6 +13,7 @@ from qa_engine.planner.tables.phrases import (
     Compared,
     Counted,
     Dates,
+    Elapsed,
     Everything,
     Extreme,
     Filter,
@@ -100,7 +101,8 @@ def unlinked(joins: Joins, what: Object) -> Made[Object]:
 
 
 def objectless(joins: Joins, link: Link) -> Made[Object]:
-    if link.words[-1] not in ("relative", "negation", "exception", "comma", "both"):
+    is_infinitive = link.words == ("preposition", "verb")
+    if not is_infinitive and link.words[-1] not in ("relative", "negation", "exception", "comma", "both"):
         yield Linked(link, None), FREE
 
 
@@ -280,6 +282,14 @@ def measured_in(joins: Joins, setting: Setting, scale: Scale) -> Made[Object]:
 def word_test_in(joins: Joins, test: str, operand: Operand, link: Link | None, item: Property) -> Made[Object]:
     if link and link.words == ("preposition",) and link.preposition in ("in", "within", "inside"):
         yield Compared(item, Bound(test, operand), is_verbal=True), costs.MORE_SPECIFIC
+
+
+def took(joins: Joins, elapsed: Elapsed, setting: Setting, ending: Elapsed | None) -> Made[Object]:
+    yield Compared(ending or elapsed, setting, is_verbal=True), FREE
+
+
+def took_longest(joins: Joins, elapsed: Elapsed, is_high: bool, ending: Elapsed | None) -> Made[Object]:
+    yield Linked(_HAVING, Extreme(ending or elapsed, is_high)), costs.MORE_SPECIFIC
 
 
 def filter_holds(joins: Joins, test: Filter) -> Made[Object]:

@@ -137,7 +137,7 @@ def compound(joins: Joins, first: Things, noun: Things) -> Made[Things]:
         )
     elif not (noun.headless or noun.shown or noun.kind.holder == first.kind):
         for things, cost in restricted(joins, noun, Linked(_OF, first)):
-            is_far = len(things.linked) > 2
+            is_far = len(things.linked) > 2 or noun.role
             yield (
                 replace(noun, linked=things.linked) if not first.conditions else things,
                 cost + costs.COMPOUND + costs.COMPOUND.when(is_far),

@@ -20,6 +20,7 @@ from qa_engine.planner.tables.lattice import Lattice
 from qa_engine.planner.tables.phrases import Both
 from qa_engine.planner.tables.values import ValueIndex, stored_texts
 from qa_engine.planner.tables.vocabulary import Vocabulary
+from qa_engine.planner.tables.widening import united
 from qa_engine.planner.tables.words import closed_classes, root
 from qa_engine.planner.tokens import Token, tokenize
 from qa_engine.schema import Schema
@@ -77,7 +78,7 @@ def read_tables(question: str, schema: Schema, index: ValueIndex, today: date) -
             least = min(found.values())
             corrected = [(tokens[at].word, word) for at, word in slips.items()]
             tables = sorted((table for table, cost in found.items() if cost <= least), key=repr)
-            return Readings(tables, least + costs.SLIP.times(len(slips)), corrected)
+            return Readings(united(tables, schema), least + costs.SLIP.times(len(slips)), corrected)
     return None
 
 

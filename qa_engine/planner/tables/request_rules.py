@@ -62,6 +62,11 @@ def with_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
         yield from ((x, cost + costs.WITH_AS_AND) for x, cost in next_column(joins, request, column))
 
 
+def with_their_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
+    if not (column.owner and column.owner.conditions):
+        yield from ((x, costs.MORE_SPECIFIC) for x, _ in next_column(joins, request, column))
+
+
 def ordered(joins: Joins, request: Request, link: Link | None, order: Order) -> Made[Request]:
     if link and (link.negated or link.senses or not order.is_said):
         return
@@ -171,7 +176,7 @@ def owned(joins: Joins, item: Item, link: Link | None, things: Things, after: Li
         return
     if (things.kind.key and not is_group(things)) or (isinstance(item, Counted) and item.things and not things.each):
         return
-    if link.words[-1:] in (("pronoun",), ("comma",), ("both",)) or not words:
+    if link.words[-1:] in (("pronoun",), ("comma",), ("both",)) or not (words or _is_elapsed(item)):
         return
     is_plain = words == ("preposition",)
     if (is_plain or not isinstance(item, Counted)) and (after is None or set(after.words) - {"relative", "pronoun"}):
@@ -182,6 +187,11 @@ def owned(joins: Joins, item: Item, link: Link | None, things: Things, after: Li
             + costs.FURTHER_JOIN.when(link.words == ("have",))
             + costs.IDLE_WORDS.when(link.words == ("relative",) and not after),
         )
+
+
+def _is_elapsed(item: Item) -> bool:
+    """ "The time to resolve" takes its rows as a verb does, with no word between."""
+    return isinstance(item.of if isinstance(item, Summed) else item, Elapsed)
 
 
 def combined(joins: Joins, column: Shown) -> Made[Shown]:
@@ -245,6 +255,11 @@ def asked_by_verb(
         yield Shown(Property(options), things), FREE
 
 
+def asked_with_object(joins: Joins, asking: str, verb: Property, things: Things) -> Made[Shown]:
+    if asking == "text":
+        yield from asked_by_verb(joins, asking, None, things, None, verb, None)
+
+
 def asked_of_them(joins: Joins, asking: str, link: Link, verb: Property, after: Link | None) -> Made[Shown]:
     return asked_by_verb(joins, asking, link, None, None, verb, after)
 
@@ -266,9 +281,9 @@ def asked_when(
                         )
 
 
-def how_long(joins: Joins, link: Link, things: Things, elapsed: Elapsed) -> Made[Shown]:
+def how_long(joins: Joins, link: Link, things: Things, elapsed: Elapsed, ending: Elapsed | None) -> Made[Shown]:
     if set(link.words) <= {"auxiliary", "have"} and not things.shown:
-        yield Shown(elapsed, things), FREE
+        yield Shown(ending or elapsed, things), FREE
 
 
 def summed(joins: Joins, functions: tuple[Summing, ...], item: Item) -> Made[Item]:

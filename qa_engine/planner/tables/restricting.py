@@ -301,6 +301,8 @@ class _Restriction:
         per = item.things.per if isinstance(item, Counted) and item.things else None
         for measure, column, cost in measures(joins, head, item, link, gapped):
             high = is_high(what.end, column)
+            if what.item is None and column and column.use == "time" and joins_in(path_of(measure)):
+                continue  # the oldest sailor is not the one with the oldest boat
             if _is_mean_of_one(measure) or (head.kind.key and isinstance(measure, Field)):
                 continue
             if high is None or type_of(measure) not in ("number", "date"):

@@ -53,7 +53,10 @@ def to_noun(joins: Joins, head: Things, other: Things, link: Link = NO_LINK, gap
         ways = _implied(joins, head.kind, other.kind, link)
         # "Books for the author of X" are those that this author wrote.
         ways = [x for x in ways if x[0] == reversed_path(other.filled) and link.preposition in _POSSESSIVE] or ways
-        yield from ((path, cost + _further(path) + costs.FURTHER_JOIN.when(head.shown)) for path, cost in ways)
+        yield from (
+            (path, cost + _further(path) + costs.FURTHER_JOIN.when(_is_far_column(head, other, path)))
+            for path, cost in ways
+        )
 
 
 def by_verb(joins: Joins, start: Kind, end: Kind, link: Link, gapped: bool) -> Iterator[Way]:
@@ -117,6 +120,11 @@ def _implied(joins: Joins, start: Kind, end: Kind, link: Link) -> list[Way]:
 def _prepositions(joins: Joins, name: str, forward: bool) -> list[str]:
     table = joins.schema.relationships[name]
     return [word for word, _ in weighted(table.prepositions if forward else table.inverse_prepositions)]
+
+
+def _is_far_column(head: Things, other: Things, path: Path) -> bool:
+    """Where two tables have a country, "the sailors of each country" goes by their own."""
+    return bool(head.shown or head.kind.key or other.kind.key) and joins_in(path) > 0
 
 
 def _further(path: Path) -> Cost:

@@ -85,6 +85,12 @@ class Vocabulary:
         """Words of names that no dictionary has, such as "inst", stand for the words that start so."""
         return sorted(x for x in self.spellings if len(x) > 2 and x.isalpha() and x in self.terms and not is_real(x))
 
+    @cached_property
+    def deeds(self) -> frozenset[str]:
+        """What those in a table are named for doing: a climber climbs."""
+        nouns = (words_of(spaced(name))[-1] for name in self.joins.labels)
+        return frozenset(root(f"{noun[:-2]}ing") for noun in nouns if noun.endswith(("er", "or")))
+
     def spans(self, verb: str | None = None) -> Iterator[tuple[Column, Column]]:
         """The pairs of dates at which a row starts and ends; with a verb, those that it ends."""
         for kind, columns in self.joins.columns.items():
