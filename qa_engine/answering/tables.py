@@ -118,7 +118,7 @@ def _type(selection: Selection, at: int, schema: Schema) -> str:
         return "text"
     if column == Field() and kind.key:
         spec = schema.relationships[kind.edge].properties if kind.edge else schema.labels[min(kind.labels)].properties
-        declared = spec[kind.key].type if kind.key in spec else "text"
+        declared: str = spec[kind.key].type if kind.key in spec else "text"
     else:
         declared = type_of(column)
     return "text" if declared == "category" else declared

@@ -106,7 +106,7 @@ class RowFinder:
     def find(self, rows: Rows) -> Found:
         if rows not in self._found:
             found, rest = self._start(rows)
-            self._found[rows] = self._keep_all(found, rows.kind, rest)
+            self._found[rows] = self._keep_all(found, rows.kind, rest, rows.conditions)
         return self._found[rows]
 
     def _start(self, rows: Rows) -> tuple[Found, Conditions]:
@@ -148,9 +148,10 @@ class RowFinder:
                 ways[thing.id].append((thing, thing.proof + proof + targets[key][1]))
         return {key: (found[0][0], joined(proof for _, proof in found)) for key, found in ways.items()}
 
-    def _keep_all(self, found: Found, kind: Kind, conditions: Conditions) -> Found:
+    def _keep_all(self, found: Found, kind: Kind, conditions: Conditions, beside: Conditions = ()) -> Found:
+        """`beside` holds these and the conditions already met, all of which narrow what is counted."""
         for condition in sorted(conditions, key=lambda x: (isinstance(x, Top), not is_inline(x))):
-            found = self._keep(found, kind, condition, conditions) if found else found
+            found = self._keep(found, kind, condition, beside or conditions) if found else found
         return found
 
     def _keep(self, found: Found, kind: Kind, condition: Condition, beside: Conditions) -> Found:

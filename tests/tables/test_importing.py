@@ -112,12 +112,20 @@ def test_a_table_that_adds_to_another_takes_its_names(run, held, tmp_path):
         (["4560596484842123", "1"], ["4560596484842123", "1"]),
         (["$3", "€4"], ["$3", "€4"]),
         (["31/01/2024", "01/02/2024"], ["2024-01-31", "2024-02-01"]),
+        (["25 Jan 2024", "March 3, 2023"], ["2024-01-25", "2023-03-03"]),
+        (["1.2345E+03", "１２"], [1234.5, 12]),
         (["TRUE", "false"], [True, False]),
         (["NA", "none"], ["NA", "none"]),
     ],
 )
 def test_a_column_gets_one_type(cells, values):
     assert typed_column(cells, "here", None) == values
+
+
+def test_a_sheet_is_read_as_it_was_typed(run, held, tmp_path):
+    run(folder(tmp_path, sales="name;units;price\n;(pcs);€\nnut;12.000;1.234,5\nbolt;3;12,5\n```\n"))
+    nodes, _ = held()
+    assert sorted((x["units"], x["price"]) for x in nodes.values()) == [(3, 12.5), (12000, 1234.5)]
 
 
 def test_a_database_keeps_its_text():
@@ -129,6 +137,7 @@ def test_a_database_keeps_its_text():
     [
         ({"a": "day\n01/02/2024\n03/04/2024\n"}, "--date-order"),
         ({"a": "x,y\n1,2\n3,4\n5,6,7\n"}, "a.csv, line 4"),
+        ({"a": ",".join(f"c{n}" for n in range(501)) + "\n1\n"}, "501 columns"),
         ({"a": "x,y\n"}, "no table with a row"),
     ],
 )

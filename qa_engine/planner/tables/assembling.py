@@ -65,7 +65,7 @@ def _with_owners(columns: Sequence[Shown]) -> list[Shown]:
     for at, column in enumerate(columns):
         earlier = found[-1].item if found else None
         item = column.item
-        if isinstance(earlier, Summed) and columns[at - 1].owner is None and _is_quantity(item):
+        if isinstance(earlier, Summed) and columns[at - 1].owner is None and item and _is_quantity(item):
             item = Summed(earlier.functions, item)  # "the average age and weight"
         later = next((x.owner for x in columns[at:] if x.owner and x.item is not None), None)
         owner = column.owner or (None if isinstance(item, Counted) and not (later and later.each) else later)
@@ -117,6 +117,13 @@ class _Assembly:
                 cost += costs.UNNAMED_ROWS + costs.NAMES_AS_GROUPS.when(not is_about_groups(root.conditions))
             columns = list(self._columns)
             tops = [x for x in root.conditions if isinstance(x, Top)]
+            if (
+                group
+                and group.kind.key
+                and not (tops or group.conditions)
+                and self._joins.column(group.kind).type == "number"
+            ):
+                cost += costs.NAMES_AS_GROUPS  # "the boats by weight" are in order, and not in groups
             if group and group.kind != root.kind:
                 columns += [Shown(None, replace(group, each=None))] * (not self._shows(group))
                 if tops:

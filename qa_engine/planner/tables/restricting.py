@@ -89,7 +89,9 @@ def restricted(joins: Joins, head: Things, what: Object, apart: bool = False) ->
         if (change.per and head.per) or (not is_apart and not apart and clash(head.conditions, change.conditions)):
             continue
         conditions = (*head.conditions, *change.conditions) if is_apart else merged(head.conditions, change.conditions)
-        if _contradict(joins, head.conditions, change.conditions):
+        if _contradict(joins, head.conditions, change.conditions) or (
+            apart and _narrows(head.conditions, change.conditions)
+        ):
             continue
         things = replace(
             head,
@@ -104,6 +106,16 @@ def restricted(joins: Joins, head: Things, what: Object, apart: bool = False) ->
             other=head.other or (isinstance(what, Linked) and "also" in what.link.words),
         )
         yield things, change.cost
+
+
+def _narrows(old: Conditions, new: Conditions) -> bool:
+    """A count is of the rows that the other conditions speak of, which "a sloop and two boats" does not mean."""
+    for one, other in ((old, new), (new, old)):
+        described = {x.leg for x in one if isinstance(x, Related) and x.conditions}
+        counts = (x.measure for x in other if isinstance(x, Holds | Top))
+        if any(isinstance(x, Aggregate) and x.path and x.path[0] in described for x in counts):
+            return True
+    return False
 
 
 def _contradict(joins: Joins, old: Conditions, new: Conditions) -> bool:
@@ -333,6 +345,8 @@ class _Restriction:
                 continue
             if what.joint in ("and", "both") and all(self._is_the_head(x) for x in what.parts):
                 continue  # two nouns are not one row
+            if what.joint in ("and", "both") and _narrows(*parts):
+                continue
             conditions: Conditions = (Either(parts),)
             if what.joint == "nor":
                 conditions = negated(conditions)

@@ -69,8 +69,8 @@ def stored_texts(
     nodes: dict[Stretch, list[EvidenceNode]] = defaultdict(list)
     for stretch, cost, candidate in _named(tokens, spellings, index):
         for label in set(candidate.labels) & joins.labels.keys():
-            if column := joins.columns[kind_of(label)].get("name"):
-                found[stretch][cost][column].append(candidate.node.name)
+            if named := joins.columns[kind_of(label)].get("name"):
+                found[stretch][cost][named].append(candidate.node.name)
                 nodes[stretch].append(candidate.node)
     best = {stretch: min(by_cost) for stretch, by_cost in found.items()}
     return {

@@ -1,5 +1,6 @@
 """Reads tables from the sheets of a workbook, or from CSV files."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -8,13 +9,14 @@ from qa_engine.errors import InputError
 from qa_engine.importers.claims import Findings, Options
 from qa_engine.importers.files import stays_inside
 from qa_engine.importers.sheets import TEXT_SUFFIXES, WORKBOOK_SUFFIXES, Sheet, read_sheets
-from qa_engine.importers.sources.tables.cells import typed_column
+from qa_engine.importers.sources.tables.cells import is_decimal_comma, typed_column
 from qa_engine.importers.sources.tables.model import SourceTable
-from qa_engine.importers.sources.tables.sqlite import MOST_ROWS, too_many_rows
+from qa_engine.importers.sources.tables.sqlite import MOST_ROWS, check_width, too_many_rows
 
 SUFFIXES = TEXT_SUFFIXES + WORKBOOK_SUFFIXES
 _MOST_ROWS_ABOVE_HEADER = 30
 _TOTALS = ("total", "totals", "grand total", "subtotal", "sum")
+_UNIT = re.compile(r"[$€£¥%]|\(\D{1,12}\)|\[\D{1,12}\]|USD|EUR|GBP|kg|km|cm|mm|pcs")
 
 Lines = Sequence[tuple[int, Sequence[Any]]]
 
@@ -31,8 +33,6 @@ def read_tables(path: Path, options: Options, findings: Findings) -> list[Source
                 findings.skip("empty tables", sheet.shown)
             if sum(len(table.rows) for table in tables) > MOST_ROWS:
                 raise too_many_rows(path.name)
-    for shown, encoding in options.inputs.code_pages.items():
-        findings.notes.append(f"{shown} was read as {encoding}. If its letters look wrong, give --encoding.")
     return tables
 
 
@@ -68,6 +68,7 @@ def _table(sheet: Sheet, options: Options, findings: Findings) -> SourceTable:
     for line, _ in sheet.rows[:start]:
         findings.skip("lines above a header", f"{sheet.shown}:{line}")
     header_line, header = sheet.rows[start]
+    check_width(sheet.shown, len(header))
     body = []
     for line, cells in sheet.rows[start + 1 :]:
         if any(at >= len(header) for at in _filled(cells)):
@@ -79,19 +80,28 @@ def _table(sheet: Sheet, options: Options, findings: Findings) -> SourceTable:
             findings.skip("repeats of a header", f"{sheet.shown}:{line}")
         elif _is_total(cells) and line == sheet.rows[-1][0]:
             findings.skip("rows of totals", f"{sheet.shown}:{line}")
+        elif not body and _is_units(cells):
+            findings.skip("rows of units below a header", f"{sheet.shown}:{line}")
+        elif _filled(cells) == [0] and str(cells[0]).strip() == "```":
+            findings.skip("code fences", f"{sheet.shown}:{line}")
         else:
             body.append((line, cells))
     table = SourceTable(sheet.name, sheet.shown, [], [{} for _ in body], [line for line, _ in body])
+    has_decimal_commas = any(is_decimal_comma(cell) for _, cells in body for cell in cells)
     for at, title in enumerate(header):
         cells = [cells[at] if at < len(cells) else "" for _, cells in body]
         name = " ".join(str(title).split()) or f"column {at + 1}"
-        values = typed_column(cells, f"{sheet.shown}, column {name}", options.date_order)
+        values = typed_column(cells, f"{sheet.shown}, column {name}", options.date_order, has_decimal_commas)
         if str(title).strip() or any(value is not None for value in values):
             table.columns.append(name if name not in table.columns else f"{name} {at + 1}")
             for row, value in zip(table.rows, values, strict=True):
                 if value is not None:
                     row[table.columns[-1]] = value
     return table
+
+
+def _is_units(cells: Sequence[Any]) -> bool:
+    return bool(_filled(cells)) and all(_UNIT.fullmatch(str(cells[at]).strip()) for at in _filled(cells))
 
 
 def _is_total(cells: Sequence[Any]) -> bool:

@@ -11,6 +11,7 @@ from qa_engine.importers.sources.tables.cells import stored_column
 from qa_engine.importers.sources.tables.model import Reference, SourceTable
 
 MOST_ROWS = 1_000_000
+MOST_COLUMNS = 500
 _MAGIC = b"SQLite format 3\0"
 
 
@@ -23,6 +24,11 @@ def is_sqlite(path: Path) -> bool:
 
 def too_many_rows(shown: str) -> InputError:
     return InputError(f"{shown} has more than {MOST_ROWS:,} rows, which is the most that one import takes.")
+
+
+def check_width(shown: str, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise InputError(f"{shown} has {columns:,} columns, and a table may have {MOST_COLUMNS} at most.")
 
 
 def read_sqlite(path: Path, findings: Findings) -> list[SourceTable]:
@@ -60,6 +66,7 @@ def _table_names(database: sqlite3.Connection, findings: Findings) -> list[str]:
 def _table(database: sqlite3.Connection, name: str, file: str, findings: Findings) -> SourceTable:
     described = database.execute("SELECT name, pk FROM pragma_table_xinfo(?)", [name]).fetchall()
     columns = [column for column, _ in described]
+    check_width(f"{file}/{name}", len(columns))
     key = tuple(column for column, place in sorted(described, key=lambda x: x[1]) if place)
     [has_no_rowid] = database.execute("SELECT wr FROM pragma_table_list(?)", [name]).fetchone()
     number = "row_number() OVER ()" if has_no_rowid else "_rowid_"

@@ -1,0 +1,154 @@
+"""Table questions, from English to rows, on the imported club and on a small company."""
+
+import json
+import re
+
+import pytest
+
+from qa_engine import Engine
+from qa_engine.grammar_files import grammar_file
+
+# Each question with its rows. A set of them is in no order.
+CLUB = {
+    "Show the name and weight of each boat, heaviest first": [
+        ("Blue Heron", 7100), ("=Skua", 3100), ("Petrel", 2400), ("Together", 1900), ("Little Heron", 90),
+    ],
+    "Which boat is the heaviest? Give me its name and price.": {("Blue Heron", 85000)},
+    "List the first and last names of sailors from Faro": {("Tiago Reis", "Tiago", "Reis"), ("Ines Vaz", "Ines", "Vaz")},
+    "Show the names of dinghies and the countries of their harbours": {("Little Heron", "Norway")},
+    "What are the average, minimum and maximum age of female sailors?": {(49, 34, 61)},
+    "What is the maximum price?": {(85000,)},
+    "How many sailors are there in each city?": {("Bergen", 3), ("Faro", 2), ("Cork", 1)},
+    "For each type, what is the total weight of boats?": {("sloop", 7400), ("ketch", 7100), ("dinghy", 90)},
+    "Which cities have more than two sailors?": {("Bergen",)},
+    "Which types have an average weight over 2000?": {("sloop",), ("ketch",)},
+    "What is the most common type of boat?": {("sloop",)},
+    "Count the number of different cities": {(3,)},
+    "List the first 2 boats in descending order of weight": [("Blue Heron",), ("=Skua",)],
+    "List the harbours in reverse alphabetical order": [("Ytterby",), ("Skarvik",), ("Porto Alto",), ("Independence",)],
+    "List the cities in ascending order of the number of sailors": [("Cork",), ("Faro",), ("Bergen",)],
+    "List the sailors of Bergen sorted by sex descending and age ascending": [("Jon Aas",), ("Per Moe",), ("Maren Lund",)],
+    "What are the 2 oldest sailors?": {("Ines Vaz",), ("Maren Lund",)},
+    'Which boats have a name that contains "heron"?': {("Blue Heron",), ("Little Heron",)},
+    "Which sailors have a last name that starts with the letter K?": {("Aoife Kerr",)},
+    "Which boats were built between 2000 and 2011 and cost less than 50000?": {("Together",)},
+    "Which boats are heavier than the average?": {("Blue Heron",), ("=Skua",)},
+    "Which boats have a price higher than that of any sloop?": {("Blue Heron",)},
+    "Which boats have a price higher than some sloop?": {("Blue Heron",), ("Petrel",)},
+    "Which harbours have both a sloop and a ketch?": {("Skarvik",)},
+    "Which cities have both sailors over 60 and sailors under 20?": {("Faro",)},
+    "Which cities do not have any sailors older than 50?": {("Cork",)},
+    "What are the names of harbours without boats?": {("Porto Alto",)},
+    "Which sailors have the same city as Jon Aas?": {("Maren Lund",), ("Per Moe",)},
+    "What is the total fee of the crew of Petrel?": {(95,)},
+    "Which sailors have the role skipper on more than one boat?": {("Maren Lund",)},
+    "What is the average time to finish a repair?": {(6,)},
+    "How many berths are there in Norway?": {(129,)},
+    "What is the price of Together?": {(12000,)},
+    "What is the weight of all Norwegian boats together?": {(12690,)},
+    "List the nmaes of harbours in Ireland": {("Independence",)},
+}  # fmt: skip
+
+COMPANY = {
+    "List the owner and status of every project": {("Bellows", "Loom", "active"), ("Tongs", "Ada Quill", "paused")},
+    "List each team with its number of members": {("Loom", 2)},
+    "How long did KLN-1 take?": {(10,)},
+    "What is the average time to resolve a ticket?": {(6,)},
+    "Which ticket took the longest to resolve?": {("Valve leaks",)},
+    "Which tickets took less than 5 days to resolve?": {("Gauge sticks",)},
+    "List the status and date of decisions": {("Use coils", "accepted", "2026-02-01")},
+}
+
+
+def rows_of(answer):
+    assert answer.status == "answered", answer.text
+    if answer.table:
+        return [tuple(row) for row in answer.table.rows]
+    return [(item.name or item.value,) for item in answer.answers]
+
+
+def check(answer, expected):
+    rows = rows_of(answer)
+    assert (rows if isinstance(expected, list) else set(rows)) == expected, answer.reading
+    assert all(item.evidence.nodes for item in answer.answers)
+
+
+@pytest.fixture(scope="module")
+def company(database, tmp_path_factory):
+    nodes = {
+        "ada": ("Person", {"name": "Ada Quill"}),
+        "bo": ("Person", {"name": "Bo Reed"}),
+        "loom": ("Team", {"name": "Loom"}),
+        "bellows": ("Project", {"name": "Bellows", "status": "active"}),
+        "tongs": ("Project", {"name": "Tongs", "status": "paused"}),
+        "1": (
+            "Ticket",
+            {"name": "Valve leaks", "aliases": ["KLN-1"], "created": "2026-03-01", "resolved": "2026-03-11"},
+        ),
+        "2": ("Ticket", {"name": "Gauge sticks", "priority": "low", "created": "2026-01-01", "resolved": "2026-01-03"}),
+        "old": ("Decision", {"name": "Use coal", "status": "superseded", "date": "2025-02-01"}),
+        "new": ("Decision", {"name": "Use coils", "status": "accepted", "date": "2026-02-01"}),
+    }
+    edges = [
+        ("ada", "MEMBER_OF", "loom"),
+        ("bo", "MEMBER_OF", "loom"),
+        ("loom", "OWNS", "bellows"),
+        ("ada", "OWNS", "tongs"),
+    ]
+    lines = [{"type": "node", "id": key, "labels": [x[0]], "properties": x[1]} for key, x in nodes.items()]
+    lines += [{"type": "relationship", "label": kind, "start": {"id": a}, "end": {"id": b}} for a, kind, b in edges]
+    path = tmp_path_factory.mktemp("company") / "graph.jsonl"
+    path.write_text("\n".join(map(json.dumps, lines)))
+    engine = Engine("tabled-company", home=database.home)
+    engine.load(path)
+    yield engine.ask
+    database.delete_tenant("tabled-company")
+
+
+@pytest.mark.parametrize("question", CLUB)
+def test_the_club(club, question):
+    check(club(question), CLUB[question])
+
+
+@pytest.mark.parametrize("question", COMPANY)
+def test_the_built_in_schema(company, question):
+    check(company(question), COMPANY[question])
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "List the name and colour of each boat",
+        "List the name and price of boats that sank",
+        "List the name and age of the first 3 sailors",
+        "Sort the name and price of boats by beauty",
+        "What are their name and price?",
+        "Show the types of both Petrel and Blue Heron that are seaworthy",
+        "Show the name and country of harbours with fewer than 2 boats",
+    ],
+)
+def test_what_cannot_be_accounted_for_is_declined(club, question):
+    answer = club(question)
+    assert answer.status in ("not_understood", "ambiguous") or answer.unresolved
+
+
+def test_a_ranked_category_is_not_sorted_by_its_letters(company):
+    assert company("List the title and creation date of tickets sorted by priority").table is None
+
+
+def test_a_limit_counts_rows_and_each_has_its_evidence(club):
+    answer = club("List the name, type and weight of boats by weight", limit=2, offset=1)
+    assert (answer.total, [row[0] for row in answer.table.rows]) == (5, ["Together", "Petrel"])
+    assert [proof.nodes[0].source for proof in answer.table.evidence] == ["club.db/boats:3", "club.db/boats:1"]
+
+
+def test_a_group_has_the_type_of_its_column(club):
+    assert [column.type for column in club("How many boats are there for each built year?").table.columns] == [
+        "number"
+    ] * 2
+
+
+def test_every_terminal_has_words():
+    grammar, words = (grammar_file(name).read_text("utf-8") for name in ("table.lark", "table.toml"))
+    rules = "\n".join(line.partition("//")[0] for line in grammar.splitlines() if not line.startswith("%"))
+    assert [x for x in set(re.findall(r"\b_[A-Z_]+\b", rules)) if f"\n{x} = " not in words] == []
