@@ -7,7 +7,7 @@ from qa_engine.answer import Table as ShownTable
 from qa_engine.answering.setting import Setting
 from qa_engine.forms.table import Field, Kind, Leg, Selection, Table, end_of, parts, type_of
 from qa_engine.planner.planner import Plan
-from qa_engine.planner.tables.choice import is_preferred, is_sound
+from qa_engine.planner.tables.choice import is_misread, is_preferred, is_sound
 from qa_engine.planner.tables.reader import Readings, read_tables
 from qa_engine.query.statements import Statements
 from qa_engine.query.table import Line, Sheet, run_table
@@ -19,6 +19,7 @@ from qa_engine.wording.english import listed
 from qa_engine.wording.table import TableReader
 
 _MOST_READINGS = 8
+_UNSURE = "I could not read all of that with certainty. Try naming the table and the columns."
 _OF_REPOSITORIES = ("File", "Folder", "Commit", "Release", "Rule", "Library")
 
 
@@ -30,7 +31,7 @@ def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
     index = GraphValues(setting.tenant, setting.index, setting.info.values)
     readings = read_tables(question, schema, index, setting.today)
     if readings is None:
-        return None
+        return Answer(question=question, status="not_understood", text=_UNSURE) if is_misread(plan, schema) else None
     if not all(_is_stored(x, schema) and is_preferred(x, readings.cost.strain, plan, schema) for x in readings.tables):
         return None
     answer = _answered(setting, question, readings, page)

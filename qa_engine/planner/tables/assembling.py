@@ -159,6 +159,8 @@ class _Assembly:
         if totals and self._columns[0] in totals and any(_is_extreme(x) for x in totals):
             return  # "the highest price and the name" more often asks for one row
         for root, cost in self._roots(plain):
+            if root.kind.key and self._columns[0] in totals and self._joins.column(root.kind).type == "number":
+                continue  # "the average age and weight of sailors" are two averages
             column = _only_column(plain, root)
             if column is None or root.kind.key:
                 yield from self._table(root, self._columns, cost, is_grouped=True)

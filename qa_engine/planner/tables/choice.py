@@ -8,6 +8,7 @@ from qa_engine.forms import Named, Several, Summary, Tally, Unknown, walk
 from qa_engine.forms.table import Aggregate, Among, Days, Field, Holds, Kind, Part, Sharing, Table, parts
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.tables.words import is_worded
+from qa_engine.planner.tokens import STOP
 from qa_engine.schema import Schema
 
 _LEEWAY = 3  # where a table's reading says more, it may be more strained than the general one by less than this
@@ -24,6 +25,13 @@ def is_open_to_tables(plan: Plan, schema: Schema) -> bool:
 def is_sound(plan: Plan) -> bool:
     """Whether the general reading is better than a choice among tables."""
     return _is_read(plan) and not (_is_unpaired(plan) or plan.least.skipped)
+
+
+def is_misread(plan: Plan, schema: Schema) -> bool:
+    """Whether the general reading counts what there is only one of, or passed over words that may name columns."""
+    words = [token.word for token in plan.lattice.tokens]
+    is_one_list = STOP not in words[:-1] and "and" in words
+    return not is_worded(schema) and ((bool(plan.least.skipped) and is_one_list) or _counts_one(plan, schema))
 
 
 def _is_read(plan: Plan) -> bool:
@@ -46,8 +54,7 @@ def is_preferred(table: Table, strain: int, plan: Plan, schema: Schema) -> bool:
     if not _is_read(plan) or plan.least.skipped or _is_unpaired(plan) or is_overview or _counts_one(plan, schema):
         return not _is_a_bare_name(table)
     has_namesakes = any(isinstance(x, Named) and x.nodes[1:] for head in plan.readings for x in walk(head))
-    leeway = _LEEWAY if has_namesakes or _says_more(table) else len(plan.readings[:2]) - 1
-    return strain < plan.cost + leeway
+    return strain < plan.cost + (_LEEWAY if has_namesakes or plan.readings[1:] or _says_more(table) else 0)
 
 
 def _counts_one(plan: Plan, schema: Schema) -> bool:

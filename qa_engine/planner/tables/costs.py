@@ -57,3 +57,5 @@ DATE_OF_VERB = reason(-2, "a date that may as well be the verb's as the last nou
 INSIDE_A_TERM = reason(1, "a word by itself that is also part of a column's name", "List the number of berths")
 NOUN_AS_VERB = reason(2, "a word of the schema as a linking verb", "Which sailors crew Petrel?")
 COLUMN_AS_NOUN = reason(1, "a column of text as a noun for its rows", "Which boats have a role from Cork?")
+TOTAL_OF_ONE = reason(3, "the total of a single row", "Which repairs have a total cost over 500?")
+DIFFERENT_NAMES = reason(-2, "“different” before names, which may well repeat", "Count the different sloop names")

@@ -102,7 +102,7 @@ def unlinked(joins: Joins, what: Object) -> Made[Object]:
 
 def objectless(joins: Joins, link: Link) -> Made[Object]:
     is_infinitive = link.words == ("preposition", "verb")
-    if not is_infinitive and link.words[-1] not in ("relative", "negation", "exception", "comma", "both"):
+    if not is_infinitive and link.words[-1] not in ("relative", "negation", "never", "exception", "comma", "both"):
         yield Linked(link, None), FREE
 
 
@@ -379,7 +379,11 @@ def neither_setting(joins: Joins, first: Setting, second: Setting) -> Made[Setti
 
 
 def bounded(joins: Joins, operator: str, operand: Operand) -> Made[Setting]:
-    if operator not in WORD_TESTS or isinstance(operand, Text | Number):
+    if (
+        operator not in WORD_TESTS
+        or isinstance(operand, Text)
+        or (operator != "contains" and isinstance(operand, Number))
+    ):
         yield Bound(operator, operand), FREE
 
 
@@ -409,6 +413,10 @@ def those_rows(joins: Joins, things: Things) -> Made[Operand]:
 
 def number(joins: Joins, value: float) -> Made[Operand]:
     yield Number(value), FREE
+
+
+def digits(joins: Joins, value: float) -> Made[Operand]:
+    yield Text(str(value)), FREE
 
 
 def number_of_units(joins: Joins, value: float, unit: Property) -> Made[Operand]:

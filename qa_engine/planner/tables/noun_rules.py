@@ -186,7 +186,7 @@ def kinds_of(joins: Joins, noun: Things) -> Made[Things]:
 
 def distinct(joins: Joins, noun: Things) -> Made[Things]:
     if noun.kind.key and noun.conditions and not noun.distinct:
-        yield replace(noun, distinct=True), costs.MORE_SPECIFIC.when(joins.column(noun.kind).identifies)
+        yield replace(noun, distinct=True), costs.DIFFERENT_NAMES.when(joins.column(noun.kind).identifies)
     elif not (noun.shown or noun.kind.key) or noun.conditions or noun.commonest is not None:
         yield replace(noun, distinct=True), costs.DISTINCT_ROWS
 
@@ -260,6 +260,8 @@ def modified(joins: Joins, noun: Things, modifier: Object) -> Made[Things]:
 
 def also_modified(joins: Joins, noun: Things, modifier: Object) -> Made[Things]:
     is_idle = isinstance(modifier, Linked) and modifier.object is None and not modifier.link.senses
+    if isinstance(modifier, Linked) and modifier.gapped and isinstance(modifier.object, Things):
+        is_idle = not modifier.object.conditions  # "and where are the sailors from" is another question
     if (noun.modified or noun.conditions) and not is_idle:
         yield from restricted(joins, noun, modifier, apart=True)
 

@@ -23,7 +23,8 @@ def sorts(
     choices = [_keys(joins, rows, cells, key) for key in order.keys] or [_unsaid(joins, rows, cells, order)]
     for choice in product(*choices):
         directions = [_descends(order, cell) for cell, _ in choice]
-        if None not in directions and not any(_is_ranked(joins, cell) for cell, _ in choice):
+        is_plain = order.is_said or all(type_of(cell.measure) in ("number", "date") for cell, _ in choice)
+        if is_plain and None not in directions and not any(_is_ranked(joins, cell) for cell, _ in choice):
             found = tuple(Sort(cell.measure, bool(x)) for (cell, _), x in zip(choice, directions, strict=True))
             cost = sum((cost for _, cost in choice), costs.BARE_ORDER.when(not order.is_said))
             yield from ((found + rest, cost + more) for rest, more in sorts(joins, rows, cells, order.then))

@@ -126,7 +126,7 @@ class Link(Phrase, frozen=True):
 
     @property
     def negated(self) -> bool:
-        return "negation" in self.words or "exception" in self.words
+        return any(word in self.words for word in ("negation", "never", "exception"))
 
     @property
     def is_passive(self) -> bool:

@@ -396,7 +396,11 @@ def then_keys(joins: Joins, first: Order, keys: tuple[Shown, ...], direction: st
 def one_key(joins: Joins, key: Shown) -> Made[tuple[Shown, ...]]:
     owner = key.owner
     is_extreme = isinstance(key.item, Summed) and key.item.functions[0].function in ("max", "min")
-    if not (owner and (owner.conditions or owner.count)) and not isinstance(key.item, Everything) and not is_extreme:
+    if (
+        not (owner and (owner.conditions or owner.count or owner.each))
+        and not isinstance(key.item, Everything)
+        and not is_extreme
+    ):
         yield (key,), costs.ROWS_AS_BOUND.when(key.item is None)
 
 

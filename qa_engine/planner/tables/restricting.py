@@ -159,7 +159,7 @@ class _Restriction:
                 assert_never(what)
 
     def _denied(self, what: Object | None, link: Link, gapped: bool) -> Changes:
-        rest = tuple("be" if word == "exception" else word for word in link.words if word != "negation")
+        rest = tuple("be" if word == "exception" else word for word in link.words if word not in ("negation", "never"))
         for change in self.changes(what, replace(link, words=rest or ("have",)), gapped):
             conditions = change.conditions
             if isinstance(what, Compared) and isinstance(what.item, Counted) and what.setting == Bound("=", Number(1)):
@@ -169,7 +169,15 @@ class _Restriction:
             if not conditions or change.per or any(isinstance(x, Top) for x in conditions):
                 continue
             only = conditions[0]
-            if change.is_test and self._head.kind.key and len(conditions) == 1 and isinstance(only, Related):
+            if "never" in link.words and self._head.shown and not self._head.shown.identifies:
+                continue  # it is said of all the rows with that value
+            if (
+                change.is_test
+                and "never" not in link.words
+                and self._head.kind.key
+                and len(conditions) == 1
+                and isinstance(only, Related)
+            ):
                 # "The types that are not in Skarvik" are those of the boats that are not.
                 yield replace(change, conditions=(Related(only.leg, negated(only.conditions)),))
             else:
@@ -253,6 +261,7 @@ class _Restriction:
             for measure, column, cost in measures(joins, self._head, item, link, gapped) if not per else ():
                 if _is_mean_of_one(measure):
                     continue
+                cost += costs.TOTAL_OF_ONE.when(isinstance(measure, Aggregate) and not measure.path)
                 for conditions, more in Comparison(joins, self._head.kind, measure, column).tests(what.setting):
                     yield from self._with_none(
                         measure, Change(conditions, cost + more, path_of(measure)), _allows_none(conditions)

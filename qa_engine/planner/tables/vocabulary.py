@@ -106,6 +106,8 @@ class Vocabulary:
     ) -> None:
         spelt = words_of(phrase)
         self.spellings.update(spelt)
+        if len(spelt) == 2 and terminal == "PROPERTY":
+            self._add_term(terminal, meaning, "".join(spelt), cost)  # "firstname"
         words = [word if word in SMALL_WORDS else root(word) for word in spelt]
         if content := [word for word in words if word not in SMALL_WORDS]:
             head = words[words.index("of") - 1] if "of" in words[1:] else content[-1]
