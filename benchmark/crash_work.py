@@ -18,7 +18,7 @@ from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node, Record
 from qa_engine.graph.storage.meta import FORMAT_VERSION, read_format
 from qa_engine.graph.writing import atomic
-from qa_engine.importers.history.refreshing import sync_sources
+from qa_engine.importers.refreshing import sync_sources
 from qa_engine.importers.running import import_source
 from qa_engine.memory import MemoryStore
 from qa_engine.search.paging import search_passages
