@@ -99,14 +99,18 @@ def _decide(setting: Setting, plan: Plan) -> Verdict:
     for reading in (head for head, names in zip(plan.readings, unknown, strict=True) if not names):
         head = rewrite(reading, lambda form: _narrowed(setting, form)) if _open_names(reading) else reading
         names = _open_names(head)
-        crowded = math.prod(len(name.nodes) for name in names) > _MOST_RUNS
-        crowded = crowded or any(len(name.nodes) > MOST_CANDIDATES for name in names)
+        crowded = _is_crowded(names)
         variants = itertools.islice(_variants(head, names), MOST_CHOICES if crowded else _MOST_RUNS)
         outcomes += [execute(setting, variant) for variant in variants]
         too_many = too_many or crowded
     if len(outcomes) > 1 and not too_many:
         outcomes = _differing(outcomes, setting.links.personal)
     return Verdict(outcomes[:MOST_CHOICES], more_choices=too_many or len(outcomes) > MOST_CHOICES)
+
+
+def _is_crowded(names: list[Named]) -> bool:
+    sizes = [len(name.nodes) for name in names]
+    return math.prod(sizes) > _MOST_RUNS or max(sizes, default=0) > MOST_CANDIDATES
 
 
 def _needs_settling(form: Form) -> bool:
@@ -164,9 +168,14 @@ def _differing(outcomes: list[Outcome], personal: Labels) -> list[Outcome]:
         kept += reversed(distinct.values()) if distinct else group[:1]
     kinds = {_kinds(outcome) for outcome in kept if outcome.result.rows}
     kept = [outcome for outcome in kept if _kinds(outcome) in kinds] or kept
+    return kept if _are_namesakes(kept, personal) or len({x.result.signature() for x in kept}) > 1 else kept[:1]
+
+
+def _are_namesakes(kept: list[Outcome], personal: Labels) -> bool:
+    """Two people of one name are a choice even where their answers are the same."""
     namesakes = len({_kinds(outcome) for outcome in kept}) < len({frozenset(x.meant.items()) for x in kept})
     people = {node for outcome in kept for nodes in outcome.meant.values() for node in nodes if node.label in personal}
-    return kept if (namesakes and people) or len({outcome.result.signature() for outcome in kept}) > 1 else kept[:1]
+    return namesakes and bool(people)
 
 
 def _kinds(outcome: Outcome) -> frozenset[tuple[Span, str]]:

@@ -10,6 +10,8 @@ from qa_engine.forms.links import Links
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.planner.planner import Plan
 from qa_engine.query.results import columns_for
+from qa_engine.query.statements import Statements
+from qa_engine.schema import Label
 from qa_engine.wording.english import listed
 from qa_engine.wording.reading import is_one
 from qa_engine.wording.text import Writer
@@ -19,35 +21,36 @@ _MOST_NOTES = 3
 
 def standing(outcome: Outcome, links: Links, statuses: Mapping[str, object]) -> Iterator[str]:
     """Names the successor of each superseded node that was asked about, and says which were turned down."""
-    statements = outcome.statements
     valued = (row.node for row in outcome.result.rows[:_MOST_NOTES] if row.node and row.value is not None)
     asked = dict.fromkeys([*named_nodes(outcome), *valued])
     nodes = [x for x in asked if links.schema.labels[x.label].hidden or links.schema.labels[x.label].declined]
     shown = {row.node.id for row in outcome.result.rows if row.node}
     for node in nodes[:_MOST_NOTES]:
-        label = links.schema.labels[node.label]
-        link = links.replacing(frozenset([node.label]))
-        names = sorted({*label.hidden, *label.declined})
-        if (
-            names == ["status"]
-            and node.id in statuses
-            and statuses[node.id] not in (*label.hidden.values(), *label.declined.values())
-        ):
-            continue
-        successors = f" OPTIONAL MATCH (n0)<-[:{identifier(link.steps[0].type)}]-(n1)" if link else ""
-        columns = ", ".join(f"n0.{identifier(name)}" for name in names)
-        rows = statements.read(
-            f"{statements.anchor([node.id])}{successors} RETURN [{columns}]{', n1._id, n1.name' * bool(link)}"
-        )
-        stored = dict(zip(names, rows[0][0], strict=True)) if rows else {}
-        newer = sorted((row[2], row[1]) for row in rows if row[1:] and row[1] is not None)
-        states = [
-            value for name, value in (*label.hidden.items(), *label.declined.items()) if stored.get(name) == value
-        ]
-        if newer and not shown.issuperset(key for _, key in newer):
-            yield f"“{node.name}” was superseded by {listed([f'“{name}”' for name, _ in newer])}."
-        elif states and not newer:
-            yield f"“{node.name}” was {states[0]}."
+        if not _is_known_to_stand(links.schema.labels[node.label], statuses.get(node.id)):
+            yield from _standing_of(node, shown, outcome.statements, links)
+
+
+def _is_known_to_stand(label: Label, status: object) -> bool:
+    """The status that came with its name spares a statement."""
+    fallen = [*label.hidden.items(), *label.declined.items()]
+    return status is not None and all(name == "status" and value != status for name, value in fallen)
+
+
+def _standing_of(node: EvidenceNode, shown: set[str], statements: Statements, links: Links) -> Iterator[str]:
+    label, link = links.schema.labels[node.label], links.replacing(frozenset([node.label]))
+    names = sorted({*label.hidden, *label.declined})
+    successors = f" OPTIONAL MATCH (n0)<-[:{identifier(link.steps[0].type)}]-(n1)" if link else ""
+    columns = ", ".join(f"n0.{identifier(name)}" for name in names)
+    rows = statements.read(
+        f"{statements.anchor([node.id])}{successors} RETURN [{columns}]{', n1._id, n1.name' * bool(link)}"
+    )
+    stored = dict(zip(names, rows[0][0], strict=True)) if rows else {}
+    newer = sorted((row[2], row[1]) for row in rows if row[1:] and row[1] is not None)
+    states = [value for name, value in (*label.hidden.items(), *label.declined.items()) if stored.get(name) == value]
+    if newer and not shown.issuperset(key for _, key in newer):
+        yield f"“{node.name}” was superseded by {listed([f'“{name}”' for name, _ in newer])}."
+    elif states and not newer:
+        yield f"“{node.name}” was {states[0]}."
 
 
 def by_rule(text: str, plan: Plan, outcome: Outcome) -> str:
@@ -73,18 +76,22 @@ def recorded_instead(setting: Setting, outcome: Outcome) -> Iterator[str]:
 
 def _nearby(head: Head) -> Iterator[Head]:
     if isinstance(head, Whether) and is_one(head.subject):
-        for claim in (x for part in conjuncts(head.of) if part not in conjuncts(head.subject) for x in _claims(part)):
+        for claim in (x for part in _claimed(head) for x in _claims(part)):
             if isinstance(claim, Test):
                 yield Values(head.subject, Stored(claim.property))
             elif isinstance(claim, Hop):
                 yield Nodes(Hop(claim.link.objects, claim.link.inverse, head.subject))
     elif isinstance(head, Whether) and head.every:
-        if claims := [part for part in conjuncts(head.of) if part not in conjuncts(head.subject)]:
+        if claims := _claimed(head):
             yield Nodes(both(head.subject, Not(head.of.labels, claims[0])))
     elif isinstance(head, Count | Whether):
         hops = [x for x in conjuncts(head.of) if isinstance(x, Hop) and is_one(x.target)]
         if hops and any(isinstance(x, Test) and x.operator != "current" for x in conjuncts(head.of)):
             yield Count(hops[0])
+
+
+def _claimed(head: Whether) -> list[Set]:
+    return [part for part in conjuncts(head.of) if part not in conjuncts(head.subject)]
 
 
 def _claims(nodes: Set) -> Iterator[Set]:

@@ -199,6 +199,7 @@ UNLIKE_NUMBERS = reason(2, "a singular and a plural, joined", "Who owns the olde
 EACH_OR_BOTH = reason(1, "“and” or “but not” in its less usual sense", "Who works on Bellows and Tongs?")
 CHOICE_WITH_AND = reason(2, "a choice that is joined with “and”", "Which is older of Bellows and Tongs?")
 EACH = reason(1, "“each” where nothing is grouped", "Who owns each project?")
+EACH_OF = reason(0, "“each of”, which may ask for all of them", "Who owns each of Bellows and Tongs?")
 PLURAL_GROUP = reason(2, "“by” and a plural, as a grouping", "number of tickets by projects")
 MOST_COUNTS = reason(1, "“most” before an adjective and a plural", "List the most recent tickets")
 COUNTED_NOUN = reason(1, "a number that only describes", "Who owns the 4 projects?")

@@ -108,7 +108,7 @@ def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
     forms = walk(head)
     if costs.EACH in cost and not isinstance(head, Grouped):
         ungrouped = any(isinstance(x, Best) and x.per is None and x.count for x in forms)
-        if isinstance(head, Count | Total) or ungrouped:
+        if isinstance(head, Count | Total) or ungrouped or (costs.EACH_OF in cost and _has_inner_choice(head)):
             return False
     if (
         costs.ALSO in cost
@@ -119,6 +119,12 @@ def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
     if costs.ALSO in cost and costs.SEQUEL in cost and costs.NO_LINKING_WORD in cost:
         return False  # "Superseded ones too" adds to an answer, and does not narrow it
     return costs.ANY_MORE not in cost or not any(isinstance(x, Not) and not _has_history([x], links) for x in forms)
+
+
+def _has_inner_choice(head: Head) -> bool:
+    """ "Has a ticket in each of A and B" asks for more than a ticket in either."""
+    targets = (x for hop in walk(head) if isinstance(hop, Hop) for x in conjuncts(hop.target))
+    return any(isinstance(x, Hop) and isinstance(x.target, Or) for x in targets)
 
 
 def _is_whole(forms: Sequence[Form]) -> bool:

@@ -163,7 +163,7 @@ class Pronouns:
         for place in (x for x in places if all(map(self.links.is_place, x.value.options))):
             yield replace(word, terminal="QUALITY", value=place.value, cost=costs.MORE_SPECIFIC)
         for name in self._in_the_message(word, "it", self._labels("it")):
-            yield replace(name, terminal="THERE")
+            yield replace(name, terminal="NAME" if self._before(word) in ("in", "on") else "THERE")
 
     def _pair(self, word: Lexeme) -> Iterator[Lexeme]:
         for names in self._several(word):

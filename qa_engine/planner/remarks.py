@@ -135,7 +135,7 @@ class Clause:
             return continues
         if self._demands(after_question) or (self._embeds_question and not self._leads_to_question):
             return False
-        if self._goes_a_step_further:
+        if self._goes_a_step_further or self.words[-1] == "'s" or (not continues and self._shares_a_subject):
             return False
         if self._opens_with("starts") or self._is_comment:
             return True
@@ -144,6 +144,12 @@ class Clause:
         if (continues and self._goes_on()) or (not after_question and self._sets_the_scene()):
             return True
         return self._is_statement(after_question) or self._is_occasion(after_question)
+
+    @property
+    def _shares_a_subject(self) -> bool:
+        """ "... AND HAVE A LEAD" goes on with the question."""
+        is_joined = self.word(self.start) in ("and", "but") and self.word(self.start - 1) not in ("", STOP)
+        return is_joined and is_verb(self.words[0])
 
     @property
     def _goes_a_step_further(self) -> bool:

@@ -42,6 +42,8 @@ def _skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], remarks: Sequence
     for lexeme in lexemes:
         if lexeme.terminal in kinds:
             kinds[lexeme.terminal][lexeme.start].append((lexeme.end, lexeme.cost))
+        if lexeme.terminal == CLOSER and not lexeme.cost and _ends_sentence(tokens, lexeme.end):
+            anywhere[lexeme.start].append((lexeme.end, costs.LATE_OPENER))
     pauses = [i for i, token in enumerate(tokens) if token.word in (PAUSE, STOP)]
     for position in (i + 1 for i in pauses if i + 1 in opening):
         # A question may begin again after its topic: "For Atlas, please list ...".
@@ -58,6 +60,11 @@ def _skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], remarks: Sequence
         closing[start].append((end, cost))
         anywhere[start] += [(after, cost) for after in _after_remark(tokens, start, end)]
     return anywhere, opening, closing
+
+
+def _ends_sentence(tokens: Sequence[Token], position: int) -> bool:
+    """One that is not the last."""
+    return position < len(tokens) - 1 and tokens[position].word == STOP
 
 
 def _parts_sentences(tokens: Sequence[Token], position: int) -> bool:

@@ -10,7 +10,9 @@ from qa_engine.naming import words_of
 
 PAUSE = ","
 STOP = "."
-_LETTER = r"[^\s\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\xbf\u2010-\u206f\u3000-\u3004\u3008-\u3020\uff01-\uff0f\uff1a-\uff20]"
+_EMOJI = r"\u2600-\u27bf\U0001f300-\U0001faff"
+_MARKS = r"\x00-\x2f\x3a-\x40\x5b-\x60\x7b-\xbf\u2010-\u206f\u3000-\u3004\u3008-\u3020\uff01-\uff0f\uff1a-\uff20"
+_LETTER = rf"[^\s{_MARKS}{_EMOJI}\ufe0f]"
 _PIECE = re.compile(
     rf"""(?P<number>\d{{1,3}}(?:,\d{{3}})+(?!\d))
       | (?P<word>{_LETTER}+(?:['’‘`´]{_LETTER}+)*(?:(?:\+\+?|\#)(?!{_LETTER}))?)
@@ -18,7 +20,7 @@ _PIECE = re.compile(
       | (?P<possessive>(?<=["”`)])['’]s\b)
       | (?P<quote>["“”„«»`'‘’])
       | (?P<stop>[?？。]+|[.!]+(?!{_LETTER}|[./]))
-      | (?P<pause>(?<!\d):|:(?!\d)|[,;()\[\]—–…，]|--+|(?<=\s)-(?=\s))""",
+      | (?P<pause>(?<!\d):|:(?!\d)|[,;()\[\]—–…，{_EMOJI}]|--+|(?<=\s)-(?=\s))""",
     re.VERBOSE,
 )
 _PLAIN_PHRASE = re.compile(r"[a-z0-9' ]*[a-z][a-z0-9' ]*")

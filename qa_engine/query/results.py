@@ -87,12 +87,7 @@ def _whole(head: Head, finder: Finder) -> Result:
         case Values() | Grouped():
             return Result(head, _value_rows(head, finder))
         case Total():
-            found = finder.find(head.of)
-            values = finder.ordered(found, head.measure)
-            total = combined([value for value, _ in values.values()], head.combine) if values else None
-            return summed_up(
-                head, total, [Match(x.node, x.proof + values[key][1]) for key, x in found.items() if key in values]
-            )
+            return _total(head, finder)
         case CountsByValue():
             return Result(head, _counts_by_value(head, finder))
         case WhyReplaced():
@@ -102,6 +97,15 @@ def _whole(head: Head, finder: Finder) -> Result:
         case Connection():
             return _connection(head, finder)
     return Result(head)
+
+
+def _total(head: Total, finder: Finder) -> Result:
+    found = finder.find(head.of)
+    values = finder.ordered(found, head.measure)
+    total = combined([value for value, _ in values.values()], head.combine) if values else None
+    return summed_up(
+        head, total, [Match(x.node, x.proof + values[key][1]) for key, x in found.items() if key in values]
+    )
 
 
 def _connection(head: Connection, finder: Finder) -> Result:

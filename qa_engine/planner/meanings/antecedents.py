@@ -28,7 +28,7 @@ from qa_engine.planner.meanings.sequels import asked_after, referring_to, with_p
 from qa_engine.planner.meanings.yes_no import ask_whether_embedded
 from qa_engine.planner.phrases import (
     Condition,
-    Identity,
+    Frame,
     Meanings,
     Name,
     Noun,
@@ -61,7 +61,8 @@ def someone_who(domain: Domain, word: str, predicate: Condition) -> Meanings[Phr
 @rule
 def brought_up(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Phrase]:
     """ "KLN-1 blocks a ticket" brings up that ticket."""
-    if not subject.is_name or is_negated(predicate) or isinstance(core_of(predicate), Identity):
+    core = core_of(predicate)
+    if not subject.is_name or is_negated(predicate) or not isinstance(core, Frame) or core.object is None:
         return
     for claim, cost in ask_whether_embedded(domain, subject, predicate):
         if isinstance(claim, Whether) and isinstance(claim.subject, Named) and (found := asked_after(domain, claim)):

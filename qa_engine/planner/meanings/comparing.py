@@ -287,3 +287,18 @@ def ask_difference_in_time(
         if isinstance(count, Count) and isinstance(period, Period) and len(dates) == 1:
             other = replace(dates[0], value=(period.first, period.after_last))
             yield from ((_difference(direction, count, x), cost) for x in _with_rival(count, Noun(other)))
+
+
+@rule
+def ask_gap(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Head]:
+    """ "What is the gap between the number of runbooks and the number of threads?" """
+    if first.is_noun and second.is_noun and is_plain(first) and is_plain(second):
+        counts = Count(first.closed()), Count(second.closed())
+        yield from [(Difference(*counts, either_way=True), FREE)] if _are_parallel(*counts) else []
+
+
+@rule
+def ask_share_that(domain: Domain, unit: str, whole: Phrase, relative: Condition) -> Meanings[Head]:
+    """ "The share of the tickets that are resolved"."""
+    for ask in (ask_share, ask_share_of_team):
+        yield from plus(costs.SECOND_MODIFIER, ask(domain, unit, whole, relative))

@@ -48,7 +48,8 @@ def only_its_object(domain: Domain, frame: Frame) -> Meanings[Frame]:
     """ "Only works on Atlas", "works on Atlas only"."""
     if frame.object is None:
         return
-    if isinstance(frame.object.quantifier, Amount) and frame.object.quantifier.operator == "=":
+    quantifier = frame.object.quantifier
+    if quantifier == "only" or (isinstance(quantifier, Amount) and quantifier.operator == "="):
         yield frame, costs.IDLE_WORD
     for phrase, _ in () if isinstance(frame, Preposition) else only_these(domain, frame.object):
         yield replace(frame, object=phrase), FREE

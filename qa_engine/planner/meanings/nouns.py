@@ -163,7 +163,11 @@ def predetermined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[P
     elif isinstance(phrase, Coordination) and determiner in (("a", "no", "every") if phrase.is_name else ("no",)):
         yield replace(phrase, joiner={"a": "or", "no": "neither", "every": "both"}[determiner]), FREE
     elif phrase.plural and determiner not in ("the", "this"):
-        yield replace(phrase, quantifier=None if determiner == "a" else determiner, whole=False), FREE
+        quantifier = None if determiner == "a" else determiner
+        yield (
+            replace(phrase, quantifier=quantifier, whole=False),
+            (costs.EACH + costs.EACH_OF).when(determiner == "each"),
+        )
 
 
 @rule

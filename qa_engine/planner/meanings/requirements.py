@@ -219,7 +219,7 @@ def required_fragment(domain: Domain, head: Head, phrase: Phrase) -> Meanings[He
 @rule
 def required_ones(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
     """After a mere comma: "tickets on Bellows, open ones"."""
-    if isinstance(phrase, Pronoun) and conjuncts(phrase.set):
+    if (isinstance(phrase, Pronoun) and conjuncts(phrase.set)) or (phrase.is_noun and joiner_of(phrase) == "but not"):
         yield from plus(costs.NO_LINKING_WORD, required_fragment(domain, head, phrase))
 
 

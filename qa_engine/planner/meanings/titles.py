@@ -16,6 +16,7 @@ from qa_engine.planner.phrases import (
     Noun,
     Phrase,
     Pronoun,
+    Quality,
     Role,
     fit_of,
     parts_of,
@@ -111,3 +112,11 @@ def qualified_name(domain: Domain, name: Phrase, place: Phrase) -> Meanings[Phra
                     name if isinstance(name, Keyword) else confirmed(name, name.labels), Hop(name.labels, link, target)
                 )
                 yield replace(placed, modified="before"), FREE
+
+
+@rule
+def placed_name(domain: Domain, place: Quality, name: Phrase) -> Meanings[Phrase]:
+    """ "The Lisbon Eli"."""
+    if isinstance(name, Name) and isinstance(name.set, Named) and name.set.nodes[1:]:
+        for test in (x for x in place.options if domain.links.is_place(x) and x.labels & name.labels):
+            yield replace(add(name, test), modified="before"), costs.NOUN_COMPOUND
