@@ -201,15 +201,13 @@ class Lattice:
                 continue
             if end < len(tokens) and tokens[end].glued and self.question[token.end : tokens[end].start] == ".":
                 end, spelt = end + 1, f"{spelt}.{tokens[end].word}"
-            if (found := _NUMBER.fullmatch(spelt)) and ends_cleanly(tokens, end):
+            if (found := _NUMBER.fullmatch(spelt.removesuffix("+"))) and ends_cleanly(tokens, end):
                 factor = _MULTIPLIERS.get(found[2], 1)
                 if end < len(tokens) and tokens[end].word in _MULTIPLIERS:
                     end, factor = end + 1, _MULTIPLIERS[tokens[end].word]
                 value = float(found[1]) * factor
                 number = int(value) if value.is_integer() and value < 2**53 else value
-                yield Lexeme(start, end, "NUMBER", number)
-                if self.question[tokens[end - 1].end :].startswith("+"):
-                    yield Lexeme(start, end, "NUMBER_OR_MORE", number, costs.MORE_SPECIFIC)
+                yield Lexeme(start, end, "NUMBER_OR_MORE" if spelt.endswith("+") else "NUMBER", number)
 
     def _is_whole_quotation(self, stretch: Stretch) -> bool:
         quote = self.tokens[stretch[0]].quote

@@ -52,7 +52,8 @@ class Scene:
         if [x.word for x in before[-2:]] in (["one", "of"], ["some", "of"], ["two", "of"]):
             return False
         is_name = any(x.start == position for x in self.names) and not before[-1].capital
-        return is_name or _is_edge(before[-1]) or self.tokens[position].word in english().function_words
+        is_determined = any(x.start == position and x.terminal in ("DET", "POSSESSIVE") for x in self.inside)
+        return is_name or is_determined or _is_edge(before[-1])
 
     def _can_close(self, position: int) -> bool:
         rest = self.tokens[position : self.end]

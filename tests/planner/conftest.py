@@ -1,12 +1,14 @@
 """A small synthetic organisation, written out so that each expected answer can be checked by eye."""
 
 from datetime import date
+from pathlib import Path
 
 import pytest
 
 from qa_engine import Engine
 from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
+from qa_engine.schema import read_schema
 
 TODAY = date(2026, 12, 1)
 
@@ -151,3 +153,32 @@ def found(ask):
 @pytest.fixture
 def workshop_records():
     return list(records())
+
+
+# An invented country.
+PLACES = [
+    ("State", "Norland", {"area": 900, "population": 200_000}),
+    ("State", "Ost", {"area": 400, "population": 900_000}),
+    ("State", "Sudmark", {"area": 100, "population": 50_000}),
+    ("City", "Pell", {"population": 400_000}),
+    ("City", "Quay", {"population": 9_000}),
+    ("River", "Ost", {"length": 800}),
+    ("River", "Rill", {"length": 60}),
+    ("Place", "High Tor", {"elevation": 900}),
+    ("Place", "Low Knoll", {"elevation": 300}),
+]
+ROADS = """State:Norland BORDERS State:Ost, State:Ost BORDERS State:Sudmark, City:Pell IN State:Ost,
+City:Quay IN State:Ost, City:Quay CAPITAL_OF State:Ost, River:Ost FLOWS_THROUGH State:Norland,
+River:Ost FLOWS_THROUGH State:Ost, River:Rill FLOWS_THROUGH State:Ost,
+Place:High_Tor IN State:Norland, Place:Low_Knoll IN State:Ost"""
+
+
+@pytest.fixture(scope="session")
+def atlas(database):
+    nodes = [
+        Node(f"{label}:{name.replace(' ', '_')}", (label,), {"name": name, **more}) for label, name, more in PLACES
+    ]
+    schema = read_schema(Path(__file__).parents[2] / "benchmark/schemas/geography.toml")
+    load_records(database, [*nodes, *(Edge(*x.split()) for x in ROADS.split(","))], tenant="atlas", schema=schema)
+    yield Engine("atlas", home=database.home)
+    database.delete_tenant("atlas")

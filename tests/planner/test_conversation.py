@@ -31,9 +31,35 @@ def test_follow_up(ask, found, first, second, expected):
     assert found(second, context=ask(first).context) == expected
 
 
+@pytest.mark.parametrize(
+    ("turns", "expected"),
+    [
+        (["How many open tickets does Bellows have?", "only low ones", "what about Tongs?"], [1]),
+        (["How many open tickets does Tongs have?", "only low ones", "what about Bellows?", "and resolved?"], [1]),
+        (["Which open tickets does Tongs have?", "what about Zephyr?", "what about Bellows?"], ["k2", "k1"]),
+        (["Which tickets does Bellows have?", "only the quick wins", "only critical ones"], ["k1"]),
+        (["Which tickets does Bellows have?", "only critical ones", "only high ones"], ["k2"]),
+        (["Tell me about Bellows", "which tickets does it have?", "only resolved ones", "who resolved it?"], ["cy"]),
+        (["How many people work on Bellows?", "which ones?"], ["ada", "bo"]),
+        (["Is anyone in Loom in Lisbon?", "list them"], ["cy", "eli-b"]),
+        (["Who works on Bellows?", "not Ada", "how many?"], [1]),
+        (["Who owns Bellows?", "who leads it?"], ["ada"]),
+        (["Which tickets does Bellows have?", "how many are open?"], [2]),
+        (["Which tickets does Bellows have?", "open tickets on Tongs"], ["k12"]),
+        (["Who owns Tongs?", "Who secretly owns Bellows?", "what is its status?"], "not_understood"),
+    ],
+)
+def test_conversation(ask, found, turns, expected):
+    context = None
+    for turn in turns[:-1]:
+        context = ask(turn, context=context).context
+    assert found(turns[-1], context=context) == expected
+
+
 def test_a_context_says_whether_it_was_used(ask):
     context = ask("Who owns Tongs?").context
     assert ask("what about Bellows?", context=context).context["followed"]
+    assert [ask(x, context=context).used_context for x in ("and Bellows?", "Who leads Loom?")] == [True, False]
     assert "followed" not in ask("Who leads Loom?", context=context).context
 
 

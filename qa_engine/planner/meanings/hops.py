@@ -385,7 +385,7 @@ def _of_the_subjects_own(domain: Domain, head: Phrase, link: Link, other: Phrase
     """In "works on a project that their own team owns", the team is that of whoever works."""
     own, between = other.set, other.labels & link.objects
     if isinstance(own, Own) and link.table and own.link.table and between:
-        yield add(head, replace(own, labels=head.labels, link=_by_way_of(domain, own, link), through=between)), FREE
+        yield add(head, Own(head.labels, _by_way_of(domain, own, link), presupposed=False, through=between)), FREE
     elif isinstance(own, Not) and isinstance(own.of, Own) and link.table and link.table.exclusive and between:
         # What has only one of a kind has another's if it has one that is not theirs.
         theirs = replace(own.of, labels=head.labels, link=_by_way_of(domain, own.of, link), through=between)

@@ -174,12 +174,6 @@ def reaching_only(domain: Domain, depth: Depth) -> Meanings[Requirement]:
 
 
 @rule
-def reaching_said_twice(domain: Domain, depth: Depth, again: Depth) -> Meanings[Requirement]:
-    if depth == again:
-        yield from reaching_only(domain, depth)
-
-
-@rule
 def not_reaching(domain: Domain, depth: Depth) -> Meanings[Requirement]:
     yield Reaching("indirect" if depth == "direct" else "direct"), costs.MORE_SPECIFIC
 

@@ -403,11 +403,10 @@ def ask_degree_of_average(domain: Domain, scales: Scales, combine: str, phrase: 
 @rule
 def ask_how_it_stands(domain: Domain, subject: Phrase, verb: Frame) -> Meanings[Head]:
     """ "How is the ticket coming along?", where the verb is that of a category."""
-    scales = tuple(
-        x.scale for x in verb.senses if x.scale and type_of(x.scale.measure) == "category" and not x.preposition
-    )
+    senses = (x for x in verb.senses if verb.marked or not x.preposition)
+    scales = tuple(x.scale for x in senses if x.scale and type_of(x.scale.measure) == "category")
     places = tuple(domain.scales_named_by("where", subject.labels))
-    if not (verb.object or verb.adjuncts or verb.extreme or verb.marked or measures_among(scales, places)):
+    if not (verb.object or verb.adjuncts or verb.extreme or measures_among(scales, places)):
         yield from _values(subject, scales)
 
 
