@@ -108,11 +108,8 @@ def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
     forms = walk(head)
     if costs.EACH in cost and not isinstance(head, Grouped):
         ungrouped = any(isinstance(x, Best) and x.per is None and x.count for x in forms)
-        if (
-            isinstance(head, Count | Total)
-            or ungrouped
-            or (costs.EACH_OF in cost and (costs.FAR_ATTACHMENT in cost or _has_inner_choice(head)))
-        ):
+        spread = costs.EACH_OF in cost and (costs.FAR_ATTACHMENT in cost or _has_inner_choice(head))
+        if isinstance(head, Count | Total) or ungrouped or spread:
             return False
     if (
         costs.ALSO in cost
