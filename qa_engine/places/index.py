@@ -27,6 +27,9 @@ class PlaceIndex:
     def decisions_about(self, matter: str) -> list[EvidenceNode]:
         return subjects.decisions_about(self.tenant.read, matter.removeprefix("the "))
 
+    def libraries(self) -> list[EvidenceNode]:
+        return subjects.libraries(self.tenant.read)
+
     def family_label(self, noun: str) -> str | None:
         label, members = members_of(self.tenant.read, noun)
         return label if members else None

@@ -63,6 +63,7 @@ class Match(msgspec.Struct, frozen=True):
 class Matches(msgspec.Struct):
     found: list[Match]
     repositories: list[Place]
+    weighed: set[str]  # the ids of all that some words fit, also where others fit better
 
 
 def match_places(tenant: Tenant, text: str, is_ordinary: Callable[[Run], bool] = lambda run: False) -> Matches:
@@ -73,7 +74,7 @@ def match_places(tenant: Tenant, text: str, is_ordinary: Callable[[Run], bool] =
     found += [match for run in runs for match in _cited(run, entries)]
     found += list(_inside(tenant, text, found, entries.repositories))
     found += [*_glossed(text, found), *_of_manifests(tenant, found, entries.repositories)]
-    return Matches(found, entries.repositories)
+    return Matches(found, entries.repositories, {x.node.id for fitting in fits.values() for x in fitting})
 
 
 def named_places(tenant: Tenant, name: str) -> list[Place]:

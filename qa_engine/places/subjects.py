@@ -6,7 +6,7 @@ from typing import Any
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.english import english
-from qa_engine.graph.storage.place_keys import stems_of
+from qa_engine.graph.storage.place_keys import segments_of, stems_of
 from qa_engine.naming import join_words, stem, words_of
 
 Read = Callable[[str, dict[str, Any]], list[list[Any]]]
@@ -27,6 +27,8 @@ _PACKAGES = (
     "MATCH (n:Project) WHERE n.ecosystem IS NOT NULL RETURN collect([n._id, n._label, n.name, n.source, n.url, "
     "[n.name + ' ' + coalesce(n.path, ''), coalesce(n.description, '')]])"
 )
+_LIBRARIES = "MATCH (n:Library) RETURN collect([n._id, n._label, n.name, n.source, n.url])"
+_MAJOR = re.compile(r"(?<=\w)/v\d+$")
 _DECISIONS = (
     "MATCH (n:Decision) WHERE toLower(n.name) CONTAINS $v0 "
     "RETURN collect([n._id, n._label, n.name, n.source, n.url, coalesce(n.status, '')])"
@@ -85,6 +87,22 @@ def packages_for(read: Read, purpose: str) -> list[EvidenceNode]:
         if found := [EvidenceNode(*x) for x, text in texts if wanted <= {*stems_of(text), *map(stem, words_of(text))}]:
             return found
     return []
+
+
+def libraries(read: Read) -> list[EvidenceNode]:
+    return [EvidenceNode(*row) for row in sorted(read(_LIBRARIES, {})[0][0])]
+
+
+def called(libraries: Sequence[EvidenceNode], words: str) -> list[EvidenceNode]:
+    """Those with all of the words in their name, one of them in its last part. Its type declarations are not it."""
+    wanted = set(stems_of(words))
+    return [
+        x
+        for x in libraries
+        if wanted.issubset(stems_of(x.name))
+        and not wanted.isdisjoint(stems_of(segments_of(_MAJOR.sub("", x.name))[-1]))
+        and not x.name.startswith(("@types/", "types-"))
+    ]
 
 
 def decisions_about(read: Read, matter: str) -> list[EvidenceNode]:

@@ -30,6 +30,7 @@ from qa_engine.forms import (
     either,
     intersection,
     narrow,
+    property_of,
     rewrite,
     walk,
     without,
@@ -73,8 +74,15 @@ def run(head: Head, statements: Statements, links: Links, today: date) -> Result
     result = _run(head, lowering)
     if not result.rows and (ever := _further_back(head, lowering)) != head:
         head, result = ever, _run(ever, Lowering(statements, links, today))
-    result.head = head
+    result.head = rewrite(head, _without_idle_tests)
     return result
+
+
+def _without_idle_tests(form: Form) -> Form:
+    """The words for "the mail package" need not say that it has a manifest."""
+    if isinstance(form, And) and any(isinstance(part, Named) for part in form.parts):
+        return intersection(form.labels, (x for x in form.parts if property_of(x) not in ("ecosystem", "head")))
+    return form
 
 
 def _as_meant(head: Head, links: Links) -> Head:

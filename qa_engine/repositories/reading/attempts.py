@@ -7,11 +7,12 @@ from itertools import chain
 from qa_engine.answer import EvidenceNode
 from qa_engine.english import english
 from qa_engine.forms import Count, Head, Hop, Named, Nodes, Several, Test, Whether, walk
-from qa_engine.forms.names import Candidate
+from qa_engine.forms.names import MOST_CANDIDATES, Candidate
 from qa_engine.places import terms
+from qa_engine.places.subjects import called
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.costs import Cost, reason
+from qa_engine.planner.costs import FREE, Cost, reason
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.names import Found, Stretch, ends_cleanly, named_phrase
 from qa_engine.planner.phrases import Noun
@@ -24,6 +25,7 @@ from qa_engine.repositories.reading.plausibility import preferred
 MENTIONED = reason(0, "words to look for in commit messages", "Which commits mention rounding?")
 SUBJECT = reason(3, "words that commits and paths speak of", "Who knows about rounding?")
 WORD_IN_SUBJECT = reason(1, "an ordinary word among those to look for", "Who knows about rounding of tickets?")
+LIBRARY_IN_WORDS = reason(2, "some words of the names of libraries", "Which version of Jackson do we use?")
 FAMILY = reason(1, "a noun that many packages or folders go by", "Which exporters use left-pad?")
 _BEFORE_MENTIONED = ("_MENTION", "_SEARCH_COMMITS", "_COMMITS_WITH")
 _BEFORE_NOUN = ("_WHICH", "_HOW_MANY", "_NUMBER_OF", "_LIST", "_WHAT_IS", "SUPERLATIVE")
@@ -94,6 +96,25 @@ def _possible_nouns(lattice: Lattice) -> Iterator[Stretch]:
                 break
             if end not in known and ends_cleanly(tokens, end):
                 yield start, end
+
+
+def with_a_library(places: Places, trial: Trial) -> bool:
+    """ "Which version of Jackson do we use?" asks about all of the libraries that have the word."""
+    if trial.plan.strain <= costs.NEARLY_PLAIN or not (places.stretches("_VERSION") or places.stretches("_NEEDING")):
+        return False
+    libraries, names = places.index.libraries(), []
+    for said in _subjects(trial.lattice, trial.unusual, FREE):
+        found = called(libraries, trial.lattice.text(said.stretch))
+        if 0 < len(found) <= MOST_CANDIDATES:
+            candidates = tuple(Candidate(x, (terms.LIBRARY,)) for x in found)
+            names.append(Found(said.stretch, candidates, cost=LIBRARY_IN_WORDS, together=True))
+    if not names:
+        return False
+    plan = trial.parse([*trial.wholes, *names], costs.MOST_STRAIN, lattice=places.with_gists)
+    plan.costs = {head: cost for head, cost in plan.costs.items() if LIBRARY_IN_WORDS in cost}
+    if plan.strain < trial.plan.strain:
+        trial.plan = plan
+    return trial.plan is plan and plan.may_deny
 
 
 def with_a_subject(places: Places, trial: Trial) -> bool:
@@ -186,4 +207,4 @@ def _has_one_subject(places: Places, head: Head) -> bool:
     return asks_for_people and places.index.is_mentioned(subjects.pop().name)
 
 
-LATE = (with_a_gist, with_a_family, with_a_subject, with_a_deed, with_a_purpose, with_a_matter)
+LATE = (with_a_gist, with_a_library, with_a_family, with_a_subject, with_a_deed, with_a_purpose, with_a_matter)

@@ -40,7 +40,7 @@ class Places:
         matches = index.matches(lattice.question, self._is_ordinary)
         self._repositories = matches.repositories
         self._matches = [(x, stretch) for x in matches.found if (stretch := self._stretch(x.run))]
-        self.with_history = {x.node.id for match in matches.found for x in match.places}
+        self.with_history = matches.weighed | {x.node.id for match in matches.found for x in match.places}
         self.with_history.update(x.node.id for x in self._repositories)
         self.taken = {stretch for _, stretch in self._matches}
         self.without_decisions = {x.node.id for y in matches.found for x in y.places if not x.has_decisions}
@@ -87,7 +87,7 @@ class Places:
         # "The mail crate" is a package, though a folder deep down may fit "mail" better.
         packages = {at for x, at in matches if x.places[0].label == terms.PROJECT and self._is_called_a_package(at)}
         return [
-            (replace(x, outranked=False) if at in packages else x, at)
+            (replace(x, outranked=False) if at in packages and x.places[0].label == terms.PROJECT else x, at)
             for x, at in matches
             if at not in packages or x.places[0].label not in _PATHS or x.closeness is Closeness.WHOLE
         ]
@@ -101,8 +101,8 @@ class Places:
     def _only_space(self, start: int, end: int) -> bool:
         return self.lattice.question[start:end].isspace()
 
-    def is_loose(self, name: Named) -> bool:
-        loose = (x for x, at in self._matches if x.closeness >= Closeness.STEM and self.lattice.span(at) == name.span)
+    def is_loose(self, name: Named, least: Closeness = Closeness.STEM) -> bool:
+        loose = (x for x, at in self._matches if x.closeness >= least and self.lattice.span(at) == name.span)
         return any(place.node in name.nodes for match in loose for place in match.places)
 
     @cached_property

@@ -24,6 +24,7 @@ from qa_engine.forms import (
 )
 from qa_engine.naming import name_key
 from qa_engine.places import terms
+from qa_engine.places.fitting import Closeness
 from qa_engine.planner import costs
 from qa_engine.planner.costs import Cost
 from qa_engine.repositories.reading.gists import GIST
@@ -51,6 +52,9 @@ def _is_unsaid(places: Places, form: Form) -> bool:
         case Values(of=Named() as name, measure=Stored(property="path" | "description")):
             said = places.lattice.question[slice(*name.span)]
             return places.is_loose(name) and said.isalpha() and said.islower()  # "Where are secrets stored?"
+        case Values(of=Named() as name, measure=Stored(property="version")):
+            # The version of "mail" that we use is a library's, and not that of our own acme-mail.
+            return bool(places.stretches("_WE")) and places.is_loose(name, Closeness.ENDING_IN_WORDS)
         case Test(property="source", operator="present"):
             return bool(places.taken)  # "the commits in source"
         case Test(property="message", operator="present"):  # every commit has one
