@@ -28,6 +28,7 @@ _COMMON = 5  # packages with one word in their names, which then tells none apar
 _MANY = 12  # packages that some words fit, of which they then shorten none
 _MOST_INSIDE = 5_000  # files of one name among which "in PLACE" chooses
 _WORD = re.compile(r"""["“`]([^"”`]+)["”`]|[(\['‘]*([^\s"“”`]+?)(?:['’]s?)?[?!,;:.)\]]*(?![^\s"“”`])""")
+_RANGE = re.compile(r"(?<=\d)\.\.(?=\w)")  # v1.0..v1.1
 _SPELT_OUT = re.compile(r"[/\\@:]|\.\w|\w[-_]\w|[a-z][A-Z]")
 _HASH = re.compile(r"(?=.*\d)[0-9a-f]{7,64}")
 _NUMBERED = re.compile(r"(?:#|pr ?#?|pull request #?|mr !?|!)(\d+)")
@@ -86,7 +87,7 @@ def named_places(tenant: Tenant, name: str) -> list[Place]:
 
 
 def _runs(text: str) -> Iterator[Run]:
-    found = [(x.span(x.lastindex or 0), x.lastindex == 1) for x in _WORD.finditer(text)]
+    found = [(x.span(x.lastindex or 0), x.lastindex == 1) for x in _WORD.finditer(_RANGE.sub("  ", text))]
     function_words = english().function_words
     for first, ((start, _), quoted) in enumerate(found):
         previous = start

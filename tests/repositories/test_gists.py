@@ -4,18 +4,30 @@ import pytest
 
 from qa_engine.planner.rules import compile_rules, grammar_text
 from qa_engine.repositories.reading.dialect import MEANINGS
-from qa_engine.repositories.reading.gist_meanings import FORMS
+from qa_engine.repositories.reading.gist_forms import FORMS
 from qa_engine.repositories.reading.gists import gists
 from tests.repositories.conftest import said
 
 CORE_USERS = ["@acme/shop-billing", "@acme/shop-cart", "@acme/shop-mail"]
-FIRST = {
+BEGINS_WITH = {
     "bus_factor": [1],
     "affected_teams": ["acme/growth", "acme/payments"],
     "affected": CORE_USERS,
     "blast_radius": CORE_USERS,
     "users": ["@acme/shop-core"],
     "users_of_it": ["@acme/shop-core"],
+    "dependents_owners": ["acme/growth", "acme/payments"],
+    "dependents": CORE_USERS,
+    "is_used": [True],
+    "dependencies": ["@acme/shop-core", "left-pad"],
+    "owned": ["@acme/shop-mail"],
+    "mentions": ["Fix rounding of totals"],
+    "between_releases": ["Record decisions"],
+    "release_date": ["2024-01-05"],
+    "in_release": ["Charge reduced rates"],
+    "latest_release": ["v1.1.0"],
+    "last_commit": ["Bump rates"],
+    "required_version": ["^1.3.0"],
     "companions": ["packages/shop-billing/src/rates.js"],
     "owning_teams": ["acme/payments"],
     "owners": ["acme/payments"],
@@ -47,14 +59,14 @@ FIRST = {
 
 
 def test_each_gist_has_a_form_and_each_rule_a_meaning():
-    assert gists().keys() == FORMS.keys() == FIRST.keys()
+    assert gists().keys() == FORMS.keys() == BEGINS_WITH.keys()
     general, extended = ({x[2] for x in compile_rules(grammar_text(*more))} for more in ((), ("repository",)))
     assert all(any(hasattr(module, alias) for module in MEANINGS) for alias in extended - general)
 
 
-@pytest.mark.parametrize("name", FIRST)
+@pytest.mark.parametrize("name", BEGINS_WITH)
 def test_example(ask, name):
-    assert said(ask(gists()[name].example))[: len(FIRST[name])] == FIRST[name]
+    assert said(ask(gists()[name].example))[: len(BEGINS_WITH[name])] == BEGINS_WITH[name]
 
 
 @pytest.mark.parametrize(

@@ -16,9 +16,9 @@ from qa_engine.planner.costs import FREE, Cost, reason
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.names import Found, Stretch, ends_cleanly, named_phrase
 from qa_engine.planner.phrases import Noun
-from qa_engine.planner.planner import Trial
+from qa_engine.planner.planner import Plan, Trial
 from qa_engine.planner.tokens import PAUSE, STOP
-from qa_engine.repositories.reading.gists import GIST
+from qa_engine.repositories.reading.gists import GIST, SURE_GIST, gists
 from qa_engine.repositories.reading.names import Places
 from qa_engine.repositories.reading.plausibility import preferred
 
@@ -36,11 +36,36 @@ _OF_SUBJECTS = (terms.KNOWS_ABOUT, terms.MENTIONS_SUBJECT)
 
 def with_mentioned_words(places: Places, trial: Trial) -> bool:
     """ "Commits that mention X" look for X in their messages, whatever else it names."""
-    if not places.stretches("_COMMITS"):
+    if not (places.stretches("_COMMITS") or places.stretches("_MESSAGES")):
         return False
     starts = {end for _, end in chain(*map(places.stretches, _BEFORE_MENTIONED))}
+    starts |= trial.unusual if places.stretches("_MESSAGES") else set()
     names = list(_subjects(trial.lattice, starts, MENTIONED))
     return bool(names) and _settles(places, trial, names, [x for x in trial.wholes if x.stretch[0] not in starts])
+
+
+def with_a_sure_gist(places: Places, trial: Trial) -> bool:
+    """ "What would a change to X affect?" is never about the files of past commits, however plainly it reads so."""
+    words = [x for x in places.with_gists.vocabulary if x.terminal == "GIST"]
+    said = frozenset().union(*(x.value for x in words))
+    if not any(gist.sure and gist.is_said_by(said) for gist in gists().values()):
+        return False
+    plan = trial.parse(trial.wholes, GIST.strain + costs.PLAIN, lattice=places.with_gists)
+    plan.costs = {x: cost for x, cost in _gists_of(plan).items() if SURE_GIST in cost and not cost.skipped}
+    if plan.costs:
+        trial.plan = plan
+    return bool(plan.costs)
+
+
+def _gists_of(plan: Plan) -> dict[Head, Cost]:
+    """A gist with no name is none beside a remark, which may have said where in words that fit no name."""
+    return {
+        head: cost
+        for head, cost in plan.costs.items()
+        if GIST in cost
+        and not isinstance(head, Several)
+        and (not cost.skipped or any(isinstance(x, Named) for x in walk(head)))
+    }
 
 
 def with_a_gist(places: Places, trial: Trial) -> bool:
@@ -50,14 +75,7 @@ def with_a_gist(places: Places, trial: Trial) -> bool:
         return False
     names = [*trial.wholes, *trial.partial.find(trial.unusual | trial.named)]
     plan = trial.parse(names, costs.MOST_STRAIN, lattice=places.with_gists)
-    # A remark may have said where, in words that fit no name.
-    plan.costs = {
-        head: cost
-        for head, cost in plan.costs.items()
-        if GIST in cost
-        and not isinstance(head, Several)
-        and (not cost.skipped or any(isinstance(x, Named) for x in walk(head)))
-    }
+    plan.costs = _gists_of(plan)
     if plan.strain < least.strain or (is_torn and plan.may_deny):
         trial.plan = plan
     return trial.plan is plan and plan.may_deny
@@ -207,4 +225,5 @@ def _has_one_subject(places: Places, head: Head) -> bool:
     return asks_for_people and places.index.is_mentioned(subjects.pop().name)
 
 
+FIRST = (with_mentioned_words, with_a_sure_gist)
 LATE = (with_a_gist, with_a_library, with_a_family, with_a_subject, with_a_deed, with_a_purpose, with_a_matter)

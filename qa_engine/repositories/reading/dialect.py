@@ -29,7 +29,7 @@ class Repositories(OwnershipRules):
         self.places = places = Places(PlaceIndex(tenant), lattice)
         super().__init__(tenant, index, tracked=places.taken)
         self.grammar = repository_tables
-        self.first_attempts = (*self.first_attempts, partial(attempts.with_mentioned_words, places))
+        self.first_attempts = (*self.first_attempts, *(partial(attempt, places) for attempt in attempts.FIRST))
         self.late_attempts = tuple(partial(attempt, places) for attempt in attempts.LATE)
 
     def names(self, wholes: Sequence[Found]) -> list[Found]:

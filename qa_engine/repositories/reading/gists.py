@@ -16,9 +16,10 @@ from qa_engine.planner.tokens import Token
 from qa_engine.precompiled import precompiled
 from qa_engine.schema.phrases import expand
 
-Slot = Literal["place", "file", "code", "person"]
+Slot = Literal["place", "file", "code", "package", "library", "person", "team", "release", "later_release", "words"]
 Sets = frozenset[str]
 GIST = reason(2, "a common question, in any word order", "billing is on fire, who do I wake up?")
+SURE_GIST = reason(0, "words that leave no doubt of a common question", "What would a change to billing affect?")
 PERIOD, POINTING = "period", "pointing"
 _IN_EVERY_GIST = frozenset({"small", POINTING})
 
@@ -35,6 +36,7 @@ class Gist(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
     before: Sets = frozenset()
     dated: bool = False
     deep: bool = False
+    sure: bool = False
 
     @property
     def slots(self) -> tuple[Slot, ...]:

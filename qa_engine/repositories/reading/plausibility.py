@@ -18,7 +18,9 @@ from qa_engine.forms import (
     Stored,
     Summary,
     Test,
+    Unknown,
     Values,
+    Whether,
     conjuncts,
     walk,
 )
@@ -55,6 +57,8 @@ def _is_unsaid(places: Places, form: Form) -> bool:
         case Values(of=Named() as name, measure=Stored(property="version")):
             # The version of "mail" that we use is a library's, and not that of our own acme-mail.
             return bool(places.stretches("_WE")) and places.is_loose(name, Closeness.ENDING_IN_WORDS)
+        case Whether() if any(isinstance(x, Unknown) for x in conjuncts(form.subject)):
+            return not places.stretches("AUX")  # "reviewer recs for X" asks nothing about someone of that name
         case Test(property="source", operator="present"):
             return bool(places.taken)  # "the commits in source"
         case Test(property="message", operator="present"):  # every commit has one
