@@ -24,7 +24,7 @@ from qa_engine.repositories.reading.plausibility import preferred
 
 MENTIONED = reason(0, "words to look for in commit messages", "Which commits mention rounding?")
 SUBJECT = reason(3, "words that commits and paths speak of", "Who knows about rounding?")
-WORD_IN_SUBJECT = reason(1, "an ordinary word among those to look for", "Who knows about rounding of tickets?")
+WORD_IN_SUBJECT = reason(2, "an ordinary word among those to look for", "Who knows about rounding of tickets?")
 LIBRARY_IN_WORDS = reason(2, "some words of the names of libraries", "Which version of Jackson do we use?")
 FAMILY = reason(1, "a noun that many packages or folders go by", "Which exporters use left-pad?")
 _BEFORE_MENTIONED = ("_MENTION", "_SEARCH_COMMITS", "_COMMITS_WITH")

@@ -29,10 +29,10 @@ from qa_engine.planner.meanings.domain import Domain, add, is_plain
 from qa_engine.planner.meanings.measures import ranked
 from qa_engine.planner.meanings.questions import ask_subject
 from qa_engine.planner.meanings.restriction import restrict
-from qa_engine.planner.meanings.verbs import direct_object
 from qa_engine.planner.phrases import (
     Condition,
     Frame,
+    Have,
     Meanings,
     Noun,
     Period,
@@ -83,7 +83,7 @@ def ask_version(domain: Domain, used: Phrase, user: Phrase | None = None) -> Mea
 def ask_which_edition(domain: Domain, used: Phrase, user: Phrase | None = None) -> Meanings[Head]:
     """ "Which Node are we on?" """
     if used.labels == {terms.LIBRARY}:
-        yield from plus(costs.MORE_SPECIFIC, ask_version(domain, used, user))
+        yield from plus(costs.MORE_SPECIFIC.times(2), ask_version(domain, used, user))
 
 
 @rule
@@ -118,9 +118,10 @@ def declares(domain: Domain, form: VerbForm) -> Meanings[Frame]:
 
 
 @rule
-def declares_as(domain: Domain, form: VerbForm, needed: Phrase) -> Meanings[Frame]:
-    for frame, cost in declares(domain, form):
-        yield from plus(cost, direct_object(domain, frame, needed))
+def in_a_manifest(domain: Domain, frame: Frame) -> Meanings[Frame]:
+    link = domain.links.of_type[terms.DEPENDS_ON]
+    if frame.object and (isinstance(frame, Have) or any(x.link is link for x in frame.senses)):
+        yield Verb((Sense(link),), frame.form, object=frame.object, marked=True, depth="direct"), costs.MORE_SPECIFIC
 
 
 @rule

@@ -92,6 +92,9 @@ class Places:
             if at not in packages or x.places[0].label not in _PATHS or x.closeness is Closeness.WHOLE
         ]
 
+    def is_outranked(self, name: Named) -> bool:
+        return any(x.outranked and x.places[0].node in name.nodes for x, _ in self._matches)
+
     def follows(self, name: Named, terminal: str) -> bool:
         return any(self._only_space(self.lattice.span(x)[1], name.span[0]) for x in self.stretches(terminal))
 

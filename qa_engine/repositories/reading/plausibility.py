@@ -43,7 +43,15 @@ def _kind(hop: Hop) -> str:
 def allows(places: Places, head: Head, cost: Cost) -> bool:
     if GIST in cost:  # "a security incident" names no folder
         return costs.A_NAME not in cost and _allows_we(places, head)
+    if isinstance(head, Nodes) and terms.PERSON not in head.of.labels and _asks_which_people(places):
+        return False
     return _allows_we(places, head) and not any(_is_unsaid(places, form) for form in walk(head))
+
+
+def _asks_which_people(places: Places) -> bool:
+    after = {end for start, end in places.stretches("_WHICH") if not start}
+    nouns = (x.value for x in places.lattice.vocabulary if x.terminal == "NOUN" and x.start in after)
+    return any(noun.plural and noun.labels == {terms.PERSON} for noun in nouns)
 
 
 def _is_unsaid(places: Places, form: Form) -> bool:
@@ -113,6 +121,9 @@ def _subjects(nodes: And, hops: Sequence[Hop]) -> Iterator[Span]:
 
 def preferred(places: Places, readings: Sequence[Head]) -> list[Head]:
     """Whom to ask about code is who knows it, and whom to page its owners. A topic gives way to its folder."""
+    # A pronoun may stand for a package or, less likely, for its folder.
+    likelier = [x for x in readings if not any(isinstance(y, Named) and places.is_outranked(y) for y in walk(x))]
+    readings = likelier or readings
     owners, experts, companions = (
         [x for x in readings if _asks(places, x, kind)] for kind in (terms.OWNS, terms.KNOWS_ABOUT, terms.CHANGES_WITH)
     )
