@@ -14,11 +14,12 @@ from typing import Any
 import click
 
 from qa_engine.answer import Answer
-from qa_engine.cli.common import json_option, print_json, say, tenant_option, terminal_safe, unexpected
+from qa_engine.cli.common import json_option, print_json, say, tenant_option, unexpected
 from qa_engine.cli.rendering import print_answer
 from qa_engine.engine import MAX_LIMIT, MAX_QUESTION_LENGTH
 from qa_engine.errors import InputError, QAError, QueryTimeoutError
 from qa_engine.operations import asking, local_call
+from qa_engine.terminal import terminal_safe
 from qa_engine.text import unicode_encoding_of
 
 
@@ -140,7 +141,7 @@ def _question_from(words: tuple[str, ...]) -> str:
 
 
 def _print_csv(answer: Answer) -> None:
-    from qa_engine.cli.tables import as_csv
+    from qa_engine.wording.csv_file import as_csv
 
     click.echo(as_csv(answer), nl=False)
     end = answer.offset + len(answer.table.rows if answer.table else answer.answers)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import click
+
+from qa_engine.terminal import terminal_safe
 
 
 def _connected_tenant() -> str | None:
@@ -26,21 +27,6 @@ tenant_option = click.option(
     "the only one there is.",
 )
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-
-# Control characters start terminal escapes, bidirectional overrides reorder a line, and surrogates cannot be encoded.
-_UNSAFE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def terminal_safe(text: str, *, multiline: bool = False) -> str:
-    """Makes stored or typed text harmless to a terminal, by spelling out its control characters."""
-
-    def spell(match: re.Match[str]) -> str:
-        character = match.group()
-        if character in "\n\t":
-            return character if multiline else " "
-        return character.encode("unicode_escape").decode()
-
-    return _UNSAFE.sub(spell, text.replace("\r\n", "\n"))
 
 
 def say(text: str = "", *, err: bool = False) -> None:

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from qa_engine.cli.common import json_option, print_json, say, tenant_option, terminal_safe
+from qa_engine.cli.common import json_option, print_json, say, tenant_option
+from qa_engine.terminal import terminal_safe
 
 if TYPE_CHECKING:
     from qa_engine.importers.report import Counts, ImportReport

@@ -10,8 +10,9 @@ from typing import Any
 
 import click
 
-from qa_engine.cli.common import announcing_new_tenants, terminal_safe, unexpected
+from qa_engine.cli.common import announcing_new_tenants, unexpected
 from qa_engine.errors import InputError, QAError
+from qa_engine.terminal import terminal_safe
 
 # Help section -> command -> its module in qa_engine.cli.
 _SECTIONS = {

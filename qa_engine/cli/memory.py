@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from qa_engine.cli.common import json_option, print_json, say, tenant_option, terminal_safe
+from qa_engine.cli.common import json_option, print_json, say, tenant_option
 from qa_engine.cli.rendering import print_answer
+from qa_engine.terminal import terminal_safe
 
 if TYPE_CHECKING:
     from qa_engine.answer import Answer

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from typing import Any
 
 from qa_engine.answer import Answer
-from qa_engine.cli.common import say, terminal_safe, unexpected
+from qa_engine.cli.common import say, unexpected
 from qa_engine.cli.rendering import print_answer
 from qa_engine.engine import Engine
 from qa_engine.errors import QAError
+from qa_engine.terminal import terminal_safe
 
 _EXIT_WORDS = frozenset({"exit", "quit"})
 _HELP_WORDS = frozenset({"help", "?"})

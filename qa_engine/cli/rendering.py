@@ -9,8 +9,9 @@ from typing import Any
 import click
 
 from qa_engine.answer import Answer, Evidence, EvidenceEdge, EvidenceNode, Item, Quote, Revision
-from qa_engine.cli.common import print_json, terminal_safe
+from qa_engine.cli.common import print_json
 from qa_engine.cli.tables import table_lines
+from qa_engine.terminal import terminal_safe
 
 # More evidence than this buries the answer; --json has all of it.
 MAX_BRANCHES = 12

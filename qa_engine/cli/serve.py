@@ -4,12 +4,13 @@ from contextlib import suppress
 
 import click
 
-from qa_engine.cli.common import counted, json_option, print_json, say, tenant_option, terminal_safe
+from qa_engine.cli.common import counted, json_option, print_json, say, tenant_option
 from qa_engine.errors import DatabaseUnavailableError, InputError
 from qa_engine.graph.database import tenant_name
 from qa_engine.graph.state.tokens import MAX_UNANSWERED, Tokens, UnansweredReport
 from qa_engine.http.settings import DEFAULT_RATE_LIMIT, Settings
 from qa_engine.operations import local_call
+from qa_engine.terminal import terminal_safe
 
 _MAX_TOKEN_NAME = 200
 

@@ -16,6 +16,7 @@ from qa_engine.explore.strengths import Expert, Strengths, strengths
 from qa_engine.explore.whole_answers import sorted_table, whole_answer
 from qa_engine.operations.asking import AskRequest
 from qa_engine.operations.base import Call, Offset, Request, operation
+from qa_engine.wording.csv_file import as_csv
 
 MOST_EXPERTS = MAX_LIMIT
 
@@ -63,8 +64,6 @@ def sort_table(call: Call, request: SortRequest) -> Table:
 @operation("POST /api/explore/csv")
 def save_answer(call: Call, request: SortRequest) -> Saved:
     """Get all of an answer's rows or items as CSV. `limit` and `offset` do not apply."""
-    from qa_engine.cli.tables import as_csv
-
     answer = _whole(call, request)
     return Saved(as_csv(answer).decode(), answer.total)
 

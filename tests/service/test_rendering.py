@@ -3,8 +3,8 @@ from itertools import pairwise
 import click
 
 from qa_engine.answer import Answer, Evidence, EvidenceEdge, EvidenceNode, Item
-from qa_engine.cli.common import terminal_safe
 from qa_engine.cli.rendering import render_answer
+from qa_engine.terminal import terminal_safe
 
 ADA = EvidenceNode("a", "Person", "Ada", source="people.csv:2")
 TEAM = EvidenceNode("t", "Team", "Payments")

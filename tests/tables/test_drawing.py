@@ -4,7 +4,8 @@ import io
 import click
 
 from qa_engine.answer import Answer, Column, Evidence, EvidenceNode, Item, Table
-from qa_engine.cli.tables import as_csv, table_lines
+from qa_engine.cli.tables import table_lines
+from qa_engine.wording.csv_file import as_csv
 
 EVIDENCE = Evidence([EvidenceNode("a", "Boat", "a", "club.db/boats:1")], [])
 
