@@ -212,7 +212,7 @@ def _of_manifests(tenant: Tenant, found: Sequence[Match], repositories: list[Pla
             near = look_up(tenant, [key]).keys[key] if folder else repositories
             own = (x for x in near if (x.label, x.path, x.repository) == ("Project", folder, file.repository))
             if packages := tuple(own):
-                yield replace(match, places=packages, outranked=True)
+                yield replace(match, places=packages, closeness=Closeness.STEM)
 
 
 def _inside(tenant: Tenant, text: str, found: Sequence[Match], repositories: list[Place]) -> Iterator[Match]:

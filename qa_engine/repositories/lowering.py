@@ -245,6 +245,8 @@ def _is_measured(part: Set) -> bool:
 
 def _holds(value: Any, how: str, bound: Any) -> bool:
     value = value[:10] if isinstance(value, str) and not (isinstance(bound, str) and bound[10:]) else value
+    if how == "present":
+        return True
     if how == "within":
         first, after_last = bound
         return (first is None or value >= first) and (after_last is None or value < after_last)

@@ -21,6 +21,7 @@ from qa_engine.repositories.evaluation import (
 from qa_engine.repositories.history import Scope
 
 Lower = Callable[[Set], Set]
+IS_PACKAGE = Test(PROJECTS, "ecosystem", "differs", ("",))
 IS_REPOSITORY = Test(PROJECTS, "head", "differs", ("",))
 
 

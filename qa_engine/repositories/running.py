@@ -56,7 +56,7 @@ from qa_engine.repositories.evaluation import (
     split_period,
 )
 from qa_engine.repositories.lowering import IN_TIME, Lowering
-from qa_engine.repositories.relationships import IS_REPOSITORY, with_packages
+from qa_engine.repositories.relationships import IS_PACKAGE, IS_REPOSITORY, with_packages
 
 _DAYS_IN_A_YEAR = 365
 _VERSION = Stored("version")
@@ -101,14 +101,9 @@ def _as_meant(head: Head, links: Links) -> Head:
     if nodes.labels >= terms.PLACES and any(kind_of(hop) == terms.CHANGED for hop in hops):
         return replace(head, of=narrow(nodes, frozenset({terms.FILE})))
     inside = [hop for hop in hops if kind_of(hop) == terms.CONTAINS and hop.link.forward]
-    named = inside[0].target if inside and isinstance(inside[0].target, Named) else None
-    if (
-        isinstance(head, Nodes)
-        and named
-        and named.labels == nodes.labels == PROJECTS
-        and IS_REPOSITORY not in conjuncts(nodes)
-    ):
-        return Nodes(named)  # "which package has the mail sender", where that is a package itself
+    for hop in (x for x in inside if set(conjuncts(nodes)) == {x, IS_PACKAGE} and isinstance(head, Nodes)):
+        if isinstance(hop.target, Named) and hop.target.labels == PROJECTS and not hop.target.together:
+            return Nodes(both(hop.target, IS_PACKAGE))  # "which package has the mail sender", where that is one itself
     if nodes.labels == {terms.FOLDER} and inside == [nodes] and inside[0].target.labels == PROJECTS:
         return Values(inside[0].target, Stored("path")) if isinstance(head, Nodes) else head
     return head

@@ -22,6 +22,7 @@ IN_ORDER = {
     # History. A file's follows its renames, and a bot is nobody.
     "Who created invoice.js?": [BO],
     "Who originally wrote shop-billing?": [BO],
+    "When did we introduce shop-billing?": ["2024-01-02"],
     "When was invoice.js added?": ["2024-01-02"],
     "Who last changed tax.js?": [BO],
     "Who made the most recent change to tax.js?": [BO],
@@ -83,6 +84,7 @@ IN_ORDER = {
     "Which gateway changes the most?": ["gateway/adyen"],
     "What decisions apply to S3?": ["Store mail in S3"],
     # They compose.
+    "Whose packages depend on shop-billing?": ["acme/growth"],
     "Who owns the packages that depend on shop-core and were changed last month?": ["acme/growth", "acme/payments"],
 }
 
@@ -105,6 +107,8 @@ def test_answers(ask, question):
         "Is gateway/stripe still maintained?",
         "Did we decide to use Redis?",
         "Who is on call today?",
+        "Who is on call for shop-billing right now?",
+        "What is on the roadmap for shop-billing?",
         "What do we have to migrate?",
         "Who last touched it?",
         "Who is still working on gateway/stripe?",

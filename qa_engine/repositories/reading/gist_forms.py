@@ -29,6 +29,7 @@ from qa_engine.places import terms
 from qa_engine.planner.phrases import Period
 from qa_engine.repositories.reading.gists import Slot
 from qa_engine.repositories.reading.meanings import SEVERAL
+from qa_engine.repositories.relationships import IS_PACKAGE, IS_REPOSITORY
 
 _PEOPLE, _COMMITS, _PROJECTS = (frozenset({x}) for x in (terms.PERSON, terms.COMMIT, terms.PROJECT))
 _DATE = Stored("date", "date")
@@ -105,8 +106,7 @@ class Asked:
         return Values(both(self.named["library"], self.hop(f"<{terms.DEPENDS_ON}")), Stored("version"))
 
     def owned_packages(self) -> Head:
-        packages = Test(_PROJECTS, "ecosystem", "differs", ("",))
-        return Nodes(both(packages, self.hop(f"<{terms.OWNS}", self.named["team"])))
+        return Nodes(both(IS_PACKAGE, self.hop(f"<{terms.OWNS}", self.named["team"])))
 
     def between_releases(self) -> Head:
         after = self.hop(terms.AFTER_RELEASE, self.named["release"])
@@ -116,7 +116,7 @@ class Asked:
         return Nodes(both(self.hop(terms.MENTIONS_SUBJECT, self.named["words"]), self.commits()))
 
     def bus_factor(self) -> Head:
-        place = self.thing if self.is_placed else Test(_PROJECTS, "head", "differs", ("",))
+        place = self.thing if self.is_placed else IS_REPOSITORY
         return Values(place, Stored("bus_factor", "number"))
 
 

@@ -16,7 +16,18 @@ from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, is_plain
 from qa_engine.planner.phrases import Condition, Meanings, Period, Phrase, rule
 from qa_engine.repositories.reading.gist_forms import FORMS, Asked
-from qa_engine.repositories.reading.gists import GIST, PERIOD, POINTING, SURE_GIST, Gist, Sets, Slot, gists, may_qualify
+from qa_engine.repositories.reading.gists import (
+    DECLARING,
+    GIST,
+    PERIOD,
+    POINTING,
+    SURE_GIST,
+    Gist,
+    Sets,
+    Slot,
+    gists,
+    may_qualify,
+)
 from qa_engine.repositories.reading.meanings import recent
 
 _LABELS: dict[Slot, Labels] = {
@@ -110,7 +121,8 @@ def ask_gist(domain: Domain, gathered: Gathered) -> Meanings[Head]:
         gist = gists()[name]
         filled = _filled(gist, gathered.names) or {}
         if _is_complete(gist, gathered, filled):
-            asked = Asked(domain.links, filled, gathered.period, gathered.depth or "chain", recent(domain))
+            depth = gathered.depth or ("direct" if DECLARING in gathered.said else "chain")
+            asked = Asked(domain.links, filled, gathered.period, depth, recent(domain))
             yield FORMS[name](asked), GIST + SURE_GIST.when(gist.sure)
             return
 

@@ -20,7 +20,7 @@ Slot = Literal["place", "file", "code", "package", "library", "person", "team", 
 Sets = frozenset[str]
 GIST = reason(2, "a common question, in any word order", "billing is on fire, who do I wake up?")
 SURE_GIST = reason(0, "words that leave no doubt of a common question", "What would a change to billing affect?")
-PERIOD, POINTING = "period", "pointing"
+PERIOD, POINTING, DECLARING = "period", "pointing", "declaring"
 _IN_EVERY_GIST = frozenset({"small", POINTING})
 
 

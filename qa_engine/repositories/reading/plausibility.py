@@ -127,6 +127,8 @@ def preferred(places: Places, readings: Sequence[Head]) -> list[Head]:
     owners, experts, companions = (
         [x for x in readings if _asks(places, x, kind)] for kind in (terms.OWNS, terms.KNOWS_ABOUT, terms.CHANGES_WITH)
     )
+    if owners and places.lattice.tokens[0].word == "whose":
+        return owners
     if owners and experts:
         return owners if places.stretches("_PAGE") else experts
     # "What changed" asks for commits sooner than for files.
