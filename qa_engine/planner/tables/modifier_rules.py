@@ -102,7 +102,15 @@ def unlinked(joins: Joins, what: Object) -> Made[Object]:
 
 def objectless(joins: Joins, link: Link) -> Made[Object]:
     is_infinitive = link.words == ("preposition", "verb")
-    if not is_infinitive and link.words[-1] not in ("relative", "negation", "never", "exception", "comma", "both"):
+    is_question = link.words[-3:] == ("be", "pronoun", "verb")  # "when was it built"
+    if not (is_infinitive or is_question) and link.words[-1] not in (
+        "relative",
+        "negation",
+        "never",
+        "exception",
+        "comma",
+        "both",
+    ):
         yield Linked(link, None), FREE
 
 

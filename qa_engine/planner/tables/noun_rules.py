@@ -100,7 +100,7 @@ def _with_value(joins: Joins, noun: Things, setting: Setting, link: Link = NO_LI
                     cost + costs.COMPOUND.when(fills),
                 )
             else:
-                yield from _attached(joins, noun, Linked(link, other), cost + costs.NO_LINK)
+                yield from _attached(joins, noun, Linked(link, other), cost)
     else:
         yield from _attached(joins, noun, Linked(_OF, Compared(None, setting)), costs.NO_LINK)
 
@@ -135,9 +135,9 @@ def compound(joins: Joins, first: Things, noun: Things) -> Made[Things]:
         yield from [(replace(noun, conditions=merged(noun.conditions, first.conditions)), costs.COMPOUND)] * bool(
             noun.headless is False and not noun.shown
         )
-    elif not (noun.headless or noun.shown or noun.kind.holder == first.kind):
+    elif not (noun.headless or noun.shown or noun.role or noun.kind.holder == first.kind):
         for things, cost in restricted(joins, noun, Linked(_OF, first)):
-            is_far = len(things.linked) > 2 or noun.role
+            is_far = len(things.linked) > 2
             yield (
                 replace(noun, linked=things.linked) if not first.conditions else things,
                 cost + costs.COMPOUND + costs.COMPOUND.when(is_far),

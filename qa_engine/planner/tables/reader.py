@@ -65,21 +65,19 @@ def read_tables(question: str, schema: Schema, index: ValueIndex, today: date) -
     lexemes = lattice.lexemes(stored)
     if _points_back(lattice.words, lexemes):
         return None
-    most = costs.MOST_STRAIN_IF_WORDED if vocabulary.joins.is_worded else costs.MOST_STRAIN
-    # A low ceiling prunes most of the chart, and most questions need no higher one.
-    for ceiling in (*range(costs.FIRST_CEILING, most, costs.FIRST_CEILING), most):
-        try:
-            found = parse(table_grammar(), lexemes, len(tokens), vocabulary.joins, ceiling, {}).readings
-        except BudgetExceeded:
-            return None
-        if not _NEVER_EITHER.isdisjoint(lattice.words):
-            found = {x: cost for x, cost in found.items() if not any(isinstance(part, Both) for part in parts(x))}
-        if found:
-            least = min(found.values())
-            corrected = [(tokens[at].word, word) for at, word in slips.items()]
-            tables = sorted((table for table, cost in found.items() if cost <= least), key=repr)
-            return Readings(united(tables, schema), least + costs.SLIP.times(len(slips)), corrected)
-    return None
+    try:
+        # Words that agree give some strain back, so a part may be dearer than the whole.
+        found = parse(table_grammar(), lexemes, len(tokens), vocabulary.joins, costs.MOST_STRAIN + 1, {}).readings
+    except BudgetExceeded:
+        return None
+    if not _NEVER_EITHER.isdisjoint(lattice.words):
+        found = {x: cost for x, cost in found.items() if not any(isinstance(part, Both) for part in parts(x))}
+    least = min(found.values(), default=None)
+    if least is None or least.strain > costs.MOST_STRAIN:
+        return None
+    tables = sorted((table for table, cost in found.items() if cost <= least), key=repr)
+    corrected = [(tokens[at].word, word) for at, word in slips.items()]
+    return Readings(united(tables, schema), least + costs.SLIP.times(len(slips)), corrected)
 
 
 def _points_back(words: Sequence[str], lexemes: Sequence[Lexeme]) -> bool:

@@ -134,7 +134,7 @@ def role_in_place(
 
 def asked_by_also(joins: Joins, subject: Things, link: Link, asked: Things) -> Made[Request]:
     if "also" in link.words and link.senses:
-        yield from asked_in_place(joins, subject, link, asked)
+        yield from ((x, cost + costs.MORE_SPECIFIC.times(2)) for x, cost in asked_in_place(joins, subject, link, asked))
 
 
 def together_in_place(joins: Joins, subject: Things, link: Link, noun: Things | None, who: Things) -> Made[Request]:

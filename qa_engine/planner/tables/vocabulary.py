@@ -22,7 +22,7 @@ from qa_engine.schema import Filter, Label, Property, Relationship
 
 Roots = tuple[str, ...]
 SMALL_WORDS = frozenset(["of", "the", "a", "in", "for", "s", "'s", "is", "has", "and", "or", "to", "on", "from", "by"])
-_UNSAID = roots("name code description detail ref reference")  # words that a column's name can do without
+_UNSAID = roots("name code description detail ref reference number")  # words that a column's name can do without
 
 
 class Term(msgspec.Struct, frozen=True):
