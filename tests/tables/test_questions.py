@@ -47,7 +47,8 @@ CLUB = {
     "What is the average time to finish a repair?": {(6,)},
     "How many berths are there in Norway?": {(129,)},
     "What is the price of Together?": {(12000,)},
-    "What is the weight of all Norwegian boats together?": {(12690,)},
+    "What is the weight of all sloops together?": {(7400,)},
+    "List the name and id of Norwegian harbours": {("Skarvik", 1), ("Ytterby", 3)},
     "List the nmaes of harbours in Ireland": {("Independence",)},
 }  # fmt: skip
 
@@ -58,6 +59,7 @@ COMPANY = {
     "What is the average time to resolve a ticket?": {(6,)},
     "Which ticket took the longest to resolve?": {("Valve leaks",)},
     "Which tickets took less than 5 days to resolve?": {("Gauge sticks",)},
+    "What is the earliest creation date of tickets?": {("2026-01-01",)},
     "List the status and date of decisions": {("Use coils", "accepted", "2026-02-01")},
 }
 

@@ -50,9 +50,11 @@ def is_preferred(table: Table, strain: int, plan: Plan, schema: Schema) -> bool:
         return is_timed or (
             (_says_more(table) or bool(table.of.columns[1:])) and (not _is_read(plan) or _is_unpaired(plan))
         )
+    if _is_a_bare_name(table):
+        return False
     is_overview = any(isinstance(head, Summary) for head in plan.readings)
     if not _is_read(plan) or plan.least.skipped or _is_unpaired(plan) or is_overview or _counts_one(plan, schema):
-        return not _is_a_bare_name(table)
+        return True
     has_namesakes = any(isinstance(x, Named) and x.nodes[1:] for head in plan.readings for x in walk(head))
     return strain < plan.cost + (_LEEWAY if has_namesakes or plan.readings[1:] or _says_more(table) else 0)
 
@@ -64,8 +66,8 @@ def _counts_one(plan: Plan, schema: Schema) -> bool:
 
 
 def _is_a_bare_name(table: Table) -> bool:
-    conditions = table.of.rows.conditions
-    return table.of.columns == (Field(),) and len(conditions) == 1 and isinstance(conditions[0], Among)
+    """Whether its answer would only repeat a name in the question."""
+    return table.of.columns == (Field(),) and any(isinstance(x, Among) for x in table.of.rows.conditions)
 
 
 def _says_more(table: Table) -> bool:

@@ -191,6 +191,8 @@ class Lattice:
         is_number = isinstance(term.meaning, Column) and term.meaning.use != "amount" and "of" not in term.words
         if is_number and self.roots[start : start + 2] == ("number", "of"):
             return None  # the number of sails is no sail number
+        if term.terminal == "ROLE" and self.words[end - 1] not in self.vocabulary.role_words:
+            return None
         edges = (self.roots[start], self.roots[end - 1])
         if cost == term.cost:
             return cost if said == term.words or SMALL_WORDS.isdisjoint(edges) else None

@@ -37,6 +37,7 @@ from qa_engine.planner.tables.restricting import restricted
 from qa_engine.planner.tables.routes import NO_LINK
 
 _HAVING = Link(("have",))
+_UNFINISHED = ("relative", "negation", "never", "exception", "comma", "both")  # no link ends with one of these
 _LONGEST_LINK = 7
 
 
@@ -103,14 +104,7 @@ def unlinked(joins: Joins, what: Object) -> Made[Object]:
 def objectless(joins: Joins, link: Link) -> Made[Object]:
     is_infinitive = link.words == ("preposition", "verb")
     is_question = link.words[-3:] == ("be", "pronoun", "verb")  # "when was it built"
-    if not (is_infinitive or is_question) and link.words[-1] not in (
-        "relative",
-        "negation",
-        "never",
-        "exception",
-        "comma",
-        "both",
-    ):
+    if not (is_infinitive or is_question or link.words[-1] in _UNFINISHED):
         yield Linked(link, None), FREE
 
 

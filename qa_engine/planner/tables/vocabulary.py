@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from qa_engine.english import degrees, english, spaced
+from qa_engine.english import degrees, english, plural, spaced
 from qa_engine.forms.table import Condition, Holds, Kind, Path, Unless, along, reversed_path
 from qa_engine.naming import words_of
 from qa_engine.planner.costs import FREE, Cost
@@ -71,6 +71,7 @@ class Vocabulary:
         self.aliases: dict[Roots, list[tuple[Column, str]]] = defaultdict(list)  # other words for a stored value
         self.column_words: dict[Column, set[str]] = defaultdict(set)
         self.spellings: set[str] = set()
+        self.role_words: set[str] = set()  # as they are written: "resolve" has the stem of "resolver"
         for phrase, cost in weighted(joins.schema.ignore):
             self.phrases[_roots(phrase)].append(("filler", None, cost))
         for name, label in joins.labels.items():
@@ -106,6 +107,8 @@ class Vocabulary:
     ) -> None:
         spelt = words_of(phrase)
         self.spellings.update(spelt)
+        if terminal == "ROLE":
+            self.role_words.update(spelt, map(plural, spelt))
         if len(spelt) == 2 and terminal == "PROPERTY":
             self._add_term(terminal, meaning, "".join(spelt), cost)  # "firstname"
         words = [word if word in SMALL_WORDS else root(word) for word in spelt]
