@@ -1,6 +1,7 @@
 """Tests of a whole reading, which no single rule can make."""
 
 from collections.abc import Collection, Sequence
+from itertools import combinations
 
 from qa_engine.forms import (
     And,
@@ -49,7 +50,15 @@ def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
         return False
     if isinstance(head, Summary) and head.bare and cost.total >= costs.REMARK.total:
         return False
+    if any(_is_contradictory(x) for x in forms if isinstance(x, And)):
+        return False
     return _is_whole(forms) and _marks_have_meaning(head, links) and _words_have_meaning(head, cost, links)
+
+
+def _is_contradictory(nodes: And) -> bool:
+    """Nobody asks for those who are both in Oslo and in Lisbon."""
+    tests = [x for x in nodes.parts if isinstance(x, Test) and x.operator == "in"]
+    return any(x.property == y.property and set(x.value).isdisjoint(y.value) for x, y in combinations(tests, 2))
 
 
 def _marks_have_meaning(head: Head, links: Links) -> bool:

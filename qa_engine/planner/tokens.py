@@ -16,7 +16,7 @@ _LETTER = rf"[^\s{_MARKS}{_EMOJI}\ufe0f]"
 _PIECE = re.compile(
     rf"""(?P<number>\d{{1,3}}(?:,\d{{3}})+(?!\d))
       | (?P<word>{_LETTER}+(?:['’‘`´]{_LETTER}+)*(?:(?:\+\+?|\#)(?!{_LETTER}))?)
-      | (?P<sign>[<>!]=|[<>≤≥≠%$€£&/]|\#(?=\s)|->|=>|→|(?<!\S)[-!](?={_LETTER}))
+      | (?P<sign>[<>!]=|[<>≤≥≠%$€£&/]|\#(?=\s)|->|=>|→|=(?=\s*\?)|(?<=\s)\+(?=\s)|(?<!\S)[-!](?={_LETTER}))
       | (?P<possessive>(?<=["”`)])['’]s\b)
       | (?P<quote>["“”„«»`'‘’])
       | (?P<stop>[?？。]+|[.!]+(?!{_LETTER}|[./]))
@@ -29,7 +29,7 @@ _GAP = re.compile(r"[\s=]")
 _SIGNS = {
     ">": "over", "<": "under", ">=": "at least", "≥": "at least", "<=": "at most", "≤": "at most",
     "!=": "not", "≠": "not", "-": "not", "!": "not", "/": "or", "&": "and",
-    "#": "number", "->": ",", "=>": ",", "→": ",",
+    "#": "number", "+": "and", "=": "equals", "->": ",", "=>": ",", "→": ",",
 }  # fmt: skip
 
 

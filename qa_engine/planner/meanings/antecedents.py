@@ -6,6 +6,7 @@ from qa_engine.forms import (
     Head,
     Hop,
     Named,
+    Not,
     Referent,
     Set,
     Test,
@@ -21,7 +22,7 @@ from qa_engine.planner import costs
 from qa_engine.planner.meanings.domain import Domain, as_noun, is_plain
 from qa_engine.planner.meanings.hops import date_of
 from qa_engine.planner.meanings.nouns import pronoun
-from qa_engine.planner.meanings.questions import asked_for
+from qa_engine.planner.meanings.questions import ask_subject, asked_for
 from qa_engine.planner.meanings.reasons import Clause, reason_of
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.sequels import asked_after, referring_to, with_part
@@ -84,6 +85,21 @@ def ask_antecedent(domain: Domain, phrase: Phrase, word: str) -> Meanings[Head]:
     """ "Ada's manager, who is that?" """
     if phrase.is_noun and any(isinstance(x, Named) for x in walk(phrase.closed())):
         yield from ((head, cost + costs.TOPIC_FIRST) for head, cost in asked_for(phrase))
+
+
+@rule
+def ask_wanted(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    """ "The auditor wants the undocumented decisions." """
+    if phrase.is_noun and phrase.plural:
+        yield from plus(costs.FRAGMENT, asked_for(phrase))
+
+
+@rule
+def ask_who_else(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
+    """ "Bo works on Anvil. Who else does?" """
+    if subject.is_name and is_plain(subject):
+        others = Noun(Not(subject.labels, subject.closed()))
+        yield from plus(costs.TOPIC_FIRST, ask_subject(domain, others, predicate))
 
 
 @rule

@@ -407,3 +407,9 @@ def caused_by_us(domain: Domain, negated: bool | None, state: Quality) -> Meanin
     """ "Which projects did we shelve?" asks which are shelved."""
     if not any(map(domain.links.is_place, state.options)):
         yield Tensed(Negation(state) if negated else state), costs.CAUSED
+
+
+@rule
+def without_being(domain: Domain, kind: str, condition: Condition) -> Meanings[Condition]:
+    if kind == "be" and is_reduced(condition):
+        yield from negated(domain, condition)

@@ -360,3 +360,10 @@ def nth_ranked(domain: Domain, place: str, phrase: Phrase) -> Meanings[Phrase]:
 @rule
 def numbered_or_more(domain: Domain, count: float, phrase: Phrase, operator: Order) -> Meanings[Phrase]:
     return amount_of(domain, Amount(operator, count), phrase)
+
+
+@rule
+def compared_as_kind(domain: Domain, scales: Scales, noun: Phrase, standard: Any) -> Meanings[Condition]:
+    """ "A larger team than Loom"."""
+    if isinstance(noun.set, Every) and (own := tuple(fitting(scales, noun.labels))):
+        yield from compared(domain, own, standard)

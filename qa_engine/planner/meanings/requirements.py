@@ -35,7 +35,7 @@ from qa_engine.forms import (
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.meanings.clauses import agreement, is_inverted, is_reduced
+from qa_engine.planner.meanings.clauses import agreement, gapped_clause, is_inverted, is_reduced
 from qa_engine.planner.meanings.domain import Domain, is_plain
 from qa_engine.planner.meanings.hops import date_of
 from qa_engine.planner.meanings.restriction import restrict
@@ -53,7 +53,9 @@ from qa_engine.planner.phrases import (
     Phrase,
     Pronoun,
     Role,
+    Sense,
     Superlative,
+    Verb,
     core_of,
     fit_of,
     is_negated,
@@ -114,6 +116,20 @@ def ruled_out_again(domain: Domain, requirement: Requirement) -> Meanings[Requir
     """ "I have read the runbooks, so not those"."""
     if isinstance(requirement, Negation):
         yield requirement, costs.MORE_SPECIFIC
+
+
+@rule
+def obliged_to_it(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Requirement]:
+    """ "Ada must have written it", without the "it"."""
+    if subject.is_name and not (isinstance(subject, Name) and subject.anaphoric):
+        yield from gapped_clause(domain, None, subject, predicate)
+
+
+@rule
+def obliged_in_role(domain: Domain, subject: Phrase, role: Phrase) -> Meanings[Requirement]:
+    """ "Ada has to be one of the authors"."""
+    if subject.is_name and isinstance(role, Role) and isinstance(role.set, Every) and not role.ranking:
+        yield Verb((Sense(role.link, depth=role.depth),), "state", subject=subject, marked=True), FREE
 
 
 @rule

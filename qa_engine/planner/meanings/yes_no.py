@@ -290,3 +290,10 @@ def ask_whether_caused(domain: Domain, state: Quality, subject: Phrase) -> Meani
 @rule
 def ask_whether_put(domain: Domain, subject: Phrase, state: Quality) -> Meanings[Head]:
     return ask_whether_caused(domain, state, subject)
+
+
+@rule
+def ask_whether_no_longer(domain: Domain, subject: Phrase, state: Quality) -> Meanings[Head]:
+    """That it once was so is the asker's own claim."""
+    if subject.is_name:
+        yield from _whether(domain, subject, Negation(state), costs.IDLE_PHRASE)
