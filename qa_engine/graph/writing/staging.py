@@ -13,11 +13,7 @@ from qa_engine.graph.storage.meta import TenantInfo, read_info, write_info
 from qa_engine.schema import Schema
 
 # There is no unique constraint, which some strings crash, and no index on dates, which gets upper bounds wrong.
-INDEXES = (
-    "CREATE INDEX FOR (n:Entity) ON (n._k, n._keys, n._words, n._marks)",
-    # `_text` holds stems already.
-    "CREATE FULLTEXT INDEX FOR (n:Searchable) ON (n._text) OPTIONS {stopwords: [], nostem: true}",
-)
+INDEXES = ("CREATE INDEX FOR (n:Entity) ON (n._k, n._keys, n._words, n._marks)",)
 MEMORY_INDEXES = ("CREATE INDEX FOR (n:Memory) ON (n.key, n.fingerprint)",)
 # Is given the name of each tenant that a write makes.
 on_new_tenant: ContextVar[Callable[[str], None] | None] = ContextVar("on_new_tenant", default=None)
