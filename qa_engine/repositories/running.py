@@ -72,8 +72,8 @@ def run(head: Head, statements: Statements, links: Links, today: date) -> Result
         statements.columns += (IN_TIME.property,)
     lowering = Lowering(statements, links, today)
     result = _run(head, lowering)
-    if not result.rows and (ever := _further_back(head, lowering)) != head:
-        head, result = ever, _run(ever, Lowering(statements, links, today))
+    if not result.rows and (other := _further_back(_range_reversed(head), lowering)) != head:
+        head, result = other, _run(other, Lowering(statements, links, today))
     result.head = rewrite(head, _without_idle_tests)
     return result
 
@@ -123,6 +123,15 @@ def _as_commits(nodes: Set, hop: Hop, links: Links) -> Set:
         if isinstance(nodes, Best)
         else commits
     )
+
+
+def _range_reversed(head: Head) -> Head:
+    """Two releases may be named in either order."""
+    ends = [x for x in walk(head) if isinstance(x, Hop) and kind_of(x) in (terms.AFTER_RELEASE, terms.UP_TO_RELEASE)]
+    if len(ends) != 2:
+        return head
+    swapped = {end: replace(end, target=other.target) for end, other in zip(ends, reversed(ends), strict=True)}
+    return rewrite(head, lambda form: swapped.get(form, form))
 
 
 def _further_back(head: Head, lowering: Lowering) -> Head:

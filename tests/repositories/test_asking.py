@@ -57,6 +57,7 @@ IN_ORDER = {
         "Add a cart and search",
         "Add mail",
     ],
+    "How many commits between v1.1.0 and v1.0.0?": [5],
     "Which release added shop-mail?": ["v1.1.0"],
     "Who contributed to v1.0.0?": [ADA, BO, CY],
     # Packages.

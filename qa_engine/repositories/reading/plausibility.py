@@ -93,8 +93,10 @@ def _is_unsaid_hop(places: Places, hop: Hop) -> bool:
             return places.precedes(name, "NOUN")  # "the mail package" is not whichever holds something named mail
         case terms.DEPENDS_ON, Hop() as inner if _kind(inner) == terms.DEPENDS_ON and not inner.link.forward:
             return hop.link.forward and bool(places.stretches("_DEPENDENCY_ON"))  # "needs a dependency on X"
+        case terms.CONTAINS, Hop() as inner if _kind(inner) == terms.DEPENDS_ON and hop.labels >= terms.PLACES:
+            return True  # "what is in its dependency chain" asks for no files
         case _, Every(labels=labels) if labels == {terms.PULL_REQUEST}:
-            return bool(places.stretches("_A_CHANGE") and places.taken)  # "the reviewers of a PR to X"
+            return bool(places.taken)  # "the reviewers of a PR to X"
     return False
 
 
@@ -127,7 +129,7 @@ def preferred(places: Places, readings: Sequence[Head]) -> list[Head]:
     owners, experts, companions = (
         [x for x in readings if _asks(places, x, kind)] for kind in (terms.OWNS, terms.KNOWS_ABOUT, terms.CHANGES_WITH)
     )
-    if owners and places.lattice.tokens[0].word == "whose":
+    if owners and not experts and places.lattice.tokens[0].word == "whose":
         return owners
     if owners and experts:
         return owners if places.stretches("_PAGE") else experts
