@@ -141,6 +141,10 @@ def test_a_ranked_category_is_not_sorted_by_its_letters(company):
     assert company("List the title and creation date of tickets sorted by priority").table is None
 
 
+def test_any_boat_is_no_column(club):
+    assert club("List the sailors, any boat").table is None
+
+
 def test_a_limit_counts_rows_and_each_has_its_evidence(club):
     answer = club("List the name, type and weight of boats by weight", limit=2, offset=1)
     assert (answer.total, [row[0] for row in answer.table.rows]) == (5, ["Together", "Petrel"])

@@ -4,7 +4,7 @@ The general grammar knows more of what a schema can say, so it has the first wor
 that the other cannot read, reads only under more strain, or reads without pairing its columns.
 """
 
-from qa_engine.forms import Named, Several, Summary, Tally, Unknown, walk
+from qa_engine.forms import Best, Named, Several, Summary, Tally, Unknown, walk
 from qa_engine.forms.table import Aggregate, Among, Days, Field, Holds, Kind, Part, Sharing, Table, parts
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.tables.words import is_worded
@@ -17,7 +17,9 @@ _TAKING = ("take", "takes", "took")  # of time, which the general grammar has no
 
 def is_open_to_tables(plan: Plan, schema: Schema) -> bool:
     """Whether the table grammar need be tried at all."""
-    if not is_worded(schema) or any(token.word in _TAKING for token in plan.lattice.tokens):
+    words = {token.word for token in plan.lattice.tokens}
+    ranks_by_date = "date" in words and any(isinstance(x, Best) for head in plan.readings for x in walk(head))
+    if not is_worded(schema) or ranks_by_date or not words.isdisjoint(_TAKING):
         return True
     return not plan.too_hard and (not _is_read(plan) or _is_unpaired(plan))
 
@@ -47,8 +49,11 @@ def is_preferred(table: Table, strain: int, plan: Plan, schema: Schema) -> bool:
     if is_worded(schema):
         # What the general grammar could have said, it declined for a reason that the other may not know.
         is_timed = any(isinstance(x, Days) for x in parts(table))
-        return is_timed or (
-            (_says_more(table) or bool(table.of.columns[1:])) and (not _is_read(plan) or _is_unpaired(plan))
+        is_extreme = table.of.whole and all(_is_tabular(x) for x in table.of.columns)
+        return (
+            is_timed
+            or is_extreme
+            or ((_says_more(table) or bool(table.of.columns[1:])) and (not _is_read(plan) or _is_unpaired(plan)))
         )
     if _is_a_bare_name(table):
         return False

@@ -201,9 +201,9 @@ def each(joins: Joins, word: str, noun: Things) -> Made[Things]:
 
 
 def quantified(joins: Joins, word: str, noun: Things) -> Made[Things]:
-    """ "All" is otherwise a filler. "Some" matters in a comparison, so it is preferred to its use as one."""
-    if word == "some" and not noun.quantifier:
-        yield replace(noun, quantifier=word), costs.MORE_SPECIFIC
+    """ "Some" is a filler too. It matters in a comparison, so this use of it is preferred."""
+    if not noun.quantifier:
+        yield replace(noun, quantifier=word), costs.MORE_SPECIFIC.when(word == "some")
 
 
 def superlative_noun(joins: Joins, scale: Scale, noun: Things) -> Made[Things]:

@@ -52,7 +52,9 @@ def next_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
     is_late = bool(last and last.modified and owner and column.item is None) or bool(
         request.order and request.order.keys
     )
-    if len(request.columns) < _MOST_COLUMNS and not (owner and owner.headless and column.item is None):
+    # Neither a name nor "any boat" is a column.
+    is_column = not (owner and column.item is None and (owner.headless or owner.quantifier))
+    if is_column and len(request.columns) < _MOST_COLUMNS:
         yield replace(request, columns=(*request.columns, column)), costs.LIST_AFTER_MODIFIER.when(is_late)
 
 
