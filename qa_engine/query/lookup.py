@@ -14,7 +14,8 @@ from qa_engine.schema.loader import without_repositories
 
 NODE_COLUMNS = "n._id, n._label, n.name, n.source, n.url"  # what `evidence_node` takes
 _REPOSITORY_CATEGORIES = (("File", "language"), ("Project", "ecosystem"), ("Rule", "dialect"))
-_IS_RULE = "n.kind = 'rule' AND n.pattern IS NOT NULL"
+# As an import writes it, or as a Project the way that the first release did. Another graph's rules are just nodes.
+_IS_RULE = "n.kind = 'rule' AND n.pattern IS NOT NULL AND n.repository IS NOT NULL AND n._label IN ['Rule', 'Project']"
 _NODE = f"{NODE_COLUMNS}, labels(n), n.aliases, {_IS_RULE}, n.status"
 _BY_KEY = f"UNWIND $keys AS key MATCH (n:Entity) WHERE key IN n._keys RETURN key, [{_NODE}] AS node"
 _BY_ID = f"UNWIND $ids AS key MATCH (n:Entity {{_k: key}}) RETURN '{ID_MARK}' + n._id AS key, [{_NODE}] AS node"
