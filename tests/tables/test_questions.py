@@ -30,6 +30,8 @@ CLUB = {
     "List the sailors of Bergen sorted by sex descending and age ascending": [
         ("Jon Aas",), ("Per Moe",), ("Maren Lund",),
     ],
+    "Show the name and type of the top 2 boats by weight": [("Blue Heron", "ketch"), ("=Skua", "sloop")],
+    "Show the name and age of sailors whose city has the letter k": {("Aoife Kerr", "Aoife", "Kerr", 34)},
     "What are the 2 oldest sailors?": {("Ines Vaz",), ("Maren Lund",)},
     'Which boats have a name that contains "heron"?': {("Blue Heron",), ("Little Heron",)},
     "Which sailors have a last name that starts with the letter K?": {("Aoife Kerr",)},

@@ -213,7 +213,10 @@ class _Assembly:
         if len(cells) < len({x.options for x in asked}) and self._columns[0].item is not None:
             return  # two words were taken for one column
         distinct = rows.distinct or any(isinstance(x.item, Property) and x.item.distinct for x in self._columns)
-        for order, more in sorts(self._joins, rows, cells, self._request.order):
+        asked_order = self._request.order
+        if asked_order and rows.is_top and not (asked_order.directions or asked_order.end is not None):
+            asked_order = replace(asked_order, end=True)
+        for order, more in sorts(self._joins, rows, cells, asked_order):
             top = (Top(order[0].measure, order[0].descending, limit),) if limit else ()
             kept = Rows(rows.kind, (*conditions, *_unhidden(self._joins, rows), *top))
             measures = tuple(cell.measure for cell in cells)

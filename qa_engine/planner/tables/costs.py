@@ -22,6 +22,7 @@ SOMEONE = reason(1, "“people” or “who” for one kind of them", "Which peo
 IDLE_WORDS = reason(2, "words after a noun that restrict nothing", "How many boats are kept?")
 MORE_SPECIFIC = reason(-1, "a word that is taken for what it says, and not as a filler", "heavier than some sloops")
 INSIDE_A_TERM = reason(1, "a word by itself that is also part of a column's name", "List the number of berths")
+NOUN_AS_NAME = reason(3, "a table's noun for the column of its names", "How many different boats are there?")
 NOUN_AS_VERB = reason(2, "a word of the schema as a linking verb", "Which sailors crew Petrel?")
 DIFFERENT_NAMES = reason(-2, "“different” before names, which may well repeat", "Count the different sloop names")
 DISTINCT_ROWS = reason(2, "“different” before rows, which differ anyway", "How many different boats are there?")

@@ -286,11 +286,10 @@ class Lattice:
         for is_state in {sense.is_state for sense in senses}:
             ways = tuple(dict.fromkeys((x.path, x.cost) for x in senses if x.is_state == is_state))
             yield Lexeme(start, end, "WORDS", Link(("verb",), ways, preposition, is_past(first) and not is_state))
-        if end == start + 1 and not self.joins.is_worded:
-            is_beginning = root(first) in roots(table_words().beginning_verbs)
-            if is_beginning or root(first) in linking_verbs() or root(first) in self.vocabulary.deeds:
-                link = Link(("verb",), is_past=is_past(first), is_beginning=is_beginning)
-                yield Lexeme(start, end, "WORDS", link, costs.LINKING_VERB + costs.SYNONYM.when(senses) + doubt)
+        is_linking = root(first) in linking_verbs() or root(first) in self.vocabulary.deeds
+        if end == start + 1 and is_linking and not self.joins.is_worded:
+            cost = costs.LINKING_VERB + costs.SYNONYM.when(senses) + doubt
+            yield Lexeme(start, end, "WORDS", Link(("verb",), is_past=is_past(first)), cost)
 
     def _literals(self, today: date) -> Iterator[Lexeme]:
         tokens = self.tokens

@@ -57,7 +57,6 @@ def longer_link(joins: Joins, first: Link, last: Link) -> Made[Link]:
             first.senses or last.senses,
             last.preposition or first.preposition,
             last.is_past if last.senses else first.is_past or (last.is_past and not first.senses),
-            first.is_beginning or last.is_beginning,
         )
         yield link, FREE
 
@@ -339,7 +338,7 @@ def most_of(joins: Joins, is_high: bool, things: Things) -> Made[Extreme]:
 
 def equal_to(joins: Joins, operand: Operand) -> Made[Setting]:
     if not isinstance(operand, Mean | Shown):
-        yield Bound("=", operand), FREE
+        yield Bound("contains" if isinstance(operand, Text) and operand.is_part else "=", operand), FREE
 
 
 def negated_setting(joins: Joins, setting: Setting) -> Made[Setting]:
@@ -418,7 +417,11 @@ def number(joins: Joins, value: float) -> Made[Operand]:
 
 
 def digits(joins: Joins, value: float) -> Made[Operand]:
-    yield Text(str(value)), FREE
+    yield Text(str(value), is_part=True), FREE
+
+
+def part_of_text(joins: Joins, text: Text) -> Made[Operand]:
+    yield replace(text, is_part=True), FREE
 
 
 def number_of_units(joins: Joins, value: float, unit: Property) -> Made[Operand]:

@@ -122,7 +122,6 @@ class Link(Phrase, frozen=True):
     senses: tuple[tuple[Path, Cost], ...] = ()  # of a schema's verb, from its subject to its object
     preposition: str = ""  # the last
     is_past: bool = False
-    is_beginning: bool = False
 
     @property
     def negated(self) -> bool:
@@ -146,6 +145,7 @@ class Text(Phrase, frozen=True):
     stored: tuple[tuple[Column, tuple[Scalar, ...]], ...] = ()
     nodes: tuple[EvidenceNode, ...] = ()  # those that it names
     is_quoted: bool = False
+    is_part: bool = False  # "the word Heron" is looked for inside a value
 
 
 class Dates(Phrase, frozen=True):

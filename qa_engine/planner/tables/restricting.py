@@ -7,6 +7,7 @@ from typing import assert_never
 import msgspec
 from msgspec.structs import replace
 
+from qa_engine.english import spaced
 from qa_engine.forms.table import (
     Aggregate,
     Either,
@@ -62,6 +63,7 @@ from qa_engine.planner.tables.phrases import (
     Things,
 )
 from qa_engine.planner.tables.routes import NO_LINK, to_column, to_noun, verb_ways
+from qa_engine.planner.tables.words import root
 
 _OLDEST = 120  # a bare number below this may be an age
 _REVERSED = {"<": ">", ">": "<"}
@@ -276,6 +278,12 @@ class _Restriction:
 
     def _tested(self, item: Property, setting: Setting, link: Link, gapped: bool, scale: Scale | None) -> Changes:
         for column, weight in item.options:
+            if (
+                scale
+                and column.use == "time"
+                and any(isinstance(x.operand, Number) and not is_time(x.operand) for x in bounds_in(setting))
+            ):
+                continue  # "older than 56" is about no date
             turned = _reversed(setting) if scale and not is_high(scale, column) else setting
             tests = list(Comparison(self._joins, column.kind, column.field, column).tests(turned))
             for path, cost in to_column(self._joins, self._head, column.kind, link, gapped) if tests else ():
@@ -337,8 +345,10 @@ class _Restriction:
                 and not joins.leads_to_one(measure.path)
             ):
                 variants.append(Aggregate("sum", measure.path, (), moved(measure, ())))
-            for variant in variants:
-                top = Top(variant, high, what.count or head.count or 1)
+            # The highest rank may be the largest number, or 1.
+            is_rank = isinstance(what.end, bool) and column and root(spaced(column.key).split()[-1]) == "rank"
+            for variant, is_highest in product(variants, (True, False) if is_rank else (high,)):
+                top = Top(variant, is_highest, what.count or head.count or 1)
                 linked = path_of(variant) if isinstance(item, Counted) else ()
                 change = Change((top,), cost, linked, per and replace(per, role=()), takes_count=True)
                 yield from self._with_none(variant, change, not high)

@@ -142,7 +142,12 @@ class Vocabulary:
         for noun in ("name", "full name", *["title"] * (label.names == "title")):
             self._add_term("PROPERTY", column, noun, FREE)
         if label.name_property not in label.properties:
-            self._add_term("PROPERTY", column, key, FREE, own if set(_roots(key)) - set(own) else ())
+            # Where rows have ids, "sailors" are those rows, even if their names are in a column Sailor.
+            is_noun = set(_roots(key)) <= set(own)
+            has_ids = any(x.use == "id" for x in self.joins.columns[column.kind].values())
+            self._add_term(
+                "PROPERTY", column, key, costs.NOUN_AS_NAME.when(is_noun and has_ids), () if is_noun else own
+            )
 
     def _add_column(self, column: Column, spec: Property, own: Roots) -> None:
         nouns = list(weighted(spec.nouns)) or [(spaced(column.key), FREE)] * (not spec.verbs)

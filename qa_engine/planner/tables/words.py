@@ -21,7 +21,6 @@ class TableWords(msgspec.Struct, forbid_unknown_fields=True):
 
     fillers: list[str]
     linking_verbs: str
-    beginning_verbs: str
     durations: list[tuple[str, str]]
     synonyms: list[str]
     units: str

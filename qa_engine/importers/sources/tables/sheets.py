@@ -69,7 +69,7 @@ def _table(sheet: Sheet, options: Options, findings: Findings) -> SourceTable:
         findings.skip("lines above a header", f"{sheet.shown}:{line}")
     header_line, header = sheet.rows[start]
     check_width(sheet.shown, len(header))
-    body = []
+    body: list[tuple[int, Sequence[Any]]] = []
     for line, cells in sheet.rows[start + 1 :]:
         if any(at >= len(header) for at in _filled(cells)):
             raise InputError(
