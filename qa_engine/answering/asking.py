@@ -130,7 +130,8 @@ def _found(setting: Setting, plan: Plan, outcome: Outcome, page: slice) -> Answe
     closing = extending.extend(setting, plan, outcome, answer)
     # That a decision no longer stands comes before what it says.
     warnings = list(notes.standing(outcome, links, setting.index.statuses))
-    instead = [] if result.rows else list(notes.recorded_instead(setting, outcome))
+    # Of a repository, what is recorded instead would be thousands of commits or paths.
+    instead = [] if result.rows or answer.imported_at else list(notes.recorded_instead(setting, outcome))
     answer.text = " ".join([*warnings, answer.text, *instead, *closing])
     answer.cypher, answer.parameters = ";\n".join(statements.texts), statements.parameters
     return answer

@@ -86,6 +86,8 @@ class Lowering:
         hop = measure.hop
         if self.found.links.schema.relationships[hop.link.steps[0].type].computed and not is_of_topics(hop):
             raise Unaskable
+        if kind_of(hop) == terms.HAS_RELEASE:
+            raise Unaskable  # a package's releases are told by their names, and have no edge to count
         target = hop.target
         if isinstance(measure, Tally | Far) and len(target.labels) > 1 and terms.RULE in target.labels:
             target = narrow(target, target.labels & {terms.PROJECT} or target.labels)  # "who owns the most"

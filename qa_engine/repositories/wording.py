@@ -58,6 +58,8 @@ def completed(items: Sequence[Item], head: Head, statements: Statements) -> list
             _, item.path, item.commit, day, author, ecosystem, version = facts[item.id]
             known = {"date": day, "author": author} if item.commit else {"ecosystem": ecosystem, "version": version}
             item.details = {**(item.details or {}), **{key: x for key, x in known.items() if x}} or None
+        elif isinstance(head, Whether) and item.value is True and len(own := item.evidence.nodes) == 1:
+            item.path = facts.get(own[0].id, [None, None])[1]  # "is there a record about X?" leads to it
         if item.label == terms.PERSON and (left := (item.details or {}).get("commits", 0) - _commits_in(item)) > 0:
             item.evidence.omitted = [Omitted(left, terms.COMMIT, item.id, terms.COMMITTED)]
     met = {repository for repository, *_ in facts.values()}
@@ -87,7 +89,7 @@ def text_of(result: Result, items: Sequence[Item], links: Links) -> str | None:
         return None
     if head.of.labels == COMMITS:
         return _commits(head.of, result.total, items, reader)
-    if isinstance(head.of, Named) and head.of.together:
+    if isinstance(head.of, Named):
         names = listed([reader.name(node) for node in head.of.nodes[:_MOST_NAMED]], total=result.total)
         return f"{'Those are' if result.total > 1 else 'That is'} {names}."
     if items[0].details and (text := _deed(head.of, items, reader)):

@@ -44,6 +44,7 @@ IN_ORDER = {
     "Who knows about rounding?": [BO],
     "Who are the top contributors in 2025?": [CY, ADA],
     "What is the bus factor of shop-billing?": [1],
+    "Which packages of the growth team have a bus factor of 1?": [MAIL],
     "Is Cy Park still active?": [True],
     "Who is still working on shop-mail?": [CY],
     "Which code owners haven't committed in the last year?": [BO],
@@ -161,3 +162,8 @@ def test_with_nobody_active_lately_those_of_the_last_year_are_named(ask, questio
     answer = Engine("asked-shop").ask(question, today=date(2025, 9, 1))
     assert said(answer) == [CY]
     assert "2024-09-01" in answer.reading
+
+
+def test_a_yes_about_one_record_gives_its_path(ask):
+    [item] = ask("Is there an ADR about S3?").answers
+    assert (item.value, item.path) == (True, "docs/adr/0001-record.md")

@@ -78,6 +78,7 @@ def test_example(ask, name):
         "I want to add a feature to billing, who should I loop in? They have to speak French.",
         "Who commits least often to billing, not counting bots?",
         "Who would be a good person to look over the billing release process?",
+        "Who do I tell about a billing incident?",
         "The frobnicator is on fire, who do I wake up?",
         "What could end up breaking shop-mail?",
         "Catch me up on what I changed in billing",

@@ -21,7 +21,7 @@ Sets = frozenset[str]
 GIST = reason(2, "a common question, in any word order", "billing is on fire, who do I wake up?")
 SURE_GIST = reason(0, "words that leave no doubt of a common question", "What would a change to billing affect?")
 PERIOD, POINTING, DECLARING = "period", "pointing", "declaring"
-_IN_EVERY_GIST = frozenset({"small", POINTING})
+_IN_EVERY_GIST = frozenset({"small", "indefinite", POINTING})
 
 
 class Gist(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):

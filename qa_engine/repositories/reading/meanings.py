@@ -30,6 +30,7 @@ from qa_engine.planner.meanings.measures import ranked
 from qa_engine.planner.meanings.questions import ask_subject
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
+    Amount,
     Condition,
     Frame,
     Have,
@@ -277,6 +278,12 @@ def changed_between_releases(domain: Domain, first: Phrase, last: Phrase) -> Mea
 @rule
 def ask_between_releases(domain: Domain, first: Phrase, last: Phrase) -> Meanings[Head]:
     yield from ((Nodes(commits.options[0]), cost) for commits, cost in between_releases(domain, first, last))
+
+
+@rule
+def exactly(domain: Domain, number: float) -> Meanings[Amount]:
+    """ "A bus factor of 1"."""
+    yield Amount("=", number), FREE
 
 
 @rule

@@ -39,7 +39,11 @@ class Places:
         self.index, self.lattice = index, lattice
         matches = index.matches(lattice.question, self._is_ordinary)
         self._repositories = matches.repositories
-        self._matches = [(x, stretch) for x in matches.found if (stretch := self._stretch(x.run))]
+        placed = ((x, stretch) for x in matches.found if (stretch := self._stretch(x.run)))
+        # "The platform team" is no folder, though one be named team.
+        self._matches = [
+            (x, at) for x, at in placed if x.closeness <= Closeness.ENDING or lattice.tokens[at[1] - 1].word != "team"
+        ]
         self.with_history = matches.weighed | {x.node.id for match in matches.found for x in match.places}
         self.with_history.update(x.node.id for x in self._repositories)
         self.taken = {stretch for _, stretch in self._matches}

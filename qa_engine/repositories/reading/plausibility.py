@@ -14,6 +14,7 @@ from qa_engine.forms import (
     Hop,
     Named,
     Nodes,
+    Own,
     Span,
     Stored,
     Summary,
@@ -22,6 +23,7 @@ from qa_engine.forms import (
     Values,
     Whether,
     conjuncts,
+    property_of,
     walk,
 )
 from qa_engine.naming import name_key
@@ -29,6 +31,7 @@ from qa_engine.places import terms
 from qa_engine.places.fitting import Closeness
 from qa_engine.planner import costs
 from qa_engine.planner.costs import Cost
+from qa_engine.repositories.evaluation import DERIVED
 from qa_engine.repositories.reading.gists import GIST
 from qa_engine.repositories.reading.names import Places
 
@@ -43,6 +46,8 @@ def _kind(hop: Hop) -> str:
 def allows(places: Places, head: Head, cost: Cost) -> bool:
     if GIST in cost:  # "a security incident" names no folder
         return costs.A_NAME not in cost and _allows_we(places, head)
+    if costs.SCHEMA_KEY in cost and any(property_of(x) in DERIVED for x in walk(head)):
+        return False  # "active" is the key of a date that nothing stores
     if isinstance(head, Nodes) and terms.PERSON not in head.of.labels and _asks_which_people(places):
         return False
     return _allows_we(places, head) and not any(_is_unsaid(places, form) for form in walk(head))
@@ -60,13 +65,16 @@ def _is_unsaid(places: Places, form: Form) -> bool:
         case Summary(of=Named() as name):  # "What is a data service?", "Which providers are there?"
             return places.is_loose(name) or places.follows(name, "_WHICH")
         case Values(of=Named() as name, measure=Stored(property="path" | "description")):
-            said = places.lattice.question[slice(*name.span)]
-            return places.is_loose(name) and said.isalpha() and said.islower()  # "Where are secrets stored?"
+            return _is_one_loose_word(places, name)  # "Where are secrets stored?"
+        case Nodes(of=Named() as name) | Nodes(of=Hop(target=Named() as name, labels=terms.PLACES)):
+            return _is_one_loose_word(places, name)  # "What is the upgrade path?"
         case Values(of=Named() as name, measure=Stored(property="version")):
             # The version of "mail" that we use is a library's, and not that of our own acme-mail.
             return bool(places.stretches("_WE")) and places.is_loose(name, Closeness.ENDING_IN_WORDS)
         case Whether() if any(isinstance(x, Unknown) for x in conjuncts(form.subject)):
             return not places.stretches("AUX")  # "reviewer recs for X" asks nothing about someone of that name
+        case Own(link=link) if link.legs:  # any two files are "linked through commits"
+            return not terms.PLACES.isdisjoint(form.labels)
         case Test(property="source", operator="present"):
             return bool(places.taken)  # "the commits in source"
         case Test(property="message", operator="present"):  # every commit has one
@@ -79,6 +87,11 @@ def _is_unsaid(places: Places, form: Form) -> bool:
         case Hop():
             return _is_unsaid_hop(places, form)
     return False
+
+
+def _is_one_loose_word(places: Places, name: Named) -> bool:
+    said = places.lattice.question[slice(*name.span)]
+    return said.isalpha() and said.islower() and places.is_loose(name) and not places.precedes(name, "_PACKAGE")
 
 
 def _is_unsaid_hop(places: Places, hop: Hop) -> bool:
