@@ -1,6 +1,8 @@
 """What each kind of question means, on a repository whose history is known."""
 
+import re
 from datetime import date
+from pathlib import Path
 
 import pytest
 
@@ -167,3 +169,10 @@ def test_with_nobody_active_lately_those_of_the_last_year_are_named(ask, questio
 def test_a_yes_about_one_record_gives_its_path(ask):
     [item] = ask("Is there an ADR about S3?").answers
     assert (item.value, item.path) == (True, "docs/adr/0001-record.md")
+
+
+def test_each_example_in_the_guide_is_answered(ask):
+    guide = (Path(__file__).parents[2] / "docs/repository-questions.md").read_text("utf-8")
+    questions = re.findall(r"`([^`]+)`", "".join(re.findall(r"^\|.*", guide.partition("## Names")[0], re.MULTILINE)))
+    assert len(questions) > 20
+    assert [question for question in questions if ask(question).status != "answered"] == []
