@@ -74,7 +74,7 @@ def _answered(setting: Setting, question: str, readings: Readings, page: slice) 
         return Answer(
             question=question,
             status="ambiguous",
-            text="That can be read in several ways, which have different answers. Say whose each column is.",
+            text="That can be read in several ways, which have different answers. The reading lists them.",
             reading="; or ".join(dict.fromkeys(reader.reading(table.of) for table, _, _ in found)),
         )
     table, statements, sheet = found[0]
