@@ -95,8 +95,9 @@ COMMITMENT = rf"""(?:
 # These unsettle a sentence wherever they stand.
 RETRACTED = r"""\b(?:whether|suppose|supposing|assuming|imagine|pretend|sake\ of\ argument|devil's|role.?play\w*|scenario|hypothetical\w*|in\ theory|provided\ that
     |yet|not\ sure|unsure|undecided|tbd|pending|kidding|joking|jk|lol|tentative\w*|depending\ on
-    |reverted|rolled\ (?:it\ )?back|scratch\ that|never\ ?mind|(?:last|previous|old)\ (?:job|company|employer)
+    |reverted|rolled\ (?:it\ )?back|scratch\ that(?!\ \w+\ decision)|never\ ?mind|(?:last|previous|old)\ (?:job|company|employer)
     |or\ (?:maybe|not|should|did|was|do|are)|no\ wait|by\ (?:mistake|accident)|accidentally|worst\ case|ideal(?:ly|\ world)|(?:as|so)\ long\ as
+    |(?:never|not|\w+n't)\ (?:agreed?|decided?|chosen?|settled?)|in\ case\ we|as\ soon\ as\ we|trial+ing
     |what\ do\ you\ think|(?:right|correct|thoughts|wdyt|did(?:n't)?\ we)$)\b"""
 # A rule may have a condition. A decision that has one is not made yet.
 CONDITIONAL = r"\b(?:if|unless|nothing|depends\ on|revert\w*)\b"

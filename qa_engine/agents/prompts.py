@@ -21,7 +21,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!
 
 # From a line like these on, the prompt is a document, a log or a prompt for another model.
 _PASTED = re.compile(
-    r"""(?ix)\#{1,6}\ |-{3,}|={3,}|/\*|<!--|traceback\ \(|(?:from|to|subject):\ |\[?\d{2,4}[-:]\d\d[-:]\d\d
+    r"""(?ix)\#{1,6}\ |-{3,}|={3,}|/\*|<!--|\*\*\ \(|traceback\ \(|(?:from|to|subject):\ |\[?\d{2,4}[-:]\d\d[-:]\d\d
     |(?-i:\[?(?:INFO|DEBUG|WARN|ERROR|FATAL|TRACE)\b|npm\ (?:WARN|ERR))
     |(?:(?:\w+\ )?[\w.]*(?:error|exception|warning)|caused\ by|fatal|panic|hint)(?:\[\w+\])?[:!]
     |\S+\.\w{1,4}:(?:\d|$)

@@ -27,9 +27,10 @@ _GIVEN_UP = re.compile(
     r"|\btakes over\b|\bno longer\b|\banymore\b|\bis (?:out|gone|done|dead)\b"
 )
 _CHANGED = re.compile(
-    r"(?i)\b(?:now|new (?:rule|policy|decision)|instead|from here|going forward|actually)\b"
+    r"(?i)\b(?:now|new (?:rule|policy|decision|floor|limit|minimum|maximum)|instead|from here|going forward|actually)\b"
     r"|\b(?:chang|rais|lower|bump|increas|reduc|extend)(?:ed|ing)\b|^update\b"
 )
+_CHANGE_WORDS = frozenset(tokens_of("now forward here today instead"))
 _LIMITS = frozenset(tokens_of("minimum maximum max min limit"))
 _ADDED = re.compile(r"(?i)\b(?:also|too|as well|alongside|in addition|on top of)\b(?! much| heavy| slow)")
 
@@ -37,12 +38,14 @@ _ADDED = re.compile(r"(?i)\b(?:also|too|as well|alongside|in addition|on top of)
 def replaced_by(memory: MemoryStore, statement: Statement) -> str | None:
     views = memory.alike(statement.text) + (memory.mentioning(statement.replaces) if statement.replaces else [])
     texts = {x.id: x.text for x in views if x.text != statement.text and (x.captured or not _is_an_event(x.text))}
+    upheld = _names(" ".join(re.findall(r"(\S+) (?:stays|remains)\b", statement.text)))
+    texts = {key: text for key, text in texts.items() if upheld.isdisjoint(tokens_of(text))}
     for name in filter(None, [statement.replaces, *_left_behind(statement.text)]):
         if naming := {key: text for key, text in texts.items() if _chooses(text, name)}:
             fitting = _in_scope(statement._replace(replaces=name), naming)
             break
     else:
-        fitting = [key for key, text in texts.items() if _is_overtaken(text, statement)]
+        fitting = [key for key, text in texts.items() if _is_overtaken(text, statement) or _is_ousted(text, statement)]
     return fitting[0] if len(fitting) == 1 else None
 
 
@@ -104,7 +107,7 @@ def _is_overtaken(old: str, statement: Statement) -> bool:
         return not is_other_kind and (before.values, before.words) != (after.values, after.words)
     if not (_CHANGED.search(new) or _GIVEN_UP.search(new)):
         return False
-    if _placed(old) and _placed(old) == _placed(new):
+    if any(subject(old) and subject(old) == subject(new) for subject in (_placed, _named)):
         return True
     is_given_up = bool(statement.replaces) and set(tokens_of(statement.replaces)) < shared
     # Two tools of one kind are on one matter. Two numbers are only if the new text has what the old one is about.
@@ -113,6 +116,27 @@ def _is_overtaken(old: str, statement: Statement) -> bool:
     )
     is_other_scope = all(purposes) and purposes[0].isdisjoint(_telling(new))
     return (is_given_up or is_rival) and not is_other_scope
+
+
+def _is_ousted(old: str, statement: Statement) -> bool:
+    """A complaint about what the old one names, and then another name for the same matter."""
+    complaint, *rest = re.split(r"[,;.] | so ", statement.text)
+    remedy = " ".join(rest)
+    blamed = _names(complaint) & _names(old.partition(" ")[2])
+    if not re.search(standing.GRIEVANCE, complaint.lower(), re.VERBOSE) or _ADDED.search(remedy):
+        return False
+    if not blamed or blamed & _telling(remedy) or not _names(remedy) - _telling(old):
+        return False
+    matter = {word for word in _telling(old) - blamed if not is_common(word)}
+    is_same_kind = bool(set(map(kind_of, blamed)) & set(map(kind_of, _telling(remedy))) - {None})
+    is_same_matter = bool(matter & _telling(remedy)) or "replaces it" in remedy
+    is_only_a_name = _telling(remedy) <= _names(remedy) | _CHANGE_WORDS
+    return is_same_matter or is_only_a_name or (is_same_kind and not _purpose(remedy))
+
+
+def _names(text: str) -> set[str]:
+    capitalised = _telling(" ".join(re.findall(r"\b[a-z]*[A-Z]\w+", text)))
+    return {word for word in _telling(text) if is_tool(word) or (word in capitalised and not is_common(word))}
 
 
 def _has_subject(before: Claim, after: Claim, shared: set[str]) -> bool:
@@ -129,6 +153,12 @@ def _placed(text: str) -> set[str]:
     return _telling(found[1]) if found else set()
 
 
+def _named(text: str) -> set[str]:
+    """What a text gives a name to: the "radio link" of "the radio link is LoRa"."""
+    found = re.search(r"(?:^|[,.:;] | so )((?:\w+ ){1,4})(?:is|are) (?:now )?[A-Z]\w+(?: now)?(?:[,.]|$)", text)
+    return _telling(found[1]) if found else set()
+
+
 def _picks_one(text: str) -> bool:
     words = " ".join(words_of(text))
     picked = re.search(r"\b(?:use|using|with|chose|picked|on|to|adopt\w*) (?:\S+ ){1,2}(?:for|as)\b", words)
@@ -140,7 +170,7 @@ def _purpose(text: str) -> set[str]:
     phrases = []
     for clause in re.split(r"[,;:.!](?:\s|$)", text):
         words = re.sub(_NO_PURPOSE, "", re.split(r"\b(?:because|since|too)\b", " ".join(words_of(clause)))[0])
-        subject = re.findall(r"^((?:\S+ ){1,4})(?:uses|runs|lives?|go|goes)\b(?! with)", words)
+        subject = re.findall(r"^((?:\S+ ){1,4})(?:uses|runs|lives?|go|goes|(?<!we )moves?)\b(?! with)", words)
         phrases += subject or re.findall(_PURPOSE, words)
         phrases += re.findall(r"\b(?:switch|mov|migrat|chang)\w+ ((?:(?!to )\S+ ){1,4})(?:from|to)\b", words)
     return _telling(" ".join(phrases))

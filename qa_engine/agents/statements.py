@@ -1,24 +1,29 @@
-"""Finds the standing rules and the decisions that a user states in a prompt, by rule and with no model.
+"""Finds the standing rules and the decisions that a user states in a prompt.
 
-Precision comes first: a sentence must have a form that lasts, and hold nothing that takes it back or ties it to the
-work in hand.
+Rules set aside what is not the user's own settled word. A linear model, fitted for precision, weighs the rest.
 """
 
 import re
-from collections.abc import Iterator
-from itertools import takewhile
+from collections.abc import Iterator, Mapping
+from functools import cache
 from typing import Literal, NamedTuple
 
-from qa_engine.agents import cues
 from qa_engine.agents import decision_forms as decisions
 from qa_engine.agents import standing_forms as standing
+from qa_engine.agents.features import DECIDES, LAYS_DOWN, features_of, has, plain
 from qa_engine.agents.prompts import own_lines
-from qa_engine.graph.fulltext.words import tokens_of
+from qa_engine.grammar_files import grammar_file
 from qa_engine.masking import holds_secret
-from qa_engine.memory.vocabulary import is_tool
 
 LONGEST_STATEMENT = 400
+WEIGHTS_FILE = "memory.capture.txt"
 _SHORT_PROMPT = 5  # sentences
+_MOST_WEIGHED = 3  # sentences at a time
+# The model is fitted to short remarks. It takes more, in log odds, for a part of one, and more again in a long prompt
+# or after a request, where how things must be is told for the sake of that work.
+_FOR_A_PART, _WITHIN_A_TASK = 1.0, 2.5
+# "We decided to" and "Never" are kept unless much speaks against them, so that a user has a sure way to be heard.
+_FOR_A_SET_FORM = 3.0
 
 Kind = Literal["rule", "decision"]
 
@@ -31,22 +36,40 @@ class Statement(NamedTuple):
     replaces: str = ""
 
 
-class _Sentence(NamedTuple):
-    text: str
-    plain: str  # in lower case, with its apostrophes
-    is_first: bool = False  # it is in a short prompt, before any request for work
-    is_alone: bool = False  # nor does one follow it
+class Passage(NamedTuple):
+    """Sentences of one line, up to a request, a question or whatever may not be stored."""
 
-    @classmethod
-    def of(cls, text: str) -> "_Sentence":
-        text = re.sub(decisions.REQUEST, "", text).strip()
-        plain = " ".join(text.lower().replace("**", "").split())
-        lacking = r"\b(we|i)(ve)\b|\b(let|that)(s)\b|\b(don|doesn|won)(t)\b"
-        return cls(text, re.sub(lacking, lambda found: "'".join(filter(None, found.groups())), plain))
+    sentences: list[str]
+    is_within_a_task: bool
+    is_listed: bool  # under a line such as "House rules:"
 
-    @property
-    def is_request(self) -> bool:
-        return "?" in self.plain or (_starts(standing.TASK, self.plain) and not _starts(standing.DIRECTIVE, self.plain))
+    def parts(self) -> Iterator[tuple[int, set[str], float]]:
+        """Where each part starts, its features, and what more it takes."""
+        count = len(self.sentences)
+        for start in range(count):
+            is_within = self.is_within_a_task or (start > 0 and _is_request(self.sentences[0]))
+            for end in sorted({start + 1, min(start + _MOST_WEIGHED, count)}):
+                more = _WITHIN_A_TASK if is_within else _FOR_A_PART if end - start < count else 0.0
+                features = features_of(self.sentences[start:end])
+                yield start, features, more - _FOR_A_SET_FORM * bool(features & {DECIDES, LAYS_DOWN})
+
+
+class Model(NamedTuple):
+    """Weights by feature. A sum above 0 says yes."""
+
+    lasts: Mapping[str, float]
+    is_rule: Mapping[str, float]
+
+
+@cache
+def _model() -> Model:
+    lines = grammar_file(WEIGHTS_FILE).read_text(encoding="utf-8").splitlines()
+    rows = [line.split("\t") for line in lines if not line.startswith("#")]
+    return Model({name: float(lasts) for name, lasts, _ in rows}, {name: float(rule) for name, _, rule in rows})
+
+
+def weigh(weights: Mapping[str, float], features: set[str]) -> float:
+    return sum(weights.get(feature, 0.0) for feature in features)
 
 
 def statements_in(prompt: str) -> list[Statement]:
@@ -54,210 +77,87 @@ def statements_in(prompt: str) -> list[Statement]:
     >>> statements_in("Tests are green. We switched from Express to Hono. Should we use Bun?")
     [Statement(text='We switched from Express to Hono.', kind='decision', replaces='Express')]
     """
-    lines = _placed([[_Sentence.of(text) for text in line] for line in own_lines(prompt)])
-    found: list[Statement] = []
-    is_listed = False
+    return list(dict.fromkeys(filter(None, map(_statement_in, passages_in(prompt)))))
+
+
+def passages_in(prompt: str) -> Iterator[Passage]:
+    lines = [[re.sub(decisions.REQUEST, "", text).strip() for text in line] for line in own_lines(prompt)]
+    is_within_a_task, is_listed = sum(map(len, lines)) > _SHORT_PROMPT, False
     for line, after in zip(lines, [*lines[1:], []], strict=False):
-        framed = (at for at, each in enumerate(line) if _is_frame(each))
-        end = next(framed, None)
-        found += _in_line(line[:end], [*line, *after][len(line[:end]) :], is_listed)
-        if end is not None:
-            break
-        is_listed = is_listed or (line[-1].plain.endswith(":") and _opens(standing.ANNOUNCED, line[-1].plain))
-    return list(dict.fromkeys(found))
+        run: list[str] = []
+        for sentence, following in zip(line, [*line[1:], *after[:1], ""], strict=False):
+            is_frame, is_sound = _is_frame(sentence), _is_sound(sentence, following)
+            if run and (is_frame or not is_sound or _is_request(sentence)):
+                yield Passage(run, is_within_a_task, is_listed)
+                is_within_a_task, run = is_within_a_task or _is_request(run[0]), []
+            if is_frame:
+                return
+            run += [sentence] if is_sound else []
+        if run:
+            yield Passage(run, is_within_a_task, is_listed)
+            is_within_a_task = is_within_a_task or _is_request(run[0])
+        is_listed = is_listed or (line[-1].endswith(":") and _announces(line[-1]))
 
 
-def _is_frame(sentence: _Sentence) -> bool:
+def _statement_in(passage: Passage) -> Statement | None:
+    """It starts where the weightiest part does, and keeps the sentences after it that explain it."""
+    sentences, model = passage.sentences, _model()
+    if passage.is_listed and not _is_request(sentences[0]):
+        return Statement(_joined(sentences), "rule")
+    weighed = [(weigh(model.lasts, features), start, features, more) for start, features, more in passage.parts()]
+    enough = [(weight - more, start, features) for weight, start, features, more in weighed if weight > more]
+    if not enough:
+        return None
+    _, start, features = max(enough, key=lambda each: each[0])
+    # "No exceptions." and "Scrap Celery." lean on their neighbours.
+    while start and (_leans_back(sentences[start]) or _gives_up(sentences[start - 1])):
+        start -= 1
+    is_rule = LAYS_DOWN in features or (DECIDES not in features and weigh(model.is_rule, features) > 0)
+    kind: Kind = "rule" if is_rule else "decision"
+    return Statement(_joined(sentences[start:]), kind, next(filter(None, map(_replaced_in, sentences[start:])), ""))
+
+
+def _joined(sentences: list[str]) -> str:
+    text = sentences[0]
+    for sentence in sentences[1:]:
+        if len(text) + len(sentence) < LONGEST_STATEMENT:
+            text += f" {sentence}"
+    return text
+
+
+def _is_request(sentence: str) -> bool:
+    return has(f"^{standing.TASK}", plain(sentence))
+
+
+def _announces(sentence: str) -> bool:
+    return has(f"^{standing.OPENING}(?:{standing.ANNOUNCED})", plain(sentence))
+
+
+def _is_frame(sentence: str) -> bool:
     """What follows it is made up, or is a text to work on."""
-    is_announcement = _opens(standing.ANNOUNCED, sentence.plain)
-    is_frame = _has(decisions.FRAMES, sentence.plain) and not is_announcement and not _kind_of(sentence)
-    return is_frame or _has(decisions.FOR_A_MODEL, sentence.plain)
+    text = plain(sentence)
+    return has(decisions.FOR_A_MODEL, text) or (has(decisions.FRAMES, text) and not _announces(sentence))
 
 
-def _placed(lines: list[list[_Sentence]]) -> list[list[_Sentence]]:
-    """In a long prompt, or one that asks for work, how things are or must be is told for the sake of that work."""
-    sentences = [sentence for line in lines for sentence in line]
-    if len(sentences) > _SHORT_PROMPT:
-        return lines
-    before = list(takewhile(lambda each: not each.is_request or _kind_of(each), sentences))
-    return [[x._replace(is_first=x in before, is_alone=before == sentences) for x in line] for line in lines]
-
-
-def _in_line(line: list[_Sentence], after: list[_Sentence], is_listed: bool) -> Iterator[Statement]:
-    """A statement keeps the sentences beside it that explain it. Those that stand by themselves are others."""
-    for run in _runs(line, after):
-        kinds = [_kind_of(each) or ("rule" if is_listed and _is_sound(each) else None) for each in run]
-        first = next((at for at, kind in enumerate(kinds) if kind), None)
-        if first is None:
-            yield from _weighed(run)
-            continue
-        kind: Kind = "rule" if "rule" in kinds or _has(r"\b(?:always|never|ever)\b", run[first].plain) else "decision"
-        # "No exceptions." and "Scrap Celery." lean on their neighbours.
-        while first and (_leans_back(run[first]) or _replaced_in(run[first - 1].text)):
-            first -= 1
-        text = run[first].text
-        for sentence in run[first + 1 :]:
-            if len(text) + len(sentence.text) < LONGEST_STATEMENT:
-                text += f" {sentence.text}"
-        if set(tokens_of(re.sub(standing.LASTING, "", text.lower(), flags=re.VERBOSE))) - {"yes"}:
-            yield Statement(text, kind, _given_up_in(run[first:]))
-
-
-def _weighed(run: list[_Sentence]) -> Iterator[Statement]:
-    text = " ".join(each.text for each in run)
-    if not run or not run[0].is_alone or len(text) > LONGEST_STATEMENT or _is_passing(run[0].plain):
-        return
-    is_unsettled = _has(f"{decisions.UNDECIDED}|{decisions.TROUBLE}|{decisions.OPINION}", run[0].plain)
-    if all(map(_is_sound, run)) and not is_unsettled and cues.weight_of(text) >= cues.ENOUGH:
-        kind: Kind = "rule" if _has(cues.UNIVERSAL, run[0].plain) else "decision"
-        yield Statement(text, kind, _given_up_in(run))
-
-
-def _given_up_in(run: list[_Sentence]) -> str:
-    return next(filter(None, (_replaced_in(each.text) for each in run)), "")
-
-
-def _runs(line: list[_Sentence], after: list[_Sentence]) -> Iterator[list[_Sentence]]:
-    """The sentences between requests, questions and whatever may not be stored."""
-    run: list[_Sentence] = []
-    for sentence, following in zip(line, [*line[1:], *after[:1], None], strict=False):
-        is_taken_back = following is not None and _starts(decisions.SECOND_THOUGHTS, following.plain)
-        is_confirmed = following is not None and not following.is_request and _is_bare_marker(following)
-        is_task = sentence.is_request and not is_confirmed and not _kind_of(sentence)
-        if is_taken_back or is_task or sentence.plain.endswith(":") or not _is_storable(sentence):
-            yield run
-            run = []
-        else:
-            run.append(sentence)
-    yield run
-
-
-def _is_bare_marker(sentence: _Sentence) -> bool:
-    return _has(standing.LASTING, sentence.plain) and _leans_back(sentence)
-
-
-def _leans_back(sentence: _Sentence) -> bool:
-    return len(sentence.plain.split()) <= 3 or _starts(
-        r"(?:that|this|it)(?:'s|\ is|\ goes|\ applies)\b", sentence.plain
-    )
-
-
-def _kind_of(sentence: _Sentence) -> Kind | None:
-    text = sentence.plain
-    if not _is_sound(sentence):
-        return None
-    if _decides(sentence):
-        return "rule" if _opens(rf"(?:{standing.LASTING})(?!,?\ we)", text) else "decision"
-    if _opens(standing.ANNOUNCED + r"\W*\w", text):
-        return None if _has(standing.FOR_NOW, text) else "rule"
-    if _is_passing(text):
-        return None
-    clauses = _clauses(text)
-    if _corrects(sentence) or any(_lays_down(clause, sentence.is_first) for clause in clauses):
-        return "rule"
-    is_changed = _has(standing.CHANGE_OF_MIND, text) and _has(r"\b(?:is|are|we|it's|use|go|goes)\b", text)
-    if is_changed or _has(standing.LASTING, text):
-        return "rule" if sentence.is_request or not _has(r"\b(?:is|we|it's)\b(?!\ off)", text) else "decision"
-    is_practice = sentence.is_alone and not sentence.is_request and any(map(_tells_practice, clauses))
-    return "decision" if is_practice or _gives_up(sentence) else None
-
-
-def _is_passing(text: str) -> bool:
-    """It is about the work in hand, or is a doubt, a question or someone else's word."""
-    main = re.split(decisions.REASON, text, flags=re.VERBOSE)[0]
-    is_local = _has(standing.HERE, main) and not _has(
-        rf"{standing.LASTING}|\b(?:we(?!'ll)|always|never|is\ \d+)\b", text
-    )
-    return (
-        is_local
-        or _has(f"{standing.IN_HAND}|{standing.FOR_NOW}|{decisions.PASSING}", main)
-        or _has(decisions.UNSETTLED, _first_clause(main))
-        or _has(f"{decisions.REPORTED_SPEECH}|{decisions.TAKEN_BACK}", text)
-    )
-
-
-def _first_clause(text: str) -> str:
-    """A doubt after a comma is mostly about what was turned down: "it's Modbus, CAN would cost more"."""
-    return re.sub(r"(\S+ \S+ \S+), (?!maybe|probably|i think|i guess).*", r"\1", text)
-
-
-def _is_storable(sentence: _Sentence) -> bool:
-    text = sentence.plain
+def _is_sound(sentence: str, following: str) -> bool:
+    """It may be stored, and is neither a question nor taken back."""
+    text = plain(sentence)
     return not (
-        len(text) > LONGEST_STATEMENT
+        not 0 < len(text) <= LONGEST_STATEMENT
         or "?" in text
-        or _has(decisions.CODE, text)
-        or _has(decisions.SECRET_TALK, text)
-        or holds_secret(sentence.text)
+        or text.endswith(":")
+        or any(has(form, text) for form in (decisions.CODE, decisions.SECRET_TALK, decisions.RETRACTED))
+        or holds_secret(sentence)
+        or (following and re.match(decisions.SECOND_THOUGHTS, plain(following), re.VERBOSE))
     )
 
 
-def _is_sound(sentence: _Sentence) -> bool:
-    return _is_storable(sentence) and not _has(decisions.RETRACTED, sentence.plain)
+def _leans_back(sentence: str) -> bool:
+    return len(sentence.split()) <= 3 or has(r"^(?:that|this|it|keep\ that)\b", plain(sentence))
 
 
-def _clauses(text: str) -> list[str]:
-    """The sentence, and each part of it that could stand alone, without the words that only lead in."""
-    parts = [text, *re.split(r"(?::|;|\s[—–-]|, so|, and from now on) ", text)[1:]]
-    return [re.sub(f"^{standing.OPENING}", "", part, count=1, flags=re.VERBOSE) for part in parts]
-
-
-def _lays_down(clause: str, is_first: bool) -> bool:
-    if _starts(standing.DIRECTIVE, clause):
-        return is_first or _has(r"\b(?:always|never|ever|whenever)\b", clause)
-    is_obligation = is_first and not _starts(standing.TASK, clause) and _starts(standing.OBLIGATION, clause)
-    is_demand = _has(r"\b(?:must|ha(?:s|ve)\ to)\b", clause)
-    return is_obligation and (is_demand or not _has(standing.COMPLAINT, clause.partition(",")[0]))
-
-
-def _tells_practice(clause: str) -> bool:
-    said = re.split(rf",|{decisions.REASON}", clause, flags=re.VERBOSE)[0]
-    return (
-        _starts(standing.PRACTICE, clause)
-        and not _has(standing.COMPLAINT, said)
-        and not _has(decisions.TROUBLE, clause)
-    )
-
-
-def _corrects(sentence: _Sentence) -> bool:
-    """As in "No, use uv not pip"."""
-    found = re.match(standing.OPENING + r"(?:no\ )?" + standing.CORRECTION, sentence.plain, re.VERBOSE)
-    return found is not None and any(map(is_tool, tokens_of(f"{found['new']} {found['old']}")))
-
-
-def _gives_up(sentence: _Sentence) -> bool:
-    found = re.match(standing.OPENING + standing.GIVING_UP, sentence.text, re.VERBOSE | re.IGNORECASE)
-    return found is not None and any(map(is_tool, tokens_of(found["old"])))
-
-
-def _decides(sentence: _Sentence) -> bool:
-    text = sentence.plain
-    if not any(cue in text for cue in decisions.CUES):
-        return False
-    commitment = re.match(rf"(?P<before>{decisions.LEAD_IN}){decisions.COMMITMENT}", text, re.VERBOSE)
-    if commitment is None:
-        return False
-    choice = text[commitment.end() :]
-    main = text[: commitment.end()] + re.split(decisions.REASON, choice, flags=re.VERBOSE)[0]
-    return not (
-        not re.search(r"\w", choice)
-        or _starts(decisions.POINTS_ELSEWHERE, choice)
-        or _has(decisions.CONDITIONAL, text)
-        or _has(decisions.TAKEN_BACK, choice)
-        or _has(decisions.REPORTED, commitment["before"])
-        or _has(f"{decisions.PASSING}|{decisions.TROUBLE}|{decisions.OPINION}", main)
-        or _has(decisions.HEDGED, re.sub(r", [^,]*\bwould(?:'ve| have)\b.*", "", main))
-        or (_has(decisions.OFFHAND, commitment[0]) and _is_a_detail(main))
-    )
-
-
-def _is_a_detail(text: str) -> bool:
-    """People say "let's use" of a database and of a dict alike."""
-    if _has(standing.LASTING, text):
-        return False
-    is_construct = _has(standing.CONSTRUCTS, text) or _has(r"\b(?:use|with|to|keep)\ (?:an?\ |\d|\w+[_(])", text)
-    is_in_hand = _has(f"{standing.HERE}|{standing.IN_HAND}|{standing.FOR_NOW}", text)
-    return is_in_hand or (is_construct and not any(map(is_tool, tokens_of(text))))
+def _gives_up(sentence: str) -> bool:
+    return bool(_replaced_in(sentence)) or has(standing.GRIEVANCE, plain(sentence))
 
 
 def _replaced_in(sentence: str) -> str:
@@ -266,15 +166,3 @@ def _replaced_in(sentence: str) -> str:
         if match and match["old"].lower().strip(".") not in ("it", "that", "this", "them", "the", "what"):
             return re.sub(r"(?i)^(?:the|our|an?)\s+", "", match["old"]).strip("`'\"*. ")
     return ""
-
-
-def _has(pattern: str, text: str) -> bool:
-    return re.search(pattern, text, re.VERBOSE) is not None
-
-
-def _starts(pattern: str, text: str) -> bool:
-    return re.match(pattern, text, re.VERBOSE) is not None
-
-
-def _opens(pattern: str, text: str) -> bool:
-    return _starts(f"{standing.OPENING}(?:{pattern})", text)

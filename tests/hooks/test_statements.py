@@ -1,4 +1,3 @@
-import re
 from collections import Counter
 
 import pytest
@@ -6,9 +5,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmark.capture import SENTENCE_FILES, score_file
+from benchmark.fit_capture import TRAINING, fit, threshold_for
 from benchmark.sessions import SESSION_FILES, outcomes_of
-from qa_engine.agents.cues import CUES
-from qa_engine.agents.statements import Statement, statements_in
+from qa_engine.agents.capture import store_statements
+from qa_engine.agents.features import features_of
+from qa_engine.agents.statements import WEIGHTS_FILE, Statement, statements_in
+from qa_engine.grammar_files import grammar_file
+from qa_engine.memory import MemoryStore
 
 
 @pytest.mark.parametrize(
@@ -55,11 +58,6 @@ def test_a_standing_rule_is_captured(rule):
 def test_each_rule_of_a_list_is_one():
     found = statements_in("House rules:\n- tabs in Makefiles\n- no default exports\nNow fix the build.")
     assert [each.text for each in found] == ["tabs in Makefiles", "no default exports"]
-
-
-@pytest.mark.parametrize("cue", CUES, ids=lambda cue: cue.example)
-def test_each_cue_is_in_its_example(cue):
-    assert re.search(cue.pattern, cue.example, re.VERBOSE | re.IGNORECASE)
 
 
 def test_the_model_labelled_sessions_keep_their_scores(database):
@@ -153,3 +151,35 @@ def test_the_model_labelled_sentences_keep_their_scores(path):
 )
 def test_a_question_is_never_captured(parts):
     assert all("?" not in decision.text for decision in statements_in("".join(parts) + "?"))
+
+
+def test_the_weights_are_those_of_the_features():
+    """Forms that are renamed or added have no weight until the model is fitted again."""
+    weighed = {line.partition("\t")[0] for line in grammar_file(WEIGHTS_FILE).read_text(encoding="utf-8").splitlines()}
+    texts = (TRAINING / "others.txt").read_text(encoding="utf-8").splitlines()[::3]
+    forms = {feature for text in texts for feature in features_of([text]) if feature.startswith("[")}
+    assert len(forms) >= 15
+    assert len(forms - weighed) <= 1  # a weight near 0 is not written
+
+
+def test_fitting_weighs_what_tells_the_labels_apart():
+    weights = fit([({"^", "always"}, True), ({"^", "today"}, False)] * 5 + [({"^", "rare"}, True)])
+    assert weights["always"] > 0 > weights["today"]
+    assert "rare" not in weights
+
+
+def test_the_threshold_is_the_lowest_that_is_precise_enough():
+    scored = [(5.0, True), (4.0, True), (3.0, False), (2.0, True), (1.0, False), (0.5, True)]
+    assert [threshold_for(scored, precision) for precision in (1, 0.75)] == [4.0, 2.0]
+
+
+def test_a_new_choice_retires_the_old_one_and_nothing_else(database):
+    outcomes = Counter()
+    for number, line in enumerate((TRAINING / "replacements.txt").read_text(encoding="utf-8").splitlines()):
+        label, old, new = line.split("|")
+        memory = MemoryStore(database, f"replacement-{number}")
+        memory.capture(old, "decision")
+        outcomes[label, any(each.superseded for each in store_statements(memory, statements_in(new)))] += 1
+        database.handle(f"replacement-{number}").graph.delete()
+    assert outcomes["no", True] == 0
+    assert outcomes["yes", True] >= 25
