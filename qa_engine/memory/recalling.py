@@ -8,7 +8,7 @@ from qa_engine.answer import Answer, Item
 from qa_engine.graph.database import Tenant
 from qa_engine.graph.fulltext.words import terms_of, tokens_of
 from qa_engine.memory import surroundings
-from qa_engine.memory.convincing import convinces
+from qa_engine.memory.convincing import Signs, convince, signs_of
 from qa_engine.memory.entities import Mention, mentions
 from qa_engine.memory.lineage import Lineage, Link
 from qa_engine.memory.results import Ref
@@ -84,6 +84,7 @@ class TenantSearch:
         widen(terms)
         self.ranking = Ranking(self.reader, terms)
         self.routes: dict[str, Route] = {}
+        self.signs: dict[str, Signs] = {}  # of the best hits, by id
 
     def hits(self) -> list[Hit]:
         ranking, view = self.ranking, self.view
@@ -108,7 +109,8 @@ class TenantSearch:
         best = ranking.best(view)
         if self.sought.even_poor:
             return [Hit(self, each, each.id) for each in ranking.best(view, cutoff=0)]
-        if not any(convinces(ranking, each, self.sought.words, cosines.get(each.id)) for each in best[: self.limit]):
+        self.signs = {x.id: signs_of(ranking, x, self.sought.words, cosines.get(x.id)) for x in best[: self.limit]}
+        if not convince(self.reader, view, list(self.signs.values())):
             return []
         if ranking.coverage(best[0]) >= _NO_NEED_TO_GUESS:
             best = [each for each in best if max(each.credit.values(), default=0.0) > RELATED]

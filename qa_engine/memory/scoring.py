@@ -7,7 +7,7 @@ from typing import Any
 from qa_engine.graph.fulltext.postings import body_weight, impact
 from qa_engine.graph.fulltext.words import Term, tokens_of
 from qa_engine.memory.views import View
-from qa_engine.memory.vocabulary import RELATED, is_common
+from qa_engine.memory.vocabulary import ALIKE, RELATED, is_common
 from qa_engine.search.lookup import Lookup, Reader, Weighted
 from qa_engine.search.ranking import MOST_CANDIDATES, side_by_side
 
@@ -15,6 +15,7 @@ from qa_engine.search.ranking import MOST_CANDIDATES, side_by_side
 CUTOFF = 0.34
 _SIDE_BY_SIDE = 0.15
 _COMMON_WORD = 0.5
+_ANOTHER_RELATED = 0.15
 _SAME_WORD = 0.9  # in another number, or as a short form
 
 CANDIDATE_COLUMNS = "n._id, n.name, n.key, n.about_names, n.created, n.status, n.superseded_at"
@@ -37,6 +38,14 @@ class Candidate:
     fit: float = 1.0  # less for a long text, more for one that has the words side by side
     bonus: float = 0.0  # from its neighbours or its meaning
     score: float = 0.0
+
+
+def _share(term: Weighted, tokens: str) -> float:
+    """Several words of a term's subject say more than one: "keyboard" and "contrast" for "accessibility"."""
+    share = term.share_in(tokens)
+    if share != RELATED:
+        return share
+    return min(RELATED + _ANOTHER_RELATED * (sum(needle in tokens for needle, _ in term.needles) - 1), ALIKE)
 
 
 class Ranking:
@@ -73,7 +82,7 @@ class Ranking:
             candidate = Candidate(node_id, str(text), spaced, str(created or ""), status == "superseded", superseded_at)
             candidate.fit = impact(body_weight(len(tokens))) / impact(body_weight(0))
             candidate.fit *= 1 + _SIDE_BY_SIDE * side_by_side(self.lookup.strong, spaced)
-            candidate.credit = {token: share for token, term in self.terms.items() if (share := term.share_in(spaced))}
+            candidate.credit = {token: share for token, term in self.terms.items() if (share := _share(term, spaced))}
             self.candidates[node_id] = candidate
             self._score(candidate)
         return self.candidates[node_id]

@@ -35,7 +35,7 @@ CHOOSING = frozenset(
 
 
 class Vocabulary(NamedTuple):
-    others: dict[str, dict[str, float]]  # by token
+    groups: dict[str, list[tuple[float, list[str]]]]  # by token: what other tokens count for, the least first
     kinds: dict[str, str]  # of each thing of which a project has as a rule only one
     tools: frozenset[str]
     common: frozenset[str]
@@ -45,18 +45,18 @@ class Vocabulary(NamedTuple):
 @cache
 def _vocabulary() -> Vocabulary:
     listed = tomllib.loads(grammar_file("memory.vocabulary.toml").read_text(encoding="utf-8"))
-    others: dict[str, dict[str, float]] = defaultdict(dict)
+    groups: dict[str, list[tuple[float, list[str]]]] = defaultdict(list)
     for table, share in (("related", RELATED), ("alike", ALIKE)):
         for entry in map(tokens_of, listed[table]):
             for token in entry:
-                others[token] |= dict.fromkeys(entry, share)
+                groups[token].append((share, entry))
     for kind, things in (listed["one_of"] | listed["some_of"]).items():
         for token in tokens_of(kind):
-            others[token] |= dict.fromkeys(tokens_of(things), OF_THE_KIND)
+            groups[token].append((OF_THE_KIND, tokens_of(things)))
     kinds = {token: kind for kind, things in listed["one_of"].items() for token in tokens_of(things)}
     tools = frozenset([*kinds, *tokens_of(" ".join(listed["some_of"].values()))]) - TIMES
     common, chores = (frozenset(tokens_of(listed[name])) for name in ("common", "chores"))
-    return Vocabulary(dict(others), kinds, tools, common, chores)
+    return Vocabulary(dict(groups), kinds, tools, common, chores)
 
 
 def widen(terms: Iterable[Term]) -> None:
@@ -64,10 +64,14 @@ def widen(terms: Iterable[Term]) -> None:
     every = [each for term in terms for each in (term, *term.parts)]
     asked = {term.token for term in every}
     for term in every:
-        others = {} if term.weak else _vocabulary().others.get(term.token, {}) | _derived(term.token)
+        others = {} if term.weak else others_for(term.token) | _derived(term.token)
         for token, share in others.items():
             if token not in asked:
                 term.forms[token] = max(share, term.forms.get(token, 0.0))
+
+
+def others_for(token: str) -> dict[str, float]:
+    return {other: share for share, group in _vocabulary().groups.get(token, ()) for other in group}
 
 
 def _derived(token: str) -> dict[str, float]:
