@@ -11,7 +11,7 @@ from qa_engine.agents import standing_forms as standing
 from qa_engine.graph.fulltext.words import tokens_of
 from qa_engine.memory.vocabulary import is_tool
 
-DECIDES, LAYS_DOWN = "[decides]", "[lays down]"
+DECIDES, LAYS_DOWN, LASTING = "[decides]", "[lays down]", "[lasting]"
 _WORD = re.compile(r"\w+(?:['./-]\w+)*|[,.:;]")
 _STEM = 5  # letters
 _LENGTHS = (4, 6, 8, 11, 15)  # words

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 
 from qa_engine.agents import decision_forms as decisions
 from qa_engine.agents import standing_forms as standing
-from qa_engine.agents.features import DECIDES, LAYS_DOWN, features_of, has, plain
+from qa_engine.agents.features import DECIDES, LASTING, LAYS_DOWN, features_of, has, plain
 from qa_engine.agents.prompts import own_lines
 from qa_engine.grammar_files import grammar_file
 from qa_engine.masking import holds_secret
@@ -19,9 +19,9 @@ LONGEST_STATEMENT = 400
 WEIGHTS_FILE = "memory.capture.txt"
 _SHORT_PROMPT = 5  # sentences
 _MOST_WEIGHED = 3  # sentences at a time
-# The model is fitted to short remarks. It takes more, in log odds, for a part of one, and more again in a long prompt
-# or after a request, where how things must be is told for the sake of that work.
-_FOR_A_PART, _WITHIN_A_TASK = 1.0, 2.5
+# The model is fitted to short remarks. It takes more, in log odds, for a part of one, and more again beside a request
+# or in a long prompt, where how things are or must be is told for the sake of that work.
+_FOR_A_PART, _BEFORE_A_REQUEST, _AFTER_A_REQUEST, _IN_A_LONG_PROMPT = 1.0, 2.0, 2.5, 2.0
 # "We decided to" and "Never" are kept unless much speaks against them, so that a user has a sure way to be heard.
 _FOR_A_SET_FORM = 3.0
 
@@ -40,18 +40,27 @@ class Passage(NamedTuple):
     """Sentences of one line, up to a request, a question or whatever may not be stored."""
 
     sentences: list[str]
-    is_within_a_task: bool
+    is_long: bool  # the prompt is
+    follows_a_request: bool
+    asks: bool  # the prompt has a request or a question
     is_listed: bool  # under a line such as "House rules:"
 
     def parts(self) -> Iterator[tuple[int, set[str], float]]:
         """Where each part starts, its features, and what more it takes."""
-        count = len(self.sentences)
+        count, is_request = len(self.sentences), _is_request(self.sentences[0])
         for start in range(count):
-            is_within = self.is_within_a_task or (start > 0 and _is_request(self.sentences[0]))
+            follows = self.follows_a_request or (start > 0 and is_request)
+            beside = _AFTER_A_REQUEST if follows else _BEFORE_A_REQUEST if self.asks and not is_request else 0.0
             for end in sorted({start + 1, min(start + _MOST_WEIGHED, count)}):
-                more = _WITHIN_A_TASK if is_within else _FOR_A_PART if end - start < count else 0.0
                 features = features_of(self.sentences[start:end])
-                yield start, features, more - _FOR_A_SET_FORM * bool(features & {DECIDES, LAYS_DOWN})
+                more = max(beside, _FOR_A_PART if end - start < count else 0.0)
+                more += _IN_A_LONG_PROMPT if self.is_long else 0.0
+                if self.is_listed:
+                    yield start, features, -_FOR_A_SET_FORM
+                elif features & {DECIDES, LAYS_DOWN}:
+                    yield start, features, more - _FOR_A_SET_FORM
+                elif LASTING in features or not (follows or self.is_long):
+                    yield start, features, more
 
 
 class Model(NamedTuple):
@@ -81,21 +90,23 @@ def statements_in(prompt: str) -> list[Statement]:
 
 
 def passages_in(prompt: str) -> Iterator[Passage]:
-    lines = [[re.sub(decisions.REQUEST, "", text).strip() for text in line] for line in own_lines(prompt)]
-    is_within_a_task, is_listed = sum(map(len, lines)) > _SHORT_PROMPT, False
+    written = list(own_lines(prompt))
+    asks = any("?" in text or _is_request(text) for line in written for text in line)
+    lines = [[re.sub(decisions.REQUEST, "", text).strip() for text in line] for line in written]
+    is_long, follows_a_request, is_listed = sum(map(len, lines)) > _SHORT_PROMPT, False, False
     for line, after in zip(lines, [*lines[1:], []], strict=False):
         run: list[str] = []
         for sentence, following in zip(line, [*line[1:], *after[:1], ""], strict=False):
             is_frame, is_sound = _is_frame(sentence), _is_sound(sentence, following)
             if run and (is_frame or not is_sound or _is_request(sentence)):
-                yield Passage(run, is_within_a_task, is_listed)
-                is_within_a_task, run = is_within_a_task or _is_request(run[0]), []
+                yield Passage(run, is_long, follows_a_request, asks, is_listed)
+                follows_a_request, run = follows_a_request or _is_request(run[0]), []
             if is_frame:
                 return
             run += [sentence] if is_sound else []
         if run:
-            yield Passage(run, is_within_a_task, is_listed)
-            is_within_a_task = is_within_a_task or _is_request(run[0])
+            yield Passage(run, is_long, follows_a_request, asks, is_listed)
+            follows_a_request = follows_a_request or _is_request(run[0])
         is_listed = is_listed or (line[-1].endswith(":") and _announces(line[-1]))
 
 
