@@ -49,7 +49,8 @@ class Scene:
 
     def _can_open(self, position: int) -> bool:
         before = self.tokens[self.start : position]
-        if [x.word for x in before[-2:]] in (["one", "of"], ["some", "of"], ["two", "of"]):
+        is_denied = not english().negations.isdisjoint(x.word for x in before)
+        if is_denied or [x.word for x in before[-2:]] in (["one", "of"], ["some", "of"], ["two", "of"]):
             return False
         is_name = any(x.start == position for x in self.names) and not before[-1].capital
         is_determined = any(x.start == position and x.terminal in ("DET", "POSSESSIVE") for x in self.inside)

@@ -52,6 +52,7 @@ class Remark(msgspec.Struct, frozen=True):
     kinds: Labels = frozenset()  # those of its plural nouns
     refers: bool = False  # it says something of a name and "it", which may be the answer
     introduces: bool = False  # it says who the asker is
+    wonders: bool = False  # it speaks of "the reason" or the like, which a later "what is it?" may ask for
 
 
 Segment = Question | Context | Remark
@@ -134,8 +135,11 @@ def _remark(clause: Clause) -> Remark:
     nouns = (x.value for x in clause.lexemes if x.terminal == "NOUN" and not x.cost)
     kinds = frozenset(label for noun in nouns if noun.plural for label in noun.labels)
     refers = bool(names) and any(word in ("it", "them") for word in clause.words)
+    wonders = any(
+        x.terminal in ("_REASON", "PROP", "ROLE") and clause.word(x.start - 1) == "the" for x in clause.lexemes
+    )
     stretch, introduces = (clause.start, clause.end), clause.words[:2] in (["i", "am"], ["this", "is"])
-    return Remark(stretch, subjects, absentees, qualities, clause.has("focus"), kinds, refers, introduces)
+    return Remark(stretch, subjects, absentees, qualities, clause.has("focus"), kinds, refers, introduces, wonders)
 
 
 def allowance(found: Sequence[Segment]) -> int:

@@ -10,7 +10,7 @@ from qa_engine.planner.meanings.hops import Reach
 from qa_engine.planner.phrases import Fit, Frame, Meanings, Noun, Phrase, Role, Sense, Verb, We, fit_of, plus
 
 _POSSESSING = ("have", "of", "for")  # words that mean whichever link joins their two ends
-_IMPLYING = ("in", "on", "at", "about", "from", "under", "among")  # and those that can
+_IMPLYING = ("in", "on", "at", "about", "from", "under")  # and those that can
 _FILLS_ROLE = ("of", "for", "to", "in", "on", "at", "about", "with", "from", "behind")
 
 

@@ -160,7 +160,7 @@ def topic_first(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     """ "The replica lag ticket, who is on it?" """
     if topic.plural and any(isinstance(x, Referent) and x.singular for x in walk(head)):
         return
-    is_vague = isinstance(topic, Pronoun) and not topic.modified
+    is_vague = isinstance(topic, Pronoun) and not (topic.modified and (topic.plural or topic.whole))
     if is_plain(topic) and not is_vague and (whole := referring_to(topic.closed(), head)):
         yield whole, costs.TOPIC_FIRST
 
