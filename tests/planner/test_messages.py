@@ -75,6 +75,7 @@ MESSAGES = {
         ("Who is based in a different city from their manager?", ["ada", "bo", "cy"]),
         ("Who works on a project that their own team doesn't own?", ["cy"]),
         ("Who works only on Anvil?", ["cy"]),
+        ("How many decisions have we ever had on Bellows?", [3]),
         ("Who in Kiln Works hasn't written a single document?", ["eli-a"]),
         ("Which documents did Bo write on his own?", ["run"]),
         ("Whose tickets are all open?", ["bo"]),

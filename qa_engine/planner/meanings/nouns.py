@@ -78,7 +78,7 @@ def other(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 
 @rule
 def ever(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    if not phrase.is_name and phrase.labels & domain.links.titled:
+    if not (phrase.is_name or isinstance(phrase, We)) and phrase.labels & domain.links.titled:
         yield add(phrase, Mark(phrase.labels, "ever")), FREE
 
 
