@@ -34,7 +34,8 @@ from qa_engine.planner.segments import Remark
 def is_unaffected(head: Head, cost: Cost, remark: Remark, links: Links) -> bool:
     """Either the reading takes up what the remark mentions, or that cannot change its answer."""
     asked = nodes_of(head.heads[0] if isinstance(head, Several) else head)
-    if remark.wonders and costs.NAME_ALONE in cost and costs.PRONOUN in cost:
+    is_a_name = isinstance(head, Nodes | Summary) and isinstance(head.of, Named)
+    if remark.wonders and (is_a_name or (costs.NAME_ALONE in cost and costs.PRONOUN in cost)):
         return False
     if asked is None or isinstance(head, Summary | Connection):
         return True

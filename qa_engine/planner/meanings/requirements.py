@@ -8,6 +8,7 @@ from qa_engine.forms import (
     And,
     Best,
     Connection,
+    Count,
     Depth,
     Every,
     Form,
@@ -231,6 +232,14 @@ def required_ones(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
     """After a mere comma: "tickets on Bellows, open ones"."""
     if (isinstance(phrase, Pronoun) and conjuncts(phrase.set)) or (phrase.is_noun and joiner_of(phrase) == "but not"):
         yield from plus(costs.NO_LINKING_WORD, required_fragment(domain, head, phrase))
+
+
+@rule
+def of_whichever(domain: Domain, head: Head, noun: Phrase) -> Meanings[Head]:
+    """ "Unassigned tickets, any project" says that there is no demand."""
+    is_unnamed = not any(isinstance(x, Named | Unknown) and x.labels & noun.labels for x in walk(head))
+    if isinstance(noun.set, Every) and not noun.plural and is_unnamed and isinstance(head, Nodes | Count):
+        yield head, costs.IDLE_WORD
 
 
 @rule
