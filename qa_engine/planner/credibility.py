@@ -120,15 +120,15 @@ def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
         spread = costs.EACH_OF in cost and (costs.FAR_ATTACHMENT in cost or _has_inner_choice(head))
         if isinstance(head, Count | Total) or ungrouped or spread:
             return False
-    if (
-        costs.ALSO in cost
-        and not isinstance(head, Whether | Several)
-        and sum(isinstance(x, Hop | Test) for x in forms) < 2
-    ):
+    if costs.ALSO in cost and not _adds_to_something(head, cost):
         return False
-    if costs.ALSO in cost and costs.SEQUEL in cost and costs.NO_LINKING_WORD in cost:
-        return False  # "Superseded ones too" adds to an answer, and does not narrow it
     return costs.ANY_MORE not in cost or not any(isinstance(x, Not) and not _has_history([x], links) for x in forms)
+
+
+def _adds_to_something(head: Head, cost: Cost) -> bool:
+    if costs.SEQUEL in cost and costs.NO_LINKING_WORD in cost:
+        return False  # "Superseded ones too" adds to an answer, and does not narrow it
+    return isinstance(head, Whether | Several) or sum(isinstance(x, Hop | Test) for x in walk(head)) > 1
 
 
 def _has_inner_choice(head: Head) -> bool:

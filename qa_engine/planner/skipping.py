@@ -42,7 +42,7 @@ def _skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], remarks: Sequence
     for lexeme in lexemes:
         if lexeme.terminal in kinds:
             kinds[lexeme.terminal][lexeme.start].append((lexeme.end, lexeme.cost))
-        if lexeme.terminal == CLOSER and not lexeme.cost and _ends_sentence(tokens, lexeme.end):
+        if _closes_a_sentence(tokens, lexeme):
             anywhere[lexeme.start].append((lexeme.end, costs.LATE_OPENER))
     pauses = [i for i, token in enumerate(tokens) if token.word in (PAUSE, STOP)]
     for position in (i + 1 for i in pauses if i + 1 in opening):
@@ -62,9 +62,10 @@ def _skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], remarks: Sequence
     return anywhere, opening, closing
 
 
-def _ends_sentence(tokens: Sequence[Token], position: int) -> bool:
-    """One that is not the last."""
-    return position < len(tokens) - 1 and tokens[position].word == STOP
+def _closes_a_sentence(tokens: Sequence[Token], lexeme: Lexeme) -> bool:
+    """A courtesy at the end of one that is not the last."""
+    is_courtesy = lexeme.terminal == CLOSER and not lexeme.cost
+    return is_courtesy and lexeme.end < len(tokens) - 1 and tokens[lexeme.end].word == STOP
 
 
 def _parts_sentences(tokens: Sequence[Token], position: int) -> bool:

@@ -11,7 +11,7 @@ from qa_engine.planner.chart import BudgetExceeded, Lexeme, parse
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.lexicon import closed_class_lexicon, schema_lexicon
 from qa_engine.planner.meanings import meanings
-from qa_engine.planner.rules import GRAMMAR_FILE, START, build_tables, compile_rules, grammar_text
+from qa_engine.planner.rules import START, build_tables, compile_rules, grammar_text
 from qa_engine.schema import parse_schema
 
 GRAMMAR = grammar_text()
@@ -81,7 +81,7 @@ def test_every_alias_has_a_meaning_and_every_meaning_a_rule(rules):
 
 
 def test_every_terminal_has_words():
-    rules = compile_rules(GRAMMAR_FILE.read_text())
+    rules = compile_rules(grammar_text())
     terminals = {symbol for _, symbols, _, _ in rules for symbol in symbols if symbol.isupper()}
     lexicons = (closed_class_lexicon(), schema_lexicon(parse_schema())[1])
     listed = {terminal for x in lexicons for entries in x.entries.values() for terminal, _, _ in entries}
