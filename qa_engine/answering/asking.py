@@ -72,6 +72,8 @@ def ask(
 
 
 def _as_a_table(setting: Setting, plan: Plan, page: slice) -> Answer | None:
+    if "\0" in plan.lattice.question:
+        return None  # its words would be sent as values, and the database takes no NUL
     if not is_open_to_tables(plan, setting.info.schema):
         return None
     from qa_engine.answering.tables import table_answer

@@ -128,7 +128,14 @@ def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
 def _adds_to_something(head: Head, cost: Cost) -> bool:
     if costs.SEQUEL in cost and costs.NO_LINKING_WORD in cost:
         return False  # "Superseded ones too" adds to an answer, and does not narrow it
-    return isinstance(head, Whether | Several) or sum(isinstance(x, Hop | Test) for x in walk(head)) > 1
+    claims = (x for x in walk(head) if isinstance(x, And | Or))
+    return isinstance(head, Whether | Several) or any(isinstance(x, Or) or _is_asked_of(x, head) for x in claims)
+
+
+def _is_asked_of(claims: And, head: Head) -> bool:
+    """Whether they are said of what is asked for, and not of something further along a chain."""
+    asked = nodes_of(head)
+    return asked is None or bool(claims.labels & asked.labels)
 
 
 def _has_inner_choice(head: Head) -> bool:

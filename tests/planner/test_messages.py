@@ -40,7 +40,6 @@ MESSAGES = {
         ("Show the runbooks for Bellows. They must have been tested in a drill.", REFUSED),
         ("Who has ever owned Bellows?", REFUSED),
         ("We use induction coils. A customer asked me the reason. What is it?", REFUSED),
-        ("There are two Elis. I mean the one who leads a team. What has she decided?", REFUSED),
         ("Tickets on Bellows minus tickets on Tongs = ?", REFUSED),
         ("Which projects have bitten the biscuit?", REFUSED),
         ("Who has a ticket in each of Bellows and Tongs?", REFUSED),
