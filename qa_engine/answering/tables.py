@@ -28,8 +28,7 @@ def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
     schema, question = setting.info.schema, plan.lattice.question
     if any(setting.referents.get(kind) for kind in ("he", "it", "they")):
         return None
-    index = GraphValues(setting.tenant, setting.index, setting.info.values)
-    readings = read_tables(question, schema, index, setting.today)
+    readings = _read(setting, question)
     if readings is None:
         return Answer(question=question, status="not_understood", text=_UNSURE) if is_misread(plan, schema) else None
     if not all(_is_stored(x, schema) and is_preferred(x, readings.cost.strain, plan, schema) for x in readings.tables):
@@ -39,6 +38,21 @@ def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
         is_sound(plan) if answer.status == "ambiguous" else answer.status == "no_evidence" and not readings.may_deny
     )
     return None if is_doubtful else answer
+
+
+def table_explanation(setting: Setting, question: str) -> dict[str, list[str]]:
+    """For `--explain`: the table grammar's cheapest readings, and the liberties that they take."""
+    readings = _read(setting, question)
+    if readings is None:
+        return {}
+    reader, reasons = TableReader(setting.links), dict.fromkeys(x.what for x in readings.cost.reasons)
+    why = f"cost {readings.cost.strain}: {'; '.join(reasons)}" if reasons else "cost 0"
+    return {"readings": [f"as a table: {reader.reading(x.of)} ({why})" for x in readings.tables[:_MOST_READINGS]]}
+
+
+def _read(setting: Setting, question: str) -> Readings | None:
+    index = GraphValues(setting.tenant, setting.index, setting.info.values)
+    return read_tables(question, setting.info.schema, index, setting.today)
 
 
 def _is_stored(table: Table, schema: Schema) -> bool:
