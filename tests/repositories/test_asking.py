@@ -176,3 +176,9 @@ def test_each_example_in_the_guide_is_answered(ask):
     questions = re.findall(r"`([^`]+)`", "".join(re.findall(r"^\|.*", guide.partition("## Names")[0], re.MULTILINE)))
     assert len(questions) > 20
     assert [question for question in questions if ask(question).status != "answered"] == []
+
+
+def test_there_is_the_place_that_was_spoken_of(ask):
+    question, before = "What changed there last month?", ask("Who owns shop-mail?")
+    assert said(ask(question, context=before.context)) == IN_ORDER["What changed in shop-mail last month?"]
+    assert ask(question).status == "not_understood"

@@ -124,7 +124,7 @@ def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phra
 
 def _before_name(domain: Domain, determiner: str, name: Phrase) -> Cost:
     if name.labels & set(domain.links.schema.prefer_after_the) and (back := refund(name, costs.MOST_STRAIN)):
-        return back.times(2)  # "the Mississippi" is the river
+        return back.times(2)  # "the Jordan" is the river
     if determiner == "the":
         return FREE
     return costs.A_TITLE if is_loose_title(domain, name) else costs.A_NAME

@@ -18,7 +18,7 @@ from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost, reason
 from qa_engine.planner.lattice import Lattice
-from qa_engine.planner.lexicon import FILLER
+from qa_engine.planner.lexicon import FILLER, REFERRING
 from qa_engine.planner.names import Found, Stretch, named_phrase
 from qa_engine.planner.phrases import Fit
 from qa_engine.repositories.reading.gists import gist_words
@@ -28,6 +28,7 @@ PART_OF_PLACE = reason(4, "some words of a folder's or a package's name", "Who o
 OUTRANKED_PLACE = reason(2, "a name that fits another kind of thing better", "Who owns the billing folder?")
 WE_AS_CODE = reason(1, "“we” for the repositories", "Do we use left-pad?")
 _COSTS = {Closeness.WHOLE: FREE, Closeness.ENDING: FREE, Closeness.PART: PART_OF_PLACE}
+_BEING = frozenset({"is", "are", "was", "were", "'s", "be", "been", "has", "have", "out"})
 _PATHS = (terms.FOLDER, terms.FILE)
 _DESCRIBING = frozenset({"SUPERLATIVE", "QUALITY", "DET", "_WHICH", "VERB", "DEPTH", "_OTHER", "NUMBER"})
 
@@ -50,7 +51,7 @@ class Places:
         self.without_decisions = {x.node.id for y in matches.found for x in y.places if not x.has_decisions}
         degrees = {end for _, end in self.stretches("_DEGREE")}  # "most recently" is no period
         kept = (x for x in lattice.vocabulary if x.terminal not in ("_RECENTLY", "_RECENT") or x.start not in degrees)
-        lattice.vocabulary = [*kept, *self._versions()]
+        lattice.vocabulary = [*map(self._with_there, kept), *self._versions()]
 
     def stretches(self, terminal: str) -> list[Stretch]:
         return [(x.start, x.end) for x in self.lattice.vocabulary if x.terminal == terminal]
@@ -121,6 +122,14 @@ class Places:
             if any(x.link and terms.COMMIT in x.link.subjects | x.link.objects for x in senses):
                 return True
         return any(x.terminal in ("PROP", "GRADE", "SUPERLATIVE", "_COMMITS") for x in self.lattice.vocabulary)
+
+    def _with_there(self, word: Lexeme) -> Lexeme:
+        """In "what changed there?" the word stands for a place, and may not be passed over as in "are there"."""
+        tokens = self.lattice.tokens
+        if word.terminal != FILLER or [x.word for x in tokens[word.start : word.end]] != ["there"]:
+            return word
+        beside = (x.word for x in tokens[max(word.start - 1, 0) : word.end + 1])
+        return replace(word, terminal=REFERRING, value="it") if _BEING.isdisjoint(beside) else word
 
     def _versions(self) -> Iterator[Lexeme]:
         """ "MSRV" names a language, and asks for its version."""

@@ -95,6 +95,8 @@ def _is_one_loose_word(places: Places, name: Named) -> bool:
 
 
 def _is_unsaid_hop(places: Places, hop: Hop) -> bool:
+    if hop.link.legs and terms.RULE in hop.labels:
+        return True  # a path's rules are not those of its owners
     match _kind(hop), hop.target:
         case terms.MENTIONS_SUBJECT, _:
             return not places.stretches("_COMMITS")
