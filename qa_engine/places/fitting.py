@@ -15,6 +15,8 @@ from qa_engine.places.lookup import Place
 _SIDE_FOLDERS = frozenset(
     stems_of("test testdata fixture example sample doc documentation website vendor mock snapshot benchmark e2e")
 )
+_SHORTEST_SLIP = 10  # characters
+_OTHER_NAME = re.compile(r"\d|s\b")
 _JOINED_WORDS = re.compile(r"[^\W_]+(?:[-_][^\W_]+)*")
 
 
@@ -106,6 +108,8 @@ def in_words(run: Run, place: Place, common: Collection[str]) -> Closeness | Non
         *map(stems_of, segments_of(place.path)[-2:])
     ):
         return None  # "the mail deployment" is not deployments/shop/mail.tf
+    if not run.is_in_words and is_a_slip(run, place):
+        return Closeness.SHORTENED
     # `bridge-api` is no part of `bridge-status-api`, unless "status" is in many names.
     return closeness if run.is_in_words or closeness is Closeness.SHORTENED else None
 
@@ -128,6 +132,18 @@ def _words_fit(said: frozenset[str], name: str, place: Place, common: Collection
         return None
     is_shortened = place.label == "Project" and own.difference(common) <= said and not said.issubset(common)
     return Closeness.SHORTENED if is_shortened else Closeness.PART
+
+
+def is_a_slip(run: Run, place: Place) -> bool:
+    """One letter of a long hyphenated name is missing, extra or out of turn. A digit or a plural is no slip."""
+    from rapidfuzz.distance import DamerauLevenshtein, Indel
+
+    typed, meant = run.text.lower(), place.path.rpartition("/")[2].lower()
+    if place.label != "Project" or len(typed) < _SHORTEST_SLIP or "-" not in typed:
+        return False
+    is_swap = sorted(typed) == sorted(meant) and DamerauLevenshtein.distance(typed, meant) == 1
+    is_other = _OTHER_NAME.sub("", typed) == _OTHER_NAME.sub("", meant)
+    return (is_swap or Indel.distance(typed, meant) == 1) and not is_other
 
 
 def unsaid_words(run: Run, place: Place) -> set[str]:

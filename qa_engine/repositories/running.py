@@ -8,6 +8,7 @@ from qa_engine.forms import (
     And,
     Best,
     Count,
+    Every,
     Form,
     Grouped,
     Head,
@@ -79,10 +80,12 @@ def run(head: Head, statements: Statements, links: Links, today: date) -> Result
 
 
 def _without_idle_tests(form: Form) -> Form:
-    """The words for "the mail package" need not say that it has a manifest."""
+    """The words need not say that "the mail package" has a manifest, or that a commit changed something."""
+    if isinstance(form, Hop) and kind_of(form) == terms.CHANGED and form.link.forward and is_open(form.target):
+        return Every(form.labels)
     if isinstance(form, And) and any(isinstance(part, Named) for part in form.parts):
         return intersection(form.labels, (x for x in form.parts if property_of(x) not in ("ecosystem", "head")))
-    return form
+    return intersection(form.labels, form.parts) if isinstance(form, And) else form
 
 
 def _as_meant(head: Head, links: Links) -> Head:

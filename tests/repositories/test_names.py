@@ -13,6 +13,7 @@ from tests.repositories.conftest import said
         ("`tax.js`", "packages/shop-billing/src/tax.js"),
         ("@acme/shop-billing", "packages/shop-billing"),
         ("the billing package", "packages/shop-billing"),
+        ("shop-biling", "packages/shop-billing"),
         ("billing", "packages/shop-billing"),
         ("the stripe gateway", "gateway/stripe"),
         ("the gateway for stripe", "gateway/stripe"),
@@ -36,7 +37,9 @@ def test_namesakes_with_one_answer_need_no_choice(ask):
     assert said(ask("Who created client.js?")) == ["Dee Moss"]
 
 
-@pytest.mark.parametrize("name", ["the tax package", "the zones gateway", "gateway/strip", "shop-bill"])
+@pytest.mark.parametrize(
+    "name", ["the tax package", "the zones gateway", "gateway/strip", "shop-bill", "shop-billing2"]
+)
 def test_words_from_different_paths_are_no_name(ask, name):
     answer = ask(f"Who created {name}?")
     assert answer.status != "answered" or "taking" in answer.reading, answer.reading
