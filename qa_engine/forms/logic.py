@@ -81,7 +81,7 @@ class Own(Labelled, frozen=True):
 class Mark(Labelled, frozen=True):
     """A word such as "ever" or "else", whose meaning depends on the whole question. `finish` removes it."""
 
-    word: Literal["ever", "any status", "other", "else", "different", "same", "alike", "sole"]
+    word: Literal["ever", "any status", "other", "else", "different", "same", "alike", "sole", "fitting"]
 
 
 class Stored(Form, frozen=True):

@@ -12,6 +12,7 @@ from msgspec.structs import replace
 from qa_engine.planner import costs
 from qa_engine.planner.chart import BudgetExceeded
 from qa_engine.planner.credibility import has_unknown_names
+from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.planner import MOST_TOKENS, Attempt, Dialect, Plan, Trial, Words
 from qa_engine.planner.segments import Remark
 from qa_engine.planner.spelling import corrections
@@ -56,8 +57,7 @@ def with_unknown_names(trial: Trial) -> bool:
     lattice, failed = trial.lattice, trial.plan
     known = {lattice.span(found.stretch) for found in failed.names if found.is_close}
     held = {(lattice.span(found.stretch), x.node.label) for found in failed.names for x in found.candidates}
-    in_remarks = {i for x in failed.segments if isinstance(x, Remark) for i in range(*x.stretch)}
-    loose_ends = [i for i in lattice.uncovered(failed.names) if not lattice.is_word[i] and i not in in_remarks]
+    loose_ends = _loose_ends(lattice, failed)
     apart = any(second - first > 1 for first, second in itertools.pairwise(loose_ends))
     one = costs.UNKNOWN_NAME.strain
     for ceiling in (one + costs.PLAIN, one * (2 if apart else 1) + costs.MOST_STRAIN_TO_DENY):
@@ -127,3 +127,9 @@ def _spelt_as(token: Token, spelling: str | None) -> list[Token]:
         return [token]
     word, *possessive = spelling.split()
     return [replace(token, word=word, text=word), *(Token(x, "s", token.end, token.end) for x in possessive)]
+
+
+def _loose_ends(lattice: Lattice, failed: Plan) -> list[int]:
+    """The unknown words, outside any remark."""
+    in_remarks = {i for x in failed.segments if isinstance(x, Remark) for i in range(*x.stretch)}
+    return [i for i in lattice.uncovered(failed.names) if not lattice.is_word[i] and i not in in_remarks]

@@ -81,6 +81,8 @@ def _has_meaning(mark: Mark, is_asked: bool, forms: Sequence[Form]) -> bool:
             return has_rival or _follows_its_own_kind(mark, forms)
         case "other":
             return has_rival or is_asked or not _is_nested(mark, forms)
+        case "fitting":
+            return any(isinstance(x, Hop | Test) for x in forms)
         case "ever" | "any status" | "same":
             return True
 

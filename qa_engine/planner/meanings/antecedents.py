@@ -3,8 +3,10 @@
 from msgspec.structs import replace
 
 from qa_engine.forms import (
+    Every,
     Head,
     Hop,
+    Mark,
     Named,
     Not,
     Referent,
@@ -19,10 +21,10 @@ from qa_engine.forms import (
     walk,
 )
 from qa_engine.planner import costs
-from qa_engine.planner.meanings.domain import Domain, as_noun, is_plain
+from qa_engine.planner.meanings.domain import Domain, add, as_noun, is_plain
 from qa_engine.planner.meanings.hops import date_of
 from qa_engine.planner.meanings.nouns import pronoun
-from qa_engine.planner.meanings.questions import ask_subject, asked_for
+from qa_engine.planner.meanings.questions import ask_subject, asked_for, asking_for
 from qa_engine.planner.meanings.reasons import Clause, reason_of
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.sequels import asked_after, referring_to, with_part
@@ -92,6 +94,20 @@ def ask_wanted(domain: Domain, phrase: Phrase) -> Meanings[Head]:
     """ "The auditor wants the undocumented decisions." """
     if phrase.is_noun and phrase.plural:
         yield from plus(costs.FRAGMENT, asked_for(phrase))
+
+
+@rule
+def ask_candidates(domain: Domain, condition: Condition) -> Meanings[Head]:
+    """ "We need interviewers from Loom." """
+    return asking_for(domain, Noun(Every(domain.links.personal)), condition, cost=costs.FRAGMENT)
+
+
+@rule
+def ask_fitting(domain: Domain, wh: Phrase) -> Meanings[Head]:
+    """ "It has to be someone in Oslo. Who fits?" The other sentences have to say what it takes."""
+    labels = domain.links.personal if wh.labels == domain.links.animate else wh.labels
+    if labels != domain.links.labels:
+        yield from plus(costs.IDLE_PHRASE, asked_for(add(as_noun(wh), Mark(labels, "fitting"))))
 
 
 @rule

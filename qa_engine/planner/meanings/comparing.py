@@ -29,16 +29,18 @@ from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.clauses import agreement, auxiliary
 from qa_engine.planner.meanings.coordination import np_and
-from qa_engine.planner.meanings.domain import Domain, as_noun, fitting, is_plain, narrowed
-from qa_engine.planner.meanings.measures import is_any_other, more_than
+from qa_engine.planner.meanings.domain import Domain, add, as_noun, fitting, is_plain, narrowed
+from qa_engine.planner.meanings.measures import is_any_other, more_than, same_number_as
 from qa_engine.planner.meanings.questions import asking_for
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.values import ask_groups, attribute_of
 from qa_engine.planner.meanings.verbs import resumptive
+from qa_engine.planner.meanings.yes_no import ask_whether
 from qa_engine.planner.phrases import (
     HAVE,
     Condition,
     Frame,
+    Have,
     Meanings,
     Name,
     Noun,
@@ -48,6 +50,7 @@ from qa_engine.planner.phrases import (
     Quality,
     Scales,
     Sense,
+    Superlative,
     Verb,
     parts_of,
     plus,
@@ -302,3 +305,18 @@ def ask_share_that(domain: Domain, unit: str, whole: Phrase, relative: Condition
     """ "The share of the tickets that are resolved"."""
     for ask in (ask_share, ask_share_of_team):
         yield from plus(costs.SECOND_MODIFIER, ask(domain, unit, whole, relative))
+
+
+@rule
+def ask_choice_tersely(domain: Domain, superlative: Superlative, noun: Phrase, choices: Phrase) -> Meanings[Head]:
+    """ "Smaller team: Loom or Kiln Works?" """
+    if _is_pair(choices) and type(noun) is Noun and (nodes := choices.within(noun.labels)):
+        yield from asking_for(domain, add(noun, nodes), superlative, cost=costs.NO_LINKING_WORD)
+
+
+@rule
+def ask_whether_as_many(domain: Domain, kind: str, pair: Phrase, have: Frame, noun: Phrase) -> Meanings[Head]:
+    """ "Do Bellows and Tongs have the same number of tickets?" """
+    if len(parts := parts_of(pair)) == 2 and _is_pair(pair) and isinstance(have, Have):
+        for counted, _ in same_number_as(domain, noun, parts[1]):
+            yield from ask_whether(domain, kind, parts[0], replace(have, object=counted))

@@ -158,6 +158,18 @@ def ask_whether_theirs(domain: Domain, thing: Phrase, holder: Phrase) -> Meaning
 
 
 @rule
+def theirs(domain: Domain, holder: Phrase) -> Meanings[Condition]:
+    """ "Only Bo's"."""
+    if holder.is_name and holder.labels <= domain.links.animate:
+        yield replace(HAVE, subject=holder), FREE
+
+
+@rule
+def not_theirs(domain: Domain, holder: Phrase) -> Meanings[Condition]:
+    yield from ((Negation(held), cost) for held, cost in theirs(domain, holder))
+
+
+@rule
 def held_by(domain: Domain, have: Frame, holder: Phrase) -> Meanings[Frame]:
     """ "With Ada's name on them"."""
     if isinstance(have, Have):

@@ -127,6 +127,12 @@ def obliged_to_it(domain: Domain, subject: Phrase, predicate: Condition) -> Mean
 
 
 @rule
+def obliged_by_some(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Requirement]:
+    """ "Two or more people must have made them"."""
+    return gapped_clause(domain, None, subject, predicate)
+
+
+@rule
 def obliged_in_role(domain: Domain, subject: Phrase, role: Phrase) -> Meanings[Requirement]:
     """ "Ada has to be one of the authors"."""
     if subject.is_name and isinstance(role, Role) and isinstance(role.set, Every) and not role.ranking:
