@@ -58,6 +58,8 @@ def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
 def _is_contradictory(nodes: And) -> bool:
     """Nobody asks for those who are both in Oslo and in Lisbon."""
     tests = [x for x in nodes.parts if isinstance(x, Test) and x.operator == "in"]
+    if any(isinstance(x, Not) and x.of in nodes.parts for x in nodes.parts):
+        return True
     return any(x.property == y.property and set(x.value).isdisjoint(y.value) for x, y in combinations(tests, 2))
 
 

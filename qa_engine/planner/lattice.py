@@ -61,12 +61,13 @@ class Lattice:
         endings = self._clause_endings(words)
         # After a stop "who" and "which" begin a question, and after a comma they sooner do than narrow a noun.
         asking = {i + 1 for i, word in enumerate(words[:-1]) if word == STOP and words[i + 1] != "that"}
+        asking |= {i + 2 for i in range(len(words)) if words[i : i + 2] == ("tell", "me") and i - 1 in endings}
         self.vocabulary = [
             replace(x, cost=x.cost + costs.RELATIVE_AFTER_PAUSE)
             if x.terminal == "_THAT" and x.start - 1 in endings
             else x
             for x in self.vocabulary
-            if x.terminal != "_THAT" or x.start not in asking
+            if x.start not in asking or not (x.terminal == "_THAT" or (x.terminal == "WHOEVER" and x.cost))
         ]
         for i, token in enumerate(self.tokens[:-1]):
             if self.question[token.start : token.end] in ("->", "=>", "→"):

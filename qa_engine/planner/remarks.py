@@ -50,7 +50,11 @@ class Clause:
         return max((x.end for x in self.lexemes if x.terminal == terminal and x.start == start), default=0)
 
     def _opens_with(self, terminal: str) -> bool:
-        return any(x.terminal == terminal and self.start <= x.start <= self.first for x in self.lexemes)
+        opening = (x for x in self.lexemes if x.terminal == terminal and self.start <= x.start <= self.first)
+        return any(not self._runs_on(x.end) for x in opening)
+
+    def _runs_on(self, position: int) -> bool:
+        return position < self.end and self.tokens[position].glued and bool(self.tokens[position].text)
 
     @cached_property
     def names(self) -> tuple[Lexeme, ...]:
@@ -135,7 +139,7 @@ class Clause:
             return continues
         if self._demands(after_question) or (self._embeds_question and not self._leads_to_question):
             return False
-        if self._goes_a_step_further or self.words[-1] == "'s" or (not continues and self._shares_a_subject):
+        if self._belongs_to_the_question(continues, after_question):
             return False
         if self._opens_with("starts") or self._is_comment:
             return True
@@ -144,6 +148,17 @@ class Clause:
         if (continues and self._goes_on()) or (not after_question and self._sets_the_scene()):
             return True
         return self._is_statement(after_question) or self._is_occasion(after_question)
+
+    def _belongs_to_the_question(self, continues: bool, after_question: bool) -> bool:
+        if self._goes_a_step_further or self.words[-1] == "'s":
+            return True
+        return (after_question and self._draws_a_conclusion) or (not continues and self._shares_a_subject)
+
+    @property
+    def _draws_a_conclusion(self) -> bool:
+        """ "Money is tight, SO JUNIOR IS BETTER" says what the answer should be. "So I can thank them" does not."""
+        is_a_purpose = self.words[0] == "that" or self.words[1:2] in (["can"], ["could"], ["know"], ["do"], ["would"])
+        return self.word(self.start) == "so" and not is_a_purpose
 
     @property
     def _shares_a_subject(self) -> bool:
@@ -158,6 +173,7 @@ class Clause:
             return False
         verbs = (x for x in self.lexemes if isinstance(x.value, Verb) and any(y.link for y in x.value.senses))
         objects = {x.start for x in self.lexemes if x.terminal in ("NOUN", "ROLE", "PRONOUN") and x.value != "we"}
+        objects |= {i for i in range(self.start, self.end) if self.word(i) == "others"}
         follows = any(x.asking for x in self.tokens[self.end :])
         return follows and any(x.end + gap in objects for x in verbs for gap in range(3))
 

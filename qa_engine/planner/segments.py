@@ -26,7 +26,7 @@ from qa_engine.planner.names import Stretch
 from qa_engine.planner.phrases import Name, Noun
 from qa_engine.planner.remarks import ASKING, Clause
 from qa_engine.planner.scenes import Scene
-from qa_engine.planner.tokens import PAUSE, STOP, Token
+from qa_engine.planner.tokens import PAUSE, STOP, Token, asks_likewise
 
 _JOINERS = ("but", "and", "so", "because")
 _EMBEDDED = (*ASKING, "how", "whether", "if", "the", "a", "all", "every", "our", "whoever", "whatever")
@@ -209,6 +209,9 @@ def _ends_sentence(tokens: Sequence[Token], position: int) -> bool:
 
 def _breaks(tokens: Sequence[Token], start: int) -> Iterator[Lexeme]:
     before, joined = tokens[start - 1].word, tokens[start].word in _JOINERS
+    if asks_likewise(tokens, start):
+        yield Lexeme(start - 1, start + 1, "_LIKEWISE")
+        return
     if before not in (PAUSE, STOP):
         yield from [Lexeme(start, start + 1, "_BREAK")] if joined else []
         return

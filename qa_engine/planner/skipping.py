@@ -9,7 +9,7 @@ from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.lexicon import CLOSER, FILLER, OPENER
 from qa_engine.planner.segments import Remark, passing_cost
-from qa_engine.planner.tokens import PAUSE, STOP, Token
+from qa_engine.planner.tokens import PAUSE, STOP, Token, asks_likewise
 
 Skips = Mapping[int, Sequence[tuple[int, Cost]]]  # from each word, where a skip ends and what it costs
 _CARRYING_ON = ("and", "or", "but", "if", "so")
@@ -71,6 +71,8 @@ def _closes_a_sentence(tokens: Sequence[Token], lexeme: Lexeme) -> bool:
 def _parts_sentences(tokens: Sequence[Token], position: int) -> bool:
     """Whether words on either side of a stop are not to be read as one phrase, as they are in "St. Louis"."""
     stop = tokens[position]
+    if asks_likewise(tokens, position + 1):
+        return True
     if stop.word != STOP or stop.quote or position in (0, len(tokens) - 1) or tokens[position + 1].word in _CARRYING_ON:
         return False
     before = tokens[position - 1]

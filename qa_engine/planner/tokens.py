@@ -1,6 +1,7 @@
 """Splits a question into words."""
 
 import re
+from collections.abc import Sequence
 
 import msgspec
 from msgspec.structs import replace
@@ -118,3 +119,11 @@ def vocabulary_words(phrase: str) -> tuple[str, ...]:
         spellings, words = english().spellings, re.findall("[a-z0-9]+", phrase.lower())
         return tuple(part for word in words for part in spellings.get(word, word).split())
     return tuple(token.word for token in tokenize(phrase) if token.word not in (PAUSE, STOP))
+
+
+def asks_likewise(tokens: Sequence[Token], position: int) -> bool:
+    """Whether a second, shortened question begins here: "How many are in Loom? AND IN KILN WORKS?" """
+    rest = tokens[position:]
+    is_asked = next((token.asking for token in rest if token.word == STOP), False)
+    is_short = len(rest) > 1 and rest[0].word == "and" and rest[1].word not in english().clause_words
+    return position > 0 and tokens[position - 1].asking and is_asked and is_short

@@ -39,6 +39,9 @@ MESSAGES = {
         ("List the open Bellows tickets. Five story points or fewer.", REFUSED),
         ("Show the runbooks for Bellows. They must have been tested in a drill.", REFUSED),
         ("Who has ever owned Bellows?", REFUSED),
+        ("Who knows about metallurgy? We're on a tight budget, so junior is better.", REFUSED),
+        ("List the Bellows tickets. The customer-reported kind.", REFUSED),
+        ("How many open tickets did Bellows have last month?", REFUSED),
         ("We use induction coils. A customer asked me the reason. What is it?", REFUSED),
         ("Tickets on Bellows minus tickets on Tongs = ?", REFUSED),
         ("Which projects have bitten the biscuit?", REFUSED),
@@ -85,6 +88,8 @@ MESSAGES = {
         ("What share of Kiln Works is in Oslo?", [0.333333]),
         ("Are most of the Bellows tickets open?", [True]),
         ("Who knows more about metallurgy than Bo?", ["ada"]),
+        ("How many people are in Kiln Works? And in Loom?", [3, 2]),
+        ("How many more tickets does Bellows have than Tongs? Open ones only.", [1]),
         ("Who is second best at metallurgy?", ["bo"]),
     ],
     "idioms": [

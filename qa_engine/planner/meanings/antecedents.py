@@ -5,12 +5,14 @@ from msgspec.structs import replace
 from qa_engine.forms import (
     Every,
     Head,
+    HeadOfSet,
     Hop,
     Mark,
     Named,
     Not,
     Referent,
     Set,
+    Several,
     Test,
     Unknown,
     Values,
@@ -137,6 +139,13 @@ def corrected(domain: Domain, head: Head, *said: object) -> Meanings[Head]:
     """ "Who reports to Ada? Sorry, to Bo." The one name, value or date of its kind gives way."""
     for old, new in _amendments(head, said[-1]):
         yield with_part(head, old, new), costs.CORRECTION
+
+
+@rule
+def asked_likewise(domain: Domain, head: Head, *said: object) -> Meanings[Head]:
+    """ "Who leads Loom? And Kiln Works?" """
+    for again, cost in corrected(domain, head, *said) if isinstance(head, HeadOfSet) else ():
+        yield Several((head, again)), cost
 
 
 def _amendments(head: Head, said: object) -> list[tuple[Set, Set]]:

@@ -1,5 +1,6 @@
 """Rules for what another sentence or a fragment demands of the answer: "It has to be someone in Oslo", "Not Ada"."""
 
+from itertools import product
 from typing import TypeVar
 
 from msgspec.structs import replace
@@ -10,6 +11,7 @@ from qa_engine.forms import (
     Connection,
     Count,
     Depth,
+    Difference,
     Every,
     Form,
     Head,
@@ -22,6 +24,7 @@ from qa_engine.forms import (
     Referent,
     Set,
     Several,
+    Share,
     Strength,
     Summary,
     Tally,
@@ -36,7 +39,7 @@ from qa_engine.forms import (
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.meanings.clauses import agreement, gapped_clause, is_inverted, is_reduced
+from qa_engine.planner.meanings.clauses import agreement, is_inverted, is_reduced
 from qa_engine.planner.meanings.domain import Domain, is_plain
 from qa_engine.planner.meanings.hops import date_of
 from qa_engine.planner.meanings.restriction import restrict
@@ -54,9 +57,7 @@ from qa_engine.planner.phrases import (
     Phrase,
     Pronoun,
     Role,
-    Sense,
     Superlative,
-    Verb,
     core_of,
     fit_of,
     is_negated,
@@ -120,26 +121,6 @@ def ruled_out_again(domain: Domain, requirement: Requirement) -> Meanings[Requir
 
 
 @rule
-def obliged_to_it(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Requirement]:
-    """ "Ada must have written it", without the "it"."""
-    if subject.is_name and not (isinstance(subject, Name) and subject.anaphoric):
-        yield from gapped_clause(domain, None, subject, predicate)
-
-
-@rule
-def obliged_by_some(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Requirement]:
-    """ "Two or more people must have made them"."""
-    return gapped_clause(domain, None, subject, predicate)
-
-
-@rule
-def obliged_in_role(domain: Domain, subject: Phrase, role: Phrase) -> Meanings[Requirement]:
-    """ "Ada has to be one of the authors"."""
-    if subject.is_name and isinstance(role, Role) and isinstance(role.set, Every) and not role.ranking:
-        yield Verb((Sense(role.link, depth=role.depth),), "state", subject=subject, marked=True), FREE
-
-
-@rule
 def this_instead(domain: Domain, unlike: Phrase, phrase: Phrase) -> Meanings[Requirement]:
     """ "Not the team, the person"."""
     if unlike.is_noun and phrase.is_noun and unlike.labels.isdisjoint(phrase.labels):
@@ -165,30 +146,6 @@ def wanted(domain: Domain, phrase: Phrase) -> Meanings[Requirement]:
 def unwanted(domain: Domain, phrase: Phrase) -> Meanings[Requirement]:
     if is_plain(phrase) and not phrase.ranking and not isinstance(phrase.set, Referent):
         yield Reaching("direct") if phrase.depth in ("chain", "indirect") else Negation(Identity(phrase)), FREE
-
-
-@rule
-def obliged(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Requirement]:
-    """ "The person has to be in Oslo"."""
-    if subject.is_noun and not isinstance(subject, Role):
-        yield from ((Identity(x), cost) for x, cost in restrict(domain, subject, predicate))
-    elif isinstance(subject, Role | Pronoun) and isinstance(subject.set, Every):
-        yield from restated_role(domain, subject, predicate)
-
-
-def restated_role(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Requirement]:
-    yield predicate if isinstance(subject, Pronoun) else Junction((Identity(subject), predicate), "and"), FREE
-
-
-@rule
-def forbidden(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Requirement]:
-    return obliged(domain, subject, Negation(predicate))
-
-
-@rule
-def being(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
-    if is_plain(phrase):
-        yield Identity(phrase), FREE
 
 
 @rule
@@ -260,6 +217,8 @@ def required(domain: Domain, head: Head, requirement: Requirement) -> Meanings[H
         parts = [min(required(domain, part, requirement), key=lambda x: x[1], default=None) for part in head.heads]
         if all(parts):
             yield Several(tuple(x[0] for x in parts if x)), costs.SEQUEL
+    elif isinstance(head, Share | Difference):
+        yield from _of_both_numbers(domain, head, requirement)
     elif isinstance(requirement, Stated):
         rivals = (x for x in walk(head) if isinstance(x, Named | Unknown) and not x.labels <= domain.links.personal)
         if isinstance(head, Nodes) and not head.of.labels <= domain.links.personal and not any(rivals):
@@ -271,6 +230,16 @@ def required(domain: Domain, head: Head, requirement: Requirement) -> Meanings[H
     elif isinstance(head, HeadOfSet) and not isinstance(head, Summary | Connection):
         for nodes, cost in _meeting(domain, head, requirement):
             yield nodes, cost + costs.SEQUEL
+
+
+def _of_both_numbers(domain: Domain, head: Share | Difference, requirement: Requirement) -> Meanings[Head]:
+    sides = (Count(head.part), Count(head.whole)) if isinstance(head, Share) else (head.greater, head.lesser)
+    for (first, cost), (second, _) in product(*(required(domain, side, requirement) for side in sides)):
+        if isinstance(first, Count) and isinstance(second, Count):
+            if isinstance(head, Share):
+                yield replace(head, part=both(first.of, second.of), whole=second.of), cost
+            else:
+                yield replace(head, greater=first, lesser=second), cost
 
 
 def _with_depth(head: F, depth: Depth) -> Meanings[F]:

@@ -158,9 +158,18 @@ def _by_date(domain: Domain, head: Phrase, when: Condition) -> Meanings[Phrase]:
             yield add(head, test), costs.IMPLIED_DATE
             if not (isinstance(when, Period) and when.origin):
                 return
-    for scale in domain.scales_named_by("date", head.labels):
+    for scale in () if _asks_for_a_past_state(domain, head, when) else domain.scales_named_by("date", head.labels):
         if isinstance(scale.measure, Stored) and (test := domain.date_test(scale.labels, scale.measure, when)):
             yield add(head, test), costs.IMPLIED_DATE
+
+
+def _asks_for_a_past_state(domain: Domain, head: Phrase, when: Condition) -> bool:
+    """What was open last month is not recorded."""
+    if not (isinstance(when, Period) and when.first and when.after_last) or when.origin:
+        return False
+    labels = (domain.links.schema.labels[x] for x in head.labels - domain.links.reasoned - domain.links.personal)
+    states = {test.property for label in labels for test in label.filters.values() if test.differs}
+    return any(isinstance(x, Test) and x.property in states for x in conjuncts(head.set))
 
 
 def _by_comparison(domain: Domain, head: Phrase, comparison: Comparison) -> Meanings[Phrase]:
