@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from enum import IntEnum
+from functools import cached_property
 
 import msgspec
 
@@ -30,7 +31,7 @@ class Closeness(IntEnum):
     PART = 6  # some words of the last part
 
 
-class Run(msgspec.Struct, frozen=True):
+class Run(msgspec.Struct, frozen=True, dict=True):
     """Words that stand together in the text."""
 
     start: int
@@ -42,9 +43,13 @@ class Run(msgspec.Struct, frozen=True):
     def span(self) -> tuple[int, int]:
         return self.start, self.end
 
-    @property
+    @cached_property
     def segments(self) -> list[str]:
         return segments_of(self.text.replace("\\", "/").removesuffix("/**").removesuffix("/*"))
+
+    @cached_property
+    def key(self) -> str:
+        return name_key(self.text)
 
     @property
     def compound(self) -> str:
@@ -52,7 +57,7 @@ class Run(msgspec.Struct, frozen=True):
         head, _, purpose = self.text.partition(" for ")
         return f"{purpose.removeprefix('the ')} {head}".lstrip()
 
-    @property
+    @cached_property
     def is_in_words(self) -> bool:
         """A path is matched as it is typed: `api/v3` is not `v3/api`."""
         return (
@@ -63,7 +68,7 @@ class Run(msgspec.Struct, frozen=True):
     def may_be_shortened(self) -> bool:
         return self.is_in_words or bool(_JOINED_WORDS.fullmatch(self.text))
 
-    @property
+    @cached_property
     def wordings(self) -> list[frozenset[str]]:
         """Its words. "GitHub" and "e-mail" are two of them in some names, and one in others."""
         text = self.compound

@@ -19,10 +19,7 @@ class PlaceIndex:
         return match_places(self.tenant, question, is_ordinary)
 
     def is_mentioned(self, words: str) -> bool:
-        read = self.tenant.read
-        return bool(
-            subjects.commits_mentioning(read, words, subjects_only=True) or subjects.paths_mentioning(read, words)
-        )
+        return subjects.is_mentioned(self.tenant.read, words)
 
     def decisions_about(self, matter: str) -> list[EvidenceNode]:
         return subjects.decisions_about(self.tenant.read, matter.removeprefix("the "))

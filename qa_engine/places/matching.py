@@ -73,7 +73,7 @@ def match_places(tenant: Tenant, text: str, is_ordinary: Callable[[Run], bool] =
     entries, fits = _fitting(tenant, runs, {run for run in runs if is_ordinary(run)})
     found = [match for run in runs for match in _ranked(run, fits[run])]
     found += [match for run in runs for match in _cited(run, entries)]
-    found += list(_inside(tenant, text, found, entries.repositories))
+    found += list(_inside(tenant, text, runs, found, entries.repositories))
     found += [*_glossed(text, found), *_of_manifests(tenant, found, entries.repositories)]
     return Matches(found, entries.repositories, {x.node.id for fitting in fits.values() for x in fitting})
 
@@ -95,7 +95,8 @@ def _runs(text: str) -> Iterator[Run]:
             if text[previous:word_start].strip() or (in_quotes and word_start > start):
                 break
             previous, said = end, text[start:end]
-            ends = (*words_of(said)[:1], *words_of(said)[-1:])
+            words = words_of(said)
+            ends = (*words[:1], *words[-1:])
             spelt_out = quoted or (" " not in said and bool(_SPELT_OUT.search(said)))
             if ends and (spelt_out or "/" in said or function_words.isdisjoint(ends)):
                 yield Run(start, end, said, spelt_out)
@@ -105,7 +106,7 @@ def _runs(text: str) -> Iterator[Run]:
 
 def _keys(run: Run) -> Iterator[str]:
     segments, lowered = run.segments, run.text.lower()
-    yield from (WHOLE + name_key("/".join(segments)), ending_key(segments), STEM + name_key(run.text))
+    yield from (WHOLE + name_key("/".join(segments)), ending_key(segments), STEM + run.key)
     if segments[1:]:
         yield from (WHOLE + name_key("/".join(segments[1:])), STEM + name_key(segments[-1]))
     if _HASH.fullmatch(lowered):
@@ -124,8 +125,9 @@ def _cited(run: Run, entries: Entries) -> Iterator[Match]:
 def _fitting(tenant: Tenant, runs: list[Run], ordinary: set[Run]) -> tuple[Entries, dict[Run, dict[Place, Closeness]]]:
     worded = [run for run in runs if run.may_be_shortened and run not in ordinary]
     words = {WORD + word for run in worded for said in run.wordings for word in said}
-    entries = look_up(tenant, {key for run in runs for key in _keys(run)}, words)
-    fits = {run: _fits_as_typed(run, entries, run in ordinary) for run in runs}
+    keys = {run: list(_keys(run)) for run in runs}
+    entries = look_up(tenant, set().union(*keys.values()), words)
+    fits = {run: _fits_as_typed(run, keys[run], entries, run in ordinary) for run in runs}
     # What is spelt out and exists is nothing else.
     pools = {run: _pool(run, entries) for run in worded if run.is_in_words or not fits[run]}
     common = _common_words(tenant, pools, entries)
@@ -135,8 +137,8 @@ def _fitting(tenant: Tenant, runs: list[Run], ordinary: set[Run]) -> tuple[Entri
     return entries, fits
 
 
-def _fits_as_typed(run: Run, entries: Entries, ordinary: bool = False) -> dict[Place, Closeness]:
-    pool = dict.fromkeys(place for key in _keys(run) if not key.startswith(CITED) for place in entries.keys[key])
+def _fits_as_typed(run: Run, keys: list[str], entries: Entries, ordinary: bool = False) -> dict[Place, Closeness]:
+    pool = dict.fromkeys(place for key in keys if not key.startswith(CITED) for place in entries.keys[key])
     found = ((place, as_typed(run, place)) for place in pool if not (ordinary and place.label == "File"))
     return {place: closeness for place, closeness in found if closeness is not None}
 
@@ -170,8 +172,9 @@ def _parts(run: Run) -> Iterator[str]:
 
 def _best(run: Run, places: list[Place], fits: dict[Place, Closeness]) -> tuple[Place, ...]:
     """Of one label. A package that lies at the very path that was typed beats one that only has that name."""
-    least = min(rank_of(run, x, fits[x]) for x in places)
-    best = tuple(x for x in places if rank_of(run, x, fits[x]) == least)
+    ranks = {x: rank_of(run, x, fits[x]) for x in places}
+    least = min(ranks.values())
+    best = tuple(x for x in places if ranks[x] == least)
     if fits[best[0]] is Closeness.SHORTENED:
         return plainest(run, best)
     return tuple(x for x in best if x.path == run.text.strip("/")) or best
@@ -215,13 +218,18 @@ def _of_manifests(tenant: Tenant, found: Sequence[Match], repositories: list[Pla
                 yield replace(match, places=packages, closeness=Closeness.STEM)
 
 
-def _inside(tenant: Tenant, text: str, found: Sequence[Match], repositories: list[Place]) -> Iterator[Match]:
+def _inside(
+    tenant: Tenant, text: str, runs: Sequence[Run], found: Sequence[Match], repositories: list[Place]
+) -> Iterator[Match]:
     """ "The go.mod in shop" and "billing's README": the one directly there, or failing that those below."""
+    inners = [x for x in found if x.closeness <= Closeness.STEM and x.places[0].label in ("File", "Folder")]
+    if not inners:
+        return
     named = {x.run.span for x in found if x.closeness <= Closeness.SHORTENED}
     holders = [(x.run, x.places) for x in found if not x.outranked and x.closeness < Closeness.PART]
     holders = [(run, places) for run, places in holders if places[0].label in ("Project", "Folder")]
-    holders += [(run, own) for run in _runs(text) if (own := _repositories_named(run, repositories))]
-    for inner in (x for x in found if x.closeness <= Closeness.STEM and x.places[0].label in ("File", "Folder")):
+    holders += [(run, own) for run in runs if (own := _repositories_named(run, repositories))]
+    for inner in inners:
         if root := _ROOT.search(text, 0, inner.run.start):
             yield from _held(tenant, text, inner, (root.start(), inner.run.end), repositories)
         for run, places in holders:
@@ -236,14 +244,14 @@ def _inside(tenant: Tenant, text: str, found: Sequence[Match], repositories: lis
 
 
 def _repositories_named(run: Run, repositories: list[Place]) -> tuple[Place, ...]:
-    key = name_key(run.text)
-    return tuple(x for x in repositories if key in map(name_key, (x.node.name, *x.aliases)))
+    return tuple(x for x in repositories if run.key in map(name_key, (x.node.name, *x.aliases)))
 
 
 def _held(tenant: Tenant, text: str, inner: Match, span: tuple[int, int], holders: Iterable[Place]) -> Iterator[Match]:
     label = inner.places[0].label
-    named = look_up(tenant, set(_keys(inner.run)), most=_MOST_INSIDE)
-    pool = [x for x in _fits_as_typed(inner.run, named) if x.label == label]
+    keys = list(_keys(inner.run))
+    named = look_up(tenant, set(keys), most=_MOST_INSIDE)
+    pool = [x for x in _fits_as_typed(inner.run, keys, named) if x.label == label]
     depth = len(inner.run.segments)
     direct, below = [], []
     for holder in holders:

@@ -62,6 +62,13 @@ def paths_mentioning(read: Read, words: str) -> list[EvidenceNode]:
     return [EvidenceNode(*row) for row in sorted(rows) if _says(row[2].rpartition("/")[2], words)]
 
 
+def is_mentioned(read: Read, words: str) -> bool:
+    """Paths come first, as there are far fewer of them than commits."""
+    if paths_mentioning(read, words):
+        return True
+    return any(_says(text, words) for *_, text in read(_SUBJECTS, {"v0": piece_of(words)})[0][0])
+
+
 def commits_that_did(read: Read, deed: str) -> list[EvidenceNode]:
     """Those whose subject has every word of a verb phrase, such as "removed the old exporter". Newest first."""
     verb, *rest = [word for word in words_of(deed) if word not in english().function_words] or [""]
@@ -137,7 +144,9 @@ def _says(text: str, words: str) -> bool:
     """Spacing and inflection do not matter: "Route 53" says "route53", and "retries" says "retry"."""
     if words.startswith("#"):
         return bool(re.search(rf"{re.escape(words)}(?!\d)", text))
-    wanted, stems = join_words(words_of(words)), stems_of(words)
-    plain, stemmed = words_of(text), stems_of(text)
+    stems, stemmed = stems_of(words), stems_of(text)
+    if any(stemmed[i : i + len(stems)] == stems for i in range(len(stemmed))):
+        return True
+    plain = words_of(text)
     spelt = (join_words(plain[i : i + length]) for i in range(len(plain)) for length in range(1, len(stems) + 2))
-    return any(stemmed[i : i + len(stems)] == stems for i in range(len(stemmed))) or wanted in spelt
+    return join_words(words_of(words)) in spelt

@@ -23,5 +23,5 @@ class Checkout(msgspec.Struct, frozen=True):
 
 
 def checkouts_of(statements: Statements) -> Sequence[Checkout]:
-    rows = statements.tenant.read(_CHECKOUTS)
+    rows = statements.consult(_CHECKOUTS)
     return [Checkout(name, head, day, bool(shallow), evidence_node(*node)) for name, head, day, shallow, node in rows]
