@@ -66,8 +66,10 @@ def ask(
     answer.question, answer.synthetic, answer.offset = question, setting.info.synthetic, offset
     if explain:
         from qa_engine.answering.explaining import explanation
+        from qa_engine.answering.tables import table_explanation
 
         answer.explanation = explanation(plan, Reader(setting.links))
+        answer.explanation |= table_explanation(setting, asked) if tabled else {}
     return answer
 
 
