@@ -124,6 +124,8 @@ def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
         spread = costs.EACH_OF in cost and (costs.FAR_ATTACHMENT in cost or _has_inner_choice(head))
         if isinstance(head, Count | Total) or ungrouped or spread:
             return False
+    if costs.THIS_DESCRIPTION in cost and costs.REMARK in cost:
+        return False  # "that decision" is one that the remark speaks of
     if costs.ALSO in cost and not _adds_to_something(head, cost):
         return False
     return costs.ANY_MORE not in cost or not any(isinstance(x, Not) and not _has_history([x], links) for x in forms)

@@ -80,6 +80,7 @@ MESSAGES = {
         ("How many decisions have we ever had on Bellows?", [3]),
         ("Who in Kiln Works hasn't written a single document?", ["eli-a"]),
         ("Which documents did Bo write on his own?", ["run"]),
+        ("Which documents did Bo write on his own, no co-authors?", ["run"]),
         ("Whose tickets are all open?", ["bo"]),
         ("Which topics has nobody written about?", ["glaze"]),
     ],

@@ -254,6 +254,13 @@ def none_of(domain: Domain, first: Condition, second: Condition) -> Meanings[Con
 
 
 @rule
+def none_of_these(domain: Domain, kind: str, first: Condition, second: Condition) -> Meanings[Condition]:
+    """ "Has neither written a page nor made a decision"."""
+    for denied, _ in none_of(domain, first, second):
+        yield from auxiliary(domain, kind, denied)
+
+
+@rule
 def afterthought(domain: Domain, first: Condition, second: Condition) -> Meanings[Condition]:
     """A modifier of the subject that comes after the predicate: "who knows Kafka in Berlin"."""
     if not is_reduced(second) or (asks_when(second) and describes_state(domain, first)):

@@ -359,6 +359,9 @@ def with_target(head: F, hop: Hop, target: Set) -> F:
 
 def of_a_part(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
     """ "Which project has the most tickets? Only open ones." """
+    core = core_of(condition)
+    if is_negated(condition) and isinstance(core, Identity) and isinstance(core.phrase, Role):
+        return  # "no co-authors" is not said of the authors
     for hop in open_hops(head):
         best = hop.target if isinstance(hop.target, Best) else None
         for target, cost in _narrowed(domain, best.of if best else hop.target, condition):

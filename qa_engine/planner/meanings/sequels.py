@@ -240,6 +240,15 @@ def going_by(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
 
 
 @rule
+def in_that_respect(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
+    """ "Is Loom bigger, headcount wise?" names the measure that it has already."""
+    if any(scale.measure in walk(head) for scale in scales):
+        yield head, costs.IDLE_WORD
+    else:
+        yield from going_by(domain, head, scales)
+
+
+@rule
 def within_topic(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     """ "With respect to Atlas, list the open tickets", where the question names nothing itself."""
     forms, asked = walk(head), nodes_of(head)
