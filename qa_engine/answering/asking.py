@@ -19,6 +19,7 @@ from qa_engine.answering.refusals import not_understood, unknown_name
 from qa_engine.answering.setting import Setting
 from qa_engine.forms import Help, Named, Nodes
 from qa_engine.graph.tenant import Tenant
+from qa_engine.planner import segments
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.tables.choice import is_open_to_tables
 from qa_engine.query.evidence import items_of
@@ -76,11 +77,19 @@ def ask(
 def _as_a_table(setting: Setting, plan: Plan, page: slice) -> Answer | None:
     if "\0" in plan.lattice.question:
         return None  # its words would be sent as values, and the database takes no NUL
-    if not is_open_to_tables(plan, setting.info.schema):
+    if _opens_with_a_condition(plan) or not is_open_to_tables(plan, setting.info.schema):
         return None
     from qa_engine.answering.tables import table_answer
 
     return table_answer(setting, plan, page)
+
+
+def _opens_with_a_condition(plan: Plan) -> bool:
+    """The table reader would find some column for "Formerly, who owns it?" too."""
+    match plan.segments:
+        case [segments.Context(stretch=(start, end)), segments.Question(), *_]:
+            return any(x.terminal == "demands" and start <= x.start < end for x in plan.lattice.vocabulary)
+    return False
 
 
 def _restated(setting: Setting, question: str, asker: str | None, earlier: Context | None) -> list[str]:

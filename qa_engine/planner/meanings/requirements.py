@@ -220,8 +220,7 @@ def required(domain: Domain, head: Head, requirement: Requirement) -> Meanings[H
     elif isinstance(head, Share | Difference):
         yield from _of_both_numbers(domain, head, requirement)
     elif isinstance(requirement, Stated):
-        rivals = (x for x in walk(head) if isinstance(x, Named | Unknown) and not x.labels <= domain.links.personal)
-        if isinstance(head, Nodes) and not head.of.labels <= domain.links.personal and not any(rivals):
+        if _is_the_only_thing(domain, head):
             yield from required(domain, head, requirement.condition)
     elif isinstance(requirement, Sorted):
         yield from required(domain, head, requirement.by) if isinstance(head, Nodes) else ()
@@ -230,6 +229,12 @@ def required(domain: Domain, head: Head, requirement: Requirement) -> Meanings[H
     elif isinstance(head, HeadOfSet) and not isinstance(head, Summary | Connection):
         for nodes, cost in _meeting(domain, head, requirement):
             yield nodes, cost + costs.SEQUEL
+
+
+def _is_the_only_thing(domain: Domain, head: Head) -> bool:
+    """Whether "it" can stand for the answer, and for nothing else in the question."""
+    rivals = (x for x in walk(head) if isinstance(x, Named | Unknown) and not x.labels <= domain.links.personal)
+    return isinstance(head, Nodes) and not head.of.labels <= domain.links.personal and not any(rivals)
 
 
 def _of_both_numbers(domain: Domain, head: Share | Difference, requirement: Requirement) -> Meanings[Head]:
