@@ -101,7 +101,8 @@ def test_everything_imported_is_a_declared_dependency(source):
                 imported.add(node.module.partition(".")[0])
 
     project = tomllib.loads((source / "pyproject.toml").read_text())["project"]
-    declared = {canonicalize_name(Requirement(line).name) for line in project["dependencies"]}
+    lines = [*project["dependencies"], *project["optional-dependencies"]["semantic"]]
+    declared = {canonicalize_name(Requirement(line).name) for line in lines}
     providers = metadata.packages_distributions()
     assert not {
         module

@@ -48,5 +48,5 @@ def test_links_lead_to_a_file_and_a_heading(page):
         anchors = {re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings}
         return target.exists() and (not anchor or anchor in anchors)
 
-    links = re.findall(r"\]\((?!https?:)([^)\s]+)\)", PAGES[page])
+    links = re.findall(r"\]\((?!https?:)([^)\s]+)\)", re.sub(r"`[^`\n]*`", "", PAGES[page]))
     assert [link for link in links if not leads_somewhere(link)] == []
