@@ -45,6 +45,8 @@ def words_of(text: str) -> list[str]:
     >>> words_of("Seán O'Neill's C++ guide")
     ['sean', 'oneill', 's', 'c++', 'guide']
     """
+    if text.isascii() and text.isalnum():
+        return [text.lower()]  # Most texts are one plain word.
     joined = _APOSTROPHES.sub(lambda found: " s" if len(found[0]) > 1 else "", fold(text.replace("´", "'")))
     return _WORD.findall(joined.replace("&", " and "))
 

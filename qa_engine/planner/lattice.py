@@ -157,7 +157,8 @@ class Lattice:
         found = segments(self.tokens, lexemes) if ceiling > costs.PLAIN else []
         lexemes += dict.fromkeys(marks(self.tokens, lexemes, found))
         stretched = with_skips(self.tokens, lexemes, [x for x in found if isinstance(x, Remark)])
-        return [x for x in stretched if x.cost.strain <= ceiling + allowance(found)], found
+        most = ceiling + allowance(found)
+        return [x for x in stretched if x.cost.strain <= most], found
 
     def _with_honorifics(self, names: Sequence[Lexeme]) -> Iterator[Lexeme]:
         """ "Dr. Quill", "Ada-san"."""
