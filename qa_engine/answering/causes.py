@@ -54,7 +54,8 @@ class Need(NamedTuple):
 
     name: str
     remedy: str
-    patterns: tuple[str, ...]
+    patterns: tuple[str, ...] = ()
+    relationship: str | None = None  # in place of patterns
 
 
 def cause_of(setting: Setting, answer: Answer, verdict: Verdict) -> tuple[Cause, str]:
@@ -111,7 +112,7 @@ def _of_relationship(setting: Setting, kind: str) -> Need:
     if (declared := setting.info.schema.relationships.get(kind)) and _is_built_in(setting, declared.sources[0]):
         ends = (_LABELS[label] for label in (*declared.sources, *declared.targets) if label in _LABELS)
         name, remedy = _RELATIONSHIPS.get(kind, (name, next((end for end in ends if end != _CHECKOUT), _GRAPH_FILE)))
-    return Need(name, remedy, (f"()-[n:{identifier(kind)}]->()",))
+    return Need(name, remedy, relationship=kind)
 
 
 def _of_property(setting: Setting, labels: Labels, name: str) -> Iterator[Need]:
@@ -140,8 +141,16 @@ def _is_built_in(setting: Setting, label: str) -> bool:
 
 def _first_lacking(setting: Setting, needs: list[Need]) -> Need | None:
     patterns = sorted({pattern for need in needs for pattern in need.patterns})
-    if not patterns:
-        return None
     probes = (f"MATCH {pattern} WITH n LIMIT 1 RETURN {at} AS found" for at, pattern in enumerate(patterns))
-    found = {patterns[at] for [at] in setting.tenant.read(" UNION ALL ".join(probes))}
-    return next((need for need in needs if found.isdisjoint(need.patterns)), None)
+    found = {patterns[at] for [at] in setting.tenant.read(" UNION ALL ".join(probes))} if patterns else set()
+    for need in needs:
+        is_met = _has_edges(setting, need.relationship) if need.relationship else not found.isdisjoint(need.patterns)
+        if not is_met:
+            return need
+    return None
+
+
+def _has_edges(setting: Setting, kind: str) -> bool:
+    """FalkorDB reads a bare count from a counter, but visits every node to find that there is no first edge."""
+    [[count]] = setting.tenant.read(f"MATCH ()-[r:{identifier(kind)}]->() RETURN count(r)")
+    return bool(count)
