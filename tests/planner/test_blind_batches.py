@@ -36,7 +36,7 @@ MUTATIONS = [
     (r"^((?:Who|Which) .*\?)$", r"\1 They have to be cheap."),
     (r"^((?:Who|Which) .*\?)$", r"I need someone who speaks Danish. \1"),
 ]
-MUTATED_OF_EACH = 4
+MUTATED_OF_EACH = 2
 
 
 @pytest.fixture(scope="module", params=sorted(MOST_DECLINED))

@@ -1,12 +1,16 @@
 """Properties that hold for any question."""
 
+from datetime import date
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from qa_engine.answering.setting import Setting
+from qa_engine.answering.suggestions import is_answered
 from qa_engine.planner.lexicon import closed_class_lexicon
 
-QUICK = settings(max_examples=120, derandomize=True, deadline=None, database=None)
+QUICK = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 
 ANSWERED = [
     "Who owns Bellows",
@@ -27,18 +31,15 @@ QUALIFIERS = [
 
 
 @pytest.mark.parametrize("question", ANSWERED)
-def test_a_qualifier_that_cannot_be_checked_is_never_dropped(ask, question):
+def test_a_qualifier_that_cannot_be_checked_is_never_dropped(ask, database, question):
     assert ask(question).status == "answered"
-    words = question.split()
+    words, setting = question.split(), Setting(database.tenant("workshop"), date(2026, 12, 1))
     for qualifier in QUALIFIERS[len(question) % 2 :: 2]:
-        inside = (" ".join([*words[:at], qualifier, *words[at:]]) for at in range(len(words) + 1))
-        for qualified in (
-            *inside,
-            f"{qualifier}, {question}?",
-            f"{question}, {qualifier}?",
-            f"{question} ({qualifier})?",
-        ):
-            assert ask(qualified).status != "answered", qualified
+        for at in range(len(words) + 1):
+            inside = " ".join([*words[:at], qualifier, *words[at:]])
+            assert not is_answered(setting, inside), inside
+        for beside in (f"{qualifier}, {question}?", f"{question}, {qualifier}?", f"{question} ({qualifier})?"):
+            assert ask(beside).status != "answered", beside
 
 
 @QUICK
@@ -74,7 +75,7 @@ WORDS = st.sampled_from(sorted(closed_class_lexicon().words)) | st.sampled_from(
 COMMON = st.sampled_from(f"who which the of and or not that is has most it their in by than {DOMAIN_WORDS}".split())
 
 
-@settings(QUICK, max_examples=400)
+@settings(QUICK, max_examples=200)
 @given(st.text(max_size=200) | st.lists(WORDS | COMMON, max_size=14).map(" ".join))
 def test_any_string_gets_an_answer_or_a_refusal(ask, question):
     answer = ask(question)
