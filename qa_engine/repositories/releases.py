@@ -55,7 +55,9 @@ def releases_of_packages(statements: Statements, packages: Matches) -> Matches:
         prefixes = {name_key(x) for each in names for x in (each, *segments_of(each)[-1:])} | (
             {""} if not path else set()
         )
-        if name_key(_prefix_of(release.name)) in prefixes:
+        prefix = _prefix_of(release.name)
+        # A tag may also start with the package's top folder: python-acme-mail-v1.0 for python/acme-mail.
+        if {name_key(prefix), name_key(prefix.removeprefix(f"{path.partition('/')[0]}-"))} & prefixes:
             edge = EvidenceEdge(repository[0], terms.HAS_RELEASE, release.id)
             found[release.id] = with_proof(
                 Match(release, packages[key].proof), (evidence_node(*repository), edge, release)

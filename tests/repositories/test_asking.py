@@ -8,7 +8,7 @@ import pytest
 
 from qa_engine import Engine
 from qa_engine.importers.running import import_source
-from tests.repositories.conftest import TODAY, said
+from tests.repositories.conftest import TODAY, new_checkout, said
 
 CORE, BILLING, MAIL, CART, SEARCH = (f"@acme/shop-{x}" for x in ("core", "billing", "mail", "cart", "search"))
 ADA, BO, CY, DEE = "Ada Obi", "Bo Lind", "Cy Park", "Dee Moss"
@@ -182,3 +182,16 @@ def test_there_is_the_place_that_was_spoken_of(ask):
     question, before = "What changed there last month?", ask("Who owns shop-mail?")
     assert said(ask(question, context=before.context)) == IN_ORDER["What changed in shop-mail last month?"]
     assert ask(question).status == "not_understood"
+
+
+def test_a_packages_releases_are_the_tags_that_start_with_its_name(database, tenant_name, tmp_path):
+    tags = ("acme-mail-v1.0.0", "js-acme-mail-v1.1.0", "acme-cart-v2.0.0")
+    repository = new_checkout(tmp_path / "shop")
+    for tag in tags:
+        manifests = {f"js/{name}/package.json": f'{{"name": "{name}"}}' for name in ("acme-mail", "acme-cart")}
+        repository.commit("Ada Obi <ada@example.com>", tag, manifests | {"js/acme-mail/src/package.js": tag})
+        repository.git("tag", tag)
+    import_source(database, repository.root, tenant=tenant_name)
+    engine = Engine(tenant_name)
+    assert said(engine.ask("What is the latest release of acme-mail?")) == ["js-acme-mail-v1.1.0"]
+    assert said(engine.ask("where is the package acme-mail")) == ["js/acme-mail"]

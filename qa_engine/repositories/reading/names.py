@@ -45,6 +45,7 @@ class Places:
         self._matches = [
             (x, at) for x, at in placed if x.closeness <= Closeness.ENDING or lattice.tokens[at[1] - 1].word != "team"
         ]
+        self._matches = [(x, at) for x, at in self._matches if not self._swallows_a_name(x)]
         self.with_history = matches.weighed | {x.node.id for match in matches.found for x in match.places}
         self.with_history.update(x.node.id for x in self._repositories)
         self.taken = {stretch for _, stretch in self._matches}
@@ -166,6 +167,12 @@ class Places:
         # "The common crate" is a name, and "the biggest crate" is none.
         classes = {x.terminal for x in self.lattice.vocabulary if (x.start, x.end) == stretch}
         return bool(classes) and not (self._is_called_a_package(stretch) and classes.isdisjoint(_DESCRIBING))
+
+    def _swallows_a_name(self, match: Match) -> bool:
+        """ "The package acme-mail" is not acme-mail/package.py."""
+        exact = (x.run for x, _ in self._matches if x.run.spelt_out and x.closeness is Closeness.WHOLE)
+        inside = (x for x in exact if x != match.run and match.run.start <= x.start and x.end == match.run.end)
+        return match.closeness is Closeness.SCATTERED and any(inside)
 
     def _is_called_a_package(self, stretch: Stretch) -> bool:
         return any(start == stretch[1] for start, _ in self.stretches("_PACKAGE"))
