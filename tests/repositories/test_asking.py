@@ -188,7 +188,10 @@ def test_a_packages_releases_are_the_tags_that_start_with_its_name(database, ten
     tags = ("acme-mail-v1.0.0", "js-acme-mail-v1.1.0", "acme-cart-v2.0.0")
     repository = new_checkout(tmp_path / "shop")
     for tag in tags:
-        manifests = {f"js/{name}/package.json": f'{{"name": "{name}"}}' for name in ("acme-mail", "acme-cart")}
+        manifests = {
+            f"js/{name}/package.json": f'{{"name": "{name}", "version": "1.0.0"}}'
+            for name in ("acme-mail", "acme-cart")
+        }
         repository.commit("Ada Obi <ada@example.com>", tag, manifests | {"js/acme-mail/src/package.js": tag})
         repository.git("tag", tag)
     import_source(database, repository.root, tenant=tenant_name)

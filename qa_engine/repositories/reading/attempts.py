@@ -39,7 +39,7 @@ def with_mentioned_words(places: Places, trial: Trial) -> bool:
     if not (places.stretches("_COMMITS") or places.stretches("_MESSAGES")):
         return False
     starts = {end for _, end in chain(*map(places.stretches, _BEFORE_MENTIONED))}
-    starts |= trial.unusual if places.stretches("_MESSAGES") else set()
+    starts |= _foreign(trial) if places.stretches("_MESSAGES") else set()
     names = list(_subjects(trial.lattice, starts, MENTIONED))
     return bool(names) and _settles(places, trial, names, [x for x in trial.wholes if x.stretch[0] not in starts])
 
@@ -121,7 +121,7 @@ def with_a_library(places: Places, trial: Trial) -> bool:
     if trial.plan.strain <= costs.NEARLY_PLAIN or not (places.stretches("_VERSION") or places.stretches("_NEEDING")):
         return False
     libraries, names = places.index.libraries(), []
-    for said in _subjects(trial.lattice, trial.unusual, FREE):
+    for said in _subjects(trial.lattice, _foreign(trial), FREE):
         found = called(libraries, trial.lattice.text(said.stretch))
         if 0 < len(found) <= MOST_CANDIDATES:
             candidates = tuple(Candidate(x, (terms.LIBRARY,)) for x in found)
@@ -143,7 +143,8 @@ def with_a_subject(places: Places, trial: Trial) -> bool:
     names = [
         x for x in _subjects(lattice, set(range(len(lattice.tokens))), SUBJECT) if "/" not in lattice.text(x.stretch)
     ]
-    names = [x for x in names if not trial.unusual.isdisjoint(range(*x.stretch))]
+    foreign = _foreign(trial)
+    names = [x for x in names if not foreign.isdisjoint(range(*x.stretch))]
     return bool(names) and _settles(places, trial, names, trial.wholes)
 
 
@@ -185,6 +186,11 @@ def _by_last_words(trial: Trial, after: str, terminal: str, find: Callable[[str]
     if (plan := trial.parse((), lattice=lattice)).strain < trial.plan.strain:
         trial.plan = plan
     return trial.plan is plan
+
+
+def _foreign(trial: Trial) -> set[int]:
+    """The unusual words, and those that the vocabulary has only inside phrases which are not here."""
+    return trial.unusual.union(trial.lattice.uncovered(()))
 
 
 def _subjects(lattice: Lattice, starts: set[int], cost: Cost) -> Iterator[Found]:
