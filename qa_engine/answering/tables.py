@@ -9,6 +9,7 @@ from qa_engine.forms.table import Field, Kind, Leg, Selection, Table, end_of, pa
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.tables.choice import is_misread, is_preferred, is_sound
 from qa_engine.planner.tables.reader import Readings, read_tables
+from qa_engine.planner.tables.words import is_worded
 from qa_engine.query.statements import Statements
 from qa_engine.query.table import Line, Sheet, run_table
 from qa_engine.query.table_rows import Doubt
@@ -28,16 +29,20 @@ def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
     schema, question = setting.info.schema, plan.lattice.question
     if any(setting.referents.get(kind) for kind in ("he", "it", "they")):
         return None
-    readings = _read(setting, question)
+    readings, unsure = _read(setting, question), Answer(question=question, status="not_understood", text=_UNSURE)
+    if is_worded(schema) and is_misread(plan, schema):
+        return unsure
     if readings is None:
-        return Answer(question=question, status="not_understood", text=_UNSURE) if is_misread(plan, schema) else None
+        return unsure if is_misread(plan, schema) else None
     if not all(_is_stored(x, schema) and is_preferred(x, readings.cost.strain, plan, schema) for x in readings.tables):
         return None
-    answer = _answered(setting, question, readings, page)
-    is_doubtful = (
-        is_sound(plan) if answer.status == "ambiguous" else answer.status == "no_evidence" and not readings.may_deny
-    )
-    return None if is_doubtful else answer
+    answer = _answered(setting, question, readings, page) if readings.is_safe else unsure
+    if answer.status == "no_evidence" and not readings.may_deny:
+        answer = unsure
+    gives_way = is_sound(plan) and (answer is unsure or answer.status == "ambiguous")
+    # The general grammar says better why it cannot answer in the built-in schema.
+    gives_way = gives_way or (answer is unsure and is_worded(schema))
+    return None if gives_way and not is_misread(plan, schema) else answer
 
 
 def table_explanation(setting: Setting, question: str) -> dict[str, list[str]]:
@@ -73,14 +78,15 @@ def _answered(setting: Setting, question: str, readings: Readings, page: slice) 
     """Readings that tie are all run. Where the words can be put together in two ways and one finds nothing, the
     other is meant."""
     reader = TableReader(setting.links)
-    runs = [(x, Statements(setting.tenant, setting.info.schema)) for x in readings.tables[:_MOST_READINGS]]
+    tables = readings.tables[:_MOST_READINGS]
+    runs = [(x, Statements(setting.tenant, setting.info.schema)) for x in (*tables, *readings.rivals)]
     try:
         sheets = [(table, statements, run_table(table, statements, page.stop)) for table, statements in runs]
     except Doubt as doubt:
         return Answer(
             question=question, status="not_understood", text=str(doubt), reading=reader.reading(runs[0][0].of)
         )
-    found = [x for x in sheets if x[2].lines] or sheets[:1]
+    found = ([x for x in sheets[: len(tables)] if x[2].lines] or sheets[:1]) + sheets[len(tables) :]
     if (
         len({sheet.signature(bool(table.of.order)) for table, _, sheet in found}) > 1
         or len(readings.tables) > _MOST_READINGS

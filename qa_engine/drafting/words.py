@@ -44,7 +44,7 @@ _STATES = _set(
     "interested involved known linked listed located married related situated"
 )
 _ADJECTIVES = _set("adjacent close compatible dependent equal next responsible similar")
-_MUTUAL = _set("adjacent border colleague friend married neighbor neighbour next sibling similar spouse")
+_MUTUAL = _set(packaged_document("table.toml")["mutual"])
 # Nouns that a dictionary also knows as verbs.
 _ROLES = _set(
     "author child colleague father friend mother neighbor neighbour parent partner sibling spouse category type"

@@ -30,7 +30,7 @@ class GraphValues:
             return found
         places = [column for group in scanned.values() for column in group]
         text = " UNION ALL ".join(_scan(holder, group, places) for holder, group in scanned.items())
-        rows = self._tenant.read(text, {"spellings": list(spellings)})
+        rows = self._tenant.read(text, {"spellings": list(spellings), "longest": max(map(len, spellings))})
         return found + [(places[place], value) for place, value in sorted(rows)]
 
 
@@ -39,5 +39,6 @@ def _scan(holder: Kind, columns: Sequence[Kind], places: Sequence[Kind]) -> str:
     cells = ", ".join(f"[{places.index(x)}, n.{identifier(x.key or '')}]" for x in columns)
     return (
         f"MATCH {pattern} UNWIND [{cells}] AS cell WITH DISTINCT cell[0] AS place, toStringOrNull(cell[1]) AS value "
+        "WHERE size(trim(value)) <= $longest "  # Long texts, such as commits' messages, are slow to put in lower case.
         "WITH place, value, toLower(trim(value)) IN $spellings AS fits WHERE fits RETURN place, value"
     )

@@ -89,7 +89,22 @@ class TableReader:
         return plural(noun) if many and not noun.endswith("s") else noun
 
     def rows(self, kind: Kind, conditions: Sequence[Condition]) -> str:
-        return f"{self.noun(kind)} {self._conditions(kind, conditions)}".strip()
+        noun = self.noun(kind)
+        for condition in conditions:
+            if named := self._filter_noun(kind, condition):
+                noun, conditions = plural(named), [x for x in conditions if x != condition]
+                break
+        return f"{noun} {self._conditions(kind, conditions)}".strip()
+
+    def _filter_noun(self, kind: Kind, test: Condition) -> str | None:
+        """The schema's own noun for the rows that pass a test: "package"."""
+        if kind.key or len(kind.labels) != 1 or not (isinstance(test, Holds) and isinstance(test.measure, Field)):
+            return None
+        for each in self.schema.labels[min(kind.labels)].filters.values():
+            is_plain = not (each.has or each.lacks or each.equals or test.measure.path)
+            if is_plain and (each.property, "!=", each.differs) == (test.measure.key, test.operator, test.bound):
+                return first_phrase(each.nouns)
+        return None
 
     def measure(self, measure: Measure, kind: Kind) -> str:
         """Also the title of its column."""

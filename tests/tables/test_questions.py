@@ -84,6 +84,7 @@ def company(database, tmp_path_factory):
     nodes = {
         "ada": ("Person", {"name": "Ada Quill"}),
         "bo": ("Person", {"name": "Bo Reed"}),
+        "unset": ("Person", {"name": "Your Name"}),
         "loom": ("Team", {"name": "Loom"}),
         "bellows": ("Project", {"name": "Bellows", "status": "active"}),
         "tongs": ("Project", {"name": "Tongs", "status": "paused"}),
@@ -141,6 +142,19 @@ def test_what_cannot_be_accounted_for_is_declined(club, question):
 
 def test_a_ranked_category_is_not_sorted_by_its_letters(company):
     assert company("List the title and creation date of tickets sorted by priority").table is None
+
+
+def test_the_word_name_is_not_someone_called_so(company):
+    assert company("List the name and owner of every project").status == "not_understood"
+
+
+def test_an_explanation_has_the_reading_of_the_table(club):
+    [reading] = club("List the name and type of boats", explain=True).explanation["readings"]
+    assert reading == "as a table: the name and type, for the boats (cost 0)"
+
+
+def test_a_second_column_needs_a_word_that_asks_for_it(company):
+    assert company("Bellows - which team's is that?").table is None
 
 
 def test_any_boat_is_no_column(club):

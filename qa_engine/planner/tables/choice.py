@@ -4,7 +4,7 @@ The general grammar knows more of what a schema can say, so it has the first wor
 that the other cannot read, reads only under more strain, or reads without pairing its columns.
 """
 
-from qa_engine.forms import Best, Named, Several, Summary, Tally, Unknown, walk
+from qa_engine.forms import Best, Named, Or, Several, Summary, Tally, Unknown, walk
 from qa_engine.forms.table import Aggregate, Among, Days, Field, Holds, Kind, Part, Sharing, Table, parts
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.tables.words import is_worded
@@ -12,6 +12,7 @@ from qa_engine.planner.tokens import STOP
 from qa_engine.schema import Schema
 
 _LEEWAY = 3  # where a table's reading says more, it may be more strained than the general one by less than this
+_PAIRING = ("and", "with", "each", "every", "per")  # without one, a second column was hardly asked for
 _TAKING = ("take", "takes", "took")  # of time, which the general grammar has no measure for
 
 
@@ -30,10 +31,19 @@ def is_sound(plan: Plan) -> bool:
 
 
 def is_misread(plan: Plan, schema: Schema) -> bool:
-    """Whether the general reading counts what there is only one of, or passed over words that may name columns."""
+    """Whether the general reading counts what there is only one of, passed over words that may name columns, takes
+    "both" for "either", or gives a superlative to some of the columns and not to the rest."""
+    if is_worded(schema):
+        return _names_a_column(plan)
     words = [token.word for token in plan.lattice.tokens]
     is_one_list = STOP not in words[:-1] and "and" in words
-    return not is_worded(schema) and ((bool(plan.least.skipped) and is_one_list) or _counts_one(plan, schema))
+    is_either = "both" in words and any(isinstance(x, Or) for head in plan.readings for x in walk(head))
+    is_split = any(_ranks_apart(head) for head in plan.readings if isinstance(head, Several))
+    return (bool(plan.least.skipped) and is_one_list) or is_either or is_split or _counts_one(plan, schema)
+
+
+def _ranks_apart(several: Several) -> bool:
+    return len({tuple(x for x in walk(head) if isinstance(x, Best)) for head in several.heads}) > 1
 
 
 def _is_read(plan: Plan) -> bool:
@@ -42,7 +52,13 @@ def _is_read(plan: Plan) -> bool:
 
 
 def _is_unpaired(plan: Plan) -> bool:
-    return any(isinstance(head, Several) for head in plan.readings)
+    return any(isinstance(head, Several) for head in plan.readings) or _names_a_column(plan)
+
+
+def _names_a_column(plan: Plan) -> bool:
+    """In "the name and owner of each project", the word "name" is nobody's name, even if some author is called so."""
+    spans = (x.span for head in plan.readings for x in walk(head) if isinstance(x, Named))
+    return any(plan.lattice.question[slice(*span)] in ("name", "names") for span in spans)
 
 
 def is_preferred(table: Table, strain: int, plan: Plan, schema: Schema) -> bool:
@@ -50,11 +66,9 @@ def is_preferred(table: Table, strain: int, plan: Plan, schema: Schema) -> bool:
         # What the general grammar could have said, it declined for a reason that the other may not know.
         is_timed = any(isinstance(x, Days) for x in parts(table))
         is_extreme = table.of.whole and all(_is_tabular(x) for x in table.of.columns)
-        return (
-            is_timed
-            or is_extreme
-            or ((_says_more(table) or bool(table.of.columns[1:])) and (not _is_read(plan) or _is_unpaired(plan)))
-        )
+        is_listed = bool(table.of.columns[1:]) and any(token.word in _PAIRING for token in plan.lattice.tokens)
+        is_open = not _is_read(plan) or _is_unpaired(plan)
+        return is_timed or is_extreme or ((_says_more(table) or is_listed) and is_open)
     if _is_a_bare_name(table):
         return False
     is_overview = any(isinstance(head, Summary) for head in plan.readings)

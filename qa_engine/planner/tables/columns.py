@@ -5,14 +5,16 @@ from collections.abc import Iterator
 import msgspec
 from msgspec.structs import replace
 
+from qa_engine.english import spaced
 from qa_engine.forms.table import Aggregate, Field, Kind, Measure, Path, end_of, reversed_path
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.joins import Joins, Way, joins_in, shortened
 from qa_engine.planner.tables.measuring import measures, moved, path_of
-from qa_engine.planner.tables.nouns import Conditions, carried, is_group, mentioned, peeled, settled
+from qa_engine.planner.tables.nouns import Conditions, carried, has_top, is_group, mentioned, peeled, settled
 from qa_engine.planner.tables.phrases import Column, Counted, Everything, Item, Shown, Summed, Things
 from qa_engine.planner.tables.routes import to_noun
+from qa_engine.planner.tables.words import roots
 
 
 class Cell(msgspec.Struct, frozen=True):
@@ -70,6 +72,8 @@ def _with_conditions(
 ) -> Iterator[Placed]:
     """A total is over the rows that meet its owner's conditions. A plain column asks them of the whole line."""
     measure = found.cells[0].measure
+    if rows.each and path and has_top(conditions):
+        return  # "each harbour and its heaviest boat" is not about the heaviest of all boats
     if isinstance(measure, Aggregate) and conditions:
         onward = measure.path[len(path) :] if measure.path[: len(path)] == path else None
         if onward is not None:
@@ -101,7 +105,7 @@ def _own(
     if item is None:
         if owner.kind.key or not owner.kind.edge:
             if not (rows.kind.key and path):
-                yield Placed((Cell(_value_field(joins, path, rows.kind)),), FREE)
+                yield Placed((Cell(_value_field(joins, path, rows.kind)), *_namesake(joins, owner.kind, path)), FREE)
         elif not is_grouped:
             yield Placed(_everything(joins, owner.kind, path), FREE)
     elif isinstance(item, Everything):
@@ -126,6 +130,15 @@ def _own(
 def _value_field(joins: Joins, path: Path, start: Kind) -> Field:
     end = end_of(path, start)
     return replace(joins.column(end).field, path=path[:-1]) if end.key and path else Field(path)
+
+
+def _namesake(joins: Joins, kind: Kind, path: Path) -> Iterator[Cell]:
+    """Rows without names are shown with the column that is called as their table is: "boat 3" alone says little."""
+    label = joins.label(kind)
+    if label and label.names == "none":
+        for column in joins.columns[kind].values():
+            if column.type != "number" and roots(spaced(column.key)) == roots(spaced(min(kind.labels))):
+                yield Cell(replace(column.field, path=path), column)
 
 
 def _shown(joins: Joins, measure: Measure, column: Column | None) -> tuple[Cell, ...]:

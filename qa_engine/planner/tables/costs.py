@@ -3,7 +3,8 @@
 from qa_engine.planner.costs import reason
 
 MOST_STRAIN = 4  # of more strained readings, about one in five is wrong
-MOST_STRAIN_TO_DENY = 3  # a strained reading that finds nothing was likely misread
+MOST_STRAIN_OF_TOTAL = 3  # one number does not show which rows were counted
+MOST_STRAIN_TO_DENY = 2  # a strained reading that finds nothing was likely misread
 
 # Words.
 SYNONYM = reason(2, "another word for one in a name", "List the cost of each boat")
@@ -58,3 +59,6 @@ JOINED_VALUES = reason(3, "two values as two phrases", "Which harbours have Petr
 JOINED_MODIFIERS = reason(1, "“or” between whole clauses", "boats that are sloops or were built in 2011")
 ROWS_AS_BOUND = reason(1, "rows in place of their measure", "Which boats are heavier than Petrel?")
 AMOUNT_AS_COUNT = reason(2, "the number of a number's different values", "What is the number of prices?")
+
+# Of the readings that take one of these liberties, or both of a pair, more than one in four is wrong.
+UNSAFE = (JOINED_MODIFIERS, OTHER_TABLE + LINKING_VERB, HEADLESS_TERM + UNNAMED_ROWS)

@@ -7,7 +7,7 @@ import msgspec
 from msgspec.structs import replace
 
 from qa_engine.caching import built_once
-from qa_engine.forms.table import Table, parts
+from qa_engine.forms.table import Table, Top, parts
 from qa_engine.grammar_files import grammar_file
 from qa_engine.planner.chart import BudgetExceeded, Lexeme, parse
 from qa_engine.planner.costs import Cost
@@ -15,6 +15,7 @@ from qa_engine.planner.planner import MOST_TOKENS
 from qa_engine.planner.rules import Tables, build_tables, cached_rules
 from qa_engine.planner.spelling import SHORTEST, is_real, one_edit_from
 from qa_engine.planner.tables import costs, modifier_rules, noun_rules, request_rules
+from qa_engine.planner.tables.doubts import is_unsafe, rivals, splits_two_ways
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.lattice import Lattice
 from qa_engine.planner.tables.phrases import Both
@@ -34,11 +35,14 @@ class Readings(msgspec.Struct):
     tables: list[Table]  # the cheapest, which tie
     cost: Cost
     corrected: list[tuple[str, str]]  # slips of the keyboard, each with what it was taken for
+    rivals: list[Table]  # whose answers must agree with it
+    is_safe: bool
 
     @property
     def may_deny(self) -> bool:
-        """Whether it is sure enough for "no evidence"."""
-        return self.cost.strain <= costs.MOST_STRAIN_TO_DENY
+        """Whether it is sure enough for "no evidence". Whoever asks for a superlative takes its rows to exist."""
+        is_ranked = any(isinstance(part, Top) for table in self.tables for part in parts(table))
+        return self.cost.strain <= costs.MOST_STRAIN_TO_DENY and not is_ranked
 
 
 @built_once()
@@ -75,9 +79,11 @@ def read_tables(question: str, schema: Schema, index: ValueIndex, today: date) -
     least = min(found.values(), default=None)
     if least is None or least.strain > costs.MOST_STRAIN:
         return None
-    tables = sorted((table for table, cost in found.items() if cost <= least), key=repr)
+    tables = united(sorted((table for table, cost in found.items() if cost <= least), key=repr), schema)
     corrected = [(tokens[at].word, word) for at, word in slips.items()]
-    return Readings(united(tables, schema), least + costs.SLIP.times(len(slips)), corrected)
+    cost = least + costs.SLIP.times(len(slips))
+    is_safe = not (any(is_unsafe(x, cost) for x in tables) or splits_two_ways(tokens, stored, vocabulary))
+    return Readings(tables, cost, corrected, [x for table in tables for x in rivals(table, schema)], is_safe)
 
 
 def _points_back(words: Sequence[str], lexemes: Sequence[Lexeme]) -> bool:

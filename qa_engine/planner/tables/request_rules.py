@@ -54,8 +54,16 @@ def next_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
     )
     # Neither a name nor "any boat" is a column.
     is_column = not (owner and column.item is None and (owner.headless or owner.quantifier))
-    if is_column and len(request.columns) < _MOST_COLUMNS:
+    if is_column and not _is_a_second_owner(request.columns[-1], column) and len(request.columns) < _MOST_COLUMNS:
         yield replace(request, columns=(*request.columns, column)), costs.LIST_AFTER_MODIFIER.when(is_late)
+
+
+def _is_a_second_owner(last: Shown, column: Shown) -> bool:
+    """In "the country of harbours and sailors", sailors who have a country of their own are no column."""
+    if not (isinstance(last.item, Property) and last.owner and column.owner and column.item is None):
+        return False
+    others = (x for x, _ in last.item.options if x.kind == column.owner.kind != last.owner.kind)
+    return any(not x.identifies for x in others)
 
 
 def with_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:

@@ -36,6 +36,8 @@ def to_noun(joins: Joins, head: Things, other: Things, link: Link = NO_LINK, gap
         return
     if other.role and not is_copula:
         back = reversed_path(other.role)
+        if head.kind == other.kind and (back[0].start != head.kind or head.filled):
+            return  # a way back to the head's own kind would be a guess, and a role is not taken twice
         ways = _implied(joins, head.kind, back[0].start, NO_LINK)
         yield from ((path + back, cost + _beyond(path)) for path, cost in ways if not doubles_back(path + back))
         return

@@ -20,6 +20,7 @@ class TableWords(msgspec.Struct, forbid_unknown_fields=True):
     """The file's tables; its comments say what each is for."""
 
     fillers: list[str]
+    mutual: str
     linking_verbs: str
     durations: list[tuple[str, str]]
     synonyms: list[str]
@@ -72,8 +73,13 @@ def root(word: str) -> str:
     return stem(_base_forms().get(word, word))
 
 
+@cache
+def _irregular_pasts() -> frozenset[str]:
+    return frozenset(form for forms in english().verbs.values() for form in forms)
+
+
 def is_past(word: str) -> bool:
-    return word.endswith("ed") or any(word in forms for forms in english().verbs.values())
+    return word.endswith("ed") or word in _irregular_pasts()
 
 
 def roots(text: str) -> frozenset[str]:
