@@ -236,7 +236,9 @@ class Clause:
         if verb is None or first in english().prepositions or first in english().negations or self._is_generic(verb):
             return False
         finite = not _FINITE.isdisjoint(self.words) or self._is_named(self.first) or self.has("reporting")
-        return finite or not after_question or first in ("the", "my", "our", "a")
+        # In "the quick wins", the last word only looks like a verb.
+        is_whole = verb < self.end - 1 or not self.word(verb).endswith("s")
+        return finite or not after_question or (is_whole and first in ("the", "my", "our", "a"))
 
     def _verb(self) -> int | None:
         """Where the first word stands that has the form of a verb, and is no noun, name or end of a compound."""

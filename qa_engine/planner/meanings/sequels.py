@@ -13,6 +13,7 @@ from qa_engine.forms import (
     Named,
     Nodes,
     Not,
+    Or,
     Own,
     Referent,
     Set,
@@ -61,7 +62,7 @@ def asked_after(domain: Domain, head: Head) -> Nodes | None:
     """The nodes that would make the answer to a yes/no question yes."""
     if isinstance(head, Count | Nodes):
         return Nodes(head.of)
-    if not isinstance(head, Whether):
+    if not isinstance(head, Whether) or (head.every and isinstance(head.subject, Or)):
         return None
     if not isinstance(head.subject, Named | Unknown | Referent):
         return Nodes(head.of)
