@@ -30,28 +30,29 @@ def rules():
     return compile_rules(GRAMMAR)
 
 
-def sentence(rules, generator, symbol=START, depth=0):
-    choices = [symbols for origin, symbols, _, _ in rules if origin == symbol]
-    if not choices:
+def sentence(choices, generator, symbol=START, depth=0):
+    if symbol not in choices:
         return [symbol]
-    chosen = choices[0] if depth > 3 else generator.choice(choices)
+    chosen = choices[symbol][0] if depth > 3 else generator.choice(choices[symbol])
     if depth > 12:
         raise RecursionError
-    return [word for part in chosen for word in sentence(rules, generator, part, depth + 1)]
+    return [word for part in chosen for word in sentence(choices, generator, part, depth + 1)]
 
 
 def test_the_chart_accepts_what_earley_accepts(rules):
     oracle = lark.Lark(GRAMMAR, parser="earley", lexer=Terminals, ambiguity="forest")
     tables = build_tables(rules, lambda alias: lambda *_: [(None, FREE)])
-    generator, verdicts = random.Random(7), []
+    generator, verdicts, choices = random.Random(7), [], {}
+    for origin, symbols, _, _ in rules:
+        choices.setdefault(origin, []).append(symbols)
     while verdicts.count(True) < 30 or verdicts.count(False) < 10:
         try:
-            words = sentence(rules, generator)
+            words = sentence(choices, generator)
         except RecursionError:
             continue
         if verdicts.count(True) >= 30:
             generator.shuffle(words)
-        if len(words) > 5:
+        if not 2 <= len(words) <= 4:  # one word has no other order, and the oracle is slow on more
             continue
         try:
             expected = bool(oracle.parse(" ".join(words)))
