@@ -2,7 +2,9 @@
 
 import pytest
 
-from tests.repositories.conftest import said
+from qa_engine import Engine
+from qa_engine.importers.running import import_source
+from tests.repositories.conftest import new_checkout, said
 
 
 @pytest.mark.parametrize(
@@ -48,3 +50,12 @@ def test_words_from_different_paths_are_no_name(ask, name):
 def test_a_long_name_that_fits_nothing_is_refused(ask):
     """A pattern once took exponential time over such words."""
     assert ask(f"Who owns {'a' * 60} is in trouble?").status != "answered"
+
+
+def test_a_module_is_the_folder_of_its_name_sooner_than_a_package_with_that_word(database, tenant_name, tmp_path):
+    repository = new_checkout(tmp_path / "shop")
+    manifest = '{"name": "routes-and-handlers", "version": "1.0.0"}'
+    files = {"src/routing/table.js": "1", "apps/routes-and-handlers/package.json": manifest}
+    repository.commit("Ada Obi <ada@example.com>", "Start", files)
+    import_source(database, repository.root, tenant=tenant_name)
+    assert "src/routing" in Engine(tenant_name).ask("Who knows about the routing module?").reading

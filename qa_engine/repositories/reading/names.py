@@ -91,7 +91,8 @@ class Places:
         shared = {x for x in shared if x[0] not in before and not self._is_called_a_package(x)}
         matches = [(x, at) for x, at in self._matches if at not in shared or x.places[0].label not in terms.PLACES]
         # "The mail crate" is a package, though a folder deep down may fit "mail" better.
-        packages = {at for x, at in matches if x.places[0].label == terms.PROJECT and self._is_called_a_package(at)}
+        close = (at for x, at in matches if x.places[0].label == terms.PROJECT and x.closeness <= Closeness.SHORTENED)
+        packages = set(filter(self._is_called_a_package, close))
         return [
             (replace(x, outranked=False) if at in packages and x.places[0].label == terms.PROJECT else x, at)
             for x, at in matches
