@@ -1,9 +1,7 @@
 """Compiles grammar/*.lark, with Lark, into the tables that the chart runs on."""
 
-import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from functools import reduce
 from typing import Any
 
 from qa_engine.caching import built_once
@@ -15,44 +13,28 @@ START, END = "start", "$end"
 Meaning = Callable[..., Iterable[tuple[Any, Cost]]]
 # A rule's name, its symbols, its alias, and for each of the alias's arguments the index of a value, or None.
 Rule = tuple[str, list[str], str | None, list[int | None]]
-Moves = tuple[list[tuple[str, "State"]], int, list[tuple[str, Meaning | None, list[int | None] | None]]]
-_MOST_MOVES = 500
+# A rule that ends in a state: its name and bit, its meaning, and where that has an absent argument, the `Rule`'s slots.
+Ending = tuple[str, int, Meaning | None, list[int | None] | None]
 
 
 @dataclass(slots=True)
 class State:
     """A prefix that several rules share. Sets of symbols are bit masks."""
 
-    following: dict[str, "State"] = field(default_factory=dict)
-    complete: list[tuple[str, int, int, Meaning | None, list[int | None] | None]] = field(default_factory=list)
+    symbol: str = ""  # the one that leads here
+    predicts: int = 0  # the rules that can begin with it
     origins: int = 0  # the rules that have this prefix
-    first: int = 0  # the terminals with which the symbol that leads here can begin
-    lookahead: int = 0  # the terminals that may come next
-    predicts: int = 0  # the rules that can begin with the symbol that leads here
-    _moves: dict[tuple[int, int], Moves] = field(default_factory=dict)
-
-    def moves(self, ahead: int, expected: int) -> Moves:
-        """What can come next, what that predicts, and the rules that end here, given the next word's classes."""
-        key = (ahead & self.lookahead, expected & self.origins)
-        found = self._moves.get(key)
-        if found is None:
-            awaited = [(name, x) for name, x in self.following.items() if x.first & ahead and x.origins & expected]
-            predicts = reduce(operator.or_, (state.predicts for _, state in awaited), 0)
-            ending = [
-                (x, meaning, slots)
-                for x, bit, follow, meaning, slots in self.complete
-                if bit & expected and follow & ahead
-            ]
-            if len(self._moves) > _MOST_MOVES:
-                self._moves.clear()
-            found = self._moves[key] = awaited, predicts, ending
-        return found
+    following: dict[int, "State"] = field(default_factory=dict)  # by the bit of the next symbol
+    awaits: int = 0  # all of those bits
+    endings: list[Ending] = field(default_factory=list)
+    ends: int = 0  # the bits of those rules
 
 
 @dataclass(slots=True)
 class Tables:
-    root: State
-    bits: dict[str, int]
+    initial: dict[str, State]  # after a rule's first symbol
+    begins: dict[str, int]  # for each terminal, the symbols that can begin with it
+    follows: dict[str, int]  # for each terminal, the rules that can end just before it
     predicted_at_start: int
 
 
@@ -110,15 +92,26 @@ def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tab
     for origin, symbols, alias, slots in rules:
         state = root
         for symbol in symbols:
-            state.lookahead |= corners[symbol] & ~origins
-            if symbol not in state.following:
-                state.following[symbol] = State(first=corners[symbol] & ~origins, predicts=corners[symbol] & origins)
-            state = state.following[symbol]
+            if not state.awaits & bits[symbol]:
+                state.awaits |= bits[symbol]
+                state.following[bits[symbol]] = State(symbol, corners[symbol] & origins)
+            state = state.following[bits[symbol]]
             state.origins |= bits[origin]
-        state.lookahead |= follow[origin]
+        state.ends |= bits[origin]
         meaning = meaning_of(alias) if alias else None
-        state.complete.append((origin, bits[origin], follow[origin], meaning, slots if None in slots else None))
-    return Tables(root, bits, corners[START] & origins)
+        state.endings.append((origin, bits[origin], meaning, slots if None in slots else None))
+    terminals = {name: bit for name, bit in bits.items() if not bit & origins}
+    nonterminals = {name: bit for name, bit in bits.items() if bit & origins}
+    return Tables(
+        {state.symbol: state for state in root.following.values()},
+        {name: bit | _holders(bit, corners, nonterminals) for name, bit in terminals.items()},
+        {name: _holders(bit, follow, nonterminals) for name, bit in terminals.items()},
+        corners[START] & origins,
+    )
+
+
+def _holders(wanted: int, masks: dict[str, int], bits: dict[str, int]) -> int:
+    return sum(bit for name, bit in bits.items() if masks[name] & wanted)
 
 
 def _spread(masks: dict[str, int], includes: set[tuple[str, str]]) -> dict[str, int]:
