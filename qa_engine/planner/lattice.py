@@ -73,7 +73,7 @@ class Lattice:
             if self.question[token.start : token.end] in ("->", "=>", "→"):
                 self.vocabulary.append(Lexeme(i, i + 1, "_POSS"))
             elif token.word == STOP:
-                self.vocabulary.append(Lexeme(i, i + 1, "_COMMA", cost=costs.STOP_AS_COMMA))
+                self.vocabulary.append(Lexeme(i, i + 1, "_PAUSE", cost=costs.STOP_AS_COMMA))
 
     def _clause_endings(self, words: Sequence[str]) -> set[int]:
         """Each pause but one that closes a parenthesis, and an "and" that opens a sentence."""

@@ -1,6 +1,6 @@
 """Recognises a clause that only says why a question is asked: "I just got paged", "it's for a slide".
 
-The word lists are the [remarks] table of grammar/english.toml, whose keys are the terminals that are looked for here.
+The word lists are the [remarks] table of grammar/messages.words.toml, whose keys are the terminals here.
 """
 
 from collections.abc import Sequence

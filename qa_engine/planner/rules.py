@@ -10,6 +10,7 @@ from qa_engine.planner.costs import Cost
 from qa_engine.precompiled import precompiled
 
 START, END = "start", "$end"
+_CORE = ("questions", "messages", "comparisons")
 Meaning = Callable[..., Iterable[tuple[Any, Cost]]]
 # A rule's name, its symbols, its alias, and for each of the alias's arguments the index of a value, or None.
 Rule = tuple[str, list[str], str | None, list[int | None]]
@@ -40,7 +41,7 @@ class Tables:
 
 def grammar_text(*extensions: str) -> str:
     """The core grammar, and then the named files, which `%extend` it."""
-    return "\n".join(grammar_file(f"{name}.lark").read_text("utf-8") for name in ("questions", *extensions))
+    return "\n".join(grammar_file(f"{name}.lark").read_text("utf-8") for name in (*_CORE, *extensions))
 
 
 def compile_rules(text: str) -> list[Rule]:
