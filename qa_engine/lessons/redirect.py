@@ -80,6 +80,7 @@ def _run_the_hidden_one(own_folder: str) -> None:
 
 
 def _start(folder: Path) -> None:
+    sys.pycache_prefix = None  # It is set to catch the Pythons that do not run this.
     trees = json.loads((folder / "trees.json").read_text())
     redirect = Redirect([*_installed_from(trees["project"]), trees["original"]], trees["copy"])
     sys.path[:] = [redirect.moved(entry) for entry in sys.path]

@@ -80,10 +80,10 @@ class _Sandbox:
         variables = _variables(check, temporary)
         (scratch / "tmp" / "home").mkdir(parents=True)
         copy_tree(self._root, self._copy, skip=check.skip, hidden=[scratch, *hidden])
-        pythons.prepare(scratch / "tmp" / pythons.FOLDER, self._root, self._root if is_mounted else self._copy)
+        self._pythons, self._copy_as_seen = scratch / "tmp" / pythons.FOLDER, self._root if is_mounted else self._copy
+        pythons.prepare(self._pythons, self._root, self._copy_as_seen)
         self._variables = {name: self._in_copy(value) for name, value in variables.items()}
-        given = self._variables.get("PYTHONPATH")
-        self._variables["PYTHONPATH"] = pythons.search_path(temporary / pythons.FOLDER, given)
+        self._variables |= pythons.variables(temporary / pythons.FOLDER, self._variables.get("PYTHONPATH"))
         self._mounts = _mounts(check, variables, self._root, scratch, hidden) if is_mounted else []
 
     def run(self, check: Check) -> Run:
@@ -105,12 +105,13 @@ class _Sandbox:
         # A shell that says only "not found" started, but the check that it was given did not.
         if never_ran or (process.returncode == 127 and re.fullmatch(r".*(?:not found|No such file.*)\n?", output)):
             raise _not_started(check, output.strip().removeprefix(f"bwrap: execvp {check.command[0]}: "))
+        pythons.refuse_if_strayed(self._pythons, self._root, self._copy_as_seen)
         exit_code = 128 + signal.SIGKILL if stopped else _as_a_shell_reports(process.returncode)
         return Run(exit_code, stopped, duration_ms, output, self._isolation, check.network or not self._mounts)
 
     def versions(self) -> dict[str, str]:
         """Each tool is asked where the check ran, so it is the same program, and no freer than the check was."""
-        versions = pythons.versions_noted(self._scratch / "tmp" / pythons.FOLDER)
+        versions = pythons.versions_noted(self._pythons)
         programs = programs_of(self._check.command)
         if "python" in programs and "python3" in versions:
             versions["python"] = versions.pop("python3")

@@ -58,6 +58,19 @@ def test_an_editable_install_leads_to_the_copy(project, python, isolation):
     assert not passes("true", other_checkout)
 
 
+@each_isolation
+def test_a_check_that_replaces_the_search_path_is_refused_if_it_leaves_the_copy(project, python, isolation):
+    def run(search_path, directory):
+        (directory / "test.sh").write_text(f"PYTHONPATH={search_path} {python} -c 'import shop'")
+        return run_check(Check(command=("sh", "test.sh", str(python)), isolation=isolation), directory)
+
+    other_checkout = shutil.copytree(project, project.with_name("other"), ignore=shutil.ignore_patterns(".venv"))
+    assert run("src", other_checkout).passed
+    for directory in [other_checkout] if isolation == "bubblewrap" else [other_checkout, project]:
+        with pytest.raises(InputError, match=f"imported from {project}/src/shop"):
+            run("tests", directory)
+
+
 def test_a_python_that_cannot_be_led_to_the_copy_is_refused(project):
     (project / "pyproject.toml").touch()
     with pytest.raises(InputError, match="editable install"):
