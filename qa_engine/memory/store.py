@@ -59,10 +59,10 @@ class MemoryStore:
         session: str | None = None,
         source: str | None = None,
         clock: Callable[[], datetime] = utc_now,
+        sees_all_tenants: bool = True,
     ) -> None:
-        self._workspace = Workspace(
-            database, tenant, Author(agent, session, "python" if source is None else source), clock
-        )
+        author = Author(agent, session, "python" if source is None else source)
+        self._workspace = Workspace(database, tenant, author, clock, sees_all_tenants)
         self.agent = self._workspace.author.agent
         self.handoffs = Handoffs(self._workspace)
         self.plans = Plans(self._workspace)

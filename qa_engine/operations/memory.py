@@ -44,8 +44,14 @@ def _reader(call: Call) -> MemoryStore:
 
 
 def _writer(call: Call, request: WriteRequest) -> MemoryStore:
-    database, source = call.database, request.source or call.front
-    return MemoryStore(database, call.tenant_name, agent=request.agent, session=request.session, source=source)
+    return MemoryStore(
+        call.database,
+        call.tenant_name,
+        agent=request.agent,
+        session=request.session,
+        source=request.source or call.front,
+        sees_all_tenants=not call.has_token,
+    )
 
 
 class RememberRequest(WriteRequest, kw_only=True):

@@ -45,6 +45,7 @@ class Workspace:
     requested_tenant: str | None
     author: Author
     clock: Callable[[], datetime]
+    sees_all_tenants: bool = True  # the holder of one tenant's token must not learn the others' names
 
     @property
     def tenant_name(self) -> str:

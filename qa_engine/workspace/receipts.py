@@ -3,18 +3,24 @@
 from collections.abc import Iterable
 from typing import TypeVar, overload
 
-from msgspec import Struct
+from msgspec import Struct, field
 
-from qa_engine.graph.database import Tenant
+from qa_engine.graph.database import DEFAULT_TENANT, GLOBAL_TENANT, Database, Tenant
 from qa_engine.masking import mask_secrets
 from qa_engine.workspace.base import Workspace
 
+MOST_NEAR = 3
+
 
 class Noted(Struct, kw_only=True):
-    """In the reply to a write, `masked` says that a secret was replaced, and `new_tenant` that it made the tenant."""
+    """In the reply to a write, `masked` says that a secret was replaced, and `new_tenant` that it made the tenant.
+
+    `near_tenants` then lists those that may have been meant.
+    """
 
     masked: bool = False
     new_tenant: bool = False
+    near_tenants: list[str] = field(default_factory=list)
 
 
 Reply = TypeVar("Reply", bound=Noted)
@@ -44,4 +50,17 @@ class Receipt:
 
     def on(self, reply: Reply) -> Reply:
         reply.masked, reply.new_tenant = self._masked, self._new_tenant
+        if self._new_tenant and self._workspace.sees_all_tenants:
+            reply.near_tenants = tenants_near(self._workspace.database, self._workspace.tenant_name)
         return reply
+
+
+def tenants_near(database: Database, name: str) -> list[str]:
+    """A mistyped tenant, or none, would otherwise be written where nobody reads."""
+    from difflib import get_close_matches
+
+    others = {each.lower(): each for each in database.tenant_names() if each != name}
+    near = get_close_matches(name.lower(), others, n=1) or [x for x in others if name.lower() in x or x in name.lower()]
+    if name == DEFAULT_TENANT:  # Reads fell back to the only tenant until now.
+        near = [each for each in others if each != GLOBAL_TENANT]
+    return [others[each] for each in near[:MOST_NEAR]]

@@ -9,6 +9,8 @@ from qa_engine import Engine
 from qa_engine.errors import InputError
 from qa_engine.memory import MemoryStore
 from qa_engine.memory.rule_files import rules_in
+from qa_engine.operations import Call
+from qa_engine.operations.memory import remember
 
 URL = "postgres://app:opensesame@db/shop"
 
@@ -104,6 +106,14 @@ def test_every_write_masks_secrets_and_says_so(database, tenant, agent, memory):
 def test_only_the_write_that_makes_a_tenant_says_so(database, tenant_name):
     memory = MemoryStore(database, tenant_name)
     assert [memory.remember(text).new_tenant for text in ("We use Hono", "We use Bun")] == [True, False]
+
+
+def test_a_new_tenant_names_a_near_one_but_not_to_the_holder_of_a_token(database, tenant):
+    engine = Engine(home=database.home)
+    for has_token, near in ((False, [tenant.name]), (True, [])):
+        call = Call(engine, f"{tenant.name}x", has_token=has_token)
+        assert remember(call, text="We use Hono").near_tenants == near
+        database.delete_tenant(call.tenant_name)
 
 
 @pytest.mark.parametrize(
