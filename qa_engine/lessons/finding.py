@@ -71,7 +71,7 @@ def find(tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime,
     return Answer(
         question=words,
         status="answered",
-        text=_text(items[:limit]),
+        text=text_of(items[:limit]),
         reading="the lessons and failures of the problems that best fit these words",
         answers=items[:limit],
         total=len(items),
@@ -188,7 +188,7 @@ def _run(outcome: Outcome) -> dict[str, Any]:
     return {"id": outcome.id, "date": outcome.at[:10], "exit_code": outcome.exit_code, "imported": outcome.imported}
 
 
-def _text(items: list[Item]) -> str:
+def text_of(items: list[Item]) -> str:
     lines, problem = [], None
     for item in items:
         if (item.details or {})["problem"] != problem:

@@ -13,6 +13,7 @@ from qa_engine.english import english
 from qa_engine.forms import Head, Hop, Nodes, Summary, Test, Unknown, conjuncts
 from qa_engine.graph.database import Tenant
 from qa_engine.graph.fulltext.words import STOP_WORDS, tokens_of
+from qa_engine.lessons.fixes import how_it_was_fixed
 from qa_engine.memory.lineage import Lineage
 from qa_engine.memory.recalling import Sought, search
 from qa_engine.memory.views import View, present, read_memories
@@ -35,6 +36,8 @@ _KINDS = {"when": TIMES, "date": TIMES, "many": NUMBERS, "much": NUMBERS, "why":
 
 def with_memories(tenant: Tenant, answer: Answer, question: str, readings: Sequence[Head], page: slice) -> Answer:
     """`readings` are those that the grammar has for the question, best first."""
+    if fixed := how_it_was_fixed(tenant, question, page):
+        return fixed
     trace = Trace()
     subject = next(filter(None, map(_open_subject, readings[:1])), None)
     if items := _naming(tenant, subject, trace) if subject else _stating(tenant, question, trace):
