@@ -32,6 +32,23 @@ def mentions(tenant: Tenant, text: str, *, loose: bool = False) -> list[Mention]
     A search is `loose`: it also tries each word without a final "s", and takes every node that shares a name.
     """
     words = [piece for word in words_of(text) for piece in _PIECES.findall(word)]
+    spans = _possible_names(words, text, loose)
+    named = _named(tenant, list(spans))
+    places = sorted(((span, key) for key in named for span in spans[key]), key=lambda p: (-len(p[0]), p[0].start))
+    taken: set[int] = set()
+    found: list[tuple[int, Mention]] = []
+    for span, key in places:
+        # "PAY-12" and "Billing API v2" name nothing inside "PAY-12.1" or "Billing API v2.5".
+        continues = span.stop < len(words) and key[-1].isdigit() and _number_goes_on(words[span.stop - 1 :], text)
+        if taken.isdisjoint(span) and not continues:
+            taken.update(span)
+            if loose or not _clash(named[key]):
+                found += [(span.start, Mention(ref, tuple(words[span.start : span.stop]))) for ref in named[key]]
+    return list({mention.entity: mention for _, mention in sorted(found, key=lambda pair: pair[0])}.values())
+
+
+def _possible_names(words: list[str], text: str, loose: bool) -> dict[str, list[range]]:
+    """The key of each run of words, and where it stands."""
     spans: dict[str, list[range]] = defaultdict(list)
     for start in range(len(words)):
         for end in range(start + 1, min(start + LONGEST_NAME_IN_WORDS, len(words)) + 1):
@@ -45,18 +62,7 @@ def mentions(tenant: Tenant, text: str, *, loose: bool = False) -> list[Mention]
             spans[key].append(range(start, end))
             if loose and key.endswith("s"):
                 spans[key[:-1]].append(range(start, end))
-    named = _named(tenant, list(spans))
-    places = sorted(((span, key) for key in named for span in spans[key]), key=lambda p: (-len(p[0]), p[0].start))
-    taken: set[int] = set()
-    found: list[tuple[int, Mention]] = []
-    for span, key in places:
-        # "PAY-12" and "Billing API v2" name nothing inside "PAY-12.1" or "Billing API v2.5".
-        continues = span.stop < len(words) and key[-1].isdigit() and _number_goes_on(words[span.stop - 1 :], text)
-        if taken.isdisjoint(span) and not continues:
-            taken.update(span)
-            if loose or not _clash(named[key]):
-                found += [(span.start, Mention(ref, tuple(words[span.start : span.stop]))) for ref in named[key]]
-    return list({mention.entity: mention for _, mention in sorted(found, key=lambda pair: pair[0])}.values())
+    return spans
 
 
 def _capitalised_inside(word: str, text: str) -> bool:

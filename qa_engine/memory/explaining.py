@@ -1,12 +1,13 @@
 """Where a memory, an episode, a handoff, a plan or a step came from."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from qa_engine.answer import Answer, Item
 from qa_engine.graph.database import GLOBAL_TENANT, Tenant
 from qa_engine.memory.lineage import Lineage, Link
 from qa_engine.memory.results import Ref
-from qa_engine.memory.views import Path, Source, read_memories
+from qa_engine.memory.views import Memory, Path, Source, read_memories
 from qa_engine.naming import node_key
 from qa_engine.workspace.base import Workspace
 from qa_engine.workspace.trace import Trace
@@ -71,30 +72,42 @@ def _explain(
         sentences.append(f"{len(acts) - MOST_SHOWN} later sessions did so too.")
     details = {k: v for k, v in (("status", status), ("result", result), ("tenant", tenant.name)) if v is not None}
     if memory is not None:
-        details = memory.details(tenant)
         for entity in memory.about:
             memory.add_subject(path, entity)
         lineage = Lineage(tenant, [ref.id], trace, whole=True)
-        links = [link for _, _, link in lineage.family(ref.id)[:MOST_SHOWN]]
-        for link in links:
-            path.link(link)
-        for name, own, other in (("replaced", "new", "old"), ("replaced_by", "old", "new")):
-            ends = [(getattr(link, other), link) for link in links if getattr(link, own).id == ref.id]
-            details |= {name: [_version(end, link) for end, link in ends]} if ends else {}
-            verb = "replaced" if own == "new" else "was replaced by"
-            sentences += [f"It {verb} “{end.name}”{f' ({link.reason})' if link.reason else ''}." for end, link in ends]
-        if len(onward := lineage.onward(ref.id)) > 1:
-            sentences.append(f"The latest version is “{onward[-1].new.name}”.")
-        elif memory.retired_by:
-            because = f" ({memory.retired_because})" if memory.retired_because else ""
-            sentences.append(f"It was retired by {memory.retired_by} at {_time(memory.superseded_at)}{because}.")
-        elif not onward and memory.status == "superseded":
-            sentences.append("It was replaced by a memory that has since been forgotten.")
-        sentences += [f"It may conflict with “{other.text}”." for other in memory.conflicts]
+        versions, said = _versions(ref, lineage, path)
+        details = memory.details(tenant) | versions
+        sentences += [*said, *_standing(memory, lineage.onward(ref.id))]
     details["provenance"] = provenance
-    return Item(id=ref.id, label=ref.label, name=ref.name, details=details, evidence=path.evidence()), " ".join(
-        sentences
-    )
+    item = Item(id=ref.id, label=ref.label, name=ref.name, details=details, evidence=path.evidence())
+    return item, " ".join(sentences)
+
+
+def _versions(ref: Ref, lineage: Lineage, path: Path) -> tuple[dict[str, Any], list[str]]:
+    """What it replaced and what replaced it, as details and as sentences. The whole chain goes into the path."""
+    links = [link for _, _, link in lineage.family(ref.id)[:MOST_SHOWN]]
+    for link in links:
+        path.link(link)
+    earlier = [(link.old, link) for link in links if link.new.id == ref.id]
+    later = [(link.new, link) for link in links if link.old.id == ref.id]
+    details, sentences = {}, []
+    for name, verb, ends in (("replaced", "replaced", earlier), ("replaced_by", "was replaced by", later)):
+        if ends:
+            details[name] = [_version(end, link) for end, link in ends]
+        sentences += [f"It {verb} “{end.name}”{f' ({link.reason})' if link.reason else ''}." for end, link in ends]
+    return details, sentences
+
+
+def _standing(memory: Memory, onward: list[Link]) -> Iterator[str]:
+    if len(onward) > 1:
+        yield f"The latest version is “{onward[-1].new.name}”."
+    elif memory.retired_by:
+        because = f" ({memory.retired_because})" if memory.retired_because else ""
+        yield f"It was retired by {memory.retired_by} at {_time(memory.superseded_at)}{because}."
+    elif not onward and memory.status == "superseded":
+        yield "It was replaced by a memory that has since been forgotten."
+    for other in memory.conflicts:
+        yield f"It may conflict with “{other.text}”."
 
 
 def _version(ref: Ref, link: Link) -> dict[str, str | None]:

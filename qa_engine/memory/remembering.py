@@ -52,39 +52,29 @@ def remember(workspace: Workspace, note: Note) -> Remembered:
     if note.reason and not (note.key or note.supersedes):
         raise InputError("reason: it explains a replacement, so give a key or the id to supersede as well")
     receipt = Receipt(workspace)
-    text, reason, key = receipt.mask(note.text), receipt.mask(note.reason), receipt.mask(note.key)
-    about = [receipt.mask(name) for name in note.about]
+    note = _masked(note, receipt)
     tenant = receipt.tenant(create=not note.supersedes)
     # Racing writers take turns here, so each supersedes what the one before it left.
     with tenant.locked():
-        replaced = _to_replace(tenant, key, note.supersedes)
-        key = key or next((old.key for old in replaced if old.key), None)
-        same = _same_text(tenant, text, key)
-        replaced = [old for old in replaced if same is None or old.id != same.id]
+        key, same, replaced = _versions(tenant, note)
         now = _after(workspace.clock(), replaced)
         memory_id = same.id if same else new_id("Memory")
-        given, topics = subjects(tenant, about)
-        if not about:
-            given = [entity for old in replaced for entity, inferred in old.about.items() if not inferred]
         before = same.about if same else {}
-        named = [mention.entity for mention in mentions(tenant, text)]
-        linked = _subjects(before, [entity for entity in given if entity.id != memory_id], named)
-        conflicts = likely_conflicts(tenant, text, list(linked), {memory_id, *(old.id for old in replaced)})
+        linked, topics = _subjects(tenant, note, memory_id, before, replaced)
+        conflicts = likely_conflicts(tenant, note.text, list(linked), {memory_id, *(old.id for old in replaced)})
 
-        properties = _properties(replace(note, text=text, key=key), same, replaced, workspace.author, now)
+        properties = _properties(replace(note, key=key), same, replaced, workspace.author, now)
         nodes = [*topics, Node(memory_id, ("Memory",), properties | {"about_names": _names(linked) or None})]
         capture = as_repeat(tenant, workspace.author.did("CAPTURED", memory_id, now))
         edges = [capture, *(Edge(memory_id, "ABOUT", each.id, {"inferred": how}) for each, how in linked.items())]
         edges += relatedness(tenant, pairs(linked) - pairs(before), +1)
         edges += [Edge(min(memory_id, other.id), "MAY_CONFLICT", max(memory_id, other.id)) for other in conflicts]
-        for old in replaced:
-            nodes.append(Node(old.id, ("Memory",), {"status": "superseded", "superseded_at": timestamp(now)}))
-            edges.append(Edge(memory_id, "SUPERSEDES", old.id, {"reason": reason, "at": timestamp(now)}))
-        workspace.write(tenant, now, nodes, edges)
+        retired, successions = _supersession(memory_id, replaced, note.reason, timestamp(now))
+        workspace.write(tenant, now, [*nodes, *retired], [*edges, *successions])
     remembered = Remembered(
         id=memory_id,
         tenant=tenant.name,
-        text=same.text if same else text,
+        text=same.text if same else note.text,
         created=same is None,
         sources=len({capture.start, *(source.session_id for source in (same.sources if same else []))}),
         about=list(linked),
@@ -97,6 +87,24 @@ def remember(workspace: Workspace, note: Note) -> Remembered:
 
 def current_with_key(tenant: Tenant, key: str | None) -> list[str]:
     return [row[0] for row in tenant.read(_CURRENT_WITH.format("key"), {"value": key})] if key else []
+
+
+def _masked(note: Note, receipt: Receipt) -> Note:
+    text, reason, key = receipt.mask(note.text), receipt.mask(note.reason), receipt.mask(note.key)
+    return replace(note, text=text, reason=reason, key=key, about=[receipt.mask(name) for name in note.about])
+
+
+def _versions(tenant: Tenant, note: Note) -> tuple[str | None, Memory | None, list[Memory]]:
+    """The note's key, the current memory that already says it, and those that it replaces."""
+    replaced = _to_replace(tenant, note.key, note.supersedes)
+    key = note.key or next((old.key for old in replaced if old.key), None)
+    same = _same_text(tenant, note.text, key)
+    return key, same, [old for old in replaced if same is None or old.id != same.id]
+
+
+def _supersession(new: str, replaced: list[Memory], reason: str | None, at: str) -> tuple[list[Node], list[Edge]]:
+    nodes = [Node(old.id, ("Memory",), {"status": "superseded", "superseded_at": at}) for old in replaced]
+    return nodes, [Edge(new, "SUPERSEDES", old.id, {"reason": reason, "at": at}) for old in replaced]
 
 
 def _properties(note: Note, same: Memory | None, replaced: list[Memory], author: Author, now: datetime) -> Properties:
@@ -139,14 +147,20 @@ def _after(now: datetime, replaced: list[Memory]) -> datetime:
     return now
 
 
-def _subjects(before: dict[Ref, str | None], given: list[Ref], named: list[Ref]) -> dict[Ref, str | None]:
-    linked = before | dict.fromkeys(given)
-    for entity in named:
+def _subjects(
+    tenant: Tenant, note: Note, memory_id: str, before: dict[Ref, str | None], replaced: list[Memory]
+) -> tuple[dict[Ref, str | None], list[Node]]:
+    """Each subject with how it was inferred, and the topics to make. A new version keeps those that were given."""
+    given, topics = subjects(tenant, list(note.about))
+    if not note.about:
+        given = [entity for old in replaced for entity, inferred in old.about.items() if not inferred]
+    linked = before | dict.fromkeys(entity for entity in given if entity.id != memory_id)
+    for mention in mentions(tenant, note.text):
         if len(linked) < MOST_SUBJECTS:
-            linked.setdefault(entity, NAMED_IN_TEXT)
+            linked.setdefault(mention.entity, NAMED_IN_TEXT)
     if len(linked) > 2 * MOST_SUBJECTS:
         raise InputError(f"about: this memory would have {len(linked)} subjects, and the limit is {2 * MOST_SUBJECTS}")
-    return linked
+    return linked, topics
 
 
 def _names(linked: dict[Ref, str | None]) -> list[str]:

@@ -114,12 +114,11 @@ class Judge:
         return self.lookup.coverage(held) * (1 + min(len(held) / len(words), 1)) / 2 if held else 0.0
 
     def _standing(self, candidate: Candidate) -> float:
-        intent, section, factor = self.intent, candidate.section, 1.0
+        intent, factor = self.intent, 1.0
         is_dead = candidate.status in _NOT_IN_FORCE or is_archived(candidate.path)
         if (is_dead and not (intent.past or intent.why_not)) or _TEMPLATE.search(candidate.path):
             factor *= OUT_OF_FORCE
-        is_aside = section in (OPTION, REJECTED_OPTION) and not (intent.why_not or intent.weighing)
-        if is_aside or section == "status" or (section == BACKGROUND and not intent.why):
+        if _is_aside(candidate.section, intent):
             factor *= SIDE_SECTION
         if (intent.why or intent.weighing) and (candidate.shelf == "Decision" or _PROPOSAL.search(candidate.path)):
             factor *= DECISION_FOR_WHY
@@ -130,6 +129,13 @@ class Judge:
         if any(_holds(node, candidate) for node in self.named):
             factor *= IN_NAMED_PACKAGE
         return factor * _prominence(candidate.path) if candidate.shelf == "Document" else factor
+
+
+def _is_aside(section: str | None, intent: Intent) -> bool:
+    """A section of a decision record that the question does not ask for."""
+    if section in (OPTION, REJECTED_OPTION):
+        return not (intent.why_not or intent.weighing)
+    return section == "status" or (section == BACKGROUND and not intent.why)
 
 
 def _prominence(path: str) -> float:

@@ -103,17 +103,21 @@ def expanded(text: str, schema: Schema | None, named: Iterable[Named] = ()) -> l
         if schema and (verb := every.get(tokens_of(pair[0])[0])):
             _add(verb, _near_words().get(joined, ()), _NEAR_WORD)
     for node in named:
-        aliases = [found[0].token for found in map(terms_of, node.names) if len(found) == 1]
-        own = [every[token] for token in tokens_of(" ".join(node.words)) if token in every]
-        for term in own:
-            _add(term, [alias for alias in aliases if alias not in every], _ALIAS)
-        if len(node.words) == 1 and own:
-            _add(own[0], [token for token in _spelt_out(node) if token not in every], _SYNONYM)
+        _add_aliases(every, node)
     for token, term in every.items():
         if schema and not term.weak:
             _add(term, _near_words().get(token, ()), _NEAR_WORD)
             _add(term, _synonyms(schema).get(token, ()), _SYNONYM)
     return terms
+
+
+def _add_aliases(terms: dict[str, Term], node: Named) -> None:
+    aliases = [found[0].token for found in map(terms_of, node.names) if len(found) == 1]
+    own = [terms[token] for token in tokens_of(" ".join(node.words)) if token in terms]
+    for term in own:
+        _add(term, [alias for alias in aliases if alias not in terms], _ALIAS)
+    if len(node.words) == 1 and own:
+        _add(own[0], [token for token in _spelt_out(node) if token not in terms], _SYNONYM)
 
 
 def _other_number(term: Term) -> list[str]:
