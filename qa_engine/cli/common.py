@@ -58,16 +58,10 @@ def announcing_new_tenants() -> Iterator[None]:
 
 
 def _announce(name: str) -> None:
-    from difflib import get_close_matches
-
-    from qa_engine.graph.database import DEFAULT_TENANT, GLOBAL_TENANT
     from qa_engine.operations import local_call
+    from qa_engine.workspace.receipts import tenants_near
 
-    others = {x.lower(): x for x in local_call().database.tenant_names() if x != name}
-    near = get_close_matches(name.lower(), others, n=1) or [x for x in others if name.lower() in x or x in name.lower()]
-    if name == DEFAULT_TENANT:  # Reads fell back to the only tenant until now.
-        near = [x for x in others if x != GLOBAL_TENANT]
-    hint = " or ".join(f"--tenant {others[x]}" for x in near[:3])
+    hint = " or ".join(f"--tenant {near}" for near in tenants_near(local_call().database, name))
     say(f"This made the tenant {name}." + (f" If you meant one that exists, give {hint}." if hint else ""), err=True)
 
 
