@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from qa_engine.answer import Evidence, EvidenceEdge, EvidenceNode, Item, Omitted
-from qa_engine.forms import Nodes, Step, Stored, Values
+from qa_engine.forms import Nodes, Step, Stored, Values, WhyReplaced
 from qa_engine.graph.writing.grounds import grounds_of
 from qa_engine.query.lookup import as_text
 from qa_engine.query.rows import ITEM_FIELDS, Result, Row
@@ -63,10 +63,14 @@ def _item(row: Row, more: Proof) -> Item:
 def _context_of_reasons(result: Result, rows: Sequence[Row], statements: Statements) -> dict[str, Proof]:
     """A decision's project, makers and documents."""
     head, schema = result.head, statements.schema
-    if not (isinstance(head, Values) and isinstance(head.measure, Stored)):
-        return {}
-    labels = (schema.labels[name] for name in sorted(head.of.labels))
-    types = [kind for label in labels if label.why == head.measure.property for kind in label.why_evidence]
+    match head:
+        case WhyReplaced():
+            labels = [schema.labels[name] for name in sorted(head.of.labels)]
+        case Values(measure=Stored(property=asked)):
+            labels = [label for name in sorted(head.of.labels) if (label := schema.labels[name]).why == asked]
+        case _:
+            return {}
+    types = [kind for label in labels for kind in label.why_evidence]
     found: dict[str, Proof] = defaultdict(tuple)
     if types:
         stages = [Stage(), Stage(tuple(Step(kind, True, True) for kind in types))]
