@@ -1,5 +1,6 @@
-"""A cache for what is large and slow to build."""
+"""A cache for what is large and slow to build, and a garbage collector that spends less time on it."""
 
+import gc
 import threading
 from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps
@@ -8,6 +9,19 @@ from typing import TypeVar
 from qa_engine.budget import unbudgeted
 
 T = TypeVar("T")
+
+_PYTHONS_THRESHOLDS = (700, 2000)  # before 3.13, and since
+_THRESHOLD = 50_000
+
+
+def collect_less_often() -> None:
+    """A question makes thousands of short-lived objects and hardly a cycle, and each full collection walks the lexicon.
+
+    That took a tenth of the median question's time. A threshold that the program has set is left alone.
+    """
+    young, *older = gc.get_threshold()
+    if young in _PYTHONS_THRESHOLDS:
+        gc.set_threshold(_THRESHOLD, *older)
 
 
 def built_once(most: int = 1) -> Callable[[Callable[..., T]], Callable[..., T]]:

@@ -7,6 +7,7 @@ from typing import IO, TYPE_CHECKING, Any
 
 from qa_engine.answer import Answer
 from qa_engine.budget import budgeted
+from qa_engine.caching import collect_less_often
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Database, Tenant
 
@@ -30,6 +31,7 @@ class Engine:
     """
 
     def __init__(self, tenant: str | None = None, *, url: str | None = None, home: str | Path | None = None) -> None:
+        collect_less_often()
         self.database = Database(url, home)
         self._tenant = tenant
 

@@ -9,6 +9,7 @@ from qa_engine.answering.setting import Setting
 from qa_engine.forms import Form, Hop, Labels, Named, Not, Or, Stored, Test, Values, Whether, walk
 from qa_engine.forms.base import Labelled
 from qa_engine.graph.server.cypher import identifier
+from qa_engine.graph.tenant import Tenant
 from qa_engine.wording.english import listed
 from qa_engine.wording.reading import Reader
 
@@ -140,17 +141,20 @@ def _is_built_in(setting: Setting, label: str) -> bool:
 
 
 def _first_lacking(setting: Setting, needs: list[Need]) -> Need | None:
-    patterns = sorted({pattern for need in needs for pattern in need.patterns})
-    probes = (f"MATCH {pattern} WITH n LIMIT 1 RETURN {at} AS found" for at, pattern in enumerate(patterns))
-    found = {patterns[at] for [at] in setting.tenant.read(" UNION ALL ".join(probes))} if patterns else set()
+    tenant = setting.tenant
     for need in needs:
-        is_met = _has_edges(setting, need.relationship) if need.relationship else not found.isdisjoint(need.patterns)
-        if not is_met:
+        if need.relationship and not tenant.kept(_has_edges, need.relationship):
+            return need
+        if need.patterns and not any(tenant.kept(_has_nodes, pattern) for pattern in need.patterns):
             return need
     return None
 
 
-def _has_edges(setting: Setting, kind: str) -> bool:
+def _has_nodes(tenant: Tenant, pattern: str) -> bool:
+    return bool(tenant.read(f"MATCH {pattern} RETURN 1 LIMIT 1"))
+
+
+def _has_edges(tenant: Tenant, kind: str) -> bool:
     """FalkorDB reads a bare count from a counter, but visits every node to find that there is no first edge."""
-    [[count]] = setting.tenant.read(f"MATCH ()-[r:{identifier(kind)}]->() RETURN count(r)")
+    [[count]] = tenant.read(f"MATCH ()-[r:{identifier(kind)}]->() RETURN count(r)")
     return bool(count)

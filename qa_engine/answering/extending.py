@@ -4,6 +4,7 @@ from qa_engine.answer import Answer
 from qa_engine.answering import notes
 from qa_engine.answering.choosing import Outcome
 from qa_engine.answering.setting import Setting
+from qa_engine.graph.tenant import Tenant
 from qa_engine.planner.planner import Plan
 
 
@@ -32,8 +33,12 @@ def with_memories(setting: Setting, plan: Plan, answer: Answer, page: slice) -> 
     """A memory may say what the graph's own facts do not."""
     if answer.status not in ("no_evidence", "not_understood") or not setting.info.schema.has_memory:
         return answer
-    if not setting.tenant.read("MATCH (m:Memory) RETURN 1 LIMIT 1"):
+    if not setting.tenant.kept(_has_memories_or_lessons):
         return answer
     from qa_engine.memory.asking import with_memories as beside
 
     return beside(setting.tenant, answer, plan.lattice.question, plan.readings, page)
+
+
+def _has_memories_or_lessons(tenant: Tenant) -> bool:
+    return bool(tenant.read("MATCH (:Memory) RETURN 1 AS one LIMIT 1 UNION MATCH (:Lesson) RETURN 1 AS one LIMIT 1"))

@@ -5,6 +5,7 @@ from datetime import date
 
 from qa_engine.caching import built_once
 from qa_engine.forms.links import Links
+from qa_engine.graph.snapshot import Snapshot
 from qa_engine.graph.storage.meta import TenantInfo
 from qa_engine.graph.tenant import Tenant
 from qa_engine.planner.attempts import best_plan
@@ -13,8 +14,8 @@ from qa_engine.planner.lexicon import Lexicon, closed_class_lexicon, schema_lexi
 from qa_engine.planner.narrowing import narrowed
 from qa_engine.planner.planner import Plan, Planner, Trial, Words
 from qa_engine.planner.pronouns import Referents
-from qa_engine.query.lookup import GraphNames, as_asked
-from qa_engine.repositories.reading import dialect_of
+from qa_engine.query.lookup import GraphNames
+from qa_engine.repositories.reading import as_asked, dialect_of
 from qa_engine.schema import Schema
 
 Vocabulary = tuple[Links, Lexicon]
@@ -33,37 +34,22 @@ class Setting:
     today: date
     referents: Referents = field(default_factory=dict)
     index: GraphNames = field(init=False)
-    _info: TenantInfo | None = None
-    _vocabulary: Vocabulary | None = None
+    info: TenantInfo = field(init=False)
+    links: Links = field(init=False)
+    _lexicon: Lexicon = field(init=False)
 
     def __post_init__(self) -> None:
-        self.index = GraphNames(self.tenant)
-
-    @property
-    def info(self) -> TenantInfo:
-        if self._info is None:
-            self._info = as_asked(self.tenant.info(self.index.token))
-        return self._info
-
-    @property
-    def links(self) -> Links:
-        return self._words()[0]
-
-    def _words(self) -> Vocabulary:
-        if self._vocabulary is None:
-            self._vocabulary = _vocabulary(self.info.schema, tuple(self.info.values.items()))
-        return self._vocabulary
+        self.tenant = Snapshot(self.tenant)
+        self.index, self.info = GraphNames(self.tenant), self.tenant.kept(as_asked)
+        self.links, self._lexicon = _vocabulary(self.info.schema, tuple(self.info.values.items()))
 
     def lattice(self, text: str) -> Lattice:
         """The classes of its words, with no names looked up and nothing parsed."""
-        links, lexicon = self._words()
-        return Lattice(text, Words(text).tokens, lexicon, links, self.today)
+        return Lattice(text, Words(text).tokens, self._lexicon, self.links, self.today)
 
     def plan(self, question: str, plainly: bool = False) -> Plan:
         words = Words(question)
-        # This look-up also brings the token that says whether the cached schema still holds.
         wholes = self.index.by_key(list(words.keys), list(words.chunks))
-        links, lexicon = self._words()
-        dialect = dialect_of(self.tenant, self.index, links.schema)
-        planner = Planner(self.index, links, lexicon, self.today, self.referents, dialect, plainly)
+        dialect = dialect_of(self.tenant, self.index, self.links.schema)
+        planner = Planner(self.index, self.links, self._lexicon, self.today, self.referents, dialect, plainly)
         return narrowed(best_plan(Trial(planner, words, wholes)), self.info.schema, self.info.values)

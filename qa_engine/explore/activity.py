@@ -40,7 +40,9 @@ def activity(subject: Subject, *, offset: int, limit: int) -> Activity:
     if subject.summary.label == terms.PERSON:
         person = [subject.summary.id]
         everything = shares_of(statements, Scope(people=person))
-        groups = grouped(shares_of(statements, Scope(areas(statements), person), by_place=True), lambda x: x.place)
+        groups = grouped(
+            shares_of(statements, Scope(areas(statements.tenant), person), by_place=True), lambda x: x.place
+        )
     else:
         scope = Scope([node.id for node in subject.places()])
         everything = shares_of(statements, scope, machines=True)

@@ -5,9 +5,9 @@ The write path is imported on first use, as a question or a hook's briefing does
 
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar, TypeVarTuple
 
 from qa_engine.budget import unbudgeted
 from qa_engine.graph.records import Changes, Edge, EdgeKey, Node, Progress, Properties, Record, no_progress
@@ -16,6 +16,7 @@ from qa_engine.graph.server.cypher import Parameters
 from qa_engine.graph.server.graph import Graph
 from qa_engine.graph.storage import reading
 from qa_engine.graph.storage.meta import FORMAT_VERSION, TenantInfo, read_info
+from qa_engine.graph.storage.names import Names
 from qa_engine.graph.storage.stored import (
     graph_labels,
     label_pattern,
@@ -24,6 +25,9 @@ from qa_engine.graph.storage.stored import (
     properties_from_stored,
 )
 
+T = TypeVar("T")
+Ts = TypeVarTuple("Ts")
+
 # Who holds which tenant's lock. It is per process, so that one thread may use two `Database`s for one server.
 _held: set[tuple[int, int, str, str]] = set()
 
@@ -31,9 +35,12 @@ _held: set[tuple[int, int, str, str]] = set()
 class Tenant:
     """Thread-safe. Get one from `Database.tenant`."""
 
+    is_held = False  # whether what is `kept` outlasts the request, so that reading much for it pays
+
     def __init__(self, connection: Connection, name: str, wait: float) -> None:
         self.name = name
         self.graph = Graph(connection, name)
+        self.names = Names(self.graph)
         self._wait = wait
         self._info: TenantInfo | None = None
 
@@ -63,6 +70,10 @@ class Tenant:
                     Writer(self.graph, info, {}).repair()
                 info = self._info = read_info(self.graph, info)
         return info
+
+    def kept(self, find: Callable[["Tenant", *Ts], T], *arguments: *Ts) -> T:
+        """A fact about the whole tenant, which a `Snapshot` finds once for each revision. No caller may change it."""
+        return find(self, *arguments)
 
     def size(self) -> tuple[int, int]:
         """The number of nodes, and of edges."""

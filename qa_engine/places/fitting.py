@@ -8,9 +8,9 @@ from functools import cached_property
 import msgspec
 
 from qa_engine.english import english
-from qa_engine.graph.storage.place_keys import segments_of, spellings, stems_of, without_extension
+from qa_engine.graph.storage.place_keys import segments_of, stems_of, without_extension
 from qa_engine.naming import name_key, stem, words_of
-from qa_engine.places.lookup import Place
+from qa_engine.places.lookup import Place, Stems, key_of, keys_in, stems_in
 
 # A path with one of these is seldom meant unless it is said.
 _SIDE_FOLDERS = frozenset(
@@ -31,7 +31,7 @@ class Closeness(IntEnum):
     PART = 6  # some words of the last part
 
 
-class Run(msgspec.Struct, frozen=True, dict=True):
+class Run(msgspec.Struct, frozen=True, dict=True, cache_hash=True):
     """Words that stand together in the text."""
 
     start: int
@@ -46,6 +46,10 @@ class Run(msgspec.Struct, frozen=True, dict=True):
     @cached_property
     def segments(self) -> list[str]:
         return segments_of(self.text.replace("\\", "/").removesuffix("/**").removesuffix("/*"))
+
+    @cached_property
+    def segment_keys(self) -> tuple[str, ...]:
+        return tuple(map(key_of, self.segments))
 
     @cached_property
     def key(self) -> str:
@@ -79,56 +83,46 @@ class Run(msgspec.Struct, frozen=True, dict=True):
 def as_typed(run: Run, place: Place) -> Closeness | None:
     if place.label == "Commit":
         return Closeness.WHOLE if place.commit.startswith(run.text.lower()) else None
-    typed = run.segments
-    names = [segments_of(x) for x in spellings(place.label, place.node.name, list(place.aliases), place.path)]
-    in_repository = [place.repository.rpartition("/")[2], *segments_of(place.path)] if place.path else []
-    if any(_same(typed, name) for name in (*names, in_repository)):
+    typed, names = run.segment_keys, place.typed_names
+    if not typed:
+        return None
+    if typed in names or (place.path and typed == (key_of(place.repository.rpartition("/")[2]), *keys_in(place.path))):
         return Closeness.WHOLE
     if run.text.startswith(("/", "./")) or place.node.name.startswith("@types/"):
         return None
-    if any(_same(typed, name[-len(typed) :]) for name in names):
+    if any(typed == name[-len(typed) :] for name in names):
         return Closeness.ENDING
-    *folders, file = segments_of(place.path) or [""]
-    if place.label == "File" and _same(typed, [*folders, without_extension(file)][-len(typed) :]):
+    *folders, file = place.segments or [""]
+    if place.label == "File" and typed == tuple(map(key_of, [*folders, without_extension(file)][-len(typed) :])):
         # Capitals inside a word, as in a class's name, are the file's own spelling.
-        is_class = typed[-1] == without_extension(file) and re.search("[a-z][A-Z]", typed[-1])
+        is_class = run.segments[-1] == without_extension(file) and re.search("[a-z][A-Z]", run.segments[-1])
         return Closeness.WHOLE if is_class else Closeness.STEM
     return None
 
 
-def _same(typed: list[str], segments: list[str]) -> bool:
-    return bool(typed) and len(typed) == len(segments) and list(map(name_key, typed)) == list(map(name_key, segments))
-
-
-def _names(place: Place) -> list[str]:
-    path = without_extension(place.path) if place.label == "File" else place.path
-    return spellings(place.label, path if place.label == "File" else place.node.name, list(place.aliases), path)
-
-
 def in_words(run: Run, place: Place, common: Collection[str]) -> Closeness | None:
     """`common` holds the words that many packages have in their names, which people leave out."""
-    fits = (_words_fit(said, name, place, common) for said in run.wordings for name in _names(place))
-    closeness = min(filter(None, fits), default=None)
-    if place.label == "File" and set(stems_of(run.compound)[-1:]).difference(
-        *map(stems_of, segments_of(place.path)[-2:])
-    ):
-        return None  # "the mail deployment" is not deployments/shop/mail.tf
     if not run.is_in_words and is_a_slip(run, place):
         return Closeness.SHORTENED
+    if not (wordings := [said for said in run.wordings if said <= place.words]):
+        return None
+    if place.label == "File" and set(stems_of(run.compound)[-1:]).difference(*map(stems_in, place.segments[-2:])):
+        return None  # "the mail deployment" is not deployments/shop/mail.tf
+    fits = (_words_fit(said, name, place, common) for said in wordings for name in place.worded_names)
+    closeness = min(filter(None, fits), default=None)
     # `bridge-api` is no part of `bridge-status-api`, unless "status" is in many names.
     return closeness if run.is_in_words or closeness is Closeness.SHORTENED else None
 
 
-def _words_fit(said: frozenset[str], name: str, place: Place, common: Collection[str]) -> Closeness | None:
-    *above, last = [set(stems_of(segment)) for segment in segments_of(name)] or [set()]
-    repository = set(stems_of(place.repository.rpartition("/")[2]))
-    context = repository.union(*above)
+def _words_fit(said: Stems, name: list[Stems], place: Place, common: Collection[str]) -> Closeness | None:
+    *above, last = name or [frozenset()]
+    repository = place.repository_words
     # A part of the path counts if it is said whole: "the mail service" is not name-service/providers/mail.
     whole_parts = (part for part in above if part.difference(common, repository) <= said)
     if said.isdisjoint(last) or not said <= last.union(repository, *whole_parts):
         return None
     # "The mail plugin" is plugins/acme-plugins-mail: what the folders above say need not be said again.
-    own = last - context or last
+    own = last.difference(repository, *above) or last
     if own <= said:
         is_ending = said <= last.union(*above[-1:]) and place.label != "File"
         inside_a_namesake = said - last and any(said <= part for part in above)
@@ -141,11 +135,11 @@ def _words_fit(said: frozenset[str], name: str, place: Place, common: Collection
 
 def is_a_slip(run: Run, place: Place) -> bool:
     """One letter of a long hyphenated name is missing, extra or out of turn. A digit or a plural is no slip."""
+    typed, meant = run.text.lower(), place.path.rpartition("/")[2].lower()
+    if place.label != "Project" or len(typed) < _SHORTEST_SLIP or "-" not in typed or abs(len(typed) - len(meant)) > 1:
+        return False
     from rapidfuzz.distance import DamerauLevenshtein, Indel
 
-    typed, meant = run.text.lower(), place.path.rpartition("/")[2].lower()
-    if place.label != "Project" or len(typed) < _SHORTEST_SLIP or "-" not in typed:
-        return False
     is_swap = sorted(typed) == sorted(meant) and DamerauLevenshtein.distance(typed, meant) == 1
     is_other = _OTHER_NAME.sub("", typed) == _OTHER_NAME.sub("", meant)
     return (is_swap or Indel.distance(typed, meant) == 1) and not is_other
@@ -153,18 +147,18 @@ def is_a_slip(run: Run, place: Place) -> bool:
 
 def unsaid_words(run: Run, place: Place) -> set[str]:
     said = frozenset().union(*run.wordings)
-    return {word for name in _names(place) for last in segments_of(name)[-1:] for word in stems_of(last)} - said
+    return {word for name in place.worded_names for last in name[-1:] for word in last} - said
 
 
 def rank_of(run: Run, place: Place, closeness: Closeness) -> tuple[bool, bool, Closeness, bool, bool]:
     """Lower is better."""
     aside = False
     if closeness != Closeness.WHOLE and not run.spelt_out:
-        above = {word for segment in segments_of(place.path)[:-1] for word in stems_of(segment)}
-        aside = not _SIDE_FOLDERS.isdisjoint(above - set(stems_of(run.text)))
+        above = {word for segment in place.segments[:-1] for word in stems_in(segment)}
+        aside = not _SIDE_FOLDERS.isdisjoint(above - stems_in(run.text))
     typed = run.text.strip("/")
     respelt = run.spelt_out and not any(typed in name for name in (place.node.name, place.path, *place.aliases))
-    by_alias = place.label == "Library" and name_key(typed) != name_key(place.node.name)
+    by_alias = place.label == "Library" and key_of(typed) != key_of(place.node.name)
     return closeness == Closeness.PART, aside, closeness, respelt, by_alias
 
 

@@ -16,12 +16,11 @@ from qa_engine.graph.storage.place_keys import (
     WORD,
     ending_key,
     segments_of,
-    stems_of,
 )
 from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import name_key, words_of
 from qa_engine.places.fitting import Closeness, Run, as_typed, in_words, plainest, rank_of, unsaid_words
-from qa_engine.places.lookup import Entries, Place, look_up
+from qa_engine.places.lookup import Place, key_of, look_up, repositories_of, stems_in
 
 _LONGEST_RUN = 5  # words
 _COMMON = 5  # packages with one word in their names, which then tells none apart
@@ -50,6 +49,8 @@ _MANIFESTS = (
 )
 _PRECEDENCE = {"Project": 0, "Folder": 1, "File": 2, "Library": 3, "Release": 4, "Commit": 5}
 
+Holders = dict[str, list[Place]]  # of each index entry
+
 
 class Match(msgspec.Struct, frozen=True):
     """The things of one label that a run fits best."""
@@ -70,12 +71,13 @@ class Matches(msgspec.Struct):
 def match_places(tenant: Tenant, text: str, is_ordinary: Callable[[Run], bool] = lambda run: False) -> Matches:
     """A run that `is_ordinary`, such as "owners", is matched only against the whole of a name or its end."""
     runs = list(_runs(text))
-    entries, fits = _fitting(tenant, runs, {run for run in runs if is_ordinary(run)})
+    keyed, fits = _fitting(tenant, runs, {run for run in runs if is_ordinary(run)})
+    repositories = repositories_of(tenant)
     found = [match for run in runs for match in _ranked(run, fits[run])]
-    found += [match for run in runs for match in _cited(run, entries)]
-    found += list(_inside(tenant, text, runs, found, entries.repositories))
-    found += [*_glossed(text, found), *_of_manifests(tenant, found, entries.repositories)]
-    return Matches(found, entries.repositories, {x.node.id for fitting in fits.values() for x in fitting})
+    found += [match for run in runs for match in _cited(run, keyed)]
+    found += list(_inside(tenant, text, runs, found, repositories))
+    found += [*_glossed(text, found), *_of_manifests(tenant, found, repositories)]
+    return Matches(found, repositories, {x.node.id for fitting in fits.values() for x in fitting})
 
 
 def named_places(tenant: Tenant, name: str) -> list[Place]:
@@ -115,53 +117,52 @@ def _keys(run: Run) -> Iterator[str]:
         yield CITED + numbered[1]
 
 
-def _cited(run: Run, entries: Entries) -> Iterator[Match]:
+def _cited(run: Run, keyed: Holders) -> Iterator[Match]:
     """A pull request stands for the commits that it brought in."""
-    if (numbered := _NUMBERED.fullmatch(run.text.lower())) and (commits := entries.keys[CITED + numbered[1]]):
+    if (numbered := _NUMBERED.fullmatch(run.text.lower())) and (commits := keyed[CITED + numbered[1]]):
         one_repository = len({commit.repository for commit in commits}) == 1
         yield Match(run, tuple(commits), Closeness.WHOLE, together=one_repository)
 
 
-def _fitting(tenant: Tenant, runs: list[Run], ordinary: set[Run]) -> tuple[Entries, dict[Run, dict[Place, Closeness]]]:
+def _fitting(tenant: Tenant, runs: list[Run], ordinary: set[Run]) -> tuple[Holders, dict[Run, dict[Place, Closeness]]]:
     worded = [run for run in runs if run.may_be_shortened and run not in ordinary]
-    words = {WORD + word for run in worded for said in run.wordings for word in said}
     keys = {run: list(_keys(run)) for run in runs}
-    entries = look_up(tenant, set().union(*keys.values()), words)
-    fits = {run: _fits_as_typed(run, keys[run], entries, run in ordinary) for run in runs}
+    keyed = look_up(tenant, "_keys", set().union(*keys.values()))
+    fits = {run: _fits_as_typed(run, keys[run], keyed, run in ordinary) for run in runs}
+    by_word = look_up(tenant, "_words", {WORD + word for run in worded for said in run.wordings for word in said})
     # What is spelt out and exists is nothing else.
-    pools = {run: _pool(run, entries) for run in worded if run.is_in_words or not fits[run]}
-    common = _common_words(tenant, pools, entries)
+    pools = {run: _pool(run, keyed, by_word) for run in worded if run.is_in_words or not fits[run]}
+    common = _common_words(tenant, pools, by_word)
     for run, pool in pools.items():
         found = ((place, in_words(run, place, common)) for place in pool if place not in fits[run])
         fits[run] |= {place: closeness for place, closeness in found if closeness is not None}
-    return entries, fits
+    return keyed, fits
 
 
-def _fits_as_typed(run: Run, keys: list[str], entries: Entries, ordinary: bool = False) -> dict[Place, Closeness]:
-    pool = dict.fromkeys(place for key in keys if not key.startswith(CITED) for place in entries.keys[key])
+def _fits_as_typed(run: Run, keys: list[str], keyed: Holders, ordinary: bool = False) -> dict[Place, Closeness]:
+    pool = dict.fromkeys(place for key in keys if not key.startswith(CITED) for place in keyed[key])
     found = ((place, as_typed(run, place)) for place in pool if not (ordinary and place.label == "File"))
     return {place: closeness for place, closeness in found if closeness is not None}
 
 
-def _pool(run: Run, entries: Entries) -> list[Place]:
-    pool = [place for said in run.wordings for word in sorted(said) for place in entries.words[WORD + word]]
-    return list(dict.fromkeys([*pool, *(x for part in _parts(run) for x in entries.keys[STEM + name_key(part)])]))
+def _pool(run: Run, keyed: Holders, by_word: Holders) -> list[Place]:
+    pool = [place for said in run.wordings for word in sorted(said) for place in by_word[WORD + word]]
+    return list(dict.fromkeys([*pool, *(x for part in _parts(run) for x in keyed[STEM + key_of(part)])]))
 
 
-def _common_words(tenant: Tenant, pools: dict[Run, list[Place]], entries: Entries) -> set[str]:
+def _common_words(tenant: Tenant, pools: dict[Run, list[Place]], by_word: Holders) -> set[str]:
     """Those of the words said, and of the words that a package has besides, which many packages have."""
     unsaid: set[str] = set()
     for run, pool in pools.items():
         packages = [x for x in pool if x.label == "Project" and _has_words(x, run)]
         unsaid.update(word for x in packages if len(packages) < _MANY for word in unsaid_words(run, x))
-    missing = {WORD + word for word in unsaid} - entries.words.keys()
-    holders = entries.words | (look_up(tenant, (), missing).words if missing else {})
+    holders = by_word | look_up(tenant, "_words", {WORD + word for word in unsaid} - by_word.keys())
     counts = {word: sum(x.label == "Project" for x in places) for word, places in holders.items()}
     return {word.removeprefix(WORD) for word, count in counts.items() if count >= _COMMON}
 
 
 def _has_words(place: Place, run: Run) -> bool:
-    words = set(stems_of(f"{place.node.name} {place.path}"))
+    words = stems_in(f"{place.node.name} {place.path}")
     return any(said <= words for said in run.wordings)
 
 
@@ -212,7 +213,7 @@ def _of_manifests(tenant: Tenant, found: Sequence[Match], repositories: list[Pla
         folder, _, name = file.path.rpartition("/")
         if name in _MANIFESTS:
             key = WHOLE + name_key(folder)
-            near = look_up(tenant, [key]).keys[key] if folder else repositories
+            near = look_up(tenant, "_keys", [key])[key] if folder else repositories
             own = (x for x in near if (x.label, x.path, x.repository) == ("Project", folder, file.repository))
             if packages := tuple(own):
                 yield replace(match, places=packages, closeness=Closeness.STEM)
@@ -250,7 +251,7 @@ def _repositories_named(run: Run, repositories: list[Place]) -> tuple[Place, ...
 def _held(tenant: Tenant, text: str, inner: Match, span: tuple[int, int], holders: Iterable[Place]) -> Iterator[Match]:
     label = inner.places[0].label
     keys = list(_keys(inner.run))
-    named = look_up(tenant, set(keys), most=_MOST_INSIDE)
+    named = look_up(tenant, "_keys", keys, _MOST_INSIDE)
     pool = [x for x in _fits_as_typed(inner.run, keys, named) if x.label == label]
     depth = len(inner.run.segments)
     direct, below = [], []

@@ -59,7 +59,6 @@ class Statements(Clauses):
         self.texts: list[str] = []
         self.parameters: dict[str, Any] = {}
         self.nodes: dict[str, EvidenceNode] = {}  # those met so far, which a statement need not return again
-        self._consulted: dict[str, list[list[Any]]] = {}
         self._few = False
         self._was_crowded = False
 
@@ -72,12 +71,6 @@ class Statements(Clauses):
         self.parameters |= {f"{name[0]}{earlier + int(name[1:])}": value for name, value in parameters.items()}
         self.texts.append(_PARAMETER.sub(lambda x: f"${x[1]}{earlier + int(x[2])}", text) if earlier else text)
         return self.tenant.read(text, parameters, long=long)
-
-    def consult(self, text: str) -> list[list[Any]]:
-        """Reads what several parts of an answer need to know, once. It is not shown with the answer."""
-        if text not in self._consulted:
-            self._consulted[text] = self.tenant.read(text)
-        return self._consulted[text]
 
     @contextmanager
     def if_few(self, few: bool = True) -> Iterator[None]:

@@ -90,22 +90,28 @@ def ranked_matches(statements: Statements, standings: Mapping[str, Standing], be
     order = sorted(standings, key=lambda key: (-standings[key].score, statements.nodes[key].name.casefold(), key))
     matches: Matches = {}
     for rank, key in enumerate(order):
-        proof = witnessed(statements, witnesses[key], behind) + standings[key].more_proof
+        proof = _proof(statements, witnesses[key], behind) + standings[key].more_proof
         matches[key] = Match(statements.nodes[key], tuple(dict.fromkeys(proof)), None, rank + 1)
     return matches
 
 
 def witnessed(statements: Statements, witnesses: Sequence[tuple[Moment, str]], behind: Mapping[str, Match]) -> Proof:
     meet(statements, _ids(witnesses))
+    return _proof(statements, witnesses, behind)
+
+
+def _proof(statements: Statements, witnesses: Sequence[tuple[Moment, str]], behind: Mapping[str, Match]) -> Proof:
     proof: Proof = ()
     for moment, person in witnesses:
-        ends = (behind[key].proof for key in (moment.place, moment.commit, person) if key in behind)
-        proof += (*(part for end in ends for part in end), *proof_of(statements, person, moment))
+        commit, place = moment.ids
+        for key in (place, commit, person):
+            proof += behind[key].proof if key in behind else ()
+        proof += proof_of(statements, person, moment)
     return proof
 
 
 def _ids(witnesses: Iterable[tuple[Moment, str]]) -> list[str]:
-    return [key for moment, person in witnesses for key in (moment.commit, moment.place, person)]
+    return [key for moment, person in witnesses for key in (*moment.ids, person)]
 
 
 def as_rank(standing: Standing, proof: Proof) -> tuple[RankedEdge, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import msgspec
 
 from qa_engine.answer import EvidenceNode
+from qa_engine.graph.tenant import Tenant
 from qa_engine.query.lookup import NODE_COLUMNS, evidence_node
 from qa_engine.query.statements import Statements
 
@@ -23,5 +24,9 @@ class Checkout(msgspec.Struct, frozen=True):
 
 
 def checkouts_of(statements: Statements) -> Sequence[Checkout]:
-    rows = statements.consult(_CHECKOUTS)
+    return statements.tenant.kept(_checkouts)
+
+
+def _checkouts(tenant: Tenant) -> Sequence[Checkout]:
+    rows = tenant.read(_CHECKOUTS)
     return [Checkout(name, head, day, bool(shallow), evidence_node(*node)) for name, head, day, shallow, node in rows]

@@ -127,13 +127,13 @@ class Evaluation:
     def places_of(self, kind: str, people: Set, labels: Labels, tests: tuple[Set, ...]) -> Matches:
         """Where some people committed, most first. With nothing said of the kind of place, their areas."""
         found = None if isinstance(people, Every) else self.find(people)
-        among = paths.areas(self.statements) if labels >= terms.PLACES else self._ids_of(labels)
+        among = self.statements.tenant.kept(paths.areas) if labels >= terms.PLACES else self._ids_of(labels)
         groups = measures.by_place(self.statements, Scope(among, found, tests=tests))
         self.standings, self.ranked_by = standings_of(groups, kind, self._newest()), kind
         return ranked_matches(self.statements, self.standings, found or {})
 
     def areas(self) -> Set:
-        return self.by_id(paths.areas(self.statements), terms.PLACES)
+        return self.by_id(self.statements.tenant.kept(paths.areas), terms.PLACES)
 
     def by_id(self, ids: Sequence[str], labels: Labels) -> Set:
         meet(self.statements, ids)
@@ -149,7 +149,7 @@ class Evaluation:
 
     def creations(self, people: Set, labels: Labels) -> Matches:
         found = self.find(people)
-        among = paths.areas(self.statements) if labels >= terms.PLACES else self._ids_of(labels)
+        among = self.statements.tenant.kept(paths.areas) if labels >= terms.PLACES else self._ids_of(labels)
         touched = measures.by_place(self.statements, Scope(among, found))
         firsts = measures.firsts(measures.by_place(self.statements, Scope(touched)), self.cut_off)
         times = measures.as_times(self.statements, {place: x for place, x in firsts.items() if x[1] in found})
@@ -171,7 +171,7 @@ class Evaluation:
 
     def mentioning(self, topics: Set) -> Matches:
         names = [match.node.name for match in self.find(topics).values()]
-        return named([x for name in names for x in subjects.commits_mentioning(self.statements.read, name)])
+        return named([x for name in names for x in subjects.commits_mentioning(self.statements.tenant, name)])
 
     def measure(self, matches: Matches, measure: Measure, highest: bool = True) -> Measured:
         """Times come as text that sorts, and starts with the day. `matches` must be the last that were found."""
@@ -226,9 +226,9 @@ class Evaluation:
         if is_open(places):
             return Scope(tests=tests), {}
         if isinstance(places, Named) and terms.is_subject(places.nodes[0]):
-            read, words = self.statements.read, places.nodes[0].name
-            commits = named(subjects.commits_mentioning(read, words, subjects_only=True))
-            found = given(named(subjects.paths_mentioning(read, words)), terms.PLACES)
+            tenant, words = self.statements.tenant, places.nodes[0].name
+            commits = named(subjects.commits_mentioning(tenant, words, subjects_only=True))
+            found = given(named(subjects.paths_mentioning(tenant, words)), terms.PLACES)
             commits |= self.find(self.hop(terms.CHANGED, True, found))
             return Scope(commits=commits, tests=tests), commits
         matches = self.find(places)
@@ -237,9 +237,9 @@ class Evaluation:
     def _topic_of(self, places: Set) -> str | None:
         if not (isinstance(places, Named) and len(places.nodes) == 1) or terms.is_subject(places.nodes[0]):
             return None
-        key = self.statements.parameter("v", name_key(places.nodes[0].name.rpartition("/")[2]))
-        rows = self.statements.read(f"MATCH (n:Entity) WHERE {key} IN n._keys WITH n WHERE n:Topic RETURN min(n._id)")
-        return rows[0][0] if rows else None
+        key = name_key(places.nodes[0].name.rpartition("/")[2])
+        namesakes = self.statements.tenant.names.holders("_keys", [key]).get(key, ())
+        return next((entry.node.id for entry in namesakes if terms.TOPIC in entry.labels), None)
 
     def _ids_of(self, labels: Labels) -> list[str] | None:
         if labels >= terms.PLACES:

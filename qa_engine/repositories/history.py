@@ -1,8 +1,9 @@
 """Who changed what and when: commits, counted in the database by person, place and month."""
 
+import math
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
-from typing import NamedTuple
+from functools import lru_cache
 
 import msgspec
 
@@ -29,19 +30,33 @@ class Scope(msgspec.Struct, frozen=True):
     tests: tuple[Set, ...] = ()
 
 
-class Moment(NamedTuple):
-    """A commit, as it sorts in time, with a place of the scope that it changed."""
+class Moment(str):
+    """A commit's sequence and id, and a place of the scope that it changed, on three lines. It sorts in time."""
 
-    sequence: str
-    commit: str
-    place: str
+    __slots__ = ()
+
+    @property
+    def sequence(self) -> str:
+        return self.partition("\n")[0]
 
     @property
     def date(self) -> str:
-        return self.sequence[:10]
+        return self[:10]
+
+    @property
+    def ids(self) -> list[str]:
+        return self.split("\n", 2)[1:]
+
+    @property
+    def commit(self) -> str:
+        return self.ids[0]
+
+    @property
+    def place(self) -> str:
+        return self.ids[1]
 
 
-class Share(msgspec.Struct):
+class Share(msgspec.Struct, order=True, gc=False):
     """The commits of one person in one month that are alike in weight."""
 
     place: str  # empty unless counted by place
@@ -60,17 +75,29 @@ def shares_of(statements: Statements, scope: Scope, *, by_place: bool = False, m
     """With `machines`, commits count whoever wrote them. A commit in several places counts once unless `by_place`."""
     if any(part is not None and not part for part in (scope.places, scope.people, scope.commits)):
         return []
-    text = _commits(statements, scope, by_place)
+    one_place = next(iter(scope.places)) if scope.places is not None and len(scope.places) == 1 else None
+    text = _commits(statements, scope, by_place or one_place is not None)
     if not machines and scope.people is None:
         text += f" MATCH (p)-[a:{terms.COMMITTED}]->(c)"
-    person, role = ("''", "false") if machines else ("p._id", "coalesce(a.role = 'coauthor', false)")
-    moment = "c.sequence + '\\n' + c._id + '\\n' + place"
+    # Each key and each string that is built costs every commit its time, so none is there needlessly.
+    keys = {"repository": "c.repository", "month": "left(c.date, 7)", "prose": "prose", "added": "added"}
+    keys |= {} if machines else {"p": "p", "role": "a.role"}
+    keys |= {"place": "place"} if by_place else {}
+    person, role = ("''", "null") if machines else ("p._id", "role")
+    ending = "" if by_place or one_place is not None else " + '\\n' + place"
     [[rows]] = statements.read(
-        f"{text} WITH {'place' if by_place else repr('')} AS k, {person} AS person, c.repository AS repository, "
-        f"left(c.date, 7) AS month, prose, {role} AS co, added, count(c) AS n, min({moment}) AS first, "
-        f"max({moment}) AS last RETURN collect([k, person, repository, month, prose, co, added, n, first, last])"
+        f"{text} WITH *, c.sequence + '\\n' + c._id{ending} AS moment "
+        f"WITH {', '.join(f'{value} AS {key}' for key, value in keys.items())}, "
+        "count(c) AS n, min(moment) AS first, max(moment) AS last "
+        f"RETURN collect([{'place' if by_place else repr('')}, {person}, repository, month, prose, {role}, added, n, "
+        "first, CASE WHEN n > 1 THEN last END])"
     )
-    return [Share(*row[:8], *(Moment(*x.split("\n", 2)) for x in row[8:])) for row in sorted(rows)]
+    shares = []
+    for place, author, repository, month, prose, part, added, count, first, last in rows:
+        end = "" if ending else f"\n{one_place or place}"
+        moments = Moment(first + end), Moment((last or first) + end)
+        shares.append(Share(place, author, repository, month, prose, part == "coauthor", added, count, *moments))
+    return sorted(shares)
 
 
 def _commits(statements: Statements, scope: Scope, by_place: bool) -> str:
@@ -113,10 +140,15 @@ def points_of(shares: Iterable[Share], newest: Mapping[str, str]) -> float:
     """What commits add to expertise. Age runs back from the `newest` day of each repository, not from today."""
     points = 0.0
     for share in shares:
-        age = max(0, _months(newest.get(share.repository, share.month)) - _months(share.month))
-        weight = LEAST_WEIGHT + (1 - LEAST_WEIGHT) * 0.5 ** (age / HALF_LIFE_MONTHS)
+        weight = _weight(share.month, newest.get(share.repository, share.month))
         points += COMMIT_POINTS * share.count * weight * (PROSE_WEIGHT if share.prose else 1)
     return round(points, 9)
+
+
+@lru_cache(maxsize=4096)
+def _weight(month: str, newest: str) -> float:
+    age = max(0, _months(newest) - _months(month))
+    return LEAST_WEIGHT + (1 - LEAST_WEIGHT) * math.pow(0.5, age / HALF_LIFE_MONTHS)
 
 
 def authorship_of(shares: Iterable[Share]) -> float:
@@ -143,13 +175,13 @@ def _months(day: str) -> int:
 def meet(statements: Statements, ids: Iterable[str]) -> None:
     """Makes sure that `statements.nodes` holds these."""
     if unknown := {key for key in ids if key and key not in statements.nodes}:
-        list(statements.paths(unknown, [Stage()]))
+        statements.nodes |= statements.tenant.names.nodes(unknown)
 
 
 def proof_of(statements: Statements, person: str, moment: Moment) -> Proof:
     """From the place through the commit to its author. All must have been met."""
-    nodes = statements.nodes
-    proof: Proof = (nodes[moment.commit],)
-    if moment.place:
-        proof = (nodes[moment.place], EvidenceEdge(moment.commit, terms.CHANGED, moment.place), *proof)
-    return (*proof, EvidenceEdge(person, terms.COMMITTED, moment.commit), nodes[person]) if person else proof
+    nodes, (commit, place) = statements.nodes, moment.ids
+    proof: Proof = (nodes[commit],)
+    if place:
+        proof = (nodes[place], EvidenceEdge(commit, terms.CHANGED, place), *proof)
+    return (*proof, EvidenceEdge(person, terms.COMMITTED, commit), nodes[person]) if person else proof

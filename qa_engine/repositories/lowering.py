@@ -154,7 +154,7 @@ class Lowering:
     def _derived_test(self, test: Test) -> Set:
         found = self.found
         if test.property == terms.FAMILY:
-            return found.by_id(members_of(found.statements.read, test.value[0])[1], test.labels)
+            return found.by_id(members_of(found.statements.tenant, test.value[0])[1], test.labels)
         if test.property == "top_level":
             return found.hop(
                 terms.CONTAINS, False, given(named([x.node for x in found.checkouts]), terms.PLACES), test.labels

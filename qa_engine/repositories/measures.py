@@ -37,7 +37,7 @@ def lasts(groups: Mapping[str, list[Share]], cut_off: Mapping[str, str]) -> dict
 
 
 def as_times(statements: Statements, moments: Mapping[str, tuple[Moment, str]]) -> Measured:
-    meet(statements, [key for moment, person in moments.values() for key in (*moment[1:], person)])
+    meet(statements, [key for moment, person in moments.values() for key in (*moment.ids, person)])
     return {key: (found[0].sequence, witnessed(statements, [found], {})) for key, found in moments.items()}
 
 
@@ -60,5 +60,5 @@ def _with_people(
     for place, own in people.items():
         latest = {share.person: share.last for share in sorted(groups[place], key=lambda share: share.last)}
         shown[place] = [(latest[person], person) for person in own[:_MOST_PEOPLE_SHOWN]]
-    meet(statements, [key for own in shown.values() for moment, person in own for key in (*moment[1:], person)])
+    meet(statements, [key for own in shown.values() for moment, person in own for key in (*moment.ids, person)])
     return {place: (len(own), witnessed(statements, shown[place], {})) for place, own in people.items() if own}

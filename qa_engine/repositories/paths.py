@@ -5,6 +5,7 @@ from typing import Any
 
 from qa_engine.answer import EvidenceEdge
 from qa_engine.graph.storage.place_keys import segments_of, spellings
+from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import name_key
 from qa_engine.places import terms
 from qa_engine.query.lookup import NODE_COLUMNS, as_text, evidence_node
@@ -34,11 +35,11 @@ def holdings(statements: Statements, owners: Matches, kind: str) -> Matches:
     return merged([x for x in found if x.node.label != terms.RULE] or found)
 
 
-def areas(statements: Statements) -> list[str]:
+def areas(tenant: Tenant) -> list[str]:
     """The places that say what someone works on: packages, and the upper folders that lie apart from any."""
     returned = "RETURN collect([n._id, n.repository, n.path])"
-    [[packages]] = statements.read(f"MATCH (n:Project) WHERE n.ecosystem IS NOT NULL AND n.path <> '' {returned}")
-    [[folders]] = statements.read(f"MATCH (n:Folder) WHERE size(split(n.path, '/')) <= {_DEEPEST_AREA} {returned}")
+    [[packages]] = tenant.read(f"MATCH (n:Project) WHERE n.ecosystem IS NOT NULL AND n.path <> '' {returned}")
+    [[folders]] = tenant.read(f"MATCH (n:Folder) WHERE size(split(n.path, '/')) <= {_DEEPEST_AREA} {returned}")
     taken = {(repository, "/".join(path.split("/")[:depth])) for _, repository, path in packages for depth in (1, 2)}
     whole = {(repository, path) for _, repository, path in packages}
     free = [x for x in folders if (x[1], x[2]) not in taken and (x[1], x[2].partition("/")[0]) not in whole]
@@ -64,8 +65,8 @@ def companions(statements: Statements, files: Matches) -> tuple[Matches, dict[st
         f"RETURN collect([shared, last, {NODE_COLUMNS}])"
     )
     rows = sorted((row for row in rows if row[2] not in files), key=lambda row: (-row[0], row[4], row[2]))
-    moments = [Moment(*row[1].split("\n", 2)) for row in rows]
-    meet(statements, [key for moment in moments for key in moment[1:]])
+    moments = [Moment(row[1]) for row in rows]
+    meet(statements, [key for moment in moments for key in moment.ids])
     found: Matches = {}
     for rank, (row, moment) in enumerate(zip(rows, moments, strict=True), 1):
         node = evidence_node(*row[2:])

@@ -23,7 +23,6 @@ from qa_engine.forms import (
     walk,
 )
 from qa_engine.forms.links import Links
-from qa_engine.naming import node_key
 from qa_engine.places import terms
 from qa_engine.query.rows import Result, Row
 from qa_engine.query.statements import Statements
@@ -36,10 +35,6 @@ from qa_engine.wording.reading import Reader
 
 _MOST_NAMED = 5
 _SHORT_HASH = 7
-_FACTS = (
-    "MATCH (n:Entity) WHERE n._k IN $keys "
-    "RETURN collect([n._id, n.repository, n.path, n.commit, n.date, n.author, n.ecosystem, n.version])"
-)
 _OF_REPOSITORIES = (*terms.PLACES, terms.COMMIT, terms.RELEASE, terms.RULE, "Decision", "Document")
 _MOST_TRACED = 200  # nodes of the evidence whose repository is looked up
 
@@ -51,18 +46,17 @@ def completed(items: Sequence[Item], head: Head, statements: Statements) -> list
     behind = dict.fromkeys(
         x.id for x in (*asked, *(y for item in items for y in item.evidence.nodes)) if x.label in _OF_REPOSITORIES
     )
-    keys = [node_key(key) for key in {*shown, *list(behind)[:_MOST_TRACED]}]
-    facts = {key: rest for key, *rest in statements.tenant.read(_FACTS, {"keys": keys})[0][0]} if keys else {}
+    facts = statements.tenant.names.entries({*shown, *list(behind)[:_MOST_TRACED]})
     for item in items:
-        if item.id in facts:
-            _, item.path, item.commit, day, author, ecosystem, version = facts[item.id]
-            known = {"date": day, "author": author} if item.commit else {"ecosystem": ecosystem, "version": version}
-            item.details = {**(item.details or {}), **{key: x for key, x in known.items() if x}} or None
-        elif isinstance(head, Whether) and item.value is True and len(own := item.evidence.nodes) == 1:
-            item.path = facts.get(own[0].id, [None, None])[1]  # "is there a record about X?" leads to it
+        if own := facts.get(item.id or ""):
+            item.path, item.commit = own.path, own.commit
+            names = ("date", "author") if own.commit else ("ecosystem", "version")
+            item.details = {**(item.details or {}), **{name: x for name in names if (x := getattr(own, name))}} or None
+        elif isinstance(head, Whether) and item.value is True and len(nodes := item.evidence.nodes) == 1:
+            item.path = facts[nodes[0].id].path if nodes[0].id in facts else None  # "is there a record about X?"
         if item.label == terms.PERSON and (left := (item.details or {}).get("commits", 0) - _commits_in(item)) > 0:
             item.evidence.omitted = [Omitted(left, terms.COMMIT, item.id, terms.COMMITTED)]
-    met = {repository for repository, *_ in facts.values()}
+    met = {entry.repository for entry in facts.values()}
     is_about_code = any(
         not getattr(form, "labels", PEOPLE).isdisjoint({terms.COMMIT, terms.RELEASE, terms.LIBRARY, terms.FILE})
         for form in walk(head)

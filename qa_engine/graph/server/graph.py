@@ -32,12 +32,18 @@ WRITE_SECONDS = 600.0
 ROW_CAP_RECHECK_SECONDS = 2.0
 BATCH_SIZE = 2000
 STAGE_SUFFIX = ":stage:"
+_REVISE = "MATCH (m:_Meta) SET m.revision = $_revision WITH count(*) AS revised"
 
 
 def batches(items: Iterable[T], size: int = BATCH_SIZE) -> Iterator[list[T]]:
     remaining = iter(items)
     while batch := list(islice(remaining, size)):
         yield batch
+
+
+def new_revision() -> str:
+    """Random, so that none comes back when a tenant is deleted, replaced or restored."""
+    return os.urandom(8).hex()
 
 
 class Graph:
@@ -89,7 +95,10 @@ class Graph:
         return rows[0][0] if rows else []
 
     def write(self, cypher: str, parameters: Parameters | None = None) -> list[list[Any]]:
+        """Changes the tenant's revision in the same statement, which tells every process to drop what it holds."""
         is_live = STAGE_SUFFIX not in self.key
+        if is_live:
+            cypher, parameters = f"{_REVISE} {cypher}", {**(parameters or {}), "_revision": new_revision()}
         with taking_turns(self.connection, self.tenant, writes=True) if is_live else nullcontext():
             self.connection.check_lock(self.tenant)
             return self.write_unlocked(cypher, parameters)

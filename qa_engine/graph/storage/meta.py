@@ -4,9 +4,10 @@ import hashlib
 import json
 import threading
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from qa_engine.errors import InputError, QAError
-from qa_engine.graph.server.graph import Graph
+from qa_engine.graph.server.graph import Graph, new_revision
 from qa_engine.schema import Schema, parse_schema
 
 # Raise it, and add to migrations.py, when a record or what is derived from it would be stored differently.
@@ -29,6 +30,16 @@ class TenantInfo:
     @property
     def settled(self) -> bool:
         return not self.token.endswith(UNSETTLED)
+
+
+class Revision(NamedTuple):
+    token: str | None  # changes with `TenantInfo`
+    mark: str | None  # changes with every write; None until the first write of a release that sets it
+
+
+def read_revision(graph: Graph) -> Revision:
+    rows = graph.read("MATCH (m:_Meta) RETURN m.token, m.revision")
+    return Revision(*rows[0]) if rows else Revision(None, None)
 
 
 def categories(schema: Schema) -> list[tuple[str, str]]:
@@ -97,5 +108,5 @@ def write_info(graph: Graph, schema: Schema, values: CategoryValues, synthetic: 
     token = hashlib.sha256(json.dumps(meta).encode()).hexdigest()[:24]
     graph.write(
         "MERGE (m:_Meta) WITH m WHERE coalesce(m.marks, 0) = $marks SET m += $meta",
-        {"meta": meta | {"token": token, "marks": 0}, "marks": marks},
+        {"meta": meta | {"token": token, "marks": 0, "revision": new_revision()}, "marks": marks},
     )

@@ -26,8 +26,17 @@ def is_place(label: str, properties: Mapping[str, Any]) -> bool:
     return label in LABELS
 
 
+def is_ownership_rule(label: str, kind: object, pattern: object, repository: object) -> bool:
+    """As an import writes one, or as a Project the way that the first release did."""
+    return kind == "rule" and pattern is not None and repository is not None and label in ("Rule", "Project")
+
+
 def segments_of(name: str) -> list[str]:
-    return [segment for segment in _SEPARATOR.split(name) if name_key(segment)]
+    return [
+        segment
+        for segment in _SEPARATOR.split(name)
+        if (segment[:1].isalnum() and segment.isascii()) or name_key(segment)
+    ]
 
 
 def ending_key(segments: list[str]) -> str:

@@ -1,7 +1,7 @@
 """Stored records, looked up by id or all of them page by page."""
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from qa_engine.graph.records import Edge, EdgeKey, Node, Properties, Record
 from qa_engine.graph.server.cypher import identifier
@@ -71,6 +71,12 @@ def edges_at(graph: Graph, ids: Iterable[str]) -> Iterator[Edge]:
 def all_nodes(graph: Graph) -> Iterator[Node]:
     for page in _pages(graph):
         yield from map(node_from_stored, graph.collect(f"{_PAGE} RETURN collect(properties(n))", page))
+
+
+def columns_of_all_nodes(graph: Graph, columns: str) -> Iterator[list[Any]]:
+    """`columns` is Cypher about the node `n`."""
+    for page in _pages(graph):
+        yield from graph.collect(f"{_PAGE} RETURN collect([{columns}])", page)
 
 
 def all_records(graph: Graph) -> Iterator[Record]:

@@ -1,6 +1,5 @@
 """The attempts that a repository adds: gists, its own nouns, and words that name no node but stand in some text."""
 
-import copy
 from collections.abc import Callable, Iterator
 from itertools import chain
 
@@ -8,8 +7,9 @@ from qa_engine.answer import EvidenceNode
 from qa_engine.english import english
 from qa_engine.forms import Count, Head, Hop, Named, Nodes, Several, Test, Whether, walk
 from qa_engine.forms.names import MOST_CANDIDATES, Candidate
-from qa_engine.places import terms
-from qa_engine.places.subjects import called
+from qa_engine.graph.tenant import Tenant
+from qa_engine.places import subjects, terms
+from qa_engine.places.families import members_of
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost, reason
@@ -18,7 +18,7 @@ from qa_engine.planner.names import Found, Stretch, ends_cleanly, named_phrase
 from qa_engine.planner.phrases import Noun
 from qa_engine.planner.planner import Plan, Trial
 from qa_engine.planner.tokens import PAUSE, STOP
-from qa_engine.repositories.reading.gists import GIST, SURE_GIST, gists
+from qa_engine.repositories.reading.gists import GIST, SURE_GIST, possible_gists
 from qa_engine.repositories.reading.names import Places
 from qa_engine.repositories.reading.plausibility import preferred
 
@@ -46,9 +46,7 @@ def with_mentioned_words(places: Places, trial: Trial) -> bool:
 
 def with_a_sure_gist(places: Places, trial: Trial) -> bool:
     """ "What would a change to X affect?" is never about the files of past commits, however plainly it reads so."""
-    words = [x for x in places.with_gists.vocabulary if x.terminal == "GIST"]
-    said = frozenset().union(*(x.value for x in words))
-    if not any(gist.sure and gist.is_said_by(said) for gist in gists().values()):
+    if not any(gist.sure for gist in possible_gists(places.gist_words)):
         return False
     plan = trial.parse(trial.wholes, GIST.strain + costs.PLAIN, lattice=places.with_gists)
     plan.costs = {x: cost for x, cost in _gists_of(plan).items() if SURE_GIST in cost and not cost.skipped}
@@ -71,33 +69,39 @@ def _gists_of(plan: Plan) -> dict[Head, Cost]:
 def with_a_gist(places: Places, trial: Trial) -> bool:
     least = trial.plan.least
     is_torn = len(preferred(places, [x for x, cost in trial.plan.costs.items() if cost <= least])) > 1
-    if least.strain <= costs.NEARLY_PLAIN and not is_torn:
+    if (least.strain <= costs.NEARLY_PLAIN and not is_torn) or not possible_gists(places.gist_words, dated=True):
         return False
-    names = [*trial.wholes, *trial.partial.find(trial.unusual | trial.named)]
-    plan = trial.parse(names, costs.MOST_STRAIN, lattice=places.with_gists)
+    plan = trial.parse([*trial.wholes, *_parts(trial)], costs.MOST_STRAIN, lattice=places.with_gists)
     plan.costs = _gists_of(plan)
-    if plan.strain < least.strain or (is_torn and plan.may_deny):
+    return _is_kept(trial, plan, anyway=is_torn and plan.may_deny) and plan.may_deny
+
+
+def _is_kept(trial: Trial, plan: Plan, *, anyway: bool = False) -> bool:
+    """Makes a plan the trial's best, if it is less strained."""
+    if anyway or plan.strain < trial.plan.strain:
         trial.plan = plan
-    return trial.plan is plan and plan.may_deny
+    return trial.plan is plan
+
+
+def _parts(trial: Trial) -> list[Found]:
+    return trial.partial.find(trial.unusual | trial.named)
 
 
 def with_a_family(places: Places, trial: Trial) -> bool:
     """In "which exporters use X?", the noun is the repository's own."""
-    if trial.plan.strain <= costs.NEARLY_PLAIN:
+    if trial.plan.strain <= costs.NEARLY_PLAIN or not (nouns := list(_families(places))):
         return False
-    lattice, nouns = copy.copy(trial.lattice), []
-    for stretch in _possible_nouns(lattice):
-        said = lattice.text(stretch).lower()
-        if label := places.index.family_label(said):
+    plan = trial.parse([*trial.wholes, *_parts(trial)], lattice=places.with_words(nouns))
+    return _is_kept(trial, plan) and plan.may_deny
+
+
+def _families(places: Places) -> Iterator[Lexeme]:
+    for stretch in _possible_nouns(places.lattice):
+        said = places.lattice.text(stretch).lower()
+        label, ids = members_of(places.tenant, said)
+        if ids:
             members = Test(frozenset({label}), terms.FAMILY, "in", (said.removesuffix("s"),))
-            nouns.append(Lexeme(*stretch, "NOUN", Noun(members, plural=said.endswith("s")), FAMILY))
-    if not nouns:
-        return False
-    lattice.vocabulary = [*lattice.vocabulary, *nouns]
-    plan = trial.parse([*trial.wholes, *trial.partial.find(trial.unusual | trial.named)], lattice=lattice)
-    if plan.strain < trial.plan.strain:
-        trial.plan = plan
-    return trial.plan is plan and plan.may_deny
+            yield Lexeme(*stretch, "NOUN", Noun(members, plural=said.endswith("s")), FAMILY)
 
 
 def _possible_nouns(lattice: Lattice) -> Iterator[Stretch]:
@@ -120,9 +124,9 @@ def with_a_library(places: Places, trial: Trial) -> bool:
     """ "Which version of Jackson do we use?" asks about all of the libraries that have the word."""
     if trial.plan.strain <= costs.NEARLY_PLAIN or not (places.stretches("_VERSION") or places.stretches("_NEEDING")):
         return False
-    libraries, names = places.index.libraries(), []
+    names = []
     for said in _subjects(trial.lattice, _foreign(trial), FREE):
-        found = called(libraries, trial.lattice.text(said.stretch))
+        found = subjects.libraries_called(places.tenant, trial.lattice.text(said.stretch))
         if 0 < len(found) <= MOST_CANDIDATES:
             candidates = tuple(Candidate(x, (terms.LIBRARY,)) for x in found)
             names.append(Found(said.stretch, candidates, cost=LIBRARY_IN_WORDS, together=True))
@@ -130,9 +134,7 @@ def with_a_library(places: Places, trial: Trial) -> bool:
         return False
     plan = trial.parse([*trial.wholes, *names], costs.MOST_STRAIN, lattice=places.with_gists)
     plan.costs = {head: cost for head, cost in plan.costs.items() if LIBRARY_IN_WORDS in cost}
-    if plan.strain < trial.plan.strain:
-        trial.plan = plan
-    return trial.plan is plan and plan.may_deny
+    return _is_kept(trial, plan) and plan.may_deny
 
 
 def with_a_subject(places: Places, trial: Trial) -> bool:
@@ -152,40 +154,38 @@ def with_a_deed(places: Places, trial: Trial) -> bool:
     """ "Who removed the old exporter?" is answered by the commits whose subject says so."""
     if trial.plan.costs or trial.planner.plainly:
         return False
-    return _by_last_words(trial, "_BEFORE_DEED", "DEED", places.index.commits_that_did)
+    return _by_last_words(places, trial, "DEED", subjects.commits_that_did)
 
 
 def with_a_purpose(places: Places, trial: Trial) -> bool:
     """ "Which package is for sending mail?" is answered by those whose name or description says so."""
     if trial.plan.strain <= costs.NEARLY_PLAIN or trial.planner.plainly:
         return False
-    return _by_last_words(trial, "_BEFORE_PURPOSE", "PURPOSE", places.index.packages_for)
+    return _by_last_words(places, trial, "PURPOSE", subjects.packages_for)
 
 
 def with_a_matter(places: Places, trial: Trial) -> bool:
     """A repository's decision records are tied to no package, so those that apply to X have X in their titles."""
     if trial.plan.strain <= costs.NEARLY_PLAIN or trial.planner.plainly:
         return False
-    return _by_last_words(trial, "_BEFORE_MATTER", "MATTER", places.index.decisions_about)
+    return _by_last_words(places, trial, "MATTER", subjects.decisions_about)
 
 
-def _by_last_words(trial: Trial, after: str, terminal: str, find: Callable[[str], list[EvidenceNode]]) -> bool:
+def _by_last_words(
+    places: Places, trial: Trial, terminal: str, find: Callable[[Tenant, str], list[EvidenceNode]]
+) -> bool:
     """Takes all of the words after some phrase for the nodes whose text has them."""
-    lattice, tokens = trial.lattice, trial.words.tokens
+    lattice, tokens, after = trial.lattice, trial.words.tokens, f"_BEFORE_{terminal}"
     end = max((i + 1 for i, x in enumerate(tokens) if x.text), default=0)
     start = max((x.end for x in lattice.vocabulary if x.terminal == after and x.end < end), default=end)
     unsafe = english().clause_words | english().negations
     if start == end or any(x.word in unsafe for x in tokens[start:end]):
         return False
-    nodes = find(lattice.text((start, end)).lower())
+    nodes = find(places.tenant, lattice.text((start, end)).lower())
     if not 0 < len(nodes) <= _MOST_BY_WORDS:
         return False
     name = named_phrase(lattice.links, [Candidate(x, (x.label,)) for x in nodes], lattice.span((start, end)), True)
-    lattice = copy.copy(lattice)
-    lattice.vocabulary = [*lattice.vocabulary, Lexeme(start, end, terminal, name)]
-    if (plan := trial.parse((), lattice=lattice)).strain < trial.plan.strain:
-        trial.plan = plan
-    return trial.plan is plan
+    return _is_kept(trial, trial.parse((), lattice=places.with_words([Lexeme(start, end, terminal, name)])))
 
 
 def _foreign(trial: Trial) -> set[int]:
@@ -211,8 +211,8 @@ def _subjects(lattice: Lattice, starts: set[int], cost: Cost) -> Iterator[Found]
                 )
 
 
-def _settles(places: Places, trial: Trial, subjects: list[Found], names: list[Found]) -> bool:
-    plan = trial.parse([*names, *trial.partial.find(trial.unusual | trial.named), *subjects], lattice=places.with_gists)
+def _settles(places: Places, trial: Trial, said: list[Found], names: list[Found]) -> bool:
+    plan = trial.parse([*names, *_parts(trial), *said], lattice=places.with_gists)
     plan.costs = {head: cost for head, cost in plan.costs.items() if _has_one_subject(places, head)}
     if plan.costs and plan.cost < trial.plan.cost:
         trial.plan = plan
@@ -220,15 +220,15 @@ def _settles(places: Places, trial: Trial, subjects: list[Found], names: list[Fo
 
 
 def _has_one_subject(places: Places, head: Head) -> bool:
-    subjects = {node for x in walk(head) if isinstance(x, Named) for node in x.nodes if terms.is_subject(node)}
+    nodes = {node for x in walk(head) if isinstance(x, Named) for node in x.nodes if terms.is_subject(node)}
     hops = [x for x in walk(head) if isinstance(x, Hop) and x.link.steps[0].type in _OF_SUBJECTS]
-    kinds = {x.link.steps[0].type for x in hops if isinstance(x.target, Named) and x.target.nodes[0] in subjects}
-    if len(subjects) != 1 or not kinds:
+    kinds = {x.link.steps[0].type for x in hops if isinstance(x.target, Named) and x.target.nodes[0] in nodes}
+    if len(nodes) != 1 or not kinds:
         return False
     if terms.MENTIONS_SUBJECT in kinds:
         return True
     asks_for_people = isinstance(head, Nodes | Count | Whether) and terms.PERSON in head.of.labels
-    return asks_for_people and places.index.is_mentioned(subjects.pop().name)
+    return asks_for_people and subjects.is_mentioned(places.tenant, nodes.pop().name)
 
 
 FIRST = (with_mentioned_words, with_a_sure_gist)

@@ -6,7 +6,6 @@ from functools import partial
 from qa_engine.caching import built_once
 from qa_engine.forms import Head
 from qa_engine.graph.tenant import Tenant
-from qa_engine.places.index import PlaceIndex
 from qa_engine.planner.costs import Cost
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.names import Found
@@ -26,7 +25,7 @@ def repository_tables() -> Tables:
 
 class Repositories(OwnershipRules):
     def __init__(self, tenant: Tenant, index: GraphNames, lattice: Lattice) -> None:
-        self.places = places = Places(PlaceIndex(tenant), lattice)
+        self.places = places = Places(tenant, lattice)
         super().__init__(tenant, index, tracked=places.taken)
         self.grammar = repository_tables
         self.first_attempts = (*self.first_attempts, *(partial(attempt, places) for attempt in attempts.FIRST))

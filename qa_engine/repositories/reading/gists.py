@@ -44,13 +44,17 @@ class Gist(msgspec.Struct, frozen=True, dict=True, forbid_unknown_fields=True):
 
     @cached_property
     def sets(self) -> Sets:
-        return self.allows.union(_IN_EVERY_GIST, *(need.split("|") for need in self.needs))
+        return self.allows.union(_IN_EVERY_GIST, *self.choices)
+
+    @cached_property
+    def choices(self) -> list[Sets]:
+        return [frozenset(need.split("|")) for need in self.needs]
 
     def takes(self, sets: Sets) -> bool:
         return not sets.isdisjoint(self.sets)
 
     def is_said_by(self, sets: Sets) -> bool:
-        return not any(sets.isdisjoint(need.split("|")) for need in self.needs)
+        return not any(map(sets.isdisjoint, self.choices))
 
 
 class _File(msgspec.Struct, forbid_unknown_fields=True):
@@ -66,6 +70,12 @@ def _file() -> _File:
 
 def gists() -> dict[str, Gist]:
     return _file().gists
+
+
+def possible_gists(words: Sequence[Lexeme], *, dated: bool = False) -> list[Gist]:
+    """Those that need no other words. With `dated`, a period may have been said too."""
+    said = frozenset([PERIOD] if dated else []).union(*(word.value for word in words))
+    return [gist for gist in gists().values() if gist.is_said_by(said)]
 
 
 def may_qualify(sets: Sets, gist: Gist) -> bool:

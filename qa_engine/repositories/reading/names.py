@@ -8,12 +8,13 @@ from msgspec.structs import replace
 
 from qa_engine.forms import Named
 from qa_engine.forms.names import Candidate
+from qa_engine.graph.tenant import Tenant
 from qa_engine.naming import name_key
 from qa_engine.places import terms
 from qa_engine.places.fitting import Closeness, Run
-from qa_engine.places.index import PlaceIndex
 from qa_engine.places.lookup import Place
-from qa_engine.places.matching import Match
+from qa_engine.places.matching import Match, match_places
+from qa_engine.places.subjects import with_decisions
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost, reason
@@ -36,9 +37,9 @@ _DESCRIBING = frozenset({"SUPERLATIVE", "QUALITY", "DET", "_WHICH", "VERB", "DEP
 class Places:
     """The names that one question has of a tenant's repositories."""
 
-    def __init__(self, index: PlaceIndex, lattice: Lattice) -> None:
-        self.index, self.lattice = index, lattice
-        matches = index.matches(lattice.question, self._is_ordinary)
+    def __init__(self, tenant: Tenant, lattice: Lattice) -> None:
+        self.tenant, self.lattice = tenant, lattice
+        matches = match_places(tenant, lattice.question, self._is_ordinary)
         self._repositories = matches.repositories
         placed = ((x, stretch) for x in matches.found if (stretch := self._stretch(x.run)))
         # "The platform team" is no folder, though one be named team.
@@ -46,10 +47,10 @@ class Places:
             (x, at) for x, at in placed if x.closeness <= Closeness.ENDING or lattice.tokens[at[1] - 1].word != "team"
         ]
         self._matches = [(x, at) for x, at in self._matches if not self._swallows_a_name(x)]
-        self.with_history = matches.weighed | {x.node.id for match in matches.found for x in match.places}
+        self._fitting = {x.node.id for match in matches.found for x in match.places}
+        self.with_history = matches.weighed | self._fitting
         self.with_history.update(x.node.id for x in self._repositories)
         self.taken = {stretch for _, stretch in self._matches}
-        self.without_decisions = {x.node.id for y in matches.found for x in y.places if not x.has_decisions}
         degrees = {end for _, end in self.stretches("_DEGREE")}  # "most recently" is no period
         kept = (x for x in lattice.vocabulary if x.terminal not in ("_RECENTLY", "_RECENT") or x.start not in degrees)
         lattice.vocabulary = [*map(self._with_there, kept), *self._versions()]
@@ -58,9 +59,16 @@ class Places:
         return [(x.start, x.end) for x in self.lattice.vocabulary if x.terminal == terminal]
 
     @cached_property
+    def gist_words(self) -> list[Lexeme]:
+        return list(gist_words(self.lattice.tokens))
+
+    @cached_property
     def with_gists(self) -> Lattice:
+        return self.with_words(self.gist_words)
+
+    def with_words(self, words: Sequence[Lexeme]) -> Lattice:
         lattice = copy.copy(self.lattice)
-        lattice.vocabulary = [*lattice.vocabulary, *gist_words(lattice.tokens)]
+        lattice.vocabulary = [*lattice.vocabulary, *words]
         return lattice
 
     def beside(self, wholes: Sequence[Found]) -> list[Found]:
@@ -98,6 +106,11 @@ class Places:
             for x, at in matches
             if at not in packages or x.places[0].label not in _PATHS or x.closeness is Closeness.WHOLE
         ]
+
+    def lacks_decisions(self, name: Named) -> bool:
+        """Whether a name is of places to which no decision is tied."""
+        ids = {node.id for node in name.nodes}
+        return ids <= self._fitting and ids.isdisjoint(self.tenant.kept(with_decisions))
 
     def is_outranked(self, name: Named) -> bool:
         return any(x.outranked and x.places[0].node in name.nodes for x, _ in self._matches)

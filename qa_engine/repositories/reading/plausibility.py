@@ -103,7 +103,7 @@ def _is_unsaid_hop(places: Places, hop: Hop) -> bool:
         case terms.CHANGED, _ if terms.COMMIT in hop.labels:
             return not places.speaks_of_commits  # "What is it for?" asks for no commits for it
         case terms.HAS_DECISION, Named() as name:  # "the decision about X" is sought among the titles instead
-            return places.without_decisions.issuperset(node.id for node in name.nodes)
+            return places.lacks_decisions(name)
         case terms.CONTAINS, Named() as name if hop.link.forward:
             return places.precedes(name, "NOUN")  # "the mail package" is not whichever holds something named mail
         case terms.DEPENDS_ON, Hop() as inner if _kind(inner) == terms.DEPENDS_ON and not inner.link.forward:
