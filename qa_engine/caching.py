@@ -29,11 +29,15 @@ def built_once(most: int = 1) -> Callable[[Callable[..., T]], Callable[..., T]]:
 
     def decorate(build: Callable[..., T]) -> Callable[..., T]:
         cached, lock = lru_cache(most)(build), threading.Lock()
+        last: tuple[Hashable, T] | None = None
 
         @wraps(build)
         def get(*key: Hashable) -> T:
-            with unbudgeted(), lock:
-                return cached(*key)
+            nonlocal last
+            if (known := last) is None or known[0] != key:  # Most calls repeat the one before, and need no lock.
+                with unbudgeted(), lock:
+                    known = last = key, cached(*key)
+            return known[1]
 
         return get
 

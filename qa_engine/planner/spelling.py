@@ -1,7 +1,6 @@
 """Corrects slips of the keyboard, one word at a time. A different name or word is never taken for a slip."""
 
 import string
-from collections.abc import Collection
 
 import msgspec
 
@@ -19,23 +18,23 @@ _COMMON_ENOUGH = 200  # occurrences in the dictionary's corpus that make a word 
 _FAR_COMMONER = 20
 
 
-def corrections(token: Token, vocabulary: Collection[str], index: NameIndex, links: Links) -> list[str]:
+def corrections(token: Token, vocabulary: set[str], index: NameIndex, links: Links) -> list[str]:
     """The words that an unknown word may be a slip for. A possessive without its apostrophe is given as "ada 's"."""
     word = token.word
     if token.glued and word[:-1].isdigit() and word[-1] == "s":
         return [f"{word[:-1]} 's"]
     if not word.isalpha() or not word.isascii() or not SHORTEST <= len(word) <= LONGEST:
         return []
-    found = {*_in_names(word, index, links), *_in_vocabulary(token, vocabulary)}
+    edits = one_edit_from(word)
+    found = {*_in_names(word, edits, index, links), *_in_vocabulary(token, edits & vocabulary)}
     return sorted(found, key=lambda near: (not _swapped(word, near), -len(near), near))
 
 
-def _in_names(word: str, index: NameIndex, links: Links) -> list[str]:
+def _in_names(word: str, edits: set[str], index: NameIndex, links: Links) -> list[str]:
     found: list[str] = []
-    edits = one_edit_from(word)
     if is_real(word):
         edits = {near for near in edits if near in (word[:-1], word + "s") or (len(near) > len(word) and is_real(near))}
-    for near, candidates in index.by_word(sorted(edits), 3).items():
+    for near, candidates in index.by_word(list(edits), 3).items():
         personal = any(x.node.label in links.personal for x in candidates)
         if word == near + "s" and not is_real(word):
             found.append(f"{near} 's")
@@ -48,13 +47,9 @@ def _in_names(word: str, index: NameIndex, links: Links) -> list[str]:
     return found
 
 
-def _in_vocabulary(token: Token, vocabulary: Collection[str]) -> list[str]:
-    from rapidfuzz import process
-    from rapidfuzz.distance import OSA
-
+def _in_vocabulary(token: Token, close: set[str]) -> list[str]:
     word = token.word
-    close = process.extract(word, list(vocabulary), scorer=OSA.distance, score_cutoff=1, limit=None)
-    slips = (near for near, _, _ in close if len(near) >= SHORTEST - 1 and _may_slip(word, near, SHORTEST))
+    slips = (near for near in close if len(near) >= SHORTEST - 1 and _may_slip(word, near, SHORTEST))
     return [near for near in slips if _swapped(word, near) or not token.capital]
 
 
@@ -94,5 +89,6 @@ def _read_frequencies() -> dict[str, int]:
 def one_edit_from(word: str) -> set[str]:
     splits = [(word[:i], word[i:]) for i in range(len(word) + 1)]
     edits = {a + b[1:] for a, b in splits} | {a + b[1:2] + b[:1] + b[2:] for a, b in splits}
-    edits |= {a + letter + b[cut:] for a, b in splits for letter in string.ascii_lowercase for cut in (0, 1)}
+    ends = [*splits, *((a, b[1:]) for a, b in splits[:-1])]  # around an inserted letter, and a replaced one
+    edits |= {f"{a}{letter}{b}" for a, b in ends for letter in string.ascii_lowercase}
     return edits - {word}

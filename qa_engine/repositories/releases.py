@@ -7,7 +7,7 @@ from qa_engine.graph.storage.place_keys import segments_of, spellings
 from qa_engine.naming import name_key
 from qa_engine.places import terms
 from qa_engine.query.lookup import NODE_COLUMNS, evidence_node
-from qa_engine.query.sets import Matches, with_proof
+from qa_engine.query.sets import Matches
 from qa_engine.query.statements import Match, Statements
 
 _VERSION = re.compile(r"(?:^|[-_@/])v?\d+(?:\.\d|$)")
@@ -43,26 +43,29 @@ def releases_of_packages(statements: Statements, packages: Matches) -> Matches:
     """The tags that start with a package's name or folder; for one at the root, also with nothing."""
     if not packages:
         return {}
-    [[rows]] = statements.read(
+    rows = statements.read(
         f"{statements.anchor(packages)} MATCH (r:Project)-[:{terms.HAS_RELEASE}]->(n) "
-        "WHERE r.repository = n0.repository RETURN collect([n0._id, n0.name, n0.aliases, coalesce(n0.path, ''), "
-        f"[r._id, r._label, r.name, r.source, r.url], [{NODE_COLUMNS}]])"
+        "WHERE r.repository = n0.repository WITH n0, r, collect(n._id) AS ids, collect(n.name) AS tags "
+        "RETURN n0._id, r._id, n0.name, n0.aliases, coalesce(n0.path, ''), ids, tags"
     )
+    own = []
+    for key, repository, name, aliases, path, ids, tags in rows:
+        prefixes = list(map(_prefix_of, tags))
+        fitting = _prefixes_of_a_package(set(prefixes), spellings(terms.PROJECT, name, aliases or [], path), path)
+        own += [(release, key, repository) for release, x in zip(ids, prefixes, strict=True) if x in fitting]
+    nodes = statements.tenant.names.nodes({key for row in own for key in row})
     found: Matches = {}
-    for key, name, aliases, path, repository, columns in sorted(rows, key=lambda row: row[5][0]):
-        release = evidence_node(*columns)
-        names = spellings(terms.PROJECT, name, aliases or [], path)
-        prefixes = {name_key(x) for each in names for x in (each, *segments_of(each)[-1:])} | (
-            {""} if not path else set()
-        )
-        prefix = _prefix_of(release.name)
-        # A tag may also start with the package's top folder: python-acme-mail-v1.0 for python/acme-mail.
-        if {name_key(prefix), name_key(prefix.removeprefix(f"{path.partition('/')[0]}-"))} & prefixes:
-            edge = EvidenceEdge(repository[0], terms.HAS_RELEASE, release.id)
-            found[release.id] = with_proof(
-                Match(release, packages[key].proof), (evidence_node(*repository), edge, release)
-            )
+    for release, key, repository in sorted(own):
+        edge = EvidenceEdge(repository, terms.HAS_RELEASE, release)
+        found[release] = Match(nodes[release], (*packages[key].proof, nodes[repository], edge, nodes[release]))
     return found
+
+
+def _prefixes_of_a_package(prefixes: set[str], names: list[str], path: str) -> set[str]:
+    keys = {name_key(x) for name in names for x in (name, *segments_of(name)[-1:])} | (set() if path else {""})
+    # A tag may also start with the package's top folder: python-acme-mail-v1.0 for python/acme-mail.
+    top = f"{path.partition('/')[0]}-"
+    return {x for x in prefixes if name_key(x) in keys or name_key(x.removeprefix(top)) in keys}
 
 
 def _prefix_of(tag: str) -> str:

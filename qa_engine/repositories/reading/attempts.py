@@ -15,10 +15,10 @@ from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost, reason
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.names import Found, Stretch, ends_cleanly, named_phrase
-from qa_engine.planner.phrases import Noun
+from qa_engine.planner.phrases import Nominal, Noun
 from qa_engine.planner.planner import Plan, Trial
 from qa_engine.planner.tokens import PAUSE, STOP
-from qa_engine.repositories.reading.gists import GIST, SURE_GIST, possible_gists
+from qa_engine.repositories.reading.gists import GIST, SURE_GIST, words_of_possible_gists
 from qa_engine.repositories.reading.names import Places
 from qa_engine.repositories.reading.plausibility import preferred
 
@@ -29,6 +29,7 @@ LIBRARY_IN_WORDS = reason(2, "some words of the names of libraries", "Which vers
 FAMILY = reason(1, "a noun that many packages or folders go by", "Which exporters use left-pad?")
 _BEFORE_MENTIONED = ("_MENTION", "_SEARCH_COMMITS", "_COMMITS_WITH")
 _BEFORE_NOUN = ("_WHICH", "_HOW_MANY", "_NUMBER_OF", "_LIST", "_WHAT_IS", "SUPERLATIVE")
+_FOR_PEOPLE = ("who", "anyone", "anybody", "someone", "somebody", "everyone", "everybody")
 _LONGEST_SUBJECT = 8  # tokens
 _MOST_BY_WORDS = 12  # more nodes than this fit some words only by chance
 _OF_SUBJECTS = (terms.KNOWS_ABOUT, terms.MENTIONS_SUBJECT)
@@ -46,9 +47,9 @@ def with_mentioned_words(places: Places, trial: Trial) -> bool:
 
 def with_a_sure_gist(places: Places, trial: Trial) -> bool:
     """ "What would a change to X affect?" is never about the files of past commits, however plainly it reads so."""
-    if not any(gist.sure for gist in possible_gists(places.gist_words)):
+    if not (words := words_of_possible_gists(places.gist_words, sure=True)):
         return False
-    plan = trial.parse(trial.wholes, GIST.strain + costs.PLAIN, lattice=places.with_gists)
+    plan = trial.parse(trial.wholes, GIST.strain + costs.PLAIN, lattice=places.with_words(words))
     plan.costs = {x: cost for x, cost in _gists_of(plan).items() if SURE_GIST in cost and not cost.skipped}
     if plan.costs:
         trial.plan = plan
@@ -69,9 +70,11 @@ def _gists_of(plan: Plan) -> dict[Head, Cost]:
 def with_a_gist(places: Places, trial: Trial) -> bool:
     least = trial.plan.least
     is_torn = len(preferred(places, [x for x, cost in trial.plan.costs.items() if cost <= least])) > 1
-    if (least.strain <= costs.NEARLY_PLAIN and not is_torn) or not possible_gists(places.gist_words, dated=True):
+    if (least.strain <= costs.NEARLY_PLAIN and not is_torn) or not (
+        words := words_of_possible_gists(places.gist_words)
+    ):
         return False
-    plan = trial.parse([*trial.wholes, *_parts(trial)], costs.MOST_STRAIN, lattice=places.with_gists)
+    plan = trial.parse([*trial.wholes, *_parts(trial)], costs.MOST_STRAIN, lattice=places.with_words(words))
     plan.costs = _gists_of(plan)
     return _is_kept(trial, plan, anyway=is_torn and plan.may_deny) and plan.may_deny
 
@@ -141,6 +144,8 @@ def with_a_subject(places: Places, trial: Trial) -> bool:
     """Who knows about something that is no node is who wrote the commits about it."""
     if trial.plan.cost <= SUBJECT.strain or trial.planner.plainly:
         return False
+    if not (_speaks_of_people(trial) or places.stretches("_COMMITS")):
+        return False  # No reading would be kept, and this parse is the dearest of all.
     lattice = trial.lattice
     names = [
         x for x in _subjects(lattice, set(range(len(lattice.tokens))), SUBJECT) if "/" not in lattice.text(x.stretch)
@@ -148,6 +153,16 @@ def with_a_subject(places: Places, trial: Trial) -> bool:
     foreign = _foreign(trial)
     names = [x for x in names if not foreign.isdisjoint(range(*x.stretch))]
     return bool(names) and _settles(places, trial, names, trial.wholes)
+
+
+def _speaks_of_people(trial: Trial) -> bool:
+    nouns = (x.value for x in trial.lattice.vocabulary if isinstance(x.value, Nominal))
+    names = (x for found in trial.wholes for x in found.candidates)
+    return (
+        any(token.word.startswith(_FOR_PEOPLE) for token in trial.words.tokens)
+        or any(terms.PERSON in x.labels for x in nouns)
+        or any(terms.PERSON in x.labels for x in names)
+    )
 
 
 def with_a_deed(places: Places, trial: Trial) -> bool:

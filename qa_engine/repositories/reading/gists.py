@@ -72,10 +72,12 @@ def gists() -> dict[str, Gist]:
     return _file().gists
 
 
-def possible_gists(words: Sequence[Lexeme], *, dated: bool = False) -> list[Gist]:
-    """Those that need no other words. With `dated`, a period may have been said too."""
-    said = frozenset([PERIOD] if dated else []).union(*(word.value for word in words))
-    return [gist for gist in gists().values() if gist.is_said_by(said)]
+def words_of_possible_gists(words: Sequence[Lexeme], *, sure: bool = False) -> list[Lexeme]:
+    """Those of `words` that belong to a gist which needs no others. With `sure`, to a sure one."""
+    said = frozenset([PERIOD]).union(*(word.value for word in words))
+    possible = (gist.sets for gist in gists().values() if (gist.sure or not sure) and gist.is_said_by(said))
+    sets = frozenset[str]().union(*possible)
+    return [word for word in words if not sets.isdisjoint(word.value)]
 
 
 def may_qualify(sets: Sets, gist: Gist) -> bool:

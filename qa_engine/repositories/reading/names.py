@@ -22,7 +22,7 @@ from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import FILLER, REFERRING
 from qa_engine.planner.names import Found, Stretch, named_phrase
 from qa_engine.planner.phrases import Fit
-from qa_engine.repositories.reading.gists import gist_words
+from qa_engine.repositories.reading.gists import gist_words, words_of_possible_gists
 
 PLACE_IN_WORDS = reason(1, "a path in words", "Who owns the mail exporter?")
 PART_OF_PLACE = reason(4, "some words of a folder's or a package's name", "Who owns invoices?")
@@ -64,7 +64,7 @@ class Places:
 
     @cached_property
     def with_gists(self) -> Lattice:
-        return self.with_words(self.gist_words)
+        return self.with_words(words_of_possible_gists(self.gist_words))
 
     def with_words(self, words: Sequence[Lexeme]) -> Lattice:
         lattice = copy.copy(self.lattice)
