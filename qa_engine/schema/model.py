@@ -109,6 +109,7 @@ class Relationship(Table, frozen=True, kw_only=True):
     consulted: bool = False  # its `from` is who to ask about its `to`
     stands_in: tuple[Literal["from", "to"], ...] = ("from", "to")  # the ends that may be named in place of the other
     symmetric: bool = False
+    incidental: bool = False  # its edges state no fact about their ends, so overviews and connections leave them out
     chain: Literal["never", "always", "on_request"] = "never"
     from_chain_nouns: Words = ()  # nouns that ask for the whole chain
     to_chain_nouns: Words = ()
