@@ -12,6 +12,7 @@ from qa_engine.forms import (
     Compare,
     Count,
     CountsByValue,
+    Every,
     Grouped,
     Hop,
     Measure,
@@ -78,9 +79,14 @@ def is_ranking(head: Scalable) -> bool:
     return isinstance(head, Nodes) and isinstance(head.of, Best)
 
 
+def is_quick(head: Scalable) -> bool:
+    """Whether it takes little time however many nodes there are: FalkorDB keeps a counter for each label."""
+    return isinstance(head, Count) and isinstance(head.of, Every) and len(head.of.labels) == 1
+
+
 def run(head: Scalable, finder: ScalingFinder) -> Result:
     """Raises `Unsupported` for an order or a measure that only the `Finder` knows."""
-    selector = Selector(finder)
+    selector = Selector(finder, long=not is_quick(head))
     match head:
         case Nodes(of=Best() as best):
             return _listed(head, ranking(best, finder), lambda page: _proved(page, best.of, finder, best.measure))

@@ -12,6 +12,7 @@ from qa_engine.forms import (
     Set,
     Tally,
     conjuncts,
+    without,
 )
 from qa_engine.query.clauses import Stage, stages_of
 from qa_engine.query.closures import reach_counts
@@ -39,27 +40,33 @@ class Listing:
         first: int | None = None,
         *,
         nulls_last: bool = False,
+        is_dear: bool = False,
     ) -> None:
+        """A selection that `is_dear` to work out is counted in the statement that brings its first nodes."""
         self.selector, self.chosen = selector, chosen
         by_value = "" if descending is None else f"{chosen.value}{' DESC' * descending}, "
         by_value = f"{chosen.value} IS NULL, " * nulls_last + by_value
         self._order = f"{by_value}toLower({chosen.node}.name), {chosen.node}._id"
-        first = first or FIRST
-        self.first = self._fetch(0, first)
-        self.is_whole = len(self.first) < first
+        self._total: int | None = None
         self.checksum = 0.0
+        first = first or FIRST
+        self.first = self._fetch_and_count(first) if is_dear else self._fetch(0, first)
+        self.is_whole = len(self.first) < first
 
     def total(self) -> int:
         if self.is_whole:
             return len(self.first)
-        node = self.chosen.node
-        [[total, self.checksum]] = self.selector.read(f"{self.chosen.text} RETURN count({node}), sum(id({node}))")
-        return int(total)
+        if self._total is None:
+            [[self._total, self.checksum]] = self.selector.read(f"{self.chosen.text} RETURN {self._totals()}")
+        return int(self._total or 0)
 
     def entries(self, offset: int, limit: int) -> list[Entry]:
         if self.is_whole or offset + limit <= len(self.first):
             return self.first[offset : offset + limit]
         return self._fetch(offset, limit)
+
+    def _totals(self) -> str:
+        return f"count({self.chosen.node}) AS total, sum(id({self.chosen.node})) AS checksum"
 
     def _fetch(self, offset: int, limit: int) -> list[Entry]:
         text, node, value = self.chosen
@@ -69,6 +76,17 @@ class Listing:
             f"LIMIT {limit} RETURN {node_columns(node)}, {value or 'null'}"
         )
         return [(evidence_node(*row[:5]), row[5]) for row in rows]
+
+    def _fetch_and_count(self, limit: int) -> list[Entry]:
+        """For a selection without a value."""
+        text, node, _ = self.chosen
+        rows = self.selector.read(
+            f"{text} WITH collect({node}) AS chosen, {self._totals()} UNWIND chosen AS {node} "
+            f"WITH {node}, total, checksum ORDER BY {self._order} LIMIT {limit} "
+            f"RETURN {node_columns(node)}, total, checksum"
+        )
+        self._total, self.checksum = rows[0][5:] if rows else (0, 0.0)
+        return [(evidence_node(*row[:5]), None) for row in rows]
 
 
 def count_of(selector: Selector, chosen: Selection) -> int:
@@ -94,9 +112,9 @@ def ranking(best: Best, finder: Finder) -> Listing:
         if best.per is not None or not (best.highest and best.count > 0):
             raise Unsupported
         return by_reach(best.of, measure.hop, selector, best.count)
-    measured = selector.measured(selector.select(best.of), measure, zeros=not (best.highest and best.count))
+    measured = selector.measured(selector.select(_ranked(best)), measure, zeros=not (best.highest and best.count))
     if best.per is not None:
-        return Listing(selector, selector.best_of_each(measured, best.per, best.highest))
+        return Listing(selector, selector.best_of_each(measured, best.per, best.highest), is_dear=True)
     if best.count == 0:
         return _sorted_only(best, selector, measured)
     if best.count > 0:
@@ -113,6 +131,12 @@ def ranking(best: Best, finder: Finder) -> Listing:
     if isinstance(measure, Far) and measure.combine in ("sum", "average"):
         raise Unsupported  # A reply has 15 digits, so such a value may not equal itself when it is sent back.
     return Listing(selector, measured.where(f"{measured.value} {sign} {selector.parameter('v', last)}"), best.highest)
+
+
+def _ranked(best: Best) -> Set:
+    """The best of each group are in a group, so that need not be tested first."""
+    grouping = next((part for part in conjuncts(best.of) if part == best.per), None)
+    return best.of if grouping is None else without(best.of, grouping)
 
 
 def _sorted_only(best: Best, selector: Selector, measured: Selection) -> Listing:

@@ -58,6 +58,8 @@ def columns_for(head: Head, schema: Schema) -> list[str]:
 def run(head: Head, statements: Statements) -> Result:
     """A result of a few paths comes whole. A larger one is counted, sorted and cut in the database."""
     finder = large.ScalingFinder(statements)
+    if isinstance(head, Count) and large.is_quick(head):
+        return large.run(head, finder)
     if isinstance(head, large.Scalable):
         try:
             with statements.if_few():

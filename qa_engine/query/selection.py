@@ -62,13 +62,13 @@ def stages_to_target(hop: Hop) -> list[Stage]:
 
 
 class Selector(Clauses):
-    def __init__(self, finder: Finder) -> None:
+    def __init__(self, finder: Finder, *, long: bool = True) -> None:
         super().__init__(finder.statements.schema)
-        self._finder = finder
+        self._finder, self._long = finder, long
         self._numbers = count()
 
     def read(self, text: str) -> list[list[Any]]:
-        return self._finder.statements.read(text, self.pending, long=True)
+        return self._finder.statements.read(text, self.pending, long=self._long)
 
     def select(self, nodes: Set) -> Selection:
         tests = Stage(labels=nodes.labels, tests=tuple(filter(is_test, conjuncts(nodes))))
