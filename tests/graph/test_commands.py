@@ -8,7 +8,8 @@ import pytest
 
 from qa_engine.errors import InputError
 from qa_engine.graph.files.backup import back_up, restore
-from qa_engine.graph.files.loading import load_records
+from qa_engine.graph.files.export import export_graph
+from qa_engine.graph.files.loading import load_file, load_records
 from qa_engine.graph.files.replacing import Removed
 from qa_engine.graph.records import Node
 from qa_engine.graph.state.tokens import Tokens
@@ -97,7 +98,7 @@ def test_a_restore_does_not_undo_clearing_the_tokens(own_database, saved):
     assert not Tokens(own_database).required()
 
 
-def test_a_node_that_merges_grew_past_the_longest_line_is_restored(own_database, tmp_path):
+def test_a_node_that_merges_grew_past_the_longest_line_is_restored_and_its_export_loads(own_database, tmp_path):
     for key in ("notes", "more"):
         load_records(own_database, [Node("a", ("Person",), {"name": "Ada", key: "x" * 9_000_000})], tenant="t")
     before = own_database.tenant("t").nodes(["a"])
@@ -106,6 +107,10 @@ def test_a_node_that_merges_grew_past_the_longest_line_is_restored(own_database,
     restore(own_database, tmp_path / "all.zip")
     assert own_database.tenant("t").nodes(["a"]) == before
     assert before["a"].properties.keys() == {"name", "notes", "more"}
+    with (tmp_path / "t.jsonl").open("wb") as file:
+        export_graph(own_database.tenant("t"), file)
+    load_file(own_database, tmp_path / "t.jsonl", tenant="again")
+    assert own_database.tenant("again").nodes(["a"]) == before
 
 
 FILLING_THE_DISK = """

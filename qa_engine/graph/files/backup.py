@@ -32,8 +32,6 @@ from qa_engine.schema import parse_schema
 
 BACKUP_FORMAT = 1
 MANIFEST = "manifest.json"
-# Merges can grow a node past the longest line of a graph file, up to the 512 MB that the server takes at once.
-LONGEST_RECORD = 2**30
 
 
 class _Versioned(msgspec.Struct):
@@ -98,17 +96,12 @@ def restore(
         with _reading(path) as archive:
             manifest = _manifest(archive)
             saved_tokens = tokens_in(manifest.stores.get(TOKEN_STORE, {}) if only is None else {}).values()
-            if only is not None and only not in manifest.tenants:
-                raise InputError(f"it has no tenant {only!r}, only {', '.join(manifest.tenants) or 'none'}.")
-            names = [tenant_name(name) for name in manifest.tenants if only in (None, name)]
-            if not replace and (taken := sorted(set(names) & set(database.tenant_names()))):
-                raise InputError(f"these tenants exist already: {', '.join(taken)}. To overwrite them, use --replace.")
             spools = {}
-            for name in names:
+            for name in _to_restore(database, manifest, only, replace=replace):
                 schema = parse_schema(manifest.tenants[name].schema, f"the schema of tenant {name!r}")
                 spools[name] = spool = stack.enter_context(Spool(schema, strict=False))
                 with archive.open(_member(name)) as member:
-                    records = (record for _, record in GraphFile(member, progress=progress, longest=LONGEST_RECORD))
+                    records = (record for _, record in GraphFile(member, progress=progress))
                     spool.fill((0, record) for record in migrated(records, schema, manifest.tenants[name].format))
                 spool.check_ends({})
         for name, spool in spools.items():
@@ -126,6 +119,15 @@ def restore(
             ).removed
     valid = Tokens(database).all()
     return RestoreReport(removed, [x for x in valid if x not in held], [x for x in saved_tokens if x not in valid])
+
+
+def _to_restore(database: Database, manifest: _Manifest, only: str | None, *, replace: bool) -> list[str]:
+    if only is not None and only not in manifest.tenants:
+        raise InputError(f"it has no tenant {only!r}, only {', '.join(manifest.tenants) or 'none'}.")
+    names = [tenant_name(name) for name in manifest.tenants if only in (None, name)]
+    if not replace and (taken := sorted(set(names) & set(database.tenant_names()))):
+        raise InputError(f"these tenants exist already: {', '.join(taken)}. To overwrite them, use --replace.")
+    return names
 
 
 def _member(tenant: str) -> str:

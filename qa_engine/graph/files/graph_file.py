@@ -17,6 +17,9 @@ from qa_engine.graph.writing.validation import shown
 from qa_engine.text import unicode_encoding_of
 
 LONGEST_LINE = 16 * 2**20
+# Merges can grow a node past that, up to the 512 MB that the server takes at once, and its export must load again.
+LONGEST_EXPORTED_LINE = 2**30
+_AS_EXPORTED = ('{"type":"node","id":', '{"type":"relationship","label":')
 _SAMPLE_BYTES = 4096
 _LINES_PER_PROGRESS = 5000
 _EXPECTED = 'A graph file has one JSON object a line, with "type": "node" or "relationship".'
@@ -47,24 +50,20 @@ _sorting_encoder = msgspec.json.Encoder(order="deterministic")
 class GraphFile:
     """Iterates over a stream's records with their line numbers. It checks syntax, and knows no schema."""
 
-    def __init__(
-        self, stream: IO[bytes], size: int | None = None, progress: Progress = no_progress, longest: int = LONGEST_LINE
-    ) -> None:
+    def __init__(self, stream: IO[bytes], size: int | None = None, progress: Progress = no_progress) -> None:
         self.synthetic = False  # whether a node read so far is marked so
-        self._stream, self._size, self._progress, self._longest = stream, size, progress, longest
+        self._stream, self._size, self._progress = stream, size, progress
 
     def __iter__(self) -> Iterator[tuple[int, Record]]:
         number = 0
         with _as_text(self._stream) as text:
             try:
-                while line := text.readline(self._longest):
+                while line := text.readline(LONGEST_LINE):
                     number += 1
                     if number % _LINES_PER_PROGRESS == 0:
                         self._progress("Checking", self._stream.tell() if self._size else number, self._size)
-                    if len(line) == self._longest:
-                        raise InputError(
-                            f"line {number}: it is longer than {self._longest // 2**20} million characters."
-                        )
+                    if len(line) == LONGEST_LINE and not line.endswith("\n"):
+                        line = _whole_line(line, text, number)
                     # Files joined with `cat` have a byte order mark each, and DOS ends a file with Ctrl-Z.
                     if line := line.strip(" \t\n\ufeff\x1a\xa0"):
                         yield number, self._record(line, number)
@@ -81,6 +80,15 @@ class GraphFile:
         self.synthetic |= parsed.synthetic
         labels = parsed.labels if len(parsed.labels) < 2 else tuple(dict.fromkeys(parsed.labels))
         return Node(str(parsed.id), labels, parsed.properties or {})
+
+
+def _whole_line(start: str, text: IO[str], number: int) -> str:
+    """Anything but a line of an export is refused at once, as it may be a whole file of some other kind."""
+    longest = LONGEST_EXPORTED_LINE if start.startswith(_AS_EXPORTED) else LONGEST_LINE
+    line = start + text.readline(longest - len(start))
+    if len(line) == longest:
+        raise InputError(f"line {number}: it is longer than {longest // 2**20:,} million characters.")
+    return line
 
 
 @contextmanager
