@@ -10,44 +10,11 @@ from qa_engine.forms import Form, Hop, Labels, Named, Not, Or, Stored, Test, Val
 from qa_engine.forms.base import Labelled
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.tenant import Tenant
+from qa_engine.importers import remedies
 from qa_engine.wording.english import listed
 from qa_engine.wording.reading import Reader
 
-_CHECKOUT = "`qa import PATH` brings them from a git checkout"
-_SHEET = "`qa import csv FILE` brings them from a spreadsheet"
-_CATALOG = "`qa import backstage PATH` or `qa import csv FILE` brings them"
-_TICKETS = "`qa import jira FILE` or `qa import github-issues FILE` brings them"
-_RECORDS = "`qa import adr PATH` brings them from decision records"
-_GRAPH_FILE = "`qa load FILE` brings them from a graph file"
-_MANIFESTS = "`qa import PATH` brings them from a checkout's manifests"
-# What brings each label of the built-in schema.
-_LABELS = {
-    **dict.fromkeys(("Person", "Project", "Folder", "File", "Commit"), _CHECKOUT),
-    "Release": "`qa import PATH` brings them from a checkout's tags",
-    "Library": _MANIFESTS,
-    "Rule": "`qa import codeowners PATH` brings them",
-    "Team": _CATALOG,
-    "Decision": _RECORDS,
-    "Document": "`qa import documents PATH` brings them",
-    "Ticket": _TICKETS,
-    "PullRequest": "`qa import github-issues FILE` brings them",
-    "ChatThread": "`qa import slack PATH` brings them",
-    "Memory": "`qa remember TEXT` stores one",
-    "Handoff": "`qa handoff create` opens one",
-    **dict.fromkeys(("Lesson", "Failure"), "`qa attempt` records them"),
-}
-# What each of its relationships is called, and what brings it.
-_RELATIONSHIPS = {
-    "OWNS": ("owners", "`qa import codeowners PATH` or `qa import backstage PATH` brings them"),
-    "REVIEWS": ("reviewers", "`qa import PATH` brings them from a checkout's OWNERS files"),
-    "MEMBER_OF": ("team memberships", _CATALOG),
-    "LEADS": ("team leads", _SHEET),
-    "REPORTS_TO": ("reporting lines", _SHEET),
-    "DEPENDS_ON": ("dependencies", f"{_MANIFESTS}, or `qa import backstage PATH` from a catalog"),
-    "MADE_BY": ("makers of decisions", f"{_RECORDS} that name their deciders"),
-    "ASSIGNED_TO": ("assignees", _TICKETS),
-    "DECLARES_EXPERTISE": ("declared skills", _SHEET),
-}
+_MOST_LABELS = 3  # of a set whose lack is worth a sentence
 
 
 class Need(NamedTuple):
@@ -85,7 +52,9 @@ def _needs(setting: Setting, head: Form) -> Iterator[Need]:
     for form in forms:
         if isinstance(form, Hop):
             stored = (step.type for step in form.link.steps if not _is_computed(setting, step.type))
-            yield from (_of_relationship(setting, kind) for kind in stored)
+            yield from (
+                Need(*remedies.for_relationship(setting.info.schema, kind), relationship=kind) for kind in stored
+            )
         elif isinstance(form, Test) and form.operator not in ("current", "differs"):
             yield from _of_property(setting, form.labels, form.property)
         elif isinstance(form, Values) and isinstance(form.measure, Stored):
@@ -94,11 +63,9 @@ def _needs(setting: Setting, head: Form) -> Iterator[Need]:
 
 def _of_labels(setting: Setting, labels: Labels) -> Iterator[Need]:
     own = sorted(labels & setting.links.domain or labels)
-    # The lesser labels of memory, such as Step, are mostly met by misreading an ordinary word.
-    if 0 < len(own) <= 3 and (own[0] in _LABELS or own[0] not in setting.info.schema.builtin_labels):
+    if 0 < len(own) <= _MOST_LABELS and (remedy := remedies.for_label(setting.info.schema, own[0])):
         reader = Reader(setting.links)
         name = listed([reader.noun(frozenset([label])) for label in own], "or")
-        remedy = _LABELS.get(own[0], _GRAPH_FILE) if _is_built_in(setting, own[0]) else _GRAPH_FILE
         yield Need(name, remedy, tuple(f"(n:{identifier(label)})" for label in own))
 
 
@@ -108,36 +75,20 @@ def _is_computed(setting: Setting, kind: str) -> bool:
     return declared is not None and declared.computed
 
 
-def _of_relationship(setting: Setting, kind: str) -> Need:
-    name, remedy = f"“{kind.replace('_', ' ').lower()}” relationships", _GRAPH_FILE
-    if (declared := setting.info.schema.relationships.get(kind)) and _is_built_in(setting, declared.sources[0]):
-        ends = (_LABELS[label] for label in (*declared.sources, *declared.targets) if label in _LABELS)
-        name, remedy = _RELATIONSHIPS.get(kind, (name, next((end for end in ends if end != _CHECKOUT), _GRAPH_FILE)))
-    return Need(name, remedy, relationship=kind)
-
-
 def _of_property(setting: Setting, labels: Labels, name: str) -> Iterator[Need]:
     if len(labels) == 1 and not _is_derived(setting, labels, name):
         [label] = labels
-        kind = Reader(setting.links).noun(labels)
-        is_in_sheets = label in ("Person", "Project", "Team") and _is_built_in(setting, label)
         pattern = f"(n:{identifier(label)}) WHERE n.{identifier(name)} IS NOT NULL"
-        yield Need(f"{kind} with a “{name}”", _SHEET if is_in_sheets else _GRAPH_FILE, (pattern,))
+        kind, remedy = Reader(setting.links).noun(labels), remedies.for_properties(setting.info.schema, label)
+        yield Need(f"{kind} with a “{name}”", remedy, (pattern,))
 
 
 def _is_derived(setting: Setting, labels: Labels, name: str) -> bool:
-    """Worked out from a repository's history or manifests, and stored on no node."""
     if not setting.info.schema.has_repositories:
         return False
-    from qa_engine.repositories.evaluation import DERIVED
+    from qa_engine.repositories.evaluation import is_unstored
 
-    return name in DERIVED or labels == {"Library"}
-
-
-def _is_built_in(setting: Setting, label: str) -> bool:
-    """Importers fill only a schema that is, or extends, the company's."""
-    schema = setting.info.schema
-    return label in schema.builtin_labels or {"Person", "Project", "Decision", "ChatThread"} <= schema.labels.keys()
+    return is_unstored(labels, name)
 
 
 def _first_lacking(setting: Setting, needs: list[Need]) -> Need | None:

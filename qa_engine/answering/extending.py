@@ -4,6 +4,7 @@ from qa_engine.answer import Answer
 from qa_engine.answering import notes
 from qa_engine.answering.choosing import Outcome
 from qa_engine.answering.setting import Setting
+from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.tenant import Tenant
 from qa_engine.planner.planner import Plan
 
@@ -33,12 +34,15 @@ def with_memories(setting: Setting, plan: Plan, answer: Answer, page: slice) -> 
     """A memory may say what the graph's own facts do not."""
     if answer.status not in ("no_evidence", "not_understood") or not setting.info.schema.has_memory:
         return answer
-    if not setting.tenant.kept(_has_memories_or_lessons):
+    if not setting.tenant.kept(_has_notes):
         return answer
     from qa_engine.memory.asking import with_memories as beside
 
     return beside(setting.tenant, answer, plan.lattice.question, plan.readings, page)
 
 
-def _has_memories_or_lessons(tenant: Tenant) -> bool:
-    return bool(tenant.read("MATCH (:Memory) RETURN 1 AS one LIMIT 1 UNION MATCH (:Lesson) RETURN 1 AS one LIMIT 1"))
+def _has_notes(tenant: Tenant) -> bool:
+    """Whether any node of a built-in label has words to search. Most tenants are spared the import of all that."""
+    schema = tenant.info().schema
+    labels = sorted(label for label in schema.builtin_labels if schema.labels[label].search)
+    return bool(tenant.read(" UNION ".join(f"MATCH (:{identifier(x)}) RETURN 1 AS one LIMIT 1" for x in labels)))

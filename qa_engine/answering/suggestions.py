@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 
 from msgspec.structs import replace
 
@@ -11,7 +11,7 @@ from qa_engine.answering.choosing import Outcome, decide
 from qa_engine.answering.setting import Setting
 from qa_engine.english import english
 from qa_engine.forms import Head, Named, Span, Summary, Unknown, rewrite
-from qa_engine.forms.names import MOST_CANDIDATES
+from qa_engine.forms.names import MOST_CANDIDATES, Candidate
 from qa_engine.naming import STEM_MARK, join_words, stem, words_of
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.spelling import is_real, one_edit_from
@@ -19,6 +19,7 @@ from qa_engine.wording.reading import Reader
 
 MOST_SUGGESTIONS = 3
 _NEAR_ENOUGH = 65  # of 100
+_LONGEST_RESPELT = 12  # letters
 _POSSESSIVES = ("my", "its", "his", "her", "their")
 
 
@@ -41,33 +42,35 @@ def is_answered(setting: Setting, question: str) -> bool:
 
 def choices(setting: Setting, question: str, outcomes: list[Outcome]) -> list[str]:
     """One question for each reading, which gets that reading when it is asked."""
-    reader = Reader(setting.links)
-    names = [outcome.meant for outcome in outcomes]
-    whole_paths = dict(setting.index.whole_paths)
-    found = []
-    for outcome, own in zip(outcomes, names, strict=True):
-        disputed = {
-            span: nodes[0]
-            for span, nodes in own.items()
-            if len(nodes) == 1 and any(x.get(span) != nodes for x in names)
-        }
-        styles = (
-            reader.name,
-            lambda node: f"the {reader.noun(frozenset([node.label]), False)} {reader.name(node)}",
-            _by_id,
-        )
-        tries = [
-            substituted(question, {span: say(node) for span, node in disputed.items()}) for say in styles if disputed
-        ]
-        tries.insert(2, reader.question(outcome.head))
-        rivals = {x[span][0] for x in names for span in disputed if span in x} - {*disputed.values()}
-        if any((x.label, x.name) == (node.label, node.name) for x in rivals for node in disputed.values()):
-            tries = tries[-1:]  # only its id tells a node from its namesake
-        if paths := {span: path for span, x in own.items() if (path := whole_paths.get(x[0].id))}:
-            tries = [substituted(question, paths)]
+    whole_paths, found = dict(setting.index.whole_paths), list[str]()
+    for outcome in outcomes:
+        paths = {span: path for span, x in outcome.meant.items() if (path := whole_paths.get(x[0].id))}
+        tries = [substituted(question, paths)] if paths else _wordings(setting, question, outcome, outcomes)
         fitting = (x for x in tries if x not in found and _gets(setting, x, outcome))
         found.append(next(fitting, tries[-1]))
     return list(dict.fromkeys(found))
+
+
+def _wordings(setting: Setting, question: str, outcome: Outcome, outcomes: list[Outcome]) -> list[str]:
+    """Ways to ask for one of several readings, the most natural first."""
+    reader, names = Reader(setting.links), [x.meant for x in outcomes]
+    disputed = {
+        span: nodes[0]
+        for span, nodes in outcome.meant.items()
+        if len(nodes) == 1 and any(x.get(span) != nodes for x in names)
+    }
+    if not disputed:
+        return [reader.question(outcome.head)]
+    styles = (
+        reader.name,
+        lambda node: f"the {reader.noun(frozenset([node.label]), False)} {reader.name(node)}",
+        _by_id,
+    )
+    *by_name, by_id = (substituted(question, {span: say(node) for span, node in disputed.items()}) for say in styles)
+    rivals = {x[span][0] for x in names for span in disputed if span in x} - {*disputed.values()}
+    if any((x.label, x.name) == (node.label, node.name) for x in rivals for node in disputed.values()):
+        return [by_id]  # only its id tells a node from its namesake
+    return [*by_name, reader.question(outcome.head), by_id]
 
 
 def _by_id(node: EvidenceNode) -> str:
@@ -94,27 +97,29 @@ def near_names(setting: Setting, name: Unknown) -> list[EvidenceNode]:
     from rapidfuzz import fuzz
 
     words = words_of(name.text)
-    terms = [x for word in words if word not in english().function_words for x in (word, STEM_MARK + stem(word))]
-    if (
-        len(words) == 1
-        and words[0].isalpha()
-        and len(words[0]) <= 12
-        and not (name.text.islower() and is_real(words[0]))
-    ):
-        terms += sorted(one_edit_from(words[0]))
-    pools = list(setting.index.by_word(terms, MOST_CANDIDATES).values())
-    if words[1:] and words[-1].isdecimal() and len(words[-1]) < 10:
-        numbers = {str(int(words[-1]) + step) for step in (-2, -1, 1, 2)} | {words[-1][:-1], words[-1][1:]}
-        pools += setting.index.by_key(
-            [join_words([*words[:-1], x]) for x in sorted(numbers) if x.isdigit()], []
-        ).values()
     typed, scores = " ".join(words), {}
-    for candidate in {x.node.id: x for pool in pools for x in pool if not name.labels.isdisjoint(x.labels)}.values():
+    for candidate in {
+        x.node.id: x for x in _alike(setting, name.text) if not name.labels.isdisjoint(x.labels)
+    }.values():
         names = [" ".join(words_of(text)) for text in (candidate.node.name, *candidate.aliases)]
         parts = names[0].split() if len(words) == 1 else []
         scores[candidate.node] = max(fuzz.ratio(typed, text) - 5 * (text in parts) for text in (*names, *parts))
     best = sorted(scores, key=lambda node: (-scores[node], node.name, node.id))[:MOST_SUGGESTIONS]
     return [node for node in best if scores[node] >= max(_NEAR_ENOUGH, scores[best[0]] - 10)]
+
+
+def _alike(setting: Setting, text: str) -> Iterator[Candidate]:
+    """The nodes that share a word with a name, are one slip from it, or have a number close to its own."""
+    words = words_of(text)
+    terms = [x for word in words if word not in english().function_words for x in (word, STEM_MARK + stem(word))]
+    is_short_word = len(words) == 1 and words[0].isalpha() and len(words[0]) <= _LONGEST_RESPELT
+    if is_short_word and not (text.islower() and is_real(words[0])):
+        terms += one_edit_from(words[0])
+    yield from chain(*setting.index.by_word(terms, MOST_CANDIDATES).values())
+    if words[1:] and words[-1].isdecimal() and len(words[-1]) < 10:
+        numbers = {str(int(words[-1]) + step) for step in (-2, -1, 1, 2)} | {words[-1][:-1], words[-1][1:]}
+        keys = [join_words([*words[:-1], x]) for x in numbers if x.isdigit()]
+        yield from chain(*setting.index.by_key(keys, []).values())
 
 
 def with_near_name(setting: Setting, question: str, name: Unknown, near: Iterable[EvidenceNode]) -> list[str]:
@@ -132,7 +137,7 @@ def near_questions(setting: Setting, plan: Plan) -> list[str]:
     shorter = next((x for x in _shortened(plan) if keeps_most(question, x) and is_answered(setting, x)), None)
     plain = (x for x in plan.names if len(x.candidates) == 1 and plan.lattice.is_plainly_a_name(x))
     typed = ((x.candidates[0].node, plan.lattice.text(x.stretch)) for x in plain)
-    named = (node for node, text in typed if _is_its_subject(question, text) and not _is_a_guess(node, text))
+    named = (node for node, text in typed if _is_its_subject(question, text) and not _is_a_guess(setting, node, text))
     about = (f"Tell me about {reader.name(node)}" for node in islice(named, 1))
     return list(dict.fromkeys([*filter(None, [shorter]), *(x for x in about if is_answered(setting, x))]))
 
@@ -156,9 +161,9 @@ def _is_its_subject(question: str, name: str) -> bool:
     return not intent_of(question).how and _share_kept(question, name) >= 1 / 3
 
 
-def _is_a_guess(node: EvidenceNode, typed: str) -> bool:
+def _is_a_guess(setting: Setting, node: EvidenceNode, typed: str) -> bool:
     """Someone who writes "DNS" hardly means the file images/dns.png."""
-    return node.label in ("File", "Folder", "Library", "Commit") and "/" not in typed and node.name != typed
+    return setting.info.schema.labels[node.label].names == "none" and "/" not in typed and node.name != typed
 
 
 def _shortened(plan: Plan) -> Iterator[str]:

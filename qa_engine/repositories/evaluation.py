@@ -11,6 +11,7 @@ from qa_engine.forms import (
     Far,
     Hop,
     Labels,
+    Link,
     Measure,
     Named,
     Not,
@@ -41,8 +42,15 @@ DERIVED = frozenset(
 )
 
 
-def kind_of(hop: Hop) -> str:
-    return hop.link.steps[0].type if len(hop.link.steps) == 1 else ""
+def kind_of(way: Hop | Link | None) -> str:
+    """The relationship that it follows, or nothing if that is not one."""
+    link = way.link if isinstance(way, Hop) else way
+    return link.steps[0].type if link and len(link.steps) == 1 else ""
+
+
+def is_unstored(labels: Labels, name: str) -> bool:
+    """Whether a property is worked out from a repository's history or manifests."""
+    return name in DERIVED or labels == {terms.LIBRARY}
 
 
 def is_open(nodes: Set) -> bool:
