@@ -120,20 +120,24 @@ def _item_lines(item: Item) -> list[str]:
         )
         if item.value is not None:
             top.line += f"  {terminal_safe(_plain(item.value))}"
-    if item.commit:
-        top.line = f"{click.style(terminal_safe(item.commit[:7]), fg='yellow')} {top.line}"
-    if item.path and item.path != item.name:
-        top.line += "  " + _dim(f"in {item.path}")
-    if item.strength is not None:
-        count = item.evidence_count or 0
-        top.line += f"  strength {item.strength:.2f}, from {count:,} piece{'' if count == 1 else 's'} of evidence"
     margin = "│  " if top.children else "   "
     details = [
         margin + _dim(f"{key.replace('_', ' ')}: {_plain(value)}")
         for key, value in (item.details or {}).items()
         if value not in (None, "", [], {})
     ]
-    return [top.line, *details, *_draw(top.children, "", 0)]
+    return [_annotated(top.line, item), *details, *_draw(top.children, "", 0)]
+
+
+def _annotated(line: str, item: Item) -> str:
+    if item.commit:
+        line = f"{click.style(terminal_safe(item.commit[:7]), fg='yellow')} {line}"
+    if item.path and item.path != item.name:
+        line += "  " + _dim(f"in {item.path}")
+    if item.strength is not None:
+        count = item.evidence_count or 0
+        line += f"  strength {item.strength:.2f}, from {count:,} piece{'' if count == 1 else 's'} of evidence"
+    return line
 
 
 def _evidence_trees(evidence: Evidence, root: str | None) -> list[_Branch]:

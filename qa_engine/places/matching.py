@@ -227,21 +227,28 @@ def _inside(
     if not inners:
         return
     named = {x.run.span for x in found if x.closeness <= Closeness.SHORTENED}
-    holders = [(x.run, x.places) for x in found if not x.outranked and x.closeness < Closeness.PART]
-    holders = [(run, places) for run, places in holders if places[0].label in ("Project", "Folder")]
+    holders = [(x.run, x.places) for x in found if _may_hold(x)]
     holders += [(run, own) for run in runs if (own := _repositories_named(run, repositories))]
     for inner in inners:
         if root := _ROOT.search(text, 0, inner.run.start):
             yield from _held(tenant, text, inner, (root.start(), inner.run.end), repositories)
         for run, places in holders:
-            between = text[min(run.end, inner.run.end) : max(run.start, inner.run.start)]
-            is_before = run.end < inner.run.start
-            joined = _INSIDE.fullmatch(between) and between.startswith(("'", "’")) == is_before
             span = (min(run.start, inner.run.start), max(run.end, inner.run.end))
-            if span in named:
-                continue  # "the mail server" is the package of that name, and not its server.py
-            if joined or (is_before and between == " " and inner.places[0].label == "File"):
+            # "The mail server" is the package of that name, and not its server.py.
+            if span not in named and _is_said_to_hold(text, run, inner):
                 yield from _held(tenant, text, inner, span, places)
+
+
+def _may_hold(match: Match) -> bool:
+    return not match.outranked and match.closeness < Closeness.PART and match.places[0].label in ("Project", "Folder")
+
+
+def _is_said_to_hold(text: str, run: Run, inner: Match) -> bool:
+    between = text[min(run.end, inner.run.end) : max(run.start, inner.run.start)]
+    is_before = run.end < inner.run.start
+    if _INSIDE.fullmatch(between) and between.startswith(("'", "’")) == is_before:
+        return True
+    return is_before and between == " " and inner.places[0].label == "File"
 
 
 def _repositories_named(run: Run, repositories: list[Place]) -> tuple[Place, ...]:

@@ -20,16 +20,12 @@ class Decided(NamedTuple):
 
 def rules_for(tenant: Tenant, typed: str) -> list[Decided]:
     """One for each path that could be meant. The end of a path is never taken for a new path at the root."""
-    rules = {key: (pattern, repository) for [rows] in tenant.read(_PATTERNS) for key, pattern, repository in rows}
-    if not rules:
+    if not (rules := tenant.kept(_rules)):
         return []
-    path = typed.replace("\\", "/").removeprefix("./").strip("/")
-    checkouts = {name: (top_level, lists_files) for name, top_level, lists_files in tenant.read(_CHECKOUTS)}
+    path, checkouts = typed.replace("\\", "/").removeprefix("./").strip("/"), tenant.kept(_checkouts)
     written = {pattern.removeprefix("**").strip("/") for pattern, _ in rules.values()}
-    at_root = any(path.partition("/")[0] in top_level for top_level, _ in checkouts.values())
-    endings = (
-        [] if at_root or path in written else sorted(x for x in written if x.endswith(f"/{path}") and "*" not in x)
-    )
+    is_whole = path in written or any(path.partition("/")[0] in top_level for top_level, _ in checkouts.values())
+    endings = [] if is_whole else sorted(x for x in written if x.endswith(f"/{path}") and "*" not in x)
     found = []
     for whole in endings or [typed]:
         by_repository: dict[str, list[str]] = {}
@@ -41,6 +37,14 @@ def rules_for(tenant: Tenant, typed: str) -> list[Decided]:
             if is_named or _could_be_added(path, name, [rules[key][0] for key in keys], *checkouts[repository]):
                 found.append(Decided(f"{name}/{whole.removeprefix('./').lstrip('/')}", keys))
     return found
+
+
+def _rules(tenant: Tenant) -> dict[str, tuple[str, str]]:
+    return {key: (pattern, repository) for [rows] in tenant.read(_PATTERNS) for key, pattern, repository in rows}
+
+
+def _checkouts(tenant: Tenant) -> dict[str, tuple[list[str], bool]]:
+    return {name: (top_level, lists_files) for name, top_level, lists_files in tenant.read(_CHECKOUTS)}
 
 
 def _could_be_added(path: str, repository: str, patterns: list[str], top_level: list[str], lists_files: bool) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any
 
 from qa_engine.caching import built_once
@@ -84,11 +85,7 @@ def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tab
     bits = {name: 1 << index for index, name in enumerate(names)}
     origins = sum(bits[name] for name in {origin for origin, *_ in rules})
     corners = _spread(dict(bits), {(origin, symbols[0]) for origin, symbols, _, _ in rules})
-    follow = dict.fromkeys(bits, 0) | {START: bits[END]}
-    for _, symbols, _, _ in rules:
-        for index in range(len(symbols) - 1):
-            follow[symbols[index]] |= corners[symbols[index + 1]] & ~origins
-    follow = _spread(follow, {(symbols[-1], origin) for origin, symbols, _, _ in rules})
+    follow = _follow_sets(rules, bits, {name: mask & ~origins for name, mask in corners.items()})
     root = State()
     for origin, symbols, alias, slots in rules:
         state = root
@@ -109,6 +106,15 @@ def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tab
         {name: _holders(bit, follow, nonterminals) for name, bit in terminals.items()},
         corners[START] & origins,
     )
+
+
+def _follow_sets(rules: list[Rule], bits: dict[str, int], firsts: dict[str, int]) -> dict[str, int]:
+    """For each symbol, the terminals that can come just after it."""
+    follow = dict.fromkeys(bits, 0) | {START: bits[END]}
+    for _, symbols, _, _ in rules:
+        for symbol, following in pairwise(symbols):
+            follow[symbol] |= firsts[following]
+    return _spread(follow, {(symbols[-1], origin) for origin, symbols, _, _ in rules})
 
 
 def _holders(wanted: int, masks: dict[str, int], bits: dict[str, int]) -> int:

@@ -26,15 +26,7 @@ def closure(
     No node reaches itself. Unless `every_origin`, a node comes once, from its nearest origin. With `enough`,
     the search ends once it has about that many nodes for each origin.
     """
-    neighbours: dict[str, list[Match]] = defaultdict(list)
-    frontier, seen = set(origins), set(origins)
-    while frontier and not (enough and len(seen) > (enough + 1) * len(origins)):
-        paths = list(statements.paths(frontier, [Stage(), *stages_of(link, link.objects)], enough))
-        for key, match in paths:
-            neighbours[key].append(match)
-        frontier = {match.node.id for _, match in paths} - seen
-        seen |= frontier
-
+    neighbours = _steps_from(statements, origins, link, enough)
     # Two origins for each node are enough to find one that is not the node itself.
     most_origins = len(origins) if every_origin or depth == "indirect" else 2
     came_from: dict[str, set[str]] = defaultdict(set, {origin: {origin} for origin in origins})
@@ -58,6 +50,21 @@ def closure(
                 if (depth != "indirect" or near) and (every_origin or far.node.id not in given):
                     given.add(far.node.id)
                     yield origin, far
+
+
+def _steps_from(
+    statements: Statements, origins: Collection[str], link: Link, enough: int | None
+) -> dict[str, list[Match]]:
+    """For each node that the origins lead to, where one more step leads. Each level is one statement."""
+    neighbours: dict[str, list[Match]] = defaultdict(list)
+    frontier, seen = set(origins), set(origins)
+    while frontier and not (enough and len(seen) > (enough + 1) * len(origins)):
+        paths = list(statements.paths(frontier, [Stage(), *stages_of(link, link.objects)], enough))
+        for key, match in paths:
+            neighbours[key].append(match)
+        frontier = {match.node.id for _, match in paths} - seen
+        seen |= frontier
+    return neighbours
 
 
 def reach_counts(edges: Iterable[tuple[str, str]], counted: Container[str] | None) -> dict[str, int]:

@@ -117,6 +117,12 @@ def ranking(best: Best, finder: Finder) -> Listing:
         return Listing(selector, selector.best_of_each(measured, best.per, best.highest), is_dear=True)
     if best.count == 0:
         return _sorted_only(best, selector, measured)
+    return _leaders(best, selector, measured)
+
+
+def _leaders(best: Best, selector: Selector, measured: Selection) -> Listing:
+    """The first `count`, or with a negative count those in that place."""
+    measure = best.measure
     if best.count > 0:
         listing = Listing(selector, measured, best.highest, best.count + FIRST)
         values = [value for _, value in listing.first]

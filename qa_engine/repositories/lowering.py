@@ -192,12 +192,7 @@ class Lowering:
 
     def _best(self, best: Best) -> Set:
         if best.labels <= _DATED and best.measure == Stored("date", "date"):
-            # Of a commit's many tags, the plainest stands for the release.
-            is_any = best.labels == {terms.RELEASE} and not any(isinstance(x, Named) for x in conjuncts(best.of))
-            nodes = self.lower(best.of)
-            if is_any and not any(isinstance(x, Named | Or) for x in conjuncts(nodes)):
-                nodes = both(nodes, Test(best.labels, "principal", "in", (True,)))
-            return replace(best, of=nodes, measure=IN_TIME)
+            return self._in_time(best)
         if _is_latest_author(best):
             assert isinstance(best.measure, Far)
             hop = best.measure.hop
@@ -208,6 +203,17 @@ class Lowering:
             return replace(best, of=self.lower(best.of), measure=self.measure(best.measure))
         if best.per is not None:
             raise Unaskable
+        return self._by_history(best)
+
+    def _in_time(self, best: Best) -> Set:
+        """Of a commit's many tags, the plainest stands for the release."""
+        is_any = best.labels == {terms.RELEASE} and not any(isinstance(x, Named) for x in conjuncts(best.of))
+        nodes = self.lower(best.of)
+        if is_any and not any(isinstance(x, Named | Or) for x in conjuncts(nodes)):
+            nodes = both(nodes, Test(best.labels, "principal", "in", (True,)))
+        return replace(best, of=nodes, measure=IN_TIME)
+
+    def _by_history(self, best: Best) -> Set:
         matches = self.found.find(best.of)
         values = self.found.measure(matches, best.measure, best.highest)
         ranking = sorted((value for value, _ in values.values()), reverse=best.highest)

@@ -41,7 +41,7 @@ from qa_engine.places import terms
 from qa_engine.query import results
 from qa_engine.query.rows import Result, Row, Unaskable
 from qa_engine.query.sets import Given
-from qa_engine.query.statements import Statements
+from qa_engine.query.statements import Match, Statements
 from qa_engine.repositories import dependencies, paths
 from qa_engine.repositories.activity import as_rank
 from qa_engine.repositories.evaluation import (
@@ -49,6 +49,7 @@ from qa_engine.repositories.evaluation import (
     DERIVED,
     PEOPLE,
     PROJECTS,
+    Evaluation,
     as_commit_test,
     given,
     is_derived,
@@ -96,20 +97,32 @@ def _as_meant(head: Head, links: Links) -> Head:
         is_activity = kind_of(nodes.measure.hop) in (terms.CHANGED, *terms.ACTIVITIES)
         return head if is_activity else replace(head, of=narrow(nodes, PROJECTS))
     hops = [part for part in conjuncts(nodes.of if isinstance(nodes, Best) else nodes) if isinstance(part, Hop)]
-    if nodes.labels >= terms.PLACES and (touched := [hop for hop in hops if kind_of(hop) == terms.TOUCHED]):
-        return replace(head, of=_as_commits(nodes, touched[0], links))
-    lists_places = any(kind_of(hop) in (terms.OWNS, terms.REVIEWS, terms.CONTAINS, *terms.ACTIVITIES) for hop in hops)
-    if nodes.labels >= terms.PLACES and not lists_places and not any(kind_of(x) == terms.CHANGED for x in hops):
-        return replace(head, of=narrow(nodes, nodes.labels - {terms.FOLDER, terms.FILE, terms.RULE}))
-    if nodes.labels >= terms.PLACES and any(kind_of(hop) == terms.CHANGED for hop in hops):
-        return replace(head, of=narrow(nodes, frozenset({terms.FILE})))
+    if nodes.labels >= terms.PLACES:
+        return replace(head, of=_of_any_place(nodes, hops, links))
     inside = [hop for hop in hops if kind_of(hop) == terms.CONTAINS and hop.link.forward]
-    for hop in (x for x in inside if set(conjuncts(nodes)) == {x, IS_PACKAGE} and isinstance(head, Nodes)):
-        if isinstance(hop.target, Named) and hop.target.labels == PROJECTS and not hop.target.together:
-            return Nodes(both(hop.target, IS_PACKAGE))  # "which package has the mail sender", where that is one itself
-    if nodes.labels == {terms.FOLDER} and inside == [nodes] and inside[0].target.labels == PROJECTS:
-        return Values(inside[0].target, Stored("path")) if isinstance(head, Nodes) else head
-    return head
+    return _as_the_package(head, inside[0]) if inside and isinstance(head, Nodes) else head
+
+
+def _of_any_place(nodes: Set, hops: list[Hop], links: Links) -> Set:
+    """What a bare "what" asks for: commits, the files that they changed, places of any kind, or else packages."""
+    kinds = {kind_of(hop): hop for hop in reversed(hops)}
+    if terms.TOUCHED in kinds:
+        return _as_commits(nodes, kinds[terms.TOUCHED], links)
+    if terms.CHANGED in kinds:
+        return narrow(nodes, frozenset({terms.FILE}))
+    if kinds.keys().isdisjoint({terms.OWNS, terms.REVIEWS, terms.CONTAINS, *terms.ACTIVITIES}):
+        return narrow(nodes, nodes.labels - {terms.FOLDER, terms.FILE, terms.RULE})
+    return nodes
+
+
+def _as_the_package(head: Nodes, holding: Hop) -> Head:
+    """ "Which package has the mail sender?", where that is one itself. The folder that has it is its path."""
+    nodes, held = head.of, holding.target
+    if held.labels != PROJECTS:
+        return head
+    if set(conjuncts(nodes)) == {holding, IS_PACKAGE} and isinstance(held, Named) and not held.together:
+        return Nodes(both(held, IS_PACKAGE))
+    return Values(held, Stored("path")) if nodes == holding and nodes.labels == {terms.FOLDER} else head
 
 
 def _as_commits(nodes: Set, hop: Hop, links: Links) -> Set:
@@ -218,13 +231,17 @@ def _nodes(head: Nodes, lowering: Lowering) -> Result:
     if not any(isinstance(way, Given) for way in ways):
         return results.run(Nodes(nodes), found.statements)
     matches = sorted(found.find_stored(nodes).values(), key=lambda x: (x.distance, x.node.name.casefold(), x.node.id))
-    rows = [Row(x.node, x.proof, details=found.details.get(x.node.id), columns=x.columns) for x in matches]
-    for row in rows:
-        if row.details is None and row.node and (standing := found.standings.get(row.node.id)):
-            row.details = standing.details()
-            is_expert = found.ranked_by in (terms.KNOWS_ABOUT, terms.WORKS_ON) and row.node.label == terms.PERSON
-            row.ranks = as_rank(standing, row.proof) if is_expert else ()
-    return Result(head, rows)
+    return Result(head, [_row(match, found) for match in matches])
+
+
+def _row(match: Match, found: Evaluation) -> Row:
+    node = match.node
+    row = Row(node, match.proof, details=found.details.get(node.id), columns=match.columns)
+    if row.details is None and (standing := found.standings.get(node.id)):
+        row.details = standing.details()
+        is_expert = found.ranked_by in (terms.KNOWS_ABOUT, terms.WORKS_ON) and node.label == terms.PERSON
+        row.ranks = as_rank(standing, row.proof) if is_expert else ()
+    return row
 
 
 def _asks_what_is_required(nodes: Set) -> bool:

@@ -1,6 +1,6 @@
 """Says what the commits show as a colleague would, and what a reader should know about where it came from."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
 
 from qa_engine.answer import Item, Omitted, Revision
@@ -10,6 +10,7 @@ from qa_engine.forms import (
     Far,
     Head,
     Hop,
+    Labelled,
     Named,
     Nodes,
     Not,
@@ -23,6 +24,7 @@ from qa_engine.forms import (
     walk,
 )
 from qa_engine.forms.links import Links
+from qa_engine.graph.storage.names import Entry
 from qa_engine.places import terms
 from qa_engine.query.rows import Result, Row
 from qa_engine.query.statements import Statements
@@ -48,22 +50,30 @@ def completed(items: Sequence[Item], head: Head, statements: Statements) -> list
     )
     facts = statements.tenant.names.entries({*shown, *list(behind)[:_MOST_TRACED]})
     for item in items:
-        if own := facts.get(item.id or ""):
-            item.path, item.commit = own.path, own.commit
-            names = ("date", "author") if own.commit else ("ecosystem", "version")
-            item.details = {**(item.details or {}), **{name: x for name in names if (x := getattr(own, name))}} or None
-        elif isinstance(head, Whether) and item.value is True and len(nodes := item.evidence.nodes) == 1:
-            item.path = facts[nodes[0].id].path if nodes[0].id in facts else None  # "is there a record about X?"
-        if item.label == terms.PERSON and (left := (item.details or {}).get("commits", 0) - _commits_in(item)) > 0:
-            item.evidence.omitted = [Omitted(left, terms.COMMIT, item.id, terms.COMMITTED)]
-    met = {entry.repository for entry in facts.values()}
-    is_about_code = any(
-        not getattr(form, "labels", PEOPLE).isdisjoint({terms.COMMIT, terms.RELEASE, terms.LIBRARY, terms.FILE})
-        for form in walk(head)
-    )
-    if not any(met) and not is_about_code:
+        _complete(item, facts, is_yes=isinstance(head, Whether) and item.value is True)
+    if not (met := {entry.repository for entry in facts.values() if entry.repository}) and not _is_about_code(head):
         return []
-    return [Revision(x.name, x.head, x.date) for x in checkouts_of(statements) if x.name in met or not any(met)]
+    return [Revision(x.name, x.head, x.date) for x in checkouts_of(statements) if x.name in met or not met]
+
+
+def _complete(item: Item, facts: Mapping[str, Entry], *, is_yes: bool) -> None:
+    if own := facts.get(item.id or ""):
+        item.path, item.commit = own.path, own.commit
+        known = (
+            {"date": own.date, "author": own.author}
+            if own.commit
+            else {"ecosystem": own.ecosystem, "version": own.version}
+        )
+        item.details = {**(item.details or {}), **{name: value for name, value in known.items() if value}} or None
+    elif is_yes and len(nodes := item.evidence.nodes) == 1:
+        item.path = facts[nodes[0].id].path if nodes[0].id in facts else None  # "is there a record about X?"
+    if item.label == terms.PERSON and (left := (item.details or {}).get("commits", 0) - _commits_in(item)) > 0:
+        item.evidence.omitted = [Omitted(left, terms.COMMIT, item.id, terms.COMMITTED)]
+
+
+def _is_about_code(head: Head) -> bool:
+    code = {terms.COMMIT, terms.RELEASE, terms.LIBRARY, terms.FILE}
+    return any(isinstance(form, Labelled) and not form.labels.isdisjoint(code) for form in walk(head))
 
 
 def _commits_in(item: Item) -> int:
@@ -166,25 +176,39 @@ def _versions(rows: Sequence[Row]) -> str:
 def notes_on(result: Result, items: Sequence[Item], statements: Statements, links: Links, today: date) -> Iterator[str]:
     """The rule behind an owner; who is active where there is none; when someone last committed."""
     head = result.head
-    hop = head.of if isinstance(head, Nodes) and isinstance(head.of, Hop) else None
-    if hop and hop.link.forward and kind_of(hop) in (terms.OWNS, terms.REVIEWS) and terms.RULE not in hop.target.labels:
-        edges = (x for item in items for x in item.evidence.edges if x.type in (terms.OWNS, terms.REVIEWS))
-        sources = sorted({x.source for x in edges if x.source and "OWNERS" in x.source})
-        if 0 < len(sources) <= _MOST_NAMED:
+    if isinstance(head, Nodes) and isinstance(hop := head.of, Hop) and _asks_for_owners(hop):
+        if sources := _rules_behind(items):
             yield f"That follows from {listed(sources)}."
         elif not result.rows:
             active = run(Nodes(Hop(PEOPLE, links.of_type[terms.KNOWS_ABOUT], hop.target)), statements, links, today)
             if names := [row.node.name for row in active.rows[:3] if row.node]:
                 yield f"No ownership rule covers it. Most active there: {listed(names)}."
-    elif isinstance(head, Nodes | Count) and any(isinstance(x, Not) and denies_commits(x) for x in conjuncts(head.of)):
-        found = Lowering(statements, links, today).found
-        others = [x for x in conjuncts(head.of) if not (isinstance(x, Not) and denies_commits(x))]
-        unsure = found.find(intersection(PEOPLE, [given(found.unlinked_handles(), PEOPLE), *others]))
-        if names := sorted(match.node.name for match in unsure.values()):
-            yield f"Left out: {listed(names[:_MOST_NAMED], total=len(names))}, as no commit is linked to them."
+    elif isinstance(head, Nodes | Count):
+        yield from _left_out(head.of, Lowering(statements, links, today))
     elif isinstance(head, Whether) and head.subject.labels == PEOPLE and _is_about_activity(head):
         last = run(Values(head.subject, Stored("active", "date")), statements, links, today)
         yield from (f"{x.node.name} last committed on {x.value}." for x in last.rows[:1] if x.node and last.total == 1)
+
+
+def _asks_for_owners(hop: Hop) -> bool:
+    return hop.link.forward and kind_of(hop) in (terms.OWNS, terms.REVIEWS) and terms.RULE not in hop.target.labels
+
+
+def _rules_behind(items: Sequence[Item]) -> list[str]:
+    """Where they stand, if they are few enough to name."""
+    edges = (x for item in items for x in item.evidence.edges if x.type in (terms.OWNS, terms.REVIEWS))
+    sources = sorted({x.source for x in edges if x.source and "OWNERS" in x.source})
+    return sources if len(sources) <= _MOST_NAMED else []
+
+
+def _left_out(nodes: Set, lowering: Lowering) -> Iterator[str]:
+    """Of those who have not committed, the owners who may have done so under another name."""
+    others = [x for x in conjuncts(nodes) if not (isinstance(x, Not) and denies_commits(x))]
+    if len(others) < len(conjuncts(nodes)):
+        found = lowering.found
+        unsure = found.find(intersection(PEOPLE, [given(found.unlinked_handles(), PEOPLE), *others]))
+        if names := sorted(match.node.name for match in unsure.values()):
+            yield f"Left out: {listed(names[:_MOST_NAMED], total=len(names))}, as no commit is linked to them."
 
 
 def _is_about_activity(head: Whether) -> bool:

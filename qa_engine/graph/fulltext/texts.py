@@ -1,6 +1,8 @@
 """What of a node is searched."""
 
 import re
+from collections import defaultdict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from qa_engine.graph.fulltext.sections import Markup, markup_of
@@ -66,29 +68,34 @@ def text_of(node: Node, schema: Schema) -> Text | None:
 
 
 def _built_in(node: Node, label: str, name: str) -> Text | None:
-    def stated(key: str) -> str:
-        value = node.properties.get(key)
-        return value if isinstance(value, str) else ""
-
-    prose = next(filter(None, map(stated, _PROSE[label])), "")
+    stated = defaultdict(str, {key: value for key, value in node.properties.items() if isinstance(value, str)})
+    prose = next((stated[key] for key in _PROSE[label] if stated[key]), "")
     if label == "Commit":
         # A bot's message is another project's release notes.
         return Text(label, name if node.properties.get("automated") or not prose else f"{name}\n\n{prose}")
-    path, repository = stated("path"), stated("repository")
     if label == "Project":
         # A repository's description is its README's first paragraph, which is found there.
-        is_own = prose and stated("kind") != "repository"
-        return Text(label, prose, None, name, name, stated("manifest"), repository) if is_own else None
-    whole = whole_text(node.properties) or stated("text")
+        is_own = prose and stated["kind"] != "repository"
+        return Text(label, prose, None, name, name, stated["manifest"], stated["repository"]) if is_own else None
+    return _written(node, label, name, stated, prose)
+
+
+def _written(node: Node, label: str, name: str, stated: Mapping[str, str], prose: str) -> Text | None:
+    """Of a page, a ticket or a thread."""
+    path, repository, is_page = stated["path"], stated["repository"], label in ("Document", "Decision")
+    whole = whole_text(node.properties) or stated["text"]
     aliases = " ".join(str(alias) for alias in as_list(node.properties.get("aliases") or []) if alias != path)
-    status = stated("status") if label == "Decision" else ""
-    if path and label in ("Document", "Decision"):
-        if not whole:
-            return None if label == "Document" else Text(label, prose or name, None, name, name, "", repository, status)
-        shelf = CHANGELOG if label == "Document" and _CHANGELOG_NAME.search(path) else label
+    status = stated["status"] if label == "Decision" else ""
+    if path and is_page and whole:
         names = f"{name} {aliases} {bare_path(path)}"
-        return Text(shelf, whole, markup_of(path) or "plain", names, name, path, repository, status)
+        return Text(_shelf(label, path), whole, markup_of(path) or "plain", names, name, path, repository, status)
+    if path and is_page:
+        return None if label == "Document" else Text(label, prose or name, None, name, name, "", repository, status)
     # The release kept only a page's gist, which is not its words, and a thread's name is the start of its text.
-    body = prose if label in ("Document", "Decision") else whole or prose
+    body = prose if is_page else whole or prose
     names = aliases if label == "ChatThread" or not body else f"{name} {aliases}"
     return Text(label, body or name, None, names, name, "", repository, status)
+
+
+def _shelf(label: str, path: str) -> str:
+    return CHANGELOG if label == "Document" and _CHANGELOG_NAME.search(path) else label

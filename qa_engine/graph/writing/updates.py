@@ -86,16 +86,7 @@ def _check(graph: Graph | None, schema: Schema, update: Update) -> _Checked:
     dropped = [*update.remove_edges, *(edge.key for edge in (reading.edges_at(graph, renewed) if graph else ()))]
     removed_edges = dict.fromkeys(key for key in dropped if not is_computed(Edge(*key), schema))
 
-    named = {node_id for start, _, end in (*edges, *removed_edges) for node_id in (start, end)}
-    before = reading.stored_labels(graph, named | nodes.keys(), schema) if graph else {}
-    kept = {node_id: labels for node_id, labels in before.items() if node_id not in removed_nodes}
-    whole = _with_stored_names(graph, schema, nodes, kept) if graph and not update.overwrite else nodes
-    after = kept | {node_id: check_node(node, schema) for node_id, node in whole.items()}
-    for edge in edges.values():
-        check_edge(edge, schema)
-        check_ends(edge, after.get(edge.start), after.get(edge.end), schema)
-    if graph:
-        check_relabelling(graph, schema, kept, after, removed_nodes, removed_edges)
+    labels = _check_records(graph, schema, nodes, edges, removed_nodes, removed_edges, overwrite=update.overwrite)
     overwritten: set[str | EdgeKey] = {*renewed, *removed_edges}
     if graph and update.overwrite:
         overwritten.update(nodes, edges)
@@ -105,8 +96,32 @@ def _check(graph: Graph | None, schema: Schema, update: Update) -> _Checked:
         [node_id for node_id in removed_nodes if node_id not in nodes],
         [key for key in removed_edges if key not in edges],
         overwritten,
-        before | after,
+        labels,
     )
+
+
+def _check_records(
+    graph: Graph | None,
+    schema: Schema,
+    nodes: dict[str, Node],
+    edges: dict[EdgeKey, Edge],
+    removed_nodes: dict[str, None],
+    removed_edges: dict[EdgeKey, None],
+    *,
+    overwrite: bool,
+) -> dict[str, tuple[str, ...]]:
+    """Returns the known labels of every node that the update touches."""
+    named = {node_id for start, _, end in (*edges, *removed_edges) for node_id in (start, end)}
+    before = reading.stored_labels(graph, named | nodes.keys(), schema) if graph else {}
+    kept = {node_id: labels for node_id, labels in before.items() if node_id not in removed_nodes}
+    whole = _with_stored_names(graph, schema, nodes, kept) if graph and not overwrite else nodes
+    after = kept | {node_id: check_node(node, schema) for node_id, node in whole.items()}
+    for edge in edges.values():
+        check_edge(edge, schema)
+        check_ends(edge, after.get(edge.start), after.get(edge.end), schema)
+    if graph:
+        check_relabelling(graph, schema, kept, after, removed_nodes, removed_edges)
+    return before | after
 
 
 def _write(writer: Writer, checked: _Checked, progress: Progress) -> Changes:

@@ -51,6 +51,7 @@ from qa_engine.planner.phrases import (
     rule,
     with_core,
 )
+from qa_engine.repositories.evaluation import kind_of
 
 CODE_FOR_WHO = reason(2, "“who” for the packages that use something", "Who uses left-pad?")
 _RESPONSIBLE = (terms.OWNS, terms.REVIEWS, terms.KNOWS_ABOUT)
@@ -58,10 +59,6 @@ _USABLE = frozenset({terms.PROJECT, terms.LIBRARY})
 _PROJECTS = frozenset({terms.PROJECT})
 _LISTED = frozenset({terms.COMMIT, terms.RELEASE, terms.FILE, terms.FOLDER, terms.LIBRARY})
 SEVERAL = 10
-
-
-def _kind(sense: Sense) -> str | None:
-    return sense.link.steps[0].type if sense.link else None
 
 
 def recent(domain: Domain) -> Period:
@@ -140,7 +137,7 @@ def originally(domain: Domain, frame: Frame) -> Meanings[Frame]:
     """Who originally wrote something is who added it."""
     link = domain.links.of_type[terms.ADDED]
     if isinstance(frame, Verb) and not frame.extreme:
-        for sense in (x for x in frame.senses if x.link and _kind(x) in (terms.WROTE, terms.ADDED)):
+        for sense in (x for x in frame.senses if kind_of(x.link) in (terms.WROTE, terms.ADDED)):
             adding = replace(sense, link=link if sense.link and sense.link.forward else link.inverse)
             yield replace(frame, senses=(adding,)), costs.MORE_SPECIFIC
 
@@ -149,7 +146,9 @@ def originally(domain: Domain, frame: Frame) -> Meanings[Frame]:
 def of_a_change(domain: Domain, frame: Frame, place: Phrase) -> Meanings[Frame]:
     """Who reviews a change to a path is who reviews the path."""
     senses = tuple(
-        replace(x, preposition=None) for x in frame.senses if _kind(x) in _RESPONSIBLE and x.link and x.link.forward
+        replace(x, preposition=None)
+        for x in frame.senses
+        if kind_of(x.link) in _RESPONSIBLE and x.link and x.link.forward
     )
     if senses and isinstance(frame, Verb) and frame.object is None:
         yield replace(frame, senses=tuple(dict.fromkeys(senses)), object=place, marked=True), FREE
@@ -328,7 +327,7 @@ def recently(domain: Domain, frame: Frame) -> Meanings[Frame]:
 def lately(domain: Domain, frame: Frame) -> Meanings[Frame]:
     """ "Still" and "now" change nothing about an owner. Said of commits, they rule out those of long ago."""
     by_commits = {terms.WORKS_ON, terms.CONTRIBUTES_TO, terms.TOUCHED, terms.COMMITTED}
-    if isinstance(frame, Verb) and (senses := tuple(x for x in frame.senses if _kind(x) in by_commits)):
+    if isinstance(frame, Verb) and (senses := tuple(x for x in frame.senses if kind_of(x.link) in by_commits)):
         for dated, _ in recently(domain, replace(frame, senses=senses)) if frame.form != "past" else ():
             yield dated, costs.MORE_SPECIFIC
 
@@ -349,5 +348,5 @@ def active_during(domain: Domain, noun: Phrase, when: Condition) -> Meanings[Phr
     links = [x.link for x in conjuncts(noun.set) if isinstance(x, Hop)] + (
         [noun.link] if isinstance(noun, Role) else []
     )
-    if isinstance(when, Period) and any(x.forward and x.steps[0].type == terms.CONTRIBUTES_TO for x in links):
+    if isinstance(when, Period) and any(x.forward and kind_of(x) == terms.CONTRIBUTES_TO for x in links):
         yield add(noun, Test(frozenset({terms.PERSON}), "active", "within", (when.first, when.after_last))), FREE

@@ -31,16 +31,12 @@ from qa_engine.places import terms
 from qa_engine.places.fitting import Closeness
 from qa_engine.planner import costs
 from qa_engine.planner.costs import Cost
-from qa_engine.repositories.evaluation import DERIVED
+from qa_engine.repositories.evaluation import DERIVED, kind_of
 from qa_engine.repositories.reading.gists import GIST
 from qa_engine.repositories.reading.names import Places
 
 _HYPHENATED = re.compile(r"[a-z\d]+(?:[-_][a-z\d]+)+")
 _USING = frozenset({terms.DEPENDS_ON, terms.TARGETS, *terms.DEPENDENCY_KINDS})
-
-
-def _kind(hop: Hop) -> str:
-    return hop.link.steps[0].type
 
 
 def allows(places: Places, head: Head, cost: Cost) -> bool:
@@ -97,7 +93,7 @@ def _is_one_loose_word(places: Places, name: Named) -> bool:
 def _is_unsaid_hop(places: Places, hop: Hop) -> bool:
     if hop.link.legs and terms.RULE in hop.labels:
         return True  # a path's rules are not those of its owners
-    match _kind(hop), hop.target:
+    match kind_of(hop), hop.target:
         case terms.MENTIONS_SUBJECT, _:
             return not places.stretches("_COMMITS")
         case terms.CHANGED, _ if terms.COMMIT in hop.labels:
@@ -106,9 +102,9 @@ def _is_unsaid_hop(places: Places, hop: Hop) -> bool:
             return places.lacks_decisions(name)
         case terms.CONTAINS, Named() as name if hop.link.forward:
             return places.precedes(name, "NOUN")  # "the mail package" is not whichever holds something named mail
-        case terms.DEPENDS_ON, Hop() as inner if _kind(inner) == terms.DEPENDS_ON and not inner.link.forward:
+        case terms.DEPENDS_ON, Hop() as inner if kind_of(inner) == terms.DEPENDS_ON and not inner.link.forward:
             return hop.link.forward and bool(places.stretches("_DEPENDENCY_ON"))  # "needs a dependency on X"
-        case terms.CONTAINS, Hop() as inner if _kind(inner) == terms.DEPENDS_ON and hop.labels >= terms.PLACES:
+        case terms.CONTAINS, Hop() as inner if kind_of(inner) == terms.DEPENDS_ON and hop.labels >= terms.PLACES:
             return True  # "what is in its dependency chain" asks for no files
         case _, Every(labels=labels) if labels == {terms.PULL_REQUEST}:
             return bool(places.taken)  # "the reviewers of a PR to X"
@@ -117,13 +113,13 @@ def _is_unsaid_hop(places: Places, hop: Hop) -> bool:
 
 def _splits_an_activity(nodes: And) -> bool:
     """ "Still working on X" is not "on X, and still working"."""
-    hops = (x for x in nodes.parts if isinstance(x, Hop) and x.link.forward and _kind(x) in terms.ACTIVITIES)
+    hops = (x for x in nodes.parts if isinstance(x, Hop) and x.link.forward and kind_of(x) in terms.ACTIVITIES)
     return {any(not isinstance(part, Test) for part in conjuncts(hop.target)) for hop in hops} == {True, False}
 
 
 def _allows_we(places: Places, head: Head) -> bool:
     """ "We" are the repositories only as what uses a library, and "what do we use for X" asks for no library."""
-    hops = [x for x in walk(head) if isinstance(x, Hop) and _kind(x) in _USING]
+    hops = [x for x in walk(head) if isinstance(x, Hop) and kind_of(x) in _USING]
     users = {x.span for hop in hops if not hop.link.forward for x in conjuncts(hop.target) if isinstance(x, Named)}
     subjects = (x for form in walk(head) if isinstance(form, And) for x in _subjects(form, hops))
     we = {x.span for x in walk(head) if isinstance(x, Named)} & set(map(places.lattice.span, places.stretches("_WE")))
@@ -139,21 +135,23 @@ def _subjects(nodes: And, hops: Sequence[Hop]) -> Iterator[Span]:
 def preferred(places: Places, readings: Sequence[Head]) -> list[Head]:
     """Whom to ask about code is who knows it, and whom to page its owners. A topic gives way to its folder."""
     # A pronoun may stand for a package or, less likely, for its folder.
-    likelier = [x for x in readings if not any(isinstance(y, Named) and places.is_outranked(y) for y in walk(x))]
-    readings = likelier or readings
+    readings = [x for x in readings if not _names_the_outranked(places, x)] or readings
     owners, experts, companions = (
         [x for x in readings if _asks(places, x, kind)] for kind in (terms.OWNS, terms.KNOWS_ABOUT, terms.CHANGES_WITH)
     )
-    if owners and not experts and places.lattice.tokens[0].word == "whose":
+    wants_owners = bool(places.stretches("_PAGE")) if experts else places.lattice.tokens[0].word == "whose"
+    if owners and wants_owners:
         return owners
-    if owners and experts:
-        return owners if places.stretches("_PAGE") else experts
     # "What changed" asks for commits sooner than for files.
     commits: list[Head] = [x for x in readings if isinstance(x, Nodes) and x.of.labels == {terms.COMMIT}]
     return experts or companions or commits or list(readings)
 
 
+def _names_the_outranked(places: Places, head: Head) -> bool:
+    return any(isinstance(form, Named) and places.is_outranked(form) for form in walk(head))
+
+
 def _asks(places: Places, head: Head, kind: str) -> bool:
-    hops = (x for x in walk(head) if isinstance(x, Hop) and x.link.forward and _kind(x) == kind)
+    hops = (x for x in walk(head) if isinstance(x, Hop) and x.link.forward and kind_of(x) == kind)
     names = (x for hop in hops for x in walk(hop.target) if isinstance(x, Named))
     return any(node.id in places.with_history for name in names for node in name.nodes)
