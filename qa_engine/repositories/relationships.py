@@ -123,6 +123,12 @@ def _beside_release(found: Evaluation, hop: Hop, _: Lower) -> Set | None:
     return given(releases.commits_beside(found.statements, found.find(hop.target), after=after), hop.labels)
 
 
+def _precedes_release(found: Evaluation, hop: Hop, _: Lower) -> Set | None:
+    if isinstance(hop.target, Every):
+        return None
+    return given(releases.neighbours(found.statements, found.find(hop.target), earlier=hop.link.forward), hop.labels)
+
+
 def _has_release(found: Evaluation, hop: Hop, _: Lower) -> Set | None:
     if hop.link.forward or not _names(hop.target):
         return None
@@ -188,6 +194,7 @@ _MEANINGS: dict[str, Callable[[Evaluation, Hop, Lower], Set | None]] = {
     terms.RELEASED_IN: _released_in,
     terms.AFTER_RELEASE: _beside_release,
     terms.UP_TO_RELEASE: _beside_release,
+    terms.PRECEDES_RELEASE: _precedes_release,
     terms.HAS_RELEASE: _has_release,
     terms.DEPENDS_ON: _depends_on,
 }

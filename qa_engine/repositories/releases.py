@@ -1,6 +1,8 @@
 """Which commits a release brought, and which releases are a package's."""
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from qa_engine.answer import EvidenceEdge
 from qa_engine.graph.storage.place_keys import segments_of, spellings
@@ -11,6 +13,7 @@ from qa_engine.query.sets import Matches
 from qa_engine.query.statements import Match, Statements
 
 _VERSION = re.compile(r"(?:^|[-_@/])v?\d+(?:\.\d|$)")
+_NUMBERS = re.compile(r"\d{1,18}(?:\.\d{1,18})*")
 
 
 def principal_tags(statements: Statements, releases: Matches) -> Matches:
@@ -37,6 +40,54 @@ def commits_beside(statements: Statements, releases: Matches, *, after: bool) ->
     )
     [release] = releases.values()
     return {x.id: Match(x, (*release.proof, x)) for x in (evidence_node(*row) for row in sorted(rows))}
+
+
+class _Tag(NamedTuple):
+    """It sorts by version, and then in time."""
+
+    numbers: tuple[int, ...]
+    is_final: bool
+    sequence: str
+    id: str
+    prefix: str
+    commit: str
+
+
+def neighbours(statements: Statements, releases: Matches, *, earlier: bool) -> Matches:
+    """The release just before each, or just after, among the tags of its series."""
+    if not releases:
+        return {}
+    rows = statements.read(
+        f"{statements.anchor(releases)} MATCH (r:Project)-[:{terms.HAS_RELEASE}]->(n0) WITH n0, r "
+        f"MATCH (r)-[:{terms.HAS_RELEASE}]->(n) "
+        "RETURN n0._id, r._id, collect([n._id, n.name, coalesce(n.prerelease, false), n.sequence, n.commit])"
+    )
+    found: Matches = {}
+    for key, repository, columns in sorted(rows, key=lambda row: row[:2]):
+        tags = {row[0]: _tag(*row) for row in columns}
+        if other := _neighbour(tags[key], tags.values(), earlier=earlier):
+            nodes = statements.tenant.names.nodes([repository, other.id])
+            edges = (EvidenceEdge(repository, terms.HAS_RELEASE, end) for end in (key, other.id))
+            found[other.id] = Match(nodes[other.id], (*releases[key].proof, nodes[repository], *edges, nodes[other.id]))
+    return found
+
+
+def _tag(node_id: str, name: str, is_prerelease: bool, sequence: str | None, commit: str) -> _Tag:
+    prefix = _prefix_of(name)
+    version = _NUMBERS.search(name, len(prefix))
+    numbers = tuple(map(int, version[0].split("."))) if version else ()
+    return _Tag(numbers, not is_prerelease, sequence or "", node_id, prefix, commit)
+
+
+def _neighbour(own: _Tag, tags: Iterable[_Tag], *, earlier: bool) -> _Tag | None:
+    """It is on that side both by version and in time, which a patch to an older line is not.
+
+    Only a prerelease has another as its neighbour.
+    """
+    series = [x for x in tags if x.prefix == own.prefix and x.commit != own.commit and (x.is_final or not own.is_final)]
+    if earlier:
+        return max((x for x in series if x < own and x.sequence < own.sequence), default=None)
+    return min((x for x in series if x > own and x.sequence > own.sequence), default=None)
 
 
 def releases_of_packages(statements: Statements, packages: Matches) -> Matches:

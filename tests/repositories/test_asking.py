@@ -198,3 +198,23 @@ def test_a_packages_releases_are_the_tags_that_start_with_its_name(database, ten
     engine = Engine(tenant_name)
     assert said(engine.ask("What is the latest release of acme-mail?")) == ["js-acme-mail-v1.1.0"]
     assert said(engine.ask("where is the package acme-mail")) == ["js/acme-mail"]
+
+
+def test_a_releases_neighbour_is_of_its_own_series_and_line(database, tenant_name, tmp_path):
+    repository = new_checkout(tmp_path / "shop")
+    for tag in ("v1.9.0", "v1.10.0", "chart-3.0.0", "v1.9.1", "v2.0.0-rc.1", "v2.0.0-rc.2", "v2.0.0"):
+        repository.commit("Ada Obi <ada@example.com>", tag, {"notes.txt": tag})
+        repository.git("tag", tag)
+    import_source(database, repository.root, tenant=tenant_name)
+    ask = Engine(tenant_name).ask
+    assert said(ask("Which release came before v2.0.0?")) == ["v1.10.0"]
+    assert said(ask("What was the release before v1.10.0?")) == ["v1.9.0"]
+    assert said(ask("Which release came after v1.10.0?")) == ["v2.0.0"]
+    assert said(ask("Which tag preceded v2.0.0-rc.2?")) == ["v2.0.0-rc.1"]
+    assert ask("Which release came before chart-3.0.0?").status == "no_evidence"
+    # These speak of all that are older.
+    assert said(ask("Which releases came before chart-3.0.0?")) == ["v1.10.0", "v1.9.0"]
+    assert said(ask("Did v1.9.0 come before v2.0.0?")) == [True]
+    assert said(ask("What is the oldest release before v2.0.0?")) == ["v1.9.0"]
+    assert said(ask("What changed after v2.0.0-rc.2?")) == ["v2.0.0"]
+    assert ask("What is supported?").status == "not_understood"

@@ -21,7 +21,7 @@ from qa_engine.planner.costs import FREE, Cost, reason
 from qa_engine.planner.lattice import Lattice
 from qa_engine.planner.lexicon import FILLER, REFERRING
 from qa_engine.planner.names import Found, Stretch, named_phrase
-from qa_engine.planner.phrases import Fit
+from qa_engine.planner.phrases import Fit, Phrase
 from qa_engine.repositories.reading.gists import gist_words, words_of_possible_gists
 
 PLACE_IN_WORDS = reason(1, "a path in words", "Who owns the mail exporter?")
@@ -57,6 +57,10 @@ class Places:
 
     def stretches(self, terminal: str) -> list[Stretch]:
         return [(x.start, x.end) for x in self.lattice.vocabulary if x.terminal == terminal]
+
+    @cached_property
+    def nouns(self) -> list[Phrase]:
+        return [x.value for x in self.lattice.vocabulary if x.terminal in ("NOUN", "ROLE")]
 
     @cached_property
     def gist_words(self) -> list[Lexeme]:

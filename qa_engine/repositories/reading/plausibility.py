@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from qa_engine.forms import (
     And,
+    Best,
     Every,
     Form,
     Head,
@@ -78,11 +79,17 @@ def _is_unsaid(places: Places, form: Form) -> bool:
         case Named(labels=labels) if labels == {terms.DOCUMENT}:  # `acme-bill` is no word of "Acme billing"
             said = places.lattice.question[slice(*form.span)]
             return bool(_HYPHENATED.fullmatch(said)) and all(name_key(said) != name_key(x.name) for x in form.nodes)
-        case And():
-            return _splits_an_activity(form)
+        case And():  # "Did v1 come before v3?" does not ask whether it came just before
+            return _splits_an_activity(form) or any(map(_is_next_release, form.parts))
+        case Best(of=Hop() as hop) if _is_next_release(hop):  # nor does "the oldest release before v3"
+            return form.count != 1 or form.highest != hop.link.forward
         case Hop():
             return _is_unsaid_hop(places, form)
     return False
+
+
+def _is_next_release(nodes: Form) -> bool:
+    return isinstance(nodes, Hop) and kind_of(nodes) == terms.PRECEDES_RELEASE
 
 
 def _is_one_loose_word(places: Places, name: Named) -> bool:
@@ -106,6 +113,10 @@ def _is_unsaid_hop(places: Places, hop: Hop) -> bool:
             return hop.link.forward and bool(places.stretches("_DEPENDENCY_ON"))  # "needs a dependency on X"
         case terms.CONTAINS, Hop() as inner if kind_of(inner) == terms.DEPENDS_ON and hop.labels >= terms.PLACES:
             return True  # "what is in its dependency chain" asks for no files
+        case terms.PRECEDES_RELEASE, _:  # "the releases that came before it" are all that are older
+            return any(noun.plural and noun.labels == {terms.RELEASE} for noun in places.nouns)
+        case terms.DOCUMENTED_IN, Every():  # "What is supported?" asks nothing about decisions and their documents
+            return all(noun.labels.isdisjoint(hop.link.subjects | hop.link.objects) for noun in places.nouns)
         case _, Every(labels=labels) if labels == {terms.PULL_REQUEST}:
             return bool(places.taken)  # "the reviewers of a PR to X"
     return False
@@ -143,8 +154,17 @@ def preferred(places: Places, readings: Sequence[Head]) -> list[Head]:
     if owners and wants_owners:
         return owners
     # "What changed" asks for commits sooner than for files.
+    return experts or companions or _for_commits(readings) or list(readings)
+
+
+def _for_commits(readings: Sequence[Head]) -> list[Head]:
     commits: list[Head] = [x for x in readings if isinstance(x, Nodes) and x.of.labels == {terms.COMMIT}]
-    return experts or companions or commits or list(readings)
+    return [x for x in commits if not any(map(_is_in_any_release, walk(x)))] or commits
+
+
+def _is_in_any_release(form: Form) -> bool:
+    """Commits "change in" a release, so a bare "changed" can be read so too."""
+    return isinstance(form, Hop) and kind_of(form) == terms.RELEASED_IN and isinstance(form.target, Every)
 
 
 def _names_the_outranked(places: Places, head: Head) -> bool:
