@@ -14,6 +14,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
+import zipfile
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import closing
@@ -52,6 +53,7 @@ class Reader(NamedTuple):
     name: str
     sample: bytes
     read: Callable[[Path], object]
+    write: Callable[[Path, bytes], object] = Path.write_bytes
 
 
 def damaged(sample: bytes, dice: random.Random) -> bytes:
@@ -107,8 +109,22 @@ def _readers(engine: Engine, folder: Path) -> Iterator[Reader]:
         ("context", context, followed_up),
     ]
     yield from (Reader(name, text.encode(), read) for name, text, read in texts)
+    for name, text in fuzz_samples.EXPORTS.items():
+        yield Reader(name, text.encode(), partial(imported, kind=name.partition(".")[0]))
+    for name, members in fuzz_samples.ARCHIVES.items():
+        # Damage to the whole seldom gets past its checksums, so each member is damaged too.
+        for member, text in members.items():
+            yield Reader(f"{member}/{name}", text.encode(), imported, partial(_write_archive, members, member))
+        _write_archive(members, "", folder / name, b"")
+        yield Reader(name, (folder / name).read_bytes(), imported)
     yield Reader("shop.sqlite", _sqlite_file(), imported)
     yield Reader("backup.zip", (folder / "sound.zip").read_bytes(), partial(restore, engine.database, replace=True))
+
+
+def _write_archive(members: dict[str, str], replaced: str, path: Path, data: bytes) -> None:
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in members.items():
+            archive.writestr(name, data if name == replaced else text)
 
 
 def _sqlite_file() -> bytes:
@@ -142,13 +158,13 @@ def _out_of_time(*_: object) -> None:
 @click.command(help=__doc__)
 @click.option("--cases", type=click.IntRange(1, 100_000), default=50, show_default=True, help="For each reader.")
 @click.option("--seed", type=int, default=1, show_default=True)
-@click.option("--only", multiple=True, metavar="NAME", help="A reader, as the report names it.")
+@click.option("--only", multiple=True, metavar="NAME", help="The readers whose names in the report end so.")
 @click.option("--save", type=click.Path(file_okay=False, path_type=Path), help="Keep each input that fails here.")
 def main(cases: int, seed: int, only: tuple[str, ...], save: Path | None) -> None:
     failures = 0
     with private_engine() as engine, tempfile.TemporaryDirectory() as temporary:
         folder = Path(temporary)
-        readers = [reader for reader in _readers(engine, folder) if not only or reader.name in only]
+        readers = [reader for reader in _readers(engine, folder) if not only or reader.name.endswith(only)]
         # The database has started by now, and so does not inherit the cap.
         resource.setrlimit(resource.RLIMIT_DATA, (MOST_BYTES, MOST_BYTES))
         signal.signal(signal.SIGPROF, _out_of_time)
@@ -157,14 +173,14 @@ def main(cases: int, seed: int, only: tuple[str, ...], save: Path | None) -> Non
             for number in range(cases):
                 shutil.rmtree(folder / "case", ignore_errors=True)
                 path.parent.mkdir(parents=True)
-                path.write_bytes(damaged(reader.sample, dice))
+                reader.write(path, damaged(reader.sample, dice))
                 outcomes[outcome := _outcome(reader, path)] += 1
                 if outcome not in ("taken", "refused"):
                     failures += 1
                     if save:
                         save.mkdir(parents=True, exist_ok=True)
                         shutil.copy(path, save / f"{number}-{path.name}")
-            say(f"{reader.name:26}" + ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
+            say(f"{reader.name:40}" + ", ".join(f"{count} {outcome}" for outcome, count in outcomes.most_common()))
     say(f"{failures} of {cases * len(readers):,} inputs failed, with {MOST_SECONDS} s and {MOST_BYTES >> 20} MB each")
     sys.exit(bool(failures))
 

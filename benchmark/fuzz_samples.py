@@ -72,3 +72,63 @@ verbs = ["tow", "(pull|drag) along"]
 QUESTION = (
     'Who on Ada\'s team, and not in Lagos, resolved the most tickets about "usage-based pricing" since March 2024?'
 )
+
+# Each is imported as the kind that its name starts with.
+EXPORTS = {
+    "jira.csv": "Summary,Issue key,Issue Type,Status,Priority,Assignee,Created,Resolved,Labels,Labels,Comment,"
+    "Parent key,Outward issue link (Blocks)\n"
+    'Refund fails,PAY-2,Bug,Done,High,Ada Obi,01/Mar/24 9:05 AM,02/Mar/24 4:00 PM,cards,eu,"01/Mar/24;bo;See *it*",'
+    "PAY-1,PAY-1\nRefunds,PAY-1,Epic,In Progress,Low,,28/Feb/24 9:00 AM,,,,,,\n",
+    "jira.json": '{"issues": [{"key": "PAY-2", "fields": {"summary": "Refund fails", "status": {"name": "Done", '
+    '"statusCategory": {"key": "done"}}, "assignee": {"displayName": "Ada Obi"}, "labels": ["cards"], '
+    '"created": "2024-03-01T09:05:00.000+0000", "parent": {"key": "PAY-1"}, "description": {"type": "doc", "content": '
+    '[{"type": "text", "text": "See it"}]}, "issuelinks": [{"type": {"name": "Blocks", "outward": "blocks"}, '
+    '"outwardIssue": {"key": "PAY-1"}}]}}]}',
+    "github-issues.json": '[{"number": 2, "title": "Refund fails", "body": "Blocked by #1", "state": "CLOSED", '
+    '"url": "https://github.com/acme/shop/issues/2", "author": {"login": "ada"}, "assignees": [{"login": "bo"}], '
+    '"labels": [{"name": "bug"}], "comments": [{"author": {"login": "bo"}, "body": "Seen"}], '
+    '"createdAt": "2024-03-01T09:05:00Z", "closedAt": "2024-03-02T09:05:00Z"}, '
+    '{"number": 3, "title": "Mend it", "body": "Fixes #2", "state": "MERGED", "author": {"login": "bo"}, '
+    '"url": "https://github.com/acme/shop/pull/3", "reviews": [{"author": {"login": "ada"}, "state": "APPROVED"}], '
+    '"createdAt": "2024-03-01T10:00:00Z", "mergedAt": "2024-03-02T09:00:00Z"}]',
+}
+
+_OFFICE = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+_OPEN_DOCUMENT = "application/vnd.oasis.opendocument.spreadsheet"
+# The members of each zip file.
+ARCHIVES = {
+    "people.xlsx": {
+        "_rels/.rels": f'<Relationships><Relationship Id="r" Type="{_OFFICE}/officeDocument" Target="xl/workbook.xml"/>'
+        "</Relationships>",
+        "xl/workbook.xml": f'<workbook xmlns:r="{_OFFICE}"><sheets><sheet name="People" sheetId="1" r:id="r"/></sheets>'
+        "</workbook>",
+        "xl/_rels/workbook.xml.rels": f'<Relationships><Relationship Id="r" Type="{_OFFICE}/worksheet" '
+        'Target="people.xml"/></Relationships>',
+        "xl/sharedStrings.xml": '<sst count="3" uniqueCount="3"><si><t>name</t></si><si><t>team</t></si>'
+        "<si><t>Ada Obi</t></si></sst>",
+        "xl/people.xml": '<worksheet><dimension ref="A1:B3"/><sheetData><row r="1"><c r="A1" t="s"><v>0</v></c>'
+        '<c r="B1" t="s"><v>1</v></c></row><row r="2"><c r="A2" t="s"><v>2</v></c><c r="B2"><v>7</v></c></row>'
+        '<row r="3"><c r="A3" t="str"><v>Bo Lind</v></c></row></sheetData>'
+        '<mergeCells><mergeCell ref="B2:B3"/></mergeCells></worksheet>',
+    },
+    "people.ods": {
+        "mimetype": _OPEN_DOCUMENT,
+        "META-INF/manifest.xml": "<manifest:manifest/>",
+        "content.xml": '<office:document-content><table:table table:name="People"><table:table-row>'
+        '<table:table-cell office:value-type="string" office:string-value="name"></table:table-cell>'
+        '<table:table-cell office:value-type="string" office:string-value="joined"></table:table-cell>'
+        '</table:table-row><table:table-row table:number-rows-repeated="1"><table:table-cell '
+        'office:value-type="string"><text:p>Ada<text:s text:c="1"/>Obi</text:p></table:table-cell>'
+        '<table:table-cell table:number-columns-repeated="1" office:value-type="date" '
+        'office:date-value="2021-03-01"></table:table-cell>'
+        "</table:table-row></table:table></office:document-content>",
+    },
+    "slack.zip": {
+        "channels.json": '[{"id": "C1", "name": "pay", "members": ["U1"], "purpose": {"value": "Refunds"}}]',
+        "users.json": '[{"id": "U1", "name": "ada", "profile": {"real_name": "Ada Obi", "email": "ada@example.com"}}]',
+        "pay/2024-03-01.json": '[{"type": "message", "user": "U1", "ts": "1709283900.000100", '
+        '"thread_ts": "1709283900.000100", "text": "<@U1> see <https://example.com|it> in <#C1|pay> &amp; PAY-2"}, '
+        '{"type": "message", "user": "U1", "ts": "1709284000.000200", "thread_ts": "1709283900.000100", '
+        '"text": "Done"}]',
+    },
+}

@@ -6,7 +6,7 @@ import re
 import unicodedata
 import zipfile
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from itertools import islice
@@ -22,6 +22,7 @@ DELIMITERS = ",;\t|"
 TEXT_SUFFIXES = (".csv", ".tsv")
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 MOST_CELLS = 50_000_000
+_ROWS_A_BYTE = 5  # OpenDocument can repeat one row a million times in a few bytes
 
 _PADDING = " \t\n\u200b\ufeff"
 # How a formula that failed is saved as text, in any language: "#REF!", "#¿NOMBRE?", "#ДЕЛ/0!", and "#N/A" with its kin.
@@ -66,7 +67,7 @@ def read_workbook(path: Path) -> list[Sheet]:
     from python_calamine import CalamineWorkbook, SheetVisibleEnum
 
     stream = io.BytesIO(read_bytes(path, path.name, LARGEST_EXPORT))
-    sheets = []
+    sheets, most_rows = [], _ROWS_A_BYTE * stream.getbuffer().nbytes
     try:
         if zipfile.is_zipfile(stream):
             with zipfile.ZipFile(stream) as archive:
@@ -79,12 +80,17 @@ def read_workbook(path: Path) -> list[Sheet]:
             sheet = workbook.get_sheet_by_name(about.name)
             if sheet.height * sheet.width > MOST_CELLS:
                 raise InputError(f"{path.name}: the sheet {about.name} spans more than {MOST_CELLS:,} cells.")
-            grid = [[_tidy(cell) for cell in row] for row in sheet.to_python()]
-            top, left = sheet.start or (0, 0)
+            _, left = sheet.start or (0, 0)
+            # One stray cell far down makes a million empty rows.
+            used = ((line, row) for line, row in enumerate(sheet.iter_rows(), 1) if row.count("") < len(row))
+            rows = dict(islice(used, most_rows + 1))
+            if len(rows) > most_rows:
+                raise InputError(f"{path.name}: the sheet {about.name} has far more rows than a file of its size can.")
+            grid = {line: list(map(_tidy, row)) for line, row in rows.items()}
             for (first, column), (last, _) in sheet.merged_cell_ranges or ():
-                _fill_down(grid, first - top, last - top, column - left)
+                _fill_down(grid, first + 1, last + 1, column - left)
             shown = f"{path.name}[{about.name}]" if len(workbook.sheet_names) > 1 else path.name
-            sheets.append(Sheet(about.name, shown, _filled(grid, top + 1), about.visible != SheetVisibleEnum.Visible))
+            sheets.append(Sheet(about.name, shown, _filled(grid.items()), about.visible != SheetVisibleEnum.Visible))
     except (InputError, KeyboardInterrupt):
         raise
     except BaseException as error:  # A damaged file can make the reader panic, which is no Exception.
@@ -98,22 +104,21 @@ def sheets_of_markup(text: str, path: Path) -> list[Sheet]:
         Sheet(
             name or path.stem,
             f"{path.name}[{name}]" if len(found) > 1 else path.name,
-            _filled([list(map(_tidy, row)) for row in rows], 1),
+            _filled(enumerate((list(map(_tidy, row)) for row in rows), 1)),
         )
         for name, rows in found.items()
     ]
 
 
-def _filled(grid: list[list[Cell]], first_line: int) -> list[tuple[int, list[Cell]]]:
-    return [(line, cells) for line, cells in enumerate(grid, first_line) if any(cell != "" for cell in cells)]
+def _filled(rows: Iterable[tuple[int, list[Cell]]]) -> list[tuple[int, list[Cell]]]:
+    return [(line, cells) for line, cells in rows if any(cell != "" for cell in cells)]
 
 
-def _fill_down(grid: list[list[Cell]], first: int, last: int, column: int) -> None:
+def _fill_down(grid: dict[int, list[Cell]], first: int, last: int, column: int) -> None:
     """A cell that is merged down several rows, as a team's often is, holds for each that has anything else in it."""
-    if 0 <= first < len(grid) and 0 <= column < len(grid[first]):
-        for row in grid[first + 1 : last + 1]:
-            if any(cell != "" for cell in row):
-                row[column] = grid[first][column]
+    if first in grid and 0 <= column < len(grid[first]):
+        for _, row in _filled((line, grid[line]) for line in range(first + 1, last + 1) if line in grid):
+            row[column] = grid[first][column]
 
 
 def is_error(cell: str) -> bool:

@@ -4,7 +4,9 @@ from xml.sax.saxutils import escape
 
 import pytest
 
+from benchmark.fuzz_samples import ARCHIVES
 from qa_engine.errors import InputError
+from qa_engine.importers.sheets import read_workbook
 
 MAIN = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
 RELATIONS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -182,3 +184,16 @@ def test_tables_below_each_other_and_the_notes_around_them(shop, skipped):
     report = shop.file("a.csv", "\n".join(lines))
     assert [shop.names(label) for label in ("Person", "Team", "Project")] == [["Ada Obi"], ["Core"], ["Cart"]]
     assert sorted(skipped(report, "")) == ["a.csv:10", "a.csv:11", "a.csv:2", "a.csv:5"]
+
+
+def test_a_stray_cell_far_down_keeps_its_line_and_endless_repeats_are_refused(tmp_path):
+    def changed(name, member, old, new):
+        with zipfile.ZipFile(tmp_path / name, "w") as archive:
+            for each, text in ARCHIVES[name].items():
+                archive.writestr(each, text.replace(old, new) if each == member else text)
+        return tmp_path / name
+
+    [sheet] = read_workbook(changed("people.xlsx", "xl/people.xml", 'r="A3"', 'r="A200000"'))
+    assert sheet.rows == [(1, ["name", "team"]), (2, ["Ada Obi", 7]), (200_000, ["Bo Lind", ""])]
+    with pytest.raises(InputError, match="far more rows"):
+        read_workbook(changed("people.ods", "content.xml", 'rows-repeated="1"', 'rows-repeated="50000"'))

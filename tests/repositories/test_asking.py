@@ -203,7 +203,7 @@ def test_a_packages_releases_are_the_tags_that_start_with_its_name(database, ten
 def test_a_releases_neighbour_is_of_its_own_series_and_line(database, tenant_name, tmp_path):
     repository = new_checkout(tmp_path / "shop")
     for tag in ("v1.9.0", "v1.10.0", "chart-3.0.0", "v1.9.1", "v2.0.0-rc.1", "v2.0.0-rc.2", "v2.0.0"):
-        repository.commit("Ada Obi <ada@example.com>", tag, {"notes.txt": tag})
+        repository.commit("Ada Obi <ada@example.com>", tag, {"index.js": tag})
         repository.git("tag", tag)
     import_source(database, repository.root, tenant=tenant_name)
     ask = Engine(tenant_name).ask
