@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -12,6 +11,7 @@ from typing import Any, NamedTuple
 import click
 
 from benchmark import command
+from benchmark.processes import ProcessorClock
 from benchmark.sandbox import load_company, private_engine
 from qa_engine import Engine
 from qa_engine.cli.common import say
@@ -19,6 +19,7 @@ from qa_engine.errors import QAError
 
 ONE_HOP = "Who owns Atlas?"
 LIST_TARGET, CYPHER_TARGET, MEGABYTES_TARGET = 25, 3, 200
+_LEAST_SECONDS = 0.1
 _SAMPLE = "RETURN n._id, n.name LIMIT 50"
 
 
@@ -76,19 +77,14 @@ CASES = (
 
 
 class Clock:
-    """The processor time of this process and the server together, which other work on the machine does not inflate."""
-
     def __init__(self, engine: Engine) -> None:
-        self._connection = engine.database.connection
-
-    def now(self) -> float:
-        server = self._connection.info("cpu")
-        return time.process_time() + float(server["used_cpu_sys"]) + float(server["used_cpu_user"])
+        self.now = ProcessorClock(engine.database)
 
     def seconds(self, work: Callable[[], Any], rounds: int = 3, repeats: int = 1) -> float:
         work()
-        taken = []
-        for _ in range(rounds):
+        taken: list[float] = []
+        # What takes a millisecond needs more rounds for a steady median.
+        while len(taken) < rounds or repeats * sum(taken) < _LEAST_SECONDS:
             started = self.now()
             for _ in range(repeats):
                 work()
@@ -130,7 +126,7 @@ def main(scale: int, list_scale: int, keep: Path | None) -> None:
             ours = clock.seconds(partial(_ask, engine, tenant, case.question))
             bare = clock.seconds(partial(read, case.bare))
             whole = bare + sum(clock.seconds(partial(read, statement)) for statement in case.sample)
-            say(f"  {case.question:44}{1000 * ours:7.0f}{ours / whole:7.1f}{ours / bare:7.1f}")
+            say(f"  {case.question:44}{1000 * ours:7.1f}{ours / whole:7.1f}{ours / bare:7.1f}")
         peak = _megabytes_of_a_worker(engine, tenant)
         say(f"A process that answers them all peaks at {peak:.0f} MB (target: at most {MEGABYTES_TARGET})")
 

@@ -18,6 +18,19 @@ class Cost(NamedTuple):
     memory: float  # the process's peak, in MB
 
 
+class ProcessorClock:
+    """The processor time of this process and the embedded server together. It leaves out waiting for other work."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._server = ~database.status()["pid"] << 3 | 2  # how Linux names another process's clock
+
+    def __call__(self) -> float:
+        # Asking the server costs it time too, and so would make the shortest things look longer.
+        server = time.clock_gettime(self._server) if sys.platform == "linux" else _server_cpu(self._database)
+        return time.process_time() + server
+
+
 def cost_of(database: Database, *command: str) -> Cost:
     """Runs the command, in which `qa` uses this embedded database."""
     environment = {**os.environ, "QA_HOME": str(database.home), "FALKORDB_URL": ""}

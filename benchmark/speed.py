@@ -1,7 +1,7 @@
 """`python -m benchmark.speed`: how long a question takes, in units of one bare query on the same server."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import cycle
 from pathlib import Path
 from statistics import median
@@ -13,6 +13,7 @@ from falkordb import FalkorDB
 from benchmark import command
 from benchmark.accuracy import percentile, warm_up
 from benchmark.generated import generate_questions
+from benchmark.processes import ProcessorClock
 from benchmark.question_sets import TODAY, Question
 from benchmark.sandbox import load_company, load_graph, private_engine
 from benchmark.truth import Truth
@@ -29,12 +30,15 @@ _ROUNDS = 8
 _UNITS_A_QUESTION = 5
 _SLOWEST_SHOWN = 10
 
+Clock = Callable[[], float]
+
 
 class Asked(msgspec.Struct):
     """A line of a question file. Timing needs no gold answer."""
 
     question: str
     asker: str | None = msgspec.field(default=None, name="as")
+    tenant: str | None = None
 
 
 def _asked_in(path: Path) -> list[Asked]:
@@ -47,7 +51,7 @@ def _asked_in(path: Path) -> list[Asked]:
 class Unit:
     """Times an indexed one-hop `ro_query` through FalkorDB's own client, from a different node each time."""
 
-    def __init__(self, engine: Engine, tenant: str) -> None:
+    def __init__(self, engine: Engine, tenant: str, clock: Clock = time.perf_counter) -> None:
         graph = engine.database.tenant(tenant)
         sample = graph.read("MATCH (a:Entity)-[r]->() RETURN type(r), a._k LIMIT 1000")
         if not sample:
@@ -57,14 +61,15 @@ class Unit:
         self._query = f"MATCH (a:Entity {{_k: $key}})-[:{identifier(kind)}]->(b) RETURN b._id"
         self._client = FalkorDB(unix_socket_path=engine.database.connection.address)
         self._graph = self._client.select_graph(graph.graph.key)
+        self._clock = clock
         self.seconds: list[float] = []
 
     def measure(self) -> None:
         for _ in range(_UNITS_A_QUESTION):
             parameters = {"key": next(self._keys)}
-            start = time.perf_counter()
+            start = self._clock()
             self._graph.ro_query(self._query, parameters)
-            self.seconds.append(time.perf_counter() - start)
+            self.seconds.append(self._clock() - start)
 
     def close(self) -> None:
         self._client.connection.close()
@@ -73,18 +78,18 @@ class Unit:
 class Stopwatch:
     """Times each question once, from its text to the JSON of its answer."""
 
-    def __init__(self, engine: Engine, tenant: str) -> None:
-        self._engine, self._tenant = engine, tenant
+    def __init__(self, engine: Engine, tenant: str, clock: Clock) -> None:
+        self._engine, self._tenant, self._clock = engine, tenant, clock
         self.seconds: dict[str, float] = {}
         self.answered = 0
         warm_up(engine, tenant)
 
     def ask(self, question: Question | Asked) -> None:
         if question.question not in self.seconds:
-            start = time.perf_counter()
+            start = self._clock()
             answer = self._engine.ask(question.question, tenant=self._tenant, today=TODAY, asker=question.asker)
             answer.to_json()
-            self.seconds[question.question] = time.perf_counter() - start
+            self.seconds[question.question] = self._clock() - start
             self.answered += answer.status == "answered"
 
     def percentile(self, percent: int) -> float:
@@ -99,8 +104,10 @@ class Stopwatch:
             yield f"    {1000 * self.seconds[question]:8.1f} ms  {question}"
 
 
-def in_units(engine: Engine, tenant: str, questions: Sequence[Question | Asked], show: bool) -> Iterator[str]:
-    unit, watch = Unit(engine, tenant), Stopwatch(engine, tenant)
+def in_units(
+    engine: Engine, tenant: str, questions: Sequence[Question | Asked], clock: Clock, show: bool
+) -> Iterator[str]:
+    unit, watch = Unit(engine, tenant, clock), Stopwatch(engine, tenant, clock)
     for question in questions:
         watch.ask(question)
         unit.measure()
@@ -113,9 +120,9 @@ def in_units(engine: Engine, tenant: str, questions: Sequence[Question | Asked],
     yield from watch.slowest() if show else ()
 
 
-def against_scale_one(engine: Engine, seed: int, scale: int, show: bool) -> Iterator[str]:
+def against_scale_one(engine: Engine, seed: int, scale: int, clock: Clock, show: bool) -> Iterator[str]:
     tenants = [load_company(engine, seed), load_company(engine, seed, scale)]
-    small, large, outskirts = (Stopwatch(engine, tenant) for tenant in (*tenants, tenants[1]))
+    small, large, outskirts = (Stopwatch(engine, tenant, clock) for tenant in (*tenants, tenants[1]))
     core = _naming_an_entity(Truth(generate(seed)), seed)
     others = _naming_an_entity(Truth(_last_division(seed, scale)), seed)
     for number, question in enumerate(core):
@@ -157,6 +164,10 @@ def _last_division(seed: int, scale: int) -> list[Record]:
 @click.option("--checkout", "checkouts", type=click.Path(exists=True), multiple=True, help="A repository to import.")
 @click.option("--seed", type=int, default=DEFAULT_SEED, help="The synthetic company's seed.")
 @click.option("--scale", type=click.IntRange(2, MAX_SCALE), help="Compare this scale of the company with scale 1.")
+@click.option("--only", metavar="NAME", help='Ask only the questions whose "tenant" is this.')
+@click.option(
+    "--wall", is_flag=True, help="Time by the wall clock, not by the engine's and the server's processor time."
+)
 @click.option("--show", is_flag=True, help="List the slowest questions.")
 def main(
     question_files: Sequence[Path],
@@ -165,6 +176,8 @@ def main(
     checkouts: Sequence[str],
     seed: int,
     scale: int | None,
+    only: str | None,
+    wall: bool,
     show: bool,
 ) -> None:
     """Time the QUESTIONS, or questions generated for the synthetic company, each once."""
@@ -172,21 +185,24 @@ def main(
         raise click.UsageError("--graph and --checkout need a file of questions.")
     if scale and (question_files or schema):
         raise click.UsageError("--scale generates its own graph and questions.")
-    questions = [question for path in question_files for question in _asked_in(path)]
+    questions = [question for path in question_files for question in _asked_in(path) if only in (None, question.tenant)]
+    if question_files and not questions:
+        raise click.UsageError("There are no such questions.")
     with private_engine() as engine:
+        clock = time.perf_counter if wall else ProcessorClock(engine.database)
         if scale:
             say(f"Questions that name an entity, on the synthetic company (seed {seed})")
-            lines = against_scale_one(engine, seed, scale, show)
+            lines = against_scale_one(engine, seed, scale, clock, show)
         elif checkouts:
             say(f"Questions on {', '.join(checkouts)}")
             for checkout in checkouts:
                 engine.import_source(checkout, tenant="checkouts")
-            lines = in_units(engine, "checkouts", questions, show)
+            lines = in_units(engine, "checkouts", questions, clock, show)
         else:
             say(f"Questions on {graph or f'the synthetic company (seed {seed})'}")
             tenant = load_graph(engine, graph, schema) if graph else load_company(engine, seed, schema=schema)
             asked = questions or generate_questions(Truth(generate(seed)), seed, _ROUNDS)
-            lines = in_units(engine, tenant, asked, show)
+            lines = in_units(engine, tenant, asked, clock, show)
         for line in lines:
             say(line)
 
