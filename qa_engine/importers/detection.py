@@ -1,5 +1,6 @@
 """Finds what kinds of source a path holds, runs their readers, and accounts for the files that none of them used."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -107,11 +108,8 @@ def _read_collection(folder: Path, asked: Source | None, options: Options) -> li
         # An office program keeps a small file called "~$NAME" beside each one that it has open.
         if file.startswith(tuple(filter(None, exports))) or path.name.startswith(("~$", "._")):
             continue
-        for source in SOURCES:
-            if file.lower().endswith(source.suffixes) and source.recognises(path, options.inputs):
-                found += _run(source, path, options_for(path)) if asked in (None, source) else []
-                if not _may_leave_sheets(source, path):
-                    break
+        for source in _sources_of(path, options):
+            found += _run(source, path, options_for(path)) if asked in (None, source) else []
     return found
 
 
@@ -136,3 +134,12 @@ def _run_tolerantly(source: Source, folder: Path, options: Options) -> list[Find
         findings.unread.add(findings.name)
         findings.skip(BROKEN_FILES, str(error))
         return [findings]
+
+
+def _sources_of(path: Path, options: Options) -> Iterator[Source]:
+    """The first that recognises a file in a folder, and the next too if that one may leave some of its sheets."""
+    for source in SOURCES:
+        if path.name.lower().endswith(source.suffixes) and source.recognises(path, options.inputs):
+            yield source
+            if not _may_leave_sheets(source, path):
+                return

@@ -128,11 +128,15 @@ def _grouped(claims: Sequence[Claim]) -> _Groups:
             if mark.startswith(start):
                 _join_by_login(groups, mark.rpartition(" ")[2], holders, evidence)
     for holders in (holders for mark, holders in named if not mark.startswith((FULL_NAME, *_SIGNS_OF_A_HANDLE))):
-        roots = {groups.root(at) for at in holders}
-        families = Counter(family for root in roots for family in _families(groups, root))
-        # Two things of one family, such as a component and an API, can share a name. It then identifies neither.
-        groups.join(roots if max(families.values(), default=0) < 2 else [at for at in roots if not groups.keys(at)])
+        _join_by_name(groups, holders)
     return groups
+
+
+def _join_by_name(groups: _Groups, holders: list[int]) -> None:
+    """Two things of one family, such as a component and an API, can share a name. It then identifies neither."""
+    roots = {groups.root(at) for at in holders}
+    families = Counter(family for root in roots for family in _families(groups, root))
+    groups.join(roots if max(families.values(), default=0) < 2 else [at for at in roots if not groups.keys(at)])
 
 
 def _families(groups: _Groups, root: int) -> set[str]:
@@ -154,13 +158,17 @@ def _with_labels_settled(claims: Sequence[Claim]) -> list[Claim]:
     ]
 
 
-def _join_by_handle(groups: _Groups, key: str, holders: list[int]) -> None:
-    """Two systems can give one handle to two people. Different addresses with different names show it."""
-    addressed = {
+def _names_with_addresses(groups: _Groups, holders: list[int]) -> dict[int, str]:
+    return {
         groups.root(at): exact_name(groups.claims[at].properties["name"])
         for at in holders
         if groups.claims[at].rank > REFERRED_TO and any(key.startswith("email:") for key in groups.keys(at))
     }
+
+
+def _join_by_handle(groups: _Groups, key: str, holders: list[int]) -> None:
+    """Two systems can give one handle to two people. Different addresses with different names show it."""
+    addressed = _names_with_addresses(groups, holders)
     is_contested = len(set(addressed.values())) > 1
     chosen = [at for at in holders if _is_line(groups.claims[at])]
     joined = [*chosen, *(at for at in holders if not (is_contested and groups.root(at) in addressed))]

@@ -21,40 +21,60 @@ def kept_for_odd_records(earlier: Iterable[Claim], findings: Findings) -> list[C
     return [claim for origin, claims in old.items() for claim in _kept(claims, by_origin[origin], findings)]
 
 
+class _Earlier:
+    """The references of a source's earlier claims, and their links, by what may lead to them."""
+
+    def __init__(self, claims: dict[str, Claim]) -> None:
+        self.by_mark: dict[str, set[str]] = defaultdict(set)
+        self.by_place: dict[str, set[str]] = defaultdict(set)
+        self.links_by_place: dict[str, list[tuple[str, Link]]] = defaultdict(list)
+        for ref, claim in claims.items():
+            for mark in _marks(claim):
+                self.by_mark[mark].add(ref)
+            for place in _line_and_file(claim.properties["source"]):
+                self.by_place[place].add(ref)
+            for link in claim.links:
+                for place in _line_and_file(str(link.properties.get("source"))):
+                    self.links_by_place[place].append((ref, link))
+
+
 def _kept(old: dict[str, Claim], records: list[OddRecord], findings: Findings) -> list[Claim]:
     now = {ref: findings.claims.get((claim.origin, ref)) for ref, claim in old.items()}
     lost = {ref: claim for ref, claim in old.items() if _is_lost(claim, now[ref])}
-    by_mark, by_place, links_by_place = defaultdict(set), defaultdict(set), defaultdict(list)
-    for ref, claim in old.items():
-        for mark in _marks(claim):
-            by_mark[mark].add(ref)
-        for place in _line_and_file(claim.properties["source"]):
-            by_place[place].add(ref)
-        for link in claim.links:
-            for place in _line_and_file(str(link.properties.get("source"))):
-                links_by_place[place].append((ref, link))
-    kept: dict[str, Claim] = {}
-    links: list[tuple[str, Link]] = []
-    for record in (record for record in records if record.values):
-        named = {ref for value in record.values for ref in by_mark.get(exact_name(value[:300]), ())}
-        # Lines shift, so the place counts only where the values name nothing.
-        kept |= {ref: lost[ref] for ref in sorted(named & lost.keys() or by_place[record.place] & lost.keys())}
-        links += [(ref, link) for ref, link in links_by_place[record.place] if link.other in named]
-    # A record of which nothing could be read may be any of its file's, or may be what names other files.
-    for file in sorted({_line_and_file(record.place)[1] for record in records if not record.values}):
-        kept |= {ref: lost[ref] for ref in sorted(lost.keys() & (by_place[file] or lost.keys()))}
-        links += [(ref, link) for ref, link in links_by_place[file] if ref not in by_place[file]]
+    kept, links = _spoken_of(_Earlier(old), lost, records)
     # A thread is still stated when one of its messages is broken, but without the link to that one's author.
     for ref, link in links:
         restated = kept.get(ref) or now[ref]
         if restated and (link.type, link.other) not in {(each.type, each.other) for each in restated.links}:
             kept[ref] = msgspec.structs.replace(restated, links=[*restated.links, link])
+    _keep_linked(kept, {ref: claim for ref, claim in old.items() if now[ref] is None})
+    return list(kept.values())
+
+
+def _spoken_of(
+    earlier: _Earlier, lost: dict[str, Claim], records: list[OddRecord]
+) -> tuple[dict[str, Claim], list[tuple[str, Link]]]:
+    """The lost claims, and the links, that the odd records may have stated."""
+    kept: dict[str, Claim] = {}
+    links: list[tuple[str, Link]] = []
+    for record in (record for record in records if record.values):
+        named = {ref for value in record.values for ref in earlier.by_mark.get(exact_name(value[:300]), ())}
+        # Lines shift, so the place counts only where the values name nothing.
+        kept |= {ref: lost[ref] for ref in sorted(named & lost.keys() or earlier.by_place[record.place] & lost.keys())}
+        links += [(ref, link) for ref, link in earlier.links_by_place[record.place] if link.other in named]
+    # A record of which nothing could be read may be any of its file's, or may be what names other files.
+    for file in sorted({_line_and_file(record.place)[1] for record in records if not record.values}):
+        kept |= {ref: lost[ref] for ref in sorted(lost.keys() & (earlier.by_place[file] or lost.keys()))}
+        links += [(ref, link) for ref, link in earlier.links_by_place[file] if ref not in earlier.by_place[file]]
+    return kept, links
+
+
+def _keep_linked(kept: dict[str, Claim], unstated: dict[str, Claim]) -> None:
     waiting = list(kept.values())
     while waiting:
         for link in waiting.pop().links:
-            if link.other in old and now[link.other] is None and link.other not in kept:
-                waiting.append(kept.setdefault(link.other, _bare(old[link.other])))
-    return list(kept.values())
+            if link.other in unstated and link.other not in kept:
+                waiting.append(kept.setdefault(link.other, _bare(unstated[link.other])))
 
 
 def _line_and_file(place: str) -> tuple[str, str]:

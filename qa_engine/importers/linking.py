@@ -109,6 +109,14 @@ class Linker:
         self._seek(wanted - by_key.keys())
         return {each: by_key[each] for each in wanted if each in by_key}
 
+    def _has_changed(self, claim: Claim, at: str) -> bool:
+        return (
+            self._is_own(claim.origin)
+            or (claim.origin, claim.ref) in self._moved
+            or (claim.label in VERSIONED and at in self.regrouped)
+            or any(link.other in self._rekeyed or (claim.origin, link.other) in self._moved for link in claim.links)
+        )
+
     def _stated_by_changed_claims(self) -> tuple[set[EdgeKey], set[str]]:
         """Their edges before and after, and their nodes."""
         elsewhere = {ref for origin, ref in self._moved if not self._is_own(origin)}
@@ -118,10 +126,7 @@ class Linker:
             for standing in (self._before, self._after)
             for at, claims in standing.claims.items()
             for claim in claims
-            if self._is_own(claim.origin)
-            or (claim.origin, claim.ref) in self._moved
-            or (claim.label in VERSIONED and at in self.regrouped)
-            or any(link.other in self._rekeyed or (claim.origin, link.other) in self._moved for link in claim.links)
+            if self._has_changed(claim, at)
         ]
         self._seek(
             link.other

@@ -51,14 +51,7 @@ def merge(claims: list[Claim], stored: Stored) -> Merged:
 def _placed(claims: list[Claim], stored: Stored) -> dict[str, list[Claim]]:
     """The claims of each node. A node keeps its id for as long as it can, since memories and links refer to it."""
     earlier = {(claim.origin, claim.ref): at for at, ledger in stored.ledgers.items() for claim in ledger.claims}
-    stated = {(claim.origin, claim.ref) for claim in claims}
-    vacated = {
-        mark: at
-        for at, ledger in sorted(stored.ledgers.items())
-        if ledger.base is None and not any((claim.origin, claim.ref) in stated for claim in ledger.claims)
-        for claim in ledger.claims
-        for mark in _marks(claim)
-    }
+    vacated = _vacated(claims, stored)
     placed: dict[str, list[Claim]] = {}
     new: list[list[Claim]] = []
     every = [*claims, *outside_claims(stored, stored.nodes)]
@@ -69,14 +62,33 @@ def _placed(claims: list[Claim], stored: Stored) -> dict[str, list[Claim]]:
             own.sort(key=lambda claim: _age(claim, stored, earlier.get((claim.origin, claim.ref))))
         own.sort(key=lambda claim: (claim.version, claim.rank, _looks_like_a_name(claim)), reverse=True)
         outside = [claim.ref for claim in group if claim.origin == _OUTSIDE]
-        held = [at for claim in own if (at := earlier.get((claim.origin, claim.ref))) and stored.base(at) is None]
-        moved = [vacated[mark] for claim in own for mark in _marks(claim) if mark in vacated] if vacated else []
-        fitting = [at for at in (*outside, *sorted(held, key=len), *moved) if own[0].label in stored.nodes[at].labels]
+        homes = (*outside, *_former_homes(own, stored, earlier, vacated))
+        fitting = [at for at in homes if own[0].label in stored.nodes[at].labels]
         if node_id := next((at for at in fitting if at not in placed), None):
             placed[node_id] = own
         else:
             new.append(own)
     return placed | dict(zip(_new_ids([own[0] for own in new], stored), new, strict=True))
+
+
+def _vacated(claims: list[Claim], stored: Stored) -> dict[tuple[str, str], str]:
+    """By each of its marks, every node of which no claim is still stated."""
+    stated = {(claim.origin, claim.ref) for claim in claims}
+    return {
+        mark: at
+        for at, ledger in sorted(stored.ledgers.items())
+        if ledger.base is None and not any((claim.origin, claim.ref) in stated for claim in ledger.claims)
+        for claim in ledger.claims
+        for mark in _marks(claim)
+    }
+
+
+def _former_homes(
+    own: list[Claim], stored: Stored, earlier: dict[tuple[str, str], str], vacated: dict[tuple[str, str], str]
+) -> list[str]:
+    held = [at for claim in own if (at := earlier.get((claim.origin, claim.ref))) and stored.base(at) is None]
+    moved = [vacated[mark] for claim in own for mark in _marks(claim) if mark in vacated] if vacated else []
+    return [*sorted(held, key=len), *moved]
 
 
 def added_by_others(stored: Stored, node_id: str) -> dict[str, Any]:

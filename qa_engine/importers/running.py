@@ -175,8 +175,6 @@ class _Sync:
                 tenant if info else None, {each.name: each.bulk for each in sources}, plan.placement
             )
             earlier = imports_of(tenant) if info else []
-            known = {name for each in earlier for name in each.sources}
-            known |= {claim.origin for ledger in stored.ledgers.values() for claim in ledger.claims}
             done = ImportReport(
                 tenant.name,
                 self.dry_run,
@@ -184,7 +182,7 @@ class _Sync:
                 *report.changes_of(plan, bulk, stored),
                 skipped=report.skipped_by(sources, plan),
                 duplicates=report.look_alikes(plan, stored, _homes_of(sources, plan.merged)),
-                notes=report.notes_on(plan, sources, self.options.inputs.code_pages, known),
+                notes=report.notes_on(plan, sources, self.options.inputs.code_pages, _known_sources(earlier, stored)),
                 joined=report.new_joins(plan, stored),
             )
             update = Update(
@@ -207,3 +205,8 @@ def _record(graph: Graph, earlier: list[Import], call: Import | None, sources: l
         forget(graph, earlier, sources[0])
     else:
         remember(graph, earlier, replace(call, sources=sources, at=datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")))
+
+
+def _known_sources(earlier: list[Import], stored: Stored) -> set[str]:
+    remembered = {name for each in earlier for name in each.sources}
+    return remembered | {claim.origin for ledger in stored.ledgers.values() for claim in ledger.claims}

@@ -70,17 +70,28 @@ def plan_sync(stored: Stored, sources: Sequence[Findings], schema: Schema, *, on
         start, end = successors.get(edge.start, edge.start), successors.get(edge.end, edge.end)
         if (start, edge.type, end) == edge.key or start != end:
             edges[start, edge.type, end] = Edge(start, edge.type, end, edge.properties)
-        for node_id in (start, end) if edge.key in around else ():
-            if node_id in linker.regrouped and node_id in stored.ledgers and node_id not in nodes:
-                nodes[node_id] = _remnant(stored, node_id)
-                plan.kept += [nodes[node_id]] if stored.ledgers[node_id].claims else []
+        if edge.key in around:
+            _hold_on_to([at for at in (start, end) if at in linker.regrouped], plan, stored, nodes)
+    _list_differences(plan, stored, regrouped, nodes, edges)
+    return plan
+
+
+def _hold_on_to(ends: list[str], plan: Plan, stored: Stored, nodes: dict[str, Node]) -> None:
+    for node_id in ends:
+        if node_id in stored.ledgers and node_id not in nodes:
+            nodes[node_id] = _remnant(stored, node_id)
+            plan.kept += [nodes[node_id]] if stored.ledgers[node_id].claims else []
+
+
+def _list_differences(
+    plan: Plan, stored: Stored, regrouped: list[str], nodes: dict[str, Node], edges: dict[EdgeKey, Edge]
+) -> None:
     plan.nodes = [node for node in nodes.values() if node != stored.nodes.get(node.id)]
     plan.edges = [edge for key, edge in edges.items() if edge != plan.stored_edges.get(key)]
     plan.remove_nodes = [node_id for node_id in regrouped if node_id not in nodes]
     plan.remove_edges = [
         key for key, edge in plan.stored_edges.items() if key not in edges and IMPORTED in edge.properties
     ]
-    return plan
 
 
 def _load_kin(stored: Stored, stated: list[Claim]) -> None:

@@ -79,21 +79,12 @@ class _Planner:
         self._after: dict[EdgeKey, Properties] = {}
 
     def restate(self, source: str, bulk: Bulk) -> None:
-        tenant, homes, earlier = self._tenant, self._placement.homes, self._placement.earlier
+        tenant = self._tenant
         # A source that names its unchanged commits states only the others, so none needs to be compared.
         stored = _stored(tenant, source, ["Commit"] if bulk.unchanged else []) if tenant else {}
         if not bulk.unchanged <= stored.keys():
             raise QAError(_OVERTAKEN)
-        unsettled = {claim for claim, home in homes.items() if earlier.get(claim) != home}
-        tickets = self._placement.resolve({each for record in bulk.records for each in _cited(record.properties)})
-        changed: list[tuple[Record, str, list[str]]] = []
-        for record in bulk.records:
-            cited = [tickets[each] for each in _cited(record.properties) if each in tickets] if tickets else []
-            stated = msgspec.json.encode((record.properties, record.ties, record.memo, cited))
-            kept = f"{hashlib.blake2b(stated, digest_size=8).hexdigest()} {record.memo}"
-            is_same = stored.get(record.id) == (record.label, kept)
-            if not is_same or (unsettled and any(tie.other in unsettled for tie in record.ties)):
-                changed.append((record, kept, cited))
+        changed = self._changed(bulk, stored)
         old_nodes = {}
         if tenant and stored:
             known = [record.id for record, _, _ in changed if record.id in stored]
@@ -104,6 +95,21 @@ class _Planner:
         for record, kept, cited in changed:
             self._write(record, {SOURCE: source, KEPT: kept}, old_nodes.get(record.id))
             self._after |= {(record.id, "CITES", ticket): {} for ticket in cited}
+
+    def _changed(self, bulk: Bulk, stored: Mapping[str, tuple[str, str]]) -> list[tuple[Record, str, list[str]]]:
+        """Each record that differs from the stored one, with what is kept of it and the tickets that it cites."""
+        homes, earlier = self._placement.homes, self._placement.earlier
+        unsettled = {claim for claim, home in homes.items() if earlier.get(claim) != home}
+        tickets = self._placement.resolve({each for record in bulk.records for each in _cited(record.properties)})
+        changed: list[tuple[Record, str, list[str]]] = []
+        for record in bulk.records:
+            cited = [tickets[each] for each in _cited(record.properties) if each in tickets] if tickets else []
+            stated = msgspec.json.encode((record.properties, record.ties, record.memo, cited))
+            kept = f"{hashlib.blake2b(stated, digest_size=8).hexdigest()} {record.memo}"
+            is_same = stored.get(record.id) == (record.label, kept)
+            if not is_same or (unsettled and any(tie.other in unsettled for tie in record.ties)):
+                changed.append((record, kept, cited))
+        return changed
 
     def follow_claims(self, tenant: Tenant) -> None:
         """Moves the edges of the claims that are on another node now, and drops those of the ones that are gone."""

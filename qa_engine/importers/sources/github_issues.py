@@ -89,17 +89,7 @@ def is_export(path: Path, inputs: Inputs) -> bool:
 
 def read_github_issues(path: Path, options: Options) -> Findings:
     findings = Findings(f"github-issues:{options.source or place_name(path)}")
-    items = json_items(options.inputs.read(path, path.name), path.name)
-    issues: list[tuple[int, Issue]] = []
-    for line, item in items:
-        if isinstance(item, InvalidLine):
-            findings.broken(f"{path.name}:{line}", item.message)
-        else:
-            issues += [(line, issue) for issue in _unwrapped(item)]
-    # gh lists one kind at a time, and without their addresses only some pull requests show what they are.
-    if any(text_in(issue, "state") == "MERGED" or "isdraft" in issue for _, issue in issues):
-        for _, issue in issues:
-            issue.setdefault("ispullrequest", "url" not in issue)
+    issues = _issues_in(path, options, findings)
     dates = DateReader((text_in(issue, key) for _, issue in issues for key in _DATE_FIELDS), options.date_order)
     # Of an issue that is listed twice, the state that was updated last is met first.
     issues.sort(key=lambda each: _in_utc(text_in(each[1], "updatedat")), reverse=True)
@@ -118,13 +108,33 @@ def read_github_issues(path: Path, options: Options) -> Findings:
             # gh writes a date that is not set as the year 1.
             days = (dates.read(_in_utc(text_in(issue, key)), at) for key in _DATE_FIELDS)
             _add(findings, issue, place, [day if day and day > "1970" else None for day in days])
+    _note_untold_resolutions(path, findings)
+    return findings
+
+
+def _issues_in(path: Path, options: Options, findings: Findings) -> list[tuple[int, Issue]]:
+    """Each with its line."""
+    items = json_items(options.inputs.read(path, path.name), path.name)
+    issues: list[tuple[int, Issue]] = []
+    for line, item in items:
+        if isinstance(item, InvalidLine):
+            findings.broken(f"{path.name}:{line}", item.message)
+        else:
+            issues += [(line, issue) for issue in _unwrapped(item)]
+    # gh lists one kind at a time, and without their addresses only some pull requests show what they are.
+    if any(text_in(issue, "state") == "MERGED" or "isdraft" in issue for _, issue in issues):
+        for _, issue in issues:
+            issue.setdefault("ispullrequest", "url" not in issue)
+    return issues
+
+
+def _note_untold_resolutions(path: Path, findings: Findings) -> None:
     tickets = (claim.properties for claim in findings.claims.values() if claim.label == "Ticket")
     if untold := sum(each.get("status") == "resolved" and "resolution" not in each for each in tickets):
         findings.notes.append(
             f"{path.name} does not say why {untold:,} of its issues were closed, so duplicates among them count as "
             "fixed. Ask gh for the field stateReason."
         )
-    return findings
 
 
 def _unwrapped(item: Any, depth: int = 0) -> Iterator[Issue]:
@@ -161,10 +171,23 @@ def _is_pull_request(issue: Issue, section: str) -> bool:
     return not section and (is_merged or any(key in issue for key in (*_OF_PULL_REQUESTS, "requestedreviewers")))
 
 
-def _add(findings: Findings, issue: Issue, place: str, days: list[str | None]) -> None:
+def _address(issue: Issue) -> tuple[str, str]:
+    """Its repository's, and the section there that it is in."""
     remote, section, _ = _page(text_in(issue, "htmlurl") or text_in(issue, "url"))
     if not remote and (full_name := text_in(issue, "repository", "nameWithOwner")):
         remote = f"github.com/{full_name}"
+    return remote, section
+
+
+def _comments(item: _Item, *, is_listed: bool) -> tuple[list[Any], int | None]:
+    """Those that the export has, and how many there are."""
+    comments = item.listed("commentdata") or item.listed("comments")
+    count = item.text("comments") or item.text("comments", "totalCount")
+    return comments, int(count) if re.fullmatch(r"\d{1,9}", count) else len(comments) if is_listed else None
+
+
+def _add(findings: Findings, issue: Issue, place: str, days: list[str | None]) -> None:
+    remote, section = _address(issue)
     item = _Item(issue, place, text_in(issue, "number"), remote, remote.lower() or findings.name)
     label, key = "PullRequest" if _is_pull_request(issue, section) else "Ticket", f"github:{item.scope}#{item.number}"
     if (findings.origin, reference(label, key)) in findings.claims:
@@ -174,9 +197,7 @@ def _add(findings: Findings, issue: Issue, place: str, days: list[str | None]) -
     state = _state(item, closed, findings)
     full_name = remote.partition("/")[2]
     words = ("PR ", "pull request ") if label == "PullRequest" else ("issue ",)
-    count, comments = item.text("comments") or item.text("comments", "totalCount"), item.listed("comments")
-    comments = item.listed("commentdata") or comments
-    is_listed = isinstance(issue.get("comments"), list | dict)
+    comments, count = _comments(item, is_listed=isinstance(issue.get("comments"), list | dict))
     claim = findings.add(
         label,
         item.text("title") or f"#{item.number}",
@@ -187,7 +208,7 @@ def _add(findings: Findings, issue: Issue, place: str, days: list[str | None]) -
         milestone=item.text("milestone", "title"),
         aliases=[f"{prefix}#{item.number}" for prefix in ("", *words, full_name.rpartition("/")[2], full_name)],
         created=created,
-        comments=int(count) if re.fullmatch(r"\d{1,9}", count) else len(comments) if is_listed else None,
+        comments=count,
         url=remote and f"https://{remote}/{'pull' if label == 'PullRequest' else 'issues'}/{item.number}",
         **(_ending_of_pull(item, state, closed, merged) if label == "PullRequest" else _ending(item, state, closed)),
     )
@@ -288,14 +309,7 @@ def _link_pull_request(findings: Findings, item: _Item, pull: Claim, project: Cl
     if project:
         pull.link("PROPOSED_FOR", project, place)
     authors = item.listed("author") or item.listed("user")
-    own = {text_in(each, "login") for each in authors}
-    # An author's reply to a review is listed as a review, and a pending one has not been sent.
-    reviews = [
-        (user, state)
-        for review in item.listed("reviews") or item.listed("reviewdata") or item.listed("latestreviews")
-        if (user := value_in(review, "author") or value_in(review, "user")) and text_in(user, "login") not in own
-        if (state := text_in(review, "state").upper()) != "PENDING"
-    ]
+    reviews = _reviews(item, authors)
     verdicts = {text_in(user, "login"): (user, state) for user, state in reviews if state != "COMMENTED"}
     requests = [*item.listed("requestedreviewers"), *item.listed("requestedteams"), *item.listed("reviewrequests")]
     reviewers = [user for user, _ in reviews]
@@ -310,9 +324,26 @@ def _link_pull_request(findings: Findings, item: _Item, pull: Claim, project: Cl
         for ref in dict.fromkeys(person.ref for person in _people(findings, users, place)):
             pull.link(relationship, ref, place, inward=True)
     if pull.properties.get("status") == "merged":
-        for other in item.listed("closingissuesreferences"):
-            pull.link("FIXES", item.ticket(text_in(other, "number"), text_in(other, "url")), place)
-        for words, short, linked, number in _CLOSING.findall(item.prose):
-            if not (other := short or linked) or item.remote:
-                address = other and f"https://{item.remote.partition('/')[0]}/{other}/issues/{number}"
-                pull.link("FIXES", item.ticket(number, address), place, inferred=f'its text says "{words}"')
+        _link_fixes(item, pull)
+
+
+def _reviews(item: _Item, authors: list[Any]) -> list[tuple[Any, str]]:
+    """Each one's user and state."""
+    own = {text_in(each, "login") for each in authors}
+    # An author's reply to a review is listed as a review, and a pending one has not been sent.
+    return [
+        (user, state)
+        for review in item.listed("reviews") or item.listed("reviewdata") or item.listed("latestreviews")
+        if (user := value_in(review, "author") or value_in(review, "user")) and text_in(user, "login") not in own
+        if (state := text_in(review, "state").upper()) != "PENDING"
+    ]
+
+
+def _link_fixes(item: _Item, pull: Claim) -> None:
+    place = item.place
+    for other in item.listed("closingissuesreferences"):
+        pull.link("FIXES", item.ticket(text_in(other, "number"), text_in(other, "url")), place)
+    for words, short, linked, number in _CLOSING.findall(item.prose):
+        if not (other := short or linked) or item.remote:
+            address = other and f"https://{item.remote.partition('/')[0]}/{other}/issues/{number}"
+            pull.link("FIXES", item.ticket(number, address), place, inferred=f'its text says "{words}"')

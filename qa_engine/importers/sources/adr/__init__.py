@@ -118,6 +118,11 @@ def _has_own_folder(path: PurePosixPath) -> bool:
     return bool(_NUMBERED.match(name) or (is_among_records and re.match(r"\d[\d-]*[-_ ][^\W\d]", name)))
 
 
+def _is_plainly_a_record(record: Record, path: PurePosixPath) -> bool:
+    is_proposal = any(map(_PROPOSALS.fullmatch, path.parts[:-1]))
+    return bool((record.outcome and (record.status or is_proposal)) or record.section("decisionoutcome"))
+
+
 def _read(checkout: Checkout, file: str, findings: Findings, options: Options) -> list[Record]:
     path, place = PurePosixPath(file), checkout.place(file)
     is_index = _is_front_page(path) and not _has_own_folder(path)
@@ -132,14 +137,8 @@ def _read(checkout: Checkout, file: str, findings: Findings, options: Options) -
     if _UNFILLED_TITLE.fullmatch(record.title):
         findings.skip(_NO_RECORDS, place)
         return []
-    has_status = bool(record.status)
     expected = _is_expected(file) or file == checkout.prefix
-    if (
-        (has_status and record.outcome)
-        or record.section("decisionoutcome")
-        or (record.outcome and any(map(_PROPOSALS.fullmatch, path.parts[:-1])))
-        or (expected and (has_status or record.outcome))
-    ):
+    if _is_plainly_a_record(record, path) or (expected and (record.status or record.outcome)):
         return [record]
     if expected:
         findings.skip("pages with neither a status nor a decision", place)
@@ -238,9 +237,8 @@ def _undecorated(markdown: str) -> str:
     return re.sub(r"\]\([^()]*\)|[\[\]*`]", "", text)
 
 
-def _link_supersessions(
-    checkout: Checkout, findings: Findings, records: dict[str, Record], decisions: dict[str, Claim]
-) -> None:
+def _by_name(records: dict[str, Record]) -> dict[str | int, list[str]]:
+    """The files that each number, stem, folder and title could mean."""
     named: dict[str | int, list[str]] = defaultdict(list)
     for file, record in records.items():
         path = PurePosixPath(file)
@@ -248,14 +246,15 @@ def _link_supersessions(
         for name in {record.number, path.stem.lower(), own_folder, record.title.lower()}:
             if name is not None:
                 named[name].append(file)
+    return named
+
+
+def _link_supersessions(
+    checkout: Checkout, findings: Findings, records: dict[str, Record], decisions: dict[str, Claim]
+) -> None:
+    named = _by_name(records)
     statements = [(file, each, _targets(each, file, named)) for file in records for each in records[file].supersessions]
-    # Either side may be the one that sets the limit.
-    partial = {
-        frozenset((file, other))
-        for file, stated, others in statements
-        for other in others
-        if stated.is_partial or (stated.is_passive and records[file].status == PARTLY_SUPERSEDED)
-    }
+    partial = _partial_pairs(statements, records)
     for file, stated, named_files in statements:
         place = checkout.place(records[file].file, stated.line)
         others = [other for other in named_files if frozenset((file, other)) not in partial]
@@ -266,15 +265,32 @@ def _link_supersessions(
         known = [other for other in others if other in records]
         if (not known or known != others) and (stated.files or stated.numbers):
             findings.skip("supersessions whose other record was not found", place)
-        if not stated.is_passive and decisions[file].properties.get("status") in ("proposed", "rejected"):
-            if others:
-                findings.skip("supersessions by a decision that is not accepted", place)
-            continue
-        for other in others:
-            target = reference("Decision", f"file:{checkout.scope}/{other}")
-            decisions[file].link("SUPERSEDES", target, place, inward=stated.is_passive)
-        for old in known[:1] and ([file] if stated.is_passive else known):
-            decisions[old].properties["status"] = "superseded"
+        if stated.is_passive or decisions[file].properties.get("status") not in ("proposed", "rejected"):
+            _supersede(checkout, decisions, file, others, place, is_passive=stated.is_passive)
+        elif others:
+            findings.skip("supersessions by a decision that is not accepted", place)
+
+
+def _partial_pairs(
+    statements: list[tuple[str, Supersession, list[str]]], records: dict[str, Record]
+) -> set[frozenset[str]]:
+    """The pairs of which one supersedes only a part of the other. Either side may be the one that says so."""
+    return {
+        frozenset((file, other))
+        for file, stated, others in statements
+        for other in others
+        if stated.is_partial or (stated.is_passive and records[file].status == PARTLY_SUPERSEDED)
+    }
+
+
+def _supersede(
+    checkout: Checkout, decisions: dict[str, Claim], file: str, others: list[str], place: str, *, is_passive: bool
+) -> None:
+    for other in others:
+        target = reference("Decision", f"file:{checkout.scope}/{other}")
+        decisions[file].link("SUPERSEDES", target, place, inward=is_passive)
+        if other in decisions:
+            decisions[file if is_passive else other].properties["status"] = "superseded"
 
 
 def _targets(stated: Supersession, file: str, named: dict[str | int, list[str]]) -> list[str]:

@@ -64,11 +64,7 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip())
 
 
-def _from_rst(text: str) -> list[str]:
-    targets = {name.lower(): target for name, target in _RST_TARGET.findall(text)}
-    # A link that is wrapped is put on its first line.
-    text = re.sub(r"(?<!\S)(`[^`\s][^`\n]*)\n *([^`\n]*>`__?)(.*)", r"\1 \2\3\n", text)
-    lines = _without_rst_code([line.rstrip() for line in text.expandtabs().split("\n")])
+def _mark_rst_headings(lines: list[str]) -> None:
     styles: list[tuple[str, bool]] = []  # a heading's level is the order in which its style is first met
     for at, line in enumerate(lines):
         if _ADORNMENT.fullmatch(line) and at and lines[at - 1] and not _ADORNMENT.fullmatch(lines[at - 1]):
@@ -76,6 +72,14 @@ def _from_rst(text: str) -> list[str]:
             if (style := (line[0], has_overline)) not in styles:
                 styles.append(style)
             lines[at - 1], lines[at] = f"{'#' * min(styles.index(style) + 1, 6)} {lines[at - 1].strip()}", ""
+
+
+def _from_rst(text: str) -> list[str]:
+    targets = {name.lower(): target for name, target in _RST_TARGET.findall(text)}
+    # A link that is wrapped is put on its first line.
+    text = re.sub(r"(?<!\S)(`[^`\s][^`\n]*)\n *([^`\n]*>`__?)(.*)", r"\1 \2\3\n", text)
+    lines = _without_rst_code([line.rstrip() for line in text.expandtabs().split("\n")])
+    _mark_rst_headings(lines)
     in_table = False
     for at, line in enumerate(lines):
         is_border = _RST_BORDER.fullmatch(line) is not None

@@ -26,20 +26,7 @@ def read_packages(files: Iterable[str], read: Callable[[str], bytes], extracts: 
     tree = Tree(files, read, extracts)
     found = [package for reader in _READERS for package in reader(tree)]
     inventory = Inventory(excluded=tree.excluded, unresolved=tree.unresolved)
-    # What a real package builds on is real, whatever its folder is called.
-    needed = {
-        (package.ecosystem, requirement.folder)
-        for package in found
-        if not _suspected(package.folder, package.ecosystem)
-        for requirement in package.requirements
-    }
-    # Beside a "production" folder, "test" is an environment.
-    staged = {package.folder[: stage.start()] for package in found if (stage := _STAGES.search(package.folder))}
-    needed |= {
-        ("terraform", package.folder)
-        for package in found
-        if (tests := _TESTS.search(package.folder)) and package.folder[: tests.start()] in staged
-    }
+    needed = _needed(found)
     for package in found:
         is_listed = package.workspace is not None and not _suspected(package.workspace, package.ecosystem)
         if not is_listed and (package.ecosystem, package.folder) not in needed:
@@ -59,6 +46,25 @@ def read_packages(files: Iterable[str], read: Callable[[str], bytes], extracts: 
         else:
             inventory.broken[file] = message
     return inventory
+
+
+def _needed(found: list[Package]) -> set[tuple[str, str | None]]:
+    """By ecosystem and folder, the packages that count although their folders look like those of tests."""
+    # What a real package builds on is real, whatever its folder is called.
+    needed = {
+        (package.ecosystem, requirement.folder)
+        for package in found
+        if not _suspected(package.folder, package.ecosystem)
+        for requirement in package.requirements
+    }
+    # Beside a "production" folder, "test" is an environment.
+    staged = {package.folder[: stage.start()] for package in found if (stage := _STAGES.search(package.folder))}
+    needed |= {
+        ("terraform", package.folder)
+        for package in found
+        if (tests := _TESTS.search(package.folder)) and package.folder[: tests.start()] in staged
+    }
+    return needed
 
 
 def _suspected(folder: str, ecosystem: str) -> Excluded | None:

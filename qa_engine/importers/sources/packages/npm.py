@@ -52,6 +52,16 @@ def read(tree: Tree) -> Iterator[Package]:
             yield _package(tree, manifest, workspaces)
 
 
+def _requirements(manifest: Document, catalogs: dict[str, Any]) -> Iterator[Requirement]:
+    for section, kind in _SECTIONS.items():
+        for required, written in manifest.table(section).items():
+            version = text_in(written)
+            if version.startswith("catalog:"):
+                version = text_in(catalogs, version.removeprefix("catalog:") or "default", required) or version
+            if not required.startswith("//"):  # the custom for a comment
+                yield _requirement(required, version, kind, manifest.place(section, required))
+
+
 def _package(tree: Tree, manifest: Document, workspaces: dict[str, _Workspace]) -> Package:
     folder, name = folder_of(manifest.file), manifest.text("name")
     above = {root: workspaces[root] for root in upwards(folder) if root in workspaces}
@@ -68,13 +78,7 @@ def _package(tree: Tree, manifest: Document, workspaces: dict[str, _Workspace]) 
         published=manifest.data.get("private") not in (True, "true"),
         workspace=next((root for root, each in above.items() if is_listed(folder, root, each.members)), None),
     )
-    for section, kind in _SECTIONS.items():
-        for required, written in manifest.table(section).items():
-            version = text_in(written)
-            if version.startswith("catalog:"):
-                version = text_in(catalogs, version.removeprefix("catalog:") or "default", required) or version
-            if not required.startswith("//"):  # the custom for a comment
-                package.requirements.append(_requirement(required, version, kind, manifest.place(section, required)))
+    package.requirements += _requirements(manifest, catalogs)
     package.targets += _targets(tree, manifest)
     if any(join(folder, member) != folder for member in workspaces[folder].members):
         package.workspace = folder

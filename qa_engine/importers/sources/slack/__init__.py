@@ -130,7 +130,12 @@ def _channels(export: SlackExport, findings: Findings, options: Options) -> dict
                 if not (channel_id or name):
                     raise InputError(f'{_at(place)}: a channel needs an "id" or a "name".')
                 findings.skip("channels without messages in the export", name or channel_id)
-    # Where nothing lists the public channels, the folders are all that there is to go by.
+    return channels | _unlisted_channels(export, findings, options)
+
+
+def _unlisted_channels(export: SlackExport, findings: Findings, options: Options) -> dict[str, _Channel]:
+    """Where nothing lists the public channels, the folders are all that there is to go by."""
+    channels: dict[str, _Channel] = {}
     is_listed = bool(export.lists(*CHANNEL_LISTS))
     for folder, files in export.unlisted().items():
         if options.private or not (is_listed or _DIRECT.fullmatch(posixpath.basename(folder))):

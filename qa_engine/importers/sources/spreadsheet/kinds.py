@@ -94,15 +94,18 @@ def labels_of(rows: list[Row], header: Header, table: Table) -> list[str | None]
     return [_label_of_all(rows, header, table)] * len(rows)
 
 
+def _labels_in_title(table: Table) -> set[str]:
+    """Those that the sheet's name speaks of, or else the file's."""
+    titles = (words_of(title) for title in (table.name, table.shown.rpartition(".")[0]))
+    return next(filter(None, ({_FILE_NAMES[x] for x in words if x in _FILE_NAMES} for words in titles)), set())
+
+
 def _label_of_all(rows: list[Row], header: Header, table: Table) -> str | None:
     columns = header.columns
     label = _by_headers(columns)
     if "name" not in columns or _has(columns, "person,first name,decision"):
         return label
-    titles = (words_of(title) for title in (table.name, table.shown.rpartition(".")[0]))
-    named = next(
-        filter(None, ({_FILE_NAMES[word] for word in words if word in _FILE_NAMES} for words in titles)), set()
-    )
+    named = _labels_in_title(table)
     if len(named) == 1 and not _has(columns, _UNLIKE[min(named)]):
         return min(named)
     statuses = {status_of(status) for status in {row["status"] for row in rows}} - {""}
@@ -140,26 +143,29 @@ def _has(columns: Columns, fields: str) -> bool:
     return any(field in columns for field in fields.split(","))
 
 
-def _by_headers(columns: Columns) -> str | None:
-    def has(fields: str) -> bool:
-        return _has(columns, fields)
+# The first that fits says what the rows are: a label, the groups of fields of which each must have one among the
+# columns, and fields of which none may be there.
+_SIGNS = (
+    ("Decision", ("decision",), ""),
+    ("Decision", ("name,title", "rationale,makers,supersedes,superseded by"), ""),
+    ("Decision", ("title", "status", "date"), "name,person,first name,email"),
+    ("Person", ("person,first name",), ""),
+    ("Project", ("name,project", _OF_PROJECTS), ""),
+    ("Team", ("team", "members"), ""),
+    ("Team", ("name,department", "members"), "project,status"),
+    ("Team", ("email", _PERSONAL, "team", "lead"), "name"),
+    ("Person", ("name,email", _PERSONAL), ""),
+    ("Project", ("name", "team,department", "description,status"), ""),
+    ("Person", ("name", "team,department"), ""),
+    ("Project", ("project", "status,description,team,lead,members"), ""),
+    ("Project", ("name", "status"), ""),
+    ("Team", ("name", "lead"), ""),
+    ("Team", ("team", "lead,manager,description,owns"), ""),
+)
 
-    if has("decision") or (has("name,title") and has("rationale,makers,supersedes,superseded by")):
-        return "Decision"
-    if has("title") and has("status") and has("date") and not has("name,person,first name,email"):
-        return "Decision"
-    if has("person,first name"):
-        return "Person"
-    if has("name,project") and has(_OF_PROJECTS):
-        return "Project"
-    if has("name,team,department") and has("members") and (has("team") or not has("project,status")):
-        return "Team"
-    if has("name,email") and has(_PERSONAL) and len(columns) > 1:
-        return "Team" if has("team") and has("lead") and not has("name") else "Person"
-    if has("name") and has("team,department"):
-        return "Project" if has("description,status") else "Person"
-    if has("project") and has("status,description,team,lead,members"):
-        return "Project"
-    if has("name") and has("status"):
-        return "Project"
-    return "Team" if (has("name") and has("lead")) or (has("team") and has("lead,manager,description,owns")) else None
+
+def _by_headers(columns: Columns) -> str | None:
+    if columns.keys() == {"email"}:
+        return None
+    fits = (x for x in _SIGNS if all(_has(columns, fields) for fields in x[1]) and not _has(columns, x[2]))
+    return next((label for label, _, _ in fits), None)
