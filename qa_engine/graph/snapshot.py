@@ -7,6 +7,7 @@ answer.
 
 import threading
 from collections.abc import Callable, Hashable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from typing import Any, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
@@ -77,7 +78,9 @@ class Snapshot(Tenant):
         if found is None:
             if len(self._facts) >= _MOST_FACTS:
                 self._facts.clear()
-            found = self._facts[key] = find(self, *arguments)
+            # What is held serves later questions too, and might never be finished within the budget of one.
+            with unbudgeted() if self.is_held else nullcontext():
+                found = self._facts[key] = find(self, *arguments)
         return found
 
     def _hold(self, held: _Held) -> None:

@@ -44,6 +44,7 @@ class Entry(msgspec.Struct, frozen=True, cache_hash=True):
 
 
 _COLUMNS = ", ".join([NODE_COLUMNS, "labels(n)", *(f"n.{name}" for name in Entry.__struct_fields__[2:])])
+_ENTRIES = "coalesce(n._keys, []), coalesce(n._words, [])"
 # The index has an order of its own. Of any likely number of nodes, this keeps those that a held copy would.
 _FIRST = "WITH n LIMIT $seen RETURN n ORDER BY id(n) LIMIT $most"
 # Each gives one row, as a server may cap rows.
@@ -129,7 +130,7 @@ class HeldNames(Names):
         self.size = 0  # bytes, roughly
         self._nodes: dict[str, Entry | bytes] = {}
         self._holders: dict[Field, dict[str, list[str]]] = {"_keys": {}, "_words": {}}
-        for keys, words, *columns in reading.columns_of_all_nodes(graph, f"n._keys, n._words, {_COLUMNS}"):
+        for keys, words, *columns in reading.columns_of_all_nodes(graph, f"{_ENTRIES}, {_COLUMNS}"):
             self._nodes[columns[0]] = packed = msgspec.msgpack.encode(columns)
             for holders, entries in zip(self._holders.values(), (keys, words), strict=True):
                 for entry in entries:
