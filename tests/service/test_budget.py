@@ -44,8 +44,8 @@ def test_many_paths_are_counted_and_refused_without_being_fetched(service_engine
     monkeypatch.setattr("qa_engine.query.statements.MOST_SCANNED", 0)
     monkeypatch.setattr("qa_engine.query.statements.MOST_NODES_IN_REPLY", 1)
     monkeypatch.setattr("qa_engine.query.large.run", lambda head, finder: finder.find(head.of))
-    tenant, sent = service_engine.database.tenant("north"), []
-    monkeypatch.setattr(tenant, "read", lambda text, *more, **_: sent.append(text) or tenant.graph.read(text, *more))
+    graph, sent = service_engine.database.tenant("north").graph, []
+    monkeypatch.setattr(graph, "read", lambda text, *more, read=graph.read, **_: sent.append(text) or read(text, *more))
     with pytest.raises(OverBudgetError, match="more of the graph"):
         service_engine.ask("List all people", tenant="north")
     assert sent[-1].endswith("RETURN count(*)")
