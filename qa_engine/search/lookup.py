@@ -23,6 +23,7 @@ from qa_engine.graph.fulltext.postings import (
 from qa_engine.graph.fulltext.texts import CHANGELOG
 from qa_engine.graph.fulltext.words import Term, tokens_of
 from qa_engine.graph.server.cypher import Parameters
+from qa_engine.graph.storage.names import Names
 
 WEAK_WEIGHT = 0.35
 # Commits and changelogs are many, short and alike, so beside pages they say little about how common a token is.
@@ -40,6 +41,9 @@ _POSTINGS = (
 
 class Reader(Protocol):
     """A tenant, or something that notes its statements and passes them on."""
+
+    @property
+    def names(self) -> Names: ...
 
     def read(self, cypher: str, params: Parameters | None = None, /) -> list[list[Any]]: ...
 

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from qa_engine.graph.fulltext.words import STOP_WORDS, Term, joined_pairs, terms_of, tokens_of
-from qa_engine.naming import LONGEST_KEY, join_words, node_key, words_of
+from qa_engine.graph.storage.names import Entry, as_text
+from qa_engine.naming import join_words, words_of
 from qa_engine.schema import Schema
 from qa_engine.search.lookup import Reader
 
@@ -36,12 +37,7 @@ _NEAR_WORDS = """delete remove, create add, upgrade update bump, publish release
     example sample, support compatible, help support contact, cost price billing, schedule cadence frequency,
     vm instance"""
 
-_COLUMNS = "n._id, n._label, n.name, n.aliases, n.path, n.repository, n.kind"
-_BY_ID = f"MATCH (n:Entity) WHERE n._k IN $keys RETURN {_COLUMNS}"
-_NAMED = (
-    "UNWIND $keys AS key CALL { WITH key MATCH (n:Entity) WHERE key IN n._keys RETURN n LIMIT 8 } "
-    f"RETURN key, {_COLUMNS}"
-)
+_MOST_NAMESAKES = 8
 
 
 class Named(NamedTuple):
@@ -65,26 +61,24 @@ def named_in(reader: Reader, text: str) -> list[Named]:
         for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1)
         if words[start] not in STOP_WORDS and words[end - 1] not in STOP_WORDS
     }
-    keys = [key for key in spans if len(key) <= LONGEST_KEY]
-    rows = [row for row in reader.read(_NAMED, {"keys": keys}) if row[2] != "Commit"] if keys else []
-    found = {spans[row[0]] for row in rows}
-    named = []
-    for key, *columns in sorted(rows, key=lambda row: (spans[row[0]], row[1])):
-        start, end = span = spans[key]
-        if not any(other != span and other[0] <= start and end <= other[1] for other in found):
-            named.append(_named(tuple(words[start:end]), *columns))
-    return named
+    holders = reader.names.holders("_keys", spans, _MOST_NAMESAKES)
+    found = [(spans[key], x) for key, entries in holders.items() for x in entries if x.node.label != "Commit"]
+    taken = {span for span, _ in found}
+    return [
+        _named(tuple(words[start:end]), entry)
+        for (start, end), entry in sorted(found, key=lambda pair: pair[0])
+        if not any(other != (start, end) and other[0] <= start and end <= other[1] for other in taken)
+    ]
 
 
 def named_by_id(reader: Reader, ids: Sequence[str]) -> list[Named]:
-    rows = reader.read(_BY_ID, {"keys": [node_key(node_id) for node_id in ids]}) if ids else []
-    return sorted((_named((), *row) for row in rows), key=lambda node: ids.index(node.id))
+    found = reader.names.entries(ids)
+    return [_named((), found[key]) for key in dict.fromkeys(ids) if key in found]
 
 
-def _named(words: tuple[str, ...], node_id: str, label: str, name: Any, aliases: Any, *place: Any) -> Named:
-    names = (str(name), *map(str, aliases if isinstance(aliases, list) else ()))
-    path, repository, kind = (value if isinstance(value, str) else "" for value in place)
-    return Named(words, node_id, label, names, path, repository, kind)
+def _named(words: tuple[str, ...], entry: Entry) -> Named:
+    path, repository, kind = (as_text(value) or "" for value in (entry.path, entry.repository, entry.kind))
+    return Named(words, entry.node.id, entry.node.label, (entry.node.name, *entry.aliases), path, repository, kind)
 
 
 def expanded(text: str, schema: Schema | None, named: Iterable[Named] = ()) -> list[Term]:

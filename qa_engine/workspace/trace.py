@@ -6,6 +6,7 @@ from typing import Any
 
 from qa_engine.graph.database import Tenant
 from qa_engine.graph.server.cypher import Parameters
+from qa_engine.graph.storage.names import Names
 
 
 class Trace:
@@ -39,6 +40,10 @@ class Traced:
 
     trace: Trace
     tenant: Tenant
+
+    @property
+    def names(self) -> Names:
+        return self.tenant.names
 
     def read(self, cypher: str, params: Parameters | None = None, /) -> list[list[Any]]:
         return self.trace.read(self.tenant, cypher, dict(params or {}))
