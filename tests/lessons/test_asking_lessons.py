@@ -40,6 +40,9 @@ ANSWERS = {
     "what worked for the migration?": [CONCURRENTLY],
     "what worked for adding a unique constraint on customer_email?": [CONCURRENTLY],
     "what fixed the flaky uploads?": ["Retry twice"],
+    "How did we fix the export?": [STREAM],
+    "how was the flaky upload solved last time?": ["Retry twice"],
+    "what's the workaround for blocked writers?": [CONCURRENTLY],
     "what has been tried for the export?": ["Load it all", "Use a cursor"],
     "what lessons did we learn about the export?": [STREAM],
     "which lessons are contested?": ["Retry twice"],
@@ -54,6 +57,11 @@ def test_what_failed_and_what_worked(ask, question):
     answer = ask(question)
     assert sorted(item.name for item in answer.answers) == ANSWERS[question]
     assert answer.status == ("answered" if ANSWERS[question] else "no_evidence")
+
+
+@pytest.mark.parametrize("question", ["How did we fix the nightly export?", "How did we not fix the export?"])
+def test_no_fix_is_given_for_another_problem(ask, question):
+    assert ask(question).answers == []
 
 
 def test_a_contested_lesson_is_not_said_to_work(ask):
