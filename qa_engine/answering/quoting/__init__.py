@@ -12,9 +12,8 @@ from qa_engine.answering.choosing import Verdict
 from qa_engine.answering.setting import Setting
 from qa_engine.errors import OverBudgetError
 from qa_engine.forms import Head, Named, Nodes, Several, Stored, Summary, Values, Whether, WhyReplaced
+from qa_engine.search.shelves import PAGES
 
-MOST_QUOTES = 3
-PAGES = ("Decision", "Document")
 Occasion = Literal["reason", "overview", "place", "pages"]
 
 

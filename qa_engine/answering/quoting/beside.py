@@ -1,19 +1,15 @@
 """The passages that stand beside a reason or an overview."""
 
-import re
-
 from qa_engine.answer import Answer, Quote
-from qa_engine.answering.quoting import MOST_QUOTES, PAGES, Occasion
-from qa_engine.answering.quoting.subjects import parts_of
+from qa_engine.answering.quoting import Occasion
 from qa_engine.answering.setting import Setting
 from qa_engine.search.intents import intent_of, part_asked
+from qa_engine.search.offering import close_pages
 from qa_engine.search.pages import part_of
 from qa_engine.search.passages import PassageSearch
-from qa_engine.search.synonyms import Named, named_by_id
-
-# Where one of these has no page of its own, another page may explain it.
-_EXPLAINED = ("Project", "Folder", "Topic", "Library")
-_AS_IN_CODE = re.compile(r"\w[./_]\w|[a-z][A-Z]")
+from qa_engine.search.shelves import MOST_QUOTES, PAGES
+from qa_engine.search.subjects import AS_IN_CODE, may_be_explained, parts_of
+from qa_engine.search.synonyms import named_by_id
 
 
 def beside_facts(setting: Setting, question: str, answer: Answer, occasion: Occasion, named: list[str]) -> list[Quote]:
@@ -22,30 +18,28 @@ def beside_facts(setting: Setting, question: str, answer: Answer, occasion: Occa
     ids = list(dict.fromkeys(filter(None, owners)))
     if occasion == "reason":
         return _reasons(setting, question, ids or named)
-    wants_pages = intent_of(question).page
     if occasion == "pages":
-        return _close_pages(setting, question) if wants_pages and named else []
-    subjects = named_by_id(setting.tenant, ids if occasion == "place" else named or ids)
-    if occasion == "place" and _AS_IN_CODE.search(question):
+        return _close_pages(setting, question) if intent_of(question).page and named else []
+    if occasion == "place":
+        return _about(setting, question, ids, asks_where=True)
+    return _about(setting, question, named or ids, asks_where=False)
+
+
+def _about(setting: Setting, question: str, ids: list[str], *, asks_where: bool) -> list[Quote]:
+    """The nodes' own pages, and where those may not be enough, others."""
+    subjects = named_by_id(setting.tenant, ids)
+    if asks_where and AS_IN_CODE.search(question):
         subjects = [node for node in subjects if node.label in PAGES]
     own = list(parts_of(setting.tenant, question, subjects, part_asked(question) or "opening"))
-    is_unexplained = not own and any(_may_be_explained(node, question) for node in subjects)
-    if is_unexplained or (occasion == "place" and wants_pages):
+    is_unexplained = not own and any(may_be_explained(node, question) for node in subjects)
+    if is_unexplained or (asks_where and intent_of(question).page):
         paths = {quote.path for quote in own}
         own += [quote for quote in _close_pages(setting, question) if quote.path not in paths]
     return own[:MOST_QUOTES]
 
 
-def _may_be_explained(node: Named, question: str) -> bool:
-    """A file that is named in plain words, as in "Where are secrets stored?", is only one thing that they may mean."""
-    if node.label == "File":
-        return _AS_IN_CODE.search(question) is None
-    return node.label in _EXPLAINED
-
-
 def _close_pages(setting: Setting, question: str) -> list[Quote]:
-    search = PassageSearch(setting.tenant, setting.info.schema, question)
-    return search.quotes([each for each in search.best(MOST_QUOTES) if each.close and each.shelf in PAGES])
+    return close_pages(PassageSearch(setting.tenant, setting.info.schema, question))
 
 
 def _reasons(setting: Setting, question: str, ids: list[str]) -> list[Quote]:
