@@ -37,7 +37,6 @@ from qa_engine.schema import Schema
 __all__ = ["MOST_MEMBERS", "Result", "Row", "columns_for", "run"]
 
 NEIGHBOURS_IN_SUMMARY = 5  # of each relationship
-_CO_OCCURRENCE = "RELATED_TO"  # between entities that memories mention together, which is no fact about them
 _NOT_DETAILS = ("name", "source", "url", "aliases")
 
 
@@ -112,20 +111,11 @@ def _total(head: Total, finder: Finder) -> Result:
 
 def _connection(head: Connection, finder: Finder) -> Result:
     statements, schema = finder.statements, finder.statements.schema
-    types = [name for name, x in schema.relationships.items() if not x.computed and _is_fact(name, schema)]
+    types = [name for name, x in schema.relationships.items() if not (x.computed or x.incidental)]
     others = finder.find(head.other).values()
     ends = ((a, b) for a in finder.find(head.of).values() for b in others if a.node != b.node)
     paths = (shortest_path(statements, first, second, types, schema.builtin_labels) for first, second in ends)
     return Result(head, [Row(path.node, path.proof) for path in paths if path])
-
-
-def _is_fact(kind: str, schema: Schema) -> bool:
-    return (
-        kind != _CO_OCCURRENCE
-        or not schema.has_memory
-        or not schema.relationships[kind].symmetric
-        or schema.relationships[kind].implied
-    )
 
 
 def _in_order(matches: Matches) -> list[Match]:
@@ -207,7 +197,7 @@ def _summary(head: Summary, finder: Finder) -> Result:
             "RETURN type(r), outgoing, n._label, count(n), "
             f"collect([{NODE_COLUMNS}, r.source, r.inferred])[0..{NEIGHBOURS_IN_SUMMARY}]"
         )
-        types = [name for name in statements.schema.relationships if _is_fact(name, statements.schema)]
+        types = [name for name, x in statements.schema.relationships.items() if not x.incidental]
         proof, result.neighbours[key] = match.proof, []
         for kind, outgoing, _, count, first in sorted(
             (x for x in groups if x[0] in types), key=lambda x: (types.index(x[0]), not x[1], x[2])
