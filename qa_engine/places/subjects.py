@@ -40,20 +40,19 @@ class Package(NamedTuple):
 
 
 def containing(tenant: Tenant, label: str, text: str, piece: str) -> list[tuple[str, str]]:
-    """The id and text of each node whose `text` has a piece in any case, newest first. The caller tests whole words.
+    """The id and text of each node whose `text` has a piece in any case, by id. The caller tests whole words.
 
     FalkorDB takes four times as long to put texts in lower case as to send them.
     """
     if tenant.is_held:
-        return [row for row in tenant.kept(_texts, label, text) if piece in row[1].lower()]
-    return _texts(tenant, label, text, piece)
+        return sorted(row for row in tenant.kept(_texts, label, text) if piece in row[1].lower())
+    return sorted(_texts(tenant, label, text, piece))
 
 
 def _texts(tenant: Tenant, label: str, text: str, piece: str | None = None) -> list[tuple[str, str]]:
     test = "typeOf(text) = 'String'" if piece is None else "toLower(text) CONTAINS $piece"
     [[ids, texts]] = tenant.read(
-        f"MATCH (n:{label}) WITH n, {text} AS text WHERE {test} WITH n, text ORDER BY n.sequence DESC, n._id "
-        "RETURN collect(n._id), collect(text)",
+        f"MATCH (n:{label}) WITH n, {text} AS text WHERE {test} RETURN collect(n._id), collect(text)",
         {"piece": piece},
     )
     return list(zip(ids, texts, strict=True))
@@ -65,7 +64,7 @@ def _nodes(tenant: Tenant, ids: Sequence[str]) -> list[EvidenceNode]:
 
 
 def commits_mentioning(tenant: Tenant, words: str, *, subjects_only: bool = False) -> list[EvidenceNode]:
-    """Those whose message has the words together, newest first."""
+    """Those whose message has the words together."""
     rows = containing(tenant, terms.COMMIT, NAME if subjects_only else MESSAGE, piece_of(words))
     return _nodes(tenant, [key for key, text in rows if _says(text, words)])
 
@@ -89,7 +88,7 @@ def is_mentioned(tenant: Tenant, words: str) -> bool:
 
 
 def commits_that_did(tenant: Tenant, deed: str) -> list[EvidenceNode]:
-    """Those whose subject has every word of a verb phrase, such as "removed the old exporter". Newest first."""
+    """Those whose subject has every word of a verb phrase, such as "removed the old exporter"."""
     verb, *rest = [word for word in words_of(deed) if word not in english().function_words] or [""]
     if rest and rest[-1].endswith("ed") and not verb.endswith("ed") and not _is_deed(verb):
         verb, rest = rest[-1], [verb, *rest[:-1]]  # "the old exporter removed"
