@@ -104,9 +104,10 @@ def _restated(setting: Setting, question: str, asker: str | None, earlier: Conte
 def _carry_on(answer: Answer, plan: Plan, verdict: Verdict, earlier: Context | None, is_restated: bool) -> None:
     """A follow-up that was refused changes nothing. A new question does, even if it was refused."""
     is_refused = answer.status == "not_understood"
-    followed = earlier is not None and (is_restated or bool(conversation.borrowed_names(plan)))
+    followed = earlier is not None and (is_restated or answer.used_context or bool(conversation.borrowed_names(plan)))
     choices = answer.suggestions if answer.status in ("ambiguous", "no_evidence") else []
     after = conversation.context_after(plan, verdict, choices, followed)
+    after.items = after.items or (answer.context or {}).get("items", [])  # the rows of a table
     if earlier and is_refused and (followed or not any(map(plan.lattice.is_plainly_a_name, plan.names))):
         after = replace(earlier, followed=True)
     elif earlier and followed and answer.status == "ambiguous":
