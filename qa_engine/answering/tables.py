@@ -1,16 +1,26 @@
 """The answer to a question about rows and columns."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from qa_engine.answer import Answer, Column, Evidence, EvidenceEdge, EvidenceNode, Item
 from qa_engine.answer import Table as ShownTable
+from qa_engine.answering.choosing import execute
+from qa_engine.answering.conversation import MOST_ITEMS
 from qa_engine.answering.setting import Setting
-from qa_engine.forms.table import Field, Kind, Leg, Selection, Table, end_of, parts, type_of
+from qa_engine.forms import Hop, Named, Nodes
+from qa_engine.forms.table import Field, Kind, Leg, Measure, Selection, Table, end_of, parts, type_of
+from qa_engine.graph.tenant import Tenant
 from qa_engine.planner.planner import Plan
-from qa_engine.planner.tables.choice import is_misread, is_preferred, is_sound
+from qa_engine.planner.tables import doubts
+from qa_engine.planner.tables.choice import MEANING, is_misread, is_preferred, is_sound
 from qa_engine.planner.tables.reader import Readings, read_tables
 from qa_engine.planner.tables.words import is_worded
-from qa_engine.query.statements import Statements
+from qa_engine.query.statements import RankedEdge, Statements
 from qa_engine.query.table import Line, Sheet, run_table
 from qa_engine.query.table_rows import Doubt
 from qa_engine.query.table_statements import Proof
@@ -20,29 +30,62 @@ from qa_engine.wording.english import listed
 from qa_engine.wording.table import TableReader
 
 _MOST_READINGS = 8
+_MOST_NEAR = 4
+_CERTAIN = -100  # less doubt than anything could add
+_MOST_EDGES_FOR_NEAR = 50_000  # in a larger graph, a reading that is likely wrong may take seconds to run
 _UNSURE = "I could not read all of that with certainty. Try naming the table and the columns."
-_OF_REPOSITORIES = ("File", "Folder", "Commit", "Release", "Rule", "Library")
+_OF_REPOSITORIES = ("File", "Folder", "Commit", "Release", "Rule")
+
+
+class _Run(NamedTuple):
+    table: Table
+    statements: Statements
+    sheet: Sheet
+
+    def covers(self, other: "_Run") -> bool:
+        return self.sheet.covers(other.sheet, bool(self.table.of.order))
 
 
 def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
     """None leaves the question to the general grammar, as is one that points back at an earlier answer."""
     schema, question = setting.info.schema, plan.lattice.question
-    if any(setting.referents.get(kind) for kind in ("he", "it", "they")):
-        return None
-    readings, unsure = _read(setting, question), Answer(question=question, status="not_understood", text=_UNSURE)
-    if is_worded(schema) and is_misread(plan, schema):
-        return unsure
-    if readings is None:
-        return unsure if is_misread(plan, schema) else None
-    if not all(_is_stored(x, schema) and is_preferred(x, readings.cost.strain, plan, schema) for x in readings.tables):
-        return None
-    answer = _answered(setting, question, readings, page) if readings.is_safe else unsure
-    if answer.status == "no_evidence" and not readings.may_deny:
-        answer = unsure
-    gives_way = is_sound(plan) and (answer is unsure or answer.status == "ambiguous")
-    # The general grammar says better why it cannot answer in the built-in schema.
-    gives_way = gives_way or (answer is unsure and is_worded(schema))
-    return None if gives_way and not is_misread(plan, schema) else answer
+    if meaning := MEANING.search(question):
+        return _as_meant(setting, question[: meaning.start()], int(meaning[1]), meaning[2], page)
+    readings = _read(setting, question)
+    fallback = Answer(question=question, status="not_understood", text=_UNSURE) if is_misread(plan, schema) else None
+    if readings is None or not _is_for_tables(readings, plan, schema):
+        return fallback
+    answer = _answered(setting, question, readings, page) if readings.doubt <= doubts.MOST_DOUBT else None
+    if answer is None:
+        # The general grammar says better why it cannot answer in the built-in schema.
+        return fallback if is_sound(plan) or is_worded(schema) else _unsure(setting, question, readings)
+    gives_way = is_sound(plan) and fallback is None and (is_worded(schema) or not readings.counts_several_ways)
+    return None if answer.status == "ambiguous" and gives_way else answer
+
+
+def _as_meant(setting: Setting, question: str, number: int, words: str, page: slice) -> Answer | None:
+    """By the reading that the asker picked, which leaves no doubt."""
+    readings, reader = _read(setting, question), TableReader(setting.links)
+    for table in readings.choices[number - 1 : number] if readings else ():
+        if readings and reader.reading(table.of) == words and _is_stored(table, setting.info.schema):
+            return _answered(
+                setting, question, replace(readings, tables=[table], rivals=[], near=[], doubt=_CERTAIN), page
+            )
+    return None
+
+
+def _suggested(question: str, readings: Readings, tables: Iterable[Table], reader: TableReader) -> list[str]:
+    return [f"{question} Meaning {readings.choices.index(x) + 1}: {reader.reading(x.of)}." for x in tables]
+
+
+def _unsure(setting: Setting, question: str, readings: Readings) -> Answer:
+    offered = _suggested(question, readings, readings.tables[:_MOST_NEAR], TableReader(setting.links))
+    return Answer(question=question, status="not_understood", text=_UNSURE, suggestions=offered)
+
+
+def _is_for_tables(readings: Readings, plan: Plan, schema: Schema) -> bool:
+    strain, has_rivals = readings.cost.strain, readings.counts_several_ways
+    return all(_is_stored(x, schema) and is_preferred(x, strain, has_rivals, plan, schema) for x in readings.tables)
 
 
 def table_explanation(setting: Setting, question: str) -> dict[str, list[str]]:
@@ -57,7 +100,7 @@ def table_explanation(setting: Setting, question: str) -> dict[str, list[str]]:
 
 def _read(setting: Setting, question: str) -> Readings | None:
     index = GraphValues(setting.tenant, setting.index, setting.info.values)
-    return read_tables(question, setting.info.schema, index, setting.today)
+    return read_tables(question, setting.info.schema, index, setting.today, setting.referents)
 
 
 def _is_stored(table: Table, schema: Schema) -> bool:
@@ -74,67 +117,125 @@ def _is_stored(table: Table, schema: Schema) -> bool:
     return keys.isdisjoint(DERIVED) and labels.isdisjoint(_OF_REPOSITORIES)
 
 
-def _answered(setting: Setting, question: str, readings: Readings, page: slice) -> Answer:
-    """Readings that tie are all run. Where the words can be put together in two ways and one finds nothing, the
-    other is meant."""
+def _answered(setting: Setting, question: str, readings: Readings, page: slice) -> Answer | None:
+    """None, if what was found leaves too much doubt."""
     reader = TableReader(setting.links)
-    tables = readings.tables[:_MOST_READINGS]
-    runs = [(x, Statements(setting.tenant, setting.info.schema)) for x in (*tables, *readings.rivals)]
     try:
-        sheets = [(table, statements, run_table(table, statements, page.stop)) for table, statements in runs]
+        best, others = _compared(setting, readings, page.stop)
     except Doubt as doubt:
-        return Answer(
-            question=question, status="not_understood", text=str(doubt), reading=reader.reading(runs[0][0].of)
-        )
-    found = ([x for x in sheets[: len(tables)] if x[2].lines] or sheets[:1]) + sheets[len(tables) :]
-    if (
-        len({sheet.signature(bool(table.of.order)) for table, _, sheet in found}) > 1
-        or len(readings.tables) > _MOST_READINGS
-    ):
+        reading = reader.reading(readings.tables[0].of)
+        return Answer(question=question, status="not_understood", text=str(doubt), reading=reading)
+    if len(readings.tables) > _MOST_READINGS:
+        return None
+    if others:
+        tables = [x.table for x in (best, *others)]
         return Answer(
             question=question,
             status="ambiguous",
-            text="That can be read in several ways, which have different answers. The reading lists them.",
-            reading="; or ".join(dict.fromkeys(reader.reading(table.of) for table, _, _ in found)),
+            text="That can be read in several ways, which have different answers.",
+            reading="; or ".join(dict.fromkeys(reader.reading(x.of) for x in tables)),
+            suggestions=_suggested(question, readings, dict.fromkeys(tables), reader),
+            used_context=readings.points_back,
         )
-    table, statements, sheet = found[0]
-    answer = _found(question, table.of, sheet, page.start, reader)
-    answer.cypher, answer.parameters = ";\n".join(statements.texts), statements.parameters
+    answer = _found(question, best.table.of, best.sheet, page.start, reader)
+    if answer.status == "no_evidence" and readings.doubt + doubts.doubt_of_nothing(best.table) > doubts.MOST_DOUBT:
+        return None
+    answer.cypher, answer.parameters = ";\n".join(best.statements.texts), best.statements.parameters
+    pointed = [x.node.id for group in setting.referents.get("they", ()) for x in group if readings.points_back]
+    answer.context = {"items": _subjects(best) or pointed}
+    answer.used_context = readings.points_back
     if readings.corrected:
         slips = listed([f"“{typed}” as “{meant}”" for typed, meant in readings.corrected])
         answer.reading += f" (taking {slips})"
     return answer
 
 
+def _compared(setting: Setting, readings: Readings, most: int) -> tuple[_Run, list[_Run]]:
+    """The run to answer by, and those that disagree with it.
+
+    Where the words can be put together in two ways and one finds nothing, the other is meant.
+    """
+
+    def run(table: Table) -> _Run:
+        statements = Statements(setting.tenant, setting.info.schema)
+        return _Run(table, statements, run_table(table, statements, most, partial(_chain, setting)))
+
+    tied = [run(x) for x in readings.tables[:_MOST_READINGS]]
+    tied = [x for x in tied if x.sheet.lines] or tied[:1]
+    best = max(tied, key=lambda x: len(x.table.of.columns))
+    others = [x for x in (*tied, *map(run, readings.rivals)) if x is not best and not best.covers(x)]
+    for table in [] if others else _near(setting, readings):
+        with suppress(Doubt):
+            near = run(table)
+            others += [near] * bool(near.sheet.lines and not (best.covers(near) or near.covers(best)))
+    return best, others
+
+
+def _chain(setting: Setting, node: EvidenceNode, leg: Leg) -> dict[str, Proof]:
+    """A cell of dependencies holds just what the question about its one row would give."""
+    assert leg.step
+    link = setting.links.of_type[leg.step.type]
+    hop = Hop(leg.end.labels, link.inverse if leg.step.forward else link, Named(leg.start.labels, (node,)), "chain")
+    result = execute(setting, Nodes(hop)).result
+    if result.large:
+        raise Doubt(
+            f"“{node.name}” alone has {result.total:,} of those, which is too many for a cell. Ask about it by itself."
+        )
+    return {
+        x.node.id: tuple(part.edge if isinstance(part, RankedEdge) else part for part in x.proof)
+        for x in result.rows
+        if x.node
+    }
+
+
+def _near(setting: Setting, readings: Readings) -> list[Table]:
+    """Those that are worth running, as another answer of theirs would leave too much doubt."""
+    near = [x for x in readings.near if _is_stored(x, setting.info.schema)]
+    matters = near and readings.doubt + doubts.OF_A_NEAR_READING > doubts.MOST_DOUBT
+    return near[:_MOST_NEAR] if matters and setting.tenant.kept(Tenant.size)[1] <= _MOST_EDGES_FOR_NEAR else []
+
+
+def _subjects(run: _Run) -> list[str]:
+    """What "they" stands for in the next question, which must not be only some of them."""
+    lines = run.sheet.lines
+    is_whole = len(lines) == run.sheet.total and not run.table.of.distinct
+    ids = dict.fromkeys(line.subject.id for line in lines if line.subject)
+    return list(ids) if is_whole and len(ids) <= MOST_ITEMS else []
+
+
 def _found(question: str, selection: Selection, sheet: Sheet, offset: int, reader: TableReader) -> Answer:
-    lines, kind = sheet.lines[offset:], selection.rows.kind
-    titles = [reader.measure(column, kind) for column in selection.columns]
+    lines = sheet.lines[offset:]
     evidence = [_evidence(line.proof) for line in lines]
-    items = [x for line, proof in zip(lines, evidence, strict=True) for x in _items(selection, line, proof)]
+    items = [x for line, proof in zip(lines, evidence, strict=True) for x in _items(selection, line, proof, reader)]
     firsts = {item.id: item for item in reversed(items)}
     items = [item for item in items if item.id is None or firsts[item.id] is item]
-    rows = [[cell.value for cell in line.cells] for line in lines]
+    rows = [[cell.value for cell in line.cells] for line in lines] if items else []
     answer = Answer(
         question=question,
         status="answered" if items else "no_evidence",
-        text=reader.text(selection, rows if items else [], sheet.total, sheet.left_out),
+        text=reader.text(selection, rows, sheet.total, sheet.left_out),
         reading=reader.reading(selection),
         answers=items,
         total=sheet.total if items else 0,
         offset=offset,
     )
-    if items and (len(titles) > 1 or any(None in row for row in rows)):
-        columns = [Column(title, _type(selection, at, reader.schema)) for at, title in enumerate(titles)]
-        answer.table = ShownTable(columns, rows, evidence)
-        if _lacks_its_subject(selection):
-            columns.insert(0, Column(reader.noun(kind, many=False), "node"))
-            for row, line in zip(rows, lines, strict=True):
-                row.insert(0, line.subject.name if line.subject else None)
+    if any(len(row) > 1 or None in row for row in rows):
+        answer.table = _table(selection, lines, evidence, reader)
     return answer
 
 
-def _type(selection: Selection, at: int, schema: Schema) -> str:
-    column, kind = selection.columns[at], selection.rows.kind
+def _table(selection: Selection, lines: Sequence[Line], evidence: list[Evidence], reader: TableReader) -> ShownTable:
+    kind = selection.rows.kind
+    columns = [Column(reader.measure(x, kind), _type(selection, x, reader.schema)) for x in selection.columns]
+    rows = [[cell.value for cell in line.cells] for line in lines]
+    if _lacks_its_subject(selection):
+        columns.insert(0, Column(reader.noun(kind, many=False), "node"))
+        rows = [[line.subject.name if line.subject else None, *row] for row, line in zip(rows, lines, strict=True)]
+    return ShownTable(columns, rows, evidence)
+
+
+def _type(selection: Selection, column: Measure, schema: Schema) -> str:
+    kind = selection.rows.kind
     if isinstance(column, Field) and column.key is None and end_of(column.path, selection.rows.kind).edge:
         return "text"
     if column == Field() and kind.key:
@@ -159,15 +260,20 @@ def _evidence(proof: Proof) -> Evidence:
     )
 
 
-def _items(selection: Selection, line: Line, evidence: Evidence) -> Iterator[Item]:
+def _items(selection: Selection, line: Line, evidence: Evidence, reader: TableReader) -> Iterator[Item]:
     """A line's nodes and values. What it is about is the `of`, or the `details`, of its other cells."""
     kind = selection.rows.kind
     is_subject = [isinstance(x, Field) and not x.path and x.key is None for x in selection.columns]
     beside = [cell for cell, own in zip(line.cells, is_subject, strict=True) if not own and cell.value is not None]
     cells = beside if beside and not any(cell.nodes for cell in beside) else line.cells
-    details = {kind.key: line.cells[is_subject.index(True)].value} if kind.key and any(is_subject) else None
+    details = {reader.measure(x, kind): value for x, value in line.grounds.items()}
+    if kind.key and any(is_subject) and cells is beside:
+        details[kind.key] = line.cells[is_subject.index(True)].value
     for cell in cells:
         if cell.nodes:
-            yield from (Item(id=x.id, label=x.label, name=x.name, evidence=evidence) for x in cell.nodes)
+            yield from (
+                Item(id=x.id, label=x.label, name=x.name, details=details or None, evidence=evidence)
+                for x in cell.nodes
+            )
         elif cell.value is not None:
-            yield Item(value=cell.value, of=cell.of, details=details if cells is beside else None, evidence=evidence)
+            yield Item(value=cell.value, of=cell.of, details=details or None, evidence=evidence)

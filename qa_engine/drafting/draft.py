@@ -13,7 +13,7 @@ from qa_engine.drafting.properties import affirmatives, is_time, property_entrie
 from qa_engine.drafting.survey import PropertySurvey, RelationshipSurvey, Survey, survey
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node
-from qa_engine.schema.checks import IDENTIFIER
+from qa_engine.schema.checks import IDENTIFIER, is_property_key
 from qa_engine.schema.loader import BUILT_IN, parse_schema
 from qa_engine.schema.model import Label, Schema
 
@@ -46,15 +46,22 @@ class Hints:
 
     header: str = _HEADER
     names: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # by label; none for rows that have no name
-    keys: Mapping[str, set[str]] = field(default_factory=dict)  # by label or type, the columns that identify a row
+    # By label or type, the columns that identify a row, each with the noun for that row if it alone does.
+    keys: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     words: Mapping[str, dict[str, Any]] = field(default_factory=dict)  # by type
+    nouns: Mapping[str, list[str]] = field(default_factory=dict)  # by label
+    columns: Mapping[str, list[str]] = field(default_factory=dict)  # by label, even those that no row has a value in
 
 
 def draft_schema(records: Iterable[Node | Edge], origin: str, hints: Hints | None = None) -> Draft:
     found = survey(records)
     if not found.labels:
         raise InputError(f"{origin}: there is no labelled node to draft a schema from")
-    drafter = _Drafter(found, hints or Hints())
+    hints = hints or Hints()
+    for label in hints.columns.keys() & found.labels.keys():
+        for column in filter(is_property_key, hints.columns[label]):
+            found.labels[label].properties.setdefault(column, PropertySurvey())
+    drafter = _Drafter(found, hints)
     text = "\n".join(drafter.sections())
     parse_schema(text, f"the draft for {origin}")
     return Draft(text, drafter.warnings)
@@ -165,7 +172,7 @@ class _Drafter:
         titled = key in ("title", "subject", "headline") or names.words > _WORDS_IN_A_TITLE * names.count
         style = "personal" if self._is_person(label) else "title" if titled else None
         own_nouns = {words.label_nouns(other)[0] for other in self._found.labels}
-        noun, *synonyms = words.label_nouns(label)
+        noun, *synonyms = self._hints.nouns.get(label) or words.label_nouns(label)
         times = [key for key, values in properties.items() if is_time(key, values)]
         return _table(
             ("labels", label),
@@ -186,7 +193,7 @@ class _Drafter:
 
     def _properties(self, owner: tuple[str, str], properties: dict[str, PropertySurvey]) -> Iterator[str]:
         noun = words.label_nouns(owner[1])[0]
-        for key, entries in property_entries(noun, properties, self._hints.keys.get(owner[1], set())).items():
+        for key, entries in property_entries(noun, properties, self._hints.keys.get(owner[1], {})).items():
             found = properties[key]
             comment = f"On {_count(found.count, 'node' if owner[0] == 'labels' else 'edge')}{_samples(found.values)}"
             yield _table((*owner, "properties", key), comment, {} if found.kinds == {"flag"} else entries)
@@ -215,18 +222,22 @@ class _Drafter:
         if spec and self._extends:
             yield _table(path, f"{comment}, some between labels that the built-in schema does not join so", entries)
             return
+        yield _table(path, comment, entries | self._relationship_entries(name, found))
+        yield from self._properties(path, {key: x for key, x in found.properties.items() if key not in _ON_ANY_EDGE})
+
+    def _relationship_entries(self, name: str, found: RelationshipSurvey) -> dict[str, Any]:
+        source, targets, given = found.labels(0)[0], found.labels(1), self._hints.words.get(name)
         nouns = {words.label_nouns(label)[0] for label in targets}
-        given = self._hints.words.get(name)
-        entries |= words.relationship_words(name, nouns, acts=self._is_animate(sources[0])) if given is None else given
-        if sources[0] in targets:
+        entries: dict[str, Any] = {}
+        entries |= words.relationship_words(name, nouns, acts=self._is_animate(source)) if given is None else given
+        if source in targets:
             mutual = all(pair[::-1] in found.pairs for pair in found.pairs) or (given is None and words.is_mutual(name))
             entries |= {"symmetric": mutual, "chain": None if mutual else "on_request"}
             if "to_nouns" not in entries or "verbs" in entries:
                 entries["implied"] = False
         has_one_end = len({start for start, _ in found.pairs}) == len(found.pairs)
         entries["exclusive"] = has_one_end and (entries.get("exclusive") or len(found.pairs) >= _ENOUGH_EDGES)
-        yield _table(path, comment, entries)
-        yield from self._properties(path, {key: x for key, x in found.properties.items() if key not in _ON_ANY_EDGE})
+        return entries
 
 
 def _first(properties: Iterable[str], *wanted: str) -> str | None:

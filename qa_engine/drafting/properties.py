@@ -1,6 +1,6 @@
 """The type and the words of each property, from its key and its values."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from qa_engine.drafting import words
@@ -8,6 +8,7 @@ from qa_engine.drafting.survey import PropertySurvey
 
 _LARGEST_CATEGORY = 50
 _LONGEST_CATEGORY_VALUE = 40
+_MOST_SEXES = 6
 _IDENTIFYING = ("id", "code", "number", "key", "name")
 _YES, _NO = ("t", "true", "y", "yes", "1"), ("f", "false", "n", "no", "0")
 
@@ -26,15 +27,20 @@ def affirmatives(key: str, found: PropertySurvey) -> list[Any]:
     return [True] if found.kinds == {"flag"} else [value for value in spelt if is_flag and spelt[value] in _YES]
 
 
-def property_entries(noun: str, properties: Mapping[str, PropertySurvey], keys: Collection[str]) -> dict[str, Entries]:
-    """`keys` are the properties that identify a row, of this table or of another."""
-    entries = {key: _entries(key, noun, found, key in keys) for key, found in properties.items()}
+def property_entries(
+    noun: str, properties: Mapping[str, PropertySurvey], keys: Mapping[str, str]
+) -> dict[str, Entries]:
+    """`keys` are the properties that identify a row, of this table or another, each with the noun for that row."""
+    entries = {
+        key: _key_entries(key, noun, found, keys[key]) if key in keys else _entries(key, noun, found)
+        for key, found in properties.items()
+    }
     _leave_each_adjective_to_one(entries)
     return entries
 
 
 def _type(found: PropertySurvey) -> str:
-    if found.kinds <= {"number", "year"}:
+    if found.kinds and found.kinds <= {"number", "year"}:
         return "number"
     if found.kinds == {"date"}:
         return "date"
@@ -43,20 +49,28 @@ def _type(found: PropertySurvey) -> str:
     return "text"
 
 
-def _entries(key: str, noun: str, found: PropertySurvey, is_key: bool) -> Entries:
+def _key_entries(key: str, noun: str, found: PropertySurvey, identified: str) -> Entries:
+    """The column Team holds a team's id: the bare noun is left to the team itself."""
+    kind, nouns = _type(found), words.property_nouns(key, identified or noun)
+    nouns = [x for x in nouns if x not in _IDENTIFYING or identified in ("", noun)]
+    if nouns and nouns[0].split()[-1] not in _IDENTIFYING:
+        nouns = [f"{nouns[0]} id"] if key.lower()[-2:] != "id" else []
+    if identified and not any(x.endswith("name") for x in nouns):
+        nouns.append(f"{identified} id")
+    return {"type": "text" if kind == "category" else kind, "nouns": list(dict.fromkeys(nouns))}
+
+
+def _entries(key: str, noun: str, found: PropertySurvey) -> Entries:
     kind, nouns = _type(found), words.property_nouns(key, noun)
-    if is_key and nouns:
-        # The column Team holds a team's id: the bare noun is left to the team itself.
-        nouns = nouns if nouns[0].split()[-1] in _IDENTIFYING else [f"{nouns[0]} id"]
-        return {"type": "text" if kind == "category" else kind, "nouns": nouns}
     if is_time(key, found):
         return {"type": kind, **words.time_words(key, noun)}
     if kind == "number":
         scale = words.scale_of(key)
         return {"type": kind, "nouns": nouns, **(words.word_list().scales[scale] if scale else {})}
     sexes = words.word_list().sexes
-    if nouns[-1:] in (["sex"], ["gender"]) and all(str(value).lower() in sexes for value in found.values):
-        values = {value: sexes[value.lower()] for value in found.values}
+    is_few = len(found.values) <= _MOST_SEXES and found.kinds == {"text"}
+    if is_few and {"sex", "gender"} & set(words.spelt_out(key)) and any(x.lower() in sexes for x in found.values):
+        values = {value: sexes.get(value.lower(), []) for value in found.values}
         return {"type": "category", "nouns": list(dict.fromkeys([*nouns, "sex", "gender"])), "values": values}
     return {"type": kind, "nouns": nouns, **words.text_words(key)}
 

@@ -27,6 +27,7 @@ class WordList(msgspec.Struct, forbid_unknown_fields=True):
     sexes: dict[str, list[str]]
     scales: dict[str, Entries]
     descriptions: dict[str, Entries]
+    keys: dict[str, Entries]
     relationships: dict[str, Entries]
 
 
@@ -199,6 +200,11 @@ def _words_for(words: list[str], target_nouns: Collection[str], acts: bool) -> E
         if _noun(words[size:]) in target_nouns and (words[size - 1] in _PREPOSITIONS or _is_inflected(words[0])):
             words = words[:size]
             break
+    return _words_by_first(words, target_nouns, acts)
+
+
+def _words_by_first(words: list[str], target_nouns: Collection[str], acts: bool) -> Entries:
+    """The first word says whether the name is a preposition, a participle, an adjective, a noun or a verb."""
     first, *rest = words
     phrase, preposition = " ".join(words), words[-1] if words[-1] in _PREPOSITIONS else ""
     if first in _PREPOSITIONS:
@@ -212,12 +218,18 @@ def _words_for(words: list[str], target_nouns: Collection[str], acts: bool) -> E
     if first in _ADJECTIVES:
         return {"verbs": [f"be {phrase}"], "prepositions": [phrase] if preposition else []}
     if preposition and (not _is_verb(base) or (preposition == "of" and base == first)):
-        noun = _noun(words[:-1])
-        verb = f"be [a|the] {phrase}" if phrase == f"{noun} {preposition}" else f"be {phrase}"
-        return {"verbs": [verb], "from_nouns": [noun]}
+        return _from_noun(words)
     if _is_verb(base) and (base != first or preposition or not (rest or base in target_nouns)):
         return _from_verb(base, rest)
     return {"to_nouns": [_noun(words)]}
+
+
+def _from_noun(words: list[str]) -> Entries:
+    noun, phrase = _noun(words[:-1]), " ".join(words)
+    return {
+        "verbs": [f"be [a|the] {phrase}" if phrase == f"{noun} {words[-1]}" else f"be {phrase}"],
+        "from_nouns": [noun],
+    }
 
 
 def _is_inflected(word: str) -> bool:
@@ -248,7 +260,26 @@ def names_a_time(key: str) -> bool:
 def property_nouns(key: str, label_noun: str) -> list[str]:
     noun = " ".join(spelt_out(key, label_noun))
     nouns = [noun, noun.removeprefix(f"{label_noun} "), " ".join(split_identifier(key))]
-    return [noun for noun in dict.fromkeys(nouns) if noun]
+    if noun.endswith(" count"):
+        nouns.append(f"number of {noun.removesuffix(' count')}")
+    if noun.endswith(("birth date", "date of birth")):
+        nouns.append("birthday")
+    # "The number of boats" is no boat's number.
+    return [x for x in dict.fromkeys(nouns) if x and (x != "number" or noun == x)]
+
+
+def noun_in(column: str, label_noun: str) -> str | None:
+    """What a table's own key or name calls its rows: "route" in "route_id"."""
+    *words, last = spelt_out(column, label_noun) or [""]
+    own = label_noun.split()
+    is_short = any(_without_s(word) not in own and any(x.startswith(word) for x in own) for word in words)
+    is_plain = all(word in own or (len(word) > 2 and _dictionary().get(word, 0) > _RARE) for word in words)
+    return _noun(words) if words and is_plain and not is_short and last in ("id", "name") else None
+
+
+def key_words(column: str) -> Entries:
+    spelt = set(spelt_out(column))
+    return next((dict(entries) for words, entries in word_list().keys.items() if spelt & _set(words)), {})
 
 
 def scale_of(key: str) -> str | None:
@@ -288,6 +319,12 @@ def time_words(key: str, label_noun: str) -> Entries:
         "high": ["new", "recent", "late"],
         "low": ["old", "early"],
     }
+
+
+def is_a_clause(identifier: str) -> bool:
+    """Whether a table's name is no noun at all: "Has_Sail", "Lives_in"."""
+    first, *rest = split_identifier(identifier) or [""]
+    return bool(rest) and (first == "has" or (rest[-1] in _PREPOSITIONS and any(map(_is_inflected, [first, *rest]))))
 
 
 def names_an_action(identifier: str) -> bool:

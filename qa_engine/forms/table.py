@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Scalar = str | int | float | bool
 Function = Literal["count", "sum", "average", "max", "min"]
+Period = Literal["year", "month"]
+Arithmetic = Literal["days", "plus", "minus", "times", "over", "difference"]
 Operator = Literal["<", "<=", "=", "!=", ">=", ">", "contains", "starts", "ends", "present"]
 
 
@@ -25,11 +27,15 @@ class Part(msgspec.Struct, frozen=True, cache_hash=True):
 
 
 class Kind(Part, frozen=True):
-    """Nodes with one of `labels`, or edges of the type `edge`; with `key`, the values that those have."""
+    """Nodes with one of `labels`, or edges of the type `edge`; with `key`, the values that those have.
+
+    With `period`, those are dates, and only their year or month counts.
+    """
 
     labels: Labels = frozenset()
     edge: str | None = None
     key: str | None = None
+    period: Period | None = None
 
     @property
     def holder(self) -> Kind:
@@ -56,13 +62,15 @@ class Field(Part, frozen=True):
     path: Path = ()
     key: str | None = None
     type: str = "node"
+    period: Period | None = None
 
 
-class Days(Part, frozen=True):
-    """From one date of a row to another."""
+class Formula(Part, frozen=True):
+    """Of two properties of one row. "Days" are those from the first date to the second."""
 
-    since: Field
-    until: Field
+    operator: Arithmetic
+    first: Field
+    second: Field
 
 
 class Aggregate(Part, frozen=True):
@@ -74,7 +82,7 @@ class Aggregate(Part, frozen=True):
     of: Measure | None = None
 
 
-Measure = Field | Days | Aggregate
+Measure = Field | Formula | Aggregate
 
 
 class Rows(Part, frozen=True):
@@ -172,6 +180,10 @@ def parts(part: object) -> list[Part]:
     if not isinstance(part, Part):
         return []
     return [part, *parts(msgspec.structs.astuple(part))]
+
+
+def is_count(measure: object) -> bool:
+    return isinstance(measure, Aggregate) and measure.of is None
 
 
 def type_of(measure: Measure) -> str:

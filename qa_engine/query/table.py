@@ -10,13 +10,27 @@ import msgspec
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.budget import checkpoint
-from qa_engine.forms.table import Aggregate, Field, Kind, Leg, Measure, Selection, Sort, Table, Top, parts
+from qa_engine.forms.table import (
+    Aggregate,
+    Field,
+    Holds,
+    Kind,
+    Leg,
+    Measure,
+    Selection,
+    Sort,
+    Table,
+    Top,
+    is_count,
+    parts,
+)
 from qa_engine.query.statements import Statements
 from qa_engine.query.table_rows import Conditions, Doubt, Found, RowFinder, check_order, narrowing, rank_key
-from qa_engine.query.table_statements import Fetcher, Id, Proof, Thing, is_inline, is_own, is_sortable
+from qa_engine.query.table_statements import Chains, Fetcher, Id, Proof, Thing, is_inline, is_own, is_sortable
 
 MOST_LINES = 200_000
 _MOST_MERGED = 50  # lines whose evidence one distinct line keeps
+_MOST_MATCHES = 100  # ways to pair the columns of two answers
 _DIGITS = 12  # of a sum or an average, which differ beyond that with the order of adding
 
 
@@ -32,6 +46,7 @@ class Line(msgspec.Struct):
     cells: list[Cell]
     proof: Proof
     subject: EvidenceNode | None = None
+    grounds: dict[Measure, Any] = {}  # the values that it was chosen by, where no column shows them
 
 
 class Sheet(msgspec.Struct):
@@ -39,21 +54,34 @@ class Sheet(msgspec.Struct):
     total: int
     left_out: int = 0  # rows that have nothing to show
 
-    def signature(self, is_sorted: bool) -> tuple[int, tuple[str, ...]]:
-        """Two readings with the same signature have the same answer, but for repeats and the order of columns."""
+    def covers(self, other: "Sheet", is_sorted: bool) -> bool:
+        """Whether it gives the other's answer, but for repeats, the order of columns, and further columns."""
+        if self.total - len(self.lines) != other.total - len(other.lines):
+            return False
+        own, theirs = self._rows(), other._rows()
+        if not (own and theirs):
+            return own == theirs
+        columns = [set(x) for x in zip(*own, strict=True)]
+        places = [[at for at, x in enumerate(columns) if x == set(wanted)] for wanted in zip(*theirs, strict=True)]
+        for choice in itertools.islice(itertools.product(*places), _MOST_MATCHES):
+            rows = dict.fromkeys(tuple(row[at] for at in choice) for row in own)
+            if list(rows) == list(theirs) if is_sorted else rows == theirs:
+                return True
+        return False
+
+    def _rows(self) -> dict[tuple[str, ...], None]:
         cells = ([x.value if isinstance(x.value, list) else [x.value] for x in line.cells] for line in self.lines)
-        rows = dict.fromkeys(repr(sorted(map(repr, row))) for line in cells for row in itertools.product(*line))
-        return self.total - len(self.lines), tuple(rows if is_sorted else sorted(rows))
+        return dict.fromkeys(tuple(map(repr, row)) for line in cells for row in itertools.product(*line))
 
 
 Joined = tuple[dict[Field, Cell], Proof]
 
 
-def run_table(table: Table, statements: Statements, most: int) -> Sheet:
+def run_table(table: Table, statements: Statements, most: int, chains: Chains) -> Sheet:
     """Raises Doubt where the data leaves no safe answer."""
     selection = table.of
     keys = [x.key for x in parts(selection) if isinstance(x, Field | Kind) and x.key is not None]
-    finder = RowFinder(Fetcher(statements, keys))
+    finder = RowFinder(Fetcher(statements, keys, chains))
     if selection.whole:
         return _whole(selection, finder)
     order = selection.order or tuple(
@@ -65,13 +93,25 @@ def run_table(table: Table, statements: Statements, most: int) -> Sheet:
         total = len(things) if len(things) < most else fetcher.count(rows.kind, rows.conditions)
         fields = [x for x in selection.columns if isinstance(x, Field)]
         return Sheet([Line([_cell(x, field) for field in fields], x.proof, x.node) for x in things], total)
-    found = finder.find(rows)
-    lines, left_out = _lines(selection, [*selection.columns, *(sort.measure for sort in order)], found, finder)
-    width = len(selection.columns)
+    width, grounds = len(selection.columns), _grounds(selection)
+    measures = [*selection.columns, *(sort.measure for sort in order), *grounds]
+    lines, left_out = _lines(selection, measures, finder.find(rows), finder)
     _sort(lines, order, width, selection.columns)
-    lines = [Line(line.cells[:width], line.proof, line.subject) for line in lines]
+    for line in lines:
+        line.grounds = {x: cell.value for x, cell in zip(measures, line.cells, strict=True) if x in grounds}
+        del line.cells[width:]
     lines = _distinct(lines) if selection.distinct else lines
     return Sheet(lines[:most], len(lines), left_out)
+
+
+def _grounds(selection: Selection) -> list[Measure]:
+    """What the rows were ranked by, and the totals that they were tested by."""
+    tested = [
+        x.measure
+        for x in selection.rows.conditions
+        if isinstance(x, Top) or (isinstance(x, Holds) and isinstance(x.measure, Aggregate))
+    ]
+    return [x for x in tested if x not in selection.columns and (isinstance(x, Aggregate) or is_own(x))]
 
 
 def _is_flat(selection: Selection, order: Sequence[Sort]) -> bool:
@@ -101,7 +141,7 @@ def _tidy(value: Any) -> Any:
 def _cell(thing: Thing, field: Field) -> Cell:
     if field.key is None:
         return Cell(thing.shown, nodes=(thing.node,) if thing.node else ())
-    value = thing.values.get(field.key)
+    value = thing.value(field)
     return Cell(None if value == "" else value, thing.node)
 
 
@@ -109,33 +149,38 @@ def _lines(
     selection: Selection, measures: Sequence[Measure], found: Found, finder: RowFinder
 ) -> tuple[list[Line], int]:
     rows = selection.rows
-    fields = list(dict.fromkeys(x for x in measures if isinstance(x, Field)))
-    # "The best-paid employee and the bonus" speaks of the bonus that made the employee the best paid.
-    tops = [x for x in rows.conditions if isinstance(x, Top) and isinstance(x.measure, Field) and x.measure.path]
-    fields += [x.measure for x in tops if isinstance(x.measure, Field) and x.measure not in fields]
-    listed = {x for x in fields if x.key is None and not selection.distinct and measures.count(x) == 1}
-    joiner = _Joiner(finder, listed, selection.padded)
-    joins = joiner.join([thing for thing, _ in found.values()], fields, 0, [rows.conditions])
+    joins = _joins(selection, measures, found, finder)
     sums = {x: finder.measure(found, rows.kind, x, rows.conditions) for x in measures if not isinstance(x, Field)}
     shown = [x for x in selection.columns if x in sums]
     lines, left_out = [], 0
     for key, (thing, proof) in sorted(found.items(), key=lambda x: (rank_key(x[1][0].shown), repr(x[0]))):
         own = {x: values[key][0] if values.get(key) else (None, ()) for x, values in sums.items()}
-        # The graph is not taken to be complete, so a count of nothing is no fact.
-        is_empty = bool(shown) and all(own[x][0] is None or (_is_count(x) and not own[x][0]) for x in shown)
-        if is_empty or not joins[key]:
+        if not joins[key] or (shown and all(_is_nothing(x, own[x][0]) for x in shown)):
             left_out += 1
             continue
-        more = tuple(part for x in sums for part in own[x][1])
-        for cells, way in _best(joins[key], tops):
+        more = tuple(part for _, parts_of_sum in own.values() for part in parts_of_sum)
+        for cells, way in joins[key]:
             line = [cells[x] if isinstance(x, Field) else Cell(_tidy(own[x][0]), thing.node) for x in measures]
             lines.append(Line(line, proof + way + more, thing.node))
         _check_size(len(lines))
     return lines, left_out
 
 
-def _is_count(measure: Measure) -> bool:
-    return isinstance(measure, Aggregate) and measure.of is None
+def _is_nothing(measure: Measure, value: Any) -> bool:
+    """The graph is not taken to be complete, so a count of nothing is no fact."""
+    return value is None or (is_count(measure) and not value)
+
+
+def _joins(
+    selection: Selection, measures: Sequence[Measure], found: Found, finder: RowFinder
+) -> dict[Id, list[Joined]]:
+    conditions = selection.rows.conditions
+    # "The best-paid employee and the bonus" speaks of the bonus that made the employee the best paid.
+    tops = [x for x in conditions if isinstance(x, Top) and isinstance(x.measure, Field) and x.measure.path]
+    fields = list(dict.fromkeys(x for x in (*measures, *(top.measure for top in tops)) if isinstance(x, Field)))
+    listed = {x for x in fields if x.key is None and not selection.distinct and measures.count(x) == 1}
+    joins = _Joiner(finder, listed, selection.padded).join([x for x, _ in found.values()], fields, 0, [conditions])
+    return {key: _best(ways, tops) for key, ways in joins.items()}
 
 
 def _best(joins: list[Joined], tops: Sequence[Top]) -> list[Joined]:
@@ -198,7 +243,7 @@ class _Joiner:
 def _sort(lines: list[Line], order: Sequence[Sort], width: int, columns: Sequence[Measure]) -> None:
     """What lacks a value comes last. With no order asked for, counts go from the largest down."""
     places = [(width + at, sort.descending) for at, sort in enumerate(order)]
-    places = places or [(at, True) for at, column in enumerate(columns) if _is_count(column)][:1]
+    places = places or [(at, True) for at, column in enumerate(columns) if is_count(column)][:1]
     for at, descending in reversed(places):
         check_order(line.cells[at].value for line in lines)
         known = [line for line in lines if line.cells[at].value is not None]

@@ -5,16 +5,18 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from datetime import date
+from itertools import product
 from typing import Any, assert_never
 
 from qa_engine.answer import EvidenceEdge, EvidenceNode
 from qa_engine.forms.table import (
     Aggregate,
     Among,
+    Arithmetic,
     Condition,
-    Days,
     Either,
     Field,
+    Formula,
     Holds,
     Kind,
     Leg,
@@ -28,6 +30,7 @@ from qa_engine.forms.table import (
     Top,
     Unless,
     end_of,
+    is_count,
     parts,
     reversed_path,
 )
@@ -55,6 +58,10 @@ _ALL: Id = ()  # stands for all the rows together
 _WRITTEN_DATE = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d|\d+/\d+/\d", re.IGNORECASE)
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt, "<=": operator.le, ">=": operator.ge, ">": operator.gt,
+}  # fmt: skip
+_ARITHMETIC: dict[Arithmetic, Callable[[float, float], float]] = {
+    "plus": operator.add, "minus": operator.sub, "times": operator.mul, "over": operator.truediv,
+    "difference": lambda first, second: abs(first - second),
 }  # fmt: skip
 _WORD_TESTS: dict[str, Callable[[str, str], bool]] = {
     "contains": operator.contains, "starts": str.startswith, "ends": str.endswith,
@@ -219,13 +226,13 @@ class RowFinder:
     def _top(self, found: Found, kind: Kind, top: Top, beside: Conditions) -> dict[Id, Proof]:
         measured = self.measure(found, kind, top.measure, beside)
         check_order(value for values in measured.values() for value, _ in values)
-        pick, is_count = max if top.highest else min, isinstance(top.measure, Aggregate) and top.measure.of is None
+        pick, needs_some = max if top.highest else min, is_count(top.measure) and top.highest
         best = {key: pick(values, key=lambda x: rank_key(x[0])) for key, values in measured.items() if values}
         groups: dict[Any, list[Id]] = defaultdict(list)
         places = self.reach(found, top.per.path) if top.per else {}
         for key, (value, _) in best.items():
             for group in [thing.id for thing, _ in places.get(key, ())] if top.per else [_ALL]:
-                groups[group] += [key] if value or not (is_count and top.highest) else []
+                groups[group] += [key] if value or not needs_some else []
         kept: dict[Id, Proof] = {}
         for keys in groups.values():
             leading = set(sorted((rank_key(best[key][0]) for key in keys), reverse=top.highest)[: top.count])
@@ -257,9 +264,12 @@ class RowFinder:
     def measure(self, found: Found, kind: Kind, measure: Measure, beside: Conditions = ()) -> Measured:
         if isinstance(measure, Aggregate):
             return self._aggregate(found, kind, measure, beside)
-        if isinstance(measure, Days):
-            since, until = (self.measure(found, kind, x, beside) for x in (measure.since, measure.until))
-            return {key: [(_days(a, b), p + q) for a, p in since[key] for b, q in until[key]] for key in found}
+        if isinstance(measure, Formula):
+            reached = self.reach(found, measure.first.path, beside)
+            return {
+                key: [(x, proof) for thing, proof in far for x in _worked_out(thing, measure)]
+                for key, far in reached.items()
+            }
         return {
             key: [(value, proof) for thing, proof in far for value in values_of(thing, measure)]
             for key, far in self.reach(found, measure.path, beside).items()
@@ -309,7 +319,7 @@ class RowFinder:
 
 
 def values_of(thing: Thing, field: Field) -> list[Any]:
-    values = [thing.shown] if field.key is None else scalars(thing.values.get(field.key))
+    values = [thing.shown] if field.key is None else scalars(thing.value(field))
     return [x for x in values if type(x) in (int, float)] if field.type == "number" else values
 
 
@@ -327,6 +337,14 @@ def _first_rows(proof: Proof) -> Proof:
     first = proof[: 2 * _PATHS_IN_EVIDENCE]
     ends = {end for part in first if isinstance(part, EvidenceEdge) for end in (part.start, part.end)}
     return first + tuple(part for part in proof if isinstance(part, EvidenceNode) and part.id in ends)
+
+
+def _worked_out(thing: Thing, formula: Formula) -> list[Any]:
+    """There is no result where a value is missing, or would be divided by zero."""
+    pairs = product(values_of(thing, formula.first), values_of(thing, formula.second))
+    if formula.operator == "days":
+        return [_days(since, until) for since, until in pairs]
+    return [_ARITHMETIC[formula.operator](a, b) for a, b in pairs if b or formula.operator != "over"]
 
 
 def _days(since: str, until: str) -> int:

@@ -1,13 +1,26 @@
 """The Cypher behind a table: scans, single legs, and the sums, sorts and cuts that the database can make by itself."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import Any
 
 import msgspec
 
 from qa_engine.answer import EvidenceEdge, EvidenceNode
-from qa_engine.forms.table import Aggregate, Condition, Either, Field, Holds, Kind, Leg, Scalar, Sort, Top, Unless
+from qa_engine.forms.table import (
+    Aggregate,
+    Condition,
+    Either,
+    Field,
+    Holds,
+    Kind,
+    Leg,
+    Period,
+    Scalar,
+    Sort,
+    Top,
+    Unless,
+)
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.query.lookup import as_text, evidence_node
 from qa_engine.query.statements import Statements
@@ -16,6 +29,7 @@ MOST_IN_EVIDENCE = 50  # of the rows behind one count or sum
 _FUNCTIONS = {"count": "count", "sum": "sum", "average": "avg", "max": "max", "min": "min"}
 _WORD_TESTS = {"contains": "CONTAINS", "starts": "STARTS WITH", "ends": "ENDS WITH"}
 _ORDERED_TYPES = ("number", "date")
+_LETTERS: dict[Period, int] = {"year": len("2025"), "month": len("2025-03")}
 
 Proof = tuple[EvidenceNode | EvidenceEdge, ...]
 Id = str | tuple[Scalar, ...]  # a node's; an edge's start, type and end; or a value, alone
@@ -30,12 +44,18 @@ class Thing(msgspec.Struct):
     values: dict[str, Any] = {}
     node: EvidenceNode | None = None
 
+    def value(self, of: Field | Kind) -> Any:
+        value = self.values.get(of.key or "")
+        return str(value)[: _LETTERS[of.period]] if of.period and value is not None else value
+
 
 Reached = dict[Id, list[tuple[Thing, Proof]]]  # for each row, those that it leads to, each with the way there
+# Follows a relationship that is always a chain: the id of each node that it leads to, with the way there.
+Chains = Callable[[EvidenceNode, Leg], Mapping[str, Proof]]
 
 
 def is_own(measure: object) -> bool:
-    return isinstance(measure, Field) and not measure.path and measure.key is not None
+    return isinstance(measure, Field) and not measure.path and measure.key is not None and not measure.period
 
 
 def is_inline(condition: Condition) -> bool:
@@ -70,8 +90,8 @@ def _node_columns(name: str) -> str:
 class Fetcher:
     """`keys` are the properties that the question needs of each kind of node or edge."""
 
-    def __init__(self, statements: Statements, keys: Iterable[str]) -> None:
-        self.statements, self.keys = statements, sorted(set(keys))
+    def __init__(self, statements: Statements, keys: Iterable[str], chains: Chains) -> None:
+        self.statements, self.keys, self._chains = statements, sorted(set(keys)), chains
 
     def scan(self, kind: Kind, tests: Sequence[Condition] = (), cut: str = "") -> list[Thing]:
         if kind.key is not None:
@@ -119,13 +139,15 @@ class Fetcher:
         text = self._matching(kind.holder, [*tests, *present])
         names, by = ("a, n, b", "a._id, b._id") if kind.edge else ("n", "n._id")
         # UNWIND takes a scalar for a list of one, so each member of a list counts as a value of its own.
-        text += f" UNWIND {f'n.{identifier(kind.key)}' if kind.key else 1} AS g WITH g, {names} ORDER BY {by}"
+        group = f"n.{identifier(kind.key)}" if kind.key else "1"
+        group = f"left(toStringOrNull({group}), {_LETTERS[kind.period]})" if kind.period else group
+        text += f" UNWIND {group} AS g WITH g, {names} ORDER BY {by}"
         most = MOST_IN_EVIDENCE if total else 1
         sample = f"collect([{self._columns(kind.holder, with_values=False)}])[0..{most}]"
         found = []
-        for group, number, rows in self.statements.read(f"{text} RETURN g, {function}({value}), {sample}"):
+        for shared, number, rows in self.statements.read(f"{text} RETURN g, {function}({value}), {sample}"):
             proof = tuple(part for row in rows for part in self._thing(kind.holder, [*row, None]).proof)
-            found += [(value_thing(group, proof), number)] if scalars(group) else []
+            found += [(value_thing(shared, proof), number)] if scalars(shared) else []
         return sorted(found, key=lambda pair: repr(pair[0].id))
 
     def follow(self, things: Collection[Thing], leg: Leg) -> Reached:
@@ -134,11 +156,11 @@ class Fetcher:
             return reached
         if leg.end.key is not None:
             for thing in things:
-                reached[thing.id] = [(value_thing(x, ()), ()) for x in scalars(thing.values.get(leg.end.key))]
+                reached[thing.id] = [(value_thing(x, ()), ()) for x in scalars(thing.value(leg.end))]
         elif leg.start.key is not None:
             wanted = {thing.id for thing in things}
             for holder in self.scan(leg.end, [Holds(Field((), leg.start.key, "text"), "present")]):
-                for value in scalars(holder.values[leg.start.key]):
+                for value in scalars(holder.value(leg.start)):
                     if (value,) in wanted:
                         reached[value,].append((holder, holder.proof))
         elif leg.start.edge:
@@ -147,9 +169,17 @@ class Fetcher:
             nodes = {x.id: x for x in self.nodes({str(thing.id[end]) for thing in things}, leg.end)}
             for thing in things:
                 reached[thing.id] = [(nodes[at], ()) for at in [str(thing.id[end])] if at in nodes]
+        elif leg.step and self.statements.schema.relationships[leg.step.type].chain == "always":
+            self._follow_chains(things, leg, reached)
         else:
             self._follow_edges(things, leg, reached)
         return reached
+
+    def _follow_chains(self, things: Collection[Thing], leg: Leg, reached: Reached) -> None:
+        ends = {x.id: self._chains(x.node, leg) for x in things if x.node}
+        found = {x.id: x for x in self.nodes({key for ways in ends.values() for key in ways}, leg.end)}
+        for near, ways in ends.items():
+            reached[near] = [(found[key], proof) for key, proof in ways.items() if key in found]
 
     def _follow_edges(self, things: Collection[Thing], leg: Leg, reached: Reached) -> None:
         step = leg.step

@@ -7,6 +7,7 @@ from qa_engine.forms.names import Candidate, NameIndex
 from qa_engine.forms.table import Kind
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.tenant import Tenant
+from qa_engine.query.value_filter import likely_places
 
 
 class GraphValues:
@@ -26,16 +27,22 @@ class GraphValues:
                 found += [(column, x) for x in known if isinstance(x, str) and x.strip().lower() in wanted]
             else:
                 scanned[column.holder].append(column)
-        if not (scanned and spellings):
-            return found
         places = [column for group in scanned.values() for column in group]
-        text = " UNION ALL ".join(_scan(holder, group, places) for holder, group in scanned.items())
+        cells = tuple((_pattern(column.holder), f"n.{identifier(column.key or '')}") for column in places)
+        likely = {places[place] for place in likely_places(self._tenant, cells, spellings)} if spellings else set()
+        groups = ((holder, [x for x in group if x in likely]) for holder, group in scanned.items())
+        if not (text := " UNION ALL ".join(_scan(holder, group, places) for holder, group in groups if group)):
+            return found
         rows = self._tenant.read(text, {"spellings": list(spellings), "longest": max(map(len, spellings))})
         return found + [(places[place], value) for place, value in sorted(rows)]
 
 
+def _pattern(holder: Kind) -> str:
+    return f"()-[n:{identifier(holder.edge)}]->()" if holder.edge else f"(n:{identifier(min(holder.labels))})"
+
+
 def _scan(holder: Kind, columns: Sequence[Kind], places: Sequence[Kind]) -> str:
-    pattern = f"()-[n:{identifier(holder.edge)}]->()" if holder.edge else f"(n:{identifier(min(holder.labels))})"
+    pattern = _pattern(holder)
     cells = ", ".join(f"[{places.index(x)}, n.{identifier(x.key or '')}]" for x in columns)
     return (
         f"MATCH {pattern} UNWIND [{cells}] AS cell WITH DISTINCT cell[0] AS place, toStringOrNull(cell[1]) AS value "

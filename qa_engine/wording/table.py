@@ -10,14 +10,15 @@ from qa_engine.forms.table import (
     Aggregate,
     Among,
     Condition,
-    Days,
     Either,
     Field,
+    Formula,
     Holds,
     Kind,
     Leg,
     Measure,
     Path,
+    Period,
     Related,
     Selection,
     Sharing,
@@ -32,6 +33,10 @@ from qa_engine.wording.reading import Reader
 
 _FUNCTIONS = {"sum": "total", "average": "average", "max": "highest", "min": "lowest"}
 _FUNCTIONS_OF_TIME = {"max": "latest", "min": "earliest"}
+_FORMULAS = {
+    "days": "days from {} to {}", "plus": "{} plus {}", "minus": "{} minus {}", "times": "{} times {}",
+    "over": "{} divided by {}", "difference": "difference between {} and {}",
+}  # fmt: skip
 _SIGNS = {
     "=": "is", "!=": "is not", "<": "is below", "<=": "is at most", ">": "is above", ">=": "is at least",
     "contains": "contains", "starts": "starts with", "ends": "ends with", "present": "is recorded",
@@ -81,7 +86,10 @@ class TableReader:
 
     def noun(self, kind: Kind, many: bool = True) -> str:
         if kind.key is not None:
-            noun = self._property(kind.holder, kind.key)
+            noun = self._property(kind.holder, kind.key, kind.period)
+            noun = f"{self.noun(kind.holder, many=False)} name" if kind.key == "name" else noun
+            if kind.period and many:
+                return noun.replace(kind.period, plural(kind.period), 1)
         elif kind.edge is not None:
             noun = first_phrase(self._links.schema.relationships[kind.edge].nouns) or f"{spaced(kind.edge)} link"
         else:
@@ -108,14 +116,16 @@ class TableReader:
 
     def measure(self, measure: Measure, kind: Kind) -> str:
         """Also the title of its column."""
-        if isinstance(measure, Days):
-            return f"days from {self.measure(measure.since, kind)} to {self.measure(measure.until, kind)}"
+        if isinstance(measure, Formula):
+            return _FORMULAS[measure.operator].format(
+                self.measure(measure.first, kind), self.measure(measure.second, kind)
+            )
         end = end_of(measure.path, kind)
         if isinstance(measure, Field):
             far = self._far(measure.path, many=False) if measure.path else ""
             if measure.key is None:
                 return far or self.noun(kind, many=False)
-            own = self._property(end, measure.key)
+            own = self._property(end, measure.key, measure.period)
             return own if kind.key or own.startswith(far) else f"{far}'s {own}"
         counted = self._far(measure.path, many=True) if measure.path else self.noun(end)
         counted = f"{counted} {self._conditions(end, measure.conditions)}".strip()
@@ -125,7 +135,9 @@ class TableReader:
         text = f"{functions[measure.function]} {self.measure(measure.of, end)}"
         return f"{text} of {counted}" if measure.conditions or (measure.path and not kind.key) else text
 
-    def _property(self, kind: Kind, key: str) -> str:
+    def _property(self, kind: Kind, key: str, period: Period | None = None) -> str:
+        if period:
+            return f"{period} of {self._property(kind, key)}".removesuffix(" of date")
         if kind.edge is None:
             return self._reader.property_noun(kind.labels, key)
         spec = self._links.schema.relationships[kind.edge].properties.get(key)

@@ -14,6 +14,10 @@ CREATE TABLE pupil_friend (pupil INT REFERENCES pupils, friend INT REFERENCES pu
 INSERT INTO tutors VALUES (1, 'Orla Finn', 'x11', 'Kerry County', 'Clare', 900),
   (2, 'Sam Roe', 'x12', 'Hill', 'Kerry', 500), (3, 'Una Daly', 'x13', 'Hill', 'Clare', 950);
 INSERT INTO pupils VALUES (1, 'Ann Lee', 11, 'x21', 1), (2, 'Ben Orr', 12, 'x22', 1), (3, 'Cy Nash', 13, 'x23', 2);
+CREATE TABLE clubs (id INTEGER PRIMARY KEY, name TEXT, fee INT, pupil_capacity INT);
+CREATE TABLE visits (id INTEGER PRIMARY KEY, pupil_id INT REFERENCES pupils, club_id INT REFERENCES clubs, room TEXT);
+INSERT INTO clubs VALUES (1, 'Chess', 10, 8), (2, 'Choir', 40, 30), (3, 'Judo', 70, 12);
+INSERT INTO visits VALUES (1, 1, 1, 'A1'), (2, 1, 1, 'B2'), (3, 1, 2, 'A1'), (4, 2, 1, 'B2');
 INSERT INTO pupil_friend VALUES (1, 2, 2020), (2, 3, 2021);
 """
 
@@ -55,6 +59,30 @@ def test_plainer_words_leave_no_doubt(school, question, rows):
 
 def test_a_friendship_stored_one_way_lists_both_readings(school):
     assert "; or " in school("Show the name and age of pupils who are friends with Ben Orr").reading
+
+
+@pytest.mark.parametrize(
+    ("question", "answers"),
+    [
+        ("Which tutor has the fewest pupils?", [["Sam Roe"], ["Una Daly"]]),
+        ("Which club has the most pupils?", [["Chess"], ["Choir"]]),
+        ("What is the average fee of the clubs of each pupil with age 11?", [[20], [25]]),
+    ],
+)
+def test_each_reading_has_a_question_that_gets_it(school, question, answers):
+    answer = school(question)
+    assert answer.status == "ambiguous"
+    found = {tuple(x.name or x.value for x in school(each).answers) for each in answer.suggestions}
+    assert sorted(map(list, found)) == answers
+
+
+def test_a_reading_is_picked_by_its_number(school):
+    asked = school("Which tutor has the fewest pupils?")
+    assert school("the second", context=asked.context).answers == school(asked.suggestions[1]).answers != []
+
+
+def test_a_meaning_that_is_not_the_questions_gets_no_answer(school):
+    assert school("Which tutor has the fewest pupils? Meaning 1: the tutors.").status != "answered"
 
 
 def test_a_column_of_two_tables_is_given_for_both(school):

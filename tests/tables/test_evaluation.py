@@ -49,7 +49,7 @@ def both(database, tmp_path_factory):
         tenant = database.tenant("random-tables")
 
         def run(selection, most=1000):
-            return run_table(Table(selection), Statements(tenant, tenant.info().schema), most)
+            return run_table(Table(selection), Statements(tenant, tenant.info().schema), most, chains=None)
 
         yield run, lambda query: [list(row) for row in sql.execute(query)]
     database.delete_tenant("random-tables")

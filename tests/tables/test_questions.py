@@ -51,6 +51,21 @@ CLUB = {
     "What is the price of Together?": {(12000,)},
     "What is the weight of all sloops together?": {(7400,)},
     "List the name and id of Norwegian harbours": {("Skarvik", 1), ("Ytterby", 3)},
+    "Show the name and price minus weight of sloops": {("Petrel", 27600), ("Together", 10100)},
+    "Which boat has the highest ratio of price to weight?": {("Little Heron",)},
+    "What is the total price times weight of ketches?": {(603_500_000,)},
+    "How many repairs were started per year?": [("2025", 1), ("2026", 2)],
+    "Show the total cost of repairs for each start month": [("2025-03", 900.5), ("2026-01", 120), ("2026-02", 4000)],
+    "Which boats have a null price?": {("=Skua",)},
+    "Which sailors are aged 45 or older?": {("Ines Vaz",), ("Maren Lund",), ("Per Moe",)},
+    "Which boat costs the most?": {("Blue Heron",)},
+    "In which country is Petrel?": {("Norway",)},
+    "Which sailors do not live in the city Bergen?": {("Aoife Kerr",), ("Ines Vaz",), ("Tiago Reis",)},
+    "Which boats have at least a price of 30000?": {("Petrel",), ("Blue Heron",)},
+    'Which boats have a name that contains "blue" or "pet"?': {("Petrel",), ("Blue Heron",)},
+    "Which city has both sailors over 50 and ones under 30?": {("Bergen",), ("Faro",)},
+    "What are the average age and number of female sailors?": {(49, 3)},
+    "List the age and mentor of every sailor from Cork": {("Aoife Kerr", 34, "Maren Lund")},
     "List the nmaes of harbours in Ireland": {("Independence",)},
 }  # fmt: skip
 
@@ -62,6 +77,15 @@ COMPANY = {
     "Which ticket took the longest to resolve?": {("Valve leaks",)},
     "Which tickets took less than 5 days to resolve?": {("Gauge sticks",)},
     "What is the earliest creation date of tickets?": {("2026-01-01",)},
+    "List the name and owner of every project": {("Bellows", "Loom"), ("Tongs", "Ada Quill")},
+    "List the status and owner of active projects": {("Bellows", "active", "Loom")},
+    "For each project, list its owner and status": {("Bellows", "Loom", "active"), ("Tongs", "Ada Quill", "paused")},
+    "How many tickets per month?": [("2026-01", 1), ("2026-03", 1)],
+    "List the owner and dependencies of every project": {("Bellows", "Loom", "Tongs"), ("Tongs", "Ada Quill", None)},
+    "tickets per year": [("2026", 2)],
+    "How many days did KLN-1 take from creation to resolution?": {(10,)},
+    "How long was KLN-1 open before it got resolved?": {(10,)},
+    "days between KLN-1 being opened and closed": {(10,)},
     "List the status and date of decisions": {("Use coils", "accepted", "2026-02-01")},
 }
 
@@ -101,6 +125,7 @@ def company(database, tmp_path_factory):
         ("bo", "MEMBER_OF", "loom"),
         ("loom", "OWNS", "bellows"),
         ("ada", "OWNS", "tongs"),
+        ("bellows", "DEPENDS_ON", "tongs"),
     ]
     lines = [{"type": "node", "id": key, "labels": [x[0]], "properties": x[1]} for key, x in nodes.items()]
     lines += [{"type": "relationship", "label": kind, "start": {"id": a}, "end": {"id": b}} for a, kind, b in edges]
@@ -133,6 +158,9 @@ def test_the_built_in_schema(company, question):
         "What are their name and price?",
         "Show the types of both Petrel and Blue Heron that are seaworthy",
         "Show the name and country of harbours with fewer than 2 boats",
+        "How many sailors do they have?",
+        "Show the age of sailors who train with Jon",
+        "How many sailors are logged in?",
     ],
 )
 def test_what_cannot_be_accounted_for_is_declined(club, question):
@@ -144,8 +172,34 @@ def test_a_ranked_category_is_not_sorted_by_its_letters(company):
     assert company("List the title and creation date of tickets sorted by priority").table is None
 
 
-def test_the_word_name_is_not_someone_called_so(company):
-    assert company("List the name and owner of every project").status == "not_understood"
+@pytest.mark.parametrize(
+    ("follow_up", "expected"),
+    [
+        ("Show their name and price", {("Petrel", 30000), ("Together", 12000), ("=Skua", None)}),
+        ("and their weight and price?", {("Petrel", 2400, 30000), ("Together", 1900, 12000), ("=Skua", 3100, None)}),
+        ("sort them by weight", [("Together",), ("Petrel",), ("=Skua",)]),
+        ("What is their maximum weight?", {(3100,)}),
+    ],
+)
+def test_a_follow_up_is_about_the_rows_before_it(club, follow_up, expected):
+    answer = club(follow_up, context=club("Which boats are sloops?").context)
+    check(answer, expected)
+    assert answer.used_context
+
+
+def test_a_table_that_points_at_nothing_stands_alone_in_a_conversation(company):
+    answer = company("List the owner and status of every project", context=company("Who owns Tongs?").context)
+    assert len(answer.table.rows) == 2 and not answer.used_context
+
+
+def test_a_page_of_rows_is_not_what_they_stands_for(club):
+    context = club("List the name and type of boats", limit=2).context
+    assert club("Show their weight and price", context=context).status == "not_understood"
+
+
+def test_an_item_says_what_it_was_ranked_by(club):
+    [item] = club("What is the most common type of boat?").answers
+    assert item.details == {"number of boats": 3}
 
 
 def test_an_explanation_has_the_reading_of_the_table(club):

@@ -11,6 +11,7 @@ from qa_engine.forms.table import (
     Holds,
     Kind,
     Leg,
+    Path,
     Rows,
     Selection,
     Top,
@@ -23,28 +24,59 @@ from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.columns import Placed, is_total, placed
 from qa_engine.planner.tables.joins import Joins
-from qa_engine.planner.tables.nouns import Conditions, carried, is_about_groups, is_group, is_name_test, merged, settled
+from qa_engine.planner.tables.nouns import (
+    Conditions,
+    carried,
+    has_top,
+    is_about_groups,
+    is_group,
+    is_name_test,
+    merged,
+    peeled,
+    settled,
+)
 from qa_engine.planner.tables.ordering import sorts
-from qa_engine.planner.tables.phrases import Column, Counted, Elapsed, Property, Request, Shown, Summed, Things
+from qa_engine.planner.tables.phrases import (
+    Calculation,
+    Column,
+    Counted,
+    Item,
+    Order,
+    Property,
+    Request,
+    Shown,
+    Summed,
+    Things,
+    is_extreme,
+)
 
 Built = Iterator[tuple[Selection, Cost]]
 _MOST_CHOICES = 16
 
 
 def selections(joins: Joins, request: Request) -> Built:
-    if request.must_sort and request.order is None:
+    if (request.must_sort and request.order is None) or _may_count_all(request.columns):
         return
-    columns = _with_owners(request.columns)
+    columns = _with_owners(_of_one_noun(request))
     groups = _groups(request, columns)
-    if len({replace(x, role=(), conditions=(), each=None, shown=None).kind.holder for x in groups}) > 1:
+    if len({x.kind for x in groups}) > 1:
         return
     group = max(groups, key=lambda x: len(x.conditions), default=None)
     if group:
-        group = replace(
-            group, conditions=tuple(dict.fromkeys(c for x in groups if x.kind == group.kind for c in x.conditions))
-        )
-    if any(x.kind != group.kind for x in groups if group):
-        return
+        group = replace(group, conditions=tuple(dict.fromkeys(condition for x in groups for condition in x.conditions)))
+    yield from _arranged(joins, request, columns, group)
+
+
+def _may_count_all(columns: Sequence[Shown]) -> bool:
+    """ "The numbers of different types and cities" are two numbers sooner than one for each city."""
+    first = columns[0].item
+    is_values = isinstance(first, Counted) and first.things and first.things.kind.key and not first.things.modified
+    return (
+        bool(is_values) and len(columns) == 2 and columns[1] == Shown(columns[1].item) and not is_total(columns[1].item)
+    )
+
+
+def _arranged(joins: Joins, request: Request, columns: Sequence[Shown], group: Things | None) -> Built:
     totals = [x for x in columns if is_total(x.item)]
     plain = [x for x in columns if not is_total(x.item)]
     assembly = _Assembly(joins, request, columns)
@@ -59,19 +91,73 @@ def selections(joins: Joins, request: Request) -> Built:
     yield from found
 
 
+def _of_one_noun(request: Request) -> Sequence[Shown]:
+    """In "the status and owner of every project", the rows are the projects, and not their owners."""
+    columns = request.columns
+    described = [x for x in columns if x.owner and (x.item or not _is_bare(x.owner))]
+    if any(is_total(x.item) for x in columns):
+        return columns
+    if request.per and not (described or request.per.kind.key):
+        return _all_of(request.per, columns)
+    first = described[0].owner if described and described[0].item is None else None
+    is_listed = first and (described[0] != columns[0] or (first.is_pointed and columns[1:]))
+    if not (first and is_listed and (holder := _holder_of(first))):
+        return columns
+    rows, path = holder
+    return _all_of(rows, [Shown(None, Things(first.kind, role=path)) if x == described[0] else x for x in columns])
+
+
+def _all_of(rows: Things, columns: Sequence[Shown]) -> Sequence[Shown]:
+    return [Shown(None, rows), *(x if x.owner else Shown(x.item, rows) for x in columns)]
+
+
+def _is_bare(things: Things) -> bool:
+    return things == Things(things.kind, role=things.role)
+
+
+def _holder_of(column: Things) -> tuple[Things, Path] | None:
+    """The projects in "the owners of active projects" and the way to them, if no more is said of the owners."""
+    if column.per:
+        return None if column.conditions else (replace(column.per, role=()), reversed_path(column.per.role))
+    inner = peeled(column.conditions, column.filled) if column.filled else None
+    return None if inner is None else (Things(column.filled[-1].end, inner, modified=True), column.filled)
+
+
 def _with_owners(columns: Sequence[Shown]) -> list[Shown]:
     """In "the name and age of sailors", the last column's owner is that of those before it."""
     found: list[Shown] = []
     for at, column in enumerate(columns):
-        earlier = found[-1].item if found else None
-        item = column.item
-        if isinstance(earlier, Summed) and columns[at - 1].owner is None and item and _is_quantity(item):
-            item = Summed(earlier.functions, item)  # "the average age and weight"
-        later = next((x.owner for x in columns[at:] if x.owner and x.item is not None), None)
-        owner = column.owner or (None if isinstance(item, Counted) and not (later and later.each) else later)
+        item = _carried_on(column.item, columns[at - 1], found) if at else column.item
+        item, owner = _with_later(item, columns[at:])
         functions = [replace(item, functions=(x,)) for x in item.functions] if isinstance(item, Summed) else [item]
-        found += [Shown(x, owner) for x in functions]
+        found += [Shown(x, column.owner or owner) for x in functions]
     return found
+
+
+def _with_later(item: Item | None, columns: Sequence[Shown]) -> tuple[Item | None, Things | None]:
+    """The first column's item and owner, from what the later ones say."""
+    later = next((x for x in columns if x.owner and x.item is not None), None)
+    owner = later.owner if later else None
+    if isinstance(item, Counted) and not (owner and owner.each):
+        is_shared = item.things is None and later and isinstance(later.item, Summed)
+        return Counted(owner) if is_shared else item, None  # "the number and average age of sailors"
+    return item, owner or (_counted_next(columns[1:]) if isinstance(item, Summed) else None)
+
+
+def _carried_on(item: Item | None, before: Shown, earlier: Sequence[Shown]) -> Item | None:
+    """What an earlier column says of this one."""
+    last = earlier[-1].item
+    if isinstance(last, Summed) and before.owner is None and item and _is_quantity(item):
+        return Summed(last.functions, item)  # "the average age and weight"
+    if item == Counted():
+        return next((x.item for x in earlier if isinstance(x.item, Counted)), item)  # "How many boats? Show the number"
+    return item
+
+
+def _counted_next(columns: Sequence[Shown]) -> Things | None:
+    """ "The average age and number of female sailors" is the age of those."""
+    things = columns[0].item.things if columns and isinstance(columns[0].item, Counted) else None
+    return things if things and things.conditions and not (things.shown or things.kind.key) else None
 
 
 def _is_quantity(item: object) -> bool:
@@ -89,7 +175,9 @@ def _groups(request: Request, columns: Sequence[Shown]) -> list[Things]:
 
 
 def _sums_itself(totals: Sequence[Shown], group: Things) -> bool:
-    return all(x.owner and x.owner.each for x in totals) and not group.kind.key
+    """ "The average age of every sailor" is one number, but "the average age for every boat" is not."""
+    is_own = all(group.kind in _holders(x) or not _holders(x) for x in totals)
+    return is_own and all(x.owner and x.owner.each for x in totals) and not group.kind.key
 
 
 def _is_mean_count(totals: Sequence[Shown]) -> bool:
@@ -114,33 +202,31 @@ class _Assembly:
     def listed(self, group: Things | None) -> Built:
         for root, cost in self._roots(self._columns):
             if root.kind.key and not is_group(root):
-                cost += costs.UNNAMED_ROWS + costs.NAMES_AS_GROUPS.when(not is_about_groups(root.conditions))
-            columns = list(self._columns)
-            tops = [x for x in root.conditions if isinstance(x, Top)]
-            if (
-                group
-                and group.kind.key
-                and not (tops or group.conditions)
-                and self._joins.column(group.kind).type == "number"
-            ):
-                cost += costs.NAMES_AS_GROUPS  # "the boats by weight" are in order, and not in groups
-            if group and group.kind != root.kind:
-                columns += [Shown(None, replace(group, each=None))] * (not self._shows(group))
-                if tops:
-                    paths = (
-                        [reversed_path(group.role)]
-                        if group.role
-                        else [x for x, _ in self._joins.ways(root.kind, group.kind)]
-                    )
-                    if len(paths) != 1 or end_of(paths[0], root.kind) != group.kind:
-                        continue
-                    rest = tuple(x for x in root.conditions if x != tops[0])
-                    per_group = replace(root, conditions=(*rest, replace(tops[0], per=Field(paths[0]))))
-                    columns = [Shown(x.item, per_group) if x.owner == root else x for x in columns]
-                    root = per_group
-            elif group and group.conditions and not root.each:
-                columns.append(Shown(None, group))
+                cost += costs.VALUES_AS_ROWS + costs.NAMES_AS_GROUPS.when(not is_about_groups(root.conditions))
+            if group:
+                yield from self._listed_by(root, group, cost)
+            else:
+                yield from self._table(root, self._columns, cost)
+
+    def _listed_by(self, root: Things, group: Things, cost: Cost) -> Built:
+        columns, top = list(self._columns), next((x for x in root.conditions if isinstance(x, Top)), None)
+        if group.kind.key and not (top or group.conditions) and self._joins.column(group.kind).type == "number":
+            cost += costs.NAMES_AS_GROUPS  # "the boats by weight" are in order, and not in groups
+        if group.kind == root.kind:
+            columns += [Shown(None, group)] * bool(group.conditions and not root.each)
+        elif not self._shows(group):
+            columns.append(Shown(None, replace(group, each=None)))
+        if top is None or group.kind == root.kind:
             yield from self._table(root, columns, cost)
+        elif ranked := self._ranked_within(root, top, group):
+            yield from self._table(ranked, [Shown(x.item, ranked) if x.owner == root else x for x in columns], cost)
+
+    def _ranked_within(self, root: Things, top: Top, group: Things) -> Things | None:
+        """ "The heaviest boat of each harbour"."""
+        paths = [reversed_path(group.role)] if group.role else [x for x, _ in self._joins.ways(root.kind, group.kind)]
+        if len(paths) != 1 or end_of(paths[0], root.kind) != group.kind:
+            return None
+        return replace(root, conditions=(*(x for x in root.conditions if x != top), replace(top, per=Field(paths[0]))))
 
     def _shows(self, group: Things) -> bool:
         kinds = [x.values for shown in self._columns if isinstance(shown.item, Property) for x, _ in shown.item.options]
@@ -156,28 +242,24 @@ class _Assembly:
 
     def grouped_by(self, plain: Sequence[Shown], totals: Sequence[Shown]) -> Built:
         """With no "each", the columns that are not totals are what the totals are for."""
-        if totals and self._columns[0] in totals and any(_is_extreme(x) for x in totals):
+        if totals and self._columns[0] in totals and any(is_extreme(x.item) for x in totals):
             return  # "the highest price and the name" more often asks for one row
         for root, cost in self._roots(plain):
             if root.kind.key and self._columns[0] in totals and self._joins.column(root.kind).type == "number":
                 continue  # "the average age and weight of sailors" are two averages
             column = _only_column(plain, root)
-            if column is None or root.kind.key:
+            if column is None or root.kind.key or column.identifies:
                 yield from self._table(root, self._columns, cost, is_grouped=True)
-                continue
-            if column.identifies:
-                yield from self._table(root, self._columns, cost, is_grouped=True)
-            for holder, more in settled(self._joins, replace(root, count=None)):
-                conditions = (
-                    carried(self._joins, (Leg(column.values, column.kind),), holder.conditions)
-                    if holder.conditions
-                    else ()
-                )
-                values = Things(column.values, conditions, count=root.count)
-                columns = [Shown(None, values) if x in plain else x for x in self._columns]
-                yield from self._table(
-                    values, columns, cost + more + costs.NAMES_AS_GROUPS.when(column.identifies), is_grouped=True
-                )
+            if column and not root.kind.key:
+                yield from self._grouped_by_values(root, column, cost)
+
+    def _grouped_by_values(self, root: Things, column: Column, cost: Cost) -> Built:
+        cost += costs.NAMES_AS_GROUPS.when(column.identifies)
+        for holder, more in settled(self._joins, replace(root, count=None)):
+            path = (Leg(column.values, column.kind),) if holder.conditions else ()
+            values = Things(column.values, carried(self._joins, path, holder.conditions), count=root.count)
+            columns = [x if is_total(x.item) else Shown(None, values) for x in self._columns]
+            yield from self._table(values, columns, cost + more, is_grouped=True)
 
     def _roots(self, columns: Sequence[Shown]) -> list[tuple[Things, Cost]]:
         """The rows that the table is about: the first that own a column or are described, or else those of a column."""
@@ -189,7 +271,7 @@ class _Assembly:
             return [(self._request.per, FREE)]
         items = [x.item for x in columns[:1]]
         kinds = [column.kind for x in items if isinstance(x, Property) for column, _ in x.options]
-        kinds += [since.kind for x in items if isinstance(x, Elapsed) for since, _ in x.spans]
+        kinds += [first.kind for x in items if isinstance(x, Calculation) for first, _ in x.pairs]
         return [(Things(kind), FREE) for kind in dict.fromkeys(kinds)]
 
     def _table(self, root: Things, columns: Sequence[Shown], cost: Cost, is_grouped: bool = False) -> Built:
@@ -213,15 +295,21 @@ class _Assembly:
         if len(cells) < len({x.options for x in asked}) and self._columns[0].item is not None:
             return  # two words were taken for one column
         distinct = rows.distinct or any(isinstance(x.item, Property) and x.item.distinct for x in self._columns)
-        asked_order = self._request.order
-        if asked_order and rows.is_top and not (asked_order.directions or asked_order.end is not None):
-            asked_order = replace(asked_order, end=True)
-        for order, more in sorts(self._joins, rows, cells, asked_order):
+        for order, more in sorts(self._joins, rows, cells, self._order(rows)):
             top = (Top(order[0].measure, order[0].descending, limit),) if limit else ()
             kept = Rows(rows.kind, (*conditions, *_unhidden(self._joins, rows), *top))
             measures = tuple(cell.measure for cell in cells)
             is_distinct = distinct and not any(isinstance(x, Aggregate) for x in measures)
             yield Selection(kept, measures, order, distinct=is_distinct, padded=self._joins.is_worded), cost + more
+
+    def _order(self, rows: Things) -> Order | None:
+        """ "The top 3" descend, and months come in their order."""
+        order = self._request.order
+        if order and rows.is_top and not (order.directions or order.end is not None):
+            return replace(order, end=True)
+        if order is None and rows.kind.period and not has_top(rows.conditions):
+            return Order((Shown(Property(((self._joins.column(rows.kind), FREE),))),), is_said=True)
+        return order
 
     def averaged(self, group: Things) -> Built:
         """ "The average number of repairs per boat" is one number."""
@@ -257,13 +345,9 @@ def _summed_rows(column: Shown) -> Things | None:
 
 def _holders(column: Shown) -> list[Kind]:
     item = column.item.of if isinstance(column.item, Summed) else column.item
-    if isinstance(item, Elapsed):
-        return list(dict.fromkeys(since.kind for since, _ in item.spans))
+    if isinstance(item, Calculation):
+        return list(dict.fromkeys(first.kind for first, _ in item.pairs))
     return list(dict.fromkeys(x.kind for x, _ in item.options)) if isinstance(item, Property) else []
-
-
-def _is_extreme(column: Shown) -> bool:
-    return isinstance(column.item, Summed) and column.item.functions[0].function in ("max", "min")
 
 
 def _only_column(plain: Sequence[Shown], root: Things) -> Column | None:

@@ -4,30 +4,38 @@ The general grammar knows more of what a schema can say, so it has the first wor
 that the other cannot read, reads only under more strain, or reads without pairing its columns.
 """
 
+import re
+
 from qa_engine.forms import Best, Named, Or, Several, Summary, Tally, Unknown, walk
-from qa_engine.forms.table import Aggregate, Among, Days, Field, Holds, Kind, Part, Sharing, Table, parts
+from qa_engine.forms.table import Aggregate, Among, Field, Formula, Holds, Kind, Part, Sharing, Table, parts
+from qa_engine.planner import costs
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.tables.words import is_worded
 from qa_engine.planner.tokens import STOP
 from qa_engine.schema import Schema
 
+# After a question, it picks one of its readings. Suggestions are written so.
+MEANING = re.compile(r" Meaning (\d{1,2}): (.+)\.\s*$", re.DOTALL)
 _LEEWAY = 3  # where a table's reading says more, it may be more strained than the general one by less than this
 _PAIRING = ("and", "with", "each", "every", "per")  # without one, a second column was hardly asked for
-_TAKING = ("take", "takes", "took")  # of time, which the general grammar has no measure for
+# The general grammar has no measure for a length of time.
+_OF_DURATION = (["take"], ["takes"], ["took"], ["days", "between"], ["long", "before"], ["long", "until"])
 
 
 def is_open_to_tables(plan: Plan, schema: Schema) -> bool:
     """Whether the table grammar need be tried at all."""
     words = {token.word for token in plan.lattice.tokens}
     ranks_by_date = "date" in words and any(isinstance(x, Best) for head in plan.readings for x in walk(head))
-    if not is_worded(schema) or ranks_by_date or not words.isdisjoint(_TAKING):
+    is_chosen = bool(MEANING.search(plan.lattice.question))
+    if not is_worded(schema) or is_chosen or ranks_by_date or any(words.issuperset(x) for x in _OF_DURATION):
         return True
     return not plan.too_hard and (not _is_read(plan) or _is_unpaired(plan))
 
 
 def is_sound(plan: Plan) -> bool:
     """Whether the general reading is better than a choice among tables."""
-    return _is_read(plan) and not (_is_unpaired(plan) or plan.least.skipped)
+    is_plain = plan.cost <= costs.NEARLY_PLAIN or is_worded(plan.lattice.links.schema)
+    return is_plain and _is_read(plan) and not (_is_unpaired(plan) or plan.least.skipped)
 
 
 def is_misread(plan: Plan, schema: Schema) -> bool:
@@ -52,7 +60,10 @@ def _is_read(plan: Plan) -> bool:
 
 
 def _is_unpaired(plan: Plan) -> bool:
-    return any(isinstance(head, Several) for head in plan.readings) or _names_a_column(plan)
+    is_for_each = [token.word for token in plan.lattice.tokens[:2]] in (["for", "each"], ["for", "every"])
+    has_union = any(isinstance(x, Or) for head in plan.readings for x in walk(head))
+    is_several = any(isinstance(head, Several) for head in plan.readings)
+    return is_several or (is_for_each and has_union) or _names_a_column(plan)
 
 
 def _names_a_column(plan: Plan) -> bool:
@@ -61,21 +72,26 @@ def _names_a_column(plan: Plan) -> bool:
     return any(plan.lattice.question[slice(*span)] in ("name", "names") for span in spans)
 
 
-def is_preferred(table: Table, strain: int, plan: Plan, schema: Schema) -> bool:
+def is_preferred(table: Table, strain: int, has_rivals: bool, plan: Plan, schema: Schema) -> bool:
     if is_worded(schema):
-        # What the general grammar could have said, it declined for a reason that the other may not know.
-        is_timed = any(isinstance(x, Days) for x in parts(table))
-        is_extreme = table.of.whole and all(_is_tabular(x) for x in table.of.columns)
-        is_listed = bool(table.of.columns[1:]) and any(token.word in _PAIRING for token in plan.lattice.tokens)
-        is_open = not _is_read(plan) or _is_unpaired(plan)
-        return is_timed or is_extreme or ((_says_more(table) or is_listed) and is_open)
+        return _adds_to_the_general(table, plan)
     if _is_a_bare_name(table):
         return False
     is_overview = any(isinstance(head, Summary) for head in plan.readings)
-    if not _is_read(plan) or plan.least.skipped or _is_unpaired(plan) or is_overview or _counts_one(plan, schema):
+    if not _is_read(plan) or plan.least.skipped or _is_unpaired(plan) or is_overview or is_misread(plan, schema):
         return True
     has_namesakes = any(isinstance(x, Named) and x.nodes[1:] for head in plan.readings for x in walk(head))
-    return strain < plan.cost + (_LEEWAY if has_namesakes or plan.readings[1:] or _says_more(table) else 0)
+    knows_more = has_rivals or has_namesakes or plan.readings[1:] or _says_more(table)
+    return strain < plan.cost + (_LEEWAY if knows_more else 0)
+
+
+def _adds_to_the_general(table: Table, plan: Plan) -> bool:
+    """What the general grammar could have said, it declined for a reason that the other may not know."""
+    is_calculated = any(isinstance(x, Formula) or (isinstance(x, Kind) and x.period) for x in parts(table))
+    is_extreme = table.of.whole and all(_is_tabular(x) for x in table.of.columns)
+    is_listed = bool(table.of.columns[1:]) and any(token.word in _PAIRING for token in plan.lattice.tokens)
+    is_open = not _is_read(plan) or _is_unpaired(plan)
+    return is_calculated or is_extreme or ((_says_more(table) or is_listed) and is_open)
 
 
 def _counts_one(plan: Plan, schema: Schema) -> bool:
@@ -86,7 +102,8 @@ def _counts_one(plan: Plan, schema: Schema) -> bool:
 
 def _is_a_bare_name(table: Table) -> bool:
     """Whether its answer would only repeat a name in the question."""
-    return table.of.columns == (Field(),) and any(isinstance(x, Among) for x in table.of.rows.conditions)
+    is_plain = table.of.columns == (Field(),) and not table.of.order
+    return is_plain and any(isinstance(x, Among) for x in table.of.rows.conditions)
 
 
 def _says_more(table: Table) -> bool:
@@ -108,4 +125,4 @@ def _is_tabular(part: Part) -> bool:
             return part.function in ("max", "min")
         case Holds():
             return part.operator in ("contains", "starts", "ends") or isinstance(part.bound, Table)
-    return isinstance(part, Days | Sharing)
+    return isinstance(part, Formula | Sharing)

@@ -14,7 +14,6 @@ from qa_engine.planner.tables.measuring import measures, moved, path_of
 from qa_engine.planner.tables.nouns import Conditions, carried, has_top, is_group, mentioned, peeled, settled
 from qa_engine.planner.tables.phrases import Column, Counted, Everything, Item, Shown, Summed, Things
 from qa_engine.planner.tables.routes import to_noun
-from qa_engine.planner.tables.words import roots
 
 
 class Cell(msgspec.Struct, frozen=True):
@@ -39,16 +38,24 @@ def placed(joins: Joins, root: Things, rows: Things, shown: Shown, is_grouped: b
     if isinstance(counted, Counted) and not is_grouped and (counted.things is None or owner is None):
         yield from _count_of_all(joins, root, rows, counted.things)
     elif owner is None or owner == root or (owner.each and owner.kind == rows.kind):
-        per = counted.things.per if isinstance(counted, Counted) and counted.things else None
-        if isinstance(counted, Counted) and counted.things and per and per.role and per.kind == rows.kind:
-            item = Counted(replace(counted.things, role=reversed_path(per.role)))
-        yield from _own(joins, rows, (), rows, item, is_grouped)
+        yield from _own(joins, rows, (), rows, _in_its_role(rows, counted) or item, is_grouped)
     else:
-        for path, cost in _ways(joins, rows, owner):
-            uses_role = bool(owner.role) and path[-len(owner.role) :] == reversed_path(owner.role)
-            for other, more in settled(joins, replace(owner, role=()) if uses_role else owner):
-                for found in _own(joins, other, path, rows, item, is_grouped):
-                    yield from _with_conditions(joins, found, rows, path, other.conditions, cost + more)
+        yield from _of_other_rows(joins, rows, owner, item, is_grouped)
+
+
+def _in_its_role(rows: Things, item: Item | None) -> Counted | None:
+    """In "the number of boats per skipper", they are counted along the way that led to the group."""
+    if isinstance(item, Counted) and item.things and (per := item.things.per) and per.role and per.kind == rows.kind:
+        return Counted(replace(item.things, role=reversed_path(per.role)))
+    return None
+
+
+def _of_other_rows(joins: Joins, rows: Things, owner: Things, item: Item | None, is_grouped: bool) -> Iterator[Placed]:
+    for path, cost in _ways(joins, rows, owner):
+        uses_role = bool(owner.role) and path[-len(owner.role) :] == reversed_path(owner.role)
+        for other, more in settled(joins, replace(owner, role=()) if uses_role else owner):
+            for found in _own(joins, other, path, rows, item, is_grouped):
+                yield from _with_conditions(joins, found, rows, path, other.conditions, cost + more)
 
 
 def _ways(joins: Joins, rows: Things, owner: Things) -> list[Way]:
@@ -112,19 +119,22 @@ def _own(
         if not owner.kind.key:
             yield Placed(_everything(joins, owner.kind, path), FREE)
     else:
-        for measure, column, cost in measures(joins, owner, item):
-            whole = shortened(path + path_of(measure))
-            if is_total(item):
-                is_nested = isinstance(measure, Aggregate) and isinstance(measure.of, Aggregate)
-                if not (is_grouped and is_nested):
-                    yield Placed(
-                        (Cell(moved(measure, whole), column),),
-                        cost + costs.NAMES_AS_GROUPS.when(is_grouped and not whole and isinstance(measure, Aggregate)),
-                    )
-            elif column and column.values == rows.kind:
-                yield Placed((Cell(Field(), column),), cost)
-            elif not rows.kind.key:
-                yield Placed(_shown(joins, moved(measure, whole), column), cost)
+        yield from _measured(joins, owner, path, rows, item, is_grouped)
+
+
+def _measured(joins: Joins, owner: Things, path: Path, rows: Things, item: Item, is_grouped: bool) -> Iterator[Placed]:
+    for measure, column, cost in measures(joins, owner, item):
+        whole = shortened(path + path_of(measure))
+        if is_total(item):
+            is_summed = is_grouped and isinstance(measure, Aggregate)
+            if not (is_grouped and isinstance(measure, Aggregate) and isinstance(measure.of, Aggregate)):
+                yield Placed(
+                    (Cell(moved(measure, whole), column),), cost + costs.NAMES_AS_GROUPS.when(is_summed and not whole)
+                )
+        elif column and column.values == rows.kind:
+            yield Placed((Cell(Field(), column),), cost)
+        elif not rows.kind.key and (isinstance(measure, Field) or joins.leads_to_one(whole)):
+            yield Placed(_shown(joins, moved(measure, whole), column), cost)
 
 
 def _value_field(joins: Joins, path: Path, start: Kind) -> Field:
@@ -133,12 +143,16 @@ def _value_field(joins: Joins, path: Path, start: Kind) -> Field:
 
 
 def _namesake(joins: Joins, kind: Kind, path: Path) -> Iterator[Cell]:
-    """Rows without names are shown with the column that is called as their table is: "boat 3" alone says little."""
+    """ "Boat 3" alone says little, so the column that is called as its table is goes with it. So does a row's code."""
     label = joins.label(kind)
-    if label and label.names == "none":
-        for column in joins.columns[kind].values():
-            if column.type != "number" and roots(spaced(column.key)) == roots(spaced(min(kind.labels))):
-                yield Cell(replace(column.field, path=path), column)
+    if label is None or joins.is_worded:
+        return
+    if label.names == "none":
+        columns = [x for x in joins.namesakes(kind) if x.type != "number"]
+    else:
+        is_described = spaced(label.name_property).endswith("description")
+        columns = [x for x in joins.columns[kind].values() if is_described and x.use == "id" and x.type == "text"][:1]
+    yield from (Cell(replace(x.field, path=path), x) for x in columns)
 
 
 def _shown(joins: Joins, measure: Measure, column: Column | None) -> tuple[Cell, ...]:

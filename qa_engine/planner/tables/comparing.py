@@ -34,6 +34,7 @@ from qa_engine.planner.tables.phrases import (
     Dates,
     Item,
     Mean,
+    Missing,
     Number,
     Operand,
     Property,
@@ -90,14 +91,12 @@ class Comparison:
 
     def _bounded(self, bound: Bound) -> Tested:
         operand, operator = bound.operand, OPERATORS[bound.operator]
-        if bound.operator in OF_TIME and not (self._column and (self._column.use == "time" or is_time(operand))):
+        if not self._fits(bound):
             return
         if operator in WORD_TESTS:
-            spelt = (
-                operand.text if isinstance(operand, Text) else str(operand.value) if isinstance(operand, Number) else ""
-            )
-            if spelt and isinstance(self._measure, Field) and (self._type != "number" or spelt.isdigit()):
-                yield (Holds(self._measure, operator, (spelt.strip("%"),)),), FREE
+            yield from self._searched(operator, operand)
+        elif isinstance(operand, Missing):
+            yield from [(negated((Holds(self._measure, "present"),)), FREE)] * (operator == "=" and bool(self._column))
         elif isinstance(operand, Text):
             yield from self._text(operator, operand)
         elif isinstance(operand, Number):
@@ -107,6 +106,17 @@ class Comparison:
         elif self._type in ("number", "date"):
             found = self._mean() if isinstance(operand, Mean) else self._subquery(operator, operand)
             yield from (((Holds(self._measure, operator, x),), cost) for x, cost in found)
+
+    def _fits(self, bound: Bound) -> bool:
+        column = self._column
+        if column and column.period:
+            return is_time(bound.operand) and column.period == "year"
+        return bound.operator not in OF_TIME or bool(column and (column.use == "time" or is_time(bound.operand)))
+
+    def _searched(self, operator: Operator, operand: Operand) -> Tested:
+        spelt = operand.text if isinstance(operand, Text) else str(operand.value) if isinstance(operand, Number) else ""
+        if spelt and isinstance(self._measure, Field) and (self._type != "number" or spelt.isdigit()):
+            yield (Holds(self._measure, operator, (spelt.strip("%"),)),), FREE
 
     def _text(self, operator: Operator, text: Text) -> Tested:
         column = self._column
@@ -133,7 +143,8 @@ class Comparison:
             yield self._period(operator, Dates(f"{number.value}-01-01", f"{number.value + 1}-01-01")), FREE
 
     def _period(self, operator: Operator, dates: Dates) -> Conditions:
-        since, until = Holds(self._measure, ">=", (dates.first,)), Holds(self._measure, "<", (dates.after_last,))
+        day = replace(self._measure, period=None) if isinstance(self._measure, Field) else self._measure
+        since, until = Holds(day, ">=", (dates.first,)), Holds(day, "<", (dates.after_last,))
         by_operator = {">=": (since,), "<": negated((since,)), "<=": (until,), ">": negated((until,))}
         return by_operator.get(operator, (since, until))
 

@@ -1,4 +1,8 @@
-"""What makes the cheapest reading of a table question too doubtful to answer by."""
+"""How far the cheapest reading of a table question can be trusted, and what else it may mean.
+
+Strain only ranks readings. Doubt starts from it and follows the odds of a wrong answer: each point makes those about
+1.6 times as high. The weights are rounded from a logistic regression on public questions (docs/benchmarks.md).
+"""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -6,20 +10,71 @@ from typing import Any
 from msgspec.structs import replace
 
 from qa_engine.english import spaced
-from qa_engine.forms.table import Leg, Part, Related, Rows, Table, parts
-from qa_engine.planner.costs import Cost
+from qa_engine.forms.table import (
+    Aggregate,
+    Field,
+    Holds,
+    Leg,
+    Part,
+    Related,
+    Rows,
+    Table,
+    Top,
+    Unless,
+    along,
+    parts,
+    type_of,
+)
+from qa_engine.planner.costs import RARE_SENSE, Cost
 from qa_engine.planner.names import Stretch
 from qa_engine.planner.tables import costs
-from qa_engine.planner.tables.phrases import Text
+from qa_engine.planner.tables.joins import Joins
+from qa_engine.planner.tables.phrases import Both, Text
 from qa_engine.planner.tables.vocabulary import Vocabulary
 from qa_engine.planner.tables.words import root, roots, table_words
 from qa_engine.planner.tokens import Token
 from qa_engine.schema import Schema
 
+MOST_DOUBT = 4
+OF_A_NEAR_READING = 4  # which takes one more liberty, and has another answer
+_OF_FINDING_NOTHING = 3
+_OF_A_COLUMN_AS_STOP = 2  # on the way between rows: "boats with a type that has boats"
+# Liberties that mislead less often than their strain says, and those that do so more often.
+_HARMLESS = (costs.FORM_OF_VALUE, costs.LINKING_VERB, costs.PART_OF_TERM, costs.JOINED_MODIFIERS)
+_HARMFUL = (costs.BEYOND_VERB, costs.NAMES_AS_GROUPS, costs.UNNAMED_ROWS, costs.FURTHER_JOIN)
+_FAR_FETCHED = (costs.FURTHER_JOIN, costs.FAR_COLUMN, RARE_SENSE)  # a dearer reading by one of these is hardly right
+_NEVER_EITHER = frozenset(["both", "shared", "share"])
 
-def is_unsafe(table: Table, cost: Cost) -> bool:
-    is_guessed = costs.OTHER_TABLE in cost or cost.strain > costs.MOST_STRAIN_OF_TOTAL
-    return (table.of.whole and is_guessed) or any(x in cost for x in costs.UNSAFE) or _has_an_idle_noun(table.of.rows)
+
+def doubt_of(table: Table, cost: Cost) -> int:
+    doubt = cost.strain - sum(x in cost for x in _HARMLESS) + sum(x in cost for x in _HARMFUL)
+    return doubt + _OF_A_COLUMN_AS_STOP * any(isinstance(x, Related) and bool(x.leg.end.key) for x in parts(table))
+
+
+def doubt_of_nothing(table: Table) -> int:
+    """What it adds that there is no answer. Whoever asks for a superlative takes its rows to exist."""
+    is_ranked = not table.of.whole and any(isinstance(x, Top) for x in parts(table))
+    return 2 * MOST_DOUBT if is_ranked else _OF_FINDING_NOTHING
+
+
+def is_near(cost: Cost, least: Cost) -> bool:
+    further = {x for x in cost.reasons if cost.reasons.count(x) > least.reasons.count(x)}
+    is_as_specific = costs.MORE_SPECIFIC in cost or costs.MORE_SPECIFIC not in least
+    return (
+        cost.strain == least.strain + 1 and is_as_specific and all(further.isdisjoint(x.reasons) for x in _FAR_FETCHED)
+    )
+
+
+def is_coherent(table: Table, words: Sequence[str]) -> bool:
+    return _keeps_its_joints(table, words) and not _has_an_idle_noun(table.of.rows)
+
+
+def _keeps_its_joints(table: Table, words: Sequence[str]) -> bool:
+    """ "A and B" is "A or B" only of two values, and not after "both". What is "shared by A or B" is anyone's guess."""
+    boths = tuple(x for x in parts(table) if isinstance(x, Both))
+    if _NEVER_EITHER.isdisjoint(words):
+        return all(x.operator == "=" for x in parts(boths) if isinstance(x, Holds) and type_of(x.measure) == "number")
+    return not boths and not {"shared", "or"}.issubset(words)
 
 
 def _has_an_idle_noun(rows: Rows) -> bool:
@@ -40,23 +95,54 @@ def splits_two_ways(
     return False
 
 
-def rivals(table: Table, schema: Schema) -> Iterator[Table]:
+def rivals(table: Table, joins: Joins) -> Iterator[Table]:
+    """Forms that no choice of words leads to, but that may as well be meant."""
+    yield from _the_other_way(table, joins.schema)
+    yield from _of_those_recorded(table, joins)
+    for total in dict.fromkeys(x for x in parts(table) if isinstance(x, Aggregate)):
+        if weighted := _weighted(total, table, joins):
+            yield _rewritten(table, {total: weighted})
+
+
+def _the_other_way(table: Table, schema: Schema) -> Iterator[Table]:
     """A table of friends may hold each pair once. Which of the two is then a friend of the other is not plain."""
-    steps = (x.step for x in parts(table) if isinstance(x, Leg) and x.step and not x.step.symmetric)
-    for name in sorted({step.type for step in steps}):
+    legs = [(x, x.step) for x in parts(table) if isinstance(x, Leg) and x.step and not x.step.symmetric]
+    for name in sorted({step.type for _, step in legs}):
         ends = schema.relationships[name]
         if set(ends.sources) == set(ends.targets) and roots(spaced(name)) & roots(table_words().mutual):
-            yield Table(_turned(table.of, name))
+            yield _rewritten(table, {x: replace(x, step=step.reversed()) for x, step in legs if step.type == name})
 
 
-def _turned(part: Any, name: str) -> Any:
+def _of_those_recorded(table: Table, joins: Joins) -> Iterator[Table]:
+    """A table of repairs has a "boat id" too. Those without a repair in May may be drawn from that column."""
+    rows = table.of.rows
+    keys = {x.key if isinstance(x, Field) and not x.path else None for x in table.of.columns}
+    shown = [x for key, x in joins.columns.get(rows.kind, {}).items() if keys == {key}]
+    for denial in (x.conditions[0] for x in rows.conditions if isinstance(x, Unless)):
+        if shown and isinstance(denial, Related) and denial.conditions and joins.is_repeated(shown[0], denial.leg.end):
+            yield Table(replace(table.of, rows=Rows(rows.kind, (*rows.conditions, Related(denial.leg)))))
+
+
+def _weighted(total: Aggregate, table: Table, joins: Joins) -> Aggregate | None:
+    """In "the average price of the boats that were repaired", a boat may count once, or once for each repair."""
+    if total.function not in ("sum", "average") or not isinstance(total.of, Field):
+        return None
+    cut = min(at for at in range(len(total.path) + 1) if joins.leads_to_one(total.path[at:]))
+    near, far = total.path[:cut], total.path[cut:]
+    if not far or far[0].start.edge or not (near or table.of.whole):
+        return None
+    conditions = along(far, total.conditions) if total.conditions else ()
+    return Aggregate(total.function, near, conditions, replace(total.of, path=far + total.of.path))
+
+
+def _rewritten(part: Any, changes: Mapping[Any, Part]) -> Any:
     match part:
         case tuple():
-            return tuple(_turned(x, name) for x in part)
-        case Leg() if part.step and part.step.type == name:
-            return replace(part, step=part.step.reversed())
+            return tuple(_rewritten(x, changes) for x in part)
         case Table():
-            return Table(_turned(part.of, name))
+            return Table(_rewritten(part.of, changes))
+        case Part() if part not in changes:
+            return replace(part, **{key: _rewritten(getattr(part, key), changes) for key in part.__struct_fields__})
         case Part():
-            return replace(part, **{key: _turned(getattr(part, key), name) for key in part.__struct_fields__})
+            return changes[part]
     return part

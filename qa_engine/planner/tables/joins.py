@@ -4,14 +4,16 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 
-from qa_engine.english import spaced
+from msgspec.structs import replace
+
+from qa_engine.english import plural, spaced
 from qa_engine.forms.base import Step
 from qa_engine.forms.table import Kind, Leg, Path, reversed_path
 from qa_engine.naming import words_of
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.phrases import Column, Use
-from qa_engine.planner.tables.words import is_worded, roots
+from qa_engine.planner.tables.words import is_worded, root, roots
 from qa_engine.schema import Label, Property, Relationship, Schema
 from qa_engine.schema.phrases import expand
 
@@ -32,6 +34,12 @@ def joins_in(path: Path) -> int:
 
 def doubles_back(path: Path) -> bool:
     return any(second == first.reversed() and first.start != first.end for first, second in pairwise(path))
+
+
+def revisits(path: Path) -> int:
+    """How often it comes to a kind of row that it has been at."""
+    kinds = [*(leg.start for leg in path[:1]), *(leg.end for leg in path)]
+    return len(kinds) - len(set(kinds))
 
 
 def shortened(path: Path) -> Path:
@@ -66,7 +74,18 @@ class Joins:
 
     def column(self, values: Kind) -> Column:
         assert values.key is not None
-        return self.columns[values.holder][values.key]
+        column = self.columns[values.holder][values.key]
+        return replace(column, period=values.period) if values.period else column
+
+    def declared(self, column: Column) -> Property | None:
+        label = self.label(column.kind)
+        owner = label or self.schema.relationships[column.kind.edge or ""]
+        return owner.properties.get(column.key)
+
+    def cost_as_date(self, column: Column) -> Cost:
+        """Of taking it for the date that a question means but does not name."""
+        label = self.label(column.kind)
+        return costs.UNNAMED_DATE + costs.OTHER_DATE.when(label and label.date != column.key)
 
     def ways(self, start: Kind, end: Kind) -> list[Way]:
         """The shortest ways that need no word of their own."""
@@ -83,11 +102,35 @@ class Joins:
     def legs_from(self, kind: Kind) -> list[Leg]:
         return [leg for leg, _ in self._legs[kind]]
 
-    def tallies(self, kind: Kind, counted: Kind) -> list[Column]:
-        """The columns that hold a number of such rows: "Num_of_Boats"."""
-        nouns = [roots(spaced(label)) for label in counted.labels if not counted.key]
-        amounts = (x for x in self.columns.get(kind, {}).values() if x.use == "amount")
-        return [x for x in amounts if any(noun <= roots(spaced(x.key)) for noun in nouns)]
+    def tallies(self, kind: Kind, path: Path) -> list[Column]:
+        """The columns that hold a number of the rows that a path leads to: "Num_of_Boats", "boat_capacity"."""
+        last = path[-1]
+        if last.end.key:
+            return []
+        nouns = [self.schema.noun(label).split()[-1] for label in last.end.labels]
+        for name, table in (self.schema.relationships | self.schema.paths).items():
+            for way in self.paths[name]:
+                nouns += expand(table.to_nouns if path[-len(way) :] == way else ())
+                nouns += expand(table.from_nouns if path[-len(way) :] == reversed_path(way) else ())
+        numbers = {x: roots(spaced(x.key)) for x in self.columns.get(kind, {}).values() if x.type == "number"}
+        amounts = {x: words for x, words in numbers.items() if x.use == "amount" or root("capacity") in words}
+        return [
+            x for x, words in amounts.items() if any(word.startswith(root(noun)) for word in words for noun in nouns)
+        ]
+
+    def namesakes(self, kind: Kind) -> list[Column]:
+        """The columns that are called as their table is."""
+        nouns = [noun for label in kind.labels for noun in (spaced(label), plural(spaced(label)))]
+        return [x for x in self.columns.get(kind, {}).values() if spaced(x.key) in nouns]
+
+    def amounts_of(self, kind: Kind) -> list[Column]:
+        """A table of berths may have a row for each, or a column that says how many there are."""
+        return [x for x in self.namesakes(kind) if x.type == "number" and x.use in ("plain", "amount")]
+
+    def is_repeated(self, column: Column, kind: Kind) -> bool:
+        """Whether another table has the column under its own table's name: "code" as "boat_code"."""
+        whole = roots(" ".join(map(spaced, (*column.kind.labels, column.key))))
+        return any(roots(spaced(key)) == whole for key in self.columns.get(kind, ()))
 
     def leads_to_one(self, path: Path) -> bool:
         return all(map(self._is_to_one, path))
@@ -129,7 +172,8 @@ class Joins:
         if not _is_plain(table):
             return
         edge, step = Kind(edge=name), Step(name, True, table.symmetric)
-        has_rows = bool(table.properties or table.nouns) and not table.symmetric
+        # The edges of a chain are not the pairs that it joins.
+        has_rows = bool(table.properties or table.nouns) and not table.symmetric and table.chain != "always"
         if has_rows:
             self.columns[edge] = {key: _column(edge, key, spec) for key, spec in table.properties.items()}
         for start in (kind_of(x) for x in table.sources if x in self.labels):
@@ -152,8 +196,8 @@ class Joins:
 
 
 def _is_plain(table: Relationship) -> bool:
-    """A table's form follows stored edges, one step at a time, and has no room for what these keys add."""
-    return not (table.chain == "always" or table.requires or table.computed or table.rank)
+    """A table's form follows stored edges, and has no room for what these keys add."""
+    return not (table.requires or table.computed or table.rank)
 
 
 def _label_columns(kind: Kind, label: Label) -> Iterator[tuple[str, Column]]:
@@ -178,7 +222,7 @@ def _use(spec: Property, nouns: list[list[str]]) -> Use:
     if any("year" in noun or "date" in noun for noun in nouns) or "recent" in spec.high:
         return "time"
     counts = (
-        noun[0] in _COUNTING
+        (noun[0] in _COUNTING and (noun != ["number"] or not nouns[1:]))
         or noun[-1] in _COUNTING[1:]
         or (noun[-1] != "number" and any(x.endswith("s") for x in noun))
         for noun in nouns

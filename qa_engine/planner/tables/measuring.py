@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from qa_engine.forms.table import Aggregate, Days, Field, Function, Measure, Path
+from qa_engine.forms.table import Aggregate, Field, Formula, Function, Measure, Path
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.nouns import carried, counted_path, settled
 from qa_engine.planner.tables.phrases import (
+    Calculation,
     Column,
     Counted,
-    Elapsed,
     Item,
     Link,
     Property,
@@ -21,7 +21,7 @@ from qa_engine.planner.tables.phrases import (
     Summing,
     Things,
 )
-from qa_engine.planner.tables.routes import NO_LINK, to_column, to_noun
+from qa_engine.planner.tables.routes import NO_LINK, to_column, to_noun, to_property
 
 Measured = tuple[Measure, Column | None, Cost]  # with the column that it is made from
 
@@ -31,17 +31,17 @@ def measures(joins: Joins, rows: Things, item: Item, link: Link = NO_LINK, gappe
     found: list[Measured] = []
     match item:
         case Property():
-            for column, weight in item.options:
-                ways = to_column(joins, rows, column.kind, link, gapped)
-                found += [(replace(column.field, path=path), column, weight + cost) for path, cost in ways]
+            ways = to_property(joins, rows, item, link, gapped)
+            found += [(replace(column.field, path=path), column, cost) for column, path, cost in ways]
         case Counted():
             found += _counts(joins, rows, item, link, gapped)
         case Summed():
             found += _sums(item.functions[0], measures(joins, rows, item.of, link, gapped))
-        case Elapsed():
-            spans = (x for x in item.spans if x[0].kind == rows.kind.holder)
-            path = joins.ways(rows.kind, rows.kind.holder)[0][0]
-            found += [(Days(replace(a.field, path=path), replace(b.field, path=path)), None, FREE) for a, b in spans]
+        case Calculation():
+            for first, second in item.pairs:
+                formula = Formula(item.operator, first.field, second.field)
+                if first.kind == rows.kind.holder or not joins.is_worded:
+                    found += [(moved(formula, path), None, cost) for path, cost in to_column(joins, rows, first.kind)]
     return cheapest(found)
 
 
@@ -63,12 +63,12 @@ def is_high(end: bool | Scale, column: Column | None) -> bool | None:
 
 
 def path_of(measure: Measure) -> Path:
-    return measure.since.path if isinstance(measure, Days) else measure.path
+    return measure.first.path if isinstance(measure, Formula) else measure.path
 
 
 def moved(measure: Measure, path: Path) -> Measure:
-    if isinstance(measure, Days):
-        return Days(replace(measure.since, path=path), replace(measure.until, path=path))
+    if isinstance(measure, Formula):
+        return Formula(measure.operator, replace(measure.first, path=path), replace(measure.second, path=path))
     return replace(measure, path=path)
 
 
@@ -89,13 +89,13 @@ def _counts(joins: Joins, rows: Things, item: Counted, link: Link, gapped: bool)
             if shown:
                 yield Aggregate("sum", path, things.conditions, shown.field), shown, cost + more + costs.OTHER_TABLE
             elif not joins.leads_to_one(path):
-                for measure, column in _ways_to_count(joins, rows, things, path):
-                    yield measure, column, cost + more
+                yield Aggregate("count", path, things.conditions), None, cost + more
+                for measure, column in _other_counts(joins, rows, things, path):
+                    yield measure, column, cost + more + costs.OTHER_COUNT
 
 
-def _ways_to_count(joins: Joins, rows: Things, things: Things, path: Path) -> Iterator[tuple[Measure, Column | None]]:
+def _other_counts(joins: Joins, rows: Things, things: Things, path: Path) -> Iterator[tuple[Measure, Column | None]]:
     """Where the tables allow for several, all are tried, and the question is declined if they differ."""
-    yield Aggregate("count", path, things.conditions), None
     last = path[-1]
     if (
         path[1:]
@@ -109,8 +109,10 @@ def _ways_to_count(joins: Joins, rows: Things, things: Things, path: Path) -> It
             Aggregate("count", path[:-1], carried(joins, (last,), things.conditions) if things.conditions else ()),
             None,
         )
+    for column in joins.amounts_of(things.kind):
+        yield Aggregate("sum", path, things.conditions, column.field), column
     if not things.conditions:
-        yield from ((column.field, column) for column in joins.tallies(rows.kind, things.kind))
+        yield from ((column.field, column) for column in joins.tallies(rows.kind, path))
 
 
 def _sums(summing: Summing, inner: list[Measured]) -> Iterator[Measured]:
@@ -124,11 +126,11 @@ def _sums(summing: Summing, inner: list[Measured]) -> Iterator[Measured]:
             yield measure, column, cost
         elif isinstance(measure, Aggregate):
             yield replace(measure, function=function) if measure.of else Aggregate(function, of=measure), column, cost
-        elif isinstance(measure, Days) or _can_be_summed(measure, column, function):
+        elif isinstance(measure, Formula) or _can_be_summed(measure, column, function):
             yield Aggregate(function, path_of(measure), (), moved(measure, ())), column, cost
 
 
 def _can_be_summed(field: Field, column: Column | None, function: Function) -> bool:
     if function in ("max", "min"):
-        return field.type in ("number", "date")
+        return field.type in ("number", "date") and not field.period
     return field.type == "number" and column is not None and column.use != "id"

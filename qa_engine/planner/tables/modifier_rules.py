@@ -2,6 +2,7 @@
 
 from msgspec.structs import replace
 
+from qa_engine.forms.table import Period
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.comparing import WORD_TESTS, bounds_in, is_time
@@ -10,10 +11,10 @@ from qa_engine.planner.tables.noun_rules import Made, apposition
 from qa_engine.planner.tables.phrases import (
     Bound,
     Bounds,
+    Calculation,
     Compared,
     Counted,
     Dates,
-    Elapsed,
     Everything,
     Extreme,
     Filter,
@@ -22,6 +23,7 @@ from qa_engine.planner.tables.phrases import (
     Link,
     Linked,
     Mean,
+    Missing,
     Number,
     Object,
     Operand,
@@ -32,6 +34,7 @@ from qa_engine.planner.tables.phrases import (
     Shown,
     Text,
     Things,
+    is_extreme,
 )
 from qa_engine.planner.tables.restricting import restricted
 from qa_engine.planner.tables.routes import NO_LINK
@@ -118,6 +121,12 @@ def per(joins: Joins, noun: Things) -> Made[Object]:
         yield Linked(NO_LINK, replace(noun, each="each")), FREE
 
 
+def per_period(joins: Joins, link: Link | None, verb: Property, period: Period) -> Made[Object]:
+    if link is None or {"relative", "be", "have"}.issuperset(link.words):
+        for column, cost in (x for x in verb.options if x[0].type == "date"):
+            yield Linked(NO_LINK, Things(replace(column, period=period).values, each="each")), cost
+
+
 def either(joins: Joins, first: Object, second: Object) -> Made[Object]:
     if not (isinstance(first, Linked) and first.link.negated):
         yield Joined("or", (first, second)), costs.JOINED_MODIFIERS
@@ -188,6 +197,12 @@ def said_both(joins: Joins, first: Object, second: Object) -> Made[Object]:
     return _joined("both", first, second)
 
 
+def and_those(joins: Joins, first: Object, modifier: Object) -> Made[Object]:
+    if isinstance(first, Things) and first.modified:
+        for second, cost in restricted(joins, Things(first.kind, shown=first.shown), modifier):
+            yield from ((x, cost + more) for x, more in _joined("both", first, second))
+
+
 def either_object(joins: Joins, first: Object, second: Object) -> Made[Object]:
     return _joined("or", first, second)
 
@@ -197,7 +212,9 @@ def neither_object(joins: Joins, first: Object, second: Object) -> Made[Object]:
 
 
 def _linked_setting(link: Link | None, setting: Setting) -> Made[Setting]:
-    if link is None or not (link.senses or {"pronoun", "shared"} & set(link.words)):
+    if link is None or not (
+        link.senses or {"pronoun", "shared"} & set(link.words) or link.preposition in ("over", "under")
+    ):
         yield Bounds("not", (setting,)) if link and link.negated else setting, FREE
 
 
@@ -210,9 +227,21 @@ def compared_by_verb(joins: Joins, verb: Property, link: Link | None, setting: S
     yield from ((Compared(verb, x, is_verbal=True), cost) for x, cost in _linked_setting(link, setting))
 
 
+def _of_verb(verb: Property, item: Property) -> Property:
+    weights = dict(verb.options)
+    return Property(tuple((x, cost + weights[x]) for x, cost in item.options if x in weights))
+
+
+def compared_by_both(
+    joins: Joins, verb: Property, before: Link, item: Property, link: Link | None, setting: Setting
+) -> Made[Object]:
+    if before.words == ("preposition",):
+        yield from compared_by_verb(joins, _of_verb(verb, item), link, setting)
+
+
 def compared_before(joins: Joins, setting: Setting, link: Link | None, item: Property) -> Made[Object]:
     bounds = bounds_in(setting)
-    if not all(isinstance(x.operand, Text | Number) for x in bounds):
+    if not all(isinstance(x.operand, Text | Number | Missing) for x in bounds):
         return
     if link is None or link.preposition in ("", "as", "for", "in", "of"):
         is_inside = link is not None and link.preposition == "in" and all(x.operator == "=" for x in bounds)
@@ -263,6 +292,11 @@ def comparative_than(joins: Joins, scale: Scale, item: Property | None, operand:
         yield Compared(item, Bound(">" if directions.pop() else "<", operand)), costs.SYNONYM
 
 
+def or_comparative(joins: Joins, item: Property | None, operand: Operand, scale: Scale) -> Made[Object]:
+    if ends := tuple(x for x in scale.ends if item is None or x[0] in dict(item.options)):
+        yield Compared(Scale(ends), Bound(">=", operand)), FREE
+
+
 def compared_by_adjective(
     joins: Joins, item: Property, link: Link | None, scale: Scale, operand: Operand
 ) -> Made[Object]:
@@ -285,11 +319,11 @@ def word_test_in(joins: Joins, test: str, operand: Operand, link: Link | None, i
         yield Compared(item, Bound(test, operand), is_verbal=True), costs.MORE_SPECIFIC
 
 
-def took(joins: Joins, elapsed: Elapsed, setting: Setting, ending: Elapsed | None) -> Made[Object]:
+def took(joins: Joins, elapsed: Calculation, setting: Setting, ending: Calculation | None) -> Made[Object]:
     yield Compared(ending or elapsed, setting, is_verbal=True), FREE
 
 
-def took_longest(joins: Joins, elapsed: Elapsed, is_high: bool, ending: Elapsed | None) -> Made[Object]:
+def took_longest(joins: Joins, elapsed: Calculation, is_high: bool, ending: Calculation | None) -> Made[Object]:
     yield Linked(_HAVING, Extreme(ending or elapsed, is_high)), costs.MORE_SPECIFIC
 
 
@@ -305,7 +339,7 @@ def extreme_few(joins: Joins, top: str | None, number: float | None, extreme: Ex
 
 
 def top_few(joins: Joins, top: str, number: float, item: Item) -> Made[Object]:
-    if top != "first" and isinstance(number, int) and number > 0:
+    if top != "first" and isinstance(number, int) and number > 0 and not is_extreme(item):
         yield Extreme(item, top == "top", number), FREE
 
 
@@ -314,15 +348,21 @@ def most_often(joins: Joins, is_high: bool) -> Made[Object]:
 
 
 def extreme_of(joins: Joins, is_high: bool, item: Item) -> Made[Extreme]:
-    yield Extreme(item, is_high), FREE
+    if not is_extreme(item):
+        yield Extreme(item, is_high), FREE
 
 
 def superlative_of(joins: Joins, scale: Scale, item: Item | None = None) -> Made[Extreme]:
     yield Extreme(item, scale), FREE
 
 
-def extreme_verb(joins: Joins, verb: Property, scale: Scale) -> Made[Extreme]:
-    yield Extreme(verb, scale), costs.MORE_SPECIFIC
+def extreme_verb(joins: Joins, verb: Property, end: bool | Scale) -> Made[Extreme]:
+    yield Extreme(verb, end), costs.MORE_SPECIFIC
+
+
+def extreme_of_verb(joins: Joins, verb: Property, link: Link, scale: Scale, item: Property) -> Made[Extreme]:
+    if link.words == ("preposition",):
+        yield from extreme_verb(joins, _of_verb(verb, item), scale)
 
 
 def extreme_after(joins: Joins, item: Item, link: Link, is_high: bool) -> Made[Extreme]:
@@ -350,6 +390,9 @@ def _settings(joint: str, first: Setting, second: Setting) -> Made[Setting]:
         isinstance(first, Bounds) and first.joint == "not" and joint == "or"
     ):
         return
+    last = bounds_in(first)[-1]
+    if last.operator in WORD_TESTS and isinstance(second, Bound) and second.operator == "=":
+        second = replace(second, operator=last.operator)  # it contains "a" or "b"
     earlier = first.parts if isinstance(first, Bounds) and first.joint in ("list", joint) else (first,)
     yield Bounds(joint, (*earlier, second)), FREE  # type: ignore[arg-type]
 
@@ -410,6 +453,10 @@ def subquery(joins: Joins, shown: Shown) -> Made[Operand]:
 
 def those_rows(joins: Joins, things: Things) -> Made[Operand]:
     yield Shown(None, things), FREE
+
+
+def missing(joins: Joins) -> Made[Operand]:
+    yield Missing(), FREE
 
 
 def number(joins: Joins, value: float) -> Made[Operand]:

@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from msgspec.structs import replace
 
-from qa_engine.forms.table import Top, reversed_path
+from qa_engine.forms.table import Condition, Holds, Period, Table, Top, Unless, reversed_path
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.comparing import Comparison, bounds_in
@@ -39,7 +39,7 @@ _OF = Link(("preposition",), preposition="of")
 def property_of_noun(joins: Joins, noun: Things, item: Property) -> Made[Property]:
     own = tuple(x for x in item.options if x[0].kind == noun.kind)
     if own and not noun.conditions:
-        yield replace(item, options=own, is_any_name=False), FREE
+        yield replace(item, options=own, bare="", has_noun=True), FREE
 
 
 def property_before_noun(joins: Joins, item: Property, noun: Things) -> Made[Property]:
@@ -51,12 +51,31 @@ def name_of_value(joins: Joins, item: Property) -> Made[Property]:
         yield replace(item, options=options), costs.WORD_LEFT_OUT
 
 
+def period_of(joins: Joins, period: Period, event: Property) -> Made[Property]:
+    if options := tuple((replace(x, period=period), cost) for x, cost in event.options if x.type == "date"):
+        yield Property(options), costs.WORD_LEFT_OUT
+
+
+def period_after(joins: Joins, event: Property, period: Period) -> Made[Property]:
+    return period_of(joins, period, event)
+
+
+def event_of_it(joins: Joins, link: Link, event: Property) -> Made[Property]:
+    if {"be", "pronoun"}.issuperset(link.words):
+        yield event, costs.NO_LINK.when(link.words == ("pronoun",))
+
+
+def pointed_noun(joins: Joins, pointed: Things, noun: Things) -> Made[Things]:
+    if noun.kind == pointed.kind:
+        yield replace(noun, conditions=(*pointed.conditions, *noun.conditions)), FREE
+
+
 def distinct_property(joins: Joins, item: Property) -> Made[Property]:
     yield replace(item, distinct=True), FREE
 
 
 def amount_of(joins: Joins, item: Property) -> Made[Property]:
-    if options := tuple(x for x in item.options if x[0].type == "number"):
+    if not item.distinct and (options := tuple(x for x in item.options if x[0].type == "number")):
         yield replace(item, options=options), costs.WORD_LEFT_OUT
 
 
@@ -227,7 +246,8 @@ def extreme_participle(joins: Joins, is_high: bool, verb: Property, noun: Things
 
 
 def commonest(joins: Joins, is_high: bool, noun: Things) -> Made[Things]:
-    if not (noun.shown or noun.headless or noun.each) and noun.commonest is None:
+    is_amount = noun.kind.key and joins.column(noun.kind).use == "amount"  # the most berths are not the commonest
+    if not (noun.shown or noun.headless or noun.each or is_amount) and noun.commonest is None:
         yield replace(noun, commonest=is_high), costs.FURTHER_JOIN.when(not noun.kind.key)
 
 
@@ -250,12 +270,20 @@ def co_role(joins: Joins, noun: Things | None, role: Things, others: Things) -> 
 
 
 def modified(joins: Joins, noun: Things, modifier: Object) -> Made[Things]:
-    far = costs.FAR_ATTACHMENT.when(noun.open) + costs.IDLE_WORDS.when(
-        noun.headless
-        and any(map(is_name_test, noun.conditions))
-        and not (isinstance(modifier, Linked) and modifier.link.preposition == "as")
-    )
-    yield from ((things, cost + far) for things, cost in restricted(joins, noun, modifier))
+    link = modifier.link if isinstance(modifier, Linked) else NO_LINK
+    is_named = any(map(is_name_test, noun.conditions))  # a name needs no more to pick its row out
+    far = costs.FAR_ATTACHMENT.when(noun.open) + costs.IDLE_WORDS.when(is_named and link.preposition != "as")
+    far += costs.PAST_A_CLAUSE.when(noun.open and any(map(_is_a_clause, noun.conditions[-1:])))
+    if noun.open and link.words == ("preposition",) and link.preposition == "as":
+        return  # in "sailors who have a sloop as their boat", it is said of the sloop
+    for things, cost in restricted(joins, noun, modifier):
+        # Those who "do not live" "in Cork" are not in Cork.
+        if not (noun.ends_in_verb and link.words[:1] in ((), ("preposition",), ("have",)) and things.per == noun.per):
+            yield things, cost + far
+
+
+def _is_a_clause(condition: Condition) -> bool:
+    return isinstance(condition, Unless) or (isinstance(condition, Holds) and isinstance(condition.bound, Table))
 
 
 def also_modified(joins: Joins, noun: Things, modifier: Object) -> Made[Things]:
@@ -268,4 +296,4 @@ def also_modified(joins: Joins, noun: Things, modifier: Object) -> Made[Things]:
 
 def possessed(joins: Joins, owner: Things, noun: Things) -> Made[Things]:
     if not (noun.shown or noun.headless):
-        yield from _attached(joins, noun, Linked(_OF, owner), FREE)
+        yield from _attached(joins, replace(noun, is_pointed=owner.is_pointed), Linked(_OF, owner), FREE)

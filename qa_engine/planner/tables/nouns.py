@@ -89,7 +89,19 @@ def _exclude(first: Condition, second: Condition) -> bool:
     limits = {x.operator[0]: x.bound[0] for x in (first, second) if isinstance(x.bound, tuple) and x.bound}
     low, high = limits.get(">"), limits.get("<")
     is_empty = isinstance(low, int | float) and isinstance(high, int | float) and low > high
-    return is_empty or first.operator == second.operator == "="
+    is_opposite = first.bound == second.bound and _OPPOSITES.get(first.operator) == second.operator
+    return is_empty or is_opposite or first.operator == second.operator == "="
+
+
+def implies(given: Conditions, wanted: Conditions) -> bool:
+    """Whoever has a boat in Skarvik has a boat."""
+
+    def follows(one: Condition, other: Condition) -> bool:
+        if isinstance(one, Related) and isinstance(other, Related):
+            return one.leg == other.leg and implies(one.conditions, other.conditions)
+        return one == other
+
+    return all(any(follows(x, each) for x in given) for each in wanted)
 
 
 def is_name_test(condition: Condition) -> bool:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from qa_engine.forms.table import Aggregate, Field, Sort, type_of
+from qa_engine.forms.table import Field, Sort, is_count, type_of
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.columns import Cell, placed
@@ -26,7 +26,8 @@ def sorts(
         is_plain = order.is_said or all(type_of(cell.measure) in ("number", "date") for cell, _ in choice)
         if is_plain and None not in directions and not any(_is_ranked(joins, cell) for cell, _ in choice):
             found = tuple(Sort(cell.measure, bool(x)) for (cell, _), x in zip(choice, directions, strict=True))
-            cost = sum((cost for _, cost in choice), costs.BARE_ORDER.when(not order.is_said))
+            cost = costs.BARE_ORDER.when(not order.is_said) + costs.ORDER_BY_NOTHING.when(order == Order(is_said=True))
+            cost = sum((cost for _, cost in choice), cost)
             yield from ((found + rest, cost + more) for rest, more in sorts(joins, rows, cells, order.then))
 
 
@@ -37,9 +38,7 @@ def _keys(joins: Joins, rows: Things, cells: Sequence[Cell], key: Shown) -> Keys
         if shown := [(cell, options[cell.column]) for cell in cells if cell.column in options]:
             own = [x for x in shown if isinstance(x[0].measure, Field) and not x[0].measure.path]
             return own or shown
-    if key.item == Counted() and (
-        counts := [(x, FREE) for x in cells if isinstance(x.measure, Aggregate) and x.measure.of is None]
-    ):
+    if key.item == Counted() and (counts := [(x, FREE) for x in cells if is_count(x.measure)]):
         return counts
     found = placed(joins, rows, rows, key, is_grouped=True)
     return [(x.cells[0], x.cost) for x in found if not x.conditions]
@@ -66,6 +65,5 @@ def _descends(order: Order, cell: Cell) -> bool | None:
 
 def _is_ranked(joins: Joins, cell: Cell) -> bool:
     """A category such as a priority has an order of its own, which a table's form cannot follow."""
-    label = joins.label(cell.column.kind) if cell.column else None
-    spec = label.properties.get(cell.column.key) if label and cell.column else None
+    spec = joins.declared(cell.column) if cell.column else None
     return bool(spec and spec.ordered)

@@ -10,8 +10,8 @@ from typing import Literal
 import msgspec
 
 from qa_engine.answer import EvidenceNode
-from qa_engine.forms.table import Condition, Either, Field, Function, Kind, Path, Scalar
-from qa_engine.planner.costs import Cost
+from qa_engine.forms.table import Arithmetic, Condition, Either, Field, Function, Kind, Path, Period, Scalar
+from qa_engine.planner.costs import FREE, Cost
 
 # A "name" or an "id" tells rows apart; an "amount" already counts something; a "time" is a date or a year.
 Use = Literal["name", "id", "amount", "time", "plain"]
@@ -26,14 +26,15 @@ class Column(Phrase, frozen=True):
     key: str
     type: str
     use: Use = "plain"
+    period: Period | None = None  # the part of a date that counts
 
     @property
     def field(self) -> Field:
-        return Field((), self.key, self.type)
+        return Field((), self.key, self.type, self.period)
 
     @property
     def values(self) -> Kind:
-        return Kind(self.kind.labels, self.kind.edge, self.key)
+        return Kind(self.kind.labels, self.kind.edge, self.key, self.period)
 
     @property
     def identifies(self) -> bool:
@@ -47,7 +48,8 @@ class Property(Phrase, frozen=True):
     options: Options
     distinct: bool = False
     is_unit: bool = False  # "people" for a population
-    is_any_name: bool = False  # the bare word "name", which a value has as well as a row
+    has_noun: bool = False  # it was said with that of its table: "the price of boats"
+    bare: str = ""  # the one word that it is, if any row could have that: "name", "id", "type"
 
 
 class Scale(Phrase, frozen=True):
@@ -74,7 +76,9 @@ class Things(Phrase, frozen=True):
     headless: bool = False  # a value with no noun: "Petrel"
     modified: bool = False
     open: bool = False  # it ends with another noun, which the next modifier sooner belongs to
+    ends_in_verb: bool = False  # a preposition after it sooner belongs to that verb
     is_unit: bool = False
+    is_pointed: bool = False  # at an earlier answer, or at what belongs to one
     is_top: bool = False  # "the top 3": an order with no direction descends
     other: bool = False  # it leaves out the rows that the way to it starts from
 
@@ -97,15 +101,20 @@ class Counted(Phrase, frozen=True):
     things: Things | None = None  # None is whatever the question is about: "the count"
 
 
-class Elapsed(Phrase, frozen=True):
-    spans: tuple[tuple[Column, Column], ...]
+class Calculation(Phrase, frozen=True):
+    pairs: tuple[tuple[Column, Column], ...]  # each of one table
+    operator: Arithmetic = "days"
 
 
 class Everything(Phrase, frozen=True):
     pass
 
 
-Item = Property | Summed | Counted | Elapsed | Everything
+Item = Property | Summed | Counted | Calculation | Everything
+
+
+def is_extreme(item: Item | None) -> bool:
+    return isinstance(item, Summed) and item.functions[0].function in ("max", "min")
 
 
 class Shown(Phrase, frozen=True):
@@ -157,7 +166,11 @@ class Mean(Phrase, frozen=True):
     """ "The average", of whatever is being compared."""
 
 
-Operand = Number | Text | Dates | Mean | Shown
+class Missing(Phrase, frozen=True):
+    """ "Null"."""
+
+
+Operand = Number | Text | Dates | Mean | Missing | Shown
 
 
 class Bound(Phrase, frozen=True):
@@ -210,6 +223,18 @@ class Linked(Phrase, frozen=True):
 
 
 Object = Things | Compared | Extreme | Filter | Joined | Same | Linked
+
+
+class Change(Phrase, frozen=True):
+    """What a modifier does to its noun."""
+
+    conditions: tuple[Condition, ...]
+    cost: Cost = FREE
+    linked: Path = ()  # to the other noun
+    per: Things | None = None
+    role: Path | None = None  # the noun's role from now on, if that changes
+    is_test: bool = False  # of a column, with no noun of its own
+    takes_count: bool = False
 
 
 class Order(Phrase, frozen=True):

@@ -7,18 +7,19 @@ import msgspec
 from msgspec.structs import replace
 
 from qa_engine.caching import built_once
-from qa_engine.forms.table import Table, Top, parts
+from qa_engine.forms.table import Table
 from qa_engine.grammar_files import grammar_file
-from qa_engine.planner.chart import BudgetExceeded, Lexeme, parse
+from qa_engine.planner.chart import BudgetExceeded, Lexeme, Made, parse
 from qa_engine.planner.costs import Cost
 from qa_engine.planner.planner import MOST_TOKENS
+from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import Tables, build_tables, cached_rules
 from qa_engine.planner.spelling import SHORTEST, is_real, one_edit_from
 from qa_engine.planner.tables import costs, modifier_rules, noun_rules, request_rules
-from qa_engine.planner.tables.doubts import is_unsafe, rivals, splits_two_ways
+from qa_engine.planner.tables.doubts import MOST_DOUBT, doubt_of, is_coherent, is_near, rivals, splits_two_ways
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.lattice import Lattice
-from qa_engine.planner.tables.phrases import Both
+from qa_engine.planner.tables.sentence import Sentence
 from qa_engine.planner.tables.values import ValueIndex, stored_texts
 from qa_engine.planner.tables.vocabulary import Vocabulary
 from qa_engine.planner.tables.widening import united
@@ -27,8 +28,6 @@ from qa_engine.planner.tokens import Token, tokenize
 from qa_engine.schema import Schema
 
 _MOST_SLIPS = 2
-_POINTING = frozenset(["their", "its", "his", "her", "they", "them", "it", "he", "she", "these"])
-_NEVER_EITHER = frozenset(["both", "shared", "share"])  # with these, "A and B" is not "A or B"
 
 
 class Readings(msgspec.Struct):
@@ -36,13 +35,14 @@ class Readings(msgspec.Struct):
     cost: Cost
     corrected: list[tuple[str, str]]  # slips of the keyboard, each with what it was taken for
     rivals: list[Table]  # whose answers must agree with it
-    is_safe: bool
+    near: list[Table]  # a little dearer
+    doubt: int
+    points_back: bool  # at an earlier answer
+    counts_several_ways: bool  # the general grammar knows just one, so it would not see that they differ
 
     @property
-    def may_deny(self) -> bool:
-        """Whether it is sure enough for "no evidence". Whoever asks for a superlative takes its rows to exist."""
-        is_ranked = any(isinstance(part, Top) for table in self.tables for part in parts(table))
-        return self.cost.strain <= costs.MOST_STRAIN_TO_DENY and not is_ranked
+    def choices(self) -> list[Table]:
+        return [*self.tables, *self.rivals, *self.near]
 
 
 @built_once()
@@ -56,41 +56,45 @@ def _vocabulary(schema: Schema) -> Vocabulary:
     return Vocabulary(Joins(schema))
 
 
-def read_tables(question: str, schema: Schema, index: ValueIndex, today: date) -> Readings | None:
+def read_tables(question: str, schema: Schema, index: ValueIndex, today: date, referents: Referents) -> Readings | None:
     tokens, vocabulary = tokenize(question), _vocabulary(schema)
     if not 0 < len(tokens) <= MOST_TOKENS:
         return None
     stored = stored_texts(question, tokens, vocabulary, index)
-    lattice = Lattice(question, tokens, vocabulary, today)
+    lattice = Lattice(Sentence(question, tokens, vocabulary), today)
     slips = _slips(tokens, lattice.unknown(stored), vocabulary)
     if slips:
         respelt = [replace(x, word=slips[at]) if at in slips else x for at, x in enumerate(tokens)]
-        lattice = Lattice(question, respelt, vocabulary, today)
-    lexemes = lattice.lexemes(stored)
-    if _points_back(lattice.words, lexemes):
+        lattice = Lattice(Sentence(question, respelt, vocabulary), today)
+    lexemes = lattice.lexemes(stored, referents)
+    found = _parsed(lattice.sentence, lexemes)
+    if not found:
         return None
-    try:
-        # Words that agree give some strain back, so a part may be dearer than the whole.
-        found = parse(table_grammar(), lexemes, len(tokens), vocabulary.joins, costs.MOST_STRAIN + 1, {}).readings
-    except BudgetExceeded:
-        return None
-    if not _NEVER_EITHER.isdisjoint(lattice.words):
-        found = {x: cost for x, cost in found.items() if not any(isinstance(part, Both) for part in parts(x))}
-    least = min(found.values(), default=None)
-    if least is None or least.strain > costs.MOST_STRAIN:
-        return None
+    least = min(found.values())
     tables = united(sorted((table for table, cost in found.items() if cost <= least), key=repr), schema)
     corrected = [(tokens[at].word, word) for at, word in slips.items()]
     cost = least + costs.SLIP.times(len(slips))
-    is_safe = not (any(is_unsafe(x, cost) for x in tables) or splits_two_ways(tokens, stored, vocabulary))
-    return Readings(tables, cost, corrected, [x for table in tables for x in rivals(table, schema)], is_safe)
+    doubt = max(doubt_of(x, found.get(x, least)) for x in tables)
+    doubt += 2 * MOST_DOUBT * splits_two_ways(tokens, stored, vocabulary)
+    near = united(sorted((x for x, dearer in found.items() if is_near(dearer, least)), key=repr), schema)
+    others = [x for table in tables for x in rivals(table, vocabulary.joins)]
+    points_back = any(x.terminal in ("POINTED", "THEIRS") for x in lexemes)
+    recounts = any(costs.OTHER_COUNT in found.get(x, least) for x in tables)
+    return Readings(tables, cost, corrected, others, near, doubt, points_back, recounts)
 
 
-def _points_back(words: Sequence[str], lexemes: Sequence[Lexeme]) -> bool:
-    """A pronoun is passed over only after a noun that it can stand for."""
-    pronoun = next((at for at, word in enumerate(words) if word in _POINTING), None)
-    nouns = (x for x in lexemes if x.terminal in ("NOUN", "ROLE", "TEXT", "PROPERTY", "SOMEONE", "WHO"))
-    return pronoun is not None and not any(x.start <= pronoun and words[x.start] not in _POINTING for x in nouns)
+def _parsed(sentence: Sentence, lexemes: Sequence[Lexeme]) -> dict[Table, Cost]:
+    made: Made = {}
+    for most in (costs.USUAL_STRAIN, costs.MOST_STRAIN)[: 1 if sentence.joins.is_worded else 2]:
+        try:
+            # Words that agree give some strain back, so a part may be dearer than the whole.
+            found = parse(table_grammar(), lexemes, len(sentence.tokens), sentence.joins, most + 1, made).readings
+        except BudgetExceeded:
+            break
+        found = {table: cost for table, cost in found.items() if is_coherent(table, sentence.words)}
+        if any(cost.strain <= most for cost in found.values()):
+            return found
+    return {}
 
 
 def _slips(tokens: Sequence[Token], unknown: Sequence[int], vocabulary: Vocabulary) -> dict[int, str]:

@@ -2,7 +2,9 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms.table import Function, Table
+from qa_engine.english import spaced
+from qa_engine.forms.table import Arithmetic, Function, Table
+from qa_engine.naming import words_of
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.assembling import selections
@@ -11,8 +13,9 @@ from qa_engine.planner.tables.measuring import as_property
 from qa_engine.planner.tables.noun_rules import Made
 from qa_engine.planner.tables.nouns import is_group, merged, stands_for_rows
 from qa_engine.planner.tables.phrases import (
+    Calculation,
+    Column,
     Counted,
-    Elapsed,
     Everything,
     Item,
     Link,
@@ -27,11 +30,13 @@ from qa_engine.planner.tables.phrases import (
     Summed,
     Summing,
     Things,
+    is_extreme,
 )
 from qa_engine.planner.tables.restricting import restricted
 from qa_engine.planner.tables.routes import NO_LINK
 
 _MOST_COLUMNS = 12
+_EXTREMES = frozenset(["max", "maximum", "min", "minimum", "highest", "lowest"])
 
 
 def finished(joins: Joins, request: Request) -> Made[Table]:
@@ -63,12 +68,14 @@ def _is_a_second_owner(last: Shown, column: Shown) -> bool:
     if not (isinstance(last.item, Property) and last.owner and column.owner and column.item is None):
         return False
     others = (x for x, _ in last.item.options if x.kind == column.owner.kind != last.owner.kind)
-    return any(not x.identifies for x in others)
+    return any(x.use != "id" and x.key != "name" for x in others)
 
 
 def with_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
-    is_extreme = isinstance(column.item, Summed) and column.item.functions[0].function in ("max", "min")
-    if column.item is not None and not is_extreme and not (column.owner and column.owner.conditions):
+    # "The boat with the maximum load" is one boat, even if a column is named so.
+    keys = [x.key for x, _ in column.item.options] if isinstance(column.item, Property) else []
+    is_ranked = is_extreme(column.item) or any(_EXTREMES.intersection(words_of(spaced(key))) for key in keys)
+    if column.item is not None and not is_ranked and not (column.owner and column.owner.conditions):
         yield from ((x, cost + costs.WITH_AS_AND) for x, cost in next_column(joins, request, column))
 
 
@@ -174,34 +181,51 @@ def rows_shown(joins: Joins, things: Things) -> Made[Shown]:
         yield Shown(None, things), FREE
 
 
+def asked_after(joins: Joins, link: Link, things: Things) -> Made[Shown]:
+    if link.words == ("preposition",):
+        yield from rows_shown(joins, things)
+
+
+def rate(joins: Joins, things: Things, period: Things) -> Made[Shown]:
+    if period.kind.period and not (things.shown or things.kind.key):
+        for grouped, cost in restricted(joins, things, Linked(NO_LINK, replace(period, each="each"))):
+            yield Shown(Counted(grouped)), cost + costs.MORE_SPECIFIC
+
+
 def owned(joins: Joins, item: Item, link: Link | None, things: Things, after: Link | None) -> Made[Shown]:
     link = link or NO_LINK
+    if _can_own(things, item) and _says_of(item, link, after):
+        cost = costs.COLUMN_AS_NOUN.when(things.shown and not things.each) + costs.GAP.when(after)
+        cost += costs.FURTHER_JOIN.when(link.words == ("have",))
+        yield Shown(item, things), cost + costs.IDLE_WORDS.when(link.words == ("relative",) and not after)
+
+
+def _can_own(things: Things, item: Item) -> bool:
+    if things.each:
+        return True
+    if (things.shown and not stands_for_rows(things)) or (things.kind.key and not is_group(things)):
+        return False
+    return not (isinstance(item, Counted) and item.things)
+
+
+def _says_of(item: Item, link: Link, after: Link | None) -> bool:
+    """Whether the words around a noun say no more than "of"."""
     words = link.words + (after.words if after else ())
-    if (
-        link.negated
-        or link.senses
-        or (things.shown and not (things.each or stands_for_rows(things)))
-        or (after and (after.negated or after.senses))
+    if any(x.negated or x.senses for x in (link, after) if x) or link.words[-1:] in (
+        ("pronoun",),
+        ("comma",),
+        ("both",),
     ):
-        return
-    if (things.kind.key and not is_group(things)) or (isinstance(item, Counted) and item.things and not things.each):
-        return
-    if link.words[-1:] in (("pronoun",), ("comma",), ("both",)) or not (words or _is_elapsed(item)):
-        return
-    is_plain = words == ("preposition",)
-    if (is_plain or not isinstance(item, Counted)) and (after is None or set(after.words) - {"relative", "pronoun"}):
-        yield (
-            Shown(item, things),
-            costs.COLUMN_AS_NOUN.when(things.shown and not things.each)
-            + costs.GAP.when(after)
-            + costs.FURTHER_JOIN.when(link.words == ("have",))
-            + costs.IDLE_WORDS.when(link.words == ("relative",) and not after),
-        )
-
-
-def _is_elapsed(item: Item) -> bool:
-    """ "The time to resolve" takes its rows as a verb does, with no word between."""
-    return isinstance(item.of if isinstance(item, Summed) else item, Elapsed)
+        return False
+    if after and {"relative", "pronoun"}.issuperset(after.words):
+        return False
+    if isinstance(item, Property) and item.has_noun and link.words[:1] == ("relative",) and "verb" in link.words:
+        return False  # "the age of sailors who train with Jon" is not Jon's
+    if isinstance(item, Counted):
+        return link.words == ("preposition",) and after is None
+    # "The time to resolve" takes its rows as a verb does, with no word between.
+    measured = item.of if isinstance(item, Summed) else item
+    return bool(words) or (isinstance(measured, Calculation) and measured.operator == "days")
 
 
 def combined(joins: Joins, column: Shown) -> Made[Shown]:
@@ -291,9 +315,19 @@ def asked_when(
                         )
 
 
-def how_long(joins: Joins, link: Link, things: Things, elapsed: Elapsed, ending: Elapsed | None) -> Made[Shown]:
+def how_long(joins: Joins, link: Link, things: Things, elapsed: Calculation, ending: Calculation | None) -> Made[Shown]:
     if set(link.words) <= {"auxiliary", "have"} and not things.shown:
         yield Shown(ending or elapsed, things), FREE
+
+
+def how_long_until(joins: Joins, link: Link, things: Things, first: Property, last: Property) -> Made[Shown]:
+    if {"be", "auxiliary"}.issuperset(link.words):
+        yield from days_of(joins, things, first, last)
+
+
+def days_of(joins: Joins, things: Things, first: Property, last: Property) -> Made[Shown]:
+    if not (things.shown or things.kind.key):
+        yield from ((Shown(days, things), cost) for days, cost in days_between(joins, first, last))
 
 
 def summed(joins: Joins, functions: tuple[Summing, ...], item: Item) -> Made[Item]:
@@ -306,16 +340,18 @@ def counted(joins: Joins, word: str, things: Things) -> Made[Item]:
     if things.count:
         return
     column = things.shown or (joins.column(things.kind) if things.kind.key else None)
-    is_amount = bool(
-        column and column.type == "number" and (things.is_unit or column.use == "amount" or word == "how_much")
-    )
     is_distinct = things.distinct or word == "distinct"
-    if things.shown:
-        if is_amount and not is_distinct:
-            yield Counted(things), costs.AMOUNT_AS_COUNT.when(word == "number" and not things.is_unit)
-    elif word != "how_much" and (is_distinct or not is_amount) and not things.is_unit:
-        is_number = bool(column and column.type == "number" and column.use == "plain")
-        yield Counted(things), costs.AMOUNT_AS_COUNT.times(2).when(is_number and not is_distinct)
+    if column and column.type == "number" and not is_distinct:
+        if things.is_unit or column.use == "amount" or word == "how_much":
+            yield from [(Counted(things), costs.AMOUNT_AS_COUNT.when(word == "number" and not things.is_unit))] * bool(
+                things.shown
+            )
+            return
+        if column.use == "plain":
+            return  # "how many graduates" may be a sum, and "how many grades" not
+    if not (things.shown or things.is_unit or word == "how_much"):
+        yield Counted(things), FREE
+        yield from ((Counted(replace(things, shown=x)), costs.OTHER_COUNT) for x in joins.amounts_of(things.kind))
 
 
 def counted_alone(joins: Joins, word: str) -> Made[Item]:
@@ -332,9 +368,29 @@ def everything(joins: Joins) -> Made[Item]:
 
 
 def days_between(joins: Joins, first: Property, last: Property) -> Made[Item]:
-    pairs = ((a, b) for a, _ in first.options for b, _ in last.options if a.kind == b.kind and a != b)
-    if spans := tuple((a, b) for a, b in pairs if a.type == b.type == "date"):
-        yield Elapsed(spans), FREE
+    return _calculation("days", first, last, "date")
+
+
+def calculated(joins: Joins, first: Property, operator: Arithmetic, last: Property) -> Made[Item]:
+    return _calculation(operator, first, last, "number")
+
+
+def result_of(joins: Joins, operator: Arithmetic, first: Property, last: Property) -> Made[Item]:
+    yield from calculated(joins, first, operator, last)
+    if operator == "difference":
+        yield from days_between(joins, first, last)
+
+
+def _calculation(operator: Arithmetic, first: Property, last: Property, of_type: str) -> Made[Item]:
+    firsts, lasts = ({x: cost for x, cost in each.options if _is_operand(x, of_type)} for each in (first, last))
+    pairs = {(a, b): firsts[a] + lasts[b] for a in firsts for b in lasts if a.kind == b.kind and a != b}
+    if pairs:
+        least = min(pairs.values())
+        yield Calculation(tuple(pair for pair, cost in pairs.items() if cost <= least), operator), least
+
+
+def _is_operand(column: Column, of_type: str) -> bool:
+    return column.type == of_type and not (column.period or column.identifies)
 
 
 def function_word(joins: Joins, function: Function) -> Made[tuple[Summing, ...]]:
@@ -405,11 +461,10 @@ def then_keys(joins: Joins, first: Order, keys: tuple[Shown, ...], direction: st
 
 def one_key(joins: Joins, key: Shown) -> Made[tuple[Shown, ...]]:
     owner = key.owner
-    is_extreme = isinstance(key.item, Summed) and key.item.functions[0].function in ("max", "min")
     if (
         not (owner and (owner.conditions or owner.count or owner.each))
         and not isinstance(key.item, Everything)
-        and not is_extreme
+        and not is_extreme(key.item)
     ):
         yield (key,), costs.ROWS_AS_BOUND.when(key.item is None)
 

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from qa_engine.forms.table import Kind, Path, reversed_path
+from qa_engine.forms.table import Field, Holds, Kind, Path, reversed_path
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.lexicon import weighted
 from qa_engine.planner.tables import costs
-from qa_engine.planner.tables.joins import Joins, Way, doubles_back, joins_in
+from qa_engine.planner.tables.joins import Joins, Way, doubles_back, joins_in, revisits
 from qa_engine.planner.tables.nouns import is_name_test, mentioned
-from qa_engine.planner.tables.phrases import Link, Things
+from qa_engine.planner.tables.phrases import Column, Link, Property, Things
 
 NO_LINK = Link()
 _POSSESSIVE = ("", "of", "for", "with", "have", "has", "had", "having")
@@ -26,39 +26,67 @@ def to_column(joins: Joins, head: Things, holder: Kind, link: Link = NO_LINK, ga
     return [(path, cost + costs.OTHER_TABLE.when(joins_in(path)) + _further(path)) for path, cost in ways]
 
 
-def to_noun(joins: Joins, head: Things, other: Things, link: Link = NO_LINK, gapped: bool = False) -> Iterator[Way]:
+def to_property(
+    joins: Joins, head: Things, item: Property, link: Link = NO_LINK, gapped: bool = False
+) -> Iterator[tuple[Column, Path, Cost]]:
+    """To each of its columns. A bare "id" is the head's own, or there is none."""
+    for column, weight in item.options:
+        for path, cost in to_column(joins, head, column.kind, link, gapped):
+            is_far = bool(item.bare and joins_in(path))
+            if not (is_far and item.bare in ("id", "number") and column.use != "amount"):
+                yield column, path, weight + cost + costs.ANY_TABLE.when(is_far and item.bare != "name")
+
+
+def to_noun(joins: Joins, head: Things, other: Things, link: Link = NO_LINK, gapped: bool = False) -> list[Way]:
     """A role of either noun that the way follows is used up."""
     if link.senses:
-        yield from by_verb(joins, head.kind, other.kind, link, gapped)
-        return
+        return list(by_verb(joins, head.kind, other.kind, link, gapped))
     is_copula = link.words[-1:] == ("be",) or link.preposition == "as"
-    if other.role and is_copula and head.kind != other.kind:
-        return
     if other.role and not is_copula:
-        back = reversed_path(other.role)
-        if head.kind == other.kind and (back[0].start != head.kind or head.filled):
-            return  # a way back to the head's own kind would be a guess, and a role is not taken twice
-        ways = _implied(joins, head.kind, back[0].start, NO_LINK)
-        yield from ((path + back, cost + _beyond(path)) for path, cost in ways if not doubles_back(path + back))
-        return
-    if head.role and _fills_role(head, other, link, gapped):
-        ways = _implied(joins, head.role[-1].end, other.kind, NO_LINK)
-        filled = [(head.role + path, cost + _beyond(path)) for path, cost in ways if not doubles_back(head.role + path)]
-        yield from filled
-        if filled:
-            return
+        return _to_role(joins, head, other)
+    if other.role and head.kind != other.kind:
+        return []
+    if head.role and _fills_role(head, other, link, gapped) and (filled := _by_role(joins, head, other)):
+        return filled
+    if other.headless and _goes_the_other_way(joins, other, link):
+        return []
     if head.kind == other.kind:
-        yield from _itself(head, other, link, is_copula)
-    elif other.headless and not any(map(is_name_test, other.conditions)):
-        yield from to_column(joins, head, other.kind, link)
-    else:
-        ways = _implied(joins, head.kind, other.kind, link)
-        # "Books for the author of X" are those that this author wrote.
-        ways = [x for x in ways if x[0] == reversed_path(other.filled) and link.preposition in _POSSESSIVE] or ways
-        yield from (
-            (path, cost + _further(path) + costs.FURTHER_JOIN.when(_is_far_column(head, other, path)))
-            for path, cost in ways
-        )
+        return list(_itself(joins, head, other, link, is_copula))
+    if other.headless and not any(map(is_name_test, other.conditions)):
+        return to_column(joins, head, other.kind, link)
+    return _between(joins, head, other, link)
+
+
+def _to_role(joins: Joins, head: Things, other: Things) -> list[Way]:
+    back = reversed_path(other.role)
+    if head.kind == other.kind and (back[0].start != head.kind or head.filled):
+        return []  # a way back to the head's own kind would be a guess, and a role is not taken twice
+    ways = _implied(joins, head.kind, back[0].start, NO_LINK)
+    return [(path + back, cost + _beyond(path)) for path, cost in ways if not doubles_back(path + back)]
+
+
+def _by_role(joins: Joins, head: Things, other: Things) -> list[Way]:
+    ways = _implied(joins, head.role[-1].end, other.kind, NO_LINK)
+    return [(head.role + path, cost + _beyond(path)) for path, cost in ways if not doubles_back(head.role + path)]
+
+
+def _between(joins: Joins, head: Things, other: Things, link: Link) -> list[Way]:
+    ways = _implied(joins, head.kind, other.kind, link)
+    # "Books for the author of X" are those that this author wrote.
+    ways = [x for x in ways if x[0] == reversed_path(other.filled) and link.preposition in _POSSESSIVE] or ways
+    return [(x, cost + _further(x) + costs.FAR_COLUMN.when(_is_far_column(head, other, x))) for x, cost in ways]
+
+
+def _tested_columns(joins: Joins, things: Things) -> list[Column]:
+    keys = [x.measure.key for x in things.conditions if isinstance(x, Holds) and isinstance(x.measure, Field)]
+    return [column for key, column in joins.columns.get(things.kind, {}).items() if key in keys]
+
+
+def _goes_the_other_way(joins: Joins, value: Things, link: Link) -> bool:
+    """A trip "from" Cork does not have Cork as its destination."""
+    opposite = {"from": "to", "to": "from"}.get(link.preposition)
+    declared = filter(None, map(joins.declared, _tested_columns(joins, value)))
+    return any(opposite in x.prepositions and link.preposition not in x.prepositions for x in declared)
 
 
 def by_verb(joins: Joins, start: Kind, end: Kind, link: Link, gapped: bool) -> Iterator[Way]:
@@ -68,7 +96,8 @@ def by_verb(joins: Joins, start: Kind, end: Kind, link: Link, gapped: bool) -> I
             for middle in stops or [path]:
                 for after, last in joins.ways(middle[-1].end, end):
                     whole = before + middle + after
-                    if not doubles_back(whole) and not (joins.is_worded and joins_in(before + after)):
+                    is_roundabout = doubles_back(whole) or revisits(whole) > revisits(middle)
+                    if not (is_roundabout or (joins.is_worded and joins_in(before + after))):
                         yield whole, cost + first + last + _beyond(before) + _beyond(after)
         # From a row of the link itself, the verb says nothing more.
         if start.holder in [leg.end for leg in path[:-1]]:
@@ -95,9 +124,11 @@ def _is_someone(other: Things, link: Link) -> bool:
     return not other.headless or link.preposition == "of" or any(map(is_name_test, other.conditions))
 
 
-def _itself(head: Things, other: Things, link: Link, is_copula: bool) -> Iterator[Way]:
+def _itself(joins: Joins, head: Things, other: Things, link: Link, is_copula: bool) -> Iterator[Way]:
     """Two phrases for one row: "sailors who are cooks". "Sailors who sail with Jon" are not Jon."""
     is_named = any(map(is_name_test, other.conditions))
+    if "verb" in link.words and not is_copula and any(x.use == "name" for x in _tested_columns(joins, other)):
+        return
     if is_copula or (other.headless and not is_named) or (head.shown and not head.modified):
         yield (), FREE
     elif (
@@ -134,4 +165,4 @@ def _further(path: Path) -> Cost:
 
 
 def _beyond(path: Path) -> Cost:
-    return costs.OTHER_TABLE.times(joins_in(path))
+    return costs.BEYOND_VERB.times(joins_in(path))

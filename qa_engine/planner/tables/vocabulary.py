@@ -22,7 +22,9 @@ from qa_engine.schema import Filter, Label, Property, Relationship
 
 Roots = tuple[str, ...]
 SMALL_WORDS = frozenset(["of", "the", "a", "in", "for", "s", "'s", "is", "has", "and", "or", "to", "on", "from", "by"])
-_UNSAID = roots("name code description detail ref reference number")  # words that a column's name can do without
+_UNSAID = roots(
+    "name code description detail ref reference number count yn flag"
+)  # words that a column's name can do without
 
 
 class Term(msgspec.Struct, frozen=True):
@@ -34,6 +36,7 @@ class Term(msgspec.Struct, frozen=True):
     head: str
     optional: frozenset[str]  # those of its words that only repeat its table's noun
     cost: Cost
+    forms: frozenset[str] = frozenset()  # of a role's words, as "dependent" has the stem of "dependency"
 
     def cost_of(self, said: frozenset[str]) -> Cost | None:
         """With only these of its words."""
@@ -71,7 +74,6 @@ class Vocabulary:
         self.aliases: dict[Roots, list[tuple[Column, str]]] = defaultdict(list)  # other words for a stored value
         self.column_words: dict[Column, set[str]] = defaultdict(set)
         self.spellings: set[str] = set()
-        self.role_words: set[str] = set()  # as they are written: "resolve" has the stem of "resolver"
         for phrase, cost in weighted(joins.schema.ignore):
             self.phrases[_roots(phrase)].append(("filler", None, cost))
         for name, label in joins.labels.items():
@@ -80,11 +82,19 @@ class Vocabulary:
             self._add_relationship(name, table)
         if not joins.is_worded:
             self._add_table_verbs()
+            self._add_ids_as_numbers()
 
     @cached_property
     def short_forms(self) -> list[str]:
         """Words of names that no dictionary has, such as "inst", stand for the words that start so."""
         return sorted(x for x in self.spellings if len(x) > 2 and x.isalpha() and x in self.terms and not is_real(x))
+
+    @cached_property
+    def narrowed(self) -> frozenset[str]:
+        """A table's form has no room for what `narrower` adds to these words."""
+        return frozenset(
+            word for x in self.joins.labels.values() for each in x.narrower.values() for word in each.words
+        )
 
     @cached_property
     def deeds(self) -> frozenset[str]:
@@ -107,14 +117,13 @@ class Vocabulary:
     ) -> None:
         spelt = words_of(phrase)
         self.spellings.update(spelt)
-        if terminal == "ROLE":
-            self.role_words.update(spelt, map(plural, spelt))
+        forms = frozenset([*spelt, *map(plural, spelt)] if terminal == "ROLE" else ())
         if len(spelt) == 2 and terminal == "PROPERTY":
             self._add_term(terminal, meaning, "".join(spelt), cost)  # "firstname"
         words = [word if word in SMALL_WORDS else root(word) for word in spelt]
         if content := [word for word in words if word not in SMALL_WORDS]:
             head = words[words.index("of") - 1] if "of" in words[1:] else content[-1]
-            term = Term(terminal, meaning, frozenset(words), head, frozenset(own), cost)
+            term = Term(terminal, meaning, frozenset(words), head, frozenset(own), cost, forms)
             for word in term.words:
                 self.terms[word] += [term] * (term not in self.terms[word])
 
@@ -139,7 +148,7 @@ class Vocabulary:
 
     def _add_name(self, column: Column, label: Label, own: Roots) -> None:
         key = spaced(label.name_property)
-        for noun in ("name", "full name", *["title"] * (label.names == "title")):
+        for noun in ("name", *["full name"] * label.animate, *["title"] * (label.names == "title")):
             self._add_term("PROPERTY", column, noun, FREE)
         if label.name_property not in label.properties:
             # Where rows have ids, "sailors" are those rows, even if their names are in a column Sailor.
@@ -228,6 +237,16 @@ class Vocabulary:
                     self.spellings.update(verb.split())
                     for words, more in _verb_phrases(verb):
                         self.verbs[words].append(Sense(path, cost + more, verb.startswith("be ")))
+
+    def _add_ids_as_numbers(self) -> None:
+        """A "boat number" is a boat's id, unless a column is called so."""
+        taken = {term.words for term in self.terms.get(root("number"), ())}
+        for term in [x for x in self.terms.get("id", ()) if x.head == "id" and len(x.words) > 1]:
+            words = term.words - {"id"} | {root("number")}
+            for word in words if words not in taken else ():
+                self.terms[word].append(
+                    Term(term.terminal, term.meaning, words, root("number"), frozenset(), term.cost + costs.SYNONYM)
+                )
 
     def _add_table_verbs(self) -> None:
         """Whoever has a row in Course_Enrolment has "enrolled", and the HAS_WINNER of a race "won" it."""

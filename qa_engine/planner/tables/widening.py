@@ -17,7 +17,11 @@ def united(tables: Sequence[Table], schema: Schema) -> list[Table]:
     alike: dict[Table, list[Table]] = defaultdict(list)
     for table in tables:
         alike[Table(_widened(table.of, schema))].append(table)
-    return [x for wide, narrow in alike.items() for x in ([wide] if _labels(wide) == _labels(*narrow) else narrow)]
+    return [
+        x
+        for wide, narrow in alike.items()
+        for x in ([wide] if narrow[1:] and _labels(wide) == _labels(*narrow) else narrow)
+    ]
 
 
 def _labels(*tables: Table) -> set[str]:

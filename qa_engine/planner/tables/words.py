@@ -22,6 +22,7 @@ class TableWords(msgspec.Struct, forbid_unknown_fields=True):
     fillers: list[str]
     mutual: str
     linking_verbs: str
+    row_nouns: str
     durations: list[tuple[str, str]]
     synonyms: list[str]
     units: str
@@ -30,6 +31,7 @@ class TableWords(msgspec.Struct, forbid_unknown_fields=True):
     classes: dict[str, list[str]]
     valued: dict[str, dict[str, list[str]]]
     people: dict[str, list[str]]
+    pointing: dict[str, dict[str, list[str]]]
     places: dict[str, list[str]]
 
 

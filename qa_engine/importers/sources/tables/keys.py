@@ -60,24 +60,26 @@ def _targets(table: SourceTable, column: str, tables: Sequence[SourceTable]) -> 
 
 def _named(table: SourceTable, column: str, tables: Sequence[SourceTable]) -> Reference | None:
     """The table that a column is named after: "customer_id", "Customer", "billing_customer_id"."""
-    spelt, found = _spelt(column, table), []
-    for other, key in _targets(table, column, tables):
-        noun, theirs = _spelt(other.name), _spelt(key, other)
-        if other is table:
-            if spelt[:1] and spelt[0] in map(words.singular, words.word_list().own_roles.split()):
-                found.append((2, other, key))
-        elif spelt in (noun, noun + theirs) or (spelt == theirs and theirs[:-1] and set(theirs[:-1]) <= set(noun)):
-            found.append((0, other, key))
-        elif table.key == (column,):
-            # Of two tables with one key, the later adds to the one that has all the rows.
-            is_main = (len(other.rows), other.name < table.name) > (len(table.rows), False)
-            found += [(1, other, key)] if spelt == theirs and theirs[1:] and is_main and not _is_own(table) else []
-        elif any(ending[1:] and spelt[-len(ending) :] == ending for ending in (theirs, noun + theirs[-1:])):
-            found.append((1, other, key))
-    best = [(other, key) for rank, other, key in found if rank == min(x[0] for x in found)]
+    ranks = [(_rank(table, column, other, key), other, key) for other, key in _targets(table, column, tables)]
+    least = min((rank for rank, _, _ in ranks if rank is not None), default=None)
+    best = [(other, key) for rank, other, key in ranks if rank is not None and rank == least]
     if len(best) != 1:
         return None
     return Reference((column,), best[0][0].name, (best[0][1],), f"the name and the values of the column {column}")
+
+
+def _rank(table: SourceTable, column: str, other: SourceTable, key: str) -> int | None:
+    """How surely a column's name points at another's, the surest first."""
+    spelt, noun, theirs = _spelt(column, table), _spelt(other.name), _spelt(key, other)
+    if other is table:
+        return 2 if spelt[:1] and spelt[0] in map(words.singular, words.word_list().own_roles.split()) else None
+    if spelt in (noun, noun + theirs) or (spelt == theirs and theirs[:-1] and set(theirs[:-1]) <= set(noun)):
+        return 0
+    if table.key == (column,):
+        # Of two tables with one key, the later adds to the one that has all the rows.
+        is_main = (len(other.rows), other.name < table.name) > (len(table.rows), False)
+        return 1 if spelt == theirs and theirs[1:] and is_main and not _is_own(table) else None
+    return 1 if any(ending[1:] and spelt[-len(ending) :] == ending for ending in (theirs, noun + theirs[-1:])) else None
 
 
 def _is_own(table: SourceTable) -> bool:
@@ -85,9 +87,11 @@ def _is_own(table: SourceTable) -> bool:
 
 
 def _by_values(table: SourceTable, column: str, tables: Sequence[SourceTable]) -> Reference | None:
-    """Ids that all belong to one table. Small numbers are found in any, and show nothing."""
+    """Ids, even under a name such as "advisor", that all belong to one table. Small numbers are found in any."""
     values = table.distinct[column]
-    if _spelt(column, table)[-1:] not in (["id"], ["code"]) or table.key == (column,) or len(values) < _LEAST_TELLING:
+    last = "".join(_spelt(column, table)[-1:])
+    may_point = last in ("id", "code", *words.word_list().people.split())
+    if not may_point or table.key == (column,) or len(values) < _LEAST_TELLING:
         return None
     found = [
         Reference((column,), other.name, (key,), f"the values of the column {column}")

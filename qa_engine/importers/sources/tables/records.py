@@ -1,7 +1,7 @@
 """Rows become nodes, foreign keys relationships, and link tables relationships with properties."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -26,8 +26,10 @@ class Mapped:
     nodes: list[Node] = field(default_factory=list)
     edges: list[Edge] = field(default_factory=list)
     names: dict[str, Key] = field(default_factory=dict)
-    keys: dict[str, set[str]] = field(default_factory=dict)
+    keys: dict[str, dict[str, str]] = field(default_factory=dict)
     words: dict[str, dict[str, Any]] = field(default_factory=dict)
+    nouns: dict[str, list[str]] = field(default_factory=dict)
+    columns: dict[str, list[str]] = field(default_factory=dict)
 
 
 def _unused(wanted: str, taken: Container[str]) -> str:
@@ -60,7 +62,34 @@ class Mapper:
                 self._add_nodes(table)
                 for reference in table.references:
                     self._add_reference(table, reference)
+        self._add_nouns()
         return self._mapped
+
+    def _add_nouns(self) -> None:
+        """Delivery_Routes with the key route_id holds "routes", unless another table has a claim on that word."""
+        claims = {name: self._nouns_in_columns(table) for name, table in self._tables.items()}
+        counts = Counter(noun for name, nouns in claims.items() for noun in {self._noun(name), *nouns})
+        for name, label in self._labels.items():
+            own = [f"{self._noun(name)} link"] if words.is_a_clause(name) else words.label_nouns(label)
+            self._mapped.nouns[label] = list(dict.fromkeys([*own, *(x for x in claims[name] if counts[x] == 1)]))
+
+    def _nouns_in_columns(self, table: SourceTable) -> list[str]:
+        foreign = {column for reference in table.references for column in reference.columns}
+        telling = [key[0] for key in (table.key, self._naming[table.name]) if len(key) == 1 and key[0] not in foreign]
+        nouns = [words.noun_in(column, self._noun(table.name)) for column in telling]
+        # An official name makes no table one of officials.
+        return [x for x in nouns if x and ((table.key and x == nouns[0]) or x in self._noun(table.name))]
+
+    def _key_nouns(self, table: SourceTable) -> dict[str, str]:
+        """The columns that identify a row, with the noun for that row where nothing else in their name would do."""
+        keys = {x: "" for x in table.key if self._is_identifier(table, x)}
+        if keys and len(table.key) == 1:
+            keys[table.key[0]] = self._noun(table.name)
+        for reference in table.references:
+            noun = self._noun(reference.table)
+            keys |= {x: keys.get(x, "") for x in reference.columns}
+            keys |= {reference.columns[0]: noun} if self._role(reference) == noun and not reference.columns[1:] else {}
+        return keys
 
     def _name_keys(self, table: SourceTable) -> Key:
         surveys: dict[str, PropertySurvey] = defaultdict(PropertySurvey)
@@ -69,8 +98,13 @@ class Mapper:
                 surveys[column].add(value)
         foreign = {column for reference in table.references for column in reference.columns}
         found = name_keys(self._labels[table.name], surveys, len(table.rows), foreign)
-        is_text = len(table.key) == 1 and table.key[0] not in foreign and surveys[table.key[0]].kinds == {"text"}
-        return found or (table.key if is_text else ())
+        if not found and len(table.key) == 1 and table.key[0] not in foreign:
+            # Where the key is Club_ID, the column Club has the names, whatever the table is called.
+            noun = words.noun_in(table.key[0], self._noun(table.name))
+            found = name_keys(noun, surveys, len(table.rows), foreign) if noun else ()
+        referred = [x.key for other in self._tables.values() for x in other.references if x.table == table.name]
+        texts = (x for x in (table.key, *referred) if len(x) == 1 and x[0] not in foreign)
+        return found or next((key for key in texts if surveys[key[0]].kinds == {"text"}), ())
 
     def _row_ids(self, table: SourceTable) -> Iterator[str]:
         """An id must outlast a change in the order of rows, as memories refer to it."""
@@ -113,13 +147,15 @@ class Mapper:
         for place, row in enumerate(table.rows):
             first, second = (self._ids[x.table][self._referred(row, x)[0]] for x in (start, end))
             self._mapped.edges.append(Edge(first, kind, second, self._cited(table, place) | row))
-        self._mapped.keys[kind] = {*table.key, *start.columns, *end.columns}
+        self._mapped.keys[kind] = dict.fromkeys(table.key, "") | self._key_nouns(table)
         entries: dict[str, Any] = {"nouns": words.label_nouns(kind)}
         if words.names_an_action(kind) or start.table == end.table:
             entries |= words.relationship_words(kind, [self._noun(end.table)], acts=True)
         if start.table == end.table and words.is_mutual(kind):
             role = " ".join(word for word in entries["nouns"][0].split() if word not in self._noun(end.table).split())
             entries = {"to_nouns": [role or entries["nouns"][0]], "verbs": entries.get("verbs")}
+        elif words.is_a_clause(kind):
+            entries["nouns"] = [f"{entries['nouns'][0]} link"]
         self._mapped.words[kind] = {key: value for key, value in entries.items() if value}
 
     def _noun(self, table: str) -> str:
@@ -128,8 +164,7 @@ class Mapper:
     def _add_nodes(self, table: SourceTable) -> None:
         label, naming = self._labels[table.name], self._naming[table.name]
         self._mapped.names[label] = naming
-        self._mapped.keys[label] = {*table.key, *(column for x in table.references for column in x.columns)}
-        self._mapped.keys[label] -= {x for x in table.key if not self._is_identifier(table, x)}
+        self._mapped.keys[label], self._mapped.columns[label] = self._key_nouns(table), table.columns
         lender = None if naming else self._lender(table)
         for place, row in enumerate(table.rows):
             name = {} if naming else {"name": self._made_name(table, place, lender)}
@@ -140,7 +175,9 @@ class Mapper:
     def _is_identifier(self, table: SourceTable, column: str) -> bool:
         """A year or a month may be part of a key, and is a fact all the same."""
         is_foreign = any(column in x.columns for x in table.references)
-        return is_foreign or any(word in _IDENTIFYING for word in words.spelt_out(column)[-1:])
+        is_short = column.lower().endswith("id") and table.key == (column,)  # "bid" in a table of boats
+        last = words.spelt_out(column, self._noun(table.name))[-1:]
+        return is_foreign or is_short or any(word in _IDENTIFYING for word in last)
 
     def _lender(self, table: SourceTable) -> Reference | None:
         """A table that only adds to the rows of another goes by their names."""
@@ -155,12 +192,15 @@ class Mapper:
                 return " ".join(name)
         return f"{self._noun(table.name)} {', '.join(key_value(row, table.key) or [str(table.numbers[place])])}"
 
-    def _add_reference(self, table: SourceTable, reference: Reference) -> None:
+    def _role(self, reference: Reference) -> str:
+        """What the row that is pointed at is to the other: its "skipper", or just its "sailor"."""
         noun = self._noun(reference.table)
         spelt = words.spelt_out(reference.columns[0], noun)
         role = " ".join(spelt[:-1] if spelt[-1:] and spelt[-1] in _IDENTIFYING else spelt)
-        same_name = reference.columns == reference.key or reference.columns[1:]
-        role = noun if same_name or not role else role
+        return noun if reference.columns == reference.key or reference.columns[1:] or not role else role
+
+    def _add_type(self, table: SourceTable, reference: Reference) -> str:
+        noun, role, column = self._noun(reference.table), self._role(reference), reference.columns[0]
         kind = f"HAS_{role.upper().replace(' ', '_')}"
         is_own = reference.table == table.name
         # One type may start at several labels, but it ends at one, and no label has it twice.
@@ -170,10 +210,16 @@ class Mapper:
         if kind not in self._targets or twice:
             kind = _unused(kind, self._mapped.words)
         self._targets[kind] = reference.table
-        self._mapped.words[kind] = {"to_nouns": [role]} if role != noun else {}
-        if is_own and spelt[-1:] == ["to"]:
-            self._mapped.words[kind] = words.relationship_words(reference.columns[0], [], acts=True)
-        self._mapped.words[kind]["exclusive"] = True
+        entries: dict[str, Any] = (
+            {} if words.singular(role) == noun else {"to_nouns": [role], **words.key_words(column)}
+        )
+        if is_own and words.spelt_out(column)[-1:] == ["to"]:
+            entries = words.relationship_words(column, [], acts=True)
+        self._mapped.words[kind] = entries | {"exclusive": True}
+        return kind
+
+    def _add_reference(self, table: SourceTable, reference: Reference) -> None:
+        kind = self._add_type(table, reference)
         how = {"inferred": reference.inferred} if reference.inferred else {}
         for place, row in enumerate(table.rows):
             others, cited = self._referred(row, reference), self._cited(table, place)

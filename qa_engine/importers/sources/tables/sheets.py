@@ -63,7 +63,7 @@ def _header_place(lines: Lines) -> int:
     return next(at for at, width in enumerate(widths) if 2 * width > max(widths) or not max(widths))
 
 
-def _table(sheet: Sheet, options: Options, findings: Findings) -> SourceTable:
+def _header_and_body(sheet: Sheet, findings: Findings) -> tuple[Sequence[Any], list[tuple[int, Sequence[Any]]]]:
     start = _header_place(sheet.rows)
     for line, _ in sheet.rows[:start]:
         findings.skip("lines above a header", f"{sheet.shown}:{line}")
@@ -86,6 +86,11 @@ def _table(sheet: Sheet, options: Options, findings: Findings) -> SourceTable:
             findings.skip("code fences", f"{sheet.shown}:{line}")
         else:
             body.append((line, cells))
+    return header, body
+
+
+def _table(sheet: Sheet, options: Options, findings: Findings) -> SourceTable:
+    header, body = _header_and_body(sheet, findings)
     table = SourceTable(sheet.name, sheet.shown, [], [{} for _ in body], [line for line, _ in body])
     has_decimal_commas = any(is_decimal_comma(cell) for _, cells in body for cell in cells)
     for at, title in enumerate(header):

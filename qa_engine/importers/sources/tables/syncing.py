@@ -136,7 +136,7 @@ def _digest(text: str) -> str:
 
 
 def _schema(mapped: Mapped, held: _Held, origin: str, notes: list[str]) -> Schema:
-    hints = Hints(_HEADER, mapped.names, mapped.keys, mapped.words)
+    hints = Hints(_HEADER, mapped.names, mapped.keys, mapped.words, mapped.nouns, mapped.columns)
     drafted = draft_schema([*mapped.nodes, *mapped.edges], origin, hints).text
     old = held.schema
     if old is None:
