@@ -42,8 +42,9 @@ def _rank(spelt: list[str], noun: str, found: PropertySurvey) -> int | None:
         return None
     if rest in _USUAL:
         return _USUAL.index(rest)
-    # A manager's name is not the shop's, but an official name is.
-    others = words.word_list().people.split() + words.word_list().organisations.split()
+    # A manager's name is not the shop's, but an official name is, and so is a customer's name that of a client.
+    people = words.word_list().people.split()
+    others = {*people, *words.word_list().organisations.split()} - set(words.word_list().synonyms.get(noun, ()))
     if spelt[-1:] in (["name"], ["title"]) and found.variety > 0.9 and not any(word in others for word in spelt):
         return len(_USUAL) + 1
     if rest in ("details", "description") and found.variety > 0.9 and found.words < _LONGEST_NAME * found.count:

@@ -21,6 +21,7 @@ class WordList(msgspec.Struct, forbid_unknown_fields=True):
     people: str
     organisations: str
     own_roles: str
+    alternatives: list[str]
     abbreviations: dict[str, str]
     synonyms: dict[str, list[str]]
     events: dict[str, str]
@@ -260,12 +261,20 @@ def names_a_time(key: str) -> bool:
 def property_nouns(key: str, label_noun: str) -> list[str]:
     noun = " ".join(spelt_out(key, label_noun))
     nouns = [noun, noun.removeprefix(f"{label_noun} "), " ".join(split_identifier(key))]
+    nouns += _alternatives(noun.split())
     if noun.endswith(" count"):
         nouns.append(f"number of {noun.removesuffix(' count')}")
     if noun.endswith(("birth date", "date of birth")):
         nouns.append("birthday")
     # "The number of boats" is no boat's number.
     return [x for x in dict.fromkeys(nouns) if x and (x != "number" or noun == x)]
+
+
+def _alternatives(words: list[str]) -> list[str]:
+    for group in map(str.split, word_list().alternatives):
+        if len(places := [at for at, word in enumerate(words) if word in group]) > 1:
+            return [" ".join([*words[: places[0]], x, *words[places[-1] + 1 :]]) for x in group]
+    return []
 
 
 def noun_in(column: str, label_noun: str) -> str | None:

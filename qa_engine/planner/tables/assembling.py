@@ -127,11 +127,20 @@ def _with_owners(columns: Sequence[Shown]) -> list[Shown]:
     """In "the name and age of sailors", the last column's owner is that of those before it."""
     found: list[Shown] = []
     for at, column in enumerate(columns):
+        if at and _is_counted_too(columns[at - 1], column):
+            column = Shown(Counted(column.owner))
         item = _carried_on(column.item, columns[at - 1], found) if at else column.item
         item, owner = _with_later(item, columns[at:])
         functions = [replace(item, functions=(x,)) for x in item.functions] if isinstance(item, Summed) else [item]
         found += [Shown(x, column.owner or owner) for x in functions]
     return found
+
+
+def _is_counted_too(before: Shown, column: Shown) -> bool:
+    """ "How many boats and sailors are in each harbour?" """
+    counted, things = before.item.things if isinstance(before.item, Counted) else None, column.owner
+    is_grouped = column.item is None and things and things.per and not things.kind.key
+    return bool(is_grouped and counted and _is_bare(counted))
 
 
 def _with_later(item: Item | None, columns: Sequence[Shown]) -> tuple[Item | None, Things | None]:

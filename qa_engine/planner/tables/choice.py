@@ -45,13 +45,17 @@ def is_misread(plan: Plan, schema: Schema) -> bool:
         return _names_a_column(plan)
     words = [token.word for token in plan.lattice.tokens]
     is_one_list = STOP not in words[:-1] and "and" in words
-    is_either = "both" in words and any(isinstance(x, Or) for head in plan.readings for x in walk(head))
+    is_either = "both" in words and _has_union(plan)
     is_split = any(_ranks_apart(head) for head in plan.readings if isinstance(head, Several))
     return (bool(plan.least.skipped) and is_one_list) or is_either or is_split or _counts_one(plan, schema)
 
 
 def _ranks_apart(several: Several) -> bool:
     return len({tuple(x for x in walk(head) if isinstance(x, Best)) for head in several.heads}) > 1
+
+
+def _has_union(plan: Plan) -> bool:
+    return any(isinstance(x, Or) for head in plan.readings for x in walk(head))
 
 
 def _is_read(plan: Plan) -> bool:
@@ -61,9 +65,8 @@ def _is_read(plan: Plan) -> bool:
 
 def _is_unpaired(plan: Plan) -> bool:
     is_for_each = [token.word for token in plan.lattice.tokens[:2]] in (["for", "each"], ["for", "every"])
-    has_union = any(isinstance(x, Or) for head in plan.readings for x in walk(head))
     is_several = any(isinstance(head, Several) for head in plan.readings)
-    return is_several or (is_for_each and has_union) or _names_a_column(plan)
+    return is_several or (is_for_each and _has_union(plan)) or _names_a_column(plan)
 
 
 def _names_a_column(plan: Plan) -> bool:
@@ -81,7 +84,7 @@ def is_preferred(table: Table, strain: int, has_rivals: bool, plan: Plan, schema
     if not _is_read(plan) or plan.least.skipped or _is_unpaired(plan) or is_overview or is_misread(plan, schema):
         return True
     has_namesakes = any(isinstance(x, Named) and x.nodes[1:] for head in plan.readings for x in walk(head))
-    knows_more = has_rivals or has_namesakes or plan.readings[1:] or _says_more(table)
+    knows_more = has_rivals or has_namesakes or plan.readings[1:] or _says_more(table) or _has_union(plan)
     return strain < plan.cost + (_LEEWAY if knows_more else 0)
 
 

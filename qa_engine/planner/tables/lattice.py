@@ -181,7 +181,9 @@ class Lattice:
                     and (self.sentence.tokens[end].capital or self.sentence.tokens[end].glued)
                 ):
                     end += 1
-                if x.terminal == "_WORD" or self.sentence.tokens[x.end].capital or x.end in unknown:
+                word = self.sentence.words[x.end]
+                is_named = x.terminal == "_WORD" and not (word[1:] and word in english().prepositions)
+                if is_named or self.sentence.tokens[x.end].capital or x.end in unknown:
                     yield x.end, end
 
 

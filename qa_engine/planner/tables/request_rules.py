@@ -100,6 +100,11 @@ def order_first(joins: Joins, order: Order, request: Request) -> Made[Request]:
         yield from ordered(joins, request, None, order)
 
 
+def order_before(joins: Joins, order: Order, column: Shown) -> Made[Request]:
+    if order.directions and not order.keys:
+        yield from order_first(joins, order, Request((column,)))
+
+
 def only_the_first(joins: Joins, request: Request, top: str, number: float) -> Made[Request]:
     if request.order and top != "bottom" and isinstance(number, int) and number > 0:
         yield replace(request, limit=number), FREE

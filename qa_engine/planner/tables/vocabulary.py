@@ -49,7 +49,7 @@ class Term(msgspec.Struct, frozen=True):
         is_id = isinstance(self.meaning, Column) and self.meaning.use == "id"
         if self.terminal in ("ROLE", "UNIT") or (is_id and self.head in missing):
             return None
-        if not (telling := missing - _UNSAID - roots(table_words().units)):
+        if not (telling := {x for x in missing - _UNSAID - roots(table_words().units) if x[1:] or x.isdigit()}):
             return self.cost + costs.WORD_LEFT_OUT
         partial = costs.PART_OF_TERM + costs.HEADLESS_TERM.when(self.head in telling)
         return self.cost + partial + costs.WORD_LEFT_OUT.when(len(telling) > 1)
