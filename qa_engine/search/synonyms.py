@@ -94,7 +94,7 @@ def expanded(text: str, schema: Schema | None, named: Iterable[Named] = ()) -> l
         for token in tokens_of(" ".join(pair)):
             if token in every and joined not in every:
                 _add(every[token], [joined], _SAME_WORD)
-        if schema and (verb := every.get(tokens_of(pair[0])[0])):
+        if schema and (verb := every.get(next(iter(tokens_of(pair[0])), ""))):
             _add(verb, _near_words().get(joined, ()), _NEAR_WORD)
     for node in named:
         _add_aliases(every, node)
