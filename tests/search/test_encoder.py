@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from qa_engine.errors import InputError
-from qa_engine.search.encoder import HUB_MODEL, VARIABLE, encoder
+from qa_engine.search.encoder import FOR_MEMORIES, FOR_PASSAGES, VARIABLE, encoder
 from qa_engine.search.paging import search_passages
 
 
@@ -49,14 +49,33 @@ def test_a_folder_stands_in_for_the_hub(semantic, tmp_path):
     semantic(tmp_path)
     with pytest.raises(InputError, match="a folder with model"):
         encoder()
-    shutil.copy(hf_hub_download(HUB_MODEL, "tokenizer.json"), tmp_path)
+    shutil.copy(hf_hub_download(FOR_PASSAGES.name, "tokenizer.json"), tmp_path)
     (tmp_path / "model.onnx").write_text("half a download")
     with pytest.raises(InputError, match="cannot load the model"):
         encoder()
     (tmp_path / "model.onnx").unlink()
-    (tmp_path / "model.onnx").symlink_to(hf_hub_download(HUB_MODEL, "onnx/model.onnx"))
+    (tmp_path / "model.onnx").symlink_to(hf_hub_download(FOR_PASSAGES.name, "onnx/model.onnx"))
     near, far = encoder().similarities("car", ["automobile", "banana"])
     assert near > 0.7 > far
+
+
+def test_mpnet_gives_the_cosines_of_its_reference_implementation(semantic):
+    """These are from Hugging Face Transformers. The last text is long enough for every kind of distance."""
+    semantic()
+    texts = ["automobile", "The billing service runs on Postgres.", "one two three, and a long way round again. " * 4]
+    assert encoder(FOR_MEMORIES).similarities("Which car is it?", texts) == pytest.approx(
+        [0.5859, 0.0007, 0.0883], abs=0.003
+    )
+
+
+def test_a_damaged_safetensors_file_is_named(semantic, tmp_path):
+    from huggingface_hub import hf_hub_download
+
+    shutil.copy(hf_hub_download(FOR_MEMORIES.name, "tokenizer.json"), tmp_path)
+    (tmp_path / "model.safetensors").write_text("half a download")
+    semantic(tmp_path)
+    with pytest.raises(InputError, match="cannot load the model"):
+        encoder(FOR_MEMORIES)
 
 
 def test_without_the_setting_nothing_of_it_is_imported(shop, qa_env):
