@@ -14,7 +14,20 @@ from qa_engine.agents.statements import statements_in
 from qa_engine.cli.common import say
 from qa_engine.errors import InputError
 
-SENTENCE_FILES = sorted(Path(__file__).with_name("sentences").glob("model-labelled-*.jsonl"))
+SENTENCES = Path(__file__).with_name("sentences")
+TRAINING = SENTENCES / "training"
+
+
+def numbered(pattern: str) -> list[Path]:
+    return sorted(SENTENCES.glob(pattern), key=lambda path: int(path.stem.rpartition("-")[2]))
+
+
+def training_rows(name: str) -> list[list[str]]:
+    lines = (TRAINING / f"{name}.txt").read_text(encoding="utf-8").splitlines()
+    return [line.split("|") for line in lines if not line.startswith("# Model-written")]
+
+
+SENTENCE_FILES = numbered("model-labelled-*.jsonl")
 
 
 class Sentence(msgspec.Struct):

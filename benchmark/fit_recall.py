@@ -1,94 +1,111 @@
-"""`python -m benchmark.fit_recall`: fits the weights by which recall tells a hit from a word shared by chance.
+"""`python -m benchmark.fit_recall`: fits the weights by which recall tells a hit from a likeness by chance.
 
-It is logistic regression on the model-written sets in benchmark/sentences/, each of which is left out in turn. The
-threshold is chosen on the scores of those left out. QA_SEMANTIC=1 fits the weights for the encoder. What it prints last
-goes into qa_engine/memory/convincing.py.
+It is logistic regression on the model-written sets in benchmark/sentences/, of which each fold leaves some out. The
+threshold is chosen on the scores of those left out. QA_SEMANTIC=1 fits the weights for the encoder. The sets
+that the word vectors were taught give only their unrelated searches.
 """
 
 import math
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 import click
-import msgspec
 
-from benchmark import command
-from benchmark.fit_capture import TRAINING
-from benchmark.rewording import HITS, SETS, Set
+from benchmark import command, fitting
+from benchmark.rewording import HITS, SETS, TAUGHT_SETS, read_set
 from benchmark.sandbox import private_engine
 from qa_engine import Engine
 from qa_engine.cli.common import say
-from qa_engine.memory.convincing import Counts, Signs, weigh
+from qa_engine.graph.fulltext.words import terms_of
+from qa_engine.memory.likeness import is_telling
 from qa_engine.memory.recalling import Sought, TenantSearch
 from qa_engine.memory.views import View
-from qa_engine.search.encoder import encoder
+from qa_engine.odds import Signs, weigh
+from qa_engine.search.encoder import FOR_MEMORIES, encoder
 from qa_engine.workspace.trace import Trace
 
-FALSE_SHARE = 0.175  # under the target of a fifth, as sets differ
-_ROUNDS, _RATE = 150, 0.5
+FALSE_SHARE = 0.15  # under the target of a fifth, as sets differ
+# Their unrelated searches are about the same project, and so the hardest to turn away.
+NEAR_SETS, _NEAR_WEIGHT = SETS[:5], 3
 
 
 class Search(NamedTuple):
     wanted: str | None
     hits: dict[str, Signs]
+    is_sure: bool
+    is_made: bool  # by `with_one_word`
+    is_near: bool
 
-    def score(self, weights: Counts, intercept: float) -> float:
-        scores = (math.inf if x.is_sure else weigh(weights, x.counts) + intercept for x in self.hits.values())
-        return max(scores, default=-math.inf)
+    def score(self, weights: Mapping[str, float]) -> float:
+        scores = (weigh(weights, signs) for signs in self.hits.values())
+        return math.inf if self.is_sure else max(scores, default=-math.inf)
 
 
-def searches_of(engine: Engine, name: str, path: Path) -> Iterator[Search]:
-    labelled = msgspec.json.decode(path.read_bytes(), type=Set)
-    memory = engine.memory(name)
-    sought: list[tuple[str, str | None]] = [(x.query, memory.remember(x.text).id) for x in labelled.memories]
-    for query, wanted in [*sought, *((query, None) for query in labelled.unrelated)]:
-        search = TenantSearch(
-            engine.database.tenant(name), Sought(query, View(), HITS, date.today(), encoder()), Trace()
+def with_one_word(query: str, text: str, dice: random.Random) -> str:
+    """Most sets avoid a memory's words, and people do not. Without these, a shared word would count against it."""
+    asked, said = ([term.word for term in terms_of(each) if is_telling(term.token)] for each in (query, text))
+    return " ".join(
+        [*dice.sample(asked, min(len(asked), dice.choice((1, 2, 3)))), *dice.sample(said, min(len(said), 1))]
+    )
+
+
+def searches_of(engine: Engine, path: Path) -> Iterator[Search]:
+    labelled, memory = read_set(path), engine.memory(path.stem)
+    ids, dice = [memory.remember(each.text).id for each in labelled.memories], random.Random(0)
+    sought: list[tuple[str, str | None, bool]] = [(query, None, False) for query in labelled.unrelated]
+    if path not in TAUGHT_SETS:
+        sought += [(each.query, wanted, False) for each, wanted in zip(labelled.memories, ids, strict=True)]
+        sought += [
+            (with_one_word(x.query, x.text, dice), y, True)
+            for x, y in zip(labelled.memories[::3], ids[::3], strict=True)
+        ]
+    tenant = engine.database.tenant(path.stem)
+    for query, wanted, is_made in sought:
+        search = TenantSearch(tenant, Sought(query, View(), HITS, date.today(), encoder(FOR_MEMORIES)), Trace())
+        best, meaning = [hit.candidate for hit in search.ranked()[:HITS]], search.meaning
+        hits = {each.id: meaning.signs(each) if meaning else {} for each in best}
+        yield Search(
+            wanted,
+            hits,
+            search.is_plain or bool(meaning and any(map(meaning.is_sure, best))),
+            is_made,
+            path in NEAR_SETS,
         )
-        search.hits()
-        yield Search(wanted, search.signs)
 
 
-def fit(searches: list[Search]) -> tuple[Counts, float]:
-    """The weights and the intercept, by AdaGrad: the memory sought, against every hit of an unrelated search."""
-    rows = [
-        ([*signs.counts, 1.0], each.wanted is not None)
-        for each in searches
-        for key, signs in each.hits.items()
-        if each.wanted in (None, key)
+def fit(searches: list[Search]) -> dict[str, float]:
+    """The memory sought, against the first hits of an unrelated search."""
+    found = [(each.hits[each.wanted], True) for each in searches if each.wanted in each.hits and not each.is_sure]
+    unrelated = (x for x in searches if not x.wanted for _ in range(_NEAR_WEIGHT if x.is_near else 1))
+    false = [(signs, False) for each in unrelated for signs in list(each.hits.values())[:2]]
+    return fitting.fit([*found, *false])
+
+
+def _left_out(sets: list[list[Search]]) -> list[list[tuple[float, Search]]]:
+    """Each set's own searches, scored by weights that were fitted without it."""
+    folds = [
+        fit([each for number, searches in enumerate(sets) if number % fitting.FOLDS != fold for each in searches])
+        for fold in range(fitting.FOLDS)
     ]
-    random.Random(0).shuffle(rows)
-    weights = [0.0] * (len(Counts._fields) + 1)
-    squares = [1e-6] * len(weights)
-    for values, label in rows * _ROUNDS:
-        error = 1 / (1 + math.exp(-sum(x * y for x, y in zip(weights, values, strict=True)))) - label
-        for at, value in enumerate(values):
-            squares[at] += (error * value) ** 2
-            weights[at] -= _RATE * error * value / math.sqrt(squares[at])
-    return Counts(*(round(weight, 2) for weight in weights[:-1])), weights[-1]
+    return [[(x.score(folds[at % fitting.FOLDS]), x) for x in each if not x.is_made] for at, each in enumerate(sets)]
 
 
 @click.command()
 def main() -> None:
-    """Fit recall's weights, and print them with their cross-validated scores."""
+    """Fit recall's weights, print their cross-validated scores, and write them into grammar/."""
     with private_engine() as engine:
-        paths = [*SETS, TRAINING / "recall.json"]
-        sets = {path.name: list(searches_of(engine, path.stem, path)) for path in paths}
-    scored = {}
-    for name, searches in sets.items():
-        fitted = fit([each for other in sets if other != name for each in sets[other]])
-        scored[name] = [(each.score(*fitted), each) for each in searches]
-    unrelated = sorted((score for each in scored.values() for score, x in each if not x.wanted), reverse=True)
-    threshold = unrelated[int(FALSE_SHARE * len(unrelated))]
-    for name, pairs in scored.items():
+        sets = [list(searches_of(engine, path)) for path in SETS]
+    scored = _left_out(sets)
+    threshold = fitting.threshold_passing([score for each in scored for score, x in each if not x.wanted], FALSE_SHARE)
+    for path, pairs in zip(SETS, scored, strict=True):
         shown = [each for score, each in pairs if score > threshold]
         found, false = sum(each.wanted in each.hits for each in shown), sum(not each.wanted for each in shown)
-        say(f"{name}, left out: {found} found, {false} false hits")
-    weights, intercept = fit([each for searches in sets.values() for each in searches])
-    say(f"{weights}, {threshold - intercept:.2f}")
+        say(f"{path.name}, left out: {false} false hits" + ("" if path in TAUGHT_SETS else f", {found} found"))
+    weights = fit([each for searches in sets for each in searches])
+    fitting.write("encoded" if encoder(FOR_MEMORIES) else "recall", weights, threshold, "fit_recall")
 
 
 if __name__ == "__main__":

@@ -10,11 +10,14 @@ import click
 import msgspec
 
 from benchmark import command
+from benchmark.capture import numbered
 from benchmark.sandbox import private_engine
 from qa_engine import Engine
 from qa_engine.cli.common import say
 
-SETS = sorted(Path(__file__).with_name("sentences").glob("recall-*.json"))
+SETS = numbered("recall-*.json")
+# The word vectors are fitted to these, so recall does better on them than on others.
+TAUGHT_SETS = [path for number, path in enumerate(SETS) if number < 4 or number % 2]
 HITS = 5
 
 
@@ -37,8 +40,12 @@ class Score:
     false: list[str] = field(default_factory=list)
 
 
+def read_set(path: Path) -> Set:
+    return msgspec.json.decode(path.read_bytes(), type=Set)
+
+
 def score_file(engine: Engine, tenant: str, path: Path) -> Score:
-    labelled = msgspec.json.decode(path.read_bytes(), type=Set)
+    labelled = read_set(path)
     memory, score = engine.memory(tenant), Score(len(labelled.memories), len(labelled.unrelated))
     ids = [memory.remember(each.text).id for each in labelled.memories]
     for wanted, each in zip(ids, labelled.memories, strict=True):

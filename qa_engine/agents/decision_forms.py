@@ -128,11 +128,11 @@ PASSING = r"""\b(?:lunch|dinner|coffee|pizza|a\ break|call\ it\ a\ day|(?:day|af
 OPINION = r"""\bagreed\ (?:that\ )?(?:\S+\ ){1,4}(?:is|are|was|were|looks?|seems?)\ (?:really\ |very\ |pretty\ |too\ |a\ bit\ )?(?!\w+ed\b|final|mandatory|forbidden)\w+\W*$"""
 # A change that is told for the trouble that followed is a bug report.
 TROUBLE = r"""\b(?:and|but)\ (?:\S+\ ){0,5}?(?:still|fail(?:s|ed|ing)|broke|broken|crash(?:es|ed)|vanished|hangs|got\ an?\ (?:error|\d+)|(?:doesn't|won't|stopped)\ work\w*)\b"""
-# After a sentence like these, the rest of the prompt is made up, or is a text to work on.
-FRAMES = r"""^(?:ok(?:ay)?,?\ |so,?\ |now,?\ )?(?:suppose|imagine|pretend|assume|hypothetical\w*|thought\ experiment|role.?play|(?:let's\ )?say\b|let's\ (?:pretend|imagine|assume)|what\ if)
-    |\b(?:wrote|said|says|e-?mail|message|quote|post|article|draft|examples?|samples?|sentences?|text|translate|proofread|rewrite|rephrase
-        |summari[sz]e|transcript|template|fixtures?|logs?|output|options|proposals?|ideas|readme|files?|docs?|documentation|contents?|prompt|changelog|issue|ticket|comment
-        |pasted?|copied|snippet|excerpt|guide|page|reply|response|notes|spec|review|agent|model|bot)\b[^:]{0,80}:$"""
+# After a sentence like these, the rest of the prompt is made up.
+MAKE_BELIEVE = r"^(?:ok(?:ay)?,?\ |so,?\ |now,?\ )?(?:suppose|imagine|pretend|assume|hypothetical\w*|thought\ experiment|role.?play|(?:let's\ )?say\b|let's\ (?:pretend|imagine|assume)|what\ if)"
+# What follows a colon at the end of a line is a text to work on, unless that line says that it is the user's own word.
+OWN_WORD = r"""^(?:(?:ok(?:ay)?|so|and|also|oh),?\ )?(?:(?:an?|some|few|couple|of|two|three|four|more|other|quick|my|our)\ )*(?:things?|points?|decisions?|updates?|context|background|fyi|reminders?|ground\ rules)\b
+    |\b(?:we|i)(?:'ve|\ have)?\ (?:decided|agreed|settled)\b|\b(?:from\ now\ on|going\ forward)\b|^(?:notes|outcomes?)\ (?:from|of)\b"""
 # From a sentence like these on, the prompt is meant for another model.
 FOR_A_MODEL = r"""\b(?:tell|ask|give|instruct|brief|spawn|launch|start|have|for|to)\ (?:the|an?|another|each|our)\ (?:\w+\ ){0,2}(?:\w*agents?|bot|llm|assistant)\b[^:]{0,40}:
     |\b(?:tell|ask|give|prompt)\ the\ (?:\w+\ )?model\b[^:]{0,30}:|\b(?:write|draft|new|this|the)\ (?:an?\ |the\ )?(?:system\ )?prompt\ (?:for|that|to)\b|:\ you\ are\ """

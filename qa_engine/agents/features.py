@@ -1,6 +1,6 @@
-"""What the capture model sees of a text: its words, their classes, and which of some English forms it has.
+"""What the capture model sees of a text: its words, their classes and meaning, and which of some English forms it has.
 
-The weights are fitted to these. After a change here or in a form, run `python -m benchmark.fit_capture`.
+The weights are fitted to these. After a change here or in a form, run `python -m benchmark.fit_hook`.
 """
 
 import re
@@ -9,10 +9,12 @@ from itertools import pairwise
 from qa_engine.agents import decision_forms as decisions
 from qa_engine.agents import standing_forms as standing
 from qa_engine.graph.fulltext.words import tokens_of
+from qa_engine.memory.likeness import read
 from qa_engine.memory.vocabulary import is_tool
 
 DECIDES, LAYS_DOWN, LASTING = "[decides]", "[lays down]", "[lasting]"
 _WORD = re.compile(r"\w+(?:['./-]\w+)*|[,.:;]")
+_MEANING = 3.0  # what the text's vector is scaled by, beside the 1 of a word
 _STEM = 5  # letters
 _LENGTHS = (4, 6, 8, 11, 15)  # words
 # By its classes, "secrets go in the vault" is like a sentence about anything else.
@@ -72,10 +74,10 @@ def has(form: str, text: str) -> bool:
     return re.search(form, text, re.VERBOSE) is not None
 
 
-def features_of(sentences: list[str]) -> set[str]:
-    """Words are in lower case, classes in capitals, and forms in brackets.
+def features_of(sentences: list[str]) -> dict[str, float]:
+    """Words are in lower case, classes in capitals, forms in brackets, and the dimensions of its meaning after a #.
 
-    >>> {"go in", "^ -S GO", "IN NAME $"} <= features_of(["Secrets go in Vault."])
+    >>> {"go in", "^ -S GO", "IN NAME $"} <= features_of(["Secrets go in Vault."]).keys()
     True
     """
     text = " ".join(sentences).rstrip(".!")
@@ -91,7 +93,9 @@ def features_of(sentences: list[str]) -> set[str]:
     main = re.sub(r"\bbecause\b[^.]*", "", plain(text))
     found |= {f"[{name}]" for name, form in _FORMS.items() if has(form, main)}
     first = plain(sentences[0])
-    return found | {name for name, holds in ((DECIDES, _decides), (LAYS_DOWN, _lays_down)) if holds(first)}
+    found |= {name for name, holds in ((DECIDES, _decides), (LAYS_DOWN, _lays_down)) if holds(first)}
+    meaning = {f"#{number}": _MEANING * value for number, value in enumerate(read(text).meaning)}
+    return dict.fromkeys(found, 1.0) | meaning
 
 
 def _class_of(word: str, is_first: bool) -> str:

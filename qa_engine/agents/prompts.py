@@ -15,14 +15,14 @@ _ATTACHED = re.compile(r"(?s)--- Content from referenced files ---.*")  # Gemini
 _TAGGED = re.compile(r"(?s)<([a-z]+(?:[-_][a-z]+)+|files?|documents?|attachment|context)\b[^<>]{0,200}>.*?(?:</\1>|\Z)")
 _FENCED = re.compile(r"(?s)(```|~~~|\"\"\").*?(?:\1|\Z)")
 # A long quotation is someone else's words, as is one of several sentences. A short one is a name.
-_QUOTATION = re.compile(r"""“[^”]{0,2000}”|"[^"]{0,2000}"|(?<!\w)'[A-Z](?:[^']|(?<=\w)'(?=\w)){30,2000}'(?!\w)""")
+_QUOTATION = re.compile(r"""“[^”]{0,2000}”|"[^"]{0,2000}"|(?<!\w)'[A-Za-z](?:[^']|(?<=\w)'(?=\w)){30,2000}'(?!\w)""")
 _LONGEST_NAME = 4  # words
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!\.\.\.)\s+")
 
 # From a line like these on, the prompt is a document, a log or a prompt for another model.
 _PASTED = re.compile(
     r"""(?ix)\#{1,6}\ |-{3,}|={3,}|/\*|<!--|\*\*\ \(|traceback\ \(|(?:from|to|subject):\ |\[?\d{2,4}[-:]\d\d[-:]\d\d
-    |(?-i:\[?(?:INFO|DEBUG|WARN|ERROR|FATAL|TRACE)\b|npm\ (?:WARN|ERR))
+    |(?-i:\[?(?:INFO|DEBUG|WARN|ERROR|FAIL|FATAL|TRACE)\b|npm\ (?:WARN|ERR))
     |(?:(?:\w+\ )?[\w.]*(?:error|exception|warning)|caused\ by|fatal|panic|hint)(?:\[\w+\])?[:!]
     |\S+\.\w{1,4}:(?:\d|$)
     |(?:system:\ )?you(?:\ are|'re)\ (?:an?|the)\ |your\ (?:task|job|role)\ is\ |@?\w+(?:\ \w+)?\ +[\[(]?\d{1,2}:\d\d"""
@@ -56,7 +56,11 @@ def own_lines(prompt: str) -> Iterator[list[str]]:
             return
         if line.strip() and not line.startswith(("    ", "\t")) and not line.lstrip().startswith((">", "#", "//")):
             bullet = _BULLET.match(line)
-            yield _SENTENCE_END.split(line[bullet.end() if bullet else 0 :].strip())
+            yield sentences_in(line[bullet.end() if bullet else 0 :])
+
+
+def sentences_in(line: str) -> list[str]:
+    return _SENTENCE_END.split(line.strip())
 
 
 def _name_or_nothing(quotation: re.Match[str]) -> str:

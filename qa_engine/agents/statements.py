@@ -4,19 +4,17 @@ Rules set aside what is not the user's own settled word. A linear model, fitted 
 """
 
 import re
-from collections.abc import Iterator, Mapping
-from functools import cache
+from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from qa_engine.agents import decision_forms as decisions
 from qa_engine.agents import standing_forms as standing
 from qa_engine.agents.features import DECIDES, LASTING, LAYS_DOWN, features_of, has, plain
-from qa_engine.agents.prompts import own_lines
-from qa_engine.grammar_files import grammar_file
+from qa_engine.agents.prompts import own_lines, sentences_in
 from qa_engine.masking import holds_secret
+from qa_engine.odds import Signs, odds
 
 LONGEST_STATEMENT = 400
-WEIGHTS_FILE = "memory.capture.txt"
 _SHORT_PROMPT = 5  # sentences
 _MOST_WEIGHED = 3  # sentences at a time
 # The model is fitted to short remarks. It takes more, in log odds, for a part of one, and more again beside a request
@@ -45,7 +43,7 @@ class Passage(NamedTuple):
     asks: bool  # the prompt has a request or a question
     is_listed: bool  # under a line such as "House rules:"
 
-    def parts(self) -> Iterator[tuple[int, set[str], float]]:
+    def parts(self) -> Iterator[tuple[int, Signs, float]]:
         """Where each part starts, its features, and what more it takes."""
         count, is_request = len(self.sentences), _is_request(self.sentences[0])
         for start in range(count):
@@ -57,28 +55,10 @@ class Passage(NamedTuple):
                 more += _IN_A_LONG_PROMPT if self.is_long else 0.0
                 if self.is_listed:
                     yield start, features, -_FOR_A_SET_FORM
-                elif features & {DECIDES, LAYS_DOWN}:
+                elif DECIDES in features or LAYS_DOWN in features:
                     yield start, features, more - _FOR_A_SET_FORM
                 elif LASTING in features or not (follows or self.is_long):
                     yield start, features, more
-
-
-class Model(NamedTuple):
-    """Weights by feature. A sum above 0 says yes."""
-
-    lasts: Mapping[str, float]
-    is_rule: Mapping[str, float]
-
-
-@cache
-def _model() -> Model:
-    lines = grammar_file(WEIGHTS_FILE).read_text(encoding="utf-8").splitlines()
-    rows = [line.split("\t") for line in lines if not line.startswith("#")]
-    return Model({name: float(lasts) for name, lasts, _ in rows}, {name: float(rule) for name, _, rule in rows})
-
-
-def weigh(weights: Mapping[str, float], features: set[str]) -> float:
-    return sum(weights.get(feature, 0.0) for feature in features)
 
 
 def statements_in(prompt: str) -> list[Statement]:
@@ -112,10 +92,10 @@ def passages_in(prompt: str) -> Iterator[Passage]:
 
 def _statement_in(passage: Passage) -> Statement | None:
     """It starts where the weightiest part does, and keeps the sentences after it that explain it."""
-    sentences, model = passage.sentences, _model()
+    sentences = passage.sentences
     if passage.is_listed and not _is_request(sentences[0]):
         return Statement(_joined(sentences), "rule")
-    weighed = [(weigh(model.lasts, features), start, features, more) for start, features, more in passage.parts()]
+    weighed = [(odds("lasting", features), start, features, more) for start, features, more in passage.parts()]
     enough = [(weight - more, start, features) for weight, start, features, more in weighed if weight > more]
     if not enough:
         return None
@@ -123,9 +103,14 @@ def _statement_in(passage: Passage) -> Statement | None:
     # "No exceptions." and "Scrap Celery." lean on their neighbours.
     while start and (_leans_back(sentences[start]) or _gives_up(sentences[start - 1])):
         start -= 1
-    is_rule = LAYS_DOWN in features or (DECIDES not in features and weigh(model.is_rule, features) > 0)
+    is_rule = LAYS_DOWN in features or (DECIDES not in features and odds("rule", features) > 0)
     kind: Kind = "rule" if is_rule else "decision"
-    return Statement(_joined(sentences[start:]), kind, next(filter(None, map(_replaced_in, sentences[start:])), ""))
+    text = _joined(sentences[start:])
+    return Statement(text, kind, given_up_in(text))
+
+
+def given_up_in(text: str) -> str:
+    return next(filter(None, map(_replaced_in, sentences_in(text))), "")
 
 
 def _joined(sentences: list[str]) -> str:
@@ -147,7 +132,8 @@ def _announces(sentence: str) -> bool:
 def _is_frame(sentence: str) -> bool:
     """What follows it is made up, or is a text to work on."""
     text = plain(sentence)
-    return has(decisions.FOR_A_MODEL, text) or (has(decisions.FRAMES, text) and not _announces(sentence))
+    introduces = text.endswith(":") and not (_announces(sentence) or has(decisions.OWN_WORD, text))
+    return introduces or has(decisions.FOR_A_MODEL, text) or has(decisions.MAKE_BELIEVE, text)
 
 
 def _is_sound(sentence: str, following: str) -> bool:

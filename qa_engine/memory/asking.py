@@ -19,7 +19,7 @@ from qa_engine.memory.recalling import Sought, search
 from qa_engine.memory.views import View, present, read_memories
 from qa_engine.memory.vocabulary import NUMBERS, REASONS, TIMES
 from qa_engine.naming import words_of
-from qa_engine.search.encoder import EncoderError, encoder
+from qa_engine.search.encoder import FOR_MEMORIES, EncoderError, encoder
 from qa_engine.search.ranking import rank
 from qa_engine.workspace.trace import Trace
 
@@ -52,7 +52,7 @@ def with_memories(tenant: Tenant, answer: Answer, question: str, readings: Seque
             parameters=trace.parameters,
         )
     try:
-        model = encoder()
+        model = encoder(FOR_MEMORIES)
     except EncoderError:  # The search for quotes has said so.
         model = None
     if items := search([tenant], Sought(question, View(), MOST_BESIDE, date.today(), model), trace)[0]:

@@ -1,4 +1,4 @@
-"""Recall: word search, widened one hop through the graph, with the path to each hit."""
+"""Recall: word search, widened one hop through the graph and then by meaning, with the path to each hit."""
 
 from dataclasses import dataclass, field
 from datetime import date
@@ -8,15 +8,15 @@ from qa_engine.answer import Answer, Item
 from qa_engine.graph.database import Tenant
 from qa_engine.graph.fulltext.words import terms_of, tokens_of
 from qa_engine.memory import surroundings
-from qa_engine.memory.convincing import Signs, convince, signs_of
 from qa_engine.memory.entities import Mention, mentions
 from qa_engine.memory.lineage import Lineage, Link
+from qa_engine.memory.meaning import Meaning
 from qa_engine.memory.results import Ref
 from qa_engine.memory.scoring import CANDIDATE_COLUMNS, Candidate, Ranking
 from qa_engine.memory.views import Memory, View, present, read_memories
-from qa_engine.memory.vocabulary import RELATED, widen
+from qa_engine.memory.vocabulary import widen
 from qa_engine.naming import name_key, node_key
-from qa_engine.search.encoder import Encoder, encoder
+from qa_engine.search.encoder import FOR_MEMORIES, Encoder, encoder
 from qa_engine.search.synonyms import expanded
 from qa_engine.workspace.base import Workspace
 from qa_engine.workspace.trace import Trace
@@ -29,8 +29,8 @@ MOST_NEIGHBOURS = 8
 # An entity with more memories than this says little about any one of them.
 HUB_FROM = 200
 WORDS_NAMING_ENTITIES = 1_000  # characters
-# Beside a memory with this share of the words, those that only belong to their subject are left out.
-_NO_NEED_TO_GUESS = 0.8
+# A memory with this share of the words is plainly what is sought, and nothing is guessed beside it.
+_PLAIN = 0.7
 _SPARE_CANDIDATES = 20
 
 # In these, VISIBLE stands for the view's condition.
@@ -84,9 +84,38 @@ class TenantSearch:
         widen(terms)
         self.ranking = Ranking(self.reader, terms)
         self.routes: dict[str, Route] = {}
-        self.signs: dict[str, Signs] = {}  # of the best hits, by id
+        self.is_plain = False
+        self.meaning: Meaning | None = None
 
     def hits(self) -> list[Hit]:
+        ranked = self.ranked()
+        best = [hit.candidate for hit in ranked]
+        if self.meaning and not self.is_plain and not self.meaning.convinces(best):
+            return []
+        likely = self.meaning.likely(best) if self.meaning else set()
+        return [
+            x for x in ranked if x.candidate.has_a_word or x.candidate.id in likely or x.candidate.id in self.routes
+        ]
+
+    def ranked(self) -> list[Hit]:
+        """The best, however poor."""
+        ranking, view, sought = self.ranking, self.view, self.sought
+        self._add_by_words()
+        every_version = ranking.best(View(True, view.as_of))[: self.limit]
+        self.is_plain = any(ranking.coverage(each) >= _PLAIN for each in every_version)
+        linked = {each.id for each in ranking.best(view) if each.id in self.routes}  # whatever they mean
+        if self._has_meaning() and (sought.encoder or not self.is_plain):
+            self.meaning = Meaning(ranking, view, sought.words, sought.encoder)
+        chains = self._add_history() if view.history else {}
+        if not view.history:
+            self._add_successors()
+        return [Hit(self, each, chains.get(each.id, each.id)) for each in ranking.best(view, spared=linked)]
+
+    def _has_meaning(self) -> bool:
+        """A key or a number has none: PAY-14 is nothing like PAY-13."""
+        return any(each.term.token.isalpha() for each in self.ranking.lookup.strong)
+
+    def _add_by_words(self) -> None:
         ranking, view = self.ranking, self.view
         ranking.find(2 * self.limit + _SPARE_CANDIDATES, view)
         for mention in self.mentions:
@@ -96,25 +125,9 @@ class TenantSearch:
         if not self.mentions:
             self._add_siblings()
         surroundings.add_dates(ranking, self.sought.today)
-        best = ranking.best(view, cutoff=0)
         # A neighbour only changes the order, which matters where there are more hits than places.
-        if len(best) > self.limit and len(ranking.lookup.strong) > 1:
+        if len(ranking.best(view, cutoff=0)) > self.limit and len(ranking.lookup.strong) > 1:
             surroundings.add_neighbours(self.reader, ranking, view)
-        cosines = {}
-        if model := self.sought.encoder:
-            cosines = surroundings.add_meaning(self.reader, ranking, view, model, self.sought.words)
-        chains = self._add_history() if view.history else {}
-        if not view.history:
-            self._add_successors()
-        best = ranking.best(view)
-        if self.sought.even_poor:
-            return [Hit(self, each, each.id) for each in ranking.best(view, cutoff=0)]
-        self.signs = {x.id: signs_of(ranking, x, self.sought.words, cosines.get(x.id)) for x in best[: self.limit]}
-        if not convince(self.reader, view, list(self.signs.values())):
-            return []
-        if ranking.coverage(best[0]) >= _NO_NEED_TO_GUESS:
-            best = [each for each in best if max(each.credit.values(), default=0.0) > RELATED]
-        return [Hit(self, each, chains.get(each.id, each.id)) for each in best]
 
     def _tokens(self, mention: Mention) -> list[str]:
         """Those of the search's terms that are the entity's name."""
@@ -245,7 +258,7 @@ def _spaced(text: str) -> str:
 def search(tenants: list[Tenant], sought: Sought, trace: Trace) -> tuple[list[Item], int]:
     """The best hits, and how many were found."""
     searches = [TenantSearch(tenant, sought, trace) for tenant in tenants]
-    hits = [hit for each in searches for hit in each.hits()]
+    hits = [hit for each in searches for hit in (each.ranked() if sought.even_poor else each.hits())]
     # The sort is stable, so among equals a project's own memory comes before a global one.
     if len({hit.search for hit in hits}) > 1:
         hits.sort(key=lambda hit: -hit.search.ranking.coverage(hit.candidate))
@@ -264,7 +277,9 @@ def search(tenants: list[Tenant], sought: Sought, trace: Trace) -> tuple[list[It
 
 def recall(workspace: Workspace, words: str, view: View, limit: int, include_global: bool) -> Answer:
     trace, tenants = Trace(), workspace.with_global(include_global)
-    items, total = search(tenants, Sought(words, view, limit, workspace.clock().astimezone().date(), encoder()), trace)
+    items, total = search(
+        tenants, Sought(words, view, limit, workspace.clock().astimezone().date(), encoder(FOR_MEMORIES)), trace
+    )
     terms = [term.word for term in terms_of(words) if not term.weak]
     return Answer(
         question=words,

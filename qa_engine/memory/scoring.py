@@ -1,10 +1,11 @@
 """How well memories fit a search: by the words that they hold, and by those that they are lent."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from qa_engine.graph.fulltext.postings import body_weight, impact
+from qa_engine.graph.fulltext.indexing import slot_name
+from qa_engine.graph.fulltext.postings import SHARD_SIZE, body_weight, impact
 from qa_engine.graph.fulltext.words import Term, tokens_of
 from qa_engine.memory.views import View
 from qa_engine.memory.vocabulary import ALIKE, RELATED, is_common
@@ -29,7 +30,7 @@ _AT_SLOTS = (
 class Candidate:
     id: str
     text: str
-    tokens: str  # of its text, key and subjects, with a space on both sides of each
+    searched: str  # with its key and subjects
     created: str
     superseded: bool
     superseded_at: str | None
@@ -38,6 +39,11 @@ class Candidate:
     fit: float = 1.0  # less for a long text, more for one that has the words side by side
     bonus: float = 0.0  # from its neighbours or its meaning
     score: float = 0.0
+
+    @property
+    def has_a_word(self) -> bool:
+        """More than one that only belongs to the same subject."""
+        return self.share > 0 and max(self.credit.values()) > RELATED
 
 
 def _share(term: Weighted, tokens: str) -> float:
@@ -66,20 +72,32 @@ class Ranking:
         while most <= MOST_CANDIDATES:
             places = self.lookup.best(most)
             slots = sorted({place.slot for _, place in places} - read)
-            for row in self._reader.read(_AT_SLOTS, {"slots": slots})[0][0] if slots else ():
-                self.add(row)
+            self._add_at(slots)
             read.update(slots)
-            if len(places) < most or 2 * len(self._in_view(view)) >= wanted:
+            if len(places) < most or 2 * len(self.in_view(view)) >= wanted:
                 return
             most *= 4
+
+    def add_newest(self, most: int) -> None:
+        """By their slots in the index, as to order all memories by time would read them all."""
+        for (given,) in self._reader.read("MATCH (s:_Shelf {name: 'Memory'}) RETURN s.slots"):
+            places = (divmod(slot, SHARD_SIZE) for slot in range(max(given - most, 0), given))
+            self._add_at([slot_name(f"Memory {shard}", place) for shard, place in places])
+
+    def _add_at(self, slots: list[str]) -> None:
+        for row in self._reader.read(_AT_SLOTS, {"slots": slots})[0][0] if slots else ():
+            self.add(row)
 
     def add(self, row: Sequence[Any]) -> Candidate:
         """Takes CANDIDATE_COLUMNS."""
         node_id, text, key, subjects, created, status, superseded_at = row
         if node_id not in self.candidates:
-            tokens = tokens_of(f"{text} {key or ''} {subjects or ''}")
+            searched = f"{text} {key or ''} {subjects or ''}"
+            tokens = tokens_of(searched)
             spaced = f" {' '.join(tokens)} "
-            candidate = Candidate(node_id, str(text), spaced, str(created or ""), status == "superseded", superseded_at)
+            candidate = Candidate(
+                node_id, str(text), searched, str(created or ""), status == "superseded", superseded_at
+            )
             candidate.fit = impact(body_weight(len(tokens))) / impact(body_weight(0))
             candidate.fit *= 1 + _SIDE_BY_SIDE * side_by_side(self.lookup.strong, spaced)
             candidate.credit = {token: share for token, term in self.terms.items() if (share := _share(term, spaced))}
@@ -105,7 +123,7 @@ class Ranking:
         candidate.share = sum(self.weights[token] * share for token, share in credit) / self.total if is_telling else 0
         candidate.score = round(candidate.fit * candidate.share + candidate.bonus, 4)
 
-    def _in_view(self, view: View) -> list[Candidate]:
+    def in_view(self, view: View) -> list[Candidate]:
         return [x for x in self.candidates.values() if view.shows(x.created, x.superseded, x.superseded_at)]
 
     def could_place(self, score: float, limit: int, view: View) -> bool:
@@ -113,11 +131,11 @@ class Ranking:
         scores = [each.score for each in self.best(view)]
         return not scores or (score >= CUTOFF * scores[0] and (len(scores) < limit or score > scores[limit - 1]))
 
-    def best(self, view: View, cutoff: float = CUTOFF) -> list[Candidate]:
-        """Best first, and newest first among equals."""
-        shown = [each for each in self._in_view(view) if each.score > 0]
+    def best(self, view: View, cutoff: float = CUTOFF, spared: Container[str] = ()) -> list[Candidate]:
+        """Best first, and newest first among equals. The cutoff passes over the ids in `spared`."""
+        shown = [each for each in self.in_view(view) if each.score > 0]
         shown.sort(key=lambda each: (each.score, each.created, each.id), reverse=True)
-        return [each for each in shown if each.score >= cutoff * shown[0].score]
+        return [each for each in shown if each.score >= cutoff * shown[0].score or each.id in spared]
 
     def held(self, candidate: Candidate) -> list[Weighted]:
         return [term for token, term in self.terms.items() if token in candidate.credit]

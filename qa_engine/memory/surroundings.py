@@ -1,4 +1,4 @@
-"""What tells for a memory besides its words: when it was noted, what was noted next to it, and what it means."""
+"""What tells for a memory besides its words: when it was noted, and what was noted next to it."""
 
 from collections import defaultdict
 from contextlib import suppress
@@ -8,7 +8,6 @@ from qa_engine.graph.fulltext.words import tokens_of
 from qa_engine.memory.scoring import CANDIDATE_COLUMNS, Ranking
 from qa_engine.memory.views import View
 from qa_engine.memory.vocabulary import MONTHS
-from qa_engine.search.encoder import Encoder
 from qa_engine.search.lookup import Reader
 from qa_engine.workspace.base import keys_of
 
@@ -17,10 +16,6 @@ _LENT = {-2: 0.3, -1: 0.6, 1: 0.4, 2: 0.25}
 _LENDERS = 10
 _ONE_SITTING = timedelta(minutes=30)
 _DATE_SHARE = 0.9
-# No vector is stored, so the encoder reads the memories that the words found, and so many of the newest.
-MOST_ENCODED = 1_000
-_MEANING = 2.5
-_UNRELATED = 0.12  # the cosine of two texts that have nothing to do with each other
 
 _SITTING = """UNWIND $hits AS hit MATCH (m:Entity {_k: hit[0]}) WITH m, hit MATCH (m)<-[:CAPTURED]-(s)
 WITH s, min(hit[1]) AS since, max(hit[2]) AS until
@@ -70,21 +65,6 @@ def add_neighbours(reader: Reader, ranking: Ranking, view: View) -> None:
         if (candidate := ranking.candidates.get(node_id)) and candidate.score:
             gains = (ranking.weights[x] * max(share - candidate.credit.get(x, 0.0), 0) for x, share in loans.items())
             ranking.reward(candidate, sum(gains) / ranking.total)
-
-
-def add_meaning(reader: Reader, ranking: Ranking, view: View, model: Encoder, words: str) -> dict[str, float]:
-    """Returns each candidate's cosine with the words."""
-    newest = (
-        f"MATCH (n:Memory) WHERE {view.condition} WITH n ORDER BY n.created DESC LIMIT {MOST_ENCODED} "
-        f"RETURN collect([{CANDIDATE_COLUMNS}])"
-    )
-    for row in reader.read(newest, view.parameters)[0][0]:
-        ranking.add(row)
-    candidates = list(ranking.candidates.values())
-    cosines = model.similarities(words, [each.text for each in candidates])
-    for candidate, cosine in zip(candidates, cosines, strict=True):
-        ranking.reward(candidate, _MEANING * max(cosine - _UNRELATED, 0.0))
-    return {candidate.id: cosine for candidate, cosine in zip(candidates, cosines, strict=True)}
 
 
 def _moment(created: str) -> datetime | None:

@@ -106,7 +106,13 @@ def test_a_prompt_gets_only_what_bears_on_it(hook, told, memory, database, tenan
     wanted = ("8123", "Review the relayer", "by researcher", "Failed: Sleep first", "Set SO_REUSEADDR")
     assert all(text in context for text in wanted)
     assert "Invoices" not in context
-    for routine in ("make the button blue", "add a docstring", "fix the failing test", "commit this", "ok, go on now"):
+    for routine in (
+        "make the button blue",
+        "add a docstring",
+        "fix the failing test",
+        "show me the diff",
+        "ok, go on now",
+    ):
         assert told(event, routine) == "", routine
 
 

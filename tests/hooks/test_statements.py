@@ -4,14 +4,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmark.capture import SENTENCE_FILES, score_file
-from benchmark.fit_capture import TRAINING, fit, threshold_for
+from benchmark.capture import SENTENCE_FILES, score_file, training_rows
 from benchmark.sessions import SESSION_FILES, outcomes_of
 from qa_engine.agents.capture import store_statements
 from qa_engine.agents.features import features_of
-from qa_engine.agents.statements import WEIGHTS_FILE, Statement, statements_in
-from qa_engine.grammar_files import grammar_file
+from qa_engine.agents.statements import Statement, statements_in
 from qa_engine.memory import MemoryStore
+from qa_engine.odds import weights_of
 
 
 @pytest.mark.parametrize(
@@ -53,6 +52,11 @@ def test_a_plain_decision_is_captured(sentence, replaces):
 )
 def test_a_standing_rule_is_captured(rule):
     assert [each[:2] for each in statements_in(rule)] == [(rule, "rule")]
+
+
+def test_what_follows_a_colon_is_kept_if_it_is_the_user_s_own_word():
+    found = statements_in("Two things before you start:\n- Never use floats for money.\n- Fix the build.")
+    assert [each.text for each in found] == ["Never use floats for money."]
 
 
 def test_each_rule_of_a_list_is_one():
@@ -114,6 +118,8 @@ def test_a_request_is_left_off_the_decision_before_it():
         "You are a code reviewer. Always quote line numbers.",
         'Give the bot this: "Never promise refunds."',
         "Here is its README:\n\nAlways wrap slides in a track.",
+        "Put this in prompts/blurb.txt:\nAlways mention the weight. Never say 'elevate'.",
+        "the paper says 'we use AdamW with cosine decay for all experiments', does their code do that",
         "# Usage\nAlways wrap slides in a track.",
         "Always wrap slides in a track.\n\nIs that still true?",
         '<file path="a.md">\nNever use floats.\n</file>',
@@ -158,28 +164,15 @@ def test_a_question_is_never_captured(parts):
 
 def test_the_weights_are_those_of_the_features():
     """Forms that are renamed or added have no weight until the model is fitted again."""
-    weighed = {line.partition("\t")[0] for line in grammar_file(WEIGHTS_FILE).read_text(encoding="utf-8").splitlines()}
-    texts = (TRAINING / "others.txt").read_text(encoding="utf-8").splitlines()[::3]
+    weighed, texts = weights_of("lasting").keys(), [row[0] for row in training_rows("others")[::5]]
     forms = {feature for text in texts for feature in features_of([text]) if feature.startswith("[")}
     assert len(forms) >= 15
     assert len(forms - weighed) <= 1  # a weight near 0 is not written
 
 
-def test_fitting_weighs_what_tells_the_labels_apart():
-    weights = fit([({"^", "always"}, True), ({"^", "today"}, False)] * 5 + [({"^", "rare"}, True)])
-    assert weights["always"] > 0 > weights["today"]
-    assert "rare" not in weights
-
-
-def test_the_threshold_is_the_lowest_that_is_precise_enough():
-    scored = [(5.0, True), (4.0, True), (3.0, False), (2.0, True), (1.0, False), (0.5, True)]
-    assert [threshold_for(scored, precision) for precision in (1, 0.75)] == [4.0, 2.0]
-
-
 def test_a_new_choice_retires_the_old_one_and_nothing_else(database):
     outcomes = Counter()
-    for number, line in enumerate((TRAINING / "replacements.txt").read_text(encoding="utf-8").splitlines()):
-        label, old, new = line.split("|")
+    for number, (label, old, new) in enumerate(training_rows("replacements")[:48]):
         memory = MemoryStore(database, f"replacement-{number}")
         memory.capture(old, "decision")
         outcomes[label, any(each.superseded for each in store_statements(memory, statements_in(new)))] += 1

@@ -2,9 +2,11 @@ import os
 
 import pytest
 
+from benchmark.rewording import SETS, TAUGHT_SETS, read_set
 from qa_engine.errors import InputError
 from qa_engine.graph.records import Edge, Node
 from qa_engine.memory import MemoryStore
+from qa_engine.memory.meaning import MOST_COMPARED
 from qa_engine.memory.recalling import HUB_FROM
 
 
@@ -120,16 +122,40 @@ def test_other_words_find_a_memory_and_a_stray_word_does_not(memory, texts, word
     assert texts(memory.recall(words))[:1] == ([found] if found else [])
 
 
-def test_the_encoder_finds_what_no_word_leads_to(memory, texts, monkeypatch):
-    if not os.environ.get("QA_REQUIRE_ENCODER"):
-        pytest.importorskip("onnxruntime", reason="needs the `semantic` extra")
+def test_meaning_finds_what_no_word_leads_to(memory, texts):
     for text in ("The kitchen serves espresso", "Billing is on Postgres"):
         memory.remember(text)
-    assert texts(memory.recall("where can I get coffee?")) == []
-    monkeypatch.setenv("QA_SEMANTIC", "1")
     answer = memory.recall("where can I get coffee?")
     assert (texts(answer), answer.answers[0].details["via"]) == (["The kitchen serves espresso"], "meaning")
     assert texts(memory.recall("who won the marathon?")) == []
+
+
+def test_only_the_newest_memories_are_compared_by_meaning(memory, tenant, texts):
+    memory.remember("The kitchen serves espresso")
+    tenant.apply(nodes=[Node(f"m{n}", ("Memory",), {"name": "filler"}) for n in range(MOST_COMPARED)])
+    assert texts(memory.recall("where can I get coffee?")) == []
+    assert texts(memory.recall("kitchen")) == ["The kitchen serves espresso"]
+
+
+def test_the_encoder_finds_what_the_word_vectors_do_not(memory, texts, monkeypatch):
+    if not os.environ.get("QA_REQUIRE_ENCODER"):
+        pytest.importorskip("tokenizers", reason="needs the `semantic` extra")
+    for text in ("The kitchen has a coffee machine", "Billing is on Postgres"):
+        memory.remember(text)
+    assert texts(memory.recall("nespresso")) == []
+    monkeypatch.setenv("QA_SEMANTIC", "1")
+    assert texts(memory.recall("nespresso")) == ["The kitchen has a coffee machine"]
+    assert texts(memory.recall("who won the marathon?")) == []
+
+
+def test_a_set_that_the_vectors_were_not_taught_keeps_its_score(database, tenant_name):
+    labelled, memory = read_set(SETS[6]), MemoryStore(database, tenant_name)
+    nodes = [Node(f"m{n}", ("Memory",), {"name": each.text}) for n, each in enumerate(labelled.memories)]
+    database.tenant(tenant_name, create=True).apply(nodes=nodes)
+    found = [x.text in [hit.name for hit in memory.recall(x.query, limit=5).answers] for x in labelled.memories]
+    assert SETS[6] not in TAUGHT_SETS
+    assert sum(found) >= 0.6 * len(found)
+    assert sum(bool(memory.recall(query).answers) for query in labelled.unrelated) <= 0.2 * len(labelled.unrelated)
 
 
 def test_a_memory_leans_on_the_one_before_it_in_its_session(agent, texts):
