@@ -34,11 +34,16 @@ def is_telling(token: str) -> bool:
     return token not in WEAK_TOKENS and not is_common(token)
 
 
+def names_in(words: str) -> set[str]:
+    """The tokens of known tools, and of words with a capital that do not come first."""
+    return {x.token for x in terms_of(words) if is_tool(x.token) or not (x.word.islower() or words.startswith(x.word))}
+
+
 class Likeness:
     """A search or a prompt, among the texts that it is compared with. A word that many of them have counts for less."""
 
     def __init__(self, words: str, among: Collection[str]) -> None:
-        self._said, self._own, self._among = words, read(words), [read(text) for text in among]
+        self._names, self._own, self._among = names_in(words), read(words), [read(text) for text in among]
         size = max(len(among), USUAL_STORE)
         self._words = {
             token: word._replace(weight=word.weight * _rarity(sum(token in x.tokens for x in self._among), size) ** 2)
@@ -65,7 +70,7 @@ class Likeness:
             "shared chores": len(chores),
             "shared common words": len(shared - telling),
             "alike words": len(alike),
-            "lacks a name": not self.names <= other.tokens,
+            "lacks a name": not self._names <= other.tokens,
         }
         share = len(telling - chores) / (sum(map(is_telling, self._own.tokens)) or 1)
         return {sign: min(count, _MOST_LINKS) for sign, count in counts.items()} | {"share of its words": 3 * share}
@@ -83,11 +88,6 @@ class Likeness:
             "vague likeness": 20 * vague / (sum(word.weight for word in words) or 1.0),
             "strangest word": 3 * self._strangest,
         }
-
-    @cached_property
-    def names(self) -> set[str]:
-        terms = terms_of(self._said)
-        return {x.token for x in terms if is_tool(x.token) or not (x.word.islower() or self._said.startswith(x.word))}
 
     @cached_property
     def _alike(self) -> dict[str, set[str]]:

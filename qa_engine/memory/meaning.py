@@ -2,7 +2,7 @@
 
 import math
 
-from qa_engine.memory.likeness import USUAL_STORE, Likeness
+from qa_engine.memory.likeness import USUAL_STORE, Likeness, names_in
 from qa_engine.memory.scoring import Candidate, Ranking
 from qa_engine.memory.views import View
 from qa_engine.odds import Model, Signs, odds
@@ -26,8 +26,10 @@ class Meaning:
     """Making one adds to the ranking: the newest memories, and to each score what the meaning is worth."""
 
     def __init__(self, ranking: Ranking, view: View, words: str, encoder: Encoder | None) -> None:
-        self._ranking = ranking
-        ranking.add_newest(MOST_COMPARED)
+        self._ranking, self._names = ranking, names_in(words)
+        has_words = any(map(self.is_sure, ranking.best(view)[:_FIRST_HITS]))
+        if encoder or not has_words:
+            ranking.add_newest(MOST_COMPARED)
         candidates = ranking.in_view(view)
         self._likeness = Likeness(words, [each.searched for each in candidates])
         self._crowding = _CROWDING * math.log(max(len(candidates), 1) / USUAL_STORE)
@@ -35,7 +37,6 @@ class Meaning:
         self._odds: dict[str, float] = {}
         cosines = [self._likeness.cosine(each.searched) for each in candidates]
         self._field = sum(cosines) / max(len(cosines), _FEW)
-        has_words = any(map(self.is_sure, ranking.best(view)[:_FIRST_HITS]))
         share = _BESIDE_WORDS if has_words else 1.0
         self._reward(candidates, cosines, share * _BY_VECTORS)
         if encoder and (best := sorted(candidates, key=lambda each: -each.score)[:MOST_ENCODED]):
@@ -63,8 +64,8 @@ class Meaning:
 
     def is_sure(self, candidate: Candidate) -> bool:
         """It has two of the search's uncommon words, or all of its names, so nothing need be weighed."""
-        own, names = self._ranking.verbatim(candidate), self._likeness.names
-        return len(own) > 1 or (bool(names) and names <= set(own))
+        own = self._ranking.verbatim(candidate)
+        return len(own) > 1 or (bool(self._names) and self._names <= set(own))
 
     def convinces(self, best: list[Candidate]) -> bool:
         first = best[:_FIRST_HITS]

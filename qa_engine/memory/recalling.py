@@ -13,6 +13,7 @@ from qa_engine.memory.lineage import Lineage, Link
 from qa_engine.memory.meaning import Meaning
 from qa_engine.memory.results import Ref
 from qa_engine.memory.scoring import CANDIDATE_COLUMNS, Candidate, Ranking
+from qa_engine.memory.vectors import word_for
 from qa_engine.memory.views import Memory, View, present, read_memories
 from qa_engine.memory.vocabulary import widen
 from qa_engine.naming import name_key, node_key
@@ -104,16 +105,17 @@ class TenantSearch:
         every_version = ranking.best(View(True, view.as_of))[: self.limit]
         self.is_plain = any(ranking.coverage(each) >= _PLAIN for each in every_version)
         linked = {each.id for each in ranking.best(view) if each.id in self.routes}  # whatever they mean
-        if self._has_meaning() and (sought.encoder or not self.is_plain):
+        if self._needs_meaning():
             self.meaning = Meaning(ranking, view, sought.words, sought.encoder)
         chains = self._add_history() if view.history else {}
         if not view.history:
             self._add_successors()
         return [Hit(self, each, chains.get(each.id, each.id)) for each in ranking.best(view, spared=linked)]
 
-    def _has_meaning(self) -> bool:
+    def _needs_meaning(self) -> bool:
         """A key or a number has none: PAY-14 is nothing like PAY-13."""
-        return any(each.term.token.isalpha() for each in self.ranking.lookup.strong)
+        words = [each.term.token for each in self.ranking.lookup.strong if each.term.token.isalpha()]
+        return bool(words) if self.sought.encoder else not self.is_plain and any(map(word_for, words))
 
     def _add_by_words(self) -> None:
         ranking, view = self.ranking, self.view
