@@ -287,8 +287,8 @@ def noun_in(column: str, label_noun: str) -> str | None:
 
 
 def key_words(column: str) -> Entries:
-    spelt = set(spelt_out(column))
-    return next((dict(entries) for words, entries in word_list().keys.items() if spelt & _set(words)), {})
+    first = set(spelt_out(column)[:1])
+    return next((dict(entries) for words, entries in word_list().keys.items() if first & _set(words)), {})
 
 
 def scale_of(key: str) -> str | None:

@@ -119,8 +119,9 @@ def _holder_of(column: Things) -> tuple[Things, Path] | None:
     """The projects in "the owners of active projects" and the way to them, if no more is said of the owners."""
     if column.per:
         return None if column.conditions else (replace(column.per, role=()), reversed_path(column.per.role))
-    inner = peeled(column.conditions, column.filled) if column.filled else None
-    return None if inner is None else (Things(column.filled[-1].end, inner, modified=True), column.filled)
+    path = column.filled or column.owned_along
+    inner = peeled(column.conditions, path) if path else None
+    return None if inner is None else (Things(path[-1].end, inner, modified=True), path)
 
 
 def _with_owners(columns: Sequence[Shown]) -> list[Shown]:

@@ -149,6 +149,8 @@ def _namesake(joins: Joins, kind: Kind, path: Path) -> Iterator[Cell]:
         return
     if label.names == "none":
         columns = [x for x in joins.namesakes(kind) if x.type != "number"]
+        if path and not columns:  # the value that pointed at it
+            columns = [x for x in joins.columns[kind].values() if x.use == "id"][:1]
     else:
         is_described = spaced(label.name_property).endswith("description")
         columns = [x for x in joins.columns[kind].values() if is_described and x.use == "id" and x.type == "text"][:1]

@@ -37,7 +37,7 @@ from qa_engine.schema import Schema
 
 MOST_DOUBT = 4
 OF_A_NEAR_READING = 4  # which takes one more liberty, and has another answer
-_OF_FINDING_NOTHING = 4
+_OF_FINDING_NOTHING = 3
 _OF_A_COLUMN_AS_STOP = 2  # on the way between rows: "boats with a type that has boats"
 # Liberties that mislead less often than their strain says, and those that do so more often.
 _HARMLESS = (costs.FORM_OF_VALUE, costs.LINKING_VERB, costs.PART_OF_TERM, costs.JOINED_MODIFIERS)

@@ -67,6 +67,7 @@ class Things(Phrase, frozen=True):
     role: Path = ()  # from an "owner" to what is owned, until the question says what that is
     filled: Path = ()  # that role, once it has
     linked: Path = ()  # to the first other noun that it was linked with
+    owned_along: Path = ()  # to the noun that it was said to be "of"
     per: Things | None = None
     each: str | None = None  # the word that makes it a group
     quantifier: str | None = None

@@ -205,9 +205,16 @@ def owned(joins: Joins, item: Item, link: Link | None, things: Things, after: Li
         yield Shown(item, things), cost + costs.IDLE_WORDS.when(link.words == ("relative",) and not after)
 
 
+def owned_per(joins: Joins, item: Item, things: Things) -> Made[Shown]:
+    if isinstance(item, Summed) and not (things.headless or things.each or things.shown):
+        yield Shown(item, replace(things, each="each")), FREE
+
+
 def _can_own(things: Things, item: Item) -> bool:
     if things.each:
         return True
+    if things.distinct and isinstance(item, Summed):
+        return False  # "the average price for different harbours" is one for each
     if (things.shown and not stands_for_rows(things)) or (things.kind.key and not is_group(things)):
         return False
     return not (isinstance(item, Counted) and item.things)

@@ -67,6 +67,7 @@ def restricted(joins: Joins, head: Things, what: Object, apart: bool = False) ->
                 head,
                 conditions=tuple(dict.fromkeys(conditions)),
                 linked=head.linked or change.linked,
+                owned_along=head.owned_along or (change.linked if _says_of(what) else ()),
                 per=head.per or change.per,
                 filled=head.role if change.role == () else head.filled,
                 role=head.role if change.role is None else change.role,
@@ -89,6 +90,10 @@ def _together(joins: Joins, old: Conditions, change: Change, apart: bool) -> Ite
         yield (*old[:-1], Either((*last.choices[:-1], merged(last.choices[-1], new))))
     if apart and old and new and isinstance(first := new[0], Either) and not isinstance(first, Both):
         yield (Either((merged(old, first.choices[0]), *first.choices[1:])), *new[1:])
+
+
+def _says_of(what: Object) -> bool:
+    return isinstance(what, Linked) and what.link.words == ("preposition",) and what.link.preposition in ("of", "for")
 
 
 def _ends_in_a_subquery(what: Object | None) -> bool:
@@ -219,6 +224,8 @@ class _Restriction:
         head = self._head
         if other.shown and not (other.each or stands_for_rows(other)):
             return False
+        if other.distinct and not other.conditions and link.words == ("preposition",):
+            return False  # "for different harbours" is for each
         if other.kind.key and (head.kind.key or not is_group(other)):
             return False
         # "The name of a boat" is that boat's column.

@@ -51,10 +51,11 @@ def terms(sentence: Sentence) -> Iterator[Lexeme]:
 def _nouns(sentence: Sentence, start: int, end: int, terminal: str, meanings: Mapping[Any, Cost]) -> Iterator[Lexeme]:
     last, least = sentence.words[end - 1], min(meanings.values())
     is_verb = (is_past(last) or last.endswith("ing")) and last not in sentence.vocabulary.spellings
-    if is_verb and not is_past(last):
-        return
     for things in (x for x, cost in meanings.items() if cost <= least):
-        yield Lexeme(start, end, terminal, things, meanings[things] + costs.VERB_AS_NOUN.when(is_verb))
+        if is_verb:
+            yield from [Lexeme(start, end, "PARTICIPLE", things, least + costs.VERB_AS_NOUN)] * is_past(last)
+            continue
+        yield Lexeme(start, end, terminal, things, meanings[things])
         if root(sentence.word(end)) in roots(table_words().row_nouns) and not sentence.joins.is_worded:
             yield Lexeme(start, end + 1, terminal, things, meanings[things] + costs.WORD_LEFT_OUT)
 
@@ -76,7 +77,9 @@ def _units(sentence: Sentence) -> Iterator[Lexeme]:
 
 def _terms_at(sentence: Sentence, start: int) -> Iterator[tuple[int, Term, Cost]]:
     known = sentence.vocabulary.terms
-    together = root("".join(sentence.words[start : start + 2])) if sentence.word(start + 1) else ""
+    together = (
+        root("".join(sentence.words[start : start + 2])) if sentence.word(start + 1) not in ("", *_JOINTS) else ""
+    )
     yield from ((start + 2, x, x.cost) for x in known.get(together, ()) if len(x.words) == 1)
     for term in dict.fromkeys(term for word in sentence.senses[start] for term in known.get(word, ())):
         said: frozenset[str] = frozenset()

@@ -1,7 +1,7 @@
 """A schema's words for its rows, columns and relationships, in the loose forms in which people use them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import permutations
 from typing import Any
@@ -34,18 +34,20 @@ class Term(msgspec.Struct, frozen=True):
     meaning: Column | Things
     words: frozenset[str]
     head: str
-    optional: frozenset[str]  # those of its words that only repeat its table's noun
+    optional: Roots  # its table's noun, which need not be repeated
     cost: Cost
     forms: frozenset[str] = frozenset()  # of a role's words, as "dependent" has the stem of "dependency"
 
     def cost_of(self, said: frozenset[str]) -> Cost | None:
         """With only these of its words."""
-        needed = self.words - SMALL_WORDS - self.optional or self.words - SMALL_WORDS
+        needed = self.words - SMALL_WORDS - set(self.optional) or self.words - SMALL_WORDS
         missing = needed - said
         if not needed & said:
             return None
         if not missing:
-            return self.cost
+            # A "boat id" is hardly that of a boat type.
+            is_cut = said.intersection(self.optional) and self.optional[-1] in self.words - said
+            return self.cost + costs.PART_OF_TERM.when(is_cut and self.head == "id")
         is_id = isinstance(self.meaning, Column) and self.meaning.use == "id"
         if self.terminal in ("ROLE", "UNIT") or (is_id and self.head in missing):
             return None
@@ -112,9 +114,7 @@ class Vocabulary:
                 if is_span and (verb is None or verb in self.column_words[until]) and kind.labels:
                     yield since, until
 
-    def _add_term(
-        self, terminal: str, meaning: Column | Things, phrase: str, cost: Cost, own: Iterable[str] = ()
-    ) -> None:
+    def _add_term(self, terminal: str, meaning: Column | Things, phrase: str, cost: Cost, own: Roots = ()) -> None:
         spelt = words_of(phrase)
         self.spellings.update(spelt)
         forms = frozenset([*spelt, *map(plural, spelt)] if terminal == "ROLE" else ())
@@ -123,7 +123,7 @@ class Vocabulary:
         words = [word if word in SMALL_WORDS else root(word) for word in spelt]
         if content := [word for word in words if word not in SMALL_WORDS]:
             head = words[words.index("of") - 1] if "of" in words[1:] else content[-1]
-            term = Term(terminal, meaning, frozenset(words), head, frozenset(own), cost, forms)
+            term = Term(terminal, meaning, frozenset(words), head, own, cost, forms)
             for word in term.words:
                 self.terms[word] += [term] * (term not in self.terms[word])
 
@@ -161,7 +161,9 @@ class Vocabulary:
     def _add_column(self, column: Column, spec: Property, own: Roots) -> None:
         nouns = list(weighted(spec.nouns)) or [(spaced(column.key), FREE)] * (not spec.verbs)
         for noun, cost in nouns:
-            self._add_term("PROPERTY", column, noun, cost, own)
+            # The boat id of a boat repair is not its "id".
+            is_others = column.use == "id" and own[-1] not in _roots(noun)
+            self._add_term("PROPERTY", column, noun, cost, () if is_others else own)
             self.column_words[column].update(_roots(noun))
         for unit, cost in weighted(spec.units):
             self._add_term("UNIT", column, unit, cost)
@@ -245,7 +247,7 @@ class Vocabulary:
             words = term.words - {"id"} | {root("number")}
             for word in words if words not in taken else ():
                 self.terms[word].append(
-                    Term(term.terminal, term.meaning, words, root("number"), frozenset(), term.cost + costs.SYNONYM)
+                    Term(term.terminal, term.meaning, words, root("number"), (), term.cost + costs.SYNONYM)
                 )
 
     def _add_table_verbs(self) -> None:
