@@ -31,7 +31,6 @@ from qa_engine.wording.table import TableReader
 
 _MOST_READINGS = 8
 _MOST_NEAR = 4
-_CERTAIN = -100  # less doubt than anything could add
 _MOST_EDGES_FOR_NEAR = 50_000  # in a larger graph, a reading that is likely wrong may take seconds to run
 _UNSURE = "I could not read all of that with certainty. Try naming the table and the columns."
 _OF_REPOSITORIES = ("File", "Folder", "Commit", "Release", "Rule")
@@ -47,7 +46,7 @@ class _Run(NamedTuple):
 
 
 def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
-    """None leaves the question to the general grammar, as is one that points back at an earlier answer."""
+    """None leaves the question to the general grammar."""
     schema, question = setting.info.schema, plan.lattice.question
     if meaning := MEANING.search(question):
         return _as_meant(setting, question[: meaning.start()], int(meaning[1]), meaning[2], page)
@@ -65,13 +64,13 @@ def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
 
 def _as_meant(setting: Setting, question: str, number: int, words: str, page: slice) -> Answer | None:
     """By the reading that the asker picked, which leaves no doubt."""
-    readings, reader = _read(setting, question), TableReader(setting.links)
-    for table in readings.choices[number - 1 : number] if readings else ():
-        if readings and reader.reading(table.of) == words and _is_stored(table, setting.info.schema):
-            return _answered(
-                setting, question, replace(readings, tables=[table], rivals=[], near=[], doubt=_CERTAIN), page
-            )
-    return None
+    readings = _read(setting, question)
+    if readings is None or not 0 < number <= len(readings.choices):
+        return None
+    table = readings.choices[number - 1]
+    if TableReader(setting.links).reading(table.of) != words or not _is_stored(table, setting.info.schema):
+        return None
+    return _answered(setting, question, replace(readings, tables=[table], rivals=[], near=[]), page, is_picked=True)
 
 
 def _suggested(question: str, readings: Readings, tables: Iterable[Table], reader: TableReader) -> list[str]:
@@ -117,7 +116,9 @@ def _is_stored(table: Table, schema: Schema) -> bool:
     return keys.isdisjoint(DERIVED) and labels.isdisjoint(_OF_REPOSITORIES)
 
 
-def _answered(setting: Setting, question: str, readings: Readings, page: slice) -> Answer | None:
+def _answered(
+    setting: Setting, question: str, readings: Readings, page: slice, is_picked: bool = False
+) -> Answer | None:
     """None, if what was found leaves too much doubt."""
     reader = TableReader(setting.links)
     try:
@@ -138,7 +139,8 @@ def _answered(setting: Setting, question: str, readings: Readings, page: slice) 
             used_context=readings.points_back,
         )
     answer = _found(question, best.table.of, best.sheet, page.start, reader)
-    if answer.status == "no_evidence" and readings.doubt + doubts.doubt_of_nothing(best.table) > doubts.MOST_DOUBT:
+    may_deny = is_picked or readings.doubt + doubts.doubt_of_nothing(best.table) <= doubts.MOST_DOUBT
+    if answer.status == "no_evidence" and not may_deny:
         return None
     answer.cypher, answer.parameters = ";\n".join(best.statements.texts), best.statements.parameters
     pointed = [x.node.id for group in setting.referents.get("they", ()) for x in group if readings.points_back]

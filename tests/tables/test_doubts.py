@@ -76,6 +76,11 @@ def test_each_reading_has_a_question_that_gets_it(school, question, answers):
     assert sorted(map(list, found)) == answers
 
 
+def test_and_after_or_may_bind_either_way(school):
+    answer = school("Show the name and fee of clubs that have a fee of 10 or have the name Judo and have a fee over 20")
+    assert sorted(len(school(each).table.rows) for each in answer.suggestions) == [1, 2]
+
+
 def test_a_reading_is_picked_by_its_number(school):
     asked = school("Which tutor has the fewest pupils?")
     assert school("the second", context=asked.context).answers == school(asked.suggestions[1]).answers != []

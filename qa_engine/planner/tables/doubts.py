@@ -36,6 +36,7 @@ from qa_engine.planner.tokens import Token
 from qa_engine.schema import Schema
 
 MOST_DOUBT = 4
+DECISIVE = 2 * MOST_DOUBT  # too much for any reading
 OF_A_NEAR_READING = 4  # which takes one more liberty, and has another answer
 _OF_FINDING_NOTHING = 3
 _OF_A_COLUMN_AS_STOP = 2  # on the way between rows: "boats with a type that has boats"
@@ -54,7 +55,7 @@ def doubt_of(table: Table, cost: Cost) -> int:
 def doubt_of_nothing(table: Table) -> int:
     """What it adds that there is no answer. Whoever asks for a superlative takes its rows to exist."""
     is_ranked = not table.of.whole and any(isinstance(x, Top) for x in parts(table))
-    return 2 * MOST_DOUBT if is_ranked else _OF_FINDING_NOTHING
+    return DECISIVE if is_ranked else _OF_FINDING_NOTHING
 
 
 def is_near(cost: Cost, least: Cost) -> bool:

@@ -15,8 +15,8 @@ from qa_engine.planner.planner import MOST_TOKENS
 from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import Tables, build_tables, cached_rules
 from qa_engine.planner.spelling import SHORTEST, is_real, one_edit_from
-from qa_engine.planner.tables import costs, modifier_rules, noun_rules, request_rules
-from qa_engine.planner.tables.doubts import MOST_DOUBT, doubt_of, is_coherent, is_near, rivals, splits_two_ways
+from qa_engine.planner.tables import costs, modifier_rules, noun_rules, order_rules, request_rules, setting_rules
+from qa_engine.planner.tables.doubts import DECISIVE, doubt_of, is_coherent, is_near, rivals, splits_two_ways
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.lattice import Lattice
 from qa_engine.planner.tables.sentence import Sentence
@@ -47,7 +47,7 @@ class Readings(msgspec.Struct):
 
 @built_once()
 def table_grammar() -> Tables:
-    meanings = vars(noun_rules) | vars(modifier_rules) | vars(request_rules)
+    meanings = vars(noun_rules) | vars(modifier_rules) | vars(setting_rules) | vars(request_rules) | vars(order_rules)
     return build_tables(cached_rules(grammar_file("table.lark").read_text("utf-8"), "table"), meanings.__getitem__)
 
 
@@ -75,7 +75,7 @@ def read_tables(question: str, schema: Schema, index: ValueIndex, today: date, r
     corrected = [(tokens[at].word, word) for at, word in slips.items()]
     cost = least + costs.SLIP.times(len(slips))
     doubt = max(doubt_of(x, found.get(x, least)) for x in tables)
-    doubt += 2 * MOST_DOUBT * splits_two_ways(tokens, stored, vocabulary)
+    doubt = DECISIVE if splits_two_ways(tokens, stored, vocabulary) else doubt
     near = united(sorted((x for x, dearer in found.items() if is_near(dearer, least)), key=repr), schema)
     others = [x for table in tables for x in rivals(table, vocabulary.joins)]
     points_back = any(x.terminal in ("POINTED", "THEIRS") for x in lexemes)

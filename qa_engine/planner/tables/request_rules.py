@@ -1,4 +1,4 @@
-"""The meanings of grammar/table.lark's rules for columns, orders and whole requests."""
+"""The meanings of grammar/table.lark's rules for columns and whole requests."""
 
 from msgspec.structs import replace
 
@@ -419,67 +419,3 @@ def superlative_function(joins: Joins, scale: Scale) -> Made[tuple[Summing, ...]
 
 def more_functions(joins: Joins, earlier: tuple[Summing, ...], last: tuple[Summing, ...]) -> Made[tuple[Summing, ...]]:
     yield earlier + last, FREE
-
-
-def in_order(joins: Joins) -> Made[Order]:
-    yield Order(is_said=True), FREE
-
-
-def in_direction(joins: Joins, direction: str) -> Made[Order]:
-    yield Order(directions=(direction,), is_said=True), FREE
-
-
-def by_keys(joins: Joins, keys: tuple[Shown, ...]) -> Made[Order]:
-    yield Order(keys), FREE
-
-
-def of_keys(joins: Joins, keys: tuple[Shown, ...]) -> Made[Order]:
-    yield Order(keys, is_dependent=True), FREE
-
-
-def by_directed_keys(joins: Joins, direction: str, keys: tuple[Shown, ...]) -> Made[Order]:
-    yield Order(keys, (direction,), is_said=True), FREE
-
-
-def from_end(joins: Joins, first: bool | Scale, last: bool | Scale) -> Made[Order]:
-    if first != last:
-        yield Order(end=first, is_said=True), FREE
-
-
-def end_first(joins: Joins, end: bool | Scale, item: Item | None) -> Made[Order]:
-    yield Order((Shown(item),) if item else (), end=end, is_said=True), FREE
-
-
-def first_part(joins: Joins, part: Order) -> Made[Order]:
-    yield from [(part, FREE)] * (not part.is_dependent)
-
-
-def longer_order(joins: Joins, first: Order, last: Order) -> Made[Order]:
-    directions = tuple(sorted({*first.directions, *last.directions}))
-    is_twice = (first.keys and last.keys) or (first.end is not None and last.end is not None)
-    if not (is_twice or first.then) and not {"ascending", "descending"} <= set(directions):
-        end = last.end if first.end is None else first.end
-        yield Order(first.keys or last.keys, directions, end, first.is_said or last.is_said), FREE
-
-
-def then_order(joins: Joins, first: Order, last: Order) -> Made[Order]:
-    if first.keys and first.directions and last.keys and not (first.then or last.then):
-        yield replace(first, then=last), FREE
-
-
-def then_keys(joins: Joins, first: Order, keys: tuple[Shown, ...], direction: str | None) -> Made[Order]:
-    return then_order(joins, first, Order(keys, (direction,) if direction else ()))
-
-
-def one_key(joins: Joins, key: Shown) -> Made[tuple[Shown, ...]]:
-    owner = key.owner
-    if (
-        not (owner and (owner.conditions or owner.count or owner.each))
-        and not isinstance(key.item, Everything)
-        and not is_extreme(key.item)
-    ):
-        yield (key,), costs.ROWS_AS_BOUND.when(key.item is None)
-
-
-def more_keys(joins: Joins, earlier: tuple[Shown, ...], key: Shown) -> Made[tuple[Shown, ...]]:
-    return ((earlier + keys, cost) for keys, cost in one_key(joins, key))
