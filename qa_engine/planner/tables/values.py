@@ -6,8 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
 from qa_engine.answer import EvidenceNode
+from qa_engine.english import english
 from qa_engine.forms.names import Candidate
 from qa_engine.forms.table import Kind, Scalar
+from qa_engine.naming import words_of
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.names import Stretch, ends_cleanly, key_stretches
 from qa_engine.planner.tables import costs
@@ -129,4 +131,8 @@ def _named(
         if (key := spelling.replace(" ", "")).isalpha():
             keys.setdefault(key, []).extend(places)
     for key, candidates in index.named(list(keys)).items():
-        yield from ((stretch, cost, x) for stretch, cost in keys[key] for x in candidates)
+        for (start, end), cost in keys[key]:
+            # A key has no spaces, but "by Ron" is not Byron.
+            first = tokens[start].word
+            is_apart = first in english().prepositions and end > start + 1
+            yield from (((start, end), cost, x) for x in candidates if not is_apart or first in words_of(x.node.name))
