@@ -47,6 +47,8 @@ def words_of(text: str) -> list[str]:
     """
     if text.isascii() and text.isalnum():
         return [text.lower()]  # Most texts are one plain word.
+    if text.isascii() and "'" not in text and "`" not in text and "&" not in text:
+        return _WORD.findall(text.lower())
     joined = _APOSTROPHES.sub(lambda found: " s" if len(found[0]) > 1 else "", fold(text.replace("´", "'")))
     return _WORD.findall(joined.replace("&", " and "))
 

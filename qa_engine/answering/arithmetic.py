@@ -1,12 +1,14 @@
-"""Shares and differences, which are worked out from the results of two plainer questions."""
+"""Shares, differences and counts of values, which are worked out from the results of plainer questions."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from qa_engine.forms import Count, Difference, Share
+from qa_engine.forms import Arithmetic, Count, Difference, OfValues, Share
 from qa_engine.forms.links import Links
 from qa_engine.query.results import Result, Row, run
+from qa_engine.query.sets import ORDERS
 from qa_engine.query.statements import Statements
-from qa_engine.wording.english import plain_value, sentence
+from qa_engine.wording.english import listed, plain_value, sentence
 from qa_engine.wording.reading import Reader
 from qa_engine.wording.text import Writer
 
@@ -16,9 +18,12 @@ class WorkedOut(Result):
     """It keeps both numbers, which the text gives even where there is no row."""
 
     numbers: tuple[float, float] | None = None
+    groups: Sequence[Row] = ()  # the count for each value
 
 
-def worked_out(head: Share | Difference, statements: Statements) -> WorkedOut:
+def worked_out(head: Arithmetic, statements: Statements) -> WorkedOut:
+    if isinstance(head, OfValues):
+        return _of_values(head, statements)
     heads = (Count(head.part), Count(head.whole)) if isinstance(head, Share) else (head.greater, head.lesser)
     results = [run(part, statements) for part in heads]
     first, second = map(_number_in, results)
@@ -27,6 +32,17 @@ def worked_out(head: Share | Difference, statements: Statements) -> WorkedOut:
     value, proof = _value(head, first, second), tuple(x for result in results for row in result.rows for x in row.proof)
     rows = [] if value is None else [Row(None, proof, value)]
     return WorkedOut(head, rows, results[0].members, numbers=(first, second))
+
+
+def _of_values(head: OfValues, statements: Statements) -> WorkedOut:
+    result = run(head.counts, statements)
+    groups, name = result.page(0, result.total), head.counts.measure.property
+    if head.asks == "number":
+        proof = tuple(part for row in groups for part in row.proof)
+        return WorkedOut(head, [Row(None, proof, len(groups))] if groups else [], groups=groups)
+    wanted = (max if head.asks == "commonest" else min)((row.value for row in groups), default=0)
+    rows = [Row(None, x.proof, x.details[name]) for x in groups if x.value == wanted and x.details]
+    return WorkedOut(head, rows, groups=groups)
 
 
 def _number_in(result: Result) -> float | None:
@@ -42,12 +58,15 @@ def _value(head: Share | Difference, first: float, second: float) -> float | boo
     if isinstance(head, Share):
         return round(first / second * (100 if head.percent else 1), 6) if first else None
     if head.whether:
-        return first > second or None
+        return ORDERS[head.whether](first, second * head.times) or None
     return round(abs(first - second), 9) if first >= second or head.either_way else None
 
 
 def said(result: WorkedOut, links: Links) -> str:
     head, reader = result.head, Reader(links, nouns=False)
+    if isinstance(head, OfValues) and result.rows:
+        counts = listed([f"{plain_value(list((x.details or {}).values()))} ({x.value:,})" for x in result.groups])
+        return sentence(f"{reader.head(head)} is {listed([plain_value(x.value) for x in result.rows])}: {counts}")
     if result.numbers is None or not isinstance(head, Share | Difference):
         return Writer(links).text(result)
     first, second = result.numbers

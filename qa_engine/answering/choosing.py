@@ -11,17 +11,17 @@ from qa_engine.answer import EvidenceNode
 from qa_engine.answering.arithmetic import worked_out
 from qa_engine.answering.setting import Setting
 from qa_engine.forms import (
-    Difference,
+    Arithmetic,
     Form,
     Head,
     Labels,
     Named,
     Narrowed,
     Nodes,
-    Share,
     Span,
     Unknown,
     conjuncts,
+    intersection,
     rewrite,
     walk,
 )
@@ -72,7 +72,7 @@ def execute(setting: Setting, head: Head) -> Outcome:
 
 
 def result_of(setting: Setting, head: Head, statements: Statements) -> Result:
-    if isinstance(head, Share | Difference):
+    if isinstance(head, Arithmetic):
         return worked_out(head, statements)
     if not setting.info.schema.has_repositories:
         return run(head, statements)
@@ -139,7 +139,9 @@ def _narrowed(setting: Setting, form: Form) -> Form:
             if isinstance(name, Named) and 1 < len(name.nodes) <= MOST_CANDIDATES:
                 found = {row.node.id for row in execute(setting, Nodes(form.of)).result.rows if row.node}
                 nodes = tuple(node for node in name.nodes if node.id in found) or name.nodes
-                return _with_nodes(form, {name.span: nodes})
+                # A second name only chose among the first one's nodes, and need not be said again.
+                said = (x for x in conjuncts(form.of) if x is name or not (found and isinstance(x, Named)))
+                return _with_nodes(replace(form, of=intersection(form.labels, said)), {name.span: nodes})
     return form
 
 

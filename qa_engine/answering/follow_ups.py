@@ -11,7 +11,7 @@ from qa_engine.english import english
 from qa_engine.forms import properties_of
 from qa_engine.naming import words_of
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.remarks import ASKING
+from qa_engine.planner.clauses import ASKING
 
 _LONGEST = 2000  # characters
 _LEAD = r"(?:(?:and|ok|okay|so|now|but|then|great|thanks)[,.!]? )*"

@@ -91,6 +91,6 @@ def _unknown_asker(setting: Setting, plan: Plan, stuck: str) -> str | None:
         return None
     anyone = [[Candidate(EvidenceNode("", label, ""), (label,))] for label in sorted(setting.links.personal)]
     setting.referents = {**known, "me": anyone}
-    is_read = bool(setting.plan(question).costs)
+    is_read = bool(setting.plan(question, plainly=True).costs)
     setting.referents = known
     return word if is_read else None

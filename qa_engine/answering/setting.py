@@ -48,8 +48,11 @@ class Setting:
         return Lattice(text, Words(text).tokens, self._lexicon, self.links, self.today)
 
     def plan(self, question: str, plainly: bool = False) -> Plan:
+        return narrowed(best_plan(self.trial(question, plainly)), self.info.schema, self.info.values)
+
+    def trial(self, question: str, plainly: bool = False) -> Trial:
         words = Words(question)
         wholes = self.index.by_key(list(words.keys), list(words.chunks))
         dialect = dialect_of(self.tenant, self.index, self.links.schema)
         planner = Planner(self.index, self.links, self._lexicon, self.today, self.referents, dialect, plainly)
-        return narrowed(best_plan(Trial(planner, words, wholes)), self.info.schema, self.info.values)
+        return Trial(planner, words, wholes)

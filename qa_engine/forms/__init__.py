@@ -15,11 +15,13 @@ from qa_engine.forms.algebra import (
     span_of,
     type_of,
     walk,
+    with_part,
     without,
 )
 from qa_engine.forms.base import Depth, Form, Labelled, Labels, Link, Order, Span, Step
 from qa_engine.forms.logic import (
     And,
+    Arithmetic,
     Best,
     Compare,
     Connection,
@@ -39,6 +41,7 @@ from qa_engine.forms.logic import (
     Narrowed,
     Nodes,
     Not,
+    OfValues,
     Or,
     Own,
     Referent,
@@ -59,6 +62,7 @@ from qa_engine.forms.logic import (
 
 __all__ = [
     "And",
+    "Arithmetic",
     "Best",
     "Compare",
     "Connection",
@@ -83,6 +87,7 @@ __all__ = [
     "Narrowed",
     "Nodes",
     "Not",
+    "OfValues",
     "Or",
     "Order",
     "Own",
@@ -116,5 +121,6 @@ __all__ = [
     "span_of",
     "type_of",
     "walk",
+    "with_part",
     "without",
 ]

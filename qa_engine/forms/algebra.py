@@ -66,6 +66,8 @@ def narrow(of: S, labels: Labels) -> S:
 
 def both(first: Set, second: Set) -> Set:
     labels = first.labels & second.labels
+    if isinstance(first, Every) and not isinstance(second, And | Every):  # a bare noun and its first modifier
+        return narrow(second, labels)
     parts = tuple(dict.fromkeys(narrow(part, labels) for part in (*conjuncts(first), *conjuncts(second))))
     if not parts:
         return Every(labels)
@@ -74,7 +76,7 @@ def both(first: Set, second: Set) -> Set:
 
 def without(of: Set, part: Set) -> Set:
     """A set with one of its conjuncts left out."""
-    return intersection(of.labels, (other for other in conjuncts(of) if other is not part))
+    return intersection(of.labels, (other for other in conjuncts(of) if other != part))
 
 
 def either(sets: Iterable[Set]) -> Set:
@@ -140,3 +142,8 @@ def span_of(form: Form) -> Span | None:
 def nodes_of(head: Head) -> Set | None:
     """The one set that a head asks about."""
     return head.of if isinstance(head, HeadOfSet) else None
+
+
+def with_part(form: F, part: Set, nodes: Set) -> F:
+    """A form with `nodes` wherever it had `part`."""
+    return rewrite(form, lambda each: nodes if each == part else each)

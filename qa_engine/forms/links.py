@@ -78,10 +78,11 @@ class Links:
 
     def _two_steps(self, subjects: Labels, objects: Labels) -> Iterator[Link]:
         plain = [x for x in self._implied if x.table and not x.table.loose and not x.steps[1:]]
-        for first in plain:
-            for second in plain:
+        seconds = [x for x in plain if x.objects & objects]
+        for first in (x for x in plain if x.subjects & subjects):
+            for second in seconds:
                 middle = (first.objects & second.subjects) - self.schema.builtin_labels - subjects - objects
-                if first.subjects & subjects and second.objects & objects and middle and first is not second.inverse:
+                if middle and first is not second.inverse:
                     yield self.joined(first, second)
 
     def _link(self, table: Relationship, via: tuple[str, ...]) -> Link:

@@ -68,6 +68,7 @@ class Referent(Labelled, frozen=True):
     """A pronoun for what an earlier part of the question describes, until that is put in its place."""
 
     singular: bool = False
+    pointed: bool = False  # with a noun, as in "that ticket"
 
 
 class Own(Labelled, frozen=True):
@@ -81,7 +82,9 @@ class Own(Labelled, frozen=True):
 class Mark(Labelled, frozen=True):
     """A word such as "ever" or "else", whose meaning depends on the whole question. `finish` removes it."""
 
-    word: Literal["ever", "any status", "other", "else", "different", "same", "alike", "sole", "fitting"]
+    word: Literal[
+        "ever", "any status", "other", "else", "different", "same", "alike", "sole", "fitting", "between them"
+    ]
 
 
 class Stored(Form, frozen=True):
@@ -116,11 +119,12 @@ Measure = Stored | Tally | Strength | Far
 class Compare(Labelled, frozen=True):
     """The nodes whose measure stands in `operator` to a number, to the same measure of other nodes, or to a count.
 
-    With `Own` as the bound, each node is compared with its own: "joined before their manager"."""
+    With `Own` as the bound, each node is compared with its own: "joined before their manager". With a `Tally`, it is
+    compared with another count of its own."""
 
     measure: Measure
     operator: Order
-    bound: float | Set | Values | Count
+    bound: float | Set | Values | Count | Tally
 
 
 class Best(Labelled, frozen=True):
@@ -197,12 +201,20 @@ class Share(Form, frozen=True):
 
 
 class Difference(Form, frozen=True):
-    """By how much one number is greater than another. With `whether`, only whether it is."""
+    """By how much one number is greater than another. With `whether`, if it stands so to `times` the other."""
 
     greater: Count | Values
     lesser: Count | Values
-    whether: bool = False
+    whether: Literal[">", ">=", "="] | None = None
     either_way: bool = False  # "the difference between"
+    times: int = 1
+
+
+class OfValues(Form, frozen=True):
+    """How many different values some nodes have, or which is the commonest."""
+
+    counts: CountsByValue
+    asks: Literal["number", "commonest", "rarest"]
 
 
 class Several(Form, frozen=True):
@@ -216,4 +228,5 @@ class Help(Form, frozen=True):
 # Both unions are closed, so the type checker finds each `match` that forgets a new member.
 Set = Every | Named | Unknown | Narrowed | Hop | Test | And | Or | Not | Referent | Own | Mark | Compare | Best
 HeadOfSet = Nodes | Count | Values | Total | Grouped | CountsByValue | Whether | WhyReplaced | Summary | Connection
-Head = HeadOfSet | Share | Difference | Several | Help
+Arithmetic = Share | Difference | OfValues  # worked out from the answers to plainer heads
+Head = HeadOfSet | Arithmetic | Several | Help

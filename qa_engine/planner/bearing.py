@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from qa_engine.forms import (
     Connection,
     Count,
+    Every,
     Form,
     Head,
     HeadOfSet,
@@ -37,6 +38,8 @@ def is_unaffected(head: Head, cost: Cost, remark: Remark, links: Links) -> bool:
     is_a_name = isinstance(head, Nodes | Summary) and isinstance(head.of, Named)
     if remark.wonders and (is_a_name or (costs.NAME_ALONE in cost and costs.PRONOUN in cost)):
         return False
+    if _describes_what_is_meant(remark, head, cost):
+        return False
     if asked is None or isinstance(head, Summary | Connection):
         return True
     return not (
@@ -45,13 +48,27 @@ def is_unaffected(head: Head, cost: Cost, remark: Remark, links: Links) -> bool:
         or _rules_someone_out(remark, head, asked, links)
         or _qualifies(remark, head, asked)
         or _is_the_subject(remark, head, links)
+        or _fills_a_gap(remark, head, cost)
     )
+
+
+def _describes_what_is_meant(remark: Remark, head: Head, cost: Cost) -> bool:
+    """After "Ada has a manager", "that person" is not Ada. After "Ada wrote a runbook", "which one?" is not who."""
+    names = [x for x in walk(head) if isinstance(x, Named)]
+    if costs.FITTING in cost and remark.described:
+        return True
+    if not remark.described or (remark.stretch[0] > 0 and not remark.subjects):
+        return False
+    if isinstance(head, Nodes | Summary) and isinstance(head.of, Named):
+        return True
+    return costs.POINTING in cost and any(x.labels & remark.described for x in names)
 
 
 def _names_the_kind(remark: Remark, cost: Cost, asked: Set) -> bool:
     """After "Ada wrote many documents", "the latest one" is no person."""
-    nounless = costs.GENERAL_NOUN in cost or costs.HEADLESS_SUPERLATIVE in cost
-    return nounless and bool(remark.kinds) and remark.kinds.isdisjoint(asked.labels)
+    nounless = any(x in cost for x in (costs.GENERAL_NOUN, costs.HEADLESS_SUPERLATIVE, costs.WHICH_OF_THEM))
+    kinds = remark.kinds | remark.described
+    return nounless and bool(kinds) and kinds.isdisjoint(asked.labels)
 
 
 def _describes_the_answer(remark: Remark, head: Head, asked: Set, links: Links) -> bool:
@@ -78,15 +95,35 @@ def _qualifies(remark: Remark, head: Head, asked: Set) -> bool:
     if any(isinstance(x, Hop) and x.link.table and x.link.table.supersedes for x in forms):
         return False
     tested = {x.property for x in forms if isinstance(x, Test) and x.operator != "current"}
-    return any(x.labels & asked.labels and tested.isdisjoint(properties_of(x)) for x in remark.qualities)
+    on_the_way = (
+        x.target for x in forms if isinstance(x, Hop) and not isinstance(x.target, Named | Narrowed | Unknown)
+    )
+    labels = asked.labels.union(*(x.labels for x in on_the_way))
+    return any(x.labels & labels and tested.isdisjoint(properties_of(x)) for x in remark.qualities)
 
 
 def _is_the_subject(remark: Remark, head: Head, links: Links) -> bool:
     """Where the question names nothing, whatever the remark names could be what it is about."""
     forms = walk(head)
-    if any(isinstance(x, Named | Unknown) or (isinstance(x, Test) and links.is_place(x)) for x in forms):
+    if any(isinstance(x, Named | Unknown) for x in forms):
         return False
-    return any(_may_bear_on(x.value, forms, links) for x in remark.subjects)
+    if isinstance(head, Nodes | Count) and not conjuncts(head.of) and remark.has_capitals:
+        return True  # "Trying to reach Fay Stone. Which team?"
+    is_placed = any(isinstance(x, Test) and links.is_place(x) for x in forms)
+    subjects = (x.value for x in remark.subjects if not (is_placed and x.value.labels & links.animate))
+    return any(_may_bear_on(x, forms, links) for x in subjects)
+
+
+def _fills_a_gap(remark: Remark, head: Head, cost: Cost) -> bool:
+    """ "Anvil is moving. Which dependent projects does Loom own?" """
+    open_ends = [x.target for x in walk(head) if isinstance(x, Hop) and isinstance(x.target, Every)]
+    is_unsaid = any(x in cost for x in (costs.OPEN_ROLE, costs.UNFILLED_ROLE, costs.PARTICIPLE))
+    return (
+        is_unsaid
+        and costs.SUBJECT not in cost
+        and costs.PRONOUN not in cost
+        and any(x.labels & y.value.labels for x in open_ends for y in remark.subjects)
+    )
 
 
 def _may_bear_on(name: Phrase, forms: Sequence[Form], links: Links) -> bool:

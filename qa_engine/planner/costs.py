@@ -72,7 +72,7 @@ NEARLY_PLAIN = 2  # ordinary words are not tried as names
 MOST_STRAIN_TO_DENY = 4  # a strained reading that finds nothing was likely misread
 MOST_STRAIN = 6
 FOR_EACH_CLAUSE = 2  # what joining one more clause to the question may add to the last two
-MOST_FOR_CLAUSES = 6
+MOST_FOR_CLAUSES = 10
 GIVING_WAY = 4  # about what the words of memory and lessons pay in one question, to give way to the domain's
 MOST_REFUNDED = 3  # what a noun can give back of the cost of a name that it confirms
 
@@ -92,7 +92,7 @@ RELATIVE_AFTER_PAUSE = reason(6, "a relative clause after a comma", "List the pr
 STOP_AS_COMMA = reason(1, "a full stop that parts two clauses", "Bellows is down. What breaks?")
 QUOTED_WORD = reason(3, "a word inside a quoted name", "Who owns “the project”?")
 CAPITALISED_NOUN = reason(2, "a noun that is capitalised as a name is", "Who owns the Service?")
-NAME_AS_COURTESY = reason(1, "a courtesy that is also a name", "Search who owns Bellows")
+NAME_AS_COURTESY = reason(2, "a courtesy that is also a name", "Search who owns Bellows")
 MORE_SPECIFIC = reason(-1, "a rule that says more than its rival", "Is anyone working on Bellows, and if so who?")
 
 # Passing over.
@@ -103,9 +103,12 @@ NAME_IN_REMARK = passing_over(1, "a name in a remark", "I work on Tongs. Who own
 LEFT_OUT = passing_over(
     1, "a name or noun beside a remark's description", "Bo asked about Ada's reports. Who are they?"
 )
+# A reading that gives a clause some meaning comes before one in which it changes nothing.
+IDLE_CLAUSE = passing_over(3, "a clause that only repeats or leaves open", "Who has KLN-1? The assignee, I mean.")
 SUBJECT = reason(1, "a remark's name as the question's subject", "I just started on Bellows. Which tickets are open?")
 ALSO = reason(0, "“also”, which needs something to add to", "Who owns Bellows and also works on it?")
 ANY_MORE = reason(0, "“any more”, which needs a history", "Which decisions are not current anymore?")
+BACK_THEN = reason(0, "“originally”, which needs an event", "Why did we originally use charcoal?")
 
 # Names.
 PART_OF_NAME = reason(1, "a part of a name", "Who owns Anvil?")
@@ -132,6 +135,7 @@ A_NAME = reason(3, "“a” or “this” before a name", "Who owns this Bellows
 THIS_DESCRIPTION = reason(
     2, "“that” before a description, where it points at nothing", "Who owns that project in planning?"
 )
+BARE_DEFINITE = reason(0, "“the” before a noun that says no more", "What is the name of the team?")
 A_TITLE = reason(1, "“a” or “this” before the words of a title", "Who wrote this cold start?")
 WHICH_NAMESAKE = reason(2, "“which” before a name", "Which Eli is in Loom?")
 ROLE_AND_NAME = reason(1, "a role beside a name", "What does owner Cy lead?")
@@ -143,6 +147,8 @@ NAME_WITHOUT_VERB = reason(2, "a question word and a name, with no verb", "who A
 # Pronouns.
 THAT_AS_PRONOUN = reason(3, "“that” where a relative clause could begin", "Bellows is down, who does that affect?")
 PRONOUN = reason(1, "a pronoun for something in the same message", "Bellows is slow, who owns it?")
+POINTING = reason(0, "a word that sooner points at a description than at a name", "Loom is big. Who leads that team?")
+WHICH_OF_THEM = reason(0, "“which ones”, after another clause", "I am new here. Which ones depend on Bellows?")
 UNSAID_OWNER = reason(-2, "“the lead” of what was named before", "I just joined Loom. Who is the lead?")
 THE_ASKER = reason(1, "the asker", "What do I own?")
 OWN_SUBJECT = reason(2, "a pronoun for the verb's own subject", "Which tickets were resolved by their assignee?")
@@ -163,7 +169,7 @@ FRAGMENT = reason(3, "a fragment, as typed in a hurry", "owner Bellows")
 FIELD = reason(2, "a property and its value, as in a filter", "tickets priority critical")
 NO_LINKING_WORD = reason(1, "a phrase without its linking word", "status Bellows")
 NO_ARTICLE = reason(1, "a singular noun without an article", "Who leads team?")
-STATEMENT = reason(1, "a statement as a question", "Ada owns Bellows?")
+STATEMENT = reason(2, "a statement as a question", "Ada owns Bellows?")
 DESCRIBING_STATEMENT = reason(5, "a statement about a description, as a question", "the lead of Loom owns Tongs?")
 STATEMENT_AS_SEARCH = reason(2, "a statement as a search", "anyone know Metallurgy?")
 IDLE_WORD = reason(1, "a word that repeats what is already said", "Who is the current lead of Loom?")
@@ -179,6 +185,7 @@ ADJUNCT = reason(1, "a modifier of the verb", "What was decided for Bellows by A
 FRONTED = reason(1, "a modifier before the question word", "In Kiln Works, who owns Bellows?")
 TOPIC_FIRST = reason(2, "the subject matter before the question", "For Bellows, list the open tickets")
 SEQUEL = reason(1, "words after the question that change it", "Who owns Bellows, only teams")
+INCLUDED = reason(-1, "what is said to count too", "Which tickets has Bo? Resolved ones too.")
 CORRECTION = reason(-1, "a word that takes the place of an earlier one", "Who owns Bellows? Sorry, I mean Tongs.")
 LATE_DEPTH = reason(1, "“directly” or “ultimately” after the phrase", "dependencies of Tongs, direct only")
 DEPTH_BEFORE_NOUN = reason(2, "“direct” before a noun that is no role", "direct projects depending on Anvil")
@@ -226,10 +233,21 @@ DEED = reason(1, "a title as a verb phrase", "When did we adopt induction coils?
 # Several questions in one.
 SECOND_ASKING = reason(1, "a question that replaces the one before it", "Is Bellows owned, as in who owns Bellows?")
 TWO_QUESTIONS = reason(2, "two questions", "Who owns Bellows and who leads Loom?")
+FITTING = reason(1, "“who fits?”, where other clauses say what it takes", "It has to be someone in Oslo. Who fits?")
 BARE_WHICH = reason(3, "“which?” after a question", "Is anyone working on Bellows, who?")
 
 
-_JOINING = (SEQUEL, TOPIC_FIRST, STOP_AS_COMMA, LATE_OPENER, SUBJECT, PRONOUN, INNER_REQUIREMENT, TWO_QUESTIONS)
+_JOINING = (
+    SEQUEL,
+    TOPIC_FIRST,
+    STOP_AS_COMMA,
+    LATE_OPENER,
+    SUBJECT,
+    PRONOUN,
+    INNER_REQUIREMENT,
+    TWO_QUESTIONS,
+    FITTING,
+)
 _WEIGHTS_OF_JOINING = {cost.reasons[0]: cost.strain for cost in _JOINING}
 
 

@@ -1,7 +1,7 @@
 """Tests of a whole reading, which no single rule can make."""
 
 from collections.abc import Collection, Sequence
-from itertools import combinations
+from itertools import permutations
 
 from qa_engine.forms import (
     And,
@@ -27,15 +27,35 @@ from qa_engine.forms import (
     Test,
     Total,
     Unknown,
+    Values,
     Whether,
+    WhyReplaced,
     conjuncts,
     nodes_of,
     own_part,
+    property_of,
     walk,
 )
 from qa_engine.forms.links import Links
 from qa_engine.planner import costs
 from qa_engine.planner.costs import Cost
+
+# Each of these may be paid alone. A reading that pays both of a pair is more often wrong than right.
+_UNLIKELY_TOGETHER = (
+    (costs.THIS_DESCRIPTION, costs.REMARK),  # "that decision" is one that the remark speaks of
+    (costs.BARE_DEFINITE, costs.REMARK),
+    (costs.PARTITIVE, costs.UNKNOWN_NAME),
+    (costs.UNFITTING_WH, costs.ODD_FORM),
+    (costs.UNFITTING_WH, costs.FAR_ATTACHMENT),
+    (costs.WHAT_BEFORE_NOUN, costs.SEQUEL),
+    (costs.SEVERAL_TITLES, costs.SEQUEL),  # "stale docs" are not those with the word in their titles
+    (costs.INCLUDED, costs.LATE_OPENER),  # "just those that she owns too" adds nothing
+    (costs.THIS_DESCRIPTION, costs.TWO_QUESTIONS),
+    (costs.TWO_QUESTIONS, costs.UNSAID_OWNER),  # "Has Bo written anything? Give me the title."
+    (costs.TWO_QUESTIONS, costs.STATEMENT),  # what only follows a question is sooner a condition on it
+    (costs.TWO_QUESTIONS, costs.FRAGMENT),
+    (costs.PARTICIPLE, costs.INNER_REQUIREMENT),
+)
 
 
 def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
@@ -50,17 +70,44 @@ def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
         return False
     if isinstance(head, Summary) and head.bare and cost.total >= costs.REMARK.total:
         return False
+    if isinstance(head, Whether) and _says_nothing(head, links):
+        return False
     if any(_is_contradictory(x) for x in forms if isinstance(x, And)):
         return False
     return _is_whole(forms) and _marks_have_meaning(head, links) and _words_have_meaning(head, cost, links)
 
 
+def _says_nothing(head: Whether, links: Links) -> bool:
+    """Whether a thing is itself. Only people are asked about under two names."""
+    are_names = all(isinstance(x, Named) for x in (head.subject, *conjuncts(head.of)))
+    return are_names and (head.of == head.subject or head.of.labels <= links.titled)
+
+
 def _is_contradictory(nodes: And) -> bool:
-    """Nobody asks for those who are both in Oslo and in Lisbon."""
-    tests = [x for x in nodes.parts if isinstance(x, Test) and x.operator == "in"]
-    if any(isinstance(x, Not) and x.of in nodes.parts for x in nodes.parts):
+    denied = [y for x in nodes.parts if isinstance(x, Not) for y in _choices(x.of)]
+    if any(x in nodes.parts or (isinstance(x, Every | Mark) and nodes.labels <= x.labels) for x in denied):
         return True
-    return any(x.property == y.property and set(x.value).isdisjoint(y.value) for x, y in combinations(tests, 2))
+    # Of "Ada or Bo, but not Cy", the last words would say nothing.
+    if any(map(_is_one_node, denied)) and any(all(map(_is_one_node, _choices(x))) for x in nodes.parts):
+        return True
+    return any(_exclude_each_other(*pair) for pair in permutations([x for x in nodes.parts if isinstance(x, Test)], 2))
+
+
+def _exclude_each_other(first: Test, second: Test) -> bool:
+    """Nobody asks for those who are both in Oslo and in Lisbon."""
+    if (first.property, first.operator) != (second.property, second.operator):
+        return False
+    if first.operator == "within":
+        return bool(first.value[1] and second.value[0] and first.value[1] <= second.value[0])
+    return first.operator == "in" and set(first.value).isdisjoint(second.value)
+
+
+def _choices(nodes: Set) -> tuple[Set, ...]:
+    return nodes.parts if isinstance(nodes, Or) else (nodes,)
+
+
+def _is_one_node(nodes: Set) -> bool:
+    return isinstance(nodes, Named) and len(nodes.nodes) == 1
 
 
 def _marks_have_meaning(head: Head, links: Links) -> bool:
@@ -75,16 +122,16 @@ def _marks_have_meaning(head: Head, links: Links) -> bool:
 def _has_meaning(mark: Mark, is_asked: bool, forms: Sequence[Form]) -> bool:
     has_rival = any(isinstance(x, Named) and x.labels & mark.labels for x in forms)
     match mark.word:
-        case "sole" | "alike":
+        case "sole" | "alike" | "between them":
             return False  # the rule that gives them their meaning removes them
         case "else":
-            return has_rival or is_asked
+            return has_rival or is_asked or _follows_its_own_kind(mark, forms)
         case "different":
             return has_rival or _follows_its_own_kind(mark, forms)
         case "other":
             return has_rival or is_asked or not _is_nested(mark, forms)
         case "fitting":
-            return any(isinstance(x, Hop | Test) for x in forms)
+            return len(mark.labels) == 1 and any(isinstance(x, Hop | Test) for x in forms)
         case "ever" | "any status" | "same":
             return True
 
@@ -119,16 +166,35 @@ def _can_change(link: Link, links: Links) -> bool:
 
 def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
     forms = walk(head)
-    if costs.EACH in cost and not isinstance(head, Grouped):
-        ungrouped = any(isinstance(x, Best) and x.per is None and x.count for x in forms)
-        spread = costs.EACH_OF in cost and (costs.FAR_ATTACHMENT in cost or _has_inner_choice(head))
-        if isinstance(head, Count | Total) or ungrouped or spread:
-            return False
-    if costs.THIS_DESCRIPTION in cost and costs.REMARK in cost:
-        return False  # "that decision" is one that the remark speaks of
+    if costs.EACH in cost and _needs_groups(head, cost):
+        return False
+    if any(first in cost and second in cost for first, second in _UNLIKELY_TOGETHER):
+        return False
+    if costs.BARE_DEFINITE in cost and costs.SECOND_MODIFIER in cost and any(map(_leads_anywhere, forms)):
+        return False  # the modifier was sooner meant for the noun that is left bare
+    if costs.BACK_THEN in cost and not _is_of_an_event(head, links):
+        return False
     if costs.ALSO in cost and not _adds_to_something(head, cost):
         return False
     return costs.ANY_MORE not in cost or not any(isinstance(x, Not) and not _has_history([x], links) for x in forms)
+
+
+def _leads_anywhere(form: Form) -> bool:
+    return isinstance(form, Hop) and isinstance(form.target, Every)
+
+
+def _needs_groups(head: Head, cost: Cost) -> bool:
+    """Whether "each" would change a reading that has no groups."""
+    ungrouped = any(isinstance(x, Best) and x.per is None and x.count for x in walk(head))
+    spread = costs.EACH_OF in cost and (costs.FAR_ATTACHMENT in cost or _has_inner_choice(head))
+    return not isinstance(head, Grouped) and (isinstance(head, Count | Total) or ungrouped or spread)
+
+
+def _is_of_an_event(head: Head, links: Links) -> bool:
+    """A reason was given once, so "originally" changes nothing of it. Who owned a thing originally is not recorded."""
+    if isinstance(head, Values):
+        return any(links.schema.labels[label].why == property_of(head.measure) for label in head.of.labels)
+    return isinstance(head, WhyReplaced)
 
 
 def _adds_to_something(head: Head, cost: Cost) -> bool:
@@ -166,7 +232,11 @@ def has_unknown_names(head: Head, cost: Cost, known: Collection[Span], held: Col
     forms = walk(head)
     names = [x for x in forms if isinstance(x, Unknown)]
     # A known name of the wrong kind is believed only in a question that is otherwise plain.
-    if not names or (cost > costs.UNKNOWN_NAME and any(name.span in known for name in names)):
+    is_plain = cost <= costs.UNKNOWN_NAME and not costs.of_joining(cost)
+    if not names or costs.BRIDGE in cost or (not is_plain and any(name.span in known for name in names)):
+        return False
+    # In "I want an easy task, so which tickets are open?", nothing is called "easy".
+    if costs.SEQUEL in cost and costs.WORD_IN_UNKNOWN_NAME in cost and any(name.text.islower() for name in names):
         return False
     # Words that do fit a node of the kind wanted are not denied because the rest of the question failed.
     if any((name.span, label) in held for name in names for label in name.labels):

@@ -56,7 +56,7 @@ def find_dates(tokens: Sequence[Token], today: date) -> Iterator[tuple[int, int,
     for start, first in enumerate(tokens):
         if first.word not in _STARTS and not any(map(str.isdigit, first.word[:2])):
             continue
-        if first.glued and first.word[0].isdigit():
+        if first.glued and first.word[0].isdigit() and tokens[start - 1].word not in ("pre", "post"):
             continue
         text = ""
         for end in range(start + 1, min(start + _LONGEST, len(tokens)) + 1):

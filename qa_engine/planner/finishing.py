@@ -49,8 +49,13 @@ def _without_marks(head: Head, marks: set[str]) -> Head:
     """It also flattens the intersections that a pronoun's description has nested."""
     names = [form for form in walk(head) if isinstance(form, Named)]
 
+    # "What else did the authors of the document for X write?" leaves out that document.
+    targets = (x.target for x in walk(head) if isinstance(x, Hop))
+    mentioned = [x for x in targets if conjuncts(x) and not any(isinstance(part, Mark) for part in walk(x))]
+
     def others(labels: frozenset[str]) -> Set:
-        alike = [name for name in names if name.labels & labels]
+        alike: list[Set] = [name for name in names if name.labels & labels]
+        alike = alike or [x for x in mentioned if x.labels & labels][-1:]
         return Not(labels, either(alike)) if alike else Every(labels)
 
     def unmarked(form: Form) -> Form:

@@ -9,9 +9,10 @@ from itertools import pairwise, takewhile
 from msgspec.structs import replace
 
 from qa_engine.english import english
-from qa_engine.forms import Unknown, narrow
+from qa_engine.forms import Named, Unknown, narrow
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import Candidate
+from qa_engine.naming import words_of
 from qa_engine.planner import costs, dates
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost
@@ -19,6 +20,7 @@ from qa_engine.planner.lexicon import CLOSER, FILLER, ONLY_IN_REMARKS, OPENER, L
 from qa_engine.planner.names import Found, Stretch, ends_cleanly, named_phrase
 from qa_engine.planner.phrases import Fit, Keyword, Name, fit_of
 from qa_engine.planner.pronouns import Pronouns, Referents
+from qa_engine.planner.repairs import repairs
 from qa_engine.planner.segments import Remark, Segment, allowance, marks, segments
 from qa_engine.planner.skipping import with_skips
 from qa_engine.planner.tokens import PAUSE, STOP, Token
@@ -53,7 +55,9 @@ class Lattice:
         self.vocabulary += [_single(x, words) for x in self.vocabulary if x.terminal == "single"]
         if "/" in question:
             self._spare_paths(known)
+        self._spare_inner_words(words)
         self.vocabulary += self._signature()
+        self.vocabulary += repairs(tokens, self.vocabulary)
         self.vocabulary += self._dates(today)
         self.vocabulary += self._numbers()
 
@@ -69,11 +73,20 @@ class Lattice:
             for x in self.vocabulary
             if x.start not in asking or not (x.terminal == "_THAT" or (x.terminal == "WHOEVER" and x.cost))
         ]
+        for number, x in enumerate(self.vocabulary):
+            if (x.terminal == "WH" and x.start in asking and words[x.start] == "which") or (
+                x.terminal,
+                words[x.start],
+            ) == ("PRONOUN", "any"):
+                self.vocabulary[number] = replace(x, cost=x.cost + costs.WHICH_OF_THEM)
+        self.vocabulary += self._punctuation()
+
+    def _punctuation(self) -> Iterator[Lexeme]:
         for i, token in enumerate(self.tokens[:-1]):
             if self.question[token.start : token.end] in ("->", "=>", "→"):
-                self.vocabulary.append(Lexeme(i, i + 1, "_POSS"))
+                yield Lexeme(i, i + 1, "_POSS")
             elif token.word == STOP:
-                self.vocabulary.append(Lexeme(i, i + 1, "_PAUSE", cost=costs.STOP_AS_COMMA))
+                yield Lexeme(i, i + 1, "_PAUSE", cost=costs.STOP_AS_COMMA)
 
     def _clause_endings(self, words: Sequence[str]) -> set[int]:
         """Each pause but one that closes a parenthesis, and an "and" that opens a sentence."""
@@ -81,6 +94,52 @@ class Lattice:
         parentheses = {x.start - 1 for x in self.vocabulary if x.terminal in ("_BUT_NOT", "_EXCEPT", "_INCLUDING")}
         closing = {after for before, after in pairwise(pauses) if before in parentheses and words[before + 1] != "and"}
         return set(pauses) - closing | {i + 1 for i in pauses if words[i : i + 2] == (STOP, "and")}
+
+    def _spare_inner_words(self, words: Sequence[str]) -> None:
+        """Drops the ways to take a word that its neighbours rule out."""
+        depths = [(x.start, x.end) for x in self.vocabulary if x.terminal == "DEPTH" and not x.cost]
+
+        def stands(word: Lexeme) -> bool:
+            token, after = self.tokens[word.start], words[word.end] if word.end < len(words) else ""
+            before = words[word.start - 1] if word.start else ""
+            if token.tagged and word.terminal in (OPENER, FILLER, CLOSER):
+                return False
+            match word.terminal:
+                case "DEPTH":  # "directly or not"
+                    return not any(_holds(outer, (word.start, word.end)) for outer in depths)
+                case "PRONOUN":  # "none of the threads", "which of those"
+                    is_partitive = before == "of" and token.word == "those" and after not in ("who", "that", "with")
+                    points_back = (is_partitive and STOP in words[: word.start]) or (token.word, after) == (
+                        "those",
+                        STOP,
+                    )
+                    return not points_back and (token.word, after) != ("none", "of")
+                case "_MERELY" | "_EXCLUSIVELY" | "_ONLY":  # "not just the open ones"
+                    return before != "not"
+                case "filler":  # "exactly one of"
+                    return token.word != "exactly" or after not in ("one", "as")
+                case "_WANTING":  # "they need not be"
+                    return after != "not"
+                case "SUPERLATIVE" | "COMPARATIVE":  # "took longest" is about a length of time, and no date
+                    return before not in ("take", "takes", "took") and words[max(word.start - 2, 0)] != "took"
+                case "closer":  # "written in Go", "in the Oslo office today"
+                    return before in (PAUSE, STOP) or not (token.capital or (before, token.word) == ("office", "today"))
+                case "opener":  # "anyone know about glazing?"
+                    if word.end == word.start + 1 and token.word in ("first", "second", "third", "context"):
+                        return after in (PAUSE, STOP)
+                    if token.word == "surely":  # after "surely it isn't?", a yes could mean either
+                        return "not" not in words
+                    return after != "about" or token.word not in ("does", "anyone", "anybody", "someone", "somebody")
+            return True
+
+        # "Ada's resolved tickets" are sooner those that she resolved than those of hers that are resolved.
+        adjectives = {x.start for x in self.vocabulary if x.terminal == "QUALITY" and not x.cost}
+        self.vocabulary = [
+            replace(x, cost=x.cost + costs.MORE_SPECIFIC)
+            if x.terminal == "ROLE" and x.start in adjectives and x.end > x.start + 1
+            else x
+            for x in filter(stands, self.vocabulary)
+        ]
 
     def _spare_stand_ins(self) -> None:
         """In "I need a reviewer", the noun is what the answer will be asked to be, and no role that it has already."""
@@ -139,6 +198,15 @@ class Lattice:
         self, names: Sequence[Found], referents: Referents, unknown: bool, ceiling: int
     ) -> tuple[list[Lexeme], list[Segment]]:
         """What the chart reads, and the segments of the message. A low ceiling has no room for remarks."""
+        lexemes = self.unsegmented(names, referents, unknown)
+        found = segments(self.tokens, lexemes) if ceiling > costs.PLAIN else []
+        lexemes += dict.fromkeys(marks(self.tokens, lexemes, found))
+        stretched = with_skips(self.tokens, lexemes, [x for x in found if isinstance(x, Remark)])
+        most = ceiling + allowance(found)
+        return [x for x in stretched if x.cost.strain <= most], found
+
+    def unsegmented(self, names: Sequence[Found], referents: Referents, unknown: bool) -> list[Lexeme]:
+        """The vocabulary, with the names and what stands for them."""
         named = list(self._names(names))
         if unknown:
             # A word that the vocabulary has only inside some other phrase is as free to be a name as any.
@@ -151,14 +219,20 @@ class Lattice:
                 name = Unknown(self.links.labels, self.text(stretch), self.span(stretch))
                 fit = Fit.ORDINARY if is_ordinary(self.tokens[slice(*stretch)]) else Fit.WHOLE
                 named.append(Lexeme(*stretch, "NAME", Name(name, fit=fit), cost))
+        named += list(self._with_initials(named))
         named += list(self._with_honorifics(named))
         named += list(Pronouns(self.tokens, self.links, named, referents).lexemes(self.vocabulary))
-        lexemes = self._beside(named) + named
-        found = segments(self.tokens, lexemes) if ceiling > costs.PLAIN else []
-        lexemes += dict.fromkeys(marks(self.tokens, lexemes, found))
-        stretched = with_skips(self.tokens, lexemes, [x for x in found if isinstance(x, Remark)])
-        most = ceiling + allowance(found)
-        return [x for x in stretched if x.cost.strain <= most], found
+        return self._beside(named) + named
+
+    def _with_initials(self, names: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        """ "Eli B." """
+        for name in (x for x in names if x.end < len(self.tokens) and x.value.labels & self.links.personal):
+            letter, people = self.tokens[name.end], name.value.set
+            if len(letter.word) > 1 or not self.question[letter.start].isupper() or not isinstance(people, Named):
+                continue
+            if nodes := tuple(x for x in people.nodes if words_of(x.name)[-1].startswith(letter.word)):
+                meant = replace(people, nodes=nodes, span=self.span((name.start, name.end + 1)))
+                yield replace(name, end=name.end + 1, value=replace(name.value, set=meant))
 
     def _with_honorifics(self, names: Sequence[Lexeme]) -> Iterator[Lexeme]:
         """ "Dr. Quill", "Ada-san"."""

@@ -39,7 +39,25 @@ FILLER, OPENER, CLOSER, REFERRING = "filler", "opener", "closer", "REFERRING"
 TAIL, EMBEDDING = "tails", "embedding"
 # Their words are no vocabulary, and so stay free to be names.
 ONLY_IN_REMARKS = frozenset(
-    ["demands", "errands", "occasions", "reporting", "absent", "self", "focus", "harmless", "leads", "farewells"]
+    [
+        "demands",
+        "errands",
+        "occasions",
+        "reporting",
+        "absent",
+        "self",
+        "focus",
+        "harmless",
+        "leads",
+        "farewells",
+        "tags",
+        "editing",
+        "retracting",
+        "formerly",
+        "narrowing",
+        "describing",
+        "deciding",
+    ]
 )
 _MOST_WORDS = 60  # A phrase's prefixes take the square of its length, and a stored value may be a whole page.
 _PREFIXES = ("co", "self", "re")
@@ -104,7 +122,12 @@ def _closed_classes() -> Lexicon:
     for terminal, patterns in (lists | words.remarks | words.classes).items():
         for phrase, weight in weighted(patterns, costs.RARE_WORD):
             lexicon.add(phrase, terminal, cost=weight)
-    for patterns, cost in ((words.additives, costs.ALSO), (words.discontinuatives, costs.ANY_MORE)):
+    marked = (
+        (words.additives, costs.ALSO),
+        (words.discontinuatives, costs.ANY_MORE),
+        (words.retrospectives, costs.BACK_THEN),
+    )
+    for patterns, cost in marked:
         for phrase in expand(patterns):
             lexicon.add(phrase, FILLER, cost=cost)
     for terminal, by_value in words.valued.items():
@@ -162,7 +185,9 @@ def _value_words(spec: Property, stored: Sequence[str]) -> tuple[dict[str, list[
     for value in dict.fromkeys([*spec.values, *sorted(x for x in stored if isinstance(x, str))]):
         words = vocabulary_words(value)
         spellings[" ".join(words)].append(value)
-        if spec.names_nodes and "of" not in words:
+        if spec.names_nodes and "of" in words[1:]:
+            parts[" ".join(words[: words.index("of")])].append(value)  # a "director" of anything
+        elif spec.names_nodes:
             # An "engineer" is anyone with a title that ends so; a "CTO" goes by its initials.
             for start in range(1, len(words)):
                 parts[" ".join(words[start:])].append(value)
@@ -191,7 +216,7 @@ class _Builder:
     def finish(self) -> Lexicon:
         add = self.lexicon.add
         for (terminal, phrase, form), senses in self.verbs.items():
-            add(phrase, terminal, Verb(tuple(dict.fromkeys(senses)), form))
+            add(phrase, terminal, Verb(tuple(dict.fromkeys(senses)), form, jointly=phrase.startswith("co ")))
         for word, senses in self.prepositions.items():
             for phrase in expand([word, *english().prepositions.get(word, ())]):
                 add(phrase, "PREP", Preposition(tuple(senses), "state", marked=True, word=word))

@@ -21,6 +21,8 @@ from qa_engine.planner.phrases import Fit, Name
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 _LONGEST_PART = 14  # tokens
+_NOUN_ENDINGS = (("ery", "er"), ("ation", "ate"), ("ation", "e"), ("tion", "t"), ("ment", ""), ("al", "e"))
+_SHORTEST_VERB = 5  # letters
 Stretch = tuple[int, int]  # tokens
 
 
@@ -92,6 +94,18 @@ def _long_forms() -> dict[str, list[str]]:
     return {group[0]: group[1:] for group in english().short_forms if group[0].isalpha()}
 
 
+def _stems_of(word: str) -> set[str]:
+    """Its own, and those of its short forms and of the verb that it is made from: "drone delivery"."""
+    verbs = (word.removesuffix(ending) + back for ending, back in _NOUN_ENDINGS if word.endswith(ending))
+    return {stem(word), *_short_forms().get(stem(word), ()), *(stem(x) for x in verbs if len(x) >= _SHORTEST_VERB)}
+
+
+def _stems_of_aliases(found: Found) -> set[str]:
+    """ "Postgres" in a title's place may stand for the "PostgreSQL" whose alias it is."""
+    names = (words_of(name) for x in found.candidates for name in (x.node.name, *x.aliases))
+    return {stem(words[0]) for words in names if len(words) == 1}
+
+
 def _by_stem(words: list[list[str]]) -> dict[str, frozenset[str]]:
     groups = [frozenset(map(stem, group)) for group in words]
     return {
@@ -110,13 +124,13 @@ class PartialNames:
             for i, x in enumerate(tokens)
             if x.text and (x.word not in function_words or _may_be_a_name(x) or (x.glued and x.word != "'s"))
         ]
-        self.stems = {i: {stem(tokens[i].text), *_short_forms().get(stem(tokens[i].text), ())} for i in self.content}
+        self.stems = {i: _stems_of(tokens[i].text) for i in self.content}
         for found in wholes:
-            # "Postgres" in a title's place may stand for the "PostgreSQL" whose alias it is.
             if found.stretch[1] - found.stretch[0] == 1 and found.stretch[0] in self.stems:
-                names = (words_of(name) for x in found.candidates for name in (x.node.name, *x.aliases))
-                self.stems[found.stretch[0]] |= {stem(words[0]) for words in names if len(words) == 1}
+                self.stems[found.stretch[0]] |= _stems_of_aliases(found)
         self.spellings = {i: [tokens[i].text, *_long_forms().get(tokens[i].text, ())] for i in self.content}
+        for i in (i for i in self.content if _is_a_plural_name(tokens, i)):
+            self.spellings[i] += [tokens[i].text[:-1], tokens[i].text[:-2]]
         self.terms = {i: [*self.spellings[i], *(STEM_MARK + x for x in sorted(self.stems[i]))] for i in self.content}
         self.hits: dict[str, list[Candidate]] = {}
         self._names: dict[str, list[list[str]]] = {}
@@ -169,7 +183,7 @@ class PartialNames:
     def _is_needed(self, position: int, positions: list[int]) -> bool:
         token = self.tokens[position]
         optional = token.word in english().function_words or stem(token.text) in _synonyms()
-        return not optional or len(positions) == 1
+        return not (optional or token.word in english().title_asides) or len(positions) == 1
 
     def _stretches(self) -> Iterator[tuple[Stretch, list[int]]]:
         tokens = self.tokens
@@ -213,6 +227,13 @@ class PartialNames:
             else:
                 fit = Fit.LOOSE if costs.SHORT_FORM in cost else Fit.PART
             yield Found(stretch, tuple(candidates), fit, cost, against=against)
+            if self._ends_with_a_pronoun(stretch[1], candidates[0]):
+                yield Found((stretch[0], stretch[1] + 1), tuple(candidates), fit, cost, against=against)
+
+    def _ends_with_a_pronoun(self, position: int, candidate: Candidate) -> bool:
+        """ "Lease the kilns instead of buying THEM"."""
+        word = self.tokens[position].word if position < len(self.tokens) else ""
+        return word in english().pronouns and word == self._names[candidate.node.id][0][-1]
 
     def _least_cost(self, stretch: Stretch, positions: list[int], names: list[list[str]], titled: bool) -> Cost | None:
         if titled:
@@ -228,7 +249,7 @@ class PartialNames:
         rest = iter(name)
         if not all(any(word in self.spellings.get(i, [self.tokens[i].text]) for word in rest) for i in places):
             return None
-        shortened = any(self.tokens[i].text not in name for i in places)
+        shortened = any(self.tokens[i].text not in name and not _is_a_plural_name(self.tokens, i) for i in places)
         return costs.PART_OF_NAME + costs.SHORT_FORM.when(shortened) if self._compounds_hold(stretch, name) else None
 
     def _title_cost(self, stretch: Stretch, positions: list[int], title: list[str]) -> Cost | None:
@@ -247,6 +268,8 @@ class PartialNames:
                 continue
             elif several and stems and any(stems[0] in _synonyms().get(x, ()) for x in own):
                 places[position], cost = 0, cost + costs.TITLE_SYNONYM
+            elif positions[0] < position < positions[-1] and self.tokens[position].word in english().title_asides:
+                cost += costs.TITLE_SYNONYM
             else:
                 return None
         return (
@@ -258,9 +281,13 @@ class PartialNames:
     def _sides_hold(self, stretch: Stretch, places: dict[int, int], title: list[str]) -> bool:
         """ "Replace B with A" is no name for "Replace A with B"."""
         for position in range(*stretch):
-            if (word := self.tokens[position].word) in english().directions and word in title:
+            if (
+                (word := self.tokens[position].word) in english().directions
+                and word in title
+                and not self.tokens[position].glued
+            ):
                 after = next((places[i] for i in sorted(places) if i > position), len(title))
-                if after < title.index(word):
+                if after < title.index(word) and title[after] not in title[title.index(word) :]:
                     return False
         return True
 
@@ -292,6 +319,12 @@ class PartialNames:
 
 def _first_of(words: Collection[str], title: Sequence[str], start: int = 0) -> int:
     return next((i for i in range(start, len(title)) if title[i] in words), len(title))
+
+
+def _is_a_plural_name(tokens: Sequence[Token], position: int) -> bool:
+    """ "The two Elis"."""
+    counted = any(x.word in ("two", "three", "both", "several") for x in tokens[max(position - 2, 0) : position])
+    return counted and tokens[position].capital and tokens[position].word.endswith("s")
 
 
 def _may_be_a_name(token: Token) -> bool:

@@ -88,11 +88,12 @@ class Nominal(Form, frozen=True):
     set: Set
     plural: bool = False
     modified: Literal["", "before", "after", "by state"] = ""
-    quantifier: Amount | Literal["no", "only", "every", "each", "most", "fewest"] | None = None
+    quantifier: Amount | Literal["no", "other", "only", "every", "each", "most", "fewest"] | None = None
     ranking: Ranking | None = None
     top: int | None = None  # "the expert", "top 3": how many of those who rank first; 0 for all
     depth: Depth | None = None
     whole: bool = False  # "everyone", "the tickets": what is said of it is said of all of it
+    particular: bool = False  # "the engineer": there is one that is meant
     counted: bool = False  # "how many"
     expected: int = 1  # "which two"
     per: Hop | None = None  # "in each team": a ranking holds within each
@@ -299,6 +300,7 @@ class Period(Form, frozen=True):
     after_last: str | None = None
     origin: bool = False  # "from" or "since": it dates the thing, whatever else was said of it
     until: bool = False
+    of_a_thing: bool = False  # "from": after an object, it is that object's date and not the verb's
     year_given: bool = True
 
 

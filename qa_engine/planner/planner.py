@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
-from qa_engine.forms import Head, Span
+from qa_engine.forms import Head, Named, Span, Whether, walk
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import ID_MARK, Candidate, NameIndex
 from qa_engine.planner import costs
@@ -21,7 +22,7 @@ from qa_engine.planner.meanings.domain import Domain
 from qa_engine.planner.names import Found, PartialNames, Stretch, ends_cleanly, key_stretches
 from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import Tables, question_tables
-from qa_engine.planner.segments import Remark, Segment, allowance
+from qa_engine.planner.segments import Question, Remark, Segment, allowance
 from qa_engine.planner.slots import Slots
 from qa_engine.planner.tokens import Token, tokenize
 
@@ -162,11 +163,28 @@ class Trial:
         remarks = [x for x in parts if isinstance(x, Remark)]
         for blank, cost in result.readings.items():
             head = slots.filled(blank)
-            if not self.dialect.allows(head, cost):
+            if _reads_words_twice(head, cost):
                 continue
+            if not self.dialect.allows(head, cost) or (isinstance(head, Whether) and _only_tells(parts, cost)):
+                continue
+            if costs.INNER_REQUIREMENT in cost and any(x.is_whole and x.stretch not in cost.passed for x in remarks):
+                continue  # what sounds like a remark is a condition only if it plainly reads as one
             if all(is_unaffected(head, cost, x, planner.links) for x in remarks if x.stretch in cost.passed):
                 plan.costs[head] = cost
         return plan
+
+
+def _reads_words_twice(head: Head, cost: Cost) -> bool:
+    """A pronoun stands for "Anvil Service", and its first word is read as a name too."""
+    spans = {x.span for x in walk(head) if isinstance(x, Named)} if costs.PRONOUN in cost else set()
+    return any(second[0] < first[1] for first, second in pairwise(sorted(spans)))
+
+
+def _only_tells(parts: Sequence[Segment], cost: Cost) -> bool:
+    """In "Tongs has dependencies. Give me the direct ones.", the statement is no question for a yes."""
+    read = [x for x in parts if not isinstance(x, Remark) or (x is parts[0] and x.stretch not in cost.passed)]
+    is_asked = any(isinstance(x, Question) and x.is_asked for x in read)
+    return len(read) > 1 and not isinstance(read[0], Question) and not is_asked
 
 
 def _whole_names(words: Words, wholes: Mapping[str, Sequence[Candidate]]) -> Iterator[Found]:

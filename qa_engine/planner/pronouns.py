@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 
 from msgspec.structs import replace
 
 from qa_engine.english import english
-from qa_engine.forms import Every, Labels, Named, Referent, Set, Unknown, conjuncts, either, narrow
+from qa_engine.forms import Every, Labels, Named, Not, Referent, Set, Unknown, conjuncts, either, narrow
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import Candidate
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.names import named_phrase
-from qa_engine.planner.phrases import Coordination, Fit, Name, Noun, Phrase
+from qa_engine.planner.phrases import Coordination, Fit, Joiner, Name, Noun, Phrase, Verb
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 # For "me", "it", "he" and "they": each group of nodes that the word could stand for.
@@ -24,6 +25,10 @@ _DEMONSTRATIVES = ("that", "this", "those", "these", "said")
 _NOMINAL = ("NOUN", "ROLE", "TITLE_NOUN", "NAME")
 _BE = ("is", "are", "was", "were", "'s", "be", "been")
 _INTRODUCTIONS = (["i", "am"], ["this", "is"], ["name", "is"], ["name", "'s"])
+_JOINERS: dict[str, Joiner] = {"both": "both", "either": "or", "pair": "and"}
+_PLACES = {"former": 0, "latter": 1}
+_AFTER_DEMONSTRATIVE = ("last", "latter", "same", "very", "particular", "original", "root", "final", "other")
+_COMPARING = ("MORE", "COMPARATIVE", "ABLER", "GREATER")
 _LOOSEST_ANTECEDENT = 4
 
 
@@ -34,17 +39,29 @@ class Pronouns:
 
     def lexemes(self, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
         for word in vocabulary:
+            if word.terminal == "WH":
+                yield from self._of_those_named(word, vocabulary)
             match word.terminal:
-                case "REFERRING" if word.value in ("both", "either"):
+                case "REFERRING" if word.value in _JOINERS:
                     yield from self._pair(word)
+                case "REFERRING" if word.value in _PLACES:
+                    yield from (
+                        replace(word, terminal="NAME", value=x.parts[_PLACES[word.value]], cost=costs.MORE_SPECIFIC)
+                        for x in self._several(word)
+                        if len(x.parts) == 2
+                    )
                 case "REFERRING":
                     yield from self._pronoun(word, vocabulary)
+                case "ROLE" if self._pointer(word) is not None:
+                    yield from self._described(word, vocabulary)
                 case "NOUN" | "TITLE_NOUN":
                     yield from self._noun(word, vocabulary)
                 case "_HOW_MANY" | "WH" if self.tokens[word.start].word in ("how", "which") and word.value != "who":
                     yield from self._of_them(word, vocabulary)
-                case "_OTHER" | "_DIFFERENT":
+                case "_OTHER" | "_DIFFERENT" | "_OTHERS":
                     yield from self._other_than(word)
+                case "_WHY_ALONE" | "why_changed":
+                    yield from self._why(word, vocabulary)
                 case "_THERE":
                     yield from self._there(word, vocabulary)
                 case "ROLE" | "PROP" | "_REASON" if self._before(word) == "the" and self._ends_question(word.end):
@@ -56,11 +73,43 @@ class Pronouns:
     def _noun(self, noun: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
         if self.tokens[noun.start].word in ("one", "ones"):
             yield from self._one(noun, vocabulary)
-        elif noun.value.is_noun and self._before(noun) in _DEMONSTRATIVES:
-            yield from self._demonstrative(noun)
+        if self._pointer(noun) is not None:
             yield from self._described(noun, vocabulary)
+        if noun.value.is_noun and self._before(noun) in _DEMONSTRATIVES:
+            yield from self._demonstrative(noun)
         elif noun.value.is_noun and self._before(noun) == "the" and not noun.value.plural:
             yield from self._definite(noun)
+
+    def _pointer(self, noun: Lexeme) -> int | None:
+        """Where "that" stands in "that ticket" and "that last ticket", or "the" in "the team" at a phrase's end."""
+        at = noun.start - 1 - (self._before(noun) in _AFTER_DEMONSTRATIVE)
+        word = self.tokens[at].word if at > 0 else ""
+        return at if word in _DEMONSTRATIVES or (word == "the" and self._ends_phrase(noun.end)) else None
+
+    def _why(self, word: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        """ "We use walnut now. How come?" A sentence that tells of a change or a denial has to be read whole."""
+        before = (x for x in vocabulary if x.end <= word.start and not x.cost)
+        is_told = any(
+            x.terminal in ("_NOT", "_STOP", "_DROPPED", "_NO_LONGER", "formerly") or _replaces(x) for x in before
+        )
+        for name in self._earlier(word, self.links.reasoned):
+            if word.terminal == "why_changed" or not (is_told or name.value.against):
+                meant = name.value.recast(Name, set=narrow(name.value.set, self.links.reasoned), fit=Fit.WHOLE)
+                terminal = "WHY_NO_LONGER" if word.terminal == "why_changed" else "WHY_OF"
+                yield replace(word, terminal=terminal, value=meant, cost=name.cost + costs.MORE_SPECIFIC)
+
+    def _of_those_named(self, word: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
+        """After two names, "who knows more?" is one of them. After one, "what does she also own?" is another."""
+        later = [x for x in vocabulary if x.start >= word.end and not self._sentence_between(word.end, x.start)]
+        compares = any(x.terminal in _COMPARING for x in later) and not any(x.terminal == "_THAN" for x in later)
+        if compares or (self.tokens[word.start].word == "which" and word.end - word.start > 2):  # "which of the three"
+            for names in self._several(word):
+                if (word.value == "who") == (names.labels <= self.links.personal) or word.value == "what":
+                    yield replace(word, terminal="WH_BACK", value=Noun(names.set), cost=costs.MORE_SPECIFIC)
+        if word.value == "what" and any(costs.ALSO in x.cost for x in later):
+            for other in self._other_than(word):
+                if not other.value.labels <= self.links.personal:
+                    yield replace(other, terminal="WH_BACK", value=Noun(Not(other.value.labels, other.value.set)))
 
     def _unsaid_owner(self, word: Lexeme) -> Iterator[Lexeme]:
         """ "I just joined Loom. Who is the lead?" """
@@ -72,13 +121,19 @@ class Pronouns:
         tokens, kind = self.tokens, _POSSESSIVES.get(word.value, word.value)
         following = tokens[word.end].word if word.end < len(tokens) else STOP
         # "That" is far more often the start of a relative clause.
-        rare = tokens[word.start].word == "that" and following not in (STOP, *english().prepositions)
+        is_subject = self._before(word) in _BE and (word.start < 2 or tokens[word.start - 2].word in (PAUSE, STOP))
+        rare = tokens[word.start].word == "that" and not (
+            is_subject or following in (STOP, PAUSE, *english().prepositions)
+        )
         terminal = "POSSESSIVE" if word.value in _POSSESSIVES else "NAME"
         word = replace(word, terminal=terminal, cost=costs.THAT_AS_PRONOUN.when(rare))
-        yield from self._nearest(word, kind, vocabulary) or self._from_before(word, kind)
+        nearest = self._nearest(replace(word, cost=word.cost + costs.POINTING.when(kind == "they")), kind, vocabulary)
+        if tokens[word.start].word in ("those", "these"):
+            nearest = [x for x in nearest if x.value.plural]
+        yield from nearest or self._from_before(word, kind)
         if tokens[word.start].word == "they" and not any(self._may_be_they(x, word) for x in vocabulary):
             yield replace(word, terminal="PRONOUN", value="we", cost=costs.RARE_WORD)  # "why did they choose it"
-        if kind != "me" and not rare and self._clause_between(1, word.start):
+        if kind != "me" and self._clause_between(1, word.start):
             yield from self._stand_ins(word, kind, vocabulary)
 
     def _nearest(self, word: Lexeme, kind: str, vocabulary: Sequence[Lexeme]) -> list[Lexeme]:
@@ -95,21 +150,28 @@ class Pronouns:
         possible = self.links.labels if kind == "they" else self._labels(kind)
         kinds = dict.fromkeys([*(x.value.labels & possible for x in nouns), self.links.animate & possible])
         for labels in filter(None, kinds):
-            yield replace(word, value=_stand_in(labels, plural=kind == "they"), cost=costs.PRONOUN)
+            yield replace(word, value=_stand_in(labels, plural=kind == "they"), cost=word.cost + costs.PRONOUN)
 
     def _demonstrative(self, noun: Lexeme) -> list[Lexeme]:
         """ "That project"."""
         labels, word = noun.value.labels, Lexeme(noun.start - 1, noun.end, "NAME")
         kind = "they" if noun.value.plural else "he" if labels <= self.links.personal else "it"
-        return self._in_the_message(replace(word, cost=costs.MORE_SPECIFIC), kind, labels) or self._from_before(
-            word, kind, labels
-        )
+        return self._in_the_message(
+            replace(word, cost=costs.MORE_SPECIFIC + costs.POINTING), kind, labels
+        ) or self._from_before(word, kind, labels)
 
     def _described(self, noun: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
         """ "It blocks a ticket. Who has that ticket?" """
-        nouns = (x for x in vocabulary if x.terminal in ("NOUN", "ROLE") and self._clause_between(x.end, noun.start))
-        if isinstance(noun.value.set, Every) and any(x.value.labels & noun.value.labels for x in nouns):
-            yield Lexeme(noun.start - 1, noun.end, "NAME", _stand_in(noun.value.labels, noun.value.plural))
+        start, kind = self._pointer(noun) or 0, noun.value
+        earlier = (
+            x for x in (*vocabulary, *self.names) if x.terminal in _NOMINAL and self._clause_between(x.end, start)
+        )
+        is_any_one = self.tokens[start].word != "the" and isinstance(kind.set, Every)
+        # "That last ticket" is the last of all that were brought up, so none may have been passed over.
+        cost = (costs.THIS_DESCRIPTION + costs.MORE_SPECIFIC.times(2)).when(noun.start - start > 1)
+        kinds = (x.value.labels & kind.labels for x in earlier if is_any_one or x.value.set == kind.set)
+        for labels in filter(None, dict.fromkeys(kinds)):
+            yield Lexeme(start, noun.end, "NAME", _stand_in(labels, kind.plural, pointed=True), cost)
 
     def _may_be_they(self, earlier: Lexeme, word: Lexeme) -> bool:
         if earlier.end > word.start:
@@ -166,8 +228,10 @@ class Pronouns:
             yield replace(name, terminal="NAME" if self._before(word) in ("in", "on") else "THERE")
 
     def _pair(self, word: Lexeme) -> Iterator[Lexeme]:
+        if word.value == "pair" and not self._several(word):
+            yield from self._from_before(replace(word, terminal="NAME"), "they")
         for names in self._several(word):
-            yield replace(word, terminal="NAME", value=replace(names, joiner="both" if word.value == "both" else "or"))
+            yield replace(word, terminal="NAME", value=replace(names, joiner=_JOINERS[word.value]))
 
     def _definite(self, noun: Lexeme) -> list[Lexeme]:
         """ "Loom is hiring. How big is the team?" """
@@ -185,9 +249,11 @@ class Pronouns:
         earlier = [x for x in self._earlier(word, self.links.labels) if x.is_sure]
         for labels in dict.fromkeys(x.value.labels for x in earlier):
             parts = tuple(dict.fromkeys(x.value for x in earlier if x.value.labels == labels))
-            yield replace(
-                word, terminal="OTHER_THAN", value=_joined(parts) if parts[1:] else parts[0], cost=costs.MORE_SPECIFIC
-            )
+            named = _joined(parts) if parts[1:] else parts[0]
+            if word.terminal == "_OTHERS":
+                yield replace(word, terminal="NOUN", value=Noun(Not(labels, named.set), plural=True))
+            else:
+                yield replace(word, terminal="OTHER_THAN", value=named, cost=costs.MORE_SPECIFIC)
 
     def _in_the_message(self, word: Lexeme, kind: str, labels: Labels) -> list[Lexeme]:
         """A name in an earlier clause of the same message is nearer than anything in an earlier answer."""
@@ -221,12 +287,14 @@ class Pronouns:
         for name in self._earlier(word, self.links.labels):
             if name.is_sure:
                 by_kind[name.value.labels][name.start] = name.value
-        return [_joined(tuple(names.values())) for names in by_kind.values() if len(names) > 1]
+        return [_joined(tuple(names[start] for start in sorted(names))) for names in by_kind.values() if len(names) > 1]
 
     def _earlier(self, word: Lexeme, labels: Labels) -> list[Lexeme]:
-        # "His" and "her" may stand for a name in their own clause.
-        near = word.terminal == "POSSESSIVE" and word.value == "his"
+        # "His" and "him" may stand for a name in their own clause.
+        near = self.tokens[word.start].word in ("his", "her", "him")
         fitting = (x for x in self.names if x.value.labels & labels and x.end <= word.start)
+        if word.terminal in ("NAME", "POSSESSIVE"):
+            fitting = (x for x in fitting if not self._is_ruled_out(x))
         names = [x for x in fitting if near or self._clause_between(x.end, word.start)]
         known = [x for x in names if not isinstance(x.value.set, Unknown)]
         return [
@@ -236,6 +304,10 @@ class Pronouns:
                 y.start <= x.start and x.end <= y.end and _longer(y, x) for y in (known if x in known else names)
             )
         ]
+
+    def _is_ruled_out(self, name: Lexeme) -> bool:
+        """ "NOT ELI ARDEN, the other Eli." """
+        return self._before(name) == "not" and (name.start < 2 or self.tokens[name.start - 2].word in (PAUSE, STOP))
 
     def _may_be_meant(self, name: Lexeme) -> bool:
         if isinstance(name.value.set, Unknown):
@@ -248,14 +320,13 @@ class Pronouns:
 
     def _clause_between(self, start: int, end: int) -> bool:
         return any(
-            token.word in (PAUSE, STOP, "and", "but", "so", "who", "what", "which", "i", "without")
+            token.word in (PAUSE, STOP, "and", "but", "so", "who", "what", "which", "i", "without", "that")
             for token in self.tokens[start:end]
         )
 
     def _ends_question(self, position: int) -> bool:
-        return all(
-            token.word in (PAUSE, STOP, "is", "are", "was", "there") for token in self.tokens[position : position + 2]
-        )
+        rest = takewhile(lambda token: token.word != STOP, self.tokens[position : position + 2])
+        return all(token.word in (PAUSE, "is", "are", "was", "there") for token in rest)
 
 
 def _modifies(name: Phrase, nouns: Mapping[int, Phrase]) -> bool:
@@ -264,8 +335,13 @@ def _modifies(name: Phrase, nouns: Mapping[int, Phrase]) -> bool:
     return noun is not None and noun.plural and noun.labels.isdisjoint(name.labels)
 
 
-def _stand_in(labels: Labels, plural: bool) -> Name:
-    return Name(Referent(labels, singular=not plural), plural=plural)
+def _replaces(word: Lexeme) -> bool:
+    senses = word.value.senses if isinstance(word.value, Verb) else ()
+    return any(x.link and x.link.table and x.link.table.supersedes and not x.cost for x in senses)
+
+
+def _stand_in(labels: Labels, plural: bool, pointed: bool = False) -> Name:
+    return Name(Referent(labels, singular=not plural, pointed=pointed), plural=plural)
 
 
 def _longer(first: Lexeme, second: Lexeme) -> bool:

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from qa_engine.english import english
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.clauses import is_verb
 from qa_engine.planner.names import Stretch
-from qa_engine.planner.remarks import is_verb
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 _TELLING = ("NOUN", "ROLE", "QUALITY")

@@ -1,12 +1,11 @@
 """Cuts a message into clauses, and says what each one is: a question, a remark or context.
 
-Only a remark may be passed over, and a clause is one only if its shape is recognised: it tells of the asker, of an
-occasion or of an event, and demands nothing of the answer. Any other clause is context, which the grammar has to
-attach to the question. If it cannot, the message is declined.
+Only a remark may be passed over, and a clause is one only if it is recognised as one. Any other clause is context,
+which the grammar has to attach to the question. If it cannot, the message is declined.
 """
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Iterator, Sequence
+from itertools import chain, pairwise
 from typing import assert_never
 
 import msgspec
@@ -15,26 +14,30 @@ from msgspec.structs import replace
 from qa_engine.english import english
 from qa_engine.forms import (
     Labels,
+    Named,
     Referent,
     Set,
+    span_of,
+    walk,
 )
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
+from qa_engine.planner.clauses import ASKING, JOINERS, Clause
 from qa_engine.planner.costs import Cost
-from qa_engine.planner.lexicon import EMBEDDING, TAIL
+from qa_engine.planner.lexicon import CLOSER, EMBEDDING, OPENER, TAIL
 from qa_engine.planner.names import Stretch
-from qa_engine.planner.phrases import Name, Noun
-from qa_engine.planner.remarks import ASKING, Clause
+from qa_engine.planner.phrases import Coordination, Name, Noun
+from qa_engine.planner.remarks import Follows, Place, is_remark
 from qa_engine.planner.scenes import Scene
 from qa_engine.planner.tokens import PAUSE, STOP, Token, asks_likewise
 
-_JOINERS = ("but", "and", "so", "because")
 _EMBEDDED = (*ASKING, "how", "whether", "if", "the", "a", "all", "every", "our", "whoever", "whatever")
 _LONGEST_WANTER = 4  # words
 
 
 class Question(msgspec.Struct, frozen=True):
     stretch: Stretch
+    is_asked: bool = True  # rather than commanded
 
 
 class Context(msgspec.Struct, frozen=True):
@@ -45,50 +48,116 @@ class Remark(msgspec.Struct, frozen=True):
     """With what it mentions that could still bear on the question."""
 
     stretch: Stretch
+    is_whole: bool = False  # a clause, and not only its first or last words
     subjects: tuple[Lexeme, ...] = ()  # names that the question may be about
     absentees: tuple[Lexeme, ...] = ()  # names that the asker may not want in the answer
     qualities: tuple[Set, ...] = ()
     in_focus: bool = False  # it says that its subject is what the asker is looking at
     kinds: Labels = frozenset()  # those of its plural nouns
+    described: Labels = frozenset()  # what it brings up without a name
     refers: bool = False  # it says something of a name and "it", which may be the answer
     introduces: bool = False  # it says who the asker is
+    has_capitals: bool = False  # perhaps a name that the graph lacks
     wonders: bool = False  # it speaks of "the reason" or the like, which a later "what is it?" may ask for
 
 
 Segment = Question | Context | Remark
+Judge = Callable[[Clause, Place, Follows], bool]
 
 
-def segments(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> list[Segment]:
+def segments(tokens: Sequence[Token], lexemes: Sequence[Lexeme], judge: Judge = is_remark) -> list[Segment]:
     """Each clause in order, and after a clause the remarks that run into it without a pause."""
+    clauses = [Clause(tokens, lexemes, *stretch) for stretch in _clauses(tokens, lexemes)]
+    question = _the_question(clauses)
     found: list[Segment] = []
     previous: Segment | None = None
-    for start, end in _clauses(tokens, lexemes):
-        clause = Clause(tokens, lexemes, start, end)
-        follows_remark = isinstance(previous, Remark) and tokens[start - 1].word != STOP
-        asked = any(isinstance(x, Question) for x in found)
-        if clause.is_remark(continues=follows_remark, after_question=asked):
-            previous = _remark(clause)
+    for clause in clauses:
+        place: Place = "after" if question and clause.start > question.start else "before"
+        follows: Follows = "remark" if isinstance(previous, Remark) else "other"
+        follows = "stop" if clause.word(clause.start - 1) in ("", STOP) else follows
+        modifies = (
+            question is not None and clause.end + 1 == question.start and follows != "remark" and clause.is_an_adverbial
+        )
+        if clause is not question and clauses[1:] and not modifies and _is_idle(clause, place, follows, judge):
+            previous = replace(_remark(clause), is_whole=True)
         else:
-            previous = Question((start, end)) if clause.asks else Context((start, end))
-        found += [previous, *map(_remark, _run_on_remarks(clause, follows_remark))]
+            stretch = clause.start, clause.end
+            previous = (
+                Question(stretch, clause.is_asked or not clause.has("commands")) if clause.asks else Context(stretch)
+            )
+        if question is None and isinstance(previous, Context) and clause.speaks_of_the_graph:
+            question = clause  # "Runbooks. The undated one."
+        found += [previous, *map(_remark, _run_on_remarks(clause, follows, judge))]
         if until := clause.restated_until:
-            found.append(Remark((start, until)))
+            found.append(Remark((clause.start, until)))
     return found
+
+
+def _the_question(clauses: Sequence[Clause]) -> Clause | None:
+    """The clause that most plainly asks, which is never a remark."""
+    asking = [x for x in clauses if x.asks and not (x.is_all("tags") or x.is_a_comment)]
+    plain = (x for x in asking if x.opening in (*ASKING, "how") and x.speaks_of_the_graph)
+    telling = (x for x in asking if x.speaks_of_the_graph)
+    embedded = (x for x in reversed(clauses) if not set(ASKING).isdisjoint(x.words) and x.speaks_of_the_graph)
+    return next(chain(plain, telling, asking, embedded), None)
+
+
+def _is_idle(clause: Clause, place: Place, follows: Follows, judge: Judge) -> bool:
+    if not clause.words:
+        return follows == "remark"
+    if clause.is_all(OPENER, CLOSER) and not clause.is_all("_CORRECTING"):
+        return not clause.names
+    if place == "before" and clause.is_all("tags"):
+        return follows == "remark"
+    if place == "before" and (_only_tells(clause) or (clause.has("focus") and clause.names and not clause.has_a_cue)):
+        return True
+    return (
+        clause.wants_a_stand_in
+        or clause.is_a_comment
+        or (not _plainly_bears(clause, place) and judge(clause, place, follows))
+    )
+
+
+def _plainly_bears(clause: Clause, place: Place) -> bool:
+    """What is never a remark, however it would be weighed."""
+    excludes = clause.opens_with("_EXCLUDING") and clause.opening not in ("not", "no", "never")
+    if clause.has("describing") or (excludes and not (place == "before" and clause.has("occasions"))):
+        return True
+    if clause.is_asked and clause.names and clause.opening in (*ASKING, "how"):
+        return True
+    is_pointed = (clause.means("narrowing") or clause.opens_with("commands")) and clause.speaks_of_the_graph
+    if place == "before":
+        return (clause.start > 0 and clause.is_a_step) or (clause.opens_with("commands") and _has_a_plural(clause))
+    return is_pointed or clause.selects or clause.denies_a_kind or clause.follows_a_retraction
+
+
+def _only_tells(clause: Clause) -> bool:
+    """It opens with a name that a later pronoun takes up, and asks for nothing: "Bo works on Anvil. Where is he?" """
+    later = (x.value.set for x in clause.message if x.start >= clause.end and isinstance(x.value, Name | Coordination))
+    meant = {span_of(form) for nodes in later for form in walk(nodes)}
+    is_taken_up = any(span_of(x.value.set) in meant for x in clause.names)
+    is_neutral = not (clause.asks or clause.has("demands") or clause.has("obliging") or clause.has("wanting"))
+    return is_taken_up and is_neutral and clause.names[0].start <= clause.first + 1 and clause.opening != "not"
 
 
 def _clauses(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[Stretch]:
     """A joining word begins a clause, and punctuation belongs to none."""
     uncut, start = _among_names(tokens, lexemes), 0
     for position, token in enumerate(tokens):
-        if token.quote or position in uncut:
+        if token.quote or position in uncut or _closes_an_honorific(tokens, position):
             continue
         if token.word in (PAUSE, STOP):
             yield from [(start, position)] if start < position else []
             start = position + 1
-        elif token.word in _JOINERS and any(x.word not in (*_JOINERS, "just") for x in tokens[start:position]):
+        elif token.word in JOINERS and any(x.word not in (*JOINERS, "just", "if") for x in tokens[start:position]):
             yield start, position
             start = position
     yield from [(start, len(tokens))] if start < len(tokens) else []
+
+
+def _closes_an_honorific(tokens: Sequence[Token], position: int) -> bool:
+    is_dot = tokens[position].word == STOP and not tokens[position].asking and position < len(tokens) - 1
+    return is_dot and position > 0 and tokens[position - 1].word in english().classes["honorific"]
 
 
 def _among_names(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> set[int]:
@@ -96,30 +165,54 @@ def _among_names(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> set[int]
     names = [x for x in lexemes if _is_name(x)]
     proper = [x for x in names if isinstance(x.value, Name) and not x.value.anaphoric]
     between = {x.end for x in proper} & {x.start - 1 for x in proper}
+    between |= {i for i in range(1, len(tokens) - 1) if tokens[i - 1].capital and tokens[i + 1].capital}
     inside = {i for x in names for i in range(x.start + 1, x.end - 1)}
     return inside | {i for i in between if tokens[i].word == "and"}
 
 
-def _run_on_remarks(clause: Clause, continues: bool) -> Iterator[Clause]:
-    """ "Atlas is down | who owns it", "I would be glad to hear | which ...", "... | that I could read"."""
-    cuts = set()
+def _run_on_remarks(clause: Clause, follows: Follows, judge: Judge) -> Iterator[Clause]:
+    """ "Bellows is down | who owns it", "I would be glad to hear | which ...", "... | that I could read"."""
+    for cut in sorted(set(_lead_in_ends(clause)) - {clause.start, clause.end}):
+        head = clause.part(clause.start, cut)
+        if not (_has_a_plural(head) or _plainly_bears(head, "before")) and (
+            _is_bad_news(head) or judge(head, "before", follows)
+        ):
+            yield head
+    wanted = min((x.end for x in clause.lexemes if x.terminal == "wanting"), default=clause.end)
+    purposes = (i for i in range(wanted + 1, clause.end) if clause.word(i) == "for")
+    tails = [clause.part(x.start, clause.end) for x in clause.lexemes if x.terminal == TAIL and x.start > clause.start]
+    tails += [x for i in purposes if (x := clause.part(i, clause.end)).has("occasions")][:1]
+    yield from (x for x in tails if not (x.names or x.qualities or _has_a_plural(x) or x.has("demands")))
+
+
+def _lead_in_ends(clause: Clause) -> Iterator[int]:
     for x in clause.lexemes:
         following = clause.word(x.end)
         if (
             (x.terminal == EMBEDDING and following in _EMBEDDED)
             or (x.terminal == "_FAILS" and following in (*ASKING, "is", "any"))
-            or (_is_name(x) and following in (("i",) if x.start else ASKING))
+            or (_is_name(x) and following in (("i",) if x.start else ASKING) and not _is_described(x, following))
         ):
-            cuts.add(x.end)
+            yield x.end
         elif x.terminal == "PRONOUN" and x.value == "anyone" and following in ("who", "that"):
-            cuts.add(x.start)
-        elif x.terminal == TAIL and x.start > clause.start and (tail := clause.part(x.start, clause.end)).is_idle_tail:
-            yield tail
-    if purpose := clause.purpose:
-        yield purpose
-    for cut in sorted(cuts - {clause.start, clause.end}):
-        if (head := clause.part(clause.start, cut)).is_lead_in(continues):
-            yield head
+            yield x.start
+
+
+def _is_described(name: Lexeme, following: str) -> bool:
+    """ "Eli who reports to Bo"."""
+    return following == "who" and isinstance(name.value.set, Named) and bool(name.value.set.nodes[1:])
+
+
+def _has_a_plural(clause: Clause) -> bool:
+    """It may be what is asked for."""
+    nouns = (x.value for x in clause.lexemes if x.terminal in ("NOUN", "ROLE") and not x.cost)
+    return any(noun.plural and noun.is_noun for noun in nouns)
+
+
+def _is_bad_news(clause: Clause) -> bool:
+    is_a_name = any((x.start, x.end) == (0, clause.end) for x in clause.names)
+    is_supposed = clause.word(clause.start) in ("if", *ASKING) or clause.has("demands")
+    return bool(clause.names) and (clause.has("_FAILS") or is_a_name) and not is_supposed
 
 
 def _is_name(lexeme: Lexeme) -> bool:
@@ -139,7 +232,21 @@ def _remark(clause: Clause) -> Remark:
         x.terminal in ("_REASON", "PROP", "ROLE") and clause.word(x.start - 1) == "the" for x in clause.lexemes
     )
     stretch, introduces = (clause.start, clause.end), clause.words[:2] in (["i", "am"], ["this", "is"])
-    return Remark(stretch, subjects, absentees, qualities, clause.has("focus"), kinds, refers, introduces, wonders)
+    capitals = any(token.capital for token in clause.tokens[clause.start : clause.end])
+    return Remark(
+        stretch,
+        False,
+        subjects,
+        absentees,
+        qualities,
+        clause.has("focus"),
+        kinds,
+        clause.described,
+        refers,
+        introduces,
+        capitals,
+        wonders,
+    )
 
 
 def allowance(found: Sequence[Segment]) -> int:
@@ -166,6 +273,9 @@ def marks(tokens: Sequence[Token], lexemes: Sequence[Lexeme], found: Sequence[Se
                 pass
             case _:
                 assert_never(segment)
+        start, wanting = segment.stretch[0], {x.start for x in lexemes if x.terminal in ("_WANTING", "_UNWANTED")}
+        if not isinstance(segment, Question):
+            yield from _wanter(tokens, start + (tokens[start].word in JOINERS), wanting)
         if segment.stretch[0]:
             yield from _breaks(tokens, segment.stretch[0])
     questions = [x for x in found if isinstance(x, Question)]
@@ -179,6 +289,8 @@ def _of_remark(remark: Remark, tokens: Sequence[Token], lexemes: Sequence[Lexeme
     for name in () if _are_alike(remark.subjects) else remark.subjects:
         cost = passing_cost(remark) + costs.SUBJECT.when(not remark.in_focus)
         yield Lexeme(start, end, "SUBJECT", name.value, cost + name.cost.when(not name.is_sure))
+    if tokens[start].word == "who" and any(x.terminal == "_THAT_IS" and x.end == end for x in lexemes):
+        yield Lexeme(start, end, "WH", "who", passing_cost(remark))  # "WHO wears two hats, as in belongs to two teams?"
     is_taken_up = any(x.start > end and _points_back(x) for x in lexemes)
     if end < len(tokens) - 1 and (is_taken_up or remark.in_focus):
         yield from Scene(tokens, lexemes, remark.stretch, remark.subjects).lexemes()
@@ -189,13 +301,13 @@ def _of_context(context: Context, tokens: Sequence[Token], lexemes: Sequence[Lex
     if not start and _ends_sentence(tokens, end):
         for name in (x for x in lexemes if _is_name(x) and (x.start, x.end) == context.stretch):
             yield replace(name, terminal="SUBJECT", cost=name.cost + costs.TOPIC_FIRST)
-    wanting = {x.start for x in lexemes if x.terminal in ("_WANTING", "_UNWANTED")}
-    yield from _wanter(tokens, start + (tokens[start].word in _JOINERS), wanting)
 
 
 def _points_back(lexeme: Lexeme) -> bool:
     value = lexeme.value
-    return lexeme.terminal == "WHICH_ONES" or (isinstance(value, Name | Noun) and isinstance(value.set, Referent))
+    return lexeme.terminal in ("WHICH_ONES", "_FITS") or (
+        isinstance(value, Name | Noun) and isinstance(value.set, Referent)
+    )
 
 
 def _are_alike(names: Sequence[Lexeme]) -> bool:
@@ -208,7 +320,7 @@ def _ends_sentence(tokens: Sequence[Token], position: int) -> bool:
 
 
 def _breaks(tokens: Sequence[Token], start: int) -> Iterator[Lexeme]:
-    before, joined = tokens[start - 1].word, tokens[start].word in _JOINERS
+    before, joined = tokens[start - 1].word, tokens[start].word in JOINERS
     if asks_likewise(tokens, start):
         yield Lexeme(start - 1, start + 1, "_LIKEWISE")
         return

@@ -5,10 +5,10 @@ from functools import lru_cache
 from msgspec.structs import replace
 
 from qa_engine.answer import EvidenceNode
-from qa_engine.forms import Form, Head, Named, Span, Unknown, either, rewrite
+from qa_engine.forms import Every, Form, Head, Named, Set, Span, Test, Unknown, rewrite
 from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner.chart import Lexeme
-from qa_engine.planner.phrases import Coordination, Nominal, Phrase, parts_of
+from qa_engine.planner.phrases import Nominal, Phrase, parts_of
 
 _ANY = EvidenceNode("", "", "")
 
@@ -20,16 +20,19 @@ class Slots:
 
     def blanked(self, lexeme: Lexeme) -> Lexeme:
         phrase = lexeme.value
-        if isinstance(phrase, Coordination) or (
-            isinstance(phrase, Nominal) and isinstance(phrase.set, Named | Unknown)
-        ):
-            return replace(lexeme, value=self._blank(lexeme.value))
-        return lexeme
+        if not isinstance(phrase, Nominal) or isinstance(phrase.set, Every | Test):
+            return lexeme
+        return replace(lexeme, value=self._blanked(lexeme.value))
 
-    def _blank(self, phrase: Phrase) -> Phrase:
-        if not isinstance(name := phrase.set, Named | Unknown):
-            parts = tuple(map(self._blank, parts_of(phrase)))
-            return replace(phrase, set=either(part.set for part in parts), parts=parts)
+    def _blanked(self, phrase: Phrase) -> Phrase:
+        if isinstance(phrase.set, Named | Unknown):
+            return _shared(replace(phrase, set=self._blank(phrase.set)))
+        phrase = replace(
+            phrase, set=rewrite(phrase.set, lambda x: self._blank(x) if isinstance(x, Named | Unknown) else x)
+        )
+        return replace(phrase, parts=tuple(map(self._blanked, parts))) if (parts := parts_of(phrase)) else phrase
+
+    def _blank(self, name: Named | Unknown) -> Set:
         rivals = self._numbers.setdefault(name.span, {})
         slot = (
             list(self._numbers).index(name.span),
@@ -37,12 +40,10 @@ class Slots:
         )
         self._names[slot] = name
         if isinstance(name, Unknown):
-            return _shared(replace(phrase, set=Unknown(name.labels, "", slot)))
+            return Unknown(name.labels, "", slot)
         # The rules ask only whether a name fits one node, a few, or too many.
-        count = (
-            len(name.nodes) if len(name.nodes) < 2 else 2 if len(name.nodes) <= MOST_CANDIDATES else MOST_CANDIDATES + 1
-        )
-        return _shared(replace(phrase, set=replace(name, nodes=(_ANY,) * count, span=slot)))
+        count = min(len(name.nodes), 2) if len(name.nodes) <= MOST_CANDIDATES else MOST_CANDIDATES + 1
+        return replace(name, nodes=(_ANY,) * count, span=slot)
 
     def filled(self, head: Head) -> Head:
         return rewrite(head, self._fill)

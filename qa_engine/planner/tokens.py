@@ -44,6 +44,7 @@ class Token(msgspec.Struct, frozen=True):
     quote: int = 0  # which quotation it is in, if any
     colon: bool = False
     asking: bool = False  # a question mark
+    tagged: bool = False  # after "#"
 
 
 def tokenize(question: str) -> list[Token]:
@@ -72,7 +73,8 @@ def tokenize(question: str) -> list[Token]:
             tokens += [Token(word, text, start, end, glued, quote=quote) for word in _SIGNS.get(raw, raw).split()]
         else:
             capital = _is_capitalised(raw, tokens) and not question.isupper()
-            tokens += _words(raw, Token("", "", start, end, glued, capital, quote), is_number=kind == "number")
+            place = Token("", "", start, end, glued, capital, quote)
+            tokens += _words(raw, replace(place, tagged=question[:start].endswith("#")), is_number=kind == "number")
     return tokens
 
 

@@ -1,6 +1,7 @@
 """Finds the stretches of a question that could be a name which no node has."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from qa_engine.english import english
 from qa_engine.planner import costs
@@ -21,10 +22,14 @@ class UnknownNames:
         self.known = [x for x in names if x.is_sure]
         self.named = {i for x in self.known for i in range(x.start, x.end)}
         self.determiners = {x.start for x in vocabulary if x.terminal == "DET" and not _is_marked(tokens[x.start])}
+        self.values = {(x.start, x.end) for x in vocabulary if x.terminal in ("QUALITY", "honorific") and not x.cost}
+        self.deeds = {x.end for x in vocabulary if x.terminal == "deciding"}
         self.dated = {i for x in vocabulary if x.terminal == "DATE" for i in range(x.start, x.end)}
 
     def stretches(self) -> Iterator[tuple[Stretch, Cost]]:
         for start, first in enumerate(self.tokens):
+            if start in self.deeds:
+                yield from self._deed(start)
             if start in self.determiners:
                 continue
             describes = first.word.endswith(("ly", "ed")) and not _is_marked(first) and is_real(first.word)
@@ -35,6 +40,13 @@ class UnknownNames:
                 and not (describes and self._follows_be(start))
             ):
                 yield from self._from(start)
+
+    def _deed(self, start: int) -> Iterator[tuple[Stretch, Cost]]:
+        """After "why did we decide to", the rest of the sentence can only be a decision."""
+        rest = list(takewhile(lambda x: not _ends_a_name(x, 0), self.tokens[start:]))
+        end = start + len(rest)
+        if 1 < len(rest) <= _LONGEST and all(x.word == STOP for x in self.tokens[end : end + 1]):
+            yield (start, end), costs.UNKNOWN_NAME
 
     def _from(self, start: int) -> Iterator[tuple[Stretch, Cost]]:
         first, foreign, capitals, ordinary = self.tokens[start], False, False, 0
@@ -53,7 +65,19 @@ class UnknownNames:
                 yield (start, end), self._cost(start, end, ordinary)
 
     def _can_be_a_name(self, start: int, end: int, capitals: bool) -> bool:
-        return self._may_end(end) and not self._is_a_value(start, end) and (capitals or not self._is_a_noun(start, end))
+        if not capitals and (self._is_a_noun(start, end) or self._is_an_aside(start, end)):
+            return False
+        if start == 0 and self.is_word[0] and any(0 < x.start < end < x.end for x in self.known):
+            return False  # "Surely Anvil" would take a word of "Anvil Service", for the first word's capital alone
+        return self._may_end(end) and not self._is_a_value(start, end)
+
+    def _is_an_aside(self, start: int, end: int) -> bool:
+        """Plain English outside the question's own sentence, or that opens a clause, is sooner something unread."""
+        asked = next((x.asking for x in self.tokens[end:] if x.word == STOP), False)
+        is_elsewhere = not asked and any(x.asking for x in self.tokens)
+        opens = start > 0 and self.tokens[start - 1].word in (PAUSE, STOP)
+        closes = end < len(self.tokens) - 1 and self.tokens[end].word in (PAUSE, STOP)
+        return (is_elsewhere or opens or (closes and not start)) and is_ordinary(self.tokens[start:end])
 
     def _cost(self, start: int, end: int, ordinary: int) -> Cost:
         cut = any(x.start < start < x.end or x.start < end < x.end for x in self.known)
@@ -71,8 +95,10 @@ class UnknownNames:
         return bool(last.text) and _may_be_an_edge(last) and (end == len(self.tokens) or not self.tokens[end].glued)
 
     def _is_a_value(self, start: int, end: int) -> bool:
-        """A date or a number by itself names nothing."""
+        """A date, a number or a category's value by itself names nothing."""
         words = self.tokens[start:end]
+        if (start, end) in self.values and not words[0].quote:
+            return True
         if len(words) == 1 and words[0].word.isdigit() and len(words[0].word) < 3 and not words[0].quote:
             return True
         return self.dated.issuperset(range(start, end)) and not words[0].quote

@@ -180,7 +180,7 @@ class Selector(Clauses):
         measure = compare.measure
         if isinstance(measure, Far) and measure.combine in ("sum", "average"):
             raise Unsupported  # The database adds in another order, and its last digit may differ.
-        if isinstance(compare.bound, Own):
+        if isinstance(compare.bound, Own | Tally):
             raise Unsupported
         measured = self.measured(chosen, measure)
         limits, rivals = self._finder.limits(compare)

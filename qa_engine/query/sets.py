@@ -48,7 +48,7 @@ Measured = dict[str, tuple[Any, Proof]]  # a value for each node that has one, w
 
 _LONGEST_STATEMENT = 4  # stages; the paths of a longer chain multiply, so it is run in parts
 _ENOUGH_PROOF = 24  # a node with this much evidence gets no further path to it
-_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
+ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt,
 }  # fmt: skip
 
@@ -229,13 +229,7 @@ class Finder:
             reached = self.reached(self._of_labels(matches, nodes.labels), first_step_suffices(nodes))
             return {key: with_proof(matches[key], joined_proofs(far, 3)) for key, far in reached.items()}
         found = self.find(nodes)
-        return {
-            key: Match(
-                x.node, x.proof + found[key].proof, x.columns or found[key].columns, x.distance or found[key].distance
-            )
-            for key, x in matches.items()
-            if key in found
-        }
+        return {key: _found_twice(match, found[key]) for key, match in matches.items() if key in found}
 
     def _of_labels(self, matches: Matches, labels: Labels) -> Matches:
         return self._labelled(matches, labels, frozenset(match.node.label for match in matches.values()))
@@ -338,6 +332,8 @@ class Finder:
             return [len(self.find(bound.of))], {}
         if isinstance(bound, int | float):
             return [bound], {}
+        if isinstance(bound, Tally):
+            return [], {}  # each node has its own
         rivals = self.find(bound.of if isinstance(bound, Values) else bound)
         measured = self.ordered(rivals, bound.measure if isinstance(bound, Values) else compare.measure)
         return [value for value, _ in measured.values()], rivals
@@ -345,8 +341,12 @@ class Finder:
     def _compared(self, matches: Matches, compare: Compare) -> Matches:
         if isinstance(compare.bound, Own):
             return self._compared_with_own(matches, compare, compare.bound)
+        if isinstance(compare.bound, Tally):
+            own, other = (self.measure(matches, measure) for measure in (compare.measure, compare.bound))
+            holding = (key for key in matches if ORDERS[compare.operator](own[key][0], other[key][0]))
+            return {key: with_proof(matches[key], own[key][1] + other[key][1]) for key in holding}
         limits, rivals = self.limits(compare)
-        holds, quantifier = _ORDERS[compare.operator], any if compare.operator == "=" else all
+        holds, quantifier = ORDERS[compare.operator], any if compare.operator == "=" else all
         proof = joined_proofs(list(rivals.values()), 3)
         return {
             key: with_proof(matches[key], own + proof)
@@ -358,7 +358,7 @@ class Finder:
     def _compared_with_own(self, matches: Matches, compare: Compare, own: Own) -> Matches:
         theirs = self._their_own(matches, own)
         limits = self.ordered({x.node.id: x for far in theirs.values() for x in far}, compare.measure)
-        holds, quantifier = _ORDERS[compare.operator], any if compare.operator == "=" else all
+        holds, quantifier = ORDERS[compare.operator], any if compare.operator == "=" else all
         result: Matches = {}
         for key, (value, proof) in self.ordered(matches, compare.measure).items():
             rivals = [x for x in theirs.get(key, ()) if x.node.id in limits]
@@ -396,6 +396,12 @@ def _places(best: Best, values: dict[str, Any], matches: Matches) -> dict[str, i
         del keys[best.count :]
     wanted = range(best.count or len(ranking)) if best.count >= 0 else [-best.count - 1]
     return {key: places[values[key]] for key in keys if places[values[key]] in wanted}
+
+
+def _found_twice(first: Match, second: Match) -> Match:
+    return Match(
+        first.node, first.proof + second.proof, first.columns or second.columns, first.distance or second.distance
+    )
 
 
 def _strengths(key: str, far: list[Match]) -> list[float]:

@@ -7,7 +7,7 @@ from typing import assert_never
 from msgspec.structs import replace
 
 from qa_engine import forms
-from qa_engine.english import english
+from qa_engine.english import english, plural
 from qa_engine.forms import (
     And,
     Best,
@@ -42,6 +42,7 @@ _MOST_NAMED = 3
 _BOUNDS = {">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most", "=": "exactly"}
 _LIMITS = {">": "over", ">=": "at least", "<": "under", "<=": "at most", "=": "exactly"}
 _DATE_LIMITS = {">": "after", ">=": "since", "<": "before", "<=": "until", "=": "on"}
+_GREATER = {">": "greater than", ">=": "at least", "=": "the same as"}
 _DEPTHS = {"direct": "directly", "chain": "directly or indirectly", "indirect": "indirectly"}
 _DEPTH_ADJECTIVES = {"direct": "direct ", "chain": "transitive ", "indirect": "indirect "}
 _MONTHS = (
@@ -99,7 +100,12 @@ class Reader(Vocabulary):
             case forms.Share():
                 return f"the share of {self.phrase(head.whole)} that {self.beyond(head.part, head.whole, True)}"
             case forms.Difference() if head.whether:
-                return f"whether {self.head(head.greater)} is greater than {self.head(head.lesser)}"
+                stands = f"{_GREATER[head.whether]}{f' {head.times} times' * (head.times > 1)}"
+                return f"whether {self.head(head.greater)} is {stands} {self.head(head.lesser)}"
+            case forms.OfValues(counts=counts, asks=asks):
+                noun = self.measure(counts.measure, counts.of.labels)
+                asked = f"number of different {plural(noun)}" if asks == "number" else f"{asks} {noun}"
+                return f"the {asked} of {self.phrase(counts.of)}"
             case forms.Difference():
                 return f"the difference between {self.head(head.greater)} and {self.head(head.lesser)}"
             case forms.Help():
@@ -323,6 +329,9 @@ class Reader(Vocabulary):
 
     def _comparison(self, compare: Compare) -> str:
         bound, measure = compare.bound, self.measure(compare.measure, compare.labels)
+        if isinstance(bound, Tally) and isinstance(compare.measure, Tally):
+            more = "more" if compare.operator == ">" else "fewer"
+            return f"{more} {self.counted(compare.measure.hop)} than {self.counted(bound.hop)}"
         if isinstance(bound, Set | Head):
             rival = self.phrase(bound) if isinstance(bound, Set) else self.head(bound)
             timed = type_of(compare.measure) == "date"

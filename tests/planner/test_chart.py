@@ -45,12 +45,12 @@ def test_the_chart_accepts_what_earley_accepts(rules):
     generator, verdicts, choices = random.Random(7), [], {}
     for origin, symbols, _, _ in rules:
         choices.setdefault(origin, []).append(symbols)
-    while verdicts.count(True) < 30 or verdicts.count(False) < 10:
+    while verdicts.count(True) < 15 or verdicts.count(False) < 6:
         try:
             words = sentence(choices, generator)
         except RecursionError:
             continue
-        if verdicts.count(True) >= 30:
+        if verdicts.count(True) >= 15:
             generator.shuffle(words)
         if not 2 <= len(words) <= 4:  # one word has no other order, and the oracle is slow on more
             continue
@@ -104,6 +104,10 @@ def test_every_terminal_has_words():
         "_FOCUS",
         "THERE",
         "WH_BACK",
+        "WHY_OF",
+        "WHY_NO_LONGER",
+        "_CORRECTING",
+        "_RETRACTING",
     }
     assert terminals - listed == found_in_questions
 

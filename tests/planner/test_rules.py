@@ -46,4 +46,4 @@ def test_each_example_is_read_by_its_rule(rules, database, workshop, atlas, monk
         plan = Setting(database.tenant(tenant), TODAY).plan(question)
         if not any(reason.what == alias for head in plan.readings for reason in plan.costs[head].reasons):
             missed.append(f"{alias}: {question}")
-    assert missed == []
+    assert not missed, "\n".join(missed)

@@ -1,45 +1,44 @@
-"""Rules for what an earlier sentence brings up, and for a later one that takes back a word of the question."""
+"""Rules for what an earlier sentence brings up."""
 
 from msgspec.structs import replace
 
 from qa_engine.forms import (
+    Count,
     Every,
     Head,
-    HeadOfSet,
     Hop,
     Mark,
     Named,
-    Not,
+    Nodes,
+    Own,
     Referent,
-    Set,
-    Several,
-    Test,
-    Unknown,
     Values,
     Whether,
     conjuncts,
     narrow,
-    properties_of,
     walk,
 )
 from qa_engine.planner import costs
-from qa_engine.planner.meanings.domain import Domain, add, as_noun, is_plain
+from qa_engine.planner.costs import FREE
+from qa_engine.planner.meanings.clauses import agreement
+from qa_engine.planner.meanings.demands import Requirement
+from qa_engine.planner.meanings.domain import Domain, add, as_noun, is_plain, sealed
 from qa_engine.planner.meanings.hops import date_of
-from qa_engine.planner.meanings.nouns import pronoun
-from qa_engine.planner.meanings.questions import ask_subject, asked_for, asking_for
+from qa_engine.planner.meanings.nouns import possessed, pronoun
+from qa_engine.planner.meanings.questions import asked_for, asking_for
 from qa_engine.planner.meanings.reasons import Clause, reason_of
-from qa_engine.planner.meanings.restriction import restrict
-from qa_engine.planner.meanings.sequels import asked_after, referring_to, with_part
-from qa_engine.planner.meanings.yes_no import ask_whether_embedded
+from qa_engine.planner.meanings.requirements import required
+from qa_engine.planner.meanings.restriction import people_of, restrict
+from qa_engine.planner.meanings.sequels import asked_after, referring_to
 from qa_engine.planner.phrases import (
+    Amount,
     Condition,
     Frame,
     Meanings,
-    Name,
     Noun,
-    Period,
     Phrase,
-    Quality,
+    Pronoun,
+    Role,
     core_of,
     is_negated,
     plus,
@@ -51,7 +50,8 @@ from qa_engine.planner.phrases import (
 def described_in_remark(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
     """ "I have to meet ADA'S REPORTS." A name by itself needs no rule, and "some people" are nobody in particular."""
     anchored = any(isinstance(x, Named) for x in walk(phrase.closed()))
-    if anchored and (phrase.is_noun or phrase.is_postmodified):
+    is_a_kind = phrase.plural and type(phrase) is Noun and bool(conjuncts(phrase.set)) and not phrase.modified
+    if (anchored or is_a_kind) and (phrase.is_noun or phrase.is_postmodified):
         confirming = costs.MODIFIED_NAME.strain if phrase.is_name else 0
         yield phrase, costs.CONFIRMED_NAME.times(costs.TOPIC_FIRST.strain + 1 + confirming)
 
@@ -65,30 +65,119 @@ def someone_who(domain: Domain, word: str, predicate: Condition) -> Meanings[Phr
 
 @rule
 def brought_up(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Phrase]:
-    """ "KLN-1 blocks a ticket" brings up that ticket."""
+    """ "KLN-1 blocks a ticket" brings up that ticket, and "a designer wrote it" that designer."""
     core = core_of(predicate)
-    if not subject.is_name or is_negated(predicate) or not isinstance(core, Frame) or core.object is None:
+    if is_negated(predicate) or not agreement(None, predicate):
         return
-    for claim, cost in ask_whether_embedded(domain, subject, predicate):
-        if isinstance(claim, Whether) and isinstance(claim.subject, Named) and (found := asked_after(domain, claim)):
-            yield Noun(found.of), cost + costs.MORE_SPECIFIC
+    if isinstance(subject, Noun) and (someone := _described(subject)) and not _is_anchored(someone):
+        yield from plus(costs.MORE_SPECIFIC, restrict(domain, someone, predicate))
+    elif isinstance(core, Frame) and core.object and not core.object.is_name and is_plain(subject):
+        said = replace(core, object=None, subject=subject, marked=True)
+        thing = _described(core.object)
+        for found, cost in restrict(domain, thing, said) if thing else ():
+            yield Noun(found.closed(), plural=found.plural), cost + costs.MORE_SPECIFIC
+
+
+def _described(phrase: Phrase) -> Phrase | None:
+    """In a statement, the number in "has one decision" only describes."""
+    if isinstance(phrase.quantifier, Amount) and phrase.quantifier.operator == "=":
+        phrase = replace(phrase, quantifier=None)
+    if phrase.set == Mark(phrase.labels, "else"):
+        phrase = replace(phrase, set=Every(phrase.labels))  # "depends on some others"
+    return phrase if is_plain(phrase) and not (phrase.particular or phrase.whole) else None
+
+
+def _is_anchored(phrase: Phrase) -> bool:
+    return any(isinstance(x, Named | Referent) for x in walk(phrase.closed()))
+
+
+@rule
+def brought_up_by_us(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    """ "We have two interns." """
+    if phrase.is_noun and (some := _described(phrase)) and conjuncts(some.set):
+        yield some, FREE
 
 
 @rule
 def brought_up_next(domain: Domain, earlier: Phrase, subject: Phrase, predicate: Condition) -> Meanings[Phrase]:
     """ "Take KLN-1's project. It has an owner." """
-    if not isinstance(subject.set, Referent) or not is_plain(earlier) or is_negated(predicate):
-        return
-    for claim, cost in ask_whether_embedded(domain, subject, predicate):
-        if (found := asked_after(domain, claim)) and (filled := referring_to(earlier.closed(), found)):
-            yield from [(Noun(filled.of), cost)] if isinstance(filled, type(found)) else []
+    for found, cost in brought_up(domain, subject, predicate) if is_plain(earlier) else ():
+        if nodes := referring_to(earlier.closed(), found.closed()):
+            yield Noun(nodes, plural=found.plural), cost
 
 
 @rule
-def ask_antecedent(domain: Domain, phrase: Phrase, word: str) -> Meanings[Head]:
+def stepped(domain: Domain, earlier: Phrase, step: Phrase) -> Meanings[Phrase]:
+    """ "Start from KLN-1: its project, then the owning team." """
+    if not (is_plain(earlier) and is_plain(step) and step.is_noun):
+        return
+    if nodes := referring_to(earlier.closed(), step.closed()):
+        yield Noun(nodes, plural=step.plural), costs.SEQUEL
+    elif isinstance(step, Role) and isinstance(step.set, Every | Own) and (step.definite or step.whole):
+        for found, cost in possessed(domain, sealed(earlier), replace(step, definite=False)):
+            yield Noun(found.closed(), plural=step.plural), cost + costs.SEQUEL
+
+
+@rule
+def ask_step(domain: Domain, earlier: Phrase, step: Phrase) -> Meanings[Head]:
+    yield from ((Nodes(x.closed()), cost + costs.TOPIC_FIRST) for x, cost in stepped(domain, earlier, step))
+
+
+@rule
+def ask_who_is_next(domain: Domain, earlier: Phrase, word: str, step: Phrase) -> Meanings[Head]:
+    if not earlier.is_name:
+        yield from ask_step(domain, earlier, step)
+
+
+@rule
+def narrowed_antecedent(domain: Domain, phrase: Phrase, requirement: Requirement) -> Meanings[Phrase]:
+    """ "Take the people in Oslo. Drop the designers." """
+    is_a_group = is_plain(phrase) and (phrase.plural or phrase.whole) and not phrase.is_name
+    for group, _ in [(phrase, FREE)] if is_a_group else people_of(domain, phrase):
+        for head, cost in required(domain, Nodes(group.closed()), requirement):
+            yield from [(Noun(head.of, plural=True), cost)] if isinstance(head, Nodes) else []
+
+
+@rule
+def rather_this(domain: Domain, unmeant: Phrase, phrase: Phrase) -> Meanings[Phrase]:
+    """ "Not Eli Arden, the other Eli." """
+    if unmeant.is_name and phrase.is_name and unmeant.labels & phrase.labels:
+        yield phrase, FREE
+
+
+@rule
+def how_many_of_them(domain: Domain) -> Meanings[Phrase]:
+    yield Pronoun(Every(domain.links.labels), counted=True), costs.MORE_SPECIFIC
+
+
+@rule
+def which_of_them(domain: Domain) -> Meanings[Phrase]:
+    yield Pronoun(Every(domain.links.labels)), FREE
+
+
+@rule
+def closed_by(domain: Domain, head: Head, wh: Phrase) -> Meanings[Head]:
+    """ "... Who is left?", "... How many is that?" ask for what has been described already."""
+    if not isinstance(wh.set, Every) or isinstance(wh, Role) or wh.ranking:
+        return
+    if isinstance(head, Whether) and not (wh.is_noun or wh.counted) and head.subject == Every(domain.links.animate):
+        return  # "Has anybody written a runbook? Which one is it?" does not ask who
+    if (asked := asked_after(domain, head)) and asked.of.labels & wh.labels:
+        nodes = narrow(asked.of, wh.labels)
+        if wh.counted or not isinstance(head, Count):
+            yield Count(nodes) if wh.counted else Nodes(nodes), costs.SEQUEL.when(wh.is_noun)
+
+
+@rule
+def ask_antecedent(domain: Domain, phrase: Phrase, wh: Phrase) -> Meanings[Head]:
     """ "Ada's manager, who is that?" """
-    if phrase.is_noun and any(isinstance(x, Named) for x in walk(phrase.closed())):
-        yield from ((head, cost + costs.TOPIC_FIRST) for head, cost in asked_for(phrase))
+    if not phrase.is_name and is_plain(phrase) and conjuncts(phrase.set):
+        yield from plus(costs.TOPIC_FIRST, closed_by(domain, Nodes(phrase.closed()), wh))
+
+
+@rule
+def ask_antecedent_itself(domain: Domain, phrase: Phrase, word: str) -> Meanings[Head]:
+    return ask_antecedent(domain, phrase, Pronoun(Every(domain.links.labels)))
 
 
 @rule
@@ -108,16 +197,7 @@ def ask_candidates(domain: Domain, condition: Condition) -> Meanings[Head]:
 def ask_fitting(domain: Domain, wh: Phrase) -> Meanings[Head]:
     """ "It has to be someone in Oslo. Who fits?" The other sentences have to say what it takes."""
     labels = domain.links.personal if wh.labels == domain.links.animate else wh.labels
-    if labels != domain.links.labels:
-        yield from plus(costs.IDLE_PHRASE, asked_for(add(as_noun(wh), Mark(labels, "fitting"))))
-
-
-@rule
-def ask_who_else(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Head]:
-    """ "Bo works on Anvil. Who else does?" """
-    if subject.is_name and is_plain(subject):
-        others = Noun(Not(subject.labels, subject.closed()))
-        yield from plus(costs.TOPIC_FIRST, ask_subject(domain, others, predicate))
+    yield from plus(costs.FITTING, asked_for(add(as_noun(wh), Mark(labels, "fitting"))))
 
 
 @rule
@@ -135,30 +215,6 @@ def ask_when_of(domain: Domain, phrase: Phrase) -> Meanings[Head]:
 
 
 @rule
-def corrected(domain: Domain, head: Head, *said: object) -> Meanings[Head]:
-    """ "Who reports to Ada? Sorry, to Bo." The one name, value or date of its kind gives way."""
-    for old, new in _amendments(head, said[-1]):
-        yield with_part(head, old, new), costs.CORRECTION
-
-
-@rule
-def asked_likewise(domain: Domain, head: Head, *said: object) -> Meanings[Head]:
-    """ "Who leads Loom? And Kiln Works?" """
-    for again, cost in corrected(domain, head, *said) if isinstance(head, HeadOfSet) else ():
-        yield Several((head, again)), cost
-
-
-def _amendments(head: Head, said: object) -> list[tuple[Set, Set]]:
-    pairs = [(old, new) for old in dict.fromkeys(walk(head)) if isinstance(old, Set) for new in _in_place_of(old, said)]
-    return [(old, narrow(new, old.labels)) for old, new in pairs] if len(pairs) == 1 else []
-
-
-def _in_place_of(old: Set, said: object) -> list[Set]:
-    match old, said:
-        case Test(operator="within", value=(str(), str())), Period():
-            return [replace(old, value=(said.first, said.after_last))]
-        case Test(), Quality():
-            return [x for x in said.options if x.labels & old.labels and properties_of(x) == properties_of(old)]
-        case Named() | Unknown(), Name(plural=False) if old.labels & said.labels:
-            return [said.closed()]
-    return []
+def ask_someone(domain: Domain) -> Meanings[Head]:
+    """ "I need a reviewer. Must know glazing." """
+    return ask_fitting(domain, Noun(Every(domain.links.personal)))

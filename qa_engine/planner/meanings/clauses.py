@@ -5,14 +5,14 @@ from typing import Literal
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Depth, Every, Hop, Named, Test, either, property_of
+from qa_engine.forms import Depth, Named, Test, either, property_of
 from qa_engine.forms.names import MOST_CANDIDATES
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
-from qa_engine.planner.meanings.domain import Domain, add, fitting, is_plain, refund
+from qa_engine.planner.meanings.domain import Domain, fitting, is_plain, refund
 from qa_engine.planner.meanings.qualities import either_quality
-from qa_engine.planner.meanings.restriction import restrict, without_preposition
-from qa_engine.planner.meanings.verbs import deep_frame, marked_by, role_as_verb, stranded
+from qa_engine.planner.meanings.restriction import without_preposition
+from qa_engine.planner.meanings.verbs import deep_frame, marked_by
 from qa_engine.planner.phrases import (
     HAVE,
     Condition,
@@ -28,14 +28,12 @@ from qa_engine.planner.phrases import (
     Phrase,
     Precedes,
     Quality,
-    Role,
     Scales,
     Tensed,
     Verb,
     core_of,
     form_of,
     is_negated,
-    plus,
     rule,
     with_core,
 )
@@ -155,6 +153,12 @@ def joint_predicate(domain: Domain, condition: Condition) -> Meanings[Condition]
 
 @rule
 def having(domain: Domain, form: str, determiner: str | None, trait: Condition) -> Meanings[Condition]:
+    if (
+        determiner == "the"
+        and isinstance(trait, Quality)
+        and any(type(x) is Test and x.operator == "present" for x in trait.options)
+    ):
+        return  # "in the office" says more than that one has an office
     if determiner == "no":
         trait = Negation(trait)
     yield Tensed(trait) if form == "tensed" else trait, FREE
@@ -316,12 +320,6 @@ def plain_relative(domain: Domain, gapped: Condition) -> Meanings[Condition]:
 
 
 @rule
-def bare_fronted_relative(domain: Domain, preposition: Frame, subject: Phrase) -> Meanings[Condition]:
-    """ "For which no owner is recorded"."""
-    yield replace(preposition, subject=subject), FREE
-
-
-@rule
 def called(domain: Domain, name: Phrase) -> Meanings[Condition]:
     if isinstance(name.set, Named) and len(name.set.nodes) <= MOST_CANDIDATES:
         yield Quality((replace(name.set, together=True),)), costs.NO_LINKING_WORD + refund(name, 1)
@@ -345,49 +343,9 @@ def subject_relative(domain: Domain, predicate: Condition) -> Meanings[Condition
 
 
 @rule
-def fronted_relative(
-    domain: Domain, preposition: Frame, kind: str | None, subject: Phrase, predicate: Condition | None
-) -> Meanings[Condition]:
-    if predicate is None:
-        yield from [(replace(preposition, subject=subject), FREE)] if kind else []
-    elif isinstance(core := core_of(predicate), Frame):
-        for frame, cost in stranded(domain, core, preposition):
-            gapped = gapped_clause(domain, kind, subject, with_core(predicate, frame))
-            yield from plus(cost, gapped)
-    elif isinstance(core, Identity) and isinstance(core.phrase, Role):
-        yield from fronted_role(domain, preposition, subject, predicate, core.phrase)
-
-
-@rule
-def fronted_identity(domain: Domain, preposition: Frame, subject: Phrase, role: Phrase) -> Meanings[Condition]:
-    yield from fronted_role(domain, preposition, subject, Identity(role), role)
-    turned = fronted_role(domain, preposition, role, Identity(subject), subject)
-    yield from plus(costs.INVERTED, turned)
-
-
-def fronted_role(
-    domain: Domain, preposition: Frame, subject: Phrase, predicate: Condition, role: Phrase
-) -> Meanings[Condition]:
-    """ "Of which Ada is a member"."""
-    for frame, cost in role_as_verb(domain, role, preposition):
-        yield with_core(predicate, replace(frame, subject=subject)), cost
-
-
-@rule
-def whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanings[Condition]:
-    for cost in agreement(None, predicate) if possessed.is_noun else ():
-        for phrase, extra in restrict(domain, possessed, predicate):
-            # "Whose oldest member is in Oslo" is not "with the oldest of the members in Oslo".
-            if possessed.ranking is None or phrase.ranking is None:
-                if isinstance(phrase, Role) and phrase.ranking and not possessed.ranking:
-                    phrase = add(phrase, Hop(phrase.labels, phrase.link, Every(phrase.link.objects)))
-                yield replace(HAVE, object=replace(phrase, top=None)), cost + extra
-
-
-@rule
 def without_doing(domain: Domain, frame: Frame) -> Meanings[Condition]:
     if frame.form in ("ing", "past") and frame.object is not None:
-        yield Negation(frame), FREE
+        yield Negation(replace(frame, form="ing")), FREE
 
 
 @rule
@@ -420,3 +378,23 @@ def caused_by_us(domain: Domain, negated: bool | None, state: Quality) -> Meanin
 def without_being(domain: Domain, kind: str, condition: Condition) -> Meanings[Condition]:
     if kind == "be" and is_reduced(condition):
         yield from negated(domain, condition)
+
+
+@rule
+def gapped_alike(domain: Domain, gapped: Condition, subject: Phrase) -> Meanings[Condition]:
+    """ "Does Ada work on that Bo does too"."""
+    if isinstance(core := core_of(gapped), Frame) and core.subject and subject.is_name and not is_negated(gapped):
+        yield Junction((gapped, replace(core, subject=subject)), "and"), FREE
+
+
+@rule
+def gapped_unlike(domain: Domain, gapped: Condition, subject: Phrase) -> Meanings[Condition]:
+    """ "Does Ada work on that Bo doesn't"."""
+    for alike, cost in gapped_alike(domain, gapped, subject):
+        yield from [(Junction((gapped, Negation(alike.parts[1])), "and"), cost)] if isinstance(alike, Junction) else []
+
+
+@rule
+def rather_than(domain: Domain, condition: Condition, other: Quality) -> Meanings[Condition]:
+    """ "Were adopted rather than rejected"."""
+    yield Junction((condition, Negation(other)), "and"), FREE

@@ -33,7 +33,9 @@ from qa_engine.planner.phrases import (
 def headless(domain: Domain, quality: Quality) -> Meanings[Phrase]:
     """ "Open and critical on Atlas", where only tickets can be both."""
     if len(options := [x for x in quality.options if x.labels & domain.links.domain]) == 1:
-        yield Noun(options[0], plural=True, modified="before", headless=True), costs.HEADLESS_ADJECTIVE
+        is_office = domain.links.is_place(options[0]) and options[0].labels <= domain.links.animate
+        cost = costs.IMPLIED_PLACE if is_office else costs.HEADLESS_ADJECTIVE
+        yield Noun(options[0], plural=True, modified="before", headless=True), cost
 
 
 @rule
@@ -113,7 +115,7 @@ def noun_compound(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phr
         return
     if first.plural and (isinstance(second, Role) or not isinstance(second.set, Every)):
         return
-    if isinstance(second, Role) and first.labels & second.link.objects:
+    if isinstance(second, Role) and first.labels & second.link.objects and not _is_anyone(domain, first, second):
         # "Project owners", and with the role left open "the project owner of X".
         filled = add(second, Hop(second.labels, second.link, first.set))
         yield filled.recast(Noun, modified="before"), costs.NOUN_COMPOUND
@@ -121,6 +123,11 @@ def noun_compound(domain: Domain, first: Phrase, second: Phrase) -> Meanings[Phr
             yield second, costs.OPEN_COMPOUND
     elif first.labels & second.labels:
         yield replace(as_noun(add(second, first.set)), plural=first.plural or second.plural), costs.NOUN_COMPOUND
+
+
+def _is_anyone(domain: Domain, noun: Phrase, role: Role) -> bool:
+    """In "which persons resolved tickets", the first noun is the subject."""
+    return isinstance(noun.set, Every) and noun.labels <= domain.links.personal and role.labels <= domain.links.titled
 
 
 @rule

@@ -12,6 +12,7 @@ from qa_engine.planner.phrases import (
     Joiner,
     Keyword,
     Meanings,
+    Noun,
     Phrase,
     Role,
     Verb,
@@ -42,6 +43,8 @@ def _go_together(domain: Domain, first: Phrase, second: Phrase) -> bool:
     alike = first.labels & second.labels or first.labels | second.labels <= domain.links.animate
     if ((first.is_name or second.is_name) and not alike) or _covers(first, second) or _covers(second, first):
         return False
+    if first.is_postmodified and type(second) is Noun and second.plural and not second.modified and alike:
+        return False  # "guides for Bellows or runbooks" may be two kinds for Bellows
     # In "the owners and members of X", the first is not whole without the last words.
     return not (first.is_noun and not first.modified and not first.quantifier and second.is_postmodified)
 

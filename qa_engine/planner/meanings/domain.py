@@ -179,3 +179,14 @@ def is_quantity(measure: Measure) -> bool:
 
 def supersedes(sense: Sense) -> bool:
     return bool(sense.link and sense.link.table and sense.link.table.supersedes)
+
+
+def is_year(number: float) -> bool:
+    """ "The 2025 decisions" are not so many."""
+    return 1900 <= number <= 2100
+
+
+def is_bare(domain: Domain, phrase: Phrase) -> bool:
+    """A singular noun that says nothing of which node is meant."""
+    is_any = type(phrase) is Noun and isinstance(phrase.set, Every) and not phrase.labels <= domain.links.containers
+    return is_any and not (phrase.plural or phrase.ranking or phrase.modified or phrase.top)

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from qa_engine.forms import Every, Head, Hop, Mark, Not, Own, conjuncts
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.meanings.clauses import has_property
+from qa_engine.planner.meanings.clauses import agreement, has_property
 from qa_engine.planner.meanings.domain import Domain, add, anything, as_noun, is_plain, measures_among
 from qa_engine.planner.meanings.nouns import modified_by, pronoun
 from qa_engine.planner.meanings.questions import asking_for
@@ -32,6 +32,7 @@ from qa_engine.planner.phrases import (
     Scales,
     Tensed,
     Verb,
+    joiner_of,
     plus,
     rule,
 )
@@ -39,7 +40,7 @@ from qa_engine.planner.phrases import (
 
 @rule
 def only_these(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    if is_plain(phrase) and not phrase.ranking and (phrase.is_name or conjuncts(phrase.set) or phrase.plural):
+    if is_plain(phrase) and not phrase.ranking and not (isinstance(phrase, Pronoun) and not conjuncts(phrase.set)):
         yield replace(phrase, quantifier="only"), FREE
 
 
@@ -86,7 +87,13 @@ def different_from(domain: Domain, noun: Phrase, rival: Phrase) -> Meanings[Phra
         yield add(noun, Not(noun.labels, rival.closed())), FREE
     else:
         for theirs, cost in restrict(domain, noun, replace(HAVE, subject=rival)):
-            yield add(noun, Not(noun.labels, theirs.closed())), cost
+            if rival.is_name and isinstance(noun.set, Every) and not isinstance(noun, Role):
+                yield (
+                    replace(theirs, quantifier="other"),
+                    cost,
+                )  # whoever shares one of two teams is in no different team
+            else:
+                yield add(noun, Not(noun.labels, theirs.closed())), cost
 
 
 @rule
@@ -155,3 +162,63 @@ def where_quantified(domain: Domain, things: Phrase, predicate: Condition) -> Me
 def done_alone(domain: Domain, frame: Frame) -> Meanings[Frame]:
     if isinstance(frame, Verb) and (senses := tuple(x for x in frame.senses if x.link)):
         yield replace(frame, senses=senses, alone=True), costs.MORE_SPECIFIC.when(not frame.alone)
+
+
+@rule
+def and_no_other(domain: Domain, frame: Frame, noun: Phrase) -> Meanings[Frame]:
+    """ "Works on Bellows, no other project"."""
+    if frame.object is not None and frame.object.labels <= noun.labels:
+        yield from plus(costs.MORE_SPECIFIC.times(2), only_its_object(domain, frame))
+
+
+@rule
+def and_no_other_kind(domain: Domain, frame: Frame, kind: Phrase) -> Meanings[Frame]:
+    """ "Owned only by a team, with no person" says the same twice."""
+    only = frame.object
+    if only and only.quantifier == "only" and isinstance(only.set, Every) and kind.is_noun:
+        is_other_kind = kind.labels.isdisjoint(only.labels) and kind.labels | only.labels <= domain.links.animate
+        yield from [(frame, costs.MORE_SPECIFIC.times(2))] if is_other_kind and isinstance(kind.set, Every) else []
+
+
+@rule
+def but_not_both(domain: Domain, frame: Frame) -> Meanings[Condition]:
+    if frame.object and joiner_of(frame.object) == "or":
+        of_both = replace(frame, object=replace(frame.object, joiner="both"))
+        yield Junction((frame, Negation(of_both)), "and"), costs.MORE_SPECIFIC.times(2)
+
+
+@rule
+def and_none_of_them(domain: Domain, frame: Frame, predicate: Condition) -> Meanings[Condition]:
+    """ "Has tickets, but none of them open"."""
+    things = frame.object
+    if isinstance(things, Noun) and things.plural and is_plain(things) and not things.ranking:
+        for some, cost in restrict(domain, things, predicate):
+            lacks = Negation(replace(frame, object=some))
+            yield Junction((frame, lacks), "and"), cost + costs.MORE_SPECIFIC.times(2)
+
+
+@rule
+def and_all_of_them(domain: Domain, frame: Frame, predicate: Condition) -> Meanings[Condition]:
+    return and_none_of_them(domain, frame, Negation(predicate))
+
+
+@rule
+def ask_where_quantified(
+    domain: Domain, preposition: Frame, wh: Phrase, kind: str, things: Phrase, predicate: Condition
+) -> Meanings[Head]:
+    """ "In which teams is every member remote?" """
+    if preposition.word in ("in", "for", "on") and agreement(kind, predicate) and things.quantifier in ("every", "no"):
+        for condition, cost in where_quantified(domain, things, predicate):
+            yield from asking_for(domain, wh, condition, cost=cost + costs.MORE_SPECIFIC)
+
+
+@rule
+def pronoun_others(domain: Domain) -> Meanings[Phrase]:
+    yield Pronoun(Mark(domain.links.domain, "else"), plural=True), costs.GENERAL_NOUN
+
+
+@rule
+def all_of_which(domain: Domain, things: Phrase, predicate: Condition) -> Meanings[Phrase]:
+    """ "Owns projects that are all active" owns no others."""
+    for described, cost in restrict(domain, things, predicate) if things.plural else ():
+        yield from plus(cost + costs.MORE_SPECIFIC, only_these(domain, described))

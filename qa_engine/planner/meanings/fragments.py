@@ -2,22 +2,24 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Depth, Head, Link, Nodes, Several, both
+from qa_engine.forms import Count, Depth, Every, Head, Link, Nodes, Several, Tally, both
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
-from qa_engine.planner.meanings.domain import Domain, anything, is_loose_title, is_plain
-from qa_engine.planner.meanings.measures import property_setting
+from qa_engine.planner.meanings.domain import Domain, anything, as_noun, is_loose_title, is_plain, narrowed
+from qa_engine.planner.meanings.measures import most_of, property_setting
 from qa_engine.planner.meanings.nouns import possessed
 from qa_engine.planner.meanings.questions import (
     ask_choice,
-    ask_effect,
+    ask_count,
     ask_fragment,
     ask_fronted,
     ask_object,
     ask_subject,
+    asking_for,
 )
+from qa_engine.planner.meanings.requirements import required
 from qa_engine.planner.meanings.restriction import restrict
-from qa_engine.planner.meanings.sequels import going_by
+from qa_engine.planner.meanings.sequels import measured_by
 from qa_engine.planner.meanings.values import attribute_of
 from qa_engine.planner.meanings.verbs import direct_object, prepositional_object
 from qa_engine.planner.meanings.yes_no import ask_whether_embedded
@@ -29,16 +31,18 @@ from qa_engine.planner.phrases import (
     Identity,
     Meanings,
     Negation,
+    Noun,
     Phrase,
+    Quality,
     Role,
     Scales,
     Sense,
+    Tensed,
     Verb,
-    core_of,
+    joiner_of,
     plus,
     rule,
     subject_of,
-    with_core,
 )
 
 Facet = Phrase | Scales  # a noun such as "owner", or a property
@@ -105,19 +109,6 @@ def ask_facets_after(domain: Domain, owner: Phrase, facets: tuple[Facet, ...]) -
 
 
 @rule
-def ask_about_topic(domain: Domain, topic: Phrase, wh: Phrase, predicate: Condition) -> Meanings[Head]:
-    """ "Atlas is down, who do I page?", where the verb's object was said first."""
-    core = core_of(predicate)
-    if topic.is_name and isinstance(core, Verb) and core.object is None and not core.stranded:
-        if effects := list(ask_effect(domain, topic, wh, predicate)):
-            yield from effects
-            return
-        senses = tuple(replace(sense, preposition=None) for sense in core.senses if sense.preposition != "if")
-        filled = with_core(predicate, replace(core, senses=senses, object=topic, marked=True))
-        yield from plus(costs.TOPIC_FIRST, ask_subject(domain, wh, filled))
-
-
-@rule
 def ask_whether_verb_first(
     domain: Domain, verb: Frame, subject: Phrase, preposition: Frame | None, phrase: Phrase
 ) -> Meanings[Head]:
@@ -160,7 +151,7 @@ def ask_whether_theirs(domain: Domain, thing: Phrase, holder: Phrase) -> Meaning
 @rule
 def theirs(domain: Domain, holder: Phrase) -> Meanings[Condition]:
     """ "Only Bo's"."""
-    if holder.is_name and holder.labels <= domain.links.animate:
+    if holder.is_name and not holder.labels & domain.links.titled:
         yield replace(HAVE, subject=holder), FREE
 
 
@@ -207,7 +198,7 @@ def ask_mapped(domain: Domain, name: Phrase, noun: Phrase) -> Meanings[Head]:
 @rule
 def ask_choice_by(domain: Domain, wh: Phrase, predicate: Condition, scales: Scales, choices: Phrase) -> Meanings[Head]:
     for head, cost in ask_choice(domain, wh, predicate, choices):
-        yield from plus(cost, going_by(domain, head, scales))
+        yield from plus(cost, measured_by(domain, head, scales))
 
 
 @rule
@@ -226,3 +217,54 @@ def ask_noun_of_topic(domain: Domain, topic: Phrase, noun: Phrase) -> Meanings[H
 @rule
 def ask_noun_after_topic(domain: Domain, topic: Phrase, noun: Phrase) -> Meanings[Head]:
     yield from plus(costs.TOPIC_FIRST, ask_noun_of_topic(domain, topic, noun))
+
+
+@rule
+def ask_of_kind(domain: Domain, wh: Phrase, said: Condition, noun: Phrase) -> Meanings[Head]:
+    """ "What is Bo busy with, ticket-wise?" """
+    if isinstance(noun.set, Every) and noun.labels & wh.labels:
+        asked = as_noun(narrowed(wh, noun.labels))
+        yield from plus(costs.MORE_SPECIFIC, (ask_object if subject_of(said) else ask_subject)(domain, asked, said))
+
+
+@rule
+def ask_cleft(domain: Domain, choices: Phrase, gapped: Condition) -> Meanings[Head]:
+    """ "Is it Bellows or Tongs that KLN-1 belongs to?" """
+    if choices.is_name and joiner_of(choices) == "or":
+        yield from ask_object(domain, Noun(choices.closed()), gapped)
+
+
+@rule
+def ask_busiest(domain: Domain, wh: Phrase, among: Condition | None, counted: Phrase) -> Meanings[Head]:
+    """ "Who is busiest, going by open tickets?" Without the measure, it is not known what is asked."""
+    for most, _ in most_of(domain, "most", counted):
+        yield from asking_for(domain, wh, *filter(None, [among]), replace(HAVE, object=most))
+
+
+@rule
+def are_theirs(domain: Domain, holder: Phrase) -> Meanings[Condition]:
+    """ "Which tickets are his?" """
+    yield from ((Tensed(held), cost + costs.NO_LINKING_WORD) for held, cost in theirs(domain, holder))
+
+
+@rule
+def ask_count_for(domain: Domain, noun: Phrase, owner: Phrase) -> Meanings[Head]:
+    """ "Ticket count for Bellows"."""
+    for phrase, cost in possessed(domain, owner, noun) if owner.is_name else ():
+        yield from plus(cost + costs.NO_LINKING_WORD, ask_count(domain, phrase))
+
+
+@rule
+def ask_size_of_place(domain: Domain, scales: Scales, place: Quality) -> Meanings[Head]:
+    """ "Headcount for Oslo" counts there what a group's size counts."""
+    counted = {x.measure.hop.target.labels for x in scales if isinstance(x.measure, Tally)}
+    yield from (
+        (Count(x), costs.IMPLIED_KIND) for x in place.options if domain.links.is_place(x) and x.labels in counted
+    )
+
+
+@rule
+def required_theirs(domain: Domain, head: Head, holder: Phrase) -> Meanings[Head]:
+    """ "Which tickets are open? Ada's." """
+    for held, _ in theirs(domain, holder):
+        yield from plus(costs.NO_LINKING_WORD, required(domain, head, held))

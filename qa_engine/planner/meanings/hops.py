@@ -41,6 +41,7 @@ from qa_engine.planner.phrases import (
     Meanings,
     Noun,
     Phrase,
+    Preposition,
     Pronoun,
     Ranking,
     Role,
@@ -156,12 +157,7 @@ def _hopping(domain: Domain, reach: Reach, other: Phrase, far: Set, depth: Depth
     target = other.within(far.labels)
     if target is None:
         return
-    if frame.companion is not None:
-        companion = frame.companion.closed()
-        if frame.subject is not None:
-            head = add(head, Hop(head.labels, link, companion))
-        else:
-            head, far = add(head, Not(head.labels, companion)), both(far, Hop(far.labels, link.inverse, companion))
+    head, far = _with_companion(head, far, link, frame)
     head, target = _as_sole(head, link, target) if reach.by_role else (head, target)
     if isinstance(frame, Verb) and frame.alone:
         head, target = _done_alone(domain, head, link, target)
@@ -171,7 +167,9 @@ def _hopping(domain: Domain, reach: Reach, other: Phrase, far: Set, depth: Depth
         if own.link.subjects.isdisjoint(head.labels):
             return
         head, hop = narrowed(head, own.link.subjects), narrow(hop, own.link.subjects)
-    if frame.extreme:
+    if collective := _across(domain, hop):
+        yield from [(add(head, collective), FREE)] if is_plain(other) and not frame.extreme else []
+    elif frame.extreme:
         ranked = _ranked_by_adverb(head, hop, other, frame, dated)
         yield from ((x, FREE) for phrase in ranked for x in _against_rival(phrase, frame))
     elif other.quantifier == "only":
@@ -179,7 +177,17 @@ def _hopping(domain: Domain, reach: Reach, other: Phrase, far: Set, depth: Depth
     elif isinstance(other, Coordination):
         yield from ((add(head, x), cost) for x, cost in _conjoined(reach, hop, other, far))
     elif result := _quantified(reach, head, hop, other, dated):
-        yield result, FREE
+        yield from ((x, FREE) for x in _each_or_together(reach, hop, other, result))
+
+
+def _with_companion(head: Phrase, far: Set, link: Link, frame: Frame) -> tuple[Phrase, Set]:
+    """ "Wrote it with Ada"."""
+    if frame.companion is None:
+        return head, far
+    companion = frame.companion.closed()
+    if frame.subject is not None:
+        return add(head, Hop(head.labels, link, companion)), far
+    return add(head, Not(head.labels, companion)), both(far, Hop(far.labels, link.inverse, companion))
 
 
 def _depth(link: Link, asked: Depth | None) -> Depth | None:
@@ -260,6 +268,8 @@ def _quantified(
     quantifier, frame, ranking = other.quantifier, reach.frame, head.ranking
     if quantifier == "no":
         return add(head, Not(hop.labels, hop))
+    if quantifier == "other":
+        return add(head, both(replace(hop, target=Every(hop.target.labels)), Not(hop.labels, hop)))
     if quantifier in ("most", "fewest"):
         return None if ranking else replace(head, ranking=Ranking(Tally(hop), quantifier == "most"))
     if isinstance(quantifier, Amount):
@@ -278,6 +288,24 @@ def _quantified(
     return add(head, hop)
 
 
+def _each_or_together(reach: Reach, hop: Hop, other: Phrase, result: Phrase) -> list[Phrase]:
+    """ "Decisions for two projects" may have two between them. Tickets have to, as each has only one."""
+    if not (isinstance(other.quantifier, Amount) and reach.head.plural and isinstance(reach.frame, Preposition)):
+        return [result]
+    link, together = hop.link, add(result, Mark(result.labels, "between them"))
+    has_one = link.forward and link.table and link.table.exclusive and not link.table.consulted
+    return [together] if has_one or reach.frame.word == "from" else [result, together]
+
+
+def _across(domain: Domain, hop: Hop) -> Compare | None:
+    """In "resolved tickets on two projects", it is the resolver who has two projects."""
+    match conjuncts(hop.target):
+        case [Compare(measure=Tally(hop=inner)) as count, Mark(word="between them")] if hop.depth == "direct":
+            whole = Hop(hop.labels, domain.links.joined(hop.link, inner.link), inner.target)
+            return replace(count, labels=hop.labels, measure=Tally(whole))
+    return None
+
+
 def _is_for_each(head: Phrase, hop: Hop, other: Phrase, frame: Frame) -> bool:
     """ "The oldest ticket of each project", "the largest cities of the states"."""
     if head.ranking is None:
@@ -293,6 +321,14 @@ def _counted(head: Phrase, hop: Hop, amount: Amount) -> Phrase | None:
     if not isinstance(bound, Phrase):
         at_least_one = (amount.operator, bound) in ((">=", 1), (">", 0))
         return add(head, hop if at_least_one else Compare(labels, Tally(hop), amount.operator, bound))
+    if not bound.is_name and bound.plural and (kind := bound.within(hop.target.labels)) and is_test(kind):
+        # "More open tickets than resolved ones".
+        is_plain_kind = is_test(hop.target) and hop.labels.isdisjoint(kind.labels)
+        return (
+            add(head, Compare(labels, Tally(hop), amount.operator, Tally(replace(hop, target=kind))))
+            if is_plain_kind
+            else None
+        )
     rival = bound.within(hop.link.subjects)
     return add(head, Compare(labels, Tally(hop), amount.operator, rival)) if rival else None
 

@@ -4,8 +4,8 @@ from msgspec.structs import replace
 
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.meanings.clauses import fronted_relative
 from qa_engine.planner.meanings.domain import Domain
+from qa_engine.planner.meanings.relatives import fronted_relative
 from qa_engine.planner.meanings.verbs import prepositional_object
 from qa_engine.planner.phrases import (
     Condition,

@@ -1,10 +1,11 @@
 """Rules for superlatives, comparisons and amounts."""
 
+from functools import reduce
 from typing import Any
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Every, Mark, Order, Stored, Tally, Values, conjuncts, type_of
+from qa_engine.forms import Every, Mark, Order, Stored, Tally, Values, conjuncts, type_of, without
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import (
@@ -13,6 +14,7 @@ from qa_engine.planner.meanings.domain import (
     fitting,
     has_exception,
     is_plain,
+    is_year,
     measures_among,
     narrowed,
 )
@@ -51,7 +53,7 @@ def _is_ordered(measure: object) -> bool:
 
 def is_any_other(rival: Phrase) -> bool:
     """ "Larger than any other state" is largest."""
-    return not (rival.ranking or isinstance(rival, Role)) and all(
+    return not (rival.ranking or isinstance(rival, Role) or isinstance(rival.quantifier, Amount)) and all(
         isinstance(part, Mark) for part in conjuncts(rival.set)
     )
 
@@ -193,7 +195,7 @@ def top_number(domain: Domain, count: float, phrase: Phrase) -> Meanings[Phrase]
 def numbered(domain: Domain, count: float, phrase: Phrase) -> Meanings[Phrase]:
     if phrase.ranking is not None or phrase.top == 0:
         yield from top_number(domain, count, phrase)
-    else:
+    elif not (is_year(count) and any(domain.scales_named_by("date", phrase.labels))):
         yield from amount_of(domain, Amount("=", count), phrase)
 
 
@@ -226,6 +228,9 @@ def more_than(domain: Domain, direction: str, phrase: Phrase, rival: Phrase) -> 
 @rule
 def amount_of(domain: Domain, amount: Amount, phrase: Phrase) -> Meanings[Phrase]:
     if isinstance(phrase, Noun | Pronoun) and phrase.ranking is None and phrase.quantifier is None:
+        # "Two different teams" are two teams.
+        marks = (x for x in conjuncts(phrase.set) if isinstance(x, Mark) and x.word == "different")
+        phrase = replace(phrase, set=reduce(without, marks, phrase.set))
         yield replace(phrase, quantifier=amount, top=None), FREE
 
 

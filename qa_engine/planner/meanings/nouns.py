@@ -12,6 +12,7 @@ from qa_engine.forms import (
     Not,
     Own,
     Unknown,
+    both,
     conjuncts,
     intersection,
     rewrite,
@@ -19,7 +20,7 @@ from qa_engine.forms import (
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.clauses import asks_when, describes_state, is_inverted, is_reduced
-from qa_engine.planner.meanings.domain import Domain, add, as_name, as_noun, is_loose_title, is_plain, refund
+from qa_engine.planner.meanings.domain import Domain, add, as_name, as_noun, is_bare, is_loose_title, is_plain, refund
 from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.verbs import stranded
 from qa_engine.planner.phrases import (
@@ -113,10 +114,8 @@ def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phra
         marked = replace(phrase, whole=True) if fit_of(phrase) is Fit.ORDINARY else phrase
         yield marked, _before_name(domain, determiner, phrase)
     elif determiner == "the" or (determiner == "this" and phrase.is_postmodified):
-        yield (
-            _definite(phrase, by_itself=determiner == "the"),
-            costs.THIS_DESCRIPTION.when(determiner == "this" and not phrase.plural),
-        )
+        cost = costs.THIS_DESCRIPTION.when(determiner == "this" and not phrase.plural)
+        yield _definite(phrase, by_itself=determiner == "the"), cost + costs.BARE_DEFINITE.when(is_bare(domain, phrase))
     elif determiner != "this":
         quantifier = None if determiner == "a" else determiner
         yield replace(phrase, top=None, whole=False, quantifier=quantifier), costs.EACH.when(determiner == "each")
@@ -126,7 +125,9 @@ def _before_name(domain: Domain, determiner: str, name: Phrase) -> Cost:
     if name.labels & set(domain.links.schema.prefer_after_the) and (back := refund(name, costs.MOST_STRAIN)):
         return back.times(2)  # "the Jordan" is the river
     if determiner == "the":
-        return FREE
+        # "The Eli who reports to Bo" is one of several, and nobody says "the Eli" of the only one.
+        is_chosen = name.is_postmodified and any(isinstance(x, Named) and x.nodes[1:] for x in conjuncts(name.set))
+        return costs.CONFIRMED_NAME.times(costs.MODIFIED_NAME.strain).when(is_chosen)
     return costs.A_TITLE if is_loose_title(domain, name) else costs.A_NAME
 
 
@@ -135,7 +136,7 @@ def _definite(phrase: Phrase, by_itself: bool) -> Phrase:
         return replace(phrase, whole=True)
     if by_itself and isinstance(phrase, Role) and isinstance(phrase.set, Every) and not phrase.ranking:
         return replace(phrase, definite=True)
-    return _as_one(phrase)
+    return _as_one(replace(phrase, particular=True))
 
 
 def _as_one(phrase: Phrase) -> Phrase:
@@ -368,10 +369,21 @@ def whichever(domain: Domain, phrase: Phrase, predicate: Condition) -> Meanings[
 @rule
 def other_than(domain: Domain, named: Phrase, phrase: Phrase) -> Meanings[Phrase]:
     if named.labels & phrase.labels:
-        yield from other(domain, add(phrase, Not(phrase.labels, named.set)))
+        yield from other(domain, add(phrase, Not(phrase.labels & named.labels, named.set)))
 
 
 @rule
 def wh_other_than(domain: Domain, word: str, named: Phrase) -> Meanings[Phrase]:
     for phrase, _ in pronoun(domain, word):
         yield from other_than(domain, named, phrase)
+
+
+@rule
+def top_of_chain(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
+    """ "At the top of Bo's management chain"."""
+    match conjuncts(phrase.set):
+        case [Hop(depth="chain", link=link)] if not link.forward:
+            yield (
+                Noun(both(phrase.set, Not(phrase.labels, Hop(phrase.labels, link.inverse, Every(phrase.labels))))),
+                FREE,
+            )

@@ -1,14 +1,18 @@
 """Rules for a sentence that says what has to be so of the answer: "The person must be in Oslo"."""
 
+from msgspec.structs import replace
+
 from qa_engine.forms import (
     Every,
 )
+from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.clauses import gapped_clause
+from qa_engine.planner.meanings.demands import Requirement
 from qa_engine.planner.meanings.domain import Domain, is_plain
-from qa_engine.planner.meanings.requirements import Requirement
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
+    HAVE,
     Condition,
     Identity,
     Junction,
@@ -31,6 +35,8 @@ def obliged(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[R
         yield from ((Identity(x), cost) for x, cost in restrict(domain, subject, predicate))
     elif isinstance(subject, Role | Pronoun) and isinstance(subject.set, Every):
         yield from restated_role(domain, subject, predicate)
+        for described, cost in restrict(domain, subject, predicate) if isinstance(subject, Role) else ():
+            yield replace(HAVE, object=described), cost + costs.INNER_REQUIREMENT.times(2)  # its author has to be
 
 
 def restated_role(domain: Domain, subject: Phrase, predicate: Condition) -> Meanings[Requirement]:

@@ -15,8 +15,9 @@ def during(domain: Domain, word: str, period: Period) -> Meanings[Period]:
     yield (
         {
             "in": period,
-            "from": replace(period, origin=True),
+            "from": replace(period, origin=True, of_a_thing=True),
             "before": Period(None, first),
+            "from_before": Period(None, first, origin=True),
             "after": Period(after_last, None),
             "since": Period(first, None, origin=True),
             "until": Period(None, after_last, until=True),
@@ -57,7 +58,7 @@ def longer_ago(domain: Domain, operator: Order, duration: Period) -> Meanings[Pe
 
 @rule
 def before_phrase(domain: Domain, word: str, phrase: Phrase) -> Meanings[Precedes]:
-    operators: dict[str, Order] = {"before": "<", "after": ">", "since": ">="}
+    operators: dict[str, Order] = {"before": "<", "from_before": "<", "after": ">", "since": ">="}
     if word in operators and not phrase.plural:
         yield Precedes(operators[word], phrase), FREE
 

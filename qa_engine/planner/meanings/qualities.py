@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from qa_engine.forms import Not, Order, Set, Test, both, either, narrow, properties_of, property_of
+from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain
 from qa_engine.planner.phrases import Frame, Meanings, Quality, Scales, rule
@@ -52,12 +53,17 @@ def either_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[
 @rule
 def and_quality(domain: Domain, first: Quality, second: Quality) -> Meanings[Quality]:
     """ "High and critical tickets" are either; "open and critical tickets" are both."""
-    options = tuple(
-        either([a, b]) if properties_of(a) == properties_of(b) != {None} else both(a, b)
-        for a, b in _pairs(first, second)
-    )
+    pairs = list(_pairs(first, second))
+    options = tuple(either([a, b]) if properties_of(a) == properties_of(b) != {None} else both(a, b) for a, b in pairs)
     if options:
-        yield Quality(options), FREE
+        yield Quality(options), costs.EACH_OR_BOTH.when(any(_overlap(*pair) for pair in pairs))
+
+
+def _overlap(first: Set, second: Set) -> bool:
+    """ "Accepted and current" can be said of one decision."""
+    if not (isinstance(first, Test) and isinstance(second, Test) and first.property == second.property):
+        return False
+    return {first.operator, second.operator} == {"in", "differs"} and set(first.value).isdisjoint(second.value)
 
 
 @rule

@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from qa_engine.forms import (
-    Best,
     Connection,
     Count,
     Every,
@@ -12,25 +11,19 @@ from qa_engine.forms import (
     Hop,
     Mark,
     Nodes,
-    Not,
     Referent,
     Summary,
     Unknown,
     Values,
     both,
     conjuncts,
-    either,
-    is_test,
     narrow,
     nodes_of,
-    properties_of,
     type_of,
-    walk,
-    without,
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
-from qa_engine.planner.meanings.clauses import agreement, fronted_identity, fronted_relative, whose
+from qa_engine.planner.meanings.clauses import agreement
 from qa_engine.planner.meanings.domain import (
     Domain,
     add,
@@ -40,11 +33,12 @@ from qa_engine.planner.meanings.domain import (
     is_plain,
     is_quantity,
 )
-from qa_engine.planner.meanings.history import whatever_status, with_hidden
+from qa_engine.planner.meanings.relatives import fronted_identity, fronted_relative, whose
 from qa_engine.planner.meanings.restriction import restrict_all
 from qa_engine.planner.meanings.verbs import effect, marked_by
 from qa_engine.planner.phrases import (
     Condition,
+    Fit,
     Frame,
     Have,
     Identity,
@@ -54,7 +48,6 @@ from qa_engine.planner.phrases import (
     Period,
     Phrase,
     Pronoun,
-    Quality,
     Ranking,
     Role,
     Scales,
@@ -62,6 +55,7 @@ from qa_engine.planner.phrases import (
     Superlative,
     Verb,
     core_of,
+    fit_of,
     is_negated,
     joiner_of,
     plus,
@@ -223,7 +217,8 @@ def ask_choice(domain: Domain, wh: Phrase, predicate: Condition, choices: Phrase
 @rule
 def ask_choice_first(domain: Domain, choices: Phrase, wh: Phrase, predicate: Condition) -> Meanings[Head]:
     """ "Bellows or Tongs: which has more tickets?" """
-    return ask_choice(domain, wh, predicate, choices)
+    if joiner_of(choices) in ("or", "and") and choices.is_name:
+        yield from _among(domain, wh, choices, predicate)
 
 
 @rule
@@ -243,10 +238,10 @@ def ask_which_of(domain: Domain, kind: str, choices: Phrase, superlative: Superl
 def ask_with_setting(
     domain: Domain, preposition: Frame, place: Phrase, wh: Phrase, predicate: Condition
 ) -> Meanings[Head]:
-    """ "In Payments, who knows Kafka?" """
-    for cost in (
-        agreement(None, predicate) if preposition.word != "about" or not wh.labels <= domain.links.animate else ()
-    ):
+    """ "In Loom, who knows about glazing?" """
+    if fit_of(place) is Fit.ORDINARY or (preposition.word == "about" and wh.labels <= domain.links.animate):
+        return
+    for cost in agreement(None, predicate):
         yield from asking_for(domain, wh, replace(preposition, object=place), predicate, cost=cost + costs.FRONTED)
 
 
@@ -345,29 +340,6 @@ def ask_help(domain: Domain) -> Meanings[Head]:
 def ever_question(domain: Domain, head: Head) -> Meanings[Head]:
     if nodes := nodes_of(head):
         yield replace(head, of=both(nodes, Mark(nodes.labels, "ever"))), costs.SEQUEL
-
-
-@rule
-def including_hidden(domain: Domain, head: Head, included: Phrase | Quality) -> Meanings[Head]:
-    """ ", including superseded ones"."""
-    if any(with_hidden(domain, anything(domain.links.labels), included)):
-        yield from ((x, FREE) for x, _ in whatever_status(domain, head))
-
-
-@rule
-def including_too(domain: Domain, head: Head, included: Phrase) -> Meanings[Head]:
-    """ "Managers included" changes nothing where nothing left them out. "Resolved ones too" widens a test."""
-    nodes = nodes_of(head)
-    if hidden := list(including_hidden(domain, head, included)):
-        yield from ((x, costs.MORE_SPECIFIC) for x, _ in hidden)
-    elif nodes and not included.is_name and is_plain(included) and nodes.labels & included.labels:
-        added = included.closed()
-        rivals = [x for x in conjuncts(nodes) if is_test(x) and properties_of(x) & properties_of(added)]
-        if not rivals and not any(isinstance(x, Not | Best) for x in walk(nodes)):
-            yield head, costs.MORE_SPECIFIC
-        elif len(rivals) == 1 and is_test(added):
-            wider = either([rivals[0], narrow(added, rivals[0].labels)])
-            yield replace(head, of=both(without(nodes, rivals[0]), wider)), costs.MORE_SPECIFIC
 
 
 @rule

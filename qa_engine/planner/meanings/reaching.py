@@ -2,16 +2,32 @@
 
 from collections.abc import Iterable
 
-from qa_engine.forms import Every
+from msgspec.structs import replace
+
+from qa_engine.forms import Every, Own, conjuncts, without
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, is_loose_title
 from qa_engine.planner.meanings.hops import Reach
-from qa_engine.planner.phrases import Fit, Frame, Meanings, Noun, Phrase, Role, Sense, Verb, We, fit_of, plus
+from qa_engine.planner.phrases import (
+    Fit,
+    Frame,
+    Meanings,
+    Noun,
+    Phrase,
+    Preposition,
+    Pronoun,
+    Role,
+    Sense,
+    Verb,
+    We,
+    fit_of,
+    plus,
+)
 
 _POSSESSING = ("have", "of", "for")  # words that mean whichever link joins their two ends
 _IMPLYING = ("in", "on", "at", "about", "from", "under")  # and those that can
-_FILLS_ROLE = ("of", "for", "to", "in", "on", "at", "about", "with", "from", "behind")
+_FILLS_ROLE = ("of", "for", "to", "in", "on", "at", "about", "with", "from", "behind", "above")
 
 
 def reaches(
@@ -38,10 +54,13 @@ def _listed(
 ) -> Meanings[Reach]:
     """The links that the schema lists the word for."""
     depth, is_verb = frame.depth or (None if isinstance(head, Role) else head.depth), isinstance(frame, Verb)
+    groups = domain.links.animate - domain.links.personal
     for sense in senses:
         if sense.link is None or not _can_take(domain, frame, sense, other):
             continue
         link = sense.link.inverse if frame.subject else sense.link
+        if isinstance(frame, Preposition) and isinstance(other, Pronoun) and link.objects <= groups:
+            continue  # "among those who know it" are people, and no teams
         if is_verb or (link.subjects & head.labels and (other is None or link.objects & other.labels)):
             yield Reach(head, link, other, frame, depth or sense.depth, bridged=is_verb), sense.cost
 
@@ -75,12 +94,18 @@ def _unlisted(domain: Domain, head: Phrase, frame: Frame, other: Phrase) -> Mean
         cost = costs.ROLE_ON.when(word == "on" and head.link.subjects & head.link.objects)
         filled, depth = head.recast(Noun, depth=None), frame.depth or head.depth
         yield Reach(filled, head.link, other, frame, depth, bridged=True, by_role=True, jointly=head.jointly), cost
-    if isinstance(other, Role) and (word in _FILLS_ROLE if gapped else word == "have"):
+    if word == "have" and not gapped and (own := _own_doing(other)):  # "has the most projects that they work on"
+        yield Reach(head, own.link, replace(other, set=without(other.set, own)), frame, frame.depth), FREE
+    elif isinstance(other, Role) and (word in _FILLS_ROLE if gapped else word == "have"):
         filled, depth = other.recast(Noun, depth=None), frame.depth or other.depth
         yield Reach(head, other.link.inverse, filled, frame, depth, bridged=True), FREE
     elif not (isinstance(head, Role) and word == ("have" if gapped else "of") and isinstance(head.set, Every)):
         # "The owner of X" is nobody who merely belongs to X and owns something else.
         yield from plus(costs.UNFILLED_ROLE.when(isinstance(head, Role)), _implied(domain, head, frame, other))
+
+
+def _own_doing(phrase: Phrase) -> Own | None:
+    return next((x for x in conjuncts(phrase.set) if isinstance(x, Own) and not (x.presupposed or x.through)), None)
 
 
 def _implied(domain: Domain, head: Phrase, frame: Frame, other: Phrase) -> Meanings[Reach]:

@@ -47,6 +47,7 @@ from qa_engine.planner.meanings.restriction import events, restrict, without_pre
 from qa_engine.planner.phrases import (
     HAVE,
     Condition,
+    Fit,
     Frame,
     Have,
     Meanings,
@@ -59,6 +60,7 @@ from qa_engine.planner.phrases import (
     Verb,
     We,
     core_of,
+    fit_of,
     is_negated,
     plus,
     rule,
@@ -98,9 +100,12 @@ def deed_of(domain: Domain, name: Phrase, rest: Frame | None = None) -> Meanings
     if not name.labels & domain.links.reasoned:
         return
     deed, back = confirmed(name, domain.links.reasoned), refund(name, 2)
-    if rest is None:
-        yield deed, back
-    elif rest.word in ("for", "in", "on") and rest.object is not None and not isinstance(name.set, Unknown):
+    if rest is None or (
+        isinstance(name.set, Unknown) and fit_of(name) is Fit.WHOLE and rest.word == "for" and rest.object
+    ):
+        yield deed, back  # what has no such name has none for Bellows either
+    elif rest.word in ("for", "in", "on", "to") and rest.object is not None and not isinstance(name.set, Unknown):
+        rest = replace(HAVE, subject=rest.object) if rest.word == "to" else rest
         yield from (
             (replace(x, modified="after"), cost + costs.ADJUNCT + back) for x, cost in restrict(domain, deed, rest)
         )
@@ -116,7 +121,7 @@ def adoption_of(domain: Domain, name: Phrase, rest: Frame | None = None) -> Mean
 def _done_by(domain: Domain, doer: Phrase | None, deed: Phrase) -> Meanings[Phrase]:
     if doer is None or isinstance(doer, We):
         yield deed, FREE
-    elif doer.is_name or doer.modified:
+    elif (doer.is_name or doer.modified) and not doer.labels <= domain.links.titled:
         yield from restrict(domain, sealed(deed), replace(HAVE, subject=doer))
 
 
@@ -361,10 +366,68 @@ def and_who(domain: Domain, head: Head, word: str) -> Meanings[Head]:
 @rule
 def reason_for_stopping(domain: Domain, doer: Phrase | None, deed: Phrase) -> Meanings[Head]:
     for done, cost in _done_by(domain, doer, deed) if not is_against(deed) else ():
-        yield from _no_longer(domain, done, cost + costs.DEED)
+        yield from plus(cost + costs.DEED, reason_against(domain, done))
 
 
 @rule
 def reason_of_kind(domain: Domain, verb: Frame, phrase: Phrase) -> Meanings[Head]:
     """ "The superseding reason for X"."""
     return reason_of_gerund(domain, replace(verb, form="ing", object=phrase, marked=True))
+
+
+@rule
+def clause_extraposed(
+    domain: Domain, kind: str | None, subject: Phrase, predicate: Condition, relative: Condition
+) -> Meanings[Clause]:
+    """ "When did the projects launch that Ada owns?" """
+    for described, cost in restrict(domain, subject, relative) if subject.is_noun else ():
+        yield from plus(cost + costs.SECOND_MODIFIER, clause_of(domain, kind, described, predicate))
+
+
+@rule
+def reason_of_plan(domain: Domain, doer: Phrase | None, deed: Phrase) -> Meanings[Head]:
+    """ "Why does Bo want to cast with pewter?" """
+    anyone = isinstance(doer, Pronoun) and not (doer.quantifier or doer.modified)
+    return reason_of_deed(domain, None, None, None if anyone else doer, deed)
+
+
+@rule
+def reason_given_by(domain: Domain, doer: Phrase, cause: Head) -> Meanings[Head]:
+    """ "What reason did Bo give for it?" """
+    if isinstance(doer, We):
+        yield cause, FREE
+    elif isinstance(cause, Values):
+        for done, cost in _done_by(domain, doer, Noun(cause.of)):
+            yield replace(cause, of=done.closed()), cost
+
+
+@rule
+def reason_back_then(domain: Domain, when: Condition, cause: Head) -> Meanings[Head]:
+    """ "Back in 2020, why did we use charcoal?" """
+    for dated, cost in restrict(domain, Noun(cause.of), when) if isinstance(cause, Values) else ():
+        yield replace(cause, of=dated.closed()), cost
+
+
+@rule
+def reason_of_name(domain: Domain, name: Phrase) -> Meanings[Head]:
+    return _reasons(domain, name, FREE)
+
+
+@rule
+def reason_against(domain: Domain, phrase: Phrase) -> Meanings[Head]:
+    """ "What was wrong with it?" is answered by what replaced it, or by its own rejection."""
+    if is_plain(phrase) and not is_against(phrase):
+        yield from _no_longer(domain, phrase, FREE)
+        yield from _reasons_for(domain, ((x, FREE) for x in _declined(domain, phrase)))
+
+
+@rule
+def reason_of_statement(domain: Domain, cause: Head) -> Meanings[Head]:
+    """ "It was replaced. Why?" """
+    yield cause, costs.SEQUEL
+
+
+@rule
+def reason_against_deed_unturned(domain: Domain, doer: Phrase, negated: bool, deed: Phrase) -> Meanings[Head]:
+    """ "How come we don't cast with pewter?" """
+    return reason_of_deed(domain, None, negated, doer, deed)

@@ -1,4 +1,4 @@
-"""Rules for what another sentence or a fragment demands of the answer: "It has to be someone in Oslo", "Not Ada"."""
+"""Rules by which a question meets a requirement that another clause puts on its answer."""
 
 from itertools import product
 from typing import TypeVar
@@ -17,18 +17,21 @@ from qa_engine.forms import (
     Head,
     HeadOfSet,
     Hop,
+    Mark,
     Named,
     Narrowed,
     Nodes,
     Not,
-    Referent,
+    OfValues,
     Set,
     Several,
     Share,
     Strength,
     Summary,
     Tally,
+    Test,
     Unknown,
+    Values,
     Whether,
     both,
     conjuncts,
@@ -39,9 +42,11 @@ from qa_engine.forms import (
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.meanings.clauses import agreement, is_inverted, is_reduced
-from qa_engine.planner.meanings.domain import Domain, is_plain
+from qa_engine.planner.meanings.clauses import is_reduced
+from qa_engine.planner.meanings.demands import Counting, First, Reaching, Requirement, Some, Sorted, Stated, wanted
+from qa_engine.planner.meanings.domain import Domain
 from qa_engine.planner.meanings.hops import date_of
+from qa_engine.planner.meanings.namesakes import of_a_namesake
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
     HAVE,
@@ -57,7 +62,6 @@ from qa_engine.planner.phrases import (
     Phrase,
     Pronoun,
     Role,
-    Superlative,
     core_of,
     fit_of,
     is_negated,
@@ -65,108 +69,10 @@ from qa_engine.planner.phrases import (
     plus,
     ranked_hop,
     rule,
-    subject_of,
     with_core,
 )
 
 F = TypeVar("F", bound=Form)
-
-
-class Reaching(Form, frozen=True):
-    """How far along a chain the answer should go."""
-
-    depth: Depth
-
-
-class Counting(Form, frozen=True):
-    """A condition on what is counted, sooner than on what is ranked by that count."""
-
-    condition: Condition
-
-
-class First(Form, frozen=True):
-    count: int
-
-
-class Sorted(Form, frozen=True):
-    by: Superlative
-
-
-class Stated(Form, frozen=True):
-    """What "it" is said to be, which is a demand only where "it" can be nothing but the answer."""
-
-    condition: Condition
-
-
-Requirement = Condition | Reaching | Counting | First | Sorted | Stated
-
-
-@rule
-def said_of_it(domain: Domain, predicate: Condition) -> Meanings[Requirement]:
-    yield from ((Stated(predicate), cost + costs.SEQUEL) for cost in agreement(None, predicate))
-
-
-@rule
-def said_about_it(domain: Domain, gapped: Condition) -> Meanings[Requirement]:
-    """ "Ada wrote it." """
-    if subject_of(gapped) and not is_inverted(gapped):
-        yield Stated(gapped), costs.SEQUEL
-
-
-@rule
-def ruled_out_again(domain: Domain, requirement: Requirement) -> Meanings[Requirement]:
-    """ "I have read the runbooks, so not those"."""
-    if isinstance(requirement, Negation):
-        yield requirement, costs.MORE_SPECIFIC
-
-
-@rule
-def this_instead(domain: Domain, unlike: Phrase, phrase: Phrase) -> Meanings[Requirement]:
-    """ "Not the team, the person"."""
-    if unlike.is_noun and phrase.is_noun and unlike.labels.isdisjoint(phrase.labels):
-        yield from wanted(domain, phrase)
-
-
-@rule
-def in_order(domain: Domain, superlative: Superlative) -> Meanings[Requirement]:
-    yield Sorted(replace(superlative, count=0)), FREE
-
-
-@rule
-def wanted(domain: Domain, phrase: Phrase) -> Meanings[Requirement]:
-    if phrase.quantifier == "no":
-        yield from unwanted(domain, replace(phrase, quantifier=None))
-    elif joiner_of(phrase) == "neither":
-        yield from unwanted(domain, replace(phrase, joiner="or"))
-    elif is_plain(phrase) and not isinstance(phrase.set, Referent):
-        yield Identity(phrase), FREE
-
-
-@rule
-def unwanted(domain: Domain, phrase: Phrase) -> Meanings[Requirement]:
-    if is_plain(phrase) and not phrase.ranking and not isinstance(phrase.set, Referent):
-        yield Reaching("direct") if phrase.depth in ("chain", "indirect") else Negation(Identity(phrase)), FREE
-
-
-@rule
-def reaching_only(domain: Domain, depth: Depth) -> Meanings[Requirement]:
-    yield Reaching(depth), costs.MORE_SPECIFIC
-
-
-@rule
-def not_reaching(domain: Domain, depth: Depth) -> Meanings[Requirement]:
-    yield Reaching("indirect" if depth == "direct" else "direct"), costs.MORE_SPECIFIC
-
-
-@rule
-def counting(domain: Domain, requirement: Requirement) -> Meanings[Requirement]:
-    yield Counting(requirement) if isinstance(requirement, Condition) else requirement, FREE
-
-
-@rule
-def first_few(domain: Domain, count: float | None = None) -> Meanings[Requirement]:
-    if count is None or (isinstance(count, int) and count > 0):
-        yield First(int(count or 1)), costs.MORE_SPECIFIC
 
 
 @rule
@@ -185,7 +91,7 @@ def required_fragment(domain: Domain, head: Head, phrase: Phrase) -> Meanings[He
     """A name by itself after a question is a guess at its answer, sooner than a demand."""
     nodes = nodes_of(head)
     points_back = isinstance(phrase, Name) and phrase.anaphoric
-    if nodes and not points_back and not (phrase.is_name and phrase.labels & nodes.labels):
+    if nodes and not points_back and not (phrase.is_name and not phrase.modified and phrase.labels & nodes.labels):
         for requirement, cost in wanted(domain, phrase):
             yield from plus(cost + costs.NO_LINKING_WORD, required(domain, head, requirement))
 
@@ -193,7 +99,9 @@ def required_fragment(domain: Domain, head: Head, phrase: Phrase) -> Meanings[He
 @rule
 def required_ones(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
     """After a mere comma: "tickets on Bellows, open ones"."""
-    if (isinstance(phrase, Pronoun) and conjuncts(phrase.set)) or (phrase.is_noun and joiner_of(phrase) == "but not"):
+    is_described = isinstance(phrase, Pronoun) and bool(conjuncts(phrase.set) or phrase.ranking)
+    are_things = phrase.is_name and joiner_of(phrase) == "or" and not phrase.labels & domain.links.personal
+    if is_described or are_things or (phrase.is_noun and joiner_of(phrase) == "but not"):
         yield from plus(costs.NO_LINKING_WORD, required_fragment(domain, head, phrase))
 
 
@@ -201,7 +109,7 @@ def required_ones(domain: Domain, head: Head, phrase: Phrase) -> Meanings[Head]:
 def of_whichever(domain: Domain, head: Head, noun: Phrase) -> Meanings[Head]:
     """ "Unassigned tickets, any project" says that there is no demand."""
     is_unnamed = not any(isinstance(x, Named | Unknown) and x.labels & noun.labels for x in walk(head))
-    if isinstance(noun.set, Every) and not noun.plural and is_unnamed and isinstance(head, Nodes | Count):
+    if isinstance(noun.set, Every) and is_unnamed and isinstance(head, Nodes | Count):
         yield head, costs.IDLE_WORD
 
 
@@ -213,15 +121,20 @@ def required_modifier(domain: Domain, head: Head, condition: Condition) -> Meani
 
 @rule
 def required(domain: Domain, head: Head, requirement: Requirement) -> Meanings[Head]:
+    if any(isinstance(x, Named) and x in walk(head) for x in walk(requirement)):
+        return  # in "Bo is asking about KLN-1. Who has it?", the first sentence only says what "it" is
+    head = _as_count(head)
     if isinstance(head, Several):
-        parts = [min(required(domain, part, requirement), key=lambda x: x[1], default=None) for part in head.heads]
-        if all(parts):
-            yield Several(tuple(x[0] for x in parts if x)), costs.SEQUEL
+        yield from _of_each(domain, head, requirement)
+    elif isinstance(head, OfValues):
+        yield from ((replace(head, counts=x), cost) for x, cost in required(domain, head.counts, requirement))
     elif isinstance(head, Share | Difference):
         yield from _of_both_numbers(domain, head, requirement)
     elif isinstance(requirement, Stated):
         if _is_the_only_thing(domain, head):
             yield from required(domain, head, requirement.condition)
+    elif isinstance(requirement, Some):
+        yield from _with_some(head)
     elif isinstance(requirement, Sorted):
         yield from required(domain, head, requirement.by) if isinstance(head, Nodes) else ()
     elif isinstance(requirement, Reaching):
@@ -231,9 +144,31 @@ def required(domain: Domain, head: Head, requirement: Requirement) -> Meanings[H
             yield nodes, cost + costs.SEQUEL
 
 
+def _of_each(domain: Domain, head: Several, requirement: Requirement) -> Meanings[Head]:
+    parts = [min(required(domain, part, requirement), key=lambda x: x[1], default=None) for part in head.heads]
+    if all(parts):
+        yield Several(tuple(x[0] for x in parts if x)), costs.SEQUEL
+
+
+def _as_count(head: Head) -> Head:
+    """ "The size of Loom" is the number of its members, of whom more may be demanded."""
+    match head:
+        case Values(of=Named() as group, measure=Tally(hop=hop)):
+            return Count(both(hop.target, Hop(hop.target.labels, hop.link.inverse, group, hop.depth)))
+    return head
+
+
+def _with_some(head: Head) -> Meanings[Head]:
+    match [x.of for x in conjuncts(head.of) if isinstance(x, Not)] if isinstance(head, Nodes | Count) else []:
+        case [Hop() as hop] if isinstance(head, Nodes | Count):
+            yield replace(head, of=both(head.of, replace(hop, target=Every(hop.target.labels)))), FREE
+
+
 def _is_the_only_thing(domain: Domain, head: Head) -> bool:
     """Whether "it" can stand for the answer, and for nothing else in the question."""
     rivals = (x for x in walk(head) if isinstance(x, Named | Unknown) and not x.labels <= domain.links.personal)
+    if any(type(x) is Mark and x.word == "fitting" for x in walk(head)):
+        return True
     return isinstance(head, Nodes) and not head.of.labels <= domain.links.personal and not any(rivals)
 
 
@@ -249,7 +184,7 @@ def _of_both_numbers(domain: Domain, head: Share | Difference, requirement: Requ
 
 def _with_depth(head: F, depth: Depth) -> Meanings[F]:
     chains = {x for x in walk(head) if isinstance(x, Hop) and x.link.table and x.link.table.chain != "never"}
-    if len(chains) == 1:
+    if len({x.link for x in chains}) == 1 and not any(y in chains for x in chains for y in walk(x.target)):
         yield rewrite(head, lambda form: replace(form, depth=depth) if form in chains else form), FREE
     elif not chains and depth == "direct":
         yield head, costs.IDLE_PHRASE
@@ -260,28 +195,28 @@ def _meeting(domain: Domain, head: HeadOfSet, requirement: Condition | Counting 
         yield from _first(head, requirement.count)
         return
     condition = requirement.condition if isinstance(requirement, Counting) else requirement
+    if isinstance(condition, Period) and any(
+        isinstance(x, Test) and x.operator == "within" and all(x.value) for x in walk(head)
+    ):
+        return  # "In June. Of last year." is one date
+    if isinstance(condition, Identity) and _ranks_alike(head.of, condition.phrase):
+        yield head, costs.IDLE_WORD
+        return
     ways = [of_the_set, of_a_part, _by_relation]
     if isinstance(requirement, Counting) and any(isinstance(x, Tally) for x in walk(head)):
         ways[:2] = ways[1::-1]
-    for way in (_of_a_namesake, _by_its_verb, *ways):
+    for way in (of_a_namesake, _by_its_verb, *ways):
         if found := list(way(domain, head, condition)):
             yield from found
             return
 
 
-def _of_a_namesake(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
-    """ "What does Eli own? The one in Lisbon." """
-    names = {x for x in walk(head) if isinstance(x, Named) and x.nodes[1:] and not x.together}
-    if (
-        len(names) == 1
-        and isinstance(condition, Identity)
-        and not (condition.phrase.plural or condition.phrase.is_name)
-    ):
-        [name], which = names, condition.phrase
-        is_the_one = isinstance(which, Pronoun) or not which.labels & head.of.labels
-        if is_the_one and conjuncts(which.set) and not which.ranking and (nodes := which.within(name.labels)):
-            meant = Narrowed(nodes.labels, both(name, nodes))
-            yield rewrite(head, lambda form: meant if form == name else form), costs.MORE_SPECIFIC
+def _ranks_alike(asked: Set, phrase: Phrase) -> bool:
+    """ "Who is the old hand, the one who has been here longest?" """
+    again = phrase.closed()
+    if not (isinstance(asked, Best) and isinstance(again, Best)):
+        return False
+    return (asked.measure, asked.highest) == (again.measure, again.highest) and not conjuncts(again.of)
 
 
 def _first(head: HeadOfSet, count: int) -> Meanings[Head]:
@@ -337,7 +272,8 @@ def _narrowed(domain: Domain, nodes: Set, condition: Condition) -> Meanings[Set]
 def _as_role(nodes: Set, role: Role) -> Meanings[Set]:
     """ "Direct reports only" says again what was asked for. "Only the owners" are those of what the question names."""
     if not any(isinstance(x, Hop) and x.link is role.link for x in conjuncts(nodes)):
-        yield from ((both(nodes, x), cost) for x, cost in _filled(nodes, role))
+        if not any(isinstance(x, Hop) and x.link is role.link for x in walk(nodes)):
+            yield from ((both(nodes, x), cost) for x, cost in _filled(nodes, role))
     elif role.labels & nodes.labels:
         same = role.recast(Noun, set=both(nodes, role.set), top=role.top if role.definite else None).closed()
         yield from _with_depth(same, role.depth) if role.depth else [(same, FREE)]

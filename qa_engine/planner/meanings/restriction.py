@@ -40,6 +40,7 @@ from qa_engine.planner.meanings.domain import (
 from qa_engine.planner.meanings.hops import Reach, date_of, follow
 from qa_engine.planner.meanings.reaching import reaches
 from qa_engine.planner.phrases import (
+    HAVE,
     Comparison,
     Condition,
     Coordination,
@@ -49,12 +50,14 @@ from qa_engine.planner.phrases import (
     Identity,
     Junction,
     Meanings,
+    Name,
     Negation,
     Noun,
     Period,
     Phrase,
     Precedes,
     Preposition,
+    Pronoun,
     Quality,
     Ranking,
     Role,
@@ -115,8 +118,11 @@ def _by_negation(domain: Domain, head: Phrase, denied: Condition) -> Meanings[Ph
         return
     for nodes, cost in _alone(domain, head.labels, denied):
         # "What did not work" has words of its own.
-        odd = not nodes.labels & domain.links.domain or (isinstance(nodes, Test) and nodes.operator == "within")
-        labels = head.labels if isinstance(denied, Identity) else nodes.labels
+        is_a_date = isinstance(nodes, Test) and nodes.operator == "within" and not isinstance(denied, Identity)
+        odd = is_a_date or not nodes.labels & domain.links.domain
+        # "Who is not a member" asks among those who could be.
+        keeps_all = isinstance(denied, Identity) and not (isinstance(head, Pronoun) and isinstance(denied.phrase, Noun))
+        labels = head.labels if keeps_all else nodes.labels
         yield add(head, nodes.of if isinstance(nodes, Not) else Not(labels, nodes)), cost + costs.ODD_NEGATION.when(odd)
 
 
@@ -158,9 +164,17 @@ def _by_date(domain: Domain, head: Phrase, when: Condition) -> Meanings[Phrase]:
             yield add(head, test), costs.IMPLIED_DATE
             if not (isinstance(when, Period) and when.origin):
                 return
+    yield from _by_the_date_in_its_noun(domain, head, when)
     for scale in () if _asks_for_a_past_state(domain, head, when) else domain.scales_named_by("date", head.labels):
         if isinstance(scale.measure, Stored) and (test := domain.date_test(scale.labels, scale.measure, when)):
             yield add(head, test), costs.IMPLIED_DATE
+
+
+def _by_the_date_in_its_noun(domain: Domain, head: Phrase, when: Condition) -> Meanings[Phrase]:
+    """ "This year's hires"."""
+    for test in (x for x in conjuncts(head.set) if isinstance(x, Test) and x.operator == "differs"):
+        if (measure := domain.stored(test.labels, test.property)).type == "date":
+            yield from ((add(head, x), costs.IMPLIED_DATE) for x in [domain.date_test(test.labels, measure, when)] if x)
 
 
 def _asks_for_a_past_state(domain: Domain, head: Phrase, when: Condition) -> bool:
@@ -262,10 +276,7 @@ def _restricts_nothing(domain: Domain, head: Phrase, frame: Frame, other: Phrase
 
 
 def _by_senses(domain: Domain, head: Phrase, frame: Frame, other: Phrase | None) -> Meanings[Phrase]:
-    group = frame.object if frame.word in ("in", "on", "among") else None
-    if isinstance(group, Noun) and group.collective and conjuncts(group.set) and not group.ranking:
-        # "The tickets in the backlog", "the people in Ada's management chain".
-        yield from plus(costs.IN_A_GROUP.when(head.is_noun or not _is_filtered(group)), _identified(head, group))
+    yield from _as_part(domain, head, frame)
     senses = without_preposition(frame) if frame.subject else frame.senses
     for sense in senses:
         if sense.scale is not None:
@@ -275,6 +286,17 @@ def _by_senses(domain: Domain, head: Phrase, frame: Frame, other: Phrase | None)
             yield result, cost + extra
             if other is not None and isinstance(other.set, Unknown) and not cost + extra:
                 return
+
+
+def _as_part(domain: Domain, head: Phrase, frame: Frame) -> Meanings[Phrase]:
+    """Of a place or a group that is no node, so that no link leads there."""
+    place = frame.subject if isinstance(frame, Have) and head.is_noun and not frame.adjuncts else None
+    if isinstance(place, Noun) and place.headless and domain.links.is_place(place.set) and head.labels <= place.labels:
+        yield add(head, place.set), FREE  # "the people that Oslo has"
+    group = frame.object if frame.word in ("in", "on", "among") else None
+    if isinstance(group, Noun) and group.collective and conjuncts(group.set) and not group.ranking:
+        # "The tickets in the backlog", "the people in Ada's management chain".
+        yield from plus(costs.IN_A_GROUP.when(head.is_noun or not _is_filtered(group)), _identified(head, group))
 
 
 def _is_filtered(noun: Phrase) -> bool:
@@ -415,3 +437,11 @@ def events(domain: Domain, subject: Phrase, frame: Frame) -> Meanings[Phrase]:
         acted_on = frame.object or anything(domain.links.labels)
         flipped = replace(frame, subject=subject, object=None)
         yield from restrict(domain, flat(acted_on), flipped)
+
+
+def people_of(domain: Domain, group: Phrase) -> Meanings[Phrase]:
+    """In "how many of Loom are in Oslo", a group or the whole organisation stands for its people."""
+    links = domain.links
+    if isinstance(group, We) or (isinstance(group, Name) and group.labels <= links.animate - links.personal):
+        people = Noun(Every(links.personal), plural=True)
+        yield from plus(costs.IMPLIED_KIND, restrict(domain, people, replace(HAVE, subject=group)))

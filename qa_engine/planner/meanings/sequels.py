@@ -3,7 +3,9 @@
 from msgspec.structs import replace
 
 from qa_engine.forms import (
+    Arithmetic,
     Best,
+    Compare,
     Count,
     CountsByValue,
     Difference,
@@ -11,6 +13,7 @@ from qa_engine.forms import (
     Head,
     Hop,
     Named,
+    Narrowed,
     Nodes,
     Not,
     Or,
@@ -33,10 +36,13 @@ from qa_engine.forms import (
     narrow,
     nodes_of,
     properties_of,
+    property_of,
     rewrite,
     span_of,
     walk,
+    with_part,
 )
+from qa_engine.forms.algebra import F
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain, sealed
@@ -64,10 +70,12 @@ def asked_after(domain: Domain, head: Head) -> Nodes | None:
         return Nodes(head.of)
     if not isinstance(head, Whether) or (head.every and isinstance(head.subject, Or)):
         return None
-    if not isinstance(head.subject, Named | Unknown | Referent):
+    if not isinstance(head.subject, Named | Narrowed | Unknown | Referent):
         return Nodes(head.of)
     own = span_of(head.subject)
-    claims = [x for x in conjuncts(head.of) if not isinstance(x, Referent) and (own is None or span_of(x) != own)]
+    claims = [
+        x for x in conjuncts(head.of) if not isinstance(x, Referent | Narrowed) and (own is None or span_of(x) != own)
+    ]
     for part in claims if len(claims) == 1 else ():
         if isinstance(part, Hop) and not isinstance(part.target, Named | Unknown):
             return Nodes(both(part.target, Hop(part.target.labels, part.link.inverse, head.subject, part.depth)))
@@ -75,7 +83,7 @@ def asked_after(domain: Domain, head: Head) -> Nodes | None:
         if (
             isinstance(part, Test)
             and part.operator == "in"
-            and any(x.get(part.property) in part.value for x in hidden)
+            and any((x.get(part.property),) == part.value for x in hidden)
             and (link := domain.links.replacing(part.labels))
         ):
             return Nodes(Hop(link.subjects, link, head.subject))
@@ -148,12 +156,19 @@ def if_so_why(domain: Domain, head: Head) -> Meanings[Head]:
         yield from ((x.heads[-1], FREE) for x, _ in and_why(domain, nodes) if isinstance(x, Several))
 
 
-def referring_to(nodes: Set, head: Head) -> Head | None:
-    """A question with `nodes` in place of its pronoun, if it has one that they fit."""
-    pronouns = [form for form in walk(head) if isinstance(form, Referent)]
+def referring_to(nodes: Set, form: F) -> F | None:
+    """A question or a description with `nodes` in place of its pronoun, if it has one that they fit."""
+    pronouns = [x for x in walk(form) if isinstance(x, Referent)]
     if not pronouns or not all(pronoun.labels & nodes.labels for pronoun in pronouns):
         return None
-    return rewrite(head, lambda form: narrow(nodes, form.labels) if isinstance(form, Referent) else form)
+    # After "KLN-2 has a blocker", "its blocker" is that one, and not that one's.
+    links = {x.link for x in conjuncts(nodes) if isinstance(x, Hop)}
+    if any(
+        isinstance(x, Hop) and x.link in links and type(x.target) is Referent and not x.target.pointed
+        for x in walk(form)
+    ):
+        return None
+    return rewrite(form, lambda x: narrow(nodes, x.labels) if isinstance(x, Referent) else x)
 
 
 @rule
@@ -162,26 +177,50 @@ def topic_first(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     if topic.plural and any(isinstance(x, Referent) and x.singular for x in walk(head)):
         return
     is_vague = isinstance(topic, Pronoun) and not (topic.modified and (topic.plural or topic.whole))
-    if is_plain(topic) and not is_vague and (whole := referring_to(topic.closed(), head)):
+    if (
+        is_plain(topic)
+        and not is_vague
+        and not _is_sooner_its_subject(domain, topic, head)
+        and (whole := referring_to(topic.closed(), head))
+    ):
         yield whole, costs.TOPIC_FIRST
+
+
+def _is_sooner_its_subject(domain: Domain, topic: Phrase, head: Head) -> bool:
+    """After "Ada has a manager", "she" is Ada."""
+    people = domain.links.personal
+    is_of_a_person = any(
+        isinstance(x, Hop) and type(x.target) is Named and x.target.labels <= people for x in conjuncts(topic.set)
+    )
+    is_he = any(isinstance(x, Referent) and x.singular and x.labels <= people and not x.pointed for x in walk(head))
+    return is_he and is_of_a_person and not topic.modified
+
+
+def _answers_both(first: Head, second: Head) -> bool:
+    """ "Was it rejected? What is its status?" """
+    if not (isinstance(first, Whether) and isinstance(second, Values) and second.of == first.subject):
+        return False
+    return property_of(second.measure) in {property_of(claim) for claim in conjuncts(first.of)} - {None}
 
 
 @rule
 def two_questions(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     heads = first.heads if isinstance(first, Several) else (first,)
-    if isinstance(second, Summary) and second.bare:
+    if (isinstance(second, Summary) and second.bare) or (isinstance(first, Nodes) and isinstance(first.of, Named)):
         return
+    if _answers_both(first, second):
+        yield second, FREE
     asked = asked_after(domain, first)
     if asked and (whole := referring_to(asked.of, second)) and isinstance(first, Whether | Nodes):
         yield (
             (whole, costs.SECOND_ASKING)
             if isinstance(first, Whether)
-            else (Several((first, whole)), costs.TWO_QUESTIONS)
+            else (Several((first, whole)), costs.TWO_QUESTIONS + costs.SECOND_ASKING)
         )
     # In "the owners and the status of Atlas", the first is no question of its own.
     named = [any(isinstance(form, Named | Unknown) for form in walk(head)) for head in (first, second)]
     only_names = isinstance(second, Nodes) and not any(isinstance(form, Hop | Test | Every) for form in walk(second))
-    worked_out = isinstance(first, Share | Difference) or isinstance(second, Share | Difference)
+    worked_out = isinstance(first, Arithmetic) or isinstance(second, Arithmetic)
     if not (isinstance(second, Several) or only_names or worked_out) and named[0] == named[1]:
         yield Several((*heads, second)), costs.TWO_QUESTIONS
 
@@ -202,6 +241,8 @@ def restated(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     named = [{form.span for form in walk(head) if isinstance(form, Named | Unknown)} for head in (first, second)]
     if (asked := asked_after(domain, first)) and (whole := referring_to(asked.of, second)):
         yield whole, costs.SECOND_ASKING + costs.TOPIC_FIRST
+    elif isinstance(second, Whether) and not isinstance(first, Whether):
+        return
     elif (named[1] or not named[0]) and not (isinstance(second, Summary) and second.bare):
         yield second, costs.SECOND_ASKING
 
@@ -217,7 +258,7 @@ def only_the_top(domain: Domain, head: Head) -> Meanings[Head]:
     if isinstance(head, Nodes) and isinstance(head.of, Best) and isinstance(head.of.measure, Strength):
         yield head, FREE
     elif isinstance(head, Nodes) and (hop := ranked_hop(head.of)):
-        yield Nodes(Best(head.of.labels, head.of, Strength(hop), True)), FREE
+        yield Nodes(Best(head.of.labels, head.of, Strength(hop), True)), costs.MORE_SPECIFIC
 
 
 @rule
@@ -229,30 +270,36 @@ def asked_again(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
 
 
 @rule
-def going_by(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
-    if isinstance(head, Nodes) and isinstance(best := head.of, Best) and isinstance(best.measure, Stored):
-        for scale in fitting(scales, best.labels):
-            if (
-                isinstance(scale.measure, Stored)
-                and scale.measure.type == best.measure.type
-                and best.labels <= scale.labels
-            ):
-                yield Nodes(replace(best, measure=scale.measure)), costs.SEQUEL
-
-
-@rule
-def in_that_respect(domain: Domain, head: Head, scales: Scales) -> Meanings[Head]:
-    """ "Is Loom bigger, headcount wise?" names the measure that it has already."""
-    if any(scale.measure in walk(head) for scale in scales):
+def measured_by(domain: Domain, head: Head, respect: Phrase | Scales) -> Meanings[Head]:
+    """ "..., going by launch date" names the measure that a question has already, or one of the same type."""
+    ranked = {x.measure for x in walk(head) if isinstance(x, Best | Compare | Values)}
+    if not isinstance(respect, tuple):
+        counted = [x.hop.target for x in ranked if isinstance(x, Tally)] + [
+            x.of for x in walk(head) if type(x) is Count
+        ]
+        said = set(conjuncts(respect.set))
+        if respect.is_noun and any(x.labels & respect.labels and said <= set(conjuncts(x)) for x in counted):
+            yield head, costs.IDLE_WORD
+    elif any(x.measure in ranked or (isinstance(head, Difference) and type(x.measure) is Tally) for x in respect):
         yield head, costs.IDLE_WORD
     else:
-        yield from going_by(domain, head, scales)
+        yield from _with_measure(head, respect)
+
+
+def _with_measure(head: Head, scales: Scales) -> Meanings[Head]:
+    match [x for x in walk(head) if isinstance(x, Best | Compare)]:
+        case [Best(measure=Stored() as old) | Compare(measure=Stored() as old, bound=Named()) as ranked]:
+            for scale in (x for x in fitting(scales, ranked.labels) if ranked.labels <= x.labels):
+                if isinstance(scale.measure, Stored) and scale.measure.type == old.type:
+                    yield with_part(head, ranked, replace(ranked, measure=scale.measure)), costs.SEQUEL
 
 
 @rule
 def within_topic(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
     """ "With respect to Atlas, list the open tickets", where the question names nothing itself."""
     forms, asked = walk(head), nodes_of(head)
+    if isinstance(head, Share | Difference) and topic.is_name and not any(isinstance(x, Named) for x in forms):
+        yield from required(domain, head, Identity(topic))
     if asked is None or any(isinstance(x, Referent) for x in forms):
         return
     if topic.is_name:
@@ -279,10 +326,6 @@ def _within_name(domain: Domain, topic: Phrase, head: Nodes | Count | Values) ->
             yield with_part(head, part, phrase.closed()), cost
 
 
-def with_part(head: Head, part: Set, nodes: Set) -> Head:
-    return rewrite(head, lambda form: nodes if form == part else form)
-
-
 @rule
 def within_quality(domain: Domain, quality: Quality, head: Head) -> Meanings[Head]:
     """ "This is about the Oslo office. Who is the newest person?" """
@@ -291,7 +334,7 @@ def within_quality(domain: Domain, quality: Quality, head: Head) -> Meanings[Hea
 
 
 @rule
-def which_of_kind(domain: Domain, head: Head, noun: Phrase) -> Meanings[Head]:
-    """ "..., so which documents would those be?" """
-    if (nodes := asked_after(domain, head)) and not isinstance(head, Count):
-        yield from required(domain, nodes, Identity(noun)) if noun.labels & nodes.of.labels else ()
+def within_place(domain: Domain, topic: Phrase, head: Head) -> Meanings[Head]:
+    """ "On Bellows, are there more open tickets than resolved ones?" """
+    if topic.is_name:
+        yield from plus(costs.FRONTED, within_topic(domain, topic, head))

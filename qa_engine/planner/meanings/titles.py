@@ -44,6 +44,7 @@ def named_as(noun: Phrase, name: Phrase, together: bool = False) -> Meanings[Phr
         or noun.ranking
         or noun.top
         or parts_of(name)
+        or (isinstance(noun, Noun) and noun.headless)
         or not isinstance(noun, Noun | Pronoun)
     ):
         return

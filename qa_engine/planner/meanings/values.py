@@ -230,8 +230,8 @@ def ask_units(domain: Domain, scales: Scales, predicate: Condition) -> Meanings[
     holder = frame.subject or frame.object
     if holder is not None and (own or frame.word in (("have",) if frame.subject else ("in", "of", "have"))):
         for head, cost in _values(holder, own or scales):
-            several = isinstance(head, Values) and holder.plural
-            yield Total(head.of, head.measure, "sum") if several and isinstance(head, Values) else head, cost
+            if isinstance(head, Values) and _is_number(head.measure):
+                yield Total(head.of, head.measure, "sum") if holder.plural else head, cost
 
 
 @rule
@@ -428,3 +428,12 @@ def counted_with(domain: Domain, counted: Phrase, condition: Condition) -> Meani
     """ "How many tickets are open | in each project?" """
     if not is_reduced(condition) or subject_of(condition):
         yield from plus(costs.ADJUNCT, restrict(domain, counted, condition))
+
+
+@rule
+def ask_which_value_extraposed(
+    domain: Domain, scales: Scales, kind: str, phrase: Phrase, rest: Condition, relative: Condition
+) -> Meanings[Head]:
+    """ "Which offices are the people in who own Bellows?" """
+    for described, cost in restrict(domain, phrase, relative) if phrase.is_noun else ():
+        yield from plus(cost + costs.SECOND_MODIFIER, ask_which_value(domain, scales, None, kind, described, rest))

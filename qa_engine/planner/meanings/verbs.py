@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Depth, Every, Link, Unknown, properties_of, property_of
+from qa_engine.forms import Depth, Every, Link, Mark, Unknown, conjuncts, properties_of, property_of
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, is_plain
@@ -16,6 +16,7 @@ from qa_engine.planner.phrases import (
     Meanings,
     Name,
     Noun,
+    Period,
     Phrase,
     Quality,
     Role,
@@ -83,6 +84,10 @@ def direct_object(domain: Domain, frame: Frame, phrase: Phrase) -> Meanings[Fram
 
 @rule
 def prepositional_object(domain: Domain, frame: Frame, preposition: Frame, phrase: Phrase) -> Meanings[Frame]:
+    if isinstance(frame, Verb) and frame.object and frame.object.is_noun and frame.adjuncts:
+        # "Resolved a ticket in May | on Bellows".
+        for adjunct, _ in _taking(domain, preposition, preposition.senses, phrase):
+            yield replace(frame, adjuncts=(*frame.adjuncts, adjunct)), FREE
     if not _is_open(frame):
         return
     if isinstance(frame, Verb) and not frame.marked and (senses := marked_by(frame, preposition.word)):
@@ -132,6 +137,8 @@ def value_object(domain: Domain, frame: Frame, quality: Quality) -> Meanings[Fra
 
 @rule
 def dated(domain: Domain, frame: Frame, when: Condition) -> Meanings[Frame]:
+    if isinstance(when, Period) and when.of_a_thing and frame.object and frame.object.labels & domain.links.titled:
+        return
     senses = tuple(x for x in frame.senses if x.scale or (x.link and x.link.table and x.link.table.dated))
     if (senses and isinstance(frame, Verb)) or (isinstance(frame, Have) and frame.object is None):
         yield replace(frame, senses=senses, adjuncts=(*frame.adjuncts, when)), FREE
@@ -175,7 +182,18 @@ def adverb_first(domain: Domain, link: Link, frame: Frame) -> Meanings[Frame]:
 def in_role(domain: Domain, frame: Frame, role: Phrase) -> Meanings[Frame]:
     """ "Is accountable as owner for"."""
     if senses := tuple(x for x in frame.senses if isinstance(role, Role) and x.link in (role.link, role.link.inverse)):
-        yield replace(frame, senses=senses), costs.IDLE_WORD
+        is_plain_role = isinstance(role.set, Every) and not role.ranking
+        yield from [(replace(frame, senses=senses, depth=frame.depth or role.depth), costs.IDLE_WORD)] * is_plain_role
+
+
+@rule
+def across_its(domain: Domain, have: Frame, between: Phrase) -> Meanings[Frame]:
+    """ "Has the most tickets across its projects"."""
+    if isinstance(have, Have) and have.object and isinstance(between.set, Every):
+        holders = (frozenset([label]) for label in sorted(domain.links.animate & domain.links.domain))
+        links = (x for labels in holders for x in domain.links.implied(labels, have.object.labels))
+        if senses := tuple(Sense(x) for x in links if x.legs and between.labels <= x.legs[0].objects):
+            yield Verb(senses, have.form, object=have.object, marked=True), FREE
 
 
 @rule
@@ -260,8 +278,9 @@ def role_as_verb(domain: Domain, role: Phrase, preposition: Frame) -> Meanings[F
 @rule
 def object_as_role(domain: Domain, have: Frame, phrase: Phrase, role: Phrase) -> Meanings[Frame]:
     """ "Has Ada as its owner"."""
-    if isinstance(have, Have) and _is_open(have) and isinstance(role, Role) and isinstance(role.set, Every):
-        frame = Verb((Sense(role.link.inverse, depth=role.depth),), have.form)
+    alone = conjuncts(role.set) == (Mark(role.labels, "sole"),)
+    if isinstance(have, Have) and _is_open(have) and isinstance(role, Role) and (alone or isinstance(role.set, Every)):
+        frame = Verb((Sense(role.link.inverse, depth=role.depth),), have.form, alone=alone)
         yield from _taking(domain, frame, frame.senses, phrase)
 
 
@@ -280,6 +299,7 @@ def resumptive(domain: Domain, have: Frame, predicate: Condition) -> Meanings[Fr
                 replace(
                     core if isinstance(core, Verb) else Verb((), "state", depth=core.depth),
                     senses=senses,
+                    depth=core.depth or have.depth,
                     form=have.form,
                     object=have.object,
                     marked=True,

@@ -3,7 +3,6 @@
 from msgspec.structs import replace
 
 from qa_engine.forms import (
-    Every,
     Named,
 )
 from qa_engine.forms.names import MOST_CANDIDATES
@@ -14,17 +13,16 @@ from qa_engine.planner.meanings.domain import (
     Domain,
     as_noun,
     is_plain,
+    is_year,
 )
 from qa_engine.planner.meanings.nouns import other, pronoun
-from qa_engine.planner.meanings.restriction import restrict
+from qa_engine.planner.meanings.restriction import people_of, restrict
 from qa_engine.planner.phrases import (
-    HAVE,
     Condition,
     Fit,
     Frame,
     Identity,
     Meanings,
-    Name,
     Noun,
     Phrase,
     Pronoun,
@@ -60,7 +58,7 @@ def wh_noun(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 @rule
 def wh_so_many(domain: Domain, count: float, phrase: Phrase) -> Meanings[Phrase]:
     """ "Which two teams own it?" expects two, and "which two teams are the largest?" asks for two."""
-    if phrase.plural and isinstance(count, int) and count > 1:
+    if phrase.plural and isinstance(count, int) and count > 1 and not is_year(count):
         yield from plus(costs.COUNTED_NOUN, wh_noun(domain, replace(phrase, expected=count)))
 
 
@@ -73,10 +71,7 @@ def wh_kind(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
 
 @rule
 def wh_among(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
-    if isinstance(phrase, Name) and phrase.labels <= domain.links.animate - domain.links.personal:
-        # "How many of Loom are in Oslo?"
-        people = Noun(Every(domain.links.personal), plural=True)
-        yield from plus(costs.IMPLIED_KIND, restrict(domain, people, replace(HAVE, subject=phrase)))
+    yield from people_of(domain, phrase)
     if is_plain(phrase) and (phrase.plural or phrase.is_noun):
         yield Noun(phrase.closed()) if phrase.ranking or parts_of(phrase) else as_noun(phrase), FREE
 

@@ -28,7 +28,7 @@ from qa_engine.forms import (
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.clauses import agreement
-from qa_engine.planner.meanings.domain import Domain, flat, is_against, is_plain
+from qa_engine.planner.meanings.domain import Domain, flat, is_against, is_bare, is_plain
 from qa_engine.planner.meanings.hops import required_of
 from qa_engine.planner.meanings.nouns import ever
 from qa_engine.planner.meanings.questions import asking_for
@@ -64,6 +64,16 @@ from qa_engine.planner.phrases import (
 
 def _whether(domain: Domain, subject: Phrase, predicate: Condition, cost: Cost) -> Meanings[Head]:
     core = core_of(predicate)
+    if subject.particular and is_bare(domain, subject):
+        return iter(())  # "Is the decision accepted?" is not asked of any decision
+    if (
+        isinstance(core, Verb)
+        and core.form == "passive"
+        and not core.object
+        and subject.labels <= domain.links.reasoned
+    ):
+        core = _deciding(core, subject)
+        predicate = with_core(predicate, core)
     if subject.quantifier == "no" and not is_negated(predicate):
         return plus(cost, _none_of(domain, replace(subject, quantifier=None), predicate))
     if isinstance(core, Verb) and core.object and core.object.is_name and core.object.labels <= domain.links.reasoned:
@@ -126,7 +136,7 @@ def ask_whether_after_all(domain: Domain, subject: Phrase, predicate: Condition)
     """ "Ada doesn't own it, does she?" asks whether she does."""
     while isinstance(predicate, Tensed):
         predicate = predicate.of
-    if isinstance(predicate, Negation) and subject.is_name:
+    if isinstance(predicate, Negation) and (subject.is_name or isinstance(subject, We)):
         yield from _whether(domain, subject, predicate.of, costs.MORE_SPECIFIC)
 
 
@@ -297,3 +307,25 @@ def ask_whether_no_longer(domain: Domain, subject: Phrase, state: Quality) -> Me
     """That it once was so is the asker's own claim."""
     if subject.is_name:
         yield from _whether(domain, subject, Negation(state), costs.IDLE_PHRASE)
+
+
+@rule
+def ask_whether_not(domain: Domain, kind: str, subject: Phrase, predicate: Condition) -> Meanings[Head]:
+    """ "Does Bo not report to Ada?" is "Doesn't Bo report to Ada?", and a yes says that he does."""
+    return plus(costs.MORE_SPECIFIC, ask_whether(domain, kind, subject, predicate) if subject.is_name else ())
+
+
+@rule
+def ask_whether_not_identity(domain: Domain, subject: Phrase, phrase: Phrase) -> Meanings[Head]:
+    return ask_whether_identity(domain, subject, phrase) if subject.is_name else iter(())
+
+
+@rule
+def ask_whether_decided(domain: Domain, deed: Phrase) -> Meanings[Head]:
+    return plus(costs.MORE_SPECIFIC.times(2), _whether_taken(domain, deed, with_former=True))
+
+
+@rule
+def ask_whether_not_yet(domain: Domain, kind: str, subject: Phrase, predicate: Condition) -> Meanings[Head]:
+    """ "Is KLN-1 still not resolved?" does ask whether it is not."""
+    return plus(costs.MORE_SPECIFIC.times(2), ask_whether(domain, kind, subject, Negation(predicate)))
