@@ -17,7 +17,7 @@ from qa_engine.forms.table import Field, Kind, Leg, Measure, Selection, Table, e
 from qa_engine.graph.tenant import Tenant
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.tables import doubts
-from qa_engine.planner.tables.choice import MEANING, is_misread, is_preferred, is_sound
+from qa_engine.planner.tables.choice import MEANING, is_misread, is_overruled, is_preferred, is_sound
 from qa_engine.planner.tables.reader import Readings, read_tables
 from qa_engine.planner.tables.words import is_worded
 from qa_engine.query.statements import RankedEdge, Statements
@@ -52,13 +52,17 @@ def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
         return _as_meant(setting, question[: meaning.start()], int(meaning[1]), meaning[2], page)
     readings = _read(setting, question)
     fallback = Answer(question=question, status="not_understood", text=_UNSURE) if is_misread(plan, schema) else None
-    if readings is None or not _is_for_tables(readings, plan, schema):
+    if readings is None:
+        return fallback
+    overrules = is_overruled(plan, readings.recounts, readings.is_unclear)
+    strain = readings.cost.strain
+    if not all(_is_stored(x, schema) and is_preferred(x, strain, overrules, plan, schema) for x in readings.tables):
         return fallback
     answer = _answered(setting, question, readings, page) if readings.doubt <= doubts.MOST_DOUBT else None
+    gives_way = is_sound(plan) and fallback is None and (is_worded(schema) or not overrules)
     if answer is None:
         # The general grammar says better why it cannot answer in the built-in schema.
-        return fallback if is_sound(plan) or is_worded(schema) else _unsure(setting, question, readings)
-    gives_way = is_sound(plan) and fallback is None and (is_worded(schema) or not readings.counts_several_ways)
+        return fallback if gives_way or is_worded(schema) else _unsure(setting, question, readings)
     return None if answer.status == "ambiguous" and gives_way else answer
 
 
@@ -80,11 +84,6 @@ def _suggested(question: str, readings: Readings, tables: Iterable[Table], reade
 def _unsure(setting: Setting, question: str, readings: Readings) -> Answer:
     offered = _suggested(question, readings, readings.tables[:_MOST_NEAR], TableReader(setting.links))
     return Answer(question=question, status="not_understood", text=_UNSURE, suggestions=offered)
-
-
-def _is_for_tables(readings: Readings, plan: Plan, schema: Schema) -> bool:
-    strain, has_rivals = readings.cost.strain, readings.counts_several_ways
-    return all(_is_stored(x, schema) and is_preferred(x, strain, has_rivals, plan, schema) for x in readings.tables)
 
 
 def table_explanation(setting: Setting, question: str) -> dict[str, list[str]]:

@@ -309,17 +309,15 @@ def time_words(key: str, label_noun: str) -> Entries:
     """The words for a date or a year."""
     words, nouns = spelt_out(key, label_noun), property_nouns(key, label_noun)
     event = [word for word in words if word not in _TIME_WORDS]
+    event = event[1:] if event[1:] and event[0] == label_noun else event
     if event in (["born"], ["birth"], ["birthday"], ["birthdate"]):
         nouns = [*(noun for noun in nouns if noun != "born"), "birth (date|year)", "(date|year) of birth"]
         return {"nouns": nouns, "verbs": ["be born"], "high": ["young"], "low": ["old"]}
-    verbs = []
+    verbs = _verbs_of(event[0], label_noun) if len(event) == 1 else []
     if len(event) == 1:
-        past, events = _from_past(event[0]), word_list().events
-        verbs = [past] if past else [verb for verb, noun in events.items() if noun == event[0]]
-        verbs = verbs or [word for word in event if _is_verb(word) and word != label_noun]
-        if past and words == event:  # a participle alone is no noun, and would be mistaken for the verb
+        if _from_past(event[0]) and words == event:  # a participle alone is no noun, and would be mistaken for the verb
             nouns = []
-        happening = events.get((verbs or event)[0], (verbs or event)[0])
+        happening = word_list().events.get((verbs or event)[0], (verbs or event)[0])
         nouns = [*nouns, f"{happening} date", f"{happening} year"]
     more = ["come out"] if verbs in (["release"], ["publish"]) else []
     return {
@@ -328,6 +326,13 @@ def time_words(key: str, label_noun: str) -> Entries:
         "high": ["new", "recent", "late"],
         "low": ["old", "early"],
     }
+
+
+def _verbs_of(event: str, label_noun: str) -> list[str]:
+    if past := _from_past(event):
+        return [past]
+    listed = [verb for verb, noun in word_list().events.items() if noun == event]
+    return listed or [event] * (_is_verb(event) and event != label_noun)
 
 
 def is_a_clause(identifier: str) -> bool:

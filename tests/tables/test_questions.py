@@ -66,6 +66,15 @@ CLUB = {
     "Which city has both sailors over 50 and ones under 30?": {("Bergen",), ("Faro",)},
     "What are the average age and number of female sailors?": {(49, 3)},
     "List the age and mentor of every sailor from Cork": {("Aoife Kerr", 34, "Maren Lund")},
+    "What are the 2 highest prices?": [(85000,), (30000,)],
+    "List the names of boats starting with the heaviest": [
+        ("Blue Heron",), ("=Skua",), ("Petrel",), ("Together",), ("Little Heron",),
+    ],
+    "Show all cities where female sailors live": {("Bergen",), ("Cork",), ("Faro",)},
+    "How many mentors are there in each city?": {("Bergen", 1), ("Cork", 1)},
+    "Which harbours have a sloop but not a ketch?": {("Independence",)},
+    "What is the average weight for different types?": {("sloop", 2466.66666667), ("ketch", 7100), ("dinghy", 90)},
+    "How many boats and sailors are in each harbour?": {("Skarvik", 3, 4), ("Independence", 1, 1), ("Ytterby", 1, 0)},
     "List the nmaes of harbours in Ireland": {("Independence",)},
 }  # fmt: skip
 
@@ -159,6 +168,8 @@ def test_the_built_in_schema(company, question):
         "Show the types of both Petrel and Blue Heron that are seaworthy",
         "Show the name and country of harbours with fewer than 2 boats",
         "How many sailors do they have?",
+        "What is the average age of male and female sailors?",
+        "Show the names and prices, ordered by price for all boats built after 2005",
         "Show the age of sailors who train with Jon",
         "How many sailors are logged in?",
     ],

@@ -7,7 +7,7 @@ that the other cannot read, reads only under more strain, or reads without pairi
 import re
 
 from qa_engine.forms import Best, Named, Or, Several, Summary, Tally, Unknown, walk
-from qa_engine.forms.table import Aggregate, Among, Field, Formula, Holds, Kind, Part, Sharing, Table, parts
+from qa_engine.forms.table import Aggregate, Among, Field, Formula, Holds, Kind, Part, Sharing, Table, Top, parts
 from qa_engine.planner import costs
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.tables.words import is_worded
@@ -75,6 +75,12 @@ def _names_a_column(plan: Plan) -> bool:
     return any(plan.lattice.question[slice(*span)] in ("name", "names") for span in spans)
 
 
+def is_overruled(plan: Plan, recounts: bool, is_unclear: bool) -> bool:
+    """Whether the general reading would miss a doubt that is real. Around a node's name, it is the surer."""
+    has_name = any(isinstance(x, Named) for head in plan.readings for x in walk(head))
+    return recounts or (is_unclear and not has_name)
+
+
 def is_preferred(table: Table, strain: int, has_rivals: bool, plan: Plan, schema: Schema) -> bool:
     if is_worded(schema):
         return _adds_to_the_general(table, plan)
@@ -117,6 +123,10 @@ def _says_more(table: Table) -> bool:
         is_wide = any(isinstance(x, Field) and x.path and x.key is None for x in others)
     else:
         is_wide = len(others) > 1 or any(isinstance(x, Field) and x.key for x in others)
+    # "The 3 highest prices" are those prices, and not their rows.
+    is_wide = is_wide or any(
+        isinstance(x, Top) and x.count > 1 and (x.measure,) == selection.columns for x in selection.rows.conditions
+    )
     return is_wide or bool(selection.order) or selection.distinct or any(map(_is_tabular, parts(table)))
 
 

@@ -6,7 +6,7 @@ import msgspec
 from msgspec.structs import replace
 
 from qa_engine.english import spaced
-from qa_engine.forms.table import Aggregate, Field, Kind, Measure, Path, end_of, reversed_path
+from qa_engine.forms.table import Aggregate, Field, Kind, Measure, Path, along, end_of, reversed_path
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.joins import Joins, Way, joins_in, shortened
@@ -38,16 +38,21 @@ def placed(joins: Joins, root: Things, rows: Things, shown: Shown, is_grouped: b
     if isinstance(counted, Counted) and not is_grouped and (counted.things is None or owner is None):
         yield from _count_of_all(joins, root, rows, counted.things)
     elif owner is None or owner == root or (owner.each and owner.kind == rows.kind):
-        yield from _own(joins, rows, (), rows, _in_its_role(rows, counted) or item, is_grouped)
+        in_role, cost = _in_its_role(rows, counted)
+        yield from (replace(x, cost=x.cost + cost) for x in _own(joins, rows, (), rows, in_role or item, is_grouped))
     else:
         yield from _of_other_rows(joins, rows, owner, item, is_grouped)
 
 
-def _in_its_role(rows: Things, item: Item | None) -> Counted | None:
+def _in_its_role(rows: Things, item: Item | None) -> tuple[Counted | None, Cost]:
     """In "the number of boats per skipper", they are counted along the way that led to the group."""
-    if isinstance(item, Counted) and item.things and (per := item.things.per) and per.role and per.kind == rows.kind:
-        return Counted(replace(item.things, role=reversed_path(per.role)))
-    return None
+    things = item.things if isinstance(item, Counted) else None
+    if not (things and things.per and things.per.role and things.per.kind == rows.kind):
+        return None, FREE
+    way = reversed_path(things.per.role)
+    # "The skippers from each city" are still only those sailors who are skippers.
+    asked = () if way[: len(things.role)] == things.role else along(things.role, ())
+    return Counted(replace(things, conditions=(*things.conditions, *asked), role=way)), costs.OPEN_ROLE.when(asked)
 
 
 def _of_other_rows(joins: Joins, rows: Things, owner: Things, item: Item | None, is_grouped: bool) -> Iterator[Placed]:
@@ -112,7 +117,10 @@ def _own(
     if item is None:
         if owner.kind.key or not owner.kind.edge:
             if not (rows.kind.key and path):
-                yield Placed((Cell(_value_field(joins, path, rows.kind)), *_namesake(joins, owner.kind, path)), FREE)
+                yield Placed(
+                    (Cell(_value_field(joins, path, rows.kind)), *_beside_name(joins, owner.kind, path, is_grouped)),
+                    FREE,
+                )
         elif not is_grouped:
             yield Placed(_everything(joins, owner.kind, path), FREE)
     elif isinstance(item, Everything):
@@ -142,7 +150,7 @@ def _value_field(joins: Joins, path: Path, start: Kind) -> Field:
     return replace(joins.column(end).field, path=path[:-1]) if end.key and path else Field(path)
 
 
-def _namesake(joins: Joins, kind: Kind, path: Path) -> Iterator[Cell]:
+def _beside_name(joins: Joins, kind: Kind, path: Path, is_grouped: bool) -> Iterator[Cell]:
     """ "Boat 3" alone says little, so the column that is called as its table is goes with it. So does a row's code."""
     label = joins.label(kind)
     if label is None or joins.is_worded:
@@ -150,10 +158,10 @@ def _namesake(joins: Joins, kind: Kind, path: Path) -> Iterator[Cell]:
     if label.names == "none":
         columns = [x for x in joins.namesakes(kind) if x.type != "number"]
         if path and not columns:  # the value that pointed at it
-            columns = [x for x in joins.columns[kind].values() if x.use == "id"][:1]
+            columns = joins.own_ids(kind)
     else:
-        is_described = spaced(label.name_property).endswith("description")
-        columns = [x for x in joins.columns[kind].values() if is_described and x.use == "id" and x.type == "text"][:1]
+        is_coded = is_grouped or spaced(label.name_property).endswith("description")
+        columns = [x for x in joins.own_ids(kind) if is_coded and x.type == "text"]
     yield from (Cell(replace(x.field, path=path), x) for x in columns)
 
 

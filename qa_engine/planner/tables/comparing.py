@@ -24,7 +24,7 @@ from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.measuring import measures, moved, path_of
-from qa_engine.planner.tables.nouns import Conditions, negated, settled
+from qa_engine.planner.tables.nouns import Conditions, clash, negated, settled
 from qa_engine.planner.tables.phrases import (
     Both,
     Bound,
@@ -78,6 +78,9 @@ class Comparison:
             return
         for choice in product(*map(self.tests, setting.parts)):
             parts = tuple(conditions for conditions, _ in choice)
+            last = setting.parts[-1]
+            if setting.joint == "and" and isinstance(last, Bounds) and clash(parts[0], parts[-1]):
+                continue
             yield self._joined(setting, parts), max(cost for _, cost in choice)
 
     def _joined(self, setting: Bounds, parts: tuple[Conditions, ...]) -> Conditions:

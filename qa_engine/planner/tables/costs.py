@@ -32,6 +32,7 @@ DISTINCT_ROWS = reason(2, "“different” before rows, which differ anyway", "H
 # What is left unsaid.
 FURTHER_JOIN = reason(1, "a further relationship on the way between two nouns", "Which sailors are in Skarvik?")
 OTHER_TABLE = reason(2, "a column of another table than the noun's", "List the country of each boat")
+SPOKEN_OF = reason(1, "a column of rows that were just spoken of", "harbours with a sloop built in 2011")
 FAR_COLUMN = reason(1, "another table's column as a noun", "How many boats are there in each country?")
 BEYOND_VERB = reason(2, "a relationship that a verb or role does not speak of", "Which cooks are in Skarvik?")
 ANY_TABLE = reason(1, "a word that any table could have, for another's column", "List the type of each repair")
@@ -48,6 +49,7 @@ NAMES_AS_GROUPS = reason(2, "rows that are told apart by name only", "Which boat
 FAN = reason(3, "rows that only point at the same third row", "Which repairs have a crew?")
 COLUMN_AS_NOUN = reason(1, "a column of text as a noun for its rows", "Which boats have a role from Cork?")
 TOTAL_OF_ONE = reason(3, "the total of a single row", "Which repairs have a total cost over 500?")
+UNSAID_EACH = reason(1, "“for” as “for each”", "Count the boats for the harbours in Norway")
 IDLE_OWNER = reason(1, "a noun after “of” that restricts nothing", "How many sailors of boats are over 30?")
 OPEN_ROLE = reason(1, "a role with nothing to say of what", "List the mentors")
 

@@ -41,15 +41,36 @@ OF_A_NEAR_READING = 4  # which takes one more liberty, and has another answer
 _OF_FINDING_NOTHING = 3
 _OF_A_COLUMN_AS_STOP = 2  # on the way between rows: "boats with a type that has boats"
 # Liberties that mislead less often than their strain says, and those that do so more often.
-_HARMLESS = (costs.FORM_OF_VALUE, costs.LINKING_VERB, costs.PART_OF_TERM, costs.JOINED_MODIFIERS)
+_HARMLESS = (
+    costs.FORM_OF_VALUE,
+    costs.LINKING_VERB,
+    costs.PART_OF_TERM,
+    costs.JOINED_MODIFIERS,
+    costs.UNNAMED_PROPERTY + costs.OTHER_TABLE,
+)
 _HARMFUL = (costs.BEYOND_VERB, costs.NAMES_AS_GROUPS, costs.UNNAMED_ROWS, costs.FURTHER_JOIN)
-_FAR_FETCHED = (costs.FURTHER_JOIN, costs.FAR_COLUMN, RARE_SENSE)  # a dearer reading by one of these is hardly right
+_FAR_FETCHED = (
+    costs.FURTHER_JOIN,
+    costs.SPOKEN_OF,
+    costs.FAR_COLUMN,
+    costs.SOMEONE,
+    RARE_SENSE,
+)  # a dearer reading by one of these is hardly right
 _NEVER_EITHER = frozenset(["both", "shared", "share"])
 
 
 def doubt_of(table: Table, cost: Cost) -> int:
+    if _may_be_for_each(table) or costs.UNSAID_EACH in cost:
+        return DECISIVE
     doubt = cost.strain - sum(x in cost for x in _HARMLESS) + sum(x in cost for x in _HARMFUL)
     return doubt + _OF_A_COLUMN_AS_STOP * any(isinstance(x, Related) and bool(x.leg.end.key) for x in parts(table))
+
+
+def _may_be_for_each(table: Table) -> bool:
+    """ "The average age of male and female sailors" is more often two numbers than one."""
+    totals = [x for x in table.of.columns if isinstance(x, Aggregate)]
+    is_mixed = any(isinstance(x, Both) for x in parts(table))
+    return is_mixed and any(x.function == "average" or (x.function == "count" and not table.of.whole) for x in totals)
 
 
 def doubt_of_nothing(table: Table) -> int:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -69,6 +70,11 @@ class Joins:
         for name, table in schema.paths.items():
             self.paths[name] = self._followed(table) if _is_plain(table) else []
 
+    @cached_property
+    def has_keys(self) -> bool:
+        """Whether it is made of tables, as far as a schema shows."""
+        return not self.is_worded and any(x.use == "id" for each in self.columns.values() for x in each.values())
+
     def label(self, kind: Kind) -> Label | None:
         return None if kind.key or kind.edge else self.labels[min(kind.labels)]
 
@@ -126,6 +132,10 @@ class Joins:
     def amounts_of(self, kind: Kind) -> list[Column]:
         """A table of berths may have a row for each, or a column that says how many there are."""
         return [x for x in self.namesakes(kind) if x.type == "number" and x.use in ("plain", "amount")]
+
+    def own_ids(self, kind: Kind) -> list[Column]:
+        """The first of its ids, which is its key: any others point at other tables."""
+        return [x for x in self.columns[kind].values() if x.use == "id"][:1]
 
     def is_repeated(self, column: Column, kind: Kind) -> bool:
         """Whether another table has the column under its own table's name: "code" as "boat_code"."""

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from msgspec.structs import replace
 
+from qa_engine.english import spaced
 from qa_engine.forms.table import Aggregate, Field, Formula, Function, Measure, Path
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
@@ -22,6 +23,7 @@ from qa_engine.planner.tables.phrases import (
     Things,
 )
 from qa_engine.planner.tables.routes import NO_LINK, to_column, to_noun, to_property
+from qa_engine.planner.tables.words import root
 
 Measured = tuple[Measure, Column | None, Cost]  # with the column that it is made from
 
@@ -60,6 +62,11 @@ def is_high(end: bool | Scale, column: Column | None) -> bool | None:
         return end
     fitting = sorted(((cost, high) for other, high, cost in end.ends if other == column), key=lambda x: x[0])
     return fitting[0][1] if fitting else None
+
+
+def is_rank(column: Column | None) -> bool:
+    """The highest rank may be the largest number, or 1."""
+    return column is not None and root(spaced(column.key).split()[-1]) == "rank"
 
 
 def path_of(measure: Measure) -> Path:
@@ -127,7 +134,10 @@ def _sums(summing: Summing, inner: list[Measured]) -> Iterator[Measured]:
         elif isinstance(measure, Aggregate):
             yield replace(measure, function=function) if measure.of else Aggregate(function, of=measure), column, cost
         elif isinstance(measure, Formula) or _can_be_summed(measure, column, function):
-            yield Aggregate(function, path_of(measure), (), moved(measure, ())), column, cost
+            functions = (
+                ("max", "min") if function in ("max", "min") and not summing.scale and is_rank(column) else (function,)
+            )
+            yield from ((Aggregate(x, path_of(measure), (), moved(measure, ())), column, cost) for x in functions)
 
 
 def _can_be_summed(field: Field, column: Column | None, function: Function) -> bool:

@@ -282,6 +282,21 @@ def modified(joins: Joins, noun: Things, modifier: Object) -> Made[Things]:
             yield things, cost + far
 
 
+def verbal_clause(
+    joins: Joins,
+    noun: Things,
+    before: Link | None,
+    subject: Things,
+    middle: Link | None,
+    verb: Property,
+    after: Link | None,
+) -> Made[Things]:
+    column = noun.shown or (joins.column(noun.kind) if noun.kind.key else None)
+    words = {word for link in (before, middle, after) if link for word in link.words}
+    if column in dict(verb.options) and not noun.modified and words <= {"relative", "auxiliary", "be", "preposition"}:
+        yield from restricted(joins, noun, Linked(Link(("have",)), subject))
+
+
 def _is_a_clause(condition: Condition) -> bool:
     return isinstance(condition, Unless) or (isinstance(condition, Holds) and isinstance(condition.bound, Table))
 

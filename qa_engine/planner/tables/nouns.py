@@ -77,7 +77,7 @@ def merged(old: Conditions, new: Conditions) -> Conditions:
 
 
 def clash(old: Conditions, new: Conditions) -> bool:
-    """Whether no row could meet both."""
+    """Whether no row could meet both, or one makes the other idle: "a sloop but not a ketch" are two boats."""
     return any(_exclude(first, second) for first in old for second in new if first != second)
 
 
@@ -85,12 +85,13 @@ def _exclude(first: Condition, second: Condition) -> bool:
     if isinstance(first, Related) and isinstance(second, Related):
         return first.leg == second.leg and clash(first.conditions, second.conditions)
     if not (isinstance(first, Holds) and isinstance(second, Holds) and first.measure == second.measure):
-        return is_name_test(first) and is_name_test(second)
+        tests = [x.conditions[0] if isinstance(x, Unless) else x for x in (first, second)]
+        return all(map(is_name_test, tests)) and not (isinstance(first, Unless) and isinstance(second, Unless))
     limits = {x.operator[0]: x.bound[0] for x in (first, second) if isinstance(x.bound, tuple) and x.bound}
     low, high = limits.get(">"), limits.get("<")
     is_empty = isinstance(low, int | float) and isinstance(high, int | float) and low > high
     is_opposite = first.bound == second.bound and _OPPOSITES.get(first.operator) == second.operator
-    return is_empty or is_opposite or first.operator == second.operator == "="
+    return is_empty or is_opposite or {first.operator, second.operator} in ({"="}, {"=", "!="})
 
 
 def implies(given: Conditions, wanted: Conditions) -> bool:

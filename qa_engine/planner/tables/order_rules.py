@@ -41,6 +41,10 @@ def from_end(joins: Joins, first: bool | Scale, last: bool | Scale) -> Made[Orde
         yield Order(end=first, is_said=True), FREE
 
 
+def starting_with(joins: Joins, end: bool | Scale) -> Made[Order]:
+    yield Order(end=end, is_said=True), costs.MORE_SPECIFIC
+
+
 def end_first(joins: Joins, end: bool | Scale, item: Item | None) -> Made[Order]:
     yield Order((Shown(item),) if item else (), end=end, is_said=True), FREE
 
@@ -69,7 +73,7 @@ def then_keys(joins: Joins, first: Order, keys: tuple[Shown, ...], direction: st
 def one_key(joins: Joins, key: Shown) -> Made[tuple[Shown, ...]]:
     owner = key.owner
     if (
-        not (owner and (owner.conditions or owner.count or owner.each))
+        not (owner and (owner.conditions or owner.count or owner.each or owner.per))
         and not isinstance(key.item, Everything)
         and not is_extreme(key.item)
     ):

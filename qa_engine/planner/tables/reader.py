@@ -1,6 +1,6 @@
 """From a question's words to its cheapest tables. Every word is accounted for, or there is none."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 import msgspec
@@ -16,7 +16,15 @@ from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import Tables, build_tables, cached_rules
 from qa_engine.planner.spelling import SHORTEST, is_real, one_edit_from
 from qa_engine.planner.tables import costs, modifier_rules, noun_rules, order_rules, request_rules, setting_rules
-from qa_engine.planner.tables.doubts import DECISIVE, doubt_of, is_coherent, is_near, rivals, splits_two_ways
+from qa_engine.planner.tables.doubts import (
+    DECISIVE,
+    MOST_DOUBT,
+    doubt_of,
+    is_coherent,
+    is_near,
+    rivals,
+    splits_two_ways,
+)
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.lattice import Lattice
 from qa_engine.planner.tables.sentence import Sentence
@@ -33,12 +41,13 @@ _MOST_SLIPS = 2
 class Readings(msgspec.Struct):
     tables: list[Table]  # the cheapest, which tie
     cost: Cost
-    corrected: list[tuple[str, str]]  # slips of the keyboard, each with what it was taken for
     rivals: list[Table]  # whose answers must agree with it
     near: list[Table]  # a little dearer
     doubt: int
-    points_back: bool  # at an earlier answer
-    counts_several_ways: bool  # the general grammar knows just one, so it would not see that they differ
+    recounts: bool  # they count the same rows in several ways
+    is_unclear: bool  # on a schema of tables, whose pitfalls this grammar knows better than the general one
+    corrected: list[tuple[str, str]] = []  # slips of the keyboard, each with what it was taken for
+    points_back: bool = False  # at an earlier answer
 
     @property
     def choices(self) -> list[Table]:
@@ -70,17 +79,23 @@ def read_tables(question: str, schema: Schema, index: ValueIndex, today: date, r
     found = _parsed(lattice.sentence, lexemes)
     if not found:
         return None
+    readings = _weighed(found, vocabulary.joins, DECISIVE * splits_two_ways(tokens, stored, vocabulary))
+    readings.corrected = [(tokens[at].word, word) for at, word in slips.items()]
+    readings.cost += costs.SLIP.times(len(slips))
+    readings.points_back = any(x.terminal in ("POINTED", "THEIRS") for x in lexemes)
+    return readings
+
+
+def _weighed(found: Mapping[Table, Cost], joins: Joins, doubt: int) -> Readings:
+    """`doubt` is what the words raise, however they are put together."""
     least = min(found.values())
-    tables = united(sorted((table for table, cost in found.items() if cost <= least), key=repr), schema)
-    corrected = [(tokens[at].word, word) for at, word in slips.items()]
-    cost = least + costs.SLIP.times(len(slips))
-    doubt = max(doubt_of(x, found.get(x, least)) for x in tables)
-    doubt = DECISIVE if splits_two_ways(tokens, stored, vocabulary) else doubt
-    near = united(sorted((x for x, dearer in found.items() if is_near(dearer, least)), key=repr), schema)
-    others = [x for table in tables for x in rivals(table, vocabulary.joins)]
-    points_back = any(x.terminal in ("POINTED", "THEIRS") for x in lexemes)
+    tables = united(sorted((table for table, cost in found.items() if cost <= least), key=repr), joins.schema)
+    near = united(sorted((table for table, cost in found.items() if is_near(cost, least)), key=repr), joins.schema)
+    others = [x for table in tables for x in rivals(table, joins)]
+    doubt += max(doubt_of(x, found.get(x, least)) for x in tables)
     recounts = any(costs.OTHER_COUNT in found.get(x, least) for x in tables)
-    return Readings(tables, cost, corrected, others, near, doubt, points_back, recounts)
+    is_unclear = bool(tables[1:] or others or near) or doubt > MOST_DOUBT
+    return Readings(tables, least, others, near, doubt, recounts, is_unclear and joins.has_keys)
 
 
 def _parsed(sentence: Sentence, lexemes: Sequence[Lexeme]) -> dict[Table, Cost]:

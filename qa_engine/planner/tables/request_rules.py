@@ -17,6 +17,7 @@ from qa_engine.planner.tables.phrases import (
     Column,
     Counted,
     Everything,
+    Extreme,
     Item,
     Link,
     Linked,
@@ -189,6 +190,13 @@ def rows_shown(joins: Joins, things: Things) -> Made[Shown]:
 def asked_after(joins: Joins, link: Link, things: Things) -> Made[Shown]:
     if link.words == ("preposition",):
         yield from rows_shown(joins, things)
+
+
+def extreme_values(joins: Joins, top: str | None, number: float, is_high: bool, item: Property) -> Made[Shown]:
+    for column, weight in item.options if isinstance(number, int) and number > 0 else ():
+        own = Property(((column, FREE),))
+        for rows, cost in restricted(joins, Things(column.kind), Extreme(own, is_high, int(number))):
+            yield Shown(own, rows), weight + cost
 
 
 def rate(joins: Joins, things: Things, period: Things) -> Made[Shown]:

@@ -92,6 +92,10 @@ def _together(joins: Joins, old: Conditions, change: Change, apart: bool) -> Ite
         yield (Either((merged(old, first.choices[0]), *first.choices[1:])), *new[1:])
 
 
+def _group(things: Things, path: Path) -> Things:
+    return replace(things, role=reversed_path(path), modified=False, open=False, linked=())
+
+
 def _says_of(what: Object) -> bool:
     return isinstance(what, Linked) and what.link.words == ("preposition",) and what.link.preposition in ("of", "for")
 
@@ -210,15 +214,20 @@ class _Restriction:
         for path, cost in to_noun(self._joins, head, other, link, gapped):
             role = () if head.role and path[: len(head.role)] == head.role else None
             if other.each and (other.each != "every" or head.kind != other.kind):
-                group = replace(other, role=reversed_path(path), modified=False, open=False, linked=())
-                yield Change((), cost, per=group, role=role)
+                yield Change((), cost, per=_group(other, path), role=role)
                 continue
             is_test = other.headless and role is None and not link.senses
             change = Change((), cost + costs.COLUMN_AS_NOUN.when(other.shown), role=role, is_test=is_test)
             yield from self._along(path, other, link, change)
+            if link.preposition == "for" and self._may_be_a_group(other):
+                # "The number of boats for the harbours in Norway" may be one number, or one for each.
+                yield Change((), cost + costs.UNSAID_EACH, per=_group(replace(other, each="each"), path), role=role)
             if other == Things(other.kind) and link.words == ("preposition",) and link.preposition in ("of", "across"):
                 # "The captains of ships" may be all captains, or those who have a ship.
                 yield replace(change, cost=change.cost + costs.IDLE_OWNER, linked=path)
+
+    def _may_be_a_group(self, other: Things) -> bool:
+        return other.modified and not (other.headless or other.kind == self._head.kind or self._joins.is_worded)
 
     def _can_relate(self, other: Things, link: Link) -> bool:
         head = self._head

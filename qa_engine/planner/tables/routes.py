@@ -19,7 +19,7 @@ def to_column(joins: Joins, head: Things, holder: Kind, link: Link = NO_LINK, ga
     if link.senses:
         return [(path, cost + costs.FURTHER_JOIN) for path, cost in by_verb(joins, head.kind, holder, link, gapped)]
     if head.kind.holder != holder and (spoken := next(mentioned(head.conditions, holder), None)):
-        return [(spoken, costs.FURTHER_JOIN)]
+        return [(spoken, costs.SPOKEN_OF)]
     if head.kind.holder != holder and (passed := [at for at, leg in enumerate(head.role) if leg.end == holder]):
         return [(head.role[: passed[0] + 1], costs.FURTHER_JOIN)]
     ways = _implied(joins, head.kind, holder, link)
@@ -115,7 +115,8 @@ def verb_ways(link: Link, gapped: bool) -> Iterator[Way]:
 
 def _fills_role(head: Things, other: Things, link: Link, gapped: bool) -> bool:
     if head.kind != other.kind:
-        return True
+        # The mentors "in" each city live there, whoever they are the mentors of.
+        return not (other.kind.holder == head.kind and link.preposition in ("in", "from"))
     is_bare = link.words in ((), ("preposition",), ("have",))
     return gapped or (is_bare and link.preposition in ("", "of", "for", "to", "with") and _is_someone(other, link))
 

@@ -7,7 +7,7 @@ from typing import Any, get_args
 
 from msgspec.structs import replace
 
-from qa_engine.english import english
+from qa_engine.english import english, spaced
 from qa_engine.forms.table import Period
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost
@@ -21,7 +21,7 @@ from qa_engine.planner.tokens import PAUSE
 
 # A name is not shortened to one of these, as they mean something else by themselves.
 _GRAMMATICAL = {"COUNT", "FUNCTION", "EXTREME", "TOP", "ORDER", "WORDS", "EACH", "ALL", "OPERATOR", "_OTHER", FILLER}
-_OF_ANY_TABLE = {root(x): x for x in ("name", "id", "number", "code", "type", "kind", "description", "detail")}
+_OF_ANY_TABLE = {root(x): x for x in ("name", "id", "number", "code", "type", "kind", "description", "detail", "date")}
 _JOINTS = ("and", "or", PAUSE)
 
 
@@ -35,17 +35,22 @@ def terms(sentence: Sentence) -> Iterator[Lexeme]:
         if terminal in ("NOUN", "ROLE"):
             yield from _nouns(sentence, start, end, terminal, meanings)
             continue
-        # "Boats" are not the column that holds a boat's id.
+        # "Boats" are not the column that holds a boat's id, and hardly one that has more words to its name.
         is_noun = not all(matches.get((start, end, "NOUN"), {}).values())
         period = next((x for x in get_args(Period) if x in sentence.roots[start:end]), None)
         options = {
             replace(x, period=period) if x.type == "date" else x: cost
+            + costs.WORD_LEFT_OUT.when(is_noun and not cost and _is_longer(x, end - start))
             for x, cost in meanings.items()
             if not (is_noun and cost and x.use == "id")
         }
         if options:
             yield from _columns(sentence, packed(start, end, terminal, options))
     yield from _units(sentence)
+
+
+def _is_longer(column: Column, words: int) -> bool:
+    return column.key != "name" and len(spaced(column.key).split()) > words
 
 
 def _nouns(sentence: Sentence, start: int, end: int, terminal: str, meanings: Mapping[Any, Cost]) -> Iterator[Lexeme]:
@@ -101,6 +106,12 @@ def _fit(sentence: Sentence, term: Term, said: frozenset[str], start: int, end: 
         return None
     if term.terminal == "ROLE" and sentence.words[end - 1] not in term.forms:
         return None
+    if (
+        term.terminal == "NOUN"
+        and end > start + 1
+        and any(is_past(x) and x not in term.forms for x in sentence.words[start:end])
+    ):
+        return None  # "boats repaired" are no boat repairs
     is_clean = SMALL_WORDS.isdisjoint((sentence.roots[start], sentence.roots[end - 1]))
     if cost == term.cost:
         return cost if said == term.words or is_clean else None

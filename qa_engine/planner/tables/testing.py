@@ -5,13 +5,12 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from qa_engine.english import spaced
 from qa_engine.forms.table import Aggregate, Field, Holds, Measure, Related, Top, is_count, type_of
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.comparing import OF_TIME, WORD_TESTS, Comparison, bounds_in, is_time
 from qa_engine.planner.tables.joins import Joins, joins_in
-from qa_engine.planner.tables.measuring import as_property, is_high, measures, moved, path_of
+from qa_engine.planner.tables.measuring import as_property, is_high, is_rank, measures, moved, path_of
 from qa_engine.planner.tables.nouns import Conditions, carried
 from qa_engine.planner.tables.phrases import (
     Bound,
@@ -33,7 +32,6 @@ from qa_engine.planner.tables.phrases import (
     Things,
 )
 from qa_engine.planner.tables.routes import to_property
-from qa_engine.planner.tables.words import root
 
 _OLDEST = 120  # a bare number below this may be an age
 _REVERSED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
@@ -166,8 +164,8 @@ def _is_equality(setting: Setting) -> bool:
 
 
 def _ends(end: bool | Scale, column: Column | None) -> list[bool]:
-    """Whether the highest are meant. The highest rank may be the largest number, or 1."""
-    if isinstance(end, bool) and column and root(spaced(column.key).split()[-1]) == "rank":
+    """Whether the highest are meant."""
+    if isinstance(end, bool) and is_rank(column):
         return [True, False]
     return [] if (high := is_high(end, column)) is None else [high]
 

@@ -36,7 +36,7 @@ class Term(msgspec.Struct, frozen=True):
     head: str
     optional: Roots  # its table's noun, which need not be repeated
     cost: Cost
-    forms: frozenset[str] = frozenset()  # of a role's words, as "dependent" has the stem of "dependency"
+    forms: frozenset[str] = frozenset()  # of a noun's words, as "dependent" has the stem of "dependency"
 
     def cost_of(self, said: frozenset[str]) -> Cost | None:
         """With only these of its words."""
@@ -117,7 +117,7 @@ class Vocabulary:
     def _add_term(self, terminal: str, meaning: Column | Things, phrase: str, cost: Cost, own: Roots = ()) -> None:
         spelt = words_of(phrase)
         self.spellings.update(spelt)
-        forms = frozenset([*spelt, *map(plural, spelt)] if terminal == "ROLE" else ())
+        forms = frozenset([*spelt, *map(plural, spelt)] if terminal in ("ROLE", "NOUN") else ())
         if len(spelt) == 2 and terminal == "PROPERTY":
             self._add_term(terminal, meaning, "".join(spelt), cost)  # "firstname"
         words = [word if word in SMALL_WORDS else root(word) for word in spelt]

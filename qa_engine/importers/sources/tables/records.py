@@ -17,6 +17,7 @@ from qa_engine.schema.checks import RESERVED_LABELS
 
 _IDENTIFYING = ("id", "code", "key", "number", "name")
 _LONGEST_LABEL = 80
+_LEAST_VARIETY = 0.5  # of names, below which a key of text tells rows apart better
 
 
 @dataclass
@@ -102,9 +103,15 @@ class Mapper:
             # Where the key is Club_ID, the column Club has the names, whatever the table is called.
             noun = words.noun_in(table.key[0], self._noun(table.name))
             found = name_keys(noun, surveys, len(table.rows), foreign) if noun else ()
+        telling = next((x for x in self._own_keys(table) if surveys[x[0]].kinds == {"text"}), ())
+        is_vague = len(found) == 1 and surveys[found[0]].variety <= _LEAST_VARIETY
+        return (telling or found) if is_vague else (found or telling)
+
+    def _own_keys(self, table: SourceTable) -> list[Key]:
+        """The single columns by which its rows are known, here or in other tables."""
+        foreign = {column for reference in table.references for column in reference.columns}
         referred = [x.key for other in self._tables.values() for x in other.references if x.table == table.name]
-        texts = (x for x in (table.key, *referred) if len(x) == 1 and x[0] not in foreign)
-        return found or next((key for key in texts if surveys[key[0]].kinds == {"text"}), ())
+        return [key for key in (table.key, *referred) if len(key) == 1 and key[0] not in foreign]
 
     def _row_ids(self, table: SourceTable) -> Iterator[str]:
         """An id must outlast a change in the order of rows, as memories refer to it."""
@@ -211,7 +218,9 @@ class Mapper:
             kind = _unused(kind, self._mapped.words)
         self._targets[kind] = reference.table
         entries: dict[str, Any] = (
-            {} if words.singular(role) == noun else {"to_nouns": [role], **words.key_words(column)}
+            {}
+            if words.singular(role) in (noun, self._noun(table.name))
+            else {"to_nouns": [role], **words.key_words(column)}
         )
         if is_own and words.spelt_out(column)[-1:] == ["to"]:
             entries = words.relationship_words(column, [], acts=True)
