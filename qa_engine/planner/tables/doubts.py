@@ -49,13 +49,8 @@ _HARMLESS = (
     costs.UNNAMED_PROPERTY + costs.OTHER_TABLE,
 )
 _HARMFUL = (costs.BEYOND_VERB, costs.NAMES_AS_GROUPS, costs.UNNAMED_ROWS, costs.FURTHER_JOIN)
-_FAR_FETCHED = (
-    costs.FURTHER_JOIN,
-    costs.SPOKEN_OF,
-    costs.FAR_COLUMN,
-    costs.SOMEONE,
-    RARE_SENSE,
-)  # a dearer reading by one of these is hardly right
+# A reading that is dearer than another by one of these is hardly ever the right one.
+_FAR_FETCHED = (costs.FURTHER_JOIN, costs.SPOKEN_OF, costs.FAR_COLUMN, costs.SOMEONE, RARE_SENSE)
 _NEVER_EITHER = frozenset(["both", "shared", "share"])
 
 
