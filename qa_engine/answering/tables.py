@@ -33,6 +33,7 @@ _MOST_READINGS = 8
 _MOST_NEAR = 4
 _MOST_EDGES_FOR_NEAR = 50_000  # in a larger graph, a reading that is likely wrong may take seconds to run
 _UNSURE = "I could not read all of that with certainty. Try naming the table and the columns."
+_NOT_MEANT = "That is not one of the question's meanings. Ask it without one to see them."
 _OF_REPOSITORIES = ("File", "Folder", "Commit", "Release", "Rule")
 
 
@@ -49,12 +50,13 @@ def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
     """None leaves the question to the general grammar."""
     schema, question = setting.info.schema, plan.lattice.question
     if meaning := MEANING.search(question):
-        return _as_meant(setting, question[: meaning.start()], int(meaning[1]), meaning[2], page)
+        picked = _as_meant(setting, question[: meaning.start()], int(meaning[1]), meaning[2], page)
+        return picked or Answer(question=question, status="not_understood", text=_NOT_MEANT)
     readings = _read(setting, question)
     fallback = Answer(question=question, status="not_understood", text=_UNSURE) if is_misread(plan, schema) else None
     if readings is None:
         return fallback
-    overrules = is_overruled(plan, readings.recounts, readings.is_unclear)
+    overrules = is_overruled(plan, readings.is_unclear)
     strain = readings.cost.strain
     if not all(_is_stored(x, schema) and is_preferred(x, strain, overrules, plan, schema) for x in readings.tables):
         return fallback

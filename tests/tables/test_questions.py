@@ -71,7 +71,6 @@ CLUB = {
         ("Blue Heron",), ("=Skua",), ("Petrel",), ("Together",), ("Little Heron",),
     ],
     "Show all cities where female sailors live": {("Bergen",), ("Cork",), ("Faro",)},
-    "How many mentors are there in each city?": {("Bergen", 1), ("Cork", 1)},
     "Which harbours have a sloop but not a ketch?": {("Independence",)},
     "What is the average weight for different types?": {("sloop", 2466.66666667), ("ketch", 7100), ("dinghy", 90)},
     "How many boats and sailors are in each harbour?": {("Skarvik", 3, 4), ("Independence", 1, 1), ("Ytterby", 1, 0)},
@@ -168,6 +167,7 @@ def test_the_built_in_schema(company, question):
         "Show the types of both Petrel and Blue Heron that are seaworthy",
         "Show the name and country of harbours with fewer than 2 boats",
         "How many sailors do they have?",
+        "How many mentors are there in each city?",
         "What is the average age of male and female sailors?",
         "Show the names and prices, ordered by price for all boats built after 2005",
         "Show the age of sailors who train with Jon",
@@ -177,6 +177,10 @@ def test_the_built_in_schema(company, question):
 def test_what_cannot_be_accounted_for_is_declined(club, question):
     answer = club(question)
     assert answer.status in ("not_understood", "ambiguous") or answer.unresolved
+
+
+def test_a_number_of_years_is_no_count_of_calendar_years(company):
+    assert company("How many years has Bellows?").status == "not_understood"
 
 
 def test_a_ranked_category_is_not_sorted_by_its_letters(company):

@@ -75,10 +75,10 @@ def _names_a_column(plan: Plan) -> bool:
     return any(plan.lattice.question[slice(*span)] in ("name", "names") for span in spans)
 
 
-def is_overruled(plan: Plan, recounts: bool, is_unclear: bool) -> bool:
+def is_overruled(plan: Plan, is_unclear: bool) -> bool:
     """Whether the general reading would miss a doubt that is real. Around a node's name, it is the surer."""
     has_name = any(isinstance(x, Named) for head in plan.readings for x in walk(head))
-    return recounts or (is_unclear and not has_name)
+    return is_unclear and not has_name
 
 
 def is_preferred(table: Table, strain: int, has_rivals: bool, plan: Plan, schema: Schema) -> bool:
@@ -96,7 +96,7 @@ def is_preferred(table: Table, strain: int, has_rivals: bool, plan: Plan, schema
 
 def _adds_to_the_general(table: Table, plan: Plan) -> bool:
     """What the general grammar could have said, it declined for a reason that the other may not know."""
-    is_calculated = any(isinstance(x, Formula) or (isinstance(x, Kind) and x.period) for x in parts(table))
+    is_calculated = bool(table.of.rows.kind.period) or any(isinstance(x, Formula) for x in parts(table))
     is_extreme = table.of.whole and all(_is_tabular(x) for x in table.of.columns)
     is_listed = bool(table.of.columns[1:]) and any(token.word in _PAIRING for token in plan.lattice.tokens)
     is_open = not _is_read(plan) or _is_unpaired(plan)

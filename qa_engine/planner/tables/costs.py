@@ -68,5 +68,4 @@ BARE_ORDER = reason(1, "“by” as the only word of an order", "List the boats 
 JOINED_VALUES = reason(3, "two values as two phrases", "Which harbours have Petrel and Skua as boats?")
 JOINED_MODIFIERS = reason(1, "“or” between whole clauses", "boats that are sloops or were built in 2011")
 ROWS_AS_BOUND = reason(1, "rows in place of their measure", "Which boats are heavier than Petrel?")
-OTHER_COUNT = reason(0, "another way to count the same", "Which harbours have fewer than two boats?")
 AMOUNT_AS_COUNT = reason(2, "“number of” for the sum of an amount", "What is the number of berths?")

@@ -98,7 +98,7 @@ def _counts(joins: Joins, rows: Things, item: Counted, link: Link, gapped: bool)
             elif not joins.leads_to_one(path):
                 yield Aggregate("count", path, things.conditions), None, cost + more
                 for measure, column in _other_counts(joins, rows, things, path):
-                    yield measure, column, cost + more + costs.OTHER_COUNT
+                    yield measure, column, cost + more
 
 
 def _other_counts(joins: Joins, rows: Things, things: Things, path: Path) -> Iterator[tuple[Measure, Column | None]]:

@@ -44,7 +44,6 @@ class Readings(msgspec.Struct):
     rivals: list[Table]  # whose answers must agree with it
     near: list[Table]  # a little dearer
     doubt: int
-    recounts: bool  # they count the same rows in several ways
     is_unclear: bool  # on a schema of tables, whose pitfalls this grammar knows better than the general one
     corrected: list[tuple[str, str]] = []  # slips of the keyboard, each with what it was taken for
     points_back: bool = False  # at an earlier answer
@@ -93,9 +92,8 @@ def _weighed(found: Mapping[Table, Cost], joins: Joins, doubt: int) -> Readings:
     near = united(sorted((table for table, cost in found.items() if is_near(cost, least)), key=repr), joins.schema)
     others = [x for table in tables for x in rivals(table, joins)]
     doubt += max(doubt_of(x, found.get(x, least)) for x in tables)
-    recounts = any(costs.OTHER_COUNT in found.get(x, least) for x in tables)
     is_unclear = bool(tables[1:] or others or near) or doubt > MOST_DOUBT
-    return Readings(tables, least, others, near, doubt, recounts, is_unclear and joins.has_keys)
+    return Readings(tables, least, others, near, doubt, is_unclear and joins.has_keys)
 
 
 def _parsed(sentence: Sentence, lexemes: Sequence[Lexeme]) -> dict[Table, Cost]:

@@ -361,6 +361,8 @@ def counted(joins: Joins, word: str, things: Things) -> Made[Item]:
         return
     column = things.shown or (joins.column(things.kind) if things.kind.key else None)
     is_distinct = things.distinct or word == "distinct"
+    if column and column.period and not is_distinct:
+        return  # "how many years" asks for a length of time
     if column and column.type == "number" and not is_distinct:
         if things.is_unit or column.use == "amount" or word == "how_much":
             yield from [(Counted(things), costs.AMOUNT_AS_COUNT.when(word == "number" and not things.is_unit))] * bool(
@@ -371,7 +373,7 @@ def counted(joins: Joins, word: str, things: Things) -> Made[Item]:
             return  # "how many graduates" may be a sum, and "how many grades" not
     if not (things.shown or things.is_unit or word == "how_much"):
         yield Counted(things), FREE
-        yield from ((Counted(replace(things, shown=x)), costs.OTHER_COUNT) for x in joins.amounts_of(things.kind))
+        yield from ((Counted(replace(things, shown=x)), FREE) for x in joins.amounts_of(things.kind))
 
 
 def counted_alone(joins: Joins, word: str) -> Made[Item]:

@@ -74,6 +74,8 @@ def _by_role(joins: Joins, head: Things, other: Things) -> list[Way]:
 
 def _between(joins: Joins, head: Things, other: Things, link: Link) -> list[Way]:
     ways = _implied(joins, head.kind, other.kind, link)
+    if joins.is_worded and (head.kind.period or other.kind.period):
+        ways = [x for x in ways if not joins_in(x[0])]  # "people per year" are not those of each year's tickets
     # "Books for the author of X" are those that this author wrote.
     ways = [x for x in ways if x[0] == reversed_path(other.filled) and link.preposition in _POSSESSIVE] or ways
     return [(x, cost + _further(x) + costs.FAR_COLUMN.when(_is_far_column(head, other, x))) for x, cost in ways]

@@ -96,7 +96,7 @@ class Tests:
         yield change
         if allows_none and isinstance(measure, Aggregate) and is_count(measure):
             present = carried(self._joins, measure.path, measure.conditions)
-            yield replace(change, conditions=(*present, *change.conditions), cost=change.cost + costs.OTHER_COUNT)
+            yield replace(change, conditions=(*present, *change.conditions))
 
     def _implied(self, setting: Setting) -> Property:
         """The columns that a test can be about when it names none."""
