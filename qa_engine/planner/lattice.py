@@ -125,7 +125,7 @@ class Lattice:
                 case "closer":  # "written in Go", "in the Oslo office today"
                     return before in (PAUSE, STOP) or not (token.capital or (before, token.word) == ("office", "today"))
                 case "opener":  # "anyone know about glazing?"
-                    if word.end == word.start + 1 and token.word in ("first", "second", "third", "context"):
+                    if word.end == word.start + 1 and token.word in ("first", "second", "third", "next", "context"):
                         return after in (PAUSE, STOP)
                     if token.word == "surely":  # after "surely it isn't?", a yes could mean either
                         return "not" not in words

@@ -110,7 +110,9 @@ def determined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[Phra
         or (determiner == "every" and isinstance(phrase, Noun) and phrase.headless)
     ):
         return
-    if phrase.is_name:
+    if phrase.is_name and determiner == "no":
+        yield replace(phrase, quantifier="no"), costs.A_NAME
+    elif phrase.is_name:
         marked = replace(phrase, whole=True) if fit_of(phrase) is Fit.ORDINARY else phrase
         yield marked, _before_name(domain, determiner, phrase)
     elif determiner == "the" or (determiner == "this" and phrase.is_postmodified):
