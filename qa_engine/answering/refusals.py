@@ -43,7 +43,8 @@ def _of_another_kind(plan: Plan, name: Unknown) -> EvidenceNode | None:
     return next((x.candidates[0].node for x in same_words), None)
 
 
-def not_understood(setting: Setting, plan: Plan) -> Answer:
+def not_understood(setting: Setting, plan: Plan, typed: str | None = None) -> Answer:
+    """`typed` is the follow-up itself, where the plan is of the whole question that it was taken for."""
     offered = [] if plan.too_hard else suggestions.near_questions(setting, plan)
     return Answer(
         question=plan.lattice.question, status="not_understood", text=_why(setting, plan), suggestions=offered
