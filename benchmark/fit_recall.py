@@ -15,7 +15,7 @@ from typing import NamedTuple
 import click
 
 from benchmark import command, fitting
-from benchmark.rewording import HITS, SETS, TAUGHT_SETS, read_set
+from benchmark.rewording import HITS, SAME_PROJECT_SETS, SETS, TAUGHT_SETS, read_set
 from benchmark.sandbox import private_engine
 from qa_engine import Engine
 from qa_engine.cli.common import say
@@ -27,9 +27,7 @@ from qa_engine.odds import Signs, weigh
 from qa_engine.search.encoder import FOR_MEMORIES, encoder
 from qa_engine.workspace.trace import Trace
 
-FALSE_SHARE = 0.15  # under the target of a fifth, as sets differ
-# Their unrelated searches are about the same project, and so the hardest to turn away.
-NEAR_SETS, _NEAR_WEIGHT = SETS[:5], 3
+FALSE_SHARE = 0.175  # of an even mix of searches about the same project and about others; the target is a fifth
 
 
 class Search(NamedTuple):
@@ -37,7 +35,6 @@ class Search(NamedTuple):
     hits: dict[str, Signs]
     is_sure: bool
     is_made: bool  # by `with_one_word`
-    is_near: bool
 
     def score(self, weights: Mapping[str, float]) -> float:
         scores = (weigh(weights, signs) for signs in self.hits.values())
@@ -72,15 +69,13 @@ def searches_of(engine: Engine, path: Path) -> Iterator[Search]:
             hits,
             search.is_plain or bool(meaning and any(map(meaning.is_sure, best))),
             is_made,
-            path in NEAR_SETS,
         )
 
 
 def fit(searches: list[Search]) -> dict[str, float]:
     """The memory sought, against the first hits of an unrelated search."""
     found = [(each.hits[each.wanted], True) for each in searches if each.wanted in each.hits and not each.is_sure]
-    unrelated = (x for x in searches if not x.wanted for _ in range(_NEAR_WEIGHT if x.is_near else 1))
-    false = [(signs, False) for each in unrelated for signs in list(each.hits.values())[:2]]
+    false = [(signs, False) for each in searches if not each.wanted for signs in list(each.hits.values())[:2]]
     return fitting.fit([*found, *false])
 
 
@@ -93,13 +88,20 @@ def _left_out(sets: list[list[Search]]) -> list[list[tuple[float, Search]]]:
     return [[(x.score(folds[at % fitting.FOLDS]), x) for x in each if not x.is_made] for at, each in enumerate(sets)]
 
 
+def _threshold(scored: list[list[tuple[float, Search]]]) -> float:
+    unrelated = {path: [score for score, x in pairs if not x.wanted] for path, pairs in zip(SETS, scored, strict=True)}
+    same = [score for path in SAME_PROJECT_SETS for score in unrelated.pop(path)]
+    others = [score for scores in unrelated.values() for score in scores]
+    return fitting.threshold_passing(same * len(unrelated) + others * len(SAME_PROJECT_SETS), FALSE_SHARE)
+
+
 @click.command()
 def main() -> None:
     """Fit recall's weights, print their cross-validated scores, and write them into grammar/."""
     with private_engine() as engine:
         sets = [list(searches_of(engine, path)) for path in SETS]
     scored = _left_out(sets)
-    threshold = fitting.threshold_passing([score for each in scored for score, x in each if not x.wanted], FALSE_SHARE)
+    threshold = _threshold(scored)
     for path, pairs in zip(SETS, scored, strict=True):
         shown = [each for score, each in pairs if score > threshold]
         found, false = sum(each.wanted in each.hits for each in shown), sum(not each.wanted for each in shown)

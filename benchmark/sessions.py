@@ -21,9 +21,10 @@ from qa_engine.cli.common import say
 from qa_engine.graph.database import Database
 from qa_engine.graph.records import Node
 from qa_engine.memory import MemoryStore
+from qa_engine.memory.results import Remembered
 
 SESSION_FILES = numbered("sessions-*.jsonl")
-TAUGHT_SESSIONS = SESSION_FILES[:9]  # The word vectors are fitted to these.
+TAUGHT_SESSIONS = SESSION_FILES[:12]  # The word vectors are fitted to these.
 
 
 class Turn(msgspec.Struct):
@@ -48,10 +49,7 @@ def play(memory: MemoryStore, turns: list[Turn]) -> Iterator[tuple[str, str]]:
     origins: dict[str, int] = {}
     for number, turn in enumerate(turns):
         captured = store_statements(memory, statements_in(turn.text))
-        if captured or turn.keep:
-            yield ("kept" if turn.keep else "false") if captured else "missed", turn.text
-        if captured and turn.keep == "rule":
-            yield "pinned" if captured[0].pinned else "not pinned", turn.text
+        yield from _kept(turn, captured)
         retired = {origins.get(old.id, -1) for each in captured for old in each.superseded}
         if retired - {turn.replaces}:
             yield "wrongly retired", turn.text
@@ -61,14 +59,24 @@ def play(memory: MemoryStore, turns: list[Turn]) -> Iterator[tuple[str, str]]:
                 memory.retire(memory_id)
         hits = memories_for(memory, turn.text, leave_out={each.id for each in captured})
         told = {origins.get(str(hit.id), -1) for hit in hits}
-        shown = f"{turn.text} -> {[hit.name for hit in hits]}"
-        if not turn.relevant:
-            yield "disturbed" if told else "left alone", shown
-        elif turn.replaces is None:
-            yield "told" if told.intersection(turn.relevant) else "not told", shown
-            yield "told another" if told.difference(turn.relevant) else "told no other", shown
+        yield from _told(turn, told, f"{turn.text} -> {[hit.name for hit in hits]}")
         stored = captured or ([memory.remember(turn.text)] if turn.keep else [])
         origins |= {each.id: number for each in stored}
+
+
+def _kept(turn: Turn, captured: list[Remembered]) -> Iterator[tuple[str, str]]:
+    if captured or turn.keep:
+        yield ("kept" if turn.keep else "false") if captured else "missed", turn.text
+    if captured and turn.keep == "rule":
+        yield "pinned" if captured[0].pinned else "not pinned", turn.text
+
+
+def _told(turn: Turn, told: set[int], shown: str) -> Iterator[tuple[str, str]]:
+    if not turn.relevant:
+        yield "disturbed" if told else "left alone", shown
+    elif turn.replaces is None:
+        yield "told" if told.intersection(turn.relevant) else "not told", shown
+        yield "told another" if told.difference(turn.relevant) else "told no other", shown
 
 
 def outcomes_of(database: Database, path: Path, crowd: Sequence[str] = ()) -> list[tuple[str, str]]:

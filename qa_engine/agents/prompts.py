@@ -23,12 +23,16 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)(?<!
 _PASTED = re.compile(
     r"""(?ix)\#{1,6}\ |-{3,}|={3,}|/\*|<!--|\*\*\ \(|traceback\ \(|(?:from|to|subject):\ |\[?\d{2,4}[-:]\d\d[-:]\d\d
     |(?-i:\[?(?:INFO|DEBUG|WARN|ERROR|FAIL|FATAL|TRACE)\b|npm\ (?:WARN|ERR))
-    |(?:(?:\w+\ )?[\w.]*(?:error|exception|warning)|caused\ by|fatal|panic|hint)(?:\[\w+\])?[:!]
+    |(?:(?:\w+\ )?[\w.]*(?:error|exception|warning|deprecated|notice)|caused\ by|fatal|panic|hint)
+        (?:\[\w+\]|\ [a-z]+\d+)?[:!]
+    |[\w.-]+:\ \[\w+\]\s
     |\S+\.\w{1,4}:(?:\d|$)
     |(?:system:\ )?you(?:\ are|'re)\ (?:an?|the)\ |your\ (?:task|job|role)\ is\ |@?\w+(?:\ \w+)?\ +[\[(]?\d{1,2}:\d\d"""
 )
 # A last paragraph like this is about what stands above it.
 _ABOUT_THE_ABOVE = re.compile(r"(?i)\^|.{0,80}\b(?:(?:the|text|from) above|(?:this|that)\b[^.]*\?)")
+# And a line like this is about what stands below it.
+_ABOUT_THE_BELOW = re.compile(r"(?i)\b(?:this|these|the following)\b.{0,200}\?\s*$")
 
 
 def without_context(prompt: str) -> str:
@@ -57,6 +61,8 @@ def own_lines(prompt: str) -> Iterator[list[str]]:
         if line.strip() and not line.startswith(("    ", "\t")) and not line.lstrip().startswith((">", "#", "//")):
             bullet = _BULLET.match(line)
             yield sentences_in(line[bullet.end() if bullet else 0 :])
+            if _ABOUT_THE_BELOW.search(line):
+                return
 
 
 def sentences_in(line: str) -> list[str]:

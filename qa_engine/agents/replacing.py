@@ -71,7 +71,11 @@ def _is_a_change(relations: set[str], cues: set[str]) -> bool:
     """Two statements that merely differ are a conflict, which is marked and left to the user."""
     if relations & {"another of the same", "other kind of figure"} or ("adds" in cues and "gives up" not in cues):
         return False
-    return bool(cues - {"upholds"}) or "chosen for the same purpose" in relations
+    if "other kind of tool" in relations and "names its pick" not in relations:
+        return False
+    if cues & {"gives up", "changes its mind"} or "chosen for the same purpose" in relations:
+        return True
+    return bool(cues - {"upholds"} and relations & {"picks anew", "names its pick", "same thing, placed anew"})
 
 
 def _is_an_event(text: str) -> bool:

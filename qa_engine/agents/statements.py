@@ -21,7 +21,7 @@ _MOST_WEIGHED = 3  # sentences at a time
 # or in a long prompt, where how things are or must be is told for the sake of that work.
 _FOR_A_PART, _BEFORE_A_REQUEST, _AFTER_A_REQUEST, _IN_A_LONG_PROMPT = 1.0, 2.0, 2.5, 2.0
 # "We decided to" and "Never" are kept unless much speaks against them, so that a user has a sure way to be heard.
-_FOR_A_SET_FORM = 3.0
+_FOR_A_DECISION, _FOR_A_RULE = 3.0, 5.0
 
 Kind = Literal["rule", "decision"]
 
@@ -54,9 +54,9 @@ class Passage(NamedTuple):
                 more = max(beside, _FOR_A_PART if end - start < count else 0.0)
                 more += _IN_A_LONG_PROMPT if self.is_long else 0.0
                 if self.is_listed:
-                    yield start, features, -_FOR_A_SET_FORM
+                    yield start, features, -_FOR_A_RULE
                 elif DECIDES in features or LAYS_DOWN in features:
-                    yield start, features, more - _FOR_A_SET_FORM
+                    yield start, features, more - (_FOR_A_RULE if LAYS_DOWN in features else _FOR_A_DECISION)
                 elif LASTING in features or not (follows or self.is_long):
                     yield start, features, more
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from qa_engine.graph.fulltext.words import MOST_TERMS, WEAK_TOKENS, terms_of, tokens_of
 from qa_engine.memory.vectors import Vector, Word, cosine, meaning_of, word_for
-from qa_engine.memory.vocabulary import RELATED, is_chore, is_common, is_tool, others_for
+from qa_engine.memory.vocabulary import OF_THE_KIND, RELATED, is_chore, is_common, is_tool, others_for
 
 USUAL_STORE = 60  # memories, in the sets that the weights are fitted to
 _MOST_WORDS = 60  # of a text, that its meaning is taken from
@@ -45,8 +45,9 @@ class Likeness:
     def __init__(self, words: str, among: Collection[str]) -> None:
         self._names, self._own, self._among = names_in(words), read(words), [read(text) for text in among]
         size = max(len(among), USUAL_STORE)
+        self._rarities = {x: _rarity(sum(x in text.tokens for text in self._among), size) for x in self._own.tokens}
         self._words = {
-            token: word._replace(weight=word.weight * _rarity(sum(token in x.tokens for x in self._among), size) ** 2)
+            token: word._replace(weight=word.weight * self._rarities[token] ** 2)
             for token, word in list(self._own.words.items())[:MOST_TERMS]
         }
         self._meaning = meaning_of(self._words.values())
@@ -69,23 +70,28 @@ class Likeness:
             "shared words": len(telling - chores),
             "shared chores": len(chores),
             "shared common words": len(shared - telling),
+            "shared with others": 4 * sum(max(_rarity(1, USUAL_STORE) - self._rarities[x], 0.0) for x in shared),
             "alike words": len(alike),
             "lacks a name": not self._names <= other.tokens,
         }
-        share = len(telling - chores) / (sum(map(is_telling, self._own.tokens)) or 1)
+        of_a_kind = sum(any(map(is_tool, self._alike[token] & other.tokens)) for token in alike)
+        share = (len(telling - chores) + OF_THE_KIND * of_a_kind) / (sum(map(is_telling, self._own.tokens)) or 1)
         return {sign: min(count, _MOST_LINKS) for sign, count in counts.items()} | {"share of its words": 3 * share}
 
     def _by_meaning(self, other: Text) -> dict[str, float]:
         words = self._words.values()
         own = (word for token, word in self._words.items() if token not in other.tokens)
         others = (word for token, word in other.words.items() if token not in self._words)
-        near = sum(min(max(_nearest(word, other.words.values()), _FAINT), _PLAIN) - _FAINT for word in words)
+        nearest = [_nearest(word, other.words.values()) for word in words]
+        near = sum(min(max(each, _FAINT), _PLAIN) - _FAINT for each in nearest)
+        unmet = (word.weight * (1 - each) for word, each in zip(words, nearest, strict=True))
         vague = sum(word.weight * min(cosine(word.direction, other.meaning), _VAGUE) for word in words)
         return {
             "cosine": 10 * cosine(self._meaning, other.meaning),
             "cosine without shared words": 10 * cosine(meaning_of(own), meaning_of(others)),
             "near words": 3 * min(near, _MOST_LINKS * _PLAIN),
             "vague likeness": 20 * vague / (sum(word.weight for word in words) or 1.0),
+            "least met word": 3 * max(unmet, default=0.0),
             "strangest word": 3 * self._strangest,
         }
 

@@ -15,7 +15,7 @@ from qa_engine.memory.results import Ref
 from qa_engine.memory.scoring import CANDIDATE_COLUMNS, Candidate, Ranking
 from qa_engine.memory.vectors import word_for
 from qa_engine.memory.views import Memory, View, present, read_memories
-from qa_engine.memory.vocabulary import widen
+from qa_engine.memory.vocabulary import is_tool, widen
 from qa_engine.naming import name_key, node_key
 from qa_engine.search.encoder import FOR_MEMORIES, Encoder, encoder
 from qa_engine.search.synonyms import expanded
@@ -113,8 +113,9 @@ class TenantSearch:
         return [Hit(self, each, chains.get(each.id, each.id)) for each in ranking.best(view, spared=linked)]
 
     def _needs_meaning(self) -> bool:
-        """A key or a number has none: PAY-14 is nothing like PAY-13."""
-        words = [each.term.token for each in self.ranking.lookup.strong if each.term.token.isalpha()]
+        """A key, a number or a tool's name asks for itself: PAY-14 is nothing like PAY-13."""
+        tokens = (each.term.token for each in self.ranking.lookup.strong)
+        words = [token for token in tokens if token.isalpha() and not is_tool(token)]
         return bool(words) if self.sought.encoder else not self.is_plain and any(map(word_for, words))
 
     def _add_by_words(self) -> None:

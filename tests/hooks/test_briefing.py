@@ -127,7 +127,9 @@ def test_among_many_memories_one_shared_word_is_not_enough(told, memory, tenant)
 def test_conflicts_are_marked_and_old_secrets_are_masked(told, memory, tenant):
     for port in (8000, 9000):
         memory.remember(f"The relayer listens on port {port}")
-    tenant.apply(nodes=[Node("old", ("Memory",), {"name": "The relayer uses postgres://app:opensesame@db/shop"})])
+    tenant.apply(
+        nodes=[Node("old", ("Memory",), {"name": "The relayer's port is in postgres://app:opensesame@db/shop"})]
+    )
     for context in (told("SessionStart"), told("UserPromptSubmit", "which port is the relayer on?")):
         assert "It may conflict with “The relayer listens on port 8000”" in context
         assert "It may conflict with “The relayer listens on port 9000”" in context

@@ -120,6 +120,8 @@ def test_a_request_is_left_off_the_decision_before_it():
         "Here is its README:\n\nAlways wrap slides in a track.",
         "Put this in prompts/blurb.txt:\nAlways mention the weight. Never say 'elevate'.",
         "the paper says 'we use AdamW with cosine decay for all experiments', does their code do that",
+        "I found this in the wiki. Is any of it true?\n- Always use Vagrant\n- We use MySQL 5.6",
+        "error FS0025: Patterns must always be complete.",
         "# Usage\nAlways wrap slides in a track.",
         "Always wrap slides in a track.\n\nIs that still true?",
         '<file path="a.md">\nNever use floats.\n</file>',
