@@ -10,7 +10,7 @@ from qa_engine.forms import Best, Named, Or, Several, Summary, Tally, Unknown, w
 from qa_engine.forms.table import Aggregate, Among, Field, Formula, Holds, Kind, Part, Sharing, Table, Top, parts
 from qa_engine.planner import costs
 from qa_engine.planner.planner import Plan
-from qa_engine.planner.tables.words import is_worded
+from qa_engine.planner.tables.words import is_worded, root, roots
 from qa_engine.planner.tokens import STOP
 from qa_engine.schema import Schema
 
@@ -39,15 +39,19 @@ def is_sound(plan: Plan) -> bool:
 
 
 def is_misread(plan: Plan, schema: Schema) -> bool:
-    """Whether the general reading counts what there is only one of, passed over words that may name columns, takes
-    "both" for "either", or gives a superlative to some of the columns and not to the rest."""
+    """Whether the general reading counts what there is only one of, passed over an order or words that may name
+    columns, takes "both" for "either", or gives a superlative to some of the columns and not to the rest."""
     if is_worded(schema):
         return _names_a_column(plan)
     words = [token.word for token in plan.lattice.tokens]
     is_one_list = STOP not in words[:-1] and "and" in words
     is_either = "both" in words and _has_union(plan)
     is_split = any(_ranks_apart(head) for head in plan.readings if isinstance(head, Several))
-    return (bool(plan.least.skipped) and is_one_list) or is_either or is_split or _counts_one(plan, schema)
+    passed = {root(word) for start, end in plan.least.passed for word in words[start:end]}
+    is_unsorted = not passed.isdisjoint(roots("order sort"))
+    return (
+        (bool(plan.least.skipped) and is_one_list) or is_unsorted or is_either or is_split or _counts_one(plan, schema)
+    )
 
 
 def _ranks_apart(several: Several) -> bool:

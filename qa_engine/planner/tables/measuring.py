@@ -134,9 +134,8 @@ def _sums(summing: Summing, inner: list[Measured]) -> Iterator[Measured]:
         elif isinstance(measure, Aggregate):
             yield replace(measure, function=function) if measure.of else Aggregate(function, of=measure), column, cost
         elif isinstance(measure, Formula) or _can_be_summed(measure, column, function):
-            functions = (
-                ("max", "min") if function in ("max", "min") and not summing.scale and is_rank(column) else (function,)
-            )
+            is_either = function in ("max", "min") and not summing.scale and is_rank(column)
+            functions: tuple[Function, ...] = ("max", "min") if is_either else (function,)
             yield from ((Aggregate(x, path_of(measure), (), moved(measure, ())), column, cost) for x in functions)
 
 

@@ -62,7 +62,8 @@ def _to_role(joins: Joins, head: Things, other: Things) -> list[Way]:
     if head.kind == other.kind and (back[0].start != head.kind or head.filled):
         return []  # a way back to the head's own kind would be a guess, and a role is not taken twice
     ways = _implied(joins, head.kind, back[0].start, NO_LINK)
-    if head.kind.key and head.kind.holder == other.kind:  # a city's mentors sooner live there than have pupils there
+    if head.kind.key and head.kind.holder == other.kind and joins_in(other.role):
+        # A city's mentors sooner live there than have pupils there.
         ways = [(path, cost + costs.BEYOND_VERB) for path, cost in ways]
     return [(path + back, cost + _beyond(path)) for path, cost in ways if not doubles_back(path + back)]
 
