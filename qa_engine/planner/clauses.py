@@ -20,6 +20,7 @@ JOINERS = ("but", "and", "so", "because")  # each begins a clause
 _AUXILIARIES = ("is", "are", "was", "were", "do", "does", "did", "has", "have")
 _FINITE = frozenset([*_AUXILIARIES, "'s", "had", "will", "would", "can", "could", "might", "may", "am"])
 _PERSONS = ("i", "me", "my", "we", "us", "you")
+_OF_TIME = ("before", "after", "during", "since", "until", "in", "on", "at")
 _CUES = ("demands", "obliging", "wanting", "indefinites")
 _RANKING = ("_TOP", "SUPERLATIVE", "MAGNITUDE")
 _LONGEST_FRAGMENT = 4  # words
@@ -165,6 +166,19 @@ class Clause:
         return "so" in (self.word(self.end), self.word(self.end + 1))
 
     @property
+    def wants_a_kind_of_person(self) -> bool:
+        """ "I need someone local" says more than "I need someone to ask"."""
+        wanted = {x.end for x in self.lexemes if x.terminal == "wanting"}
+        ends = (x.end for x in self.lexemes if x.terminal == "indefinites" and x.start in wanted)
+        return any(end < self.end and self.word(end) not in ("to", "for") for end in ends)
+
+    @property
+    def rules_its_names_out(self) -> bool:
+        """ "Ada is away", "Bo can't do it"."""
+        is_unable = any(self.word(x.end) in ("can", "will") and self.word(x.end + 1) == "not" for x in self.names)
+        return is_unable or self.has("absent")
+
+    @property
     def is_a_comment(self) -> bool:
         """After a comma, "which made me laugh" tells more of a thing and does not narrow it."""
         comments = self.opening == "which" and self.word(self.start - 1) == PAUSE and not self.is_asked
@@ -176,8 +190,8 @@ class Clause:
         is_a_noun_phrase = (
             self.opening == "the" and len(self.words) <= _LONGEST_FRAGMENT and _FINITE.isdisjoint(self.words)
         )
-        is_the_best = self.opening == "the" and any(
-            x.terminal in _RANKING and x.start <= self.first + 2 for x in self.lexemes
+        is_the_best = "the" in self.words[:2] and any(
+            x.terminal in _RANKING and x.start <= self.first + 3 for x in self.lexemes
         )
         is_a_label = (
             bool(self.names)
@@ -188,15 +202,25 @@ class Clause:
 
     @property
     def denies_a_kind(self) -> bool:
-        """ "Though not the manager"."""
+        """ "Though not the manager", "not a contractor"."""
         is_of_nodes = any(x.terminal in ("ROLE", "QUALITY") and not x.cost for x in self.lexemes)
-        return self.opening == "not" and is_of_nodes and _FINITE.isdisjoint(self.words)
+        is_a_noun = self.words[1:2] in (["a"], ["an"]) and not (self.has("occasions") or self.opens_with("starts"))
+        return self.opening == "not" and (is_of_nodes or is_a_noun) and _FINITE.isdisjoint(self.words)
+
+    @property
+    def dates_the_answer(self) -> bool:
+        """ "And it launched after 2023"."""
+        verbs = (x.value for x in self.lexemes if type(x.value) is Verb and x.start <= self.first + 2)
+        return self.opening in ("it", "they") and self.has("DATE") and any(x.senses for x in verbs)
 
     @property
     def is_an_adverbial(self) -> bool:
         """ "ON WEEKENDS, who is on call?" has no verb of its own, and none of the words of small talk."""
-        is_fronted = self.word(self.end) == PAUSE and not self.tokens[self.end].colon
-        is_talk = self.names or self.has("occasions") or self.opens_with("starts") or self.opens_with(OPENER)
+        is_fronted = self.word(self.end) == PAUSE and not (
+            self.tokens[self.end].colon or self.word(self.end + 1) in JOINERS
+        )
+        is_an_occasion = self.has("occasions") and self.opening not in _OF_TIME
+        is_talk = self.names or is_an_occasion or self.opens_with("starts") or self.opens_with(OPENER)
         return is_fronted and not is_talk and not any(word in _FINITE or word in _PERSONS for word in self.words)
 
     @property

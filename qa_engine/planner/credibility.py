@@ -44,7 +44,11 @@ from qa_engine.planner.costs import Cost
 _UNLIKELY_TOGETHER = (
     (costs.THIS_DESCRIPTION, costs.REMARK),  # "that decision" is one that the remark speaks of
     (costs.BARE_DEFINITE, costs.REMARK),
-    (costs.PARTITIVE, costs.UNKNOWN_NAME),
+    (costs.UNKNOWN_NAME, costs.PARTITIVE),
+    (costs.UNKNOWN_NAME, costs.UNFITTING_WH),  # "What's on fire?"
+    (costs.UNKNOWN_NAME, costs.MISSING_PREPOSITION),
+    (costs.WORD_IN_UNKNOWN_NAME, costs.INNER_REQUIREMENT),
+    (costs.WORD_IN_UNKNOWN_NAME, costs.LOOSE_LINK),
     (costs.UNFITTING_WH, costs.ODD_FORM),
     (costs.UNFITTING_WH, costs.FAR_ATTACHMENT),
     (costs.WHAT_BEFORE_NOUN, costs.SEQUEL),
@@ -54,7 +58,9 @@ _UNLIKELY_TOGETHER = (
     (costs.TWO_QUESTIONS, costs.UNSAID_OWNER),  # "Has Bo written anything? Give me the title."
     (costs.TWO_QUESTIONS, costs.STATEMENT),  # what only follows a question is sooner a condition on it
     (costs.TWO_QUESTIONS, costs.FRAGMENT),
+    (costs.TWO_QUESTIONS, costs.HEADLESS_ADJECTIVE),
     (costs.PARTICIPLE, costs.INNER_REQUIREMENT),
+    (costs.PARTICIPLE, costs.IMPLIED_PLACE),
 )
 
 
@@ -232,7 +238,7 @@ def has_unknown_names(head: Head, cost: Cost, known: Collection[Span], held: Col
     forms = walk(head)
     names = [x for x in forms if isinstance(x, Unknown)]
     # A known name of the wrong kind is believed only in a question that is otherwise plain.
-    is_plain = cost <= costs.UNKNOWN_NAME and not costs.of_joining(cost)
+    is_plain = cost <= costs.UNKNOWN_NAME and not (costs.of_joining(cost) or costs.CORRECTION in cost)
     if not names or costs.BRIDGE in cost or (not is_plain and any(name.span in known for name in names)):
         return False
     # In "I want an easy task, so which tickets are open?", nothing is called "easy".

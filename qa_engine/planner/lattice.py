@@ -74,10 +74,9 @@ class Lattice:
             if x.start not in asking or not (x.terminal == "_THAT" or (x.terminal == "WHOEVER" and x.cost))
         ]
         for number, x in enumerate(self.vocabulary):
-            if (x.terminal == "WH" and x.start in asking and words[x.start] == "which") or (
-                x.terminal,
-                words[x.start],
-            ) == ("PRONOUN", "any"):
+            has_a_noun = words[x.end : x.end + 2] in (("of", "its"), ("of", "the"), ("of", "their"))
+            is_which = x.terminal == "WH" and x.start in asking and words[x.start] == "which" and not has_a_noun
+            if is_which or (x.terminal, words[x.start]) == ("PRONOUN", "any"):
                 self.vocabulary[number] = replace(x, cost=x.cost + costs.WHICH_OF_THEM)
         self.vocabulary += self._punctuation()
 
@@ -238,11 +237,12 @@ class Lattice:
         """ "Dr. Quill", "Ada-san"."""
         for word in (x for x in self.vocabulary if x.terminal in ("honorific", "honorific_after")):
             after = word.end + (word.end < len(self.tokens) and self.tokens[word.end].word == STOP)
+            before = word.start - (self.tokens[word.start].word == "esq" and self.tokens[word.start - 1].word == PAUSE)
             for name in (x for x in names if x.value.labels & self.links.personal):
                 person = replace(name.value, set=narrow(name.value.set, self.links.personal))
                 if word.terminal == "honorific" and name.start == after:
                     yield replace(name, start=word.start, value=person)
-                elif word.terminal == "honorific_after" and name.end == word.start:
+                elif word.terminal == "honorific_after" and name.end == before:
                     yield replace(name, end=word.end, value=person)
 
     def _beside(self, names: Sequence[Lexeme]) -> list[Lexeme]:
@@ -257,7 +257,8 @@ class Lattice:
         def surcharge(word: Lexeme) -> Cost:
             if self.tokens[word.start].quote in quoted and word.terminal not in ("QUALITY", "PROP"):
                 return costs.QUOTED_WORD
-            if word.terminal == "NOUN":
+            is_compared = word.terminal == "DATE" and self.tokens[word.start - 1].word in ("than", "as")  # "than June"
+            if word.terminal == "NOUN" or is_compared:
                 return costs.CAPITALISED_NOUN.when((word.start, word.end) in capitals)
             return costs.NAME_AS_COURTESY.when(
                 word.terminal in (OPENER, FILLER, CLOSER) and (word.start, word.end) in wholes
@@ -343,8 +344,15 @@ class Lattice:
             return costs.UNLIKELY_NAME if found.whole or label in self.links.personal else None
         if found.whole:
             return costs.WORD_AS_NAME.when(len(tokens) == 1)
+        if len(tokens) == 1 and self._is_an_adjective(*found.stretch):
+            return None
         likely = label in self.links.personal or (label in self.links.titled and found.fit is not Fit.KEYWORD)
         return costs.WORDS_AS_PART if likely else costs.UNLIKELY_NAME
+
+    def _is_an_adjective(self, start: int, end: int) -> bool:
+        """ "OPEN tickets" are not those of Open Hearth."""
+        plain = {(x.terminal, x.start) for x in self.vocabulary if not x.cost}
+        return {("QUALITY", start), ("NOUN", end)} <= plain
 
 
 def _is_a_word_as_a_name(name: Lexeme) -> bool:

@@ -300,6 +300,7 @@ class _Builder:
         # A filter's word takes precedence: an "open" ticket is any that is not resolved.
         taken = {w for test in self.schema.labels[label].filters.values() for w, _ in weighted(test.words)}
         nouns = {w for test in self.schema.labels[label].filters.values() for w, _ in weighted(test.nouns)}
+        roles = self._roles_of_others(label)
         for phrase in dict.fromkeys([*spellings, *parts]):
             if not phrase or phrase in english().function_words or phrase in nouns:
                 continue
@@ -315,7 +316,12 @@ class _Builder:
             if spec.ordered and phrase.isalpha():
                 self.lexicon.add(plural(phrase), "NOUN", Noun(test, plural=True), cost)
             if spec.names_nodes and phrase.replace(" ", "").isalnum():
-                self.add_nouns([phrase], "NOUN", Noun(test), cost)
+                # Ada's "reports" are sooner people than a kind of document.
+                self.add_nouns([phrase], "NOUN", Noun(test), cost + costs.RARE_SENSE.when(phrase in roles))
+
+    def _roles_of_others(self, label: str) -> set[str]:
+        tables = [link.table for link in self.links.all if link.table and label not in link.subjects | link.objects]
+        return {noun for table in tables for noun in (*table.from_nouns, *table.to_nouns)}
 
     def add_link(self, link: Link, table: Relationship) -> None:
         cost = costs.BUILT_IN.when(

@@ -167,11 +167,16 @@ class Trial:
                 continue
             if not self.dialect.allows(head, cost) or (isinstance(head, Whether) and _only_tells(parts, cost)):
                 continue
-            if costs.INNER_REQUIREMENT in cost and any(x.is_whole and x.stretch not in cost.passed for x in remarks):
-                continue  # what sounds like a remark is a condition only if it plainly reads as one
+            if costs.INNER_REQUIREMENT in cost and any(_is_misread(x, cost) for x in remarks):
+                continue
             if all(is_unaffected(head, cost, x, planner.links) for x in remarks if x.stretch in cost.passed):
                 plan.costs[head] = cost
         return plan
+
+
+def _is_misread(remark: Remark, cost: Cost) -> bool:
+    """What sounds like a remark, and names nothing, is a condition only if it plainly reads as one."""
+    return remark.is_whole and not remark.subjects and remark.stretch not in cost.passed
 
 
 def _reads_words_twice(head: Head, cost: Cost) -> bool:

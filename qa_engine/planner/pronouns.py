@@ -121,7 +121,9 @@ class Pronouns:
         tokens, kind = self.tokens, _POSSESSIVES.get(word.value, word.value)
         following = tokens[word.end].word if word.end < len(tokens) else STOP
         # "That" is far more often the start of a relative clause.
-        is_subject = self._before(word) in _BE and (word.start < 2 or tokens[word.start - 2].word in (PAUSE, STOP))
+        is_subject = self._before(word) in (*_BE, "did", "does", "has") and (
+            word.start < 2 or tokens[word.start - 2].word in (PAUSE, STOP)
+        )
         rare = tokens[word.start].word == "that" and not (
             is_subject or following in (STOP, PAUSE, *english().prepositions)
         )

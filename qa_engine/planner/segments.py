@@ -123,12 +123,16 @@ def _plainly_bears(clause: Clause, place: Place) -> bool:
     excludes = clause.opens_with("_EXCLUDING") and clause.opening not in ("not", "no", "never")
     if clause.has("describing") or (excludes and not (place == "before" and clause.has("occasions"))):
         return True
+    if clause.wants_a_kind_of_person:
+        return True
     if clause.is_asked and clause.names and clause.opening in (*ASKING, "how"):
         return True
     is_pointed = (clause.means("narrowing") or clause.opens_with("commands")) and clause.speaks_of_the_graph
     if place == "before":
         return (clause.start > 0 and clause.is_a_step) or (clause.opens_with("commands") and _has_a_plural(clause))
-    return is_pointed or clause.selects or clause.denies_a_kind or clause.follows_a_retraction
+    return (
+        is_pointed or clause.selects or clause.denies_a_kind or clause.dates_the_answer or clause.follows_a_retraction
+    )
 
 
 def _only_tells(clause: Clause) -> bool:
@@ -157,7 +161,8 @@ def _clauses(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[Str
 
 def _closes_an_honorific(tokens: Sequence[Token], position: int) -> bool:
     is_dot = tokens[position].word == STOP and not tokens[position].asking and position < len(tokens) - 1
-    return is_dot and position > 0 and tokens[position - 1].word in english().classes["honorific"]
+    word = tokens[position - 1].word if position else ""
+    return is_dot and word in english().abbreviations and word in english().classes["honorific"]
 
 
 def _among_names(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> set[int]:
@@ -221,7 +226,7 @@ def _is_name(lexeme: Lexeme) -> bool:
 
 def _remark(clause: Clause) -> Remark:
     names = clause.names
-    absentees = names if clause.has("absent") else ()
+    absentees = names if clause.rules_its_names_out else ()
     reporters = {x.start for x in clause.lexemes if x.terminal == "reporting"}
     subjects = tuple(x for x in names if x.end not in reporters)
     qualities = () if clause.has("self") else clause.qualities

@@ -1,5 +1,6 @@
 """Finds the stretches of a question that could be a name which no node has."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import takewhile
 
@@ -12,6 +13,7 @@ from qa_engine.planner.spelling import is_real
 from qa_engine.planner.tokens import PAUSE, STOP, Token
 
 _LONGEST = 10  # words
+_ADJECTIVE = re.compile(r"(est|ior|ful|ous|ive|[ai]ble|less|ish|ant|(?<!m)ent|ed|(?<!it|er|og|or|ac|nc)y)$")
 
 
 class UnknownNames:
@@ -23,6 +25,7 @@ class UnknownNames:
         self.named = {i for x in self.known for i in range(x.start, x.end)}
         self.determiners = {x.start for x in vocabulary if x.terminal == "DET" and not _is_marked(tokens[x.start])}
         self.values = {(x.start, x.end) for x in vocabulary if x.terminal in ("QUALITY", "honorific") and not x.cost}
+        self.nouns = {x.start for x in vocabulary if x.terminal in ("NOUN", "ROLE")}
         self.deeds = {x.end for x in vocabulary if x.terminal == "deciding"}
         self.dated = {i for x in vocabulary if x.terminal == "DATE" for i in range(x.start, x.end)}
 
@@ -65,7 +68,9 @@ class UnknownNames:
                 yield (start, end), self._cost(start, end, ordinary)
 
     def _can_be_a_name(self, start: int, end: int, capitals: bool) -> bool:
-        if not capitals and (self._is_a_noun(start, end) or self._is_an_aside(start, end)):
+        if not capitals and (
+            self._is_a_noun(start, end) or self._is_an_adjective(start) or self._is_an_aside(start, end)
+        ):
             return False
         if start == 0 and self.is_word[0] and any(0 < x.start < end < x.end for x in self.known):
             return False  # "Surely Anvil" would take a word of "Anvil Service", for the first word's capital alone
@@ -102,6 +107,11 @@ class UnknownNames:
         if len(words) == 1 and words[0].word.isdigit() and len(words[0].word) < 3 and not words[0].quote:
             return True
         return self.dated.issuperset(range(start, end)) and not words[0].quote
+
+    def _is_an_adjective(self, start: int) -> bool:
+        """ "The RISKY projects" are those of no team."""
+        word = self.tokens[start].word
+        return start + 1 in self.nouns and bool(_ADJECTIVE.search(word)) and is_real(word)
 
     def _is_a_noun(self, start: int, end: int) -> bool:
         """In "which stories are open", the word stands where only a noun can."""

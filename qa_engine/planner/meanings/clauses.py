@@ -28,6 +28,7 @@ from qa_engine.planner.phrases import (
     Phrase,
     Precedes,
     Quality,
+    Role,
     Scales,
     Tensed,
     Verb,
@@ -166,7 +167,8 @@ def having(domain: Domain, form: str, determiner: str | None, trait: Condition) 
 
 @rule
 def lacking(domain: Domain, phrase: Phrase) -> Meanings[Condition]:
-    yield Negation(replace(HAVE, object=phrase)), FREE
+    if not (isinstance(phrase, Role) and phrase.definite):  # "without the manager" leaves one out
+        yield Negation(replace(HAVE, object=phrase)), FREE
 
 
 @rule

@@ -19,12 +19,14 @@ from qa_engine.forms import (
 )
 from qa_engine.planner import costs
 from qa_engine.planner.meanings.domain import Domain
-from qa_engine.planner.phrases import Meanings, Name, Noun, Period, Phrase, Pronoun, Quality, rule
+from qa_engine.planner.phrases import Frame, Meanings, Name, Noun, Period, Phrase, Pronoun, Quality, rule
 
 
 @rule
 def corrected(domain: Domain, head: Head, *said: object) -> Meanings[Head]:
     """ "Who reports to Ada? Sorry, to Bo." The one name, value or date of its kind gives way."""
+    if any(isinstance(x, Frame) and x.word == "with" for x in said):
+        return  # "with Bo, that is" adds him
     for old, new in amendments(head, said[-1]):
         yield with_part(head, old, new), costs.CORRECTION
 

@@ -11,6 +11,7 @@ from qa_engine.forms import (
     Every,
     Hop,
     Labels,
+    Mark,
     Measure,
     Named,
     Not,
@@ -190,3 +191,14 @@ def is_bare(domain: Domain, phrase: Phrase) -> bool:
     """A singular noun that says nothing of which node is meant."""
     is_any = type(phrase) is Noun and isinstance(phrase.set, Every) and not phrase.labels <= domain.links.containers
     return is_any and not (phrase.plural or phrase.ranking or phrase.modified or phrase.top)
+
+
+def is_mere(noun: Phrase) -> bool:
+    """Nothing is said beside the noun, so that nothing is lost if only its kind or link is used."""
+    return isinstance(noun.set, Every) and is_plain(noun) and not noun.ranking
+
+
+def is_sole(role: Phrase) -> bool:
+    """ "The only author"."""
+    is_marked = conjuncts(role.set) == (Mark(role.labels, "sole"),) and is_plain(role)
+    return not role.ranking and (is_marked or (role.quantifier == "only" and isinstance(role.set, Every)))

@@ -11,6 +11,7 @@ from qa_engine.forms import (
     Far,
     Form,
     Hop,
+    Labels,
     Link,
     Mark,
     Not,
@@ -173,7 +174,9 @@ def _hopping(domain: Domain, reach: Reach, other: Phrase, far: Set, depth: Depth
         ranked = _ranked_by_adverb(head, hop, other, frame, dated)
         yield from ((x, FREE) for phrase in ranked for x in _against_rival(phrase, frame))
     elif other.quantifier == "only":
-        yield from _exclusively(replace(reach, head=head), replace(hop, depth="direct"), other, far)
+        yield from _exclusively(
+            replace(reach, head=head), replace(hop, depth="direct"), other, far, domain.links.animate
+        )
     elif isinstance(other, Coordination):
         yield from ((add(head, x), cost) for x, cost in _conjoined(reach, hop, other, far))
     elif result := _quantified(reach, head, hop, other, dated):
@@ -379,9 +382,11 @@ def _against_rival(ranked: Phrase, frame: Frame) -> list[Phrase]:
     return [add(replace(ranked, ranking=None), compared)] if isinstance(compared, Compare) else []
 
 
-def _exclusively(reach: Reach, hop: Hop, other: Phrase, far: Set) -> Meanings[Phrase]:
+def _exclusively(reach: Reach, hop: Hop, other: Phrase, far: Set, animate: Labels) -> Meanings[Phrase]:
     """It reaches the other phrase, and nothing else."""
-    others = replace(hop, target=Not(hop.link.objects, hop.target))
+    # "Only resolved tickets" says nothing of documents. "Only teams" does say something of people.
+    rivals = hop.target.labels if other.is_noun and conjuncts(hop.target) else hop.link.objects
+    others = replace(hop, target=Not(hop.link.objects if other.labels & animate else rivals, hop.target))
     for nodes, cost in _conjoined(reach, hop, other, far) if isinstance(other, Coordination) else [(hop, FREE)]:
         yield add(reach.head, both(nodes, Not(hop.labels, others))), cost
 

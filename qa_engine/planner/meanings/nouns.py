@@ -21,7 +21,7 @@ from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.clauses import asks_when, describes_state, is_inverted, is_reduced
 from qa_engine.planner.meanings.domain import Domain, add, as_name, as_noun, is_bare, is_loose_title, is_plain, refund
-from qa_engine.planner.meanings.restriction import restrict, without_preposition
+from qa_engine.planner.meanings.restriction import people_of, restrict, without_preposition
 from qa_engine.planner.meanings.verbs import stranded
 from qa_engine.planner.phrases import (
     HAVE,
@@ -165,6 +165,8 @@ def predetermined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[P
         yield phrase, FREE
     elif isinstance(phrase, Coordination) and determiner in (("a", "no", "every") if phrase.is_name else ("no",)):
         yield replace(phrase, joiner={"a": "or", "no": "neither", "every": "both"}[determiner]), FREE
+    elif isinstance(phrase, Name) and not phrase.plural and determiner == "no":  # "none of Loom"
+        yield from ((replace(x, quantifier="no"), cost) for x, cost in people_of(domain, phrase))
     elif phrase.plural and determiner not in ("the", "this"):
         quantifier = None if determiner == "a" else determiner
         yield (

@@ -9,7 +9,7 @@ from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.clauses import gapped_clause
 from qa_engine.planner.meanings.demands import Requirement
-from qa_engine.planner.meanings.domain import Domain, is_plain
+from qa_engine.planner.meanings.domain import Domain, is_mere, is_plain
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.phrases import (
     HAVE,
@@ -70,5 +70,5 @@ def obliged_by_some(domain: Domain, subject: Phrase, predicate: Condition) -> Me
 @rule
 def obliged_in_role(domain: Domain, subject: Phrase, role: Phrase) -> Meanings[Requirement]:
     """ "Ada has to be one of the authors"."""
-    if subject.is_name and isinstance(role, Role) and isinstance(role.set, Every) and not role.ranking:
+    if subject.is_name and isinstance(role, Role) and is_mere(role):
         yield Verb((Sense(role.link, depth=role.depth),), "state", subject=subject, marked=True), FREE

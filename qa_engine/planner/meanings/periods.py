@@ -91,3 +91,10 @@ def before_value(domain: Domain, word: str, attribute: Head) -> Meanings[Precede
 def same_day(domain: Domain, phrase: Phrase) -> Meanings[Precedes]:
     if not phrase.plural:
         yield Precedes("=", phrase), FREE
+
+
+@rule
+def or_the_one_before(domain: Domain, period: Period) -> Meanings[Period]:
+    """ "This year or last"."""
+    if period.first == f"{domain.today.year}-01-01" and period.after_last == f"{domain.today.year + 1}-01-01":
+        yield replace(period, first=f"{domain.today.year - 1}-01-01"), costs.MORE_SPECIFIC

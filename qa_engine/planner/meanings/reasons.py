@@ -203,6 +203,15 @@ def reason_of(domain: Domain, clause: Clause) -> Meanings[Head]:
             yield from _reasons_for(domain, events(domain, subject, core))
     elif is_plain(subject) and _is_about_deciding(domain, core):
         yield from _reasons_for(domain, restrict(domain, sealed(subject), predicate))
+    elif isinstance(core, Verb) and subject.is_name and subject.labels <= domain.links.titled:
+        yield from _causes(subject, core)
+
+
+def _causes(subject: Phrase, verb: Verb) -> Meanings[Head]:
+    """ "Why is KLN-2 blocked?" asks what blocks it."""
+    for sense in verb.senses if verb.form == "passive" and not (verb.object or verb.adjuncts or verb.extreme) else ():
+        if sense.link and sense.link.subjects == sense.link.objects == subject.labels and not sense.cost:
+            yield Nodes(Hop(subject.labels, sense.link.inverse, subject.closed())), costs.IMPLIED_KIND
 
 
 def _reasons_for(domain: Domain, phrases: Meanings[Phrase]) -> Meanings[Head]:

@@ -6,7 +6,7 @@ from qa_engine.forms import Every, Hop, Mark, conjuncts, without
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.clauses import agreement, gapped_clause
-from qa_engine.planner.meanings.domain import Domain, add
+from qa_engine.planner.meanings.domain import Domain, add, is_mere, is_sole
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.verbs import role_as_verb, stranded
 from qa_engine.planner.phrases import (
@@ -64,10 +64,8 @@ def fronted_role(
 @rule
 def where_in_role(domain: Domain, subject: Phrase, role: Phrase) -> Meanings[Condition]:
     """ "Where Ada is the only author"."""
-    if subject.is_name and isinstance(role, Role) and not role.ranking:
-        alone = conjuncts(role.set) == (Mark(role.labels, "sole"),)
-        if alone or isinstance(role.set, Every):
-            yield Verb((Sense(role.link, depth=role.depth),), "state", subject, marked=True, alone=alone), FREE
+    if subject.is_name and isinstance(role, Role) and (is_sole(role) or is_mere(role)):
+        yield Verb((Sense(role.link, depth=role.depth),), "state", subject, marked=True, alone=is_sole(role)), FREE
 
 
 @rule

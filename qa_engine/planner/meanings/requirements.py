@@ -77,7 +77,21 @@ F = TypeVar("F", bound=Form)
 
 @rule
 def required_first(domain: Domain, requirement: Requirement, head: Head) -> Meanings[Head]:
-    return required(domain, head, requirement)
+    """In "Forget Tongs. Who owns Bellows?", the question does without Tongs, and so may its answer."""
+    said, asked = ({x.labels for x in walk(form) if isinstance(x, Named)} for form in (requirement, head))
+    is_replaced = isinstance(requirement, Negation) and not said.isdisjoint(asked)
+    for met, cost in required(domain, head, requirement):
+        if not (is_replaced and costs.INNER_REQUIREMENT in cost):
+            yield met, cost
+
+
+@rule
+def setting_aside(domain: Domain, name: Phrase, head: Head) -> Meanings[Head]:
+    """ "Forget Tongs. Who owns Bellows?" """
+    nodes = nodes_of(head)
+    is_replaced = any(isinstance(x, Named) and x.labels & name.labels for x in walk(head))
+    if name.is_name and is_replaced and not (nodes and nodes.labels & name.labels):
+        yield head, costs.IDLE_CLAUSE
 
 
 @rule

@@ -2,10 +2,10 @@
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Depth, Every, Link, Mark, Unknown, conjuncts, properties_of, property_of
+from qa_engine.forms import Depth, Every, Link, Unknown, properties_of, property_of
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
-from qa_engine.planner.meanings.domain import Domain, is_plain
+from qa_engine.planner.meanings.domain import Domain, is_mere, is_sole
 from qa_engine.planner.meanings.restriction import without_preposition
 from qa_engine.planner.phrases import (
     Condition,
@@ -18,6 +18,7 @@ from qa_engine.planner.phrases import (
     Noun,
     Period,
     Phrase,
+    Pronoun,
     Quality,
     Role,
     Sense,
@@ -78,6 +79,8 @@ def marked_by(frame: Frame, word: str) -> tuple[Sense, ...]:
 
 @rule
 def direct_object(domain: Domain, frame: Frame, phrase: Phrase) -> Meanings[Frame]:
+    if frame.form == "past" and isinstance(phrase, Pronoun) and phrase.plural and isinstance(phrase.set, Every):
+        return  # "accepted ones" has an adjective
     if _is_open(frame) and (frame.word or not frame.marked):
         yield from _taking(domain, frame, without_preposition(frame), phrase)
 
@@ -182,8 +185,7 @@ def adverb_first(domain: Domain, link: Link, frame: Frame) -> Meanings[Frame]:
 def in_role(domain: Domain, frame: Frame, role: Phrase) -> Meanings[Frame]:
     """ "Is accountable as owner for"."""
     if senses := tuple(x for x in frame.senses if isinstance(role, Role) and x.link in (role.link, role.link.inverse)):
-        is_plain_role = isinstance(role.set, Every) and not role.ranking
-        yield from [(replace(frame, senses=senses, depth=frame.depth or role.depth), costs.IDLE_WORD)] * is_plain_role
+        yield from [(replace(frame, senses=senses, depth=frame.depth or role.depth), costs.IDLE_WORD)] * is_mere(role)
 
 
 @rule
@@ -265,21 +267,15 @@ def ability_compound(domain: Domain, have: Frame, extreme: str | None, topic: Ph
 @rule
 def role_as_verb(domain: Domain, role: Phrase, preposition: Frame) -> Meanings[Frame]:
     """ "Which team is Ada a member of"."""
-    if (
-        isinstance(role, Role)
-        and isinstance(role.set, Every)
-        and not role.ranking
-        and is_plain(role)
-        and preposition.word in (*_LIGHT, "from")
-    ):
+    if isinstance(role, Role) and is_mere(role) and preposition.word in (*_LIGHT, "from"):
         yield Verb((Sense(role.link, depth=role.depth),), "state", marked=True), FREE
 
 
 @rule
 def object_as_role(domain: Domain, have: Frame, phrase: Phrase, role: Phrase) -> Meanings[Frame]:
     """ "Has Ada as its owner"."""
-    alone = conjuncts(role.set) == (Mark(role.labels, "sole"),)
-    if isinstance(have, Have) and _is_open(have) and isinstance(role, Role) and (alone or isinstance(role.set, Every)):
+    alone = is_sole(role)
+    if isinstance(have, Have) and _is_open(have) and isinstance(role, Role) and (alone or is_mere(role)):
         frame = Verb((Sense(role.link.inverse, depth=role.depth),), have.form, alone=alone)
         yield from _taking(domain, frame, frame.senses, phrase)
 

@@ -149,7 +149,7 @@ def ask_whether_done(domain: Domain, doer: Phrase, deed: Phrase) -> Meanings[Hea
 @rule
 def ask_statement_done(domain: Domain, doer: Phrase, deed: Phrase) -> Meanings[Head]:
     """ "We switched to Bazel, right?" """
-    return plus(costs.STATEMENT, ask_whether_done(domain, doer, deed))
+    return plus(costs.NO_LINKING_WORD, ask_whether_done(domain, doer, deed))
 
 
 @rule
@@ -274,7 +274,8 @@ def ask_existence_ever(domain: Domain, phrase: Phrase) -> Meanings[Head]:
 @rule
 def ask_whether_only(domain: Domain, those: Phrase, predicate: Condition) -> Meanings[Head]:
     """ "Is it only engineers who work on it?" """
-    for all_who, cost in restrict(domain, Noun(Every(those.labels)), predicate) if is_plain(those) else ():
+    rivals = domain.links.animate if those.labels <= domain.links.animate else those.labels  # a team is one too
+    for all_who, cost in restrict(domain, Noun(Every(rivals)), predicate) if is_plain(those) else ():
         nodes = all_who.closed()
         yield Whether(both(nodes, those.closed()), nodes, every=True), cost
 
