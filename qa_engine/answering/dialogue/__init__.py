@@ -1,0 +1,1 @@
+"""Reads a reply in the light of the question before it. Only a request with a context imports this."""
