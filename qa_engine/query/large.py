@@ -149,7 +149,8 @@ def _listed(head: Scalable, listing: Listing, prove: Callable[[list[Entry]], Mat
     def rows(entries: list[Entry], matches: Matches) -> list[Row]:
         found = ((matches.get(node.id) or Match(node, (node,)), value) for node, value in entries)
         return [
-            Row(x.node, x.proof, None if isinstance(head, Nodes) else value, columns=x.columns) for x, value in found
+            Row(x.node, x.proof, None if isinstance(head, Nodes) else value, columns=x.columns, measured=value)
+            for x, value in found
         ]
 
     def page(offset: int, limit: int) -> list[Row]:

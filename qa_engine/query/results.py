@@ -123,7 +123,9 @@ def _in_order(matches: Matches) -> list[Match]:
 
 
 def _node_rows(nodes: Set, matches: Matches) -> list[Row]:
-    rows = [Row(x.node, x.proof, columns=x.columns, distance=x.distance) for x in _in_order(matches)]
+    rows = [
+        Row(x.node, x.proof, columns=x.columns, distance=x.distance, measured=x.measured) for x in _in_order(matches)
+    ]
     if hops := ranked_hops(nodes):
         for row in rows:
             row.ranks = own_ranks(row, hops)

@@ -29,6 +29,7 @@ class Row(msgspec.Struct):
     details: dict[str, Any] | None = None
     columns: dict[str, Any] | None = None
     distance: int = 0
+    measured: Any = None  # the value by which it is among the best
 
 
 class Neighbours(msgspec.Struct):

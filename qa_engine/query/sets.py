@@ -379,7 +379,8 @@ class Finder:
         result: Matches = {}
         for keys in groups.values():
             for key, place in _places(best, {key: values[key][0] for key in keys}, matches).items():
-                result[key] = replace(with_proof(matches[key], values[key][1]), distance=place)
+                value, proof = values[key]
+                result[key] = replace(with_proof(matches[key], proof), distance=place, measured=value)
         if best.count == 0:
             result |= {key: replace(x, distance=len(matches)) for key, x in matches.items() if key not in result}
         return result

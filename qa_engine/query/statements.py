@@ -48,6 +48,7 @@ class Match(msgspec.Struct):
     proof: Proof
     columns: dict[str, Any] | None = None  # the properties that the question needs, once fetched
     distance: int = 0
+    measured: Any = None  # the value by which it is among the best
 
 
 class Statements(Clauses):
