@@ -8,7 +8,7 @@ These are verbose regular expressions over a lower-case statement. Most are sign
 from qa_engine.agents.standing_forms import COMPLAINT
 
 # Of the project as a whole, where "let's use X instead of Y" may be said of one script.
-GIVING_UP = r"""\b(?:switch|mov(?:e|ing)|migrat|replac|scrap|scratch|drop|ditch|dump|retir|abandon|deprecat|stop|forget|phas|swap|leav(?:e|ing)|quit|cancel|discontinu|supersed|succeed
+GIVING_UP = r"""\b(?:switch|mov(?:e|ing)|migrat|replac|scrap|scratch|drop|ditch|dump|retir|abandon|deprecat|(?<!full\ )stop|forget(?!\ them)|phas|swap|leaving|we\ leave|quit|cancel|discontinu|supersed|succeed
         |sunset|decommission|abolish|withdraw|remov|binn|kill|ported|ripp|tearing|goodbye|farewell)\w*
     |\btakes?\ (?:over|(?:its|the)\ place)|\bno\ (?:longer|more)\b|\banymore\b|\b(?:done\ with|enough\ of|given\ up|shut\ down|we'?re\ off)\b
     |(?:\bis|\bare|'s)\ (?:out|gone|done|dead|over|history|finished)\b"""
