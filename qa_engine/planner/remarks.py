@@ -31,8 +31,9 @@ def least_odds(clause: Clause, place: Place) -> float:
     if place == "before":
         if clause.has_a_cue and not clause.gives_a_reason:
             return 1.0
-        runs_on = clause.word(clause.end) not in (PAUSE, STOP, *JOINERS)
-        return -1.5 if not runs_on else 3.0 if clause.opening in english().prepositions else 0.0
+        if clause.word(clause.end) in (PAUSE, STOP, *JOINERS):
+            return -1.5
+        return 3.0 if clause.opening in english().prepositions and not clause.names else 0.0  # it runs on
     if clause.names or (clause.opening in ("they", "he", "she") and clause.word(clause.start - 1) == STOP):
         return 2.5
     if clause.has_a_cue:

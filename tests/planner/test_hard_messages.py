@@ -222,6 +222,12 @@ MESSAGES = {
         ("Who is in Kiln Works? Without the manager.", ["eli-a"]),
         ("Who knows metallurgy inside out, like the very best we've got?", "not_understood"),
         ("Who made the decisions on Bellows? Accepted ones only.", ["ada", "bo"]),
+        ("List the projects, ordering by popularity.", "not_understood"),
+        ("Which tickets are open? Two is plenty.", "not_understood"),
+        ("Who knows about metallurgy? One name is enough.", ["ada"]),
+        ("How many tickets are open? Per project would be great.", "not_understood"),
+        ("Who owns Bellows? This was three years ago.", "not_understood"),
+        ("Who leads Loom? Assume it's next year.", "not_understood"),
     ],
 }
 
