@@ -9,14 +9,14 @@ from msgspec.structs import replace
 
 from qa_engine.answer import Answer
 from qa_engine.answering import conversation, extending, notes, suggestions
-from qa_engine.answering.arithmetic import WorkedOut, said
-from qa_engine.answering.choosing import Outcome, Verdict, decide, execute
+from qa_engine.answering.choosing import Verdict, decide, execute
 from qa_engine.answering.conversation import Context
 from qa_engine.answering.examples import sampled_questions
 from qa_engine.answering.namesakes import ambiguous
 from qa_engine.answering.quoting import with_quotes
 from qa_engine.answering.refusals import not_understood, unknown_name
 from qa_engine.answering.setting import Setting
+from qa_engine.answering.telling import told
 from qa_engine.forms import Help, Named, Nodes
 from qa_engine.graph.tenant import Tenant
 from qa_engine.planner import segments
@@ -25,7 +25,6 @@ from qa_engine.planner.tables.choice import is_open_to_tables
 from qa_engine.query.evidence import items_of
 from qa_engine.wording.english import listed
 from qa_engine.wording.reading import Reader
-from qa_engine.wording.text import Writer
 
 MOST_EXAMPLES = 8
 
@@ -125,30 +124,8 @@ def _answer(setting: Setting, plan: Plan, verdict: Verdict, page: slice) -> Answ
     if verdict.outcomes and isinstance(verdict.outcomes[0].head, Help):
         return _help(setting, question)
     if verdict.is_answered or (verdict.outcomes and plan.may_deny):
-        return _found(setting, plan, verdict.outcomes[0], page)
+        return told(setting, plan, verdict.outcomes[0], page)
     return unknown_name(setting, plan, verdict) if verdict.unknown else not_understood(setting, plan)
-
-
-def _found(setting: Setting, plan: Plan, outcome: Outcome, page: slice) -> Answer:
-    links, result, statements = setting.links, outcome.result, outcome.statements
-    items = items_of(result, page.stop - page.start, statements, page.start)
-    corrections = listed([f"“{typed}” as “{meant}”" for typed, meant in plan.corrected])
-    answer = Answer(
-        question=plan.lattice.question,
-        status="answered" if result.rows else "no_evidence",
-        text=said(result, links) if isinstance(result, WorkedOut) else Writer(links).text(result, items),
-        reading=Reader(links).head(outcome.head) + (f" (taking {corrections})" if corrections else ""),
-        answers=items,
-        total=result.total,
-    )
-    closing = extending.extend(setting, plan, outcome, answer)
-    # That a decision no longer stands comes before what it says.
-    warnings = list(notes.standing(outcome, links, setting.index.statuses))
-    # Of a repository, what is recorded instead would be thousands of commits or paths.
-    instead = [] if result.rows or answer.imported_at else list(notes.recorded_instead(setting, outcome))
-    answer.text = " ".join([*warnings, answer.text, *instead, *closing])
-    answer.cypher, answer.parameters = ";\n".join(statements.texts), statements.parameters
-    return answer
 
 
 def _help(setting: Setting, question: str) -> Answer:
