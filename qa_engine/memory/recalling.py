@@ -104,8 +104,9 @@ class TenantSearch:
         self._add_by_words()
         every_version = ranking.best(View(True, view.as_of))[: self.limit]
         self.is_plain = any(ranking.coverage(each) >= _PLAIN for each in every_version)
-        linked = {each.id for each in ranking.best(view) if each.id in self.routes}  # whatever they mean
+        linked: set[str] = set()
         if self._needs_meaning():
+            linked = {each.id for each in ranking.best(view) if each.id in self.routes}  # whatever they mean
             self.meaning = Meaning(ranking, view, sought.words, sought.encoder)
         chains = self._add_history() if view.history else {}
         if not view.history:
