@@ -1,15 +1,14 @@
 """Shares, differences and counts of values, which are worked out from the results of plainer questions."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from qa_engine.forms import Arithmetic, Count, Difference, OfValues, Share
-from qa_engine.forms.links import Links
+from qa_engine.forms import Arithmetic, Count, Difference, OfValues, Share, Tally, Values
 from qa_engine.query.results import Result, Row, run
 from qa_engine.query.sets import ORDERS
 from qa_engine.query.statements import Statements
-from qa_engine.wording.english import listed, plain_value, sentence
-from qa_engine.wording.reading import Reader
+from qa_engine.wording.english import listed, plain_value, sentence, value_words
 from qa_engine.wording.text import Writer
 
 
@@ -62,20 +61,31 @@ def _value(head: Share | Difference, first: float, second: float) -> float | boo
     return round(abs(first - second), 9) if first >= second or head.either_way else None
 
 
-def said(result: WorkedOut, links: Links) -> str:
-    head, reader = result.head, Reader(links, nouns=False)
+def said(result: WorkedOut, writer: Writer) -> str:
+    head, speaker = result.head, writer.speaker
     if isinstance(head, OfValues) and result.rows:
-        counts = listed([f"{plain_value(list((x.details or {}).values()))} ({x.value:,})" for x in result.groups])
-        return sentence(f"{reader.head(head)} is {listed([plain_value(x.value) for x in result.rows])}: {counts}")
+        counts = listed([f"{value_words(list((x.details or {}).values()))} ({x.value:,})" for x in result.groups])
+        return sentence(f"{speaker.head(head)} is {listed([value_words(x.value) for x in result.rows])}: {counts}")
     if result.numbers is None or not isinstance(head, Share | Difference):
-        return Writer(links).text(result)
+        return writer.text(result)
     first, second = result.numbers
     if isinstance(head, Share):
-        whole, claim = reader.phrase(head.whole).removeprefix("the "), reader.beyond(head.part, head.whole, first != 1)
+        whole = speaker.among(head.whole).removeprefix("the ").removeprefix(f"those {second} ")
         percent = f": {first / second:.0%}" if first else ""
+        claim = speaker.beyond(head.part, head.whole, first != 1)
         return f"{plain_value(first or 'None')} of the {second:,} {whole} {claim}{percent}."
-    one, other = reader.head(head.greater), reader.head(head.lesser)
-    numbers = f"{one} is {plain_value(first)}, and {other} is {plain_value(second)}"
+    numbers = f"{_stated(head.greater, first, writer)}, and {_stated(head.lesser, second, writer)}"
     if not result.rows:
         return sentence(numbers)
-    return f"Yes: {numbers}." if head.whether else f"The difference is {plain_value(result.rows[0].value)}: {numbers}."
+    if head.whether:
+        return writer.affirmed(numbers)
+    return f"The difference is {plain_value(result.rows[0].value)}: {numbers}."
+
+
+def _stated(head: Count | Values, number: float, writer: Writer) -> str:
+    speaker = writer.speaker
+    if isinstance(head, Count):
+        return re.sub("^There ", "there ", writer.counted(head.of, number))
+    if isinstance(head.measure, Tally):
+        return f"{speaker.phrase(head.of)} {speaker.amounted(head.measure.hop, plain_value(number), many=False)}"
+    return f"{speaker.head(head)} is {plain_value(number)}"

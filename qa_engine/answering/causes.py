@@ -6,7 +6,7 @@ from typing import NamedTuple
 from qa_engine.answer import Answer, Cause
 from qa_engine.answering.choosing import Verdict
 from qa_engine.answering.setting import Setting
-from qa_engine.forms import Form, Hop, Labels, Named, Not, Or, Stored, Test, Values, Whether, walk
+from qa_engine.forms import Form, Hop, Labels, Named, Not, Or, Stored, Test, Values, walk
 from qa_engine.forms.base import Labelled
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.tenant import Tenant
@@ -35,11 +35,7 @@ def cause_of(setting: Setting, answer: Answer, verdict: Verdict) -> tuple[Cause,
         needs += _needs(setting, outcome.head)
     if lacking := _first_lacking(setting, list(dict.fromkeys(needs))):
         return "not_imported", f"This tenant has no {lacking.name} at all: {lacking.remedy}."
-    if answer.unresolved:
-        return "unknown_name", ""
-    # A yes/no question's text already says what is recorded instead.
-    is_open = bool(needs) and not any(isinstance(outcome.head, Whether) for outcome in verdict.outcomes)
-    return "none_fits", "The graph has facts of this kind, but none that fits." if is_open else ""
+    return "unknown_name" if answer.unresolved else "none_fits", ""
 
 
 def _needs(setting: Setting, head: Form) -> Iterator[Need]:

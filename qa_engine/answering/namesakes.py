@@ -6,9 +6,10 @@ from qa_engine.answer import Answer, EvidenceNode
 from qa_engine.answering import suggestions
 from qa_engine.answering.choosing import Outcome, Verdict, decide, execute
 from qa_engine.answering.setting import Setting
-from qa_engine.forms import Named, Span, Summary
+from qa_engine.forms import Named, Several, Span, Summary
 from qa_engine.wording.english import listed, plain_value
 from qa_engine.wording.reading import Reader
+from qa_engine.wording.speech import Speaker
 
 
 def ambiguous(setting: Setting, question: str, verdict: Verdict) -> Answer:
@@ -16,7 +17,7 @@ def ambiguous(setting: Setting, question: str, verdict: Verdict) -> Answer:
     answer = Answer(
         question=question,
         status="ambiguous",
-        text="That can be read in several ways, which have different answers.",
+        text=_choices(Speaker(setting.links), outcomes),
         reading="; or ".join(dict.fromkeys(reader.head(outcome.head) for outcome in outcomes)),
         suggestions=suggestions.choices(setting, question, outcomes),
     )
@@ -25,6 +26,17 @@ def ambiguous(setting: Setting, question: str, verdict: Verdict) -> Answer:
     if disputed:
         _tell_apart(setting, answer, verdict, disputed[0])
     return answer
+
+
+def _choices(speaker: Speaker, outcomes: Sequence[Outcome]) -> str:
+    said = list(dict.fromkeys(speaker.head(outcome.head) for outcome in outcomes))
+    if (
+        len(said) != len(outcomes)
+        or any(isinstance(x.head, Several) for x in outcomes)
+        or not 1 < len(said) <= suggestions.MOST_SUGGESTIONS
+    ):
+        return "That can be read in several ways, which have different answers."
+    return f"Do you mean {', or '.join(said)}?"
 
 
 def _tell_apart(setting: Setting, answer: Answer, verdict: Verdict, span: Span) -> None:

@@ -10,12 +10,14 @@ from qa_engine.answer import EvidenceNode
 from qa_engine.answering.choosing import Outcome, decide
 from qa_engine.answering.setting import Setting
 from qa_engine.english import english
-from qa_engine.forms import Head, Named, Span, Summary, Unknown, rewrite
+from qa_engine.forms import Head, Hop, Named, Span, Summary, Unknown, rewrite
 from qa_engine.forms.names import MOST_CANDIDATES, Candidate
 from qa_engine.naming import STEM_MARK, join_words, stem, words_of
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.spelling import is_real, one_edit_from
 from qa_engine.wording.reading import Reader
+from qa_engine.wording.speech import Speaker
+from qa_engine.wording.tidying import spelt_out
 
 MOST_SUGGESTIONS = 3
 _NEAR_ENOUGH = 65  # of 100
@@ -60,7 +62,9 @@ def _wordings(setting: Setting, question: str, outcome: Outcome, outcomes: list[
         if len(nodes) == 1 and any(x.get(span) != nodes for x in names)
     }
     if not disputed:
-        return [reader.question(outcome.head)]
+        plain = rewrite(outcome.head, lambda x: spelt_out(x) if isinstance(x, Hop) and x.link.legs else x)
+        spoken = [Speaker(setting.links).question(plain)] if plain != outcome.head else []
+        return list(dict.fromkeys([*spoken, reader.question(plain), reader.question(outcome.head)]))
     styles = (
         reader.name,
         lambda node: f"the {reader.noun(frozenset([node.label]), False)} {reader.name(node)}",
@@ -92,20 +96,22 @@ def _unplaced(head: Head) -> Head:
     return rewrite(head, lambda form: replace(form, span=(0, 0)) if isinstance(form, Named) else form)
 
 
-def near_names(setting: Setting, name: Unknown) -> list[EvidenceNode]:
-    """The nodes whose names are most like one that the graph lacks."""
+def near_names(setting: Setting, name: Unknown) -> dict[EvidenceNode, str]:
+    """The nodes whose names are most like one that the graph lacks, each with the name or alias that is."""
     from rapidfuzz import fuzz
 
     words = words_of(name.text)
-    typed, scores = " ".join(words), {}
+    typed, scores, nearest = " ".join(words), {}, {}
     for candidate in {
         x.node.id: x for x in _alike(setting, name.text) if not name.labels.isdisjoint(x.labels)
     }.values():
-        names = [" ".join(words_of(text)) for text in (candidate.node.name, *candidate.aliases)]
-        parts = names[0].split() if len(words) == 1 else []
-        scores[candidate.node] = max(fuzz.ratio(typed, text) - 5 * (text in parts) for text in (*names, *parts))
+        node = candidate.node
+        parts = words_of(node.name) if len(words) == 1 else []
+        fits = [(fuzz.ratio(typed, " ".join(words_of(text))), text) for text in (node.name, *candidate.aliases)]
+        fits += [(fuzz.ratio(typed, part) - 5, node.name) for part in parts]
+        scores[node], nearest[node] = max(fits, key=lambda fit: fit[0])
     best = sorted(scores, key=lambda node: (-scores[node], node.name, node.id))[:MOST_SUGGESTIONS]
-    return [node for node in best if scores[node] >= max(_NEAR_ENOUGH, scores[best[0]] - 10)]
+    return {node: nearest[node] for node in best if scores[node] >= max(_NEAR_ENOUGH, scores[best[0]] - 10)}
 
 
 def _alike(setting: Setting, text: str) -> Iterator[Candidate]:

@@ -1,4 +1,4 @@
-"""Says what the commits show as a colleague would, and what a reader should know about where it came from."""
+"""Says what the commits show as a colleague would, and what a speaker should know about where it came from."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date
@@ -33,7 +33,7 @@ from qa_engine.repositories.evaluation import COMMITS, PEOPLE, denies_commits, g
 from qa_engine.repositories.lowering import Lowering
 from qa_engine.repositories.running import run
 from qa_engine.wording.english import listed, sentence
-from qa_engine.wording.reading import Reader
+from qa_engine.wording.speech import Speaker
 
 _MOST_NAMED = 5
 _SHORT_HASH = 7
@@ -82,7 +82,7 @@ def _commits_in(item: Item) -> int:
 
 def text_of(result: Result, items: Sequence[Item], links: Links) -> str | None:
     """None where the usual words will do."""
-    head, reader = result.head, Reader(links, nouns=False)
+    head, speaker = result.head, Speaker(links)
     if not items:
         return None
     if isinstance(head, Values) and items[0].details and "required_by" in items[0].details:
@@ -92,15 +92,15 @@ def text_of(result: Result, items: Sequence[Item], links: Links) -> str | None:
     if not isinstance(head, Nodes):
         return None
     if head.of.labels == COMMITS:
-        return _commits(head.of, result.total, items, reader)
+        return _commits(head.of, result.total, items, speaker)
     if isinstance(head.of, Named):
-        names = listed([reader.name(node) for node in head.of.nodes[:_MOST_NAMED]], total=result.total)
+        names = listed([speaker.name(node) for node in head.of.nodes[:_MOST_NAMED]], total=result.total)
         return f"{'Those are' if result.total > 1 else 'That is'} {names}."
-    if items[0].details and (text := _deed(head.of, items, reader)):
+    if items[0].details and (text := _deed(head.of, items, speaker)):
         return text
     if items[0].details and {"commits", "shared_commits"} & items[0].details.keys():
         ranked = listed([f"{item.name} ({_tally(item)})" for item in items[:_MOST_NAMED]], total=result.total)
-        return sentence(f"{reader.phrase(head.of, result.total > 1)}: {ranked}")
+        return sentence(f"{speaker.phrase(head.of, result.total > 1)}: {ranked}")
     return None
 
 
@@ -111,19 +111,19 @@ def _tally(item: Item) -> str:
     return f"{count:,} commit{'s' * (count != 1)}{latest}" if count else "no commits"
 
 
-def _commits(nodes: Set, total: int, items: Sequence[Item], reader: Reader) -> str:
+def _commits(nodes: Set, total: int, items: Sequence[Item], speaker: Speaker) -> str:
     said = [
         f"“{x.name}” ({(x.commit or '')[:_SHORT_HASH]}, {x.details.get('author')}, {x.details.get('date')})"
         for x in items[:3]
         if x.details
     ]
     if total == 1 or isinstance(nodes, Best):
-        return sentence(f"{reader.phrase(nodes, total > 1)}: {listed(said, total=total)}")
-    counted = reader.phrase(nodes).removeprefix("the ")
+        return sentence(f"{speaker.phrase(nodes, total > 1)}: {listed(said, total=total)}")
+    counted = speaker.phrase(nodes).removeprefix("the ")
     return f"There are {total:,} {counted}. Newest first: {listed(said, total=total)}."
 
 
-def _deed(nodes: Set, items: Sequence[Item], reader: Reader) -> str | None:
+def _deed(nodes: Set, items: Sequence[Item], speaker: Speaker) -> str | None:
     """Who last changed something, or created it, with the commit."""
     hops = [x for x in conjuncts(nodes.of if isinstance(nodes, Best) else nodes) if isinstance(x, Hop)]
     commits = [x for x in items[0].evidence.nodes if x.label == terms.COMMIT]
@@ -136,14 +136,14 @@ def _deed(nodes: Set, items: Sequence[Item], reader: Reader) -> str | None:
     ):
         return None
     if isinstance(nodes, Best) and isinstance(nodes.measure, Far) and kind_of(hops[0]) != terms.COMMITTED:
-        did = f"{'last' if nodes.highest else 'first'} changed {reader.phrase(hops[0].target)}"
+        did = f"{'last' if nodes.highest else 'first'} changed {speaker.phrase(hops[0].target)}"
     elif kind_of(hops[0]) == terms.ADDED:
-        did = f"created {reader.phrase(hops[0].target)}"
+        did = f"created {speaker.phrase(hops[0].target)}"
     elif isinstance(best := hops[0].target, Best):
-        commit = reader.phrase(best.of, many=False).removeprefix("the ")
+        commit = speaker.phrase(best.of, many=False).removeprefix("the ")
         did = f"made the {'latest' if best.highest else 'first'} {commit}"
     else:
-        did = f"made {reader.phrase(hops[0].target, many=False)}"
+        did = f"made {speaker.phrase(hops[0].target, many=False)}"
     return f"{items[0].name} {did} on {(items[0].details or {})['date']}, in “{commits[0].name}”."
 
 

@@ -1,7 +1,6 @@
 """Says a logical form in English, in words that the grammar reads back as the same form."""
 
 import re
-from datetime import date, timedelta
 from typing import assert_never
 
 from msgspec.structs import replace
@@ -31,38 +30,29 @@ from qa_engine.forms import (
     Test,
     Unknown,
     conjuncts,
-    is_test,
     type_of,
 )
-from qa_engine.forms.links import Links
-from qa_engine.wording.english import finite, first_phrase, listed, plain_value
+from qa_engine.wording import periods
+from qa_engine.wording.english import an, finite, first_phrase, listed, passive, plain_value
 from qa_engine.wording.vocabulary import Vocabulary, is_event
 
-_MOST_NAMED = 3
-_BOUNDS = {">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most", "=": "exactly"}
+MOST_NAMED = 3
+BOUNDS = {">": "more than", ">=": "at least", "<": "fewer than", "<=": "at most", "=": "exactly"}
 _LIMITS = {">": "over", ">=": "at least", "<": "under", "<=": "at most", "=": "exactly"}
 _DATE_LIMITS = {">": "after", ">=": "since", "<": "before", "<=": "until", "=": "on"}
 _GREATER = {">": "greater than", ">=": "at least", "=": "the same as"}
 _DEPTHS = {"direct": "directly", "chain": "directly or indirectly", "indirect": "indirectly"}
 _DEPTH_ADJECTIVES = {"direct": "direct ", "chain": "transitive ", "indirect": "indirect "}
-_MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
-_Particular = Named | Unknown | Narrowed | Best
+Particular = Named | Unknown | Narrowed | Best
 
 
 class Reader(Vocabulary):
-    """With `nouns`, a name comes with what it names: "the project Atlas". `single` are the labels of which an answer
-    has met only one node, so that it can say "the team that owns it"."""
-
-    def __init__(self, links: Links, nouns: bool = True, single: Labels = frozenset()) -> None:
-        super().__init__(links)
-        self.nouns, self.single = nouns, single
+    """A name comes with what it names: "the project Atlas"."""
 
     def question(self, head: Head) -> str:
         if isinstance(head, forms.Several):
-            return f"{', and '.join(self.question(part)[:-1] for part in head.heads)}?"
+            first, *others = (self.question(part).removesuffix("?") for part in head.heads)
+            return f"{', and '.join([first, *(x[0].lower() + x[1:] for x in others)])}?"
         asking = {forms.Whether: "Check", forms.Summary: "Give me", forms.Connection: "Show"}
         if type(head) in asking:
             return f"{asking[type(head)]} {self.head(head)}"
@@ -75,17 +65,17 @@ class Reader(Vocabulary):
             case forms.Nodes():
                 return self.phrase(head.of)
             case forms.Count():
-                return f"the number of {self.phrase(head.of).removeprefix('the ')}"
+                return f"the number of {self.bare(head.of)}"
             case forms.Values():
                 return f"the {self.measure(head.measure, head.of.labels)} of {self.phrase(head.of)}"
             case forms.Total():
                 how = "total" if head.combine == "sum" else "average"
                 return f"the {how} {self.measure(head.measure, head.of.labels)} of {self.phrase(head.of)}"
             case forms.Grouped():
-                group = self.phrase(head.of, many=False).removeprefix("the ")
+                group = self.bare(head.of, many=False)
                 return f"the {self.measure(head.measure, head.of.labels)} per {group}"
             case forms.CountsByValue():
-                counted = self.phrase(head.of).removeprefix("the ")
+                counted = self.bare(head.of)
                 return f"the number of {counted} per {self.measure(head.measure, head.of.labels)}"
             case forms.Whether():
                 return f"whether {self.claim(head)}"
@@ -113,18 +103,26 @@ class Reader(Vocabulary):
         assert_never(head)
 
     def claim(self, head: forms.Whether) -> str:
-        known = conjuncts(head.subject)
-        rest = [part for part in conjuncts(head.of) if not any(_same(part, other) for other in known)]
+        known, rest = conjuncts(head.subject), added_to(head.subject, head.of)
         if not (known or head.every) or not rest or (known and len(rest) == len(conjuncts(head.of))):
-            return f"there are {self.phrase(head.of).removeprefix('the ')}"
+            return f"there are {self.bare(head.of)}"
         many = not is_one(head.subject)
         subject = ("all of " if head.every else "any of ") * many + self.phrase(head.subject)
-        return f"{subject} {' and '.join(self.predicate(part, many) for part in rest)}"
+        return f"{subject} {self.beyond(head.of, head.subject, many)}"
 
     def beyond(self, part: Set, whole: Set, many: bool) -> str:
         """What is true of a part of a set, and not of the whole."""
-        rest = (x for x in conjuncts(part) if not any(_same(x, other) for other in conjuncts(whole)))
-        return " and ".join(self.predicate(x, many) for x in rest) or self.predicate(Every(part.labels), many)
+        rest = added_to(whole, part)
+        return self.predicate(And(part.labels, rest) if rest else Every(part.labels), many)
+
+    def bare(self, nodes: Set, many: bool | None = None) -> str:
+        return self.phrase(nodes, many).removeprefix("the ")
+
+    def inner(self, nodes: Set) -> str:
+        """The target of a hop."""
+        if conjuncts(nodes):
+            return self.phrase(nodes)
+        return f"any {self.noun(nodes.labels, False)}".replace("any thing", "anything")
 
     def phrase(self, nodes: Set, many: bool | None = None) -> str:
         many = not self.is_one(nodes) if many is None else many
@@ -142,19 +140,26 @@ class Reader(Vocabulary):
                 return self.phrase(nodes.of)
             case Best():
                 return self._best(nodes, many)
-            case Or() if all(isinstance(part, _Particular) for part in nodes.parts):
+            case Or() if all(isinstance(part, Particular) for part in nodes.parts):
                 return listed([self.phrase(part) for part in nodes.parts], "or")
         parts = sorted(conjuncts(nodes), key=_length)
-        cores = (x for x in parts if isinstance(x, _Particular) or (isinstance(x, Own) and not x.link.legs))
+        cores = (x for x in parts if isinstance(x, Particular) or (isinstance(x, Own) and not x.link.legs))
         if core := next(cores, None):
             rest = [self.relative(part, not is_one(core)) for part in parts if part is not core]
             return f"{self.phrase(core, many)} {' and '.join(rest)}".strip()
         return self._described(nodes.labels, parts, many)
 
     def is_one(self, nodes: Set) -> bool:
-        return is_one(nodes) or (
-            nodes.labels <= self.single and bool(conjuncts(nodes)) and not isinstance(nodes, Named)
-        )
+        return is_one(nodes)
+
+    def is_past(self, link: Link) -> bool:
+        return is_event(link)
+
+    def pronoun(self, labels: Labels) -> str:
+        return "that"
+
+    def period(self, test: Test) -> str:
+        return periods.exactly(*test.value)
 
     def _described(self, labels: Labels, parts: list[Set], many: bool) -> str:
         tests = [x for x in parts if isinstance(x, Test)]
@@ -170,18 +175,24 @@ class Reader(Vocabulary):
         clauses = " and ".join(self.relative(part, many) for part in parts)
         return " ".join(filter(None, ["the", *adjectives.values(), noun, *places.values(), ending, clauses]))
 
-    def _ending(self, labels: Labels, parts: list[Set], many: bool) -> tuple[Hop, str, str] | None:
+    def _ending(
+        self, labels: Labels, parts: list[Set], many: bool, by_role: bool = True
+    ) -> tuple[Hop, str, str] | None:
         """One hop may be said with a role or a preposition, where no other modifier can be taken for part of it."""
         for hop in (x for x in parts if isinstance(x, Hop) and conjuncts(x.target)):
             if len(parts) > 1 and not is_one(hop.target):
                 continue
-            if role := None if hop.link.rank or not hop.link.subjects <= labels else self.role(hop.link, many):
+            if role := self._role_of(hop, many) if by_role and hop.link.subjects <= labels else None:
                 return hop, _DEPTH_ADJECTIVES[hop.depth] * bool(self._depth(hop)) + role, "of"
-            # In an answer, "that Loom owns" says more than "under Loom".
-            is_clear = self.nouns or not self.role(hop.link.inverse) or is_event(hop.link)
-            if is_clear and not self._depth(hop) and (word := self.preposition(hop.link)):
+            if word := self._preposition_of(hop):
                 return hop, "", word
         return None
+
+    def _role_of(self, hop: Hop, many: bool) -> str | None:
+        return None if hop.link.rank else self.role(hop.link, many)
+
+    def _preposition_of(self, hop: Hop) -> str | None:
+        return None if self._depth(hop) else self.preposition(hop.link)
 
     def _dated(self, test: Test) -> str | None:
         """A thing's only date needs no name: "from 2025"."""
@@ -189,13 +200,13 @@ class Reader(Vocabulary):
         is_its_date = all(self.schema.labels[label].date == test.property for label in test.labels)
         if test.operator != "within" or not is_its_date or len(specs) > len(test.labels):
             return None
-        return re.sub(r"^(in|on) |^(?=before)", "from ", _period(*test.value))
+        return re.sub(r"^(in|on) |^(?=before)", "from ", self.period(test)).replace("between", "dated between")
 
     def _named(self, nodes: Named) -> str:
         names = list(dict.fromkeys(map(self.name, nodes.nodes)))
-        if nodes.together and len(names) > _MOST_NAMED:
+        if nodes.together and len(names) > MOST_NAMED:
             return f"those {len(nodes.nodes)} {self.noun(nodes.labels)}"
-        if not self.nouns or nodes.labels <= self.links.personal:
+        if nodes.labels <= self.links.personal:
             return listed(names, "and" if nodes.together else "or")
         labels = frozenset(node.label for node in nodes.nodes)
         return f"the {self.noun(labels, len(nodes.nodes) > 1)} {listed(names, 'and' if nodes.together else 'or')}"
@@ -227,10 +238,13 @@ class Reader(Vocabulary):
         if isinstance(measure, Far) and measure.combine == ("max" if best.highest else "min"):
             far = replace(best, labels=measure.hop.target.labels, of=measure.hop.target, measure=measure.measure)
             return f"{nodes} {self.relative(replace(measure.hop, target=far), many)}"
-        spec = self.spec(best.labels, measure.property) if isinstance(measure, Stored) else None
+        return f"{nodes} with {self.extreme(best)}{group}"
+
+    def extreme(self, best: Best) -> str:
+        spec = self.spec(best.labels, best.measure.property) if isinstance(best.measure, Stored) else None
         timed = spec is not None and spec.type == "date"
         extreme = ("earliest", "latest") if timed else ("lowest", "highest")
-        return f"{nodes} with the {extreme[best.highest]} {self.measure(measure, best.labels)}{group}"
+        return f"the {extreme[best.highest]} {self.measure(best.measure, best.labels)}"
 
     def measure(self, measure: Measure, labels: Labels) -> str:
         match measure:
@@ -249,7 +263,7 @@ class Reader(Vocabulary):
 
     def counted(self, hop: Hop, many: bool = True) -> str:
         """The far ends of a hop, as seen from one node: "members", or "tickets that they resolved"."""
-        far, back = self.phrase(hop.target, many).removeprefix("the "), hop.link.inverse
+        far, back = self.bare(hop.target, many), hop.link.inverse
         if not self._depth(hop) and self.is_implied(hop.link, hop.labels, hop.target.labels) and not self.role(back):
             return far
         if (
@@ -270,17 +284,14 @@ class Reader(Vocabulary):
 
     def relative(self, nodes: Set, many: bool) -> str:
         hop = nodes.of if isinstance(nodes, Not) else nodes
-        if isinstance(hop, Hop) and hop is not nodes and self._is_had(hop):
-            return f"with no {self.counted(hop)}"
         if (
             isinstance(hop, Hop)
             and (found := self.verb(hop.link, plainest=is_one(hop.target)))[1]
             and conjuncts(hop.target)
         ):
-            verb = finite(found[0], not self.is_one(hop.target), is_event(hop.link), hop is not nodes)
-            return f"that {self.phrase(hop.target)} {verb} {self._depth(hop)}".strip()
-        is_personal = not self.nouns and nodes.labels <= self.links.personal
-        return f"{'who' if is_personal else 'that'} {self.predicate(nodes, many)}"
+            verb = finite(found[0], not self.is_one(hop.target), self.is_past(hop.link), hop is not nodes)
+            return f"that {self.inner(hop.target)} {verb} {self._depth(hop)}".strip()
+        return f"{self.pronoun(nodes.labels)} {self.predicate(nodes, many)}"
 
     def predicate(self, nodes: Set, many: bool, negated: bool = False) -> str:
         be, have = finite("be", many, negated=negated), finite("have", many, negated=negated)
@@ -307,21 +318,10 @@ class Reader(Vocabulary):
                 return f"{finite('share', many, negated=negated)} {self.noun(nodes.through or leg.objects)} with them"
         return f"{be} {self.phrase(nodes)}"
 
-    def _is_had(self, hop: Hop) -> bool:
-        """Whether "has" says it, in an answer's text: "has no open tickets"."""
-        is_plain = not (self.nouns or self._depth(hop) or hop.link.forward or hop.labels <= self.links.personal)
-        return is_plain and is_test(hop.target) and self.is_implied(hop.link, hop.labels, hop.target.labels)
-
     def _hop(self, hop: Hop, many: bool, negated: bool) -> str:
-        if negated and self._is_had(hop):
-            return f"{finite('have', many)} no {self.counted(hop)}"
-        verb, opposite = self.verb(hop.link)
-        anything = f"any {self.noun(hop.target.labels, False)}".replace("any thing", "anything")
-        target = self.phrase(hop.target) if conjuncts(hop.target) else anything
-        if opposite and is_event(hop.link) and not verb.startswith("be "):
-            first, _, rest = verb.partition(" ")
-            done = " ".join(filter(None, [english().verbs.get(first, [finite(first, True, True)])[-1], rest]))
-            return f"{finite('be', many, True, negated)} {done} by {target}"
+        (verb, opposite), target = self.verb(hop.link), self.inner(hop.target)
+        if opposite and is_event(hop.link) and (done := passive(verb)):
+            return f"{finite(done, many, True, negated)} {target}"
         if not opposite:
             return f"{finite(verb, many, is_event(hop.link), negated)} {target}"
         subject = finite(verb, not self.is_one(hop.target) and bool(conjuncts(hop.target)), is_event(hop.link))
@@ -341,10 +341,10 @@ class Reader(Vocabulary):
             equal = "the same or " * compare.operator.endswith("=")
             return f"{equal}{words[compare.operator[0] == '>']} {measure} than {rival}"
         if isinstance(compare.measure, Tally):
-            return f"{_BOUNDS[compare.operator]} {plain_value(bound)} {self.counted(compare.measure.hop, bound != 1)}"
+            return f"{BOUNDS[compare.operator]} {plain_value(bound)} {self.counted(compare.measure.hop, bound != 1)}"
         return f"{measure} {_LIMITS[compare.operator]} {plain_value(bound)}"
 
-    def _happened(self, test: Test, many: bool, negated: bool) -> str | None:
+    def happened(self, test: Test, many: bool, negated: bool) -> str | None:
         """A person "joined", and what people write "was created"."""
         spec = self.spec(test.labels, test.property)
         verb = first_phrase(spec.verbs) if spec and spec.type == "date" else None
@@ -361,12 +361,12 @@ class Reader(Vocabulary):
         if words := self.adjective(test) or self.place(test):
             return f"{finite('be', many, negated=negated)} {words}"
         if test.operator == "present":
-            return f"{have} {'an' if noun[0] in 'aeiou' else 'a'} {noun}"
+            return f"{have} {an(noun)}"
         if test.operator in ("in", "differs"):
             values = [plain_value(value) or "empty" for value in test.value]
             return f"{have} the {noun} {listed(values, 'or')}"
         if test.operator == "within":
-            return f"{self._happened(test, many, negated) or f'{have} the {noun}'} {_period(*test.value)}"
+            return f"{self.happened(test, many, negated) or f'{have} the {noun}'} {self.period(test)}"
         limits = _DATE_LIMITS if isinstance(test.value, str) else _LIMITS
         return f"{have} the {noun} {limits[test.operator]} {plain_value(test.value)}"
 
@@ -377,6 +377,11 @@ def is_one(nodes: Set) -> bool:
     return isinstance(nodes, Unknown) or (isinstance(nodes, Named) and len(nodes.nodes) == 1)
 
 
+def added_to(whole: Set, part: Set) -> tuple[Set, ...]:
+    """The conditions that a part of a set has and the whole has not."""
+    return tuple(x for x in conjuncts(part) if not any(_same(x, other) for other in conjuncts(whole)))
+
+
 def _same(first: Set, second: Set) -> bool:
     labels = first.labels & second.labels
     return forms.narrow(first, labels) == forms.narrow(second, labels)
@@ -385,17 +390,3 @@ def _same(first: Set, second: Set) -> bool:
 def _length(nodes: Set) -> int:
     """Short modifiers come first, so that none seems to belong to another's last noun."""
     return sum(1 for _ in forms.walk(nodes))
-
-
-def _period(first: str | int | None, after_last: str | int | None) -> str:
-    if after_last is None or first is None:
-        edge = str(first if after_last is None else after_last).removesuffix("-01-01")
-        return f"{'since' if after_last is None else 'before'} {edge}"
-    last = after_last - 1 if isinstance(after_last, int) else str(date.fromisoformat(after_last) - timedelta(1))
-    if first == last:
-        return f"{'in' if isinstance(first, int) else 'on'} {first}"
-    if str(first).endswith("-01-01") and last == f"{str(first)[:4]}-12-31":
-        return f"in {str(first)[:4]}"
-    if str(first).endswith("-01") and str(after_last).endswith("-01") and str(first)[:7] == str(last)[:7]:
-        return f"in {_MONTHS[int(str(first)[5:7]) - 1]} {str(first)[:4]}"
-    return f"between {first} and {last}"

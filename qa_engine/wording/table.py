@@ -76,6 +76,10 @@ class TableReader:
             cells = zip(selection.columns, lines[0], strict=True)
             values = [f"the {self.measure(x, kind)} is {plain_value(value)}" for x, value in cells if value is not None]
             return sentence(f"over the {self.rows(kind, selection.rows.conditions)}, {_all(values)}")
+        match selection.rows.conditions, selection.columns, lines:
+            case [Among(nodes=Named(nodes=[node]))], [Formula(operator="days") as days], [[value]] if total == 1:
+                span = self.measure(days, kind).replace("days", "day" if value == 1 else "days", 1)
+                return f"{self._reader.name(node)} took {plain_value(value)} {span}."
         if len(lines[0]) == 1:
             return sentence(f"{reading}: {listed([plain_value(line[0]) for line in lines], total=total)}")
         shown = [", ".join(plain_value(x) for x in line if x is not None) for line in lines]

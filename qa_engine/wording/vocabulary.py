@@ -1,11 +1,11 @@
 """The schema's first word for each label, property and link."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache, wraps
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 from qa_engine.answer import EvidenceNode
-from qa_engine.english import plural, spaced
+from qa_engine.english import english, plural, spaced
 from qa_engine.forms import Labels, Link, Test
 from qa_engine.forms.links import Links
 from qa_engine.schema import Filter, Property
@@ -67,6 +67,10 @@ class Vocabulary:
             noun = first_phrase(nouns)
             verbs.append((noun and f"be the {noun} of", opposite))
         verbs[:2] = verbs[:2] if plainest or link.forward else verbs[1::-1]
+        word, weak = self.preposition(link), [x.removeprefix("~") for x in table.verbs]
+        kind = spaced(link.steps[0].type)
+        weak += [f"be {kind}"] if kind in english().prepositions else []
+        verbs += [(word and f"be {word}", False), (first_phrase(weak), not link.forward)]
         found = ((verb, opposite) for verb, opposite in verbs if verb)
         return next(found, (f"be linked by {link.steps[0].type} to", not link.forward))
 
@@ -102,9 +106,25 @@ class Vocabulary:
     def _filter(self, test: Test) -> Filter | None:
         for found in (x for label in sorted(test.labels) for x in self.schema.labels[label].filters.values()):
             tests = {"in": found.equals, "differs": found.differs, ">": found.above, "<": found.below}
-            if found.property == test.property and tests.get(test.operator) == test.value:
+            # One whose words all give way to others says less than the value itself.
+            has_words = first_phrase(found.words + found.nouns) or test.operator != "in"
+            if has_words and found.property == test.property and tests.get(test.operator) == test.value:
                 return found
         return None
+
+    def not_in_force(self, label: str, stored: Mapping[str, Any]) -> dict[str, Any]:
+        """Those of a node's values that tell that it is only proposed, or was turned down or replaced."""
+        found, kind = {}, self.schema.labels[label]
+        for name, declined in kind.declined.items():
+            required = (x.table.requires.get(name) for x in self.links.all if x.table and label in x.subjects)
+            taken, value = [x for x in required if x not in (None, declined)], stored.get(name)
+            if (
+                isinstance(value, str | int)
+                and value != ""
+                and (value not in taken if taken else value in (declined, kind.hidden.get(name)))
+            ):
+                found[name] = value
+        return found
 
     def place(self, test: Test) -> str | None:
         """A test as words after a noun: "in Berlin"."""

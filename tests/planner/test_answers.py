@@ -1,10 +1,14 @@
 """What an answer says besides its items: text, reading, evidence and suggestions."""
 
+import re
+import string
+
 import pytest
 
 from qa_engine import Engine
 from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
+from qa_engine.wording.english import listed
 
 
 def edges(item):
@@ -19,10 +23,108 @@ def edges(item):
         ("How many open tickets does Tongs have?", "Tongs has 1 open ticket: “Handle is loose”."),
         ("Is Tongs active?", "The graph holds no evidence that Tongs is active. The status of Tongs is paused."),
         ("Does Bo own Tongs?", "The graph holds no evidence that Bo Marsh owns Tongs."),
+        # A yes to a negative question could mean either.
+        ("Is Bellows not active?", "Bellows is active."),
+        ("Does anyone in Oslo work on Bellows?", "Yes, Bo Marsh works on Bellows."),
+        ("Is Cy the only person who owns Tongs?", "Yes, only Cy Renner owns Tongs."),
+        ("Did we decide to cast with pewter?", "“Cast with pewter” was rejected."),
+        ("Was the decision to cast with pewter rejected?", "Yes, “Cast with pewter” was rejected."),
+        ("Who leads Bellows?", "Ada Quill leads Kiln Works, which owns Bellows."),
+        (
+            "Who resolved the tickets on Bellows?",
+            "Cy Renner resolved “Soot in the database”, which belongs to Bellows.",
+        ),
+        ("How many tickets are about metallurgy?", "1 ticket is about Metallurgy: “Soot in the database”."),
+        ("How many tickets has Cy resolved?", "Cy Renner resolved 1 ticket: “Soot in the database”."),
+        ("How many people are in Loom?", "Loom has 2 members: Cy Renner and Eli Brook."),
+        ("Which project has the most open tickets?", "Bellows has the most open tickets (2)."),
+        ("Who wrote the most documents?", "Bo Marsh wrote the most documents (2)."),
+        ("Which team has the most people in Lisbon?", "Loom has the most members in Lisbon (2)."),
+        ("What is the oldest open ticket?", "The oldest open ticket is “Valve sticks” (creation date 2026-01-10)."),
+        ("Which projects have no owner?", "The project with no owner is Forge API v2."),
+        ("Who works on both Bellows and Anvil?", "The contributor of both Bellows and Anvil Service is Bo Marsh."),
+        ("Who works only on Bellows?", "The person who works on nothing but Bellows is Ada Quill."),
+        ("Who didn't join since 2023?", "The people who joined before 2023 are Ada Quill and Dita Vance."),
+        ("Which runbooks reference Bellows?", "The runbook about Bellows is “Cold start runbook”."),
+        ("Who is Dita's manager?", "The graph records no manager for Dita Vance."),
+        ("Who owns Zephyr?", "The graph holds no project named “Zephyr”."),
+        ("thanks!", "You're welcome. Ask a question whenever you like."),
     ],
 )
 def test_text(ask, question, text):
     assert ask(question).text == text
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("Did we decide to use charcoal?", "by “Switch to propane burners”, and later by “Adopt induction coils”."),
+        ("Which decisions were made in 2025?", "(rejected). Any superseded decisions are left out."),
+        (
+            "Which launched first, Tongs or Bellows?",
+            "Of Tongs and Bellows, Bellows has the earliest launch date (2021-",
+        ),
+        ("Who knows more about metallurgy, Ada or Bo?", "Ada Quill knows the most about Metallurgy (0.57)."),
+        ("Who is the newest person in each team?", "Cy Renner (Loom) and Eli Arden (Kiln Works)."),
+        ("Is Loom bigger than Kiln Works?", "Loom has 2 members. Kiln Works has 3 members."),
+        ("Did Bo join before Ada?", "Bo Marsh is 2023-06-12. The start date of Ada Quill is 2019-03-04."),
+        ("How many resolved tickets does Tongs have?", "The tickets on Tongs, by status: open (1)."),
+        ("How many more tickets does Bellows have than Tongs?", "Bellows has 3 tickets, and Tongs has 1 ticket."),
+        ("How many tickets does Kiln Works have?", "3 tickets on projects that Kiln Works owns"),
+        ("Which tickets did Cy resolve in 2026?", "that Cy Renner resolved in 2026 is"),
+        ("How long did KLN-3 take to resolve?", "“Soot in the database” took 619 days"),
+        ("Compare Bellows and Tongs", "Status: active versus paused."),
+        ("Tell me about Bellows", "Owners: Ada Quill and Kiln Works."),
+        ("Tell me about KLN-2", "Status: in progress."),
+        ("Who is KLN-13 assigned to?", "KLN-12 (“Handle is loose”)"),
+        ("Who knows about metallurgy in Quito?", "nothing named “Quito”. It records no person with that location."),
+        ("How old is Ada Quill?", "“Ada Quill”, which names a person."),
+    ],
+)
+def test_text_has(ask, question, words):
+    assert words in ask(question).text
+
+
+def test_a_fact_is_said_once(ask):
+    assert ask("What replaced the charcoal decision, and why?").text.count("replaced “Use charcoal") == 1
+
+
+def test_what_holds_of_one_of_a_group_is_not_said_of_all(ask):
+    tickets, people = (ask(x).context for x in ("Which tickets does Bellows have?", "Who works on Bellows?"))
+    assert ask("Who resolved them?", context=tickets).text.startswith("Cy Renner resolved “Soot in the database”")
+    assert "those" not in ask("Which of them joined in 2026?", context=people).text
+
+
+def test_a_proposal_is_not_told_as_decided(database, tenant_name):
+    slate = {"name": "Roof the yard with slate", "status": "proposed", "date": "2026-11-20", "rationale": "It is dry"}
+    nodes = [Node("slate", ("Decision",), slate), Node("dita", ("Person",), {"name": "Dita Vance"})]
+    load_records(database, [*nodes, Edge("slate", "MADE_BY", "dita")], tenant=tenant_name)
+    ask = Engine(tenant_name, home=database.home).ask
+    for asking in ("When did we decide", "Why did we decide", "Who decided", "Did we decide"):
+        text = ask(f"{asking} to roof the yard with slate?").text
+        assert text.startswith("“Roof the yard with slate” is only proposed.")
+        assert "decided" not in text
+    assert ask("What did Dita decide?").text.startswith("“Roof the yard with slate” (proposed) is by Dita Vance.")
+    assert ask("How many decisions are proposed?").text.startswith("There is 1 proposed decision:")
+
+
+@pytest.mark.parametrize(("count", "ending"), [(12, ", k and l"), (13, ", j and 3 more")])
+def test_a_list_never_leaves_out_just_one_or_two(count, ending):
+    assert listed(string.ascii_lowercase[:count]).endswith(ending)
+
+
+@pytest.mark.parametrize(
+    ("question", "blamed"),
+    [
+        ("What is the budget of Tongs?", "budget"),
+        ("Who used to work on Bellows?", "used to"),
+        ("Which important tickets are open?", "important"),
+        ("Who are the old hands in Loom?", "old hands"),
+    ],
+)
+def test_no_innocent_word_is_blamed(ask, question, blamed):
+    answer = ask(question)
+    assert (answer.status, re.findall("“(.+?)”", answer.text)) == ("not_understood", [blamed])
 
 
 def test_a_superseded_decision_is_answered_and_its_successor_named(ask):

@@ -121,7 +121,7 @@ def test_what_was_passed_over_is_explained(ask):
 @pytest.mark.parametrize(
     ("question", "text"),
     [
-        ("Who leads the team that owns Bellows?", "The lead of the team that owns Bellows is Ada Quill."),
+        ("Who leads the team that owns Bellows?", "Ada Quill leads Kiln Works, which owns Bellows."),
         ("Who joined in September 2025?", "The person who joined in September 2025 is Eli Arden."),
         ("Which projects have no tickets?", "The projects with no tickets are Anvil Service and Forge API v2."),
         (
@@ -129,7 +129,7 @@ def test_what_was_passed_over_is_explained(ask):
             "2025 are “Adopt induction coils” and “Cast with pewter” (rejected).",
         ),
         ("What is assigned to Eli?", "could be Eli Arden (nothing found) or Eli Brook (nothing found)."),
-        ("Who KLN-1 blocks KLN-2 KLN-3?", "“KLN-"),
+        ("Who KLN-1 KLN-2 KLN-3?", "“KLN-"),
     ],
 )
 def test_wording(ask, question, text):

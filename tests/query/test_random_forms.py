@@ -2,6 +2,7 @@
 
 import operator
 import random
+import re
 
 import pytest
 
@@ -14,6 +15,8 @@ from qa_engine.query.evidence import items_of
 from qa_engine.query.results import columns_for, run
 from qa_engine.query.statements import Statements
 from qa_engine.schema import parse_schema
+from qa_engine.wording.speech import Speaker
+from qa_engine.wording.text import Writer
 
 SCHEMA = parse_schema("""
 [labels.A.properties.size]
@@ -234,6 +237,7 @@ def test_pages_cut_in_the_database_make_up_the_whole_answer(database, tenant_nam
         result = run(head, statements)
         items = [x for offset in range(0, 9, limit) for x in items_of(result, limit, statements, offset)]
         assert len(items) == result.total, head
+        assert not re.search(r"  | [,.]|\bNone\b(?! of| is)", Writer(Speaker(LINKS)).text(result)), head
         assert all(x.evidence.nodes for x in items), head
         return result, [(x.id, x.of, x.value and round(x.value, 9), x.details, x.strength) for x in items]
 

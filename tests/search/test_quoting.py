@@ -126,7 +126,7 @@ def ask(database, tenant):
 @pytest.mark.parametrize(
     ("question", "cause", "words"),
     [
-        ("Who owns Atlas?", "none_fits", "none that fits"),
+        ("Who owns Atlas?", "none_fits", "records no owners"),
         ("Who owns Zephyr?", "unknown_name", "Zephyr"),
         ("Which tickets are open?", "not_imported", "no tickets at all: `qa import jira FILE`"),
         ("Who resolved PAY-12?", "not_imported", "no tickets at all"),

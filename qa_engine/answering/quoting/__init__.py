@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from typing import Literal
 
 from qa_engine.answer import Answer
+from qa_engine.answering.blame import is_only_courtesy
 from qa_engine.answering.choosing import Verdict
 from qa_engine.answering.setting import Setting
 from qa_engine.errors import OverBudgetError
@@ -24,6 +25,8 @@ def with_quotes(setting: Setting, answer: Answer, question: str, verdict: Verdic
         from qa_engine.answering.quoting.instead import quote_in_place_of_facts
 
         answer.cause = "none_fits" if answer.status == "no_evidence" else answer.status
+        if answer.status == "not_understood" and is_only_courtesy(setting.lattice(question)):
+            return answer
         with _keeping(answer):
             answer.cause, why = cause_of(setting, answer, verdict)
             answer.text = f"{answer.text} {why}".strip()

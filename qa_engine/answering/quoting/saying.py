@@ -39,10 +39,14 @@ def say_found(answer: Answer, question: str, absent: list[str], corrections: dic
     is_close = any(quote.match == "close" for quote in answer.quotes)
     sentences = [_without_facts(answer, question, absent)]
     sentences += [f"I searched for “{meant}” in place of “{typed}”." for typed, meant in corrections.items()]
-    if absent and not is_close:
-        sentences.append(f"No text has {listed([f'“{word}”' for word in absent[:3]], 'or')}.")
-    fit = "that may bear on it" if is_close else "as the best place to look"
-    sentences.append(f"{_here(answer)} {fit}. {'They are' if answer.quotes[1:] else 'It is'} not an answer.")
+    # Beside a question that was understood, a loose match needs no introduction: the quote says what it is.
+    if is_close or answer.cause not in ("none_fits", "ambiguous"):
+        if absent and not is_close and answer.cause == "unknown_name":
+            sentences.append(f"No text has {listed([f'“{word}”' for word in absent[:3]], 'or')}.")
+        subject = (
+            "The passages quoted may help, but are" if answer.quotes[1:] else "The passage quoted may help, but is"
+        )
+        sentences.append(f"{subject} not an answer.")
     answer.text = " ".join(sentences)
     if answer.status == "not_understood":
         answer.suggestions = [each for each in answer.suggestions if keeps_most(question, each)]
@@ -55,9 +59,7 @@ def _here(answer: Answer) -> str:
 def _without_facts(answer: Answer, question: str, absent: list[str]) -> str:
     if answer.status == "not_understood":
         # At which word the grammar stopped is no help to someone who wants instructions.
-        if _HOW_TO.search(question):
-            return "How to do something is not among the recorded facts."
-        return f"I did not understand that as a question about recorded facts. {answer.text}"
+        return "How to do something is not among the recorded facts." if _HOW_TO.search(question) else answer.text
     names = " ".join(answer.unresolved)
     if names and not answer.suggestions and not any(word in names for word in absent):
         # To say only that no node has such a name would deny what the text plainly holds.
