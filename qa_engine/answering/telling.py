@@ -23,7 +23,8 @@ def told(setting: Setting, plan: Plan, outcome: Outcome, page: slice) -> Answer:
     items = items_of(result, page.stop - page.start, statements, page.start)
     reader = Reader(links)
     warnings = list(standings(outcome, reader, setting.index.statuses))
-    speaker = Speaker(links, undecided=any(x.is_undecided for x in warnings) or lists_undecided(outcome, reader))
+    is_undecided = any(x.is_undecided for x in warnings) or lists_undecided(outcome, reader)
+    speaker = Speaker(links, is_undecided, setting.today)
     writer = Writer(speaker, may_say_yes=english().negations.isdisjoint(x.word for x in plan.lattice.tokens))
     corrections = listed([f"“{typed}” as “{meant}”" for typed, meant in plan.corrected])
     answer = Answer(

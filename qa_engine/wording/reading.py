@@ -183,7 +183,7 @@ class Reader(Vocabulary):
             if len(parts) > 1 and not is_one(hop.target):
                 continue
             if role := self._role_of(hop, many) if by_role and hop.link.subjects <= labels else None:
-                return hop, _DEPTH_ADJECTIVES[hop.depth] * bool(self._depth(hop)) + role, "of"
+                return hop, self._depth_adjective(hop) + role, "of"
             if word := self._preposition_of(hop):
                 return hop, "", word
         return None
@@ -281,6 +281,9 @@ class Reader(Vocabulary):
     def _depth(self, hop: Hop) -> str:
         chain = hop.link.table.chain if hop.link.table else "never"
         return "" if hop.depth == ("chain" if chain == "always" else "direct") else _DEPTHS[hop.depth]
+
+    def _depth_adjective(self, hop: Hop) -> str:
+        return _DEPTH_ADJECTIVES[hop.depth] * bool(self._depth(hop))
 
     def relative(self, nodes: Set, many: bool) -> str:
         hop = nodes.of if isinstance(nodes, Not) else nodes

@@ -1,5 +1,7 @@
 """Says a logical form as a colleague would. Unlike a reading, it need not be read back by the grammar."""
 
+from datetime import date, timedelta
+
 from msgspec.structs import replace
 
 from qa_engine import forms
@@ -40,8 +42,9 @@ _SHARED_ROOT = 4  # letters, as in "decide" and "decision"
 class Speaker(Reader):
     """With `undecided`, it speaks of what is only proposed, and so has no verb of deciding."""
 
-    def __init__(self, links: Links, undecided: bool = False) -> None:
+    def __init__(self, links: Links, undecided: bool = False, today: date | None = None) -> None:
         super().__init__(links)
+        self._so_far = None, today and str(today + timedelta(1))
         self._deciding = {x.steps for x in links.all if x.table and x.table.requires} if undecided else set()
 
     def verb(self, link: Link, plainest: bool = False) -> tuple[str, bool]:
@@ -106,7 +109,8 @@ class Speaker(Reader):
         if not conjuncts(nodes):
             return super().inner(nodes)
         ending = self._ending(nodes.labels, [x for x in conjuncts(nodes) if not is_test(x)], True)
-        is_definite = any(isinstance(x, Particular) for x in conjuncts(nodes)) or (ending and ending[1])
+        is_the_one = ending is not None and bool(ending[1]) and _is_exclusive(ending[0].link)
+        is_definite = any(isinstance(x, Particular) for x in conjuncts(nodes)) or is_the_one
         return self.phrase(nodes) if is_definite or isinstance(nodes, Or) else self.bare(nodes)
 
     def _named(self, nodes: Named) -> str:
@@ -217,11 +221,14 @@ class Speaker(Reader):
         """ "Members in Oslo"."""
         role, back = self.role(hop.link.inverse, many), hop.link.inverse
         noun, far = self.noun(hop.target.labels, many), self.bare(hop.target, many)
-        is_whole = back.subjects <= hop.target.labels and is_test(hop.target) and not is_event(back)
-        return far.replace(noun, role, 1) if role and is_whole and noun in far and not self._depth(hop) else None
+        is_whole = back.subjects <= hop.target.labels and is_test(hop.target) and not _is_a_deed(role, back)
+        return far.replace(noun, self._depth_adjective(hop) + role, 1) if role and is_whole and noun in far else None
 
     def counted(self, hop: Hop, many: bool = True) -> str:
         return self._role_with_tests(hop, many) or super().counted(hop, many)
+
+    def _depth_adjective(self, hop: Hop) -> str:
+        return super()._depth_adjective(hop).replace("transitive", "direct or indirect")
 
     def pronoun(self, labels: Labels) -> str:
         return "who" if labels <= self.links.personal else "that"
@@ -273,7 +280,7 @@ class Speaker(Reader):
         several = not f" {amount}".endswith(" 1")
         role, far = self._role_with_tests(hop, several), self.bare(hop.target, several)
         is_had = role or self._holds(hop) or (_is_exclusive(hop.link) and not hop.link.forward)
-        deed = self.deed(hop.link, many, negated) if is_event(hop.link) or not is_had else None
+        deed = self.deed(hop.link, many, negated) if not is_had or (is_event(hop.link) and not role) else None
         if deed and deed[:_SHARED_ROOT] != self.noun(hop.target.labels)[:_SHARED_ROOT] and not deed.endswith(" by"):
             return f"{deed} {amount} {far} {self._depth(hop)}".strip()
         return f"{finite('have', many, negated=negated)} {amount} {self.counted(hop, several)}"
@@ -322,9 +329,8 @@ class Speaker(Reader):
     def field_of(self, best: Best) -> Set:
         """Those among whom it is the best, without what its measure or its groups say anyway."""
         said: list[Set | None] = [best.per, best.measure.hop if isinstance(best.measure, Strength) else None]
-        said += [
-            x for x in conjuncts(best.of) if x == Test(x.labels, property_of(best.measure) or "", "differs", ("",))
-        ]
+        name = property_of(best.measure) or ""
+        said += [Test(best.labels, name, "differs", ("",)), Test(best.labels, name, "within", self._so_far)]
         return tidied(forms.intersection(best.labels, (x for x in conjuncts(best.of) if x not in said)))
 
     def _best(self, best: Best, many: bool) -> str:

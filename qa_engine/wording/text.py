@@ -121,7 +121,7 @@ class Writer:
 
     def _held(self, holder: Named, hop: Hop, rest: Set, count: float) -> str:
         speaker = self.speaker
-        if speaker.is_aboutness(hop.link):
+        if hop.link.rank or speaker.is_aboutness(hop.link):
             return f"{count:,} {speaker.bare(rest, count != 1)} {speaker.predicate(hop, count != 1)}"
         back = Hop(holder.labels, hop.link.inverse, rest, hop.depth)
         return f"{speaker.phrase(holder)} {speaker.amounted(back, f'{count:,}', many=False)}"
@@ -214,7 +214,7 @@ class Writer:
         figure = self._figure(row, best)
         if figure and best.count == 1 and isinstance(best.measure, Stored):
             figure = f"{self.speaker.measure(best.measure, best.labels)} {figure}"
-        return self._status(row, best.of) + f" ({figure})" * bool(figure)
+        return (self._status(row, best.of) + f" ({figure})" * bool(figure)).replace(") (", ", ")
 
     def _aside(self, row: Row, nodes: Set) -> str:
         return f" ({row.ranks[0].strength:.2f})" if row.ranks else self._status(row, nodes)
