@@ -32,7 +32,7 @@ HUB_FROM = 200
 WORDS_NAMING_ENTITIES = 1_000  # characters
 # A memory with this share of the words is plainly what is sought, and nothing is guessed beside it.
 _PLAIN = 0.7
-_SPARE_CANDIDATES = 20
+_SPARE_CANDIDATES = 8
 
 # In these, VISIBLE stands for the view's condition.
 _BEST_ABOUT_E = """MATCH (e)<-[:ABOUT]-(n) WITH e, n, note WHERE n._label = 'Memory' AND VISIBLE
