@@ -4,9 +4,6 @@ from datetime import date
 from itertools import islice
 from typing import Any
 
-import msgspec
-from msgspec.structs import replace
-
 from qa_engine.answer import Answer
 from qa_engine.answering import conversation, extending, notes, suggestions
 from qa_engine.answering.choosing import Verdict, decide, execute
@@ -49,27 +46,61 @@ def ask(
     offset: int = 0,
 ) -> Answer:
     setting, earlier = Setting(tenant, today), conversation.read_context(context)
-    page, wholes = slice(offset, offset + limit), _restated(setting, question, asker, earlier)
-    asked = wholes[0] if wholes else question
-    setting.referents = conversation.referents(setting, asked, asker, earlier, again=bool(wholes))
-    plan = setting.plan(asked)
-    tabled = None if wholes[1:] else _as_a_table(setting, plan, page)
-    verdict = Verdict() if wholes[1:] or tabled else decide(setting, plan)
-    if wholes[1:]:
-        text = "That can be read in several ways."
-        answer = Answer(question=asked, status="ambiguous", text=text, suggestions=wholes)
+    setting.referents = conversation.referents(setting, question, asker, earlier)
+    page = slice(offset, offset + limit)
+    if earlier is None:
+        plan = setting.plan(question)
+        answer, verdict, after = _planned(setting, plan, page)
+        answer.context = conversation.carried(after)
+        answer = _completed(setting, plan, verdict, answer, page, explain, after.table)
     else:
-        answer = tabled or _answer(setting, plan, verdict, page)
-    _carry_on(answer, plan, verdict, earlier, is_restated=bool(wholes))
-    answer = with_quotes(setting, answer, asked, verdict)
-    answer = extending.with_memories(setting, plan, answer, page)
+        answer = _in_conversation(setting, question, asker, earlier, page, explain)
     answer.question, answer.synthetic, answer.offset = question, setting.info.synthetic, offset
+    return answer
+
+
+def _in_conversation(
+    setting: Setting, question: str, asker: str | None, earlier: Context, page: slice, explain: bool
+) -> Answer:
+    from qa_engine.answering.dialogue import keeping
+    from qa_engine.answering.dialogue.state import State, Turn
+    from qa_engine.answering.dialogue.turns import turn_of
+
+    state = State(setting, earlier, asker)
+    turn = turn_of(state, question)
+    if not (turn.plan or turn.heads or len(turn.questions) == 1):
+        return keeping.declined(state, question, turn)
+    plan = keeping.plan_of(state, turn)
+    if turn.questions:
+        setting.referents = conversation.referents_again(setting, turn.questions[0], asker, earlier)
+    answer, verdict, fresh = _planned(setting, plan, page, keeping.verdict_of(state, plan) if turn.heads else None)
+    if answer.status == "not_understood" and not turn.plan:
+        return keeping.declined(state, question, Turn())
+    keeping.reworded(state, turn, verdict, answer)
+    answer.context = conversation.carried(keeping.context_after(state, turn, plan, verdict, answer, fresh))
+    return _completed(setting, plan, verdict, answer, page, explain, fresh.table)
+
+
+def _planned(
+    setting: Setting, plan: Plan, page: slice, verdict: Verdict | None = None
+) -> tuple[Answer, Verdict, Context]:
+    tabled = None if verdict else _as_a_table(setting, plan, page)
+    verdict = verdict or (Verdict() if tabled else decide(setting, plan))
+    answer = tabled or _answer(setting, plan, verdict, page)
+    return answer, verdict, conversation.context_after(plan, verdict, answer, is_table=tabled is not None)
+
+
+def _completed(
+    setting: Setting, plan: Plan, verdict: Verdict, answer: Answer, page: slice, explain: bool, is_table: bool
+) -> Answer:
+    answer = with_quotes(setting, answer, plan.lattice.question, verdict)
+    answer = extending.with_memories(setting, plan, answer, page)
     if explain:
         from qa_engine.answering.explaining import explanation
         from qa_engine.answering.tables import table_explanation
 
         answer.explanation = explanation(plan, Reader(setting.links))
-        answer.explanation |= table_explanation(setting, asked) if tabled else {}
+        answer.explanation |= table_explanation(setting, plan.lattice.question) if is_table else {}
     return answer
 
 
@@ -89,32 +120,6 @@ def _opens_with_a_condition(plan: Plan) -> bool:
         case [segments.Context(stretch=(start, end)), segments.Question(), *_]:
             return any(x.terminal == "demands" and start <= x.start < end for x in plan.lattice.vocabulary)
     return False
-
-
-def _restated(setting: Setting, question: str, asker: str | None, earlier: Context | None) -> list[str]:
-    if earlier is None:
-        return []
-    from qa_engine.answering.follow_ups import restated
-
-    setting.referents = conversation.referents(setting, f"{earlier.question} {question}", asker, earlier, again=True)
-    return restated(setting, question, earlier)
-
-
-def _carry_on(answer: Answer, plan: Plan, verdict: Verdict, earlier: Context | None, is_restated: bool) -> None:
-    """A follow-up that was refused changes nothing. A new question does, even if it was refused."""
-    is_refused = answer.status == "not_understood"
-    followed = earlier is not None and (is_restated or answer.used_context or bool(conversation.borrowed_names(plan)))
-    choices = answer.suggestions if answer.status in ("ambiguous", "no_evidence") else []
-    after = conversation.context_after(plan, verdict, choices, followed)
-    after.items = after.items or (answer.context or {}).get("items", [])  # the rows of a table
-    if earlier and is_refused and (followed or not any(map(plan.lattice.is_plainly_a_name, plan.names))):
-        after = replace(earlier, followed=True)
-    elif earlier and followed and answer.status == "ambiguous":
-        after = replace(earlier, choices=choices, followed=True)
-    if earlier and is_refused and is_restated:
-        answer.text += f" I took it to go on from “{earlier.question}”."
-    answer.context = msgspec.to_builtins(after)
-    answer.used_context = followed or (earlier is not None and is_refused)
 
 
 def _answer(setting: Setting, plan: Plan, verdict: Verdict, page: slice) -> Answer:

@@ -1,17 +1,18 @@
 """A conversation's state, and who "I" is. The caller carries the context from one question to the next."""
 
-import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Annotated, Any
 
 import msgspec
+from msgspec.structs import replace
 
-from qa_engine.answer import EvidenceNode
-from qa_engine.answering.choosing import Verdict
+from qa_engine.answer import Answer
+from qa_engine.answering.choosing import MOST_CHOICES, Verdict
 from qa_engine.answering.setting import Setting
 from qa_engine.errors import InputError
-from qa_engine.forms import Named, Span, walk
+from qa_engine.forms import Labels, Named, Nodes, Not, Span, Summary, span_of, walk
 from qa_engine.forms.links import Links
 from qa_engine.forms.names import ID_MARK, Candidate
 from qa_engine.naming import name_key, words_of
@@ -21,13 +22,16 @@ from qa_engine.query.rows import MOST_MEMBERS
 
 MOST_ITEMS = MOST_MEMBERS
 LONGEST_QUESTION = 5000
+LONGEST_FORM = 10_000
+MOST_RECALLED = 6
+MOST_TO_CHOOSE_FROM = 4
 FIRST_PERSON = frozenset(["i", "me", "my", "myself", "im", "ive"])
 THIRD_PERSON = frozenset(
     ["it", "its", "he", "she", "him", "her", "his", "they", "them", "their", "those", "these", "this", "that"]
 )
-_POSSESSIVES = ("its", "his", "her", "their")
 Text = Annotated[str, msgspec.Meta(max_length=LONGEST_QUESTION)]
 Texts = Annotated[list[Text], msgspec.Meta(max_length=MOST_ITEMS)]
+Written = Annotated[str, msgspec.Meta(max_length=LONGEST_FORM)]
 
 
 class Mention(msgspec.Struct):
@@ -39,12 +43,27 @@ class Mention(msgspec.Struct):
 
 
 class Context(msgspec.Struct, omit_defaults=True):
-    question: Text  # the last one in full, with all that follow-ups have changed in it
+    """A whole question is kept as its words. Once follow-ups have changed it, it is kept as a logical form."""
+
+    question: Text
     names: Annotated[list[Mention], msgspec.Meta(max_length=MOST_ITEMS)] = []
     items: Texts = []
     choices: Texts = []
     followed: bool = False  # the answer depended on an earlier context
     group: Texts = []  # what "they" stands for in `question`
+    table: bool = False  # the grammar of tables read `question`
+    forms: Annotated[list[Written], msgspec.Meta(max_length=MOST_CHOICES)] = []  # one for each of `choices`, if several
+    added: Written = ""  # what the latest narrowing demanded
+    asked_aside: bool = False  # that narrowing was only a question in passing: "anyone in Oslo?"
+    rivals: Texts = []  # the namesakes or items from which one was picked
+    compared: Texts = []  # the nodes that the question has been asked of
+    subject: Written = ""  # what "location?" was asked of
+    recalled: Texts = []  # earlier names, for a pronoun that nothing nearer fits
+
+
+def carried(context: Context) -> dict[str, Any]:
+    fields: dict[str, Any] = msgspec.to_builtins(context)
+    return fields
 
 
 def read_context(given: dict[str, Any] | None) -> Context | None:
@@ -61,74 +80,84 @@ def borrowed_names(plan: Plan) -> set[Span]:
     return {span for span in spans if FIRST_PERSON.isdisjoint(words_of(plan.lattice.question[slice(*span)]))}
 
 
-def context_after(plan: Plan, verdict: Verdict, choices: Sequence[str], followed: bool) -> Context:
-    context = Context(plan.lattice.question, choices=list(choices), followed=followed)
-    context.names = [Mention("", *name.span) for name in verdict.unknown]
+def context_after(plan: Plan, verdict: Verdict, answer: Answer, is_table: bool) -> Context:
+    choices = answer.suggestions if answer.status in ("ambiguous", "no_evidence") else []
+    context = Context(plan.lattice.question, choices=list(choices), table=is_table)
+    context.items = (answer.context or {}).get("items", [])  # the rows of a table
     if len(verdict.outcomes) != 1:
         return context
-    [outcome], borrowed = verdict.outcomes, borrowed_names(plan)
-    singles = {span: nodes[0] for span, nodes in outcome.meant.items() if len(nodes) == 1}
-    context.question, context.names = _spelt_out(context.question, singles, borrowed)
-    context.group = [x.id for span, nodes in outcome.meant.items() if span in borrowed and nodes[1:] for x in nodes]
-    result = outcome.result.parts[0] if outcome.result.parts else outcome.result
-    items = dict.fromkeys(node.id for node in result.members or (row.node for row in result.rows) if node)
+    [outcome] = verdict.outcomes
+    left_out = {span_of(x.of) for x in walk(outcome.head) if isinstance(x, Not)}
+    meant = sorted((span, x[0].id) for span, x in outcome.meant.items() if len(x) == 1 and span not in left_out)
+    context.names = [Mention(key, *span) for span, key in meant]
+    parts = outcome.result.parts or [outcome.result]
+    results = parts if {type(x.head) for x in parts} in ({Summary}, {Nodes}) else parts[:1]
+    items = dict.fromkeys(node.id for x in results for node in x.members or (row.node for row in x.rows) if node)
     # "They" must not stand for only some of them.
     context.items = list(items) if len(items) <= MOST_ITEMS else []
-    del context.group[MOST_ITEMS:]
     return context
 
 
-def _spelt_out(question: str, names: Mapping[Span, EvidenceNode], pronouns: set[Span]) -> tuple[str, list[Mention]]:
-    """With an id for each pronoun, so that the question means the same whatever is said later."""
-    text, mentions, done = "", [], 0
-    for (start, end), node in sorted(names.items()):
-        word, ending = question[start:end], ""
-        if (start, end) in pronouns and word.split()[0].lower() in THIRD_PERSON:
-            is_possessive = word.lower() in _POSSESSIVES and question[end:].strip(" ?.!")
-            word, ending = as_typed(node.id), "'s" if is_possessive else ""
-        text += question[done:start]
-        mentions.append(Mention(node.id, len(text), len(text) + len(word)))
-        text, done = text + word + ending, end
-    return text + question[done:], mentions
+@contextmanager
+def referring(setting: Setting, meant: Referents) -> Iterator[None]:
+    """For a while, pronouns stand for these. "I" stays who it is."""
+    known = setting.referents
+    setting.referents = {**meant, "me": known["me"]} if "me" in known else meant
+    try:
+        yield
+    finally:
+        setting.referents = known
 
 
-def as_typed(node_id: str) -> str:
-    """A bare word is taken for an id only in quotes."""
-    return f"“{node_id}”" if re.search(r"\s|^\w+$", node_id) else node_id
-
-
-def referents(
-    setting: Setting, question: str, asker: str | None, context: Context | None, again: bool = False
-) -> Referents:
-    """With `again`, the question is the context's own, as a follow-up has changed it."""
+def referents(setting: Setting, question: str, asker: str | None, context: Context | None) -> Referents:
     found: dict[str, Sequence[Sequence[Candidate]]] = {}
     if asker and FIRST_PERSON.intersection(words_of(question)):
         found["me"] = [[_asker(setting, asker)]]
     if context:
-        found |= _brought_up(setting, context)
-    if context and again and context.group:
-        found["they"] = [setting.index.by_id(context.group)]
+        found |= _brought_up(setting, context, words_of(question))
     return found
 
 
-def _brought_up(setting: Setting, context: Context) -> Referents:
+def referents_again(setting: Setting, question: str, asker: str | None, context: Context) -> Referents:
+    """For the context's own question."""
+    found = dict(referents(setting, question, asker, replace(context, items=[], recalled=[])))
+    return found | {"they": [setting.index.by_id(context.group)]} if context.group else found
+
+
+def _brought_up(setting: Setting, context: Context, words: Sequence[str]) -> Referents:
     """What pronouns can stand for: the last question's names, its items, and an item that is the only of its kind."""
     links, ids = setting.links, [name.id for name in context.names if name.id]
-    found = {x.node.id: x for x in setting.index.by_id(list(dict.fromkeys([*ids, *context.items])))}
+    found = {x.node.id: x for x in setting.index.by_id(list(dict.fromkeys([*ids, *context.items, *context.recalled])))}
     items = [found[key] for key in context.items if key in found]
     kinds = Counter(x.node.label for x in items)
     alone = (x.node.id for x in items if kinds[x.node.label] == 1)
     singles = [found[key] for key in dict.fromkeys([*ids, *alone]) if key in found]
-    return _by_pronoun(singles, items, links)
-
-
-def _by_pronoun(singles: list[Candidate], items: list[Candidate], links: Links) -> Referents:
-    animate = [[x] for x in singles if x.node.label in links.animate]
+    # Failing those, it is one of a few items, and the answer asks which; or it was named earlier.
+    ranks = [
+        singles,
+        items if len(items) <= MOST_TO_CHOOSE_FROM else [],
+        [found[x] for x in context.recalled if x in found],
+    ]
     return {
-        "he": [[x] for x in singles if x.node.label in links.personal],
-        "it": [[x] for x in singles if x.node.label not in links.personal],
-        "they": [items] if len(items) > 1 else animate or [[x] for x in items],
+        "he": _nearest(ranks, links.personal),
+        "it": _nearest(ranks, links.labels - links.personal),
+        "they": _they(singles, items, links, words),
     }
+
+
+def _nearest(ranks: list[list[Candidate]], labels: Labels) -> list[list[Candidate]]:
+    return next(filter(None, ([[x] for x in rank if x.node.label in labels] for rank in ranks)), [])
+
+
+def _they(
+    singles: list[Candidate], items: list[Candidate], links: Links, words: Sequence[str]
+) -> list[list[Candidate]]:
+    animate = [[x] for x in singles if x.node.label in links.animate]
+    are_things = not any(x.node.label in links.animate for x in items)
+    if len(items) > 1:
+        # After "what does Bo work on?", "their manager" may be Bo's.
+        return [items, *animate] if are_things and "their" in words else [items]
+    return [*animate, items] if items and are_things else animate
 
 
 def _asker(setting: Setting, asker: str) -> Candidate:

@@ -1,0 +1,150 @@
+"""From a turn to the plan that is run, and from its answer to the next context."""
+
+import dataclasses
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from qa_engine.answer import Answer
+from qa_engine.answering import conversation
+from qa_engine.answering.choosing import MOST_CHOICES, Verdict, decide
+from qa_engine.answering.conversation import LONGEST_QUESTION, MOST_RECALLED, MOST_TO_CHOOSE_FROM, Context
+from qa_engine.answering.dialogue import pointing, storing
+from qa_engine.answering.dialogue.sites import flattened, focus_of, names_of, unplaced
+from qa_engine.answering.dialogue.state import State, Turn
+from qa_engine.forms import (
+    Head,
+    Named,
+    Nodes,
+    Span,
+    Unknown,
+    Values,
+    Whether,
+    WhyReplaced,
+    conjuncts,
+    intersection,
+    rewrite,
+    walk,
+)
+from qa_engine.planner.costs import FREE
+from qa_engine.planner.planner import Plan
+from qa_engine.wording.english import listed
+from qa_engine.wording.reading import Reader
+
+
+def plan_of(state: State, turn: Turn) -> Plan:
+    """Forms get a question in words too, as choices and suggestions are made by changing a question's words."""
+    if not turn.heads:
+        return turn.plan or state.plan_again(turn.questions[0])
+    spoken = rewrite(turn.heads[0], lambda x: Unknown(x.labels, turn.name, x.span) if turn.name and _is_open(x) else x)
+    question = Reader(state.links).question(spoken)[:LONGEST_QUESTION]
+    spans: dict[object, Span] = {}
+
+    def placed(name: Named | Unknown) -> Named | Unknown:
+        key = name.text if isinstance(name, Unknown) else name.nodes
+        text = key if isinstance(key, str) else turn.name if _is_open(name) else ""
+        start = question.find(f"“{text}”") + 1 if text else 0
+        elsewhere = len(question) + len(spans)
+        return replace(
+            name, span=spans.setdefault(key, (start, start + len(text)) if start else (elsewhere, elsewhere))
+        )
+
+    heads = [rewrite(head, lambda x: placed(x) if isinstance(x, Named | Unknown) else x) for head in turn.heads]
+    readings = list(dict.fromkeys(map(flattened, heads)))
+    return Plan(state.setting.lattice(question), readings, dict.fromkeys(readings, FREE))
+
+
+def _is_open(form: object) -> bool:
+    return isinstance(form, Named) and len(form.nodes) > 1 and not form.together
+
+
+def verdict_of(state: State, plan: Plan) -> Verdict:
+    """Of rival forms, one that finds nothing is as likely to be meant as one that finds something."""
+    verdicts = [decide(state.setting, dataclasses.replace(plan, readings=[x])) for x in plan.readings[:MOST_CHOICES]]
+    outcomes = [x for verdict in verdicts for x in verdict.outcomes]
+    if not verdicts[1:] or not outcomes:
+        return verdicts[0]
+    kept = outcomes if len({x.result.signature() for x in outcomes}) > 1 else outcomes[:1]
+    return Verdict(kept[:MOST_CHOICES], more_choices=any(x.more_choices for x in verdicts))
+
+
+def declined(state: State, question: str, turn: Turn) -> Answer:
+    """For a reply that gets no form, or several questions. The conversation stays where it was."""
+    if turn.questions:
+        answer = Answer(question=question, status="ambiguous", text="That can be read in several ways.")
+        answer.suggestions = list(turn.questions)
+    else:
+        last = f"which asked for {Reader(state.links).head(state.head)}" if state.head else ""
+        fit = ", ".join(filter(None, [f"I could not fit “{question.strip(' ?.!')}” with the last question", last]))
+        answer = Answer(question=question, status="not_understood", text=f"{fit}. Ask it in full.")
+    answer.cause, answer.used_context = "ambiguous" if turn.questions else "not_understood", True
+    after = replace(state.context, followed=True)
+    answer.context = conversation.carried(replace(after, choices=answer.suggestions) if turn.questions else after)
+    return answer
+
+
+def reworded(state: State, turn: Turn, verdict: Verdict, answer: Answer) -> None:
+    if turn.in_full and answer.status == "answered":
+        rest = answer.total - answer.offset - len(answer.answers)
+        names = [*(str(x.name) for x in answer.answers), *[f"{rest:,} more, which a higher limit shows"] * (rest > 0)]
+        answer.text = f"{answer.reading[:1].upper()}{answer.reading[1:]}: {listed(names)}."
+    if turn.heads[1:] and answer.status == "ambiguous":
+        questions = [Reader(state.links).question(x.head) for x in verdict.outcomes]
+        answer.suggestions = questions if len(set(questions)) == len(questions) else answer.suggestions
+
+
+def context_after(state: State, turn: Turn, plan: Plan, verdict: Verdict, answer: Answer, fresh: Context) -> Context:
+    """`fresh` is what the context would be, had this been the first question."""
+    earlier, borrowed = state.context, conversation.borrowed_names(plan) if turn.plan else set()
+    followed = turn.plan is None or answer.used_context or bool(borrowed)
+    if answer.status == "not_understood":
+        answer.used_context = True
+        return replace(earlier, followed=True) if followed or not _is_a_new_question(plan) else fresh
+    answer.used_context = fresh.followed = followed
+    if not followed:
+        return fresh
+    if turn.is_passing and answer.status == "no_evidence":
+        return replace(earlier, followed=True)
+    fresh.choices = answer.suggestions if fresh.choices else []
+    heads = [x.head for x in verdict.outcomes] or plan.readings[:1]
+    if fresh.table:
+        fresh.group = earlier.items if turn.plan else earlier.group
+    elif turn.heads or borrowed:
+        heads = [pointing.described(state, x, borrowed) for x in heads]
+        fresh.forms = [storing.written(x, state.links) for x in heads]
+    if heads and isinstance(heads[0], Whether) and heads[0].every and borrowed:
+        fresh.items = earlier.items  # "they" are still all of them, whatever holds of them
+    if answer.status == "ambiguous":
+        fresh.names, fresh.items = earlier.names, earlier.items
+    _remember(state, turn, plan, heads, fresh)
+    return fresh
+
+
+def _is_a_new_question(plan: Plan) -> bool:
+    """After "who secretly owns Bellows?", "it" is no longer what it was."""
+    words = [x.word for x in plan.lattice.tokens if x.text]
+    return any(map(plan.lattice.is_plainly_a_name, plan.names)) and len(words) > 3
+
+
+def _remember(state: State, turn: Turn, plan: Plan, heads: Sequence[Head], after: Context) -> None:
+    kept = state.going_on(()) if turn.plan else turn
+    added = [y for x in pointing.narrowings(plan)[:1] for y in conjuncts(x)] if turn.plan else turn.added
+    if added:
+        labels = frozenset().union(*(x.labels for x in added))
+        after.added = storing.written(Nodes(intersection(labels, added)), state.links)
+    after.subject = storing.written(Nodes(turn.subject), state.links) if turn.subject else ""
+    after.rivals, after.compared, after.asked_aside = list(kept.rivals), list(kept.compared), turn.is_aside
+    after.recalled = list(dict.fromkeys(_recalled(state, turn, heads)))[:MOST_RECALLED]
+    if turn.heads and after.items and isinstance(heads[0], Values | WhyReplaced):
+        after.names = []  # "it" is what the value is of
+
+
+def _recalled(state: State, turn: Turn, heads: Sequence[Head]) -> list[str]:
+    """What was spoken of before stays in mind as long as the question builds on it."""
+    earlier, focus = state.context, focus_of(state.head)
+    names = [x for head in heads[:1] for x in names_of(head) if isinstance(x, Named) and not x.nodes[1:]]
+    own = [x.nodes[0].id for x in names]
+    if not (turn.plan or turn.subject or (focus and heads and unplaced(focus) in walk(unplaced(heads[0])))):
+        return own
+    items = earlier.items if len(earlier.items) <= MOST_TO_CHOOSE_FROM else []
+    return [*own, *(x.id for x in earlier.names if x.id), *items, *earlier.recalled]

@@ -1,0 +1,197 @@
+"""A question with a pronoun for the last answer: what it must not be taken for, and how it is remembered."""
+
+import dataclasses
+import re
+
+from msgspec.structs import replace
+
+from qa_engine.answering import conversation
+from qa_engine.answering.choosing import execute
+from qa_engine.answering.dialogue import conditions, picking, probing, swapping, unsaid
+from qa_engine.answering.dialogue.replies import Reply
+from qa_engine.answering.dialogue.sites import (
+    finished_like,
+    flattened,
+    focus_of,
+    names_of,
+    nodes_named,
+    sites,
+    unranked,
+)
+from qa_engine.answering.dialogue.state import State, Turn, group_of
+from qa_engine.forms import (
+    Best,
+    Count,
+    Head,
+    Named,
+    Nodes,
+    Not,
+    Set,
+    Span,
+    Whether,
+    both,
+    conjuncts,
+    intersection,
+    narrow,
+    rewrite,
+)
+from qa_engine.forms.names import Candidate
+from qa_engine.planner import costs
+from qa_engine.planner.meanings.requirements import is_particular
+from qa_engine.planner.planner import Plan
+
+_PLURAL = frozenset(["they", "them", "their", "those", "these"])
+_ELSE = re.compile(
+    r"(?<=\bwho) else\b|(?<=\bwhat) else\b|(?<=\banyone) else\b|(?<!\bthe)(?<!\beach) other(?= \w)", re.I
+)
+_THOSE = re.compile(
+    r"^[^,.?;]*\b(?:of (?:those|these) (?:are|is|were|was|have|do)\b|(?:those|these)$)"
+    r"|^(?:are|were|do|did|have) (?:those|these) ",
+    re.I,
+)
+_ANY_OF_THEM = re.compile(r"(is|are|was|were|do|does|has|have) any(?:one)? of (?:them|those|these) (.+)", re.I)
+_ONE_OF_THEM = re.compile(r"\bthe ((?:most )?\w+)(?: one\b(?! (?:in|on|of|from|for|by|that|who|with)\b)|$)", re.I)
+_WHICH_IS = re.compile(r"(?:who|which|what)(?: ones?)?(?: is| was| are|['’]s) ", re.I)
+_SAYS_WHOM = re.compile(r"[,.?;]|\b(besides|than|except|apart)\b")
+_BOTH = re.compile(r"\b(both|either)(?: of them| one)?$", re.I)
+
+
+def has_pronoun(reply: Reply) -> bool:
+    return not (conversation.THIRD_PERSON - {"that", "this"}).isdisjoint(reply.words)
+
+
+def described(state: State, head: Head, borrowed: set[Span]) -> Head:
+    """With the last question's description in place of the nodes that it found, so that it can be changed later."""
+    focus = focus_of(state.head)
+    if focus is None or is_particular(focus) or not state.head:
+        return head
+    own = set(nodes_named(state.head))
+
+    def in_words(form: Set) -> Set:
+        if not isinstance(form, Named) or form.span not in borrowed or own.issuperset(form.nodes):
+            return form
+        labels = frozenset(x.label for x in form.nodes)
+        is_all = {x for x in state.items if x.label in labels} == set(form.nodes)
+        return narrow(focus, labels) if is_all else form
+
+    return flattened(rewrite(head, in_words))
+
+
+def is_misread(reply: Reply, plan: Plan) -> bool:
+    """ "Who leads them?" does not ask what they lead, and "how many do they have?" is not about everyone."""
+    if conversation.borrowed_names(plan):
+        return costs.INVERTED in plan.least
+    return "they" in reply.words and costs.RARE_WORD in plan.least and not any(map(names_of, plan.readings))
+
+
+def pointing_back(reply: Reply, plan: Plan) -> Plan | None:
+    """After an answer, "those" are that answer, though the word can also mean "any". None, if it has to and cannot."""
+    if not _THOSE.search(reply.body):
+        return plan
+    borrowed = conversation.borrowed_names(plan)
+    pointing = {head: cost for head, cost in plan.costs.items() if any(x.span in borrowed for x in names_of(head))}
+    if not pointing:
+        return None if plan.readings else plan
+    least = min(pointing.values())
+    return dataclasses.replace(plan, costs=pointing, readings=[x for x, cost in pointing.items() if cost <= least])
+
+
+def any_of_them(state: State, reply: Reply) -> Turn | None:
+    found, focus = _ANY_OF_THEM.fullmatch(reply.body), focus_of(state.head)
+    if not found or focus is None or is_particular(focus):
+        return None
+    verb = {"is": "are", "was": "were", "has": "have"}.get(found[1].lower(), found[1].lower())
+    return (
+        unsaid.narrowing(state, focus, f"which of them {'' if verb in ('do', 'does') else verb} {found[2]}") or Turn()
+    )
+
+
+def of_one_of_them(state: State, reply: Reply) -> Turn | None:
+    """ "Who owns the other one?", "who wrote the latest?" """
+    found = _ONE_OF_THEM.search(reply.body)
+    if not found or not state.head or not reply.is_question or _WHICH_IS.fullmatch(reply.body[: found.start()]):
+        return None
+    word, has_one = found[1].lower(), found[0].endswith(" one")
+    nodes = picking.meant_by(state, word) if picking.is_a_place(word) else _ranked_first(state, word)
+    question = f"{reply.body[: found.start()]}it{reply.body[found.end() :]}"
+    heads = probing.about(state, question, nodes)[1] if nodes else []
+    if has_one or word in ("former", "latter"):
+        return state.going_on(heads) if nodes or (has_one and picking.is_a_place(word)) else None
+    # In "who has been here the longest?", it is an adverb.
+    heads = [x for x in heads if nodes and isinstance(x, Nodes) and not x.of.labels & nodes.labels]
+    return state.going_on(heads) if heads else None
+
+
+def _ranked_first(state: State, superlative: str) -> Set | None:
+    focus = focus_of(state.head)
+    if focus is None or is_particular(focus) or not probing.word_of(state, superlative, ["SUPERLATIVE"]):
+        return None
+    match probing.conditions(state, focus.labels, f"the {superlative} one"):
+        case [Best() as best]:
+            return replace(best, of=unranked(focus))
+    return None
+
+
+def of_the_group(state: State, reply: Reply, plan: Plan) -> Turn | None:
+    """Where "they" are too many to list or none, and where a condition rivals one that they were found by."""
+    if _PLURAL.isdisjoint(reply.words) or not (focus := focus_of(state.head)):
+        return None
+    if not state.context.items and not is_particular(focus) and (is_misread(reply, plan) or not plan.readings):
+        return unsaid.narrowing(state, focus, reply.body)
+    is_rivalled = any(conditions.displaced(focus, x, "only", state.links) for x in narrowings(plan))
+    return unsaid.narrowing(state, focus, reply.body) if is_rivalled and not is_particular(focus) else None
+
+
+def narrowings(plan: Plan) -> list[Set]:
+    """What "which of them …?" demands of them."""
+    borrowed, found = conversation.borrowed_names(plan), []
+    for nodes in (x.of for x in plan.readings if isinstance(x, Nodes | Count)):
+        rest = [x for x in conjuncts(nodes) if not (isinstance(x, Named) and x.span in borrowed)]
+        found += [intersection(nodes.labels, rest)] if 0 < len(rest) < len(conjuncts(nodes)) else []
+    return found
+
+
+def with_else(state: State, reply: Reply) -> Turn | None:
+    """ "Who else works on it?" """
+    plainer = _ELSE.sub("", reply.body, count=1)
+    if plainer == reply.body or not state.head or _SAYS_WHOM.search(plainer):
+        return None
+    plan = state.setting.plan(plainer)
+    borrowed = conversation.borrowed_names(plan)
+    readings = [x for x in plan.readings if isinstance(x, Nodes | Count | Whether)]
+    if not borrowed and any(x.labels & head.of.labels for head in readings for x in names_of(head)):
+        return None  # it says itself whom it leaves out
+    if is_misread(reply, plan):
+        return Turn()
+    pairs = [(x, known) for x in readings if (known := _known(state, x))]
+    # "Who else reports to her?" takes for granted that the one it leaves out does.
+    granted = [(x, known) for x, known in pairs if _finds(state, both(x.of, known))]
+    heads = [replace(x, of=both(x.of, Not(x.of.labels, known))) for x, known in granted or pairs]
+    return state.going_on([described(state, x, borrowed) for x in heads]) if heads or borrowed else None
+
+
+def _known(state: State, head: Nodes | Count | Whether) -> Set | None:
+    """Whom the conversation came from, or else the last answer, or else what the last question described."""
+    [last], labels, asked_of = state.heads, head.of.labels, nodes_named(head)
+    for nodes in ([y for x in swapping.slots(last) for y in nodes_named(x)], state.items):
+        if known := [x for x in nodes if x.label in labels and x not in asked_of]:
+            return group_of(known)
+    earlier = (x.nodes for x in sites(last) if x.is_open and conjuncts(x.nodes) and x.nodes.labels <= labels)
+    return next(earlier, None) if state.items else None
+
+
+def _finds(state: State, nodes: Set) -> bool:
+    return bool(execute(state.setting, Nodes(nodes)).result.rows)
+
+
+def of_both(state: State, reply: Reply) -> Turn | None:
+    """ "Who works on both?", after the same question about each."""
+    found, nodes = _BOTH.search(reply.body), state.nodes(state.context.compared)
+    if not found or len(nodes) != 2 or not state.head:
+        return None
+    first, second = ([[Candidate(x, (x.label,))]] for x in nodes)
+    pair = "both it and them" if found[1].lower() == "both" else "it or them"
+    with conversation.referring(state.setting, {"it": first, "they": second}):
+        plan = state.setting.plan(reply.body[: found.start()] + pair)
+    heads = [rewrite(x, lambda y: group_of(y.nodes) if isinstance(y, Named) else y) for x in plan.readings]
+    return state.going_on([finished_like(x, x, state.links) for x in heads])
