@@ -105,12 +105,15 @@ def _qualifies(remark: Remark, head: Head, asked: Set) -> bool:
 def _is_the_subject(remark: Remark, head: Head, links: Links) -> bool:
     """Where the question names nothing, whatever the remark names could be what it is about."""
     forms = walk(head)
-    if any(isinstance(x, Named | Unknown) for x in forms):
+    excluded = [y for x in forms if isinstance(x, Not) for y in walk(x)]
+    if any(isinstance(x, Named | Unknown) and x not in excluded for x in forms):
         return False
     if isinstance(head, Nodes | Count) and not conjuncts(head.of) and remark.has_capitals:
         return True  # "Trying to reach Fay Stone. Which team?"
     is_placed = any(isinstance(x, Test) and links.is_place(x) for x in forms)
-    subjects = (x.value for x in remark.subjects if not (is_placed and x.value.labels & links.animate))
+    said = {node.id for x in forms if isinstance(x, Named) for node in x.nodes}
+    unread = (x.value for x in remark.subjects if not said or _is_dropped(x, said))
+    subjects = (x for x in unread if not (is_placed and x.labels & links.animate))
     return any(_may_bear_on(x, forms, links) for x in subjects)
 
 

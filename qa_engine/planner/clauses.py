@@ -22,7 +22,7 @@ _FINITE = frozenset([*_AUXILIARIES, "'s", "had", "will", "would", "can", "could"
 _PERSONS = ("i", "me", "my", "we", "us", "you")
 _OF_TIME = ("before", "after", "during", "since", "until", "in", "on", "at")
 _CUES = ("demands", "obliging", "wanting", "indefinites")
-_RANKING = ("_TOP", "SUPERLATIVE", "MAGNITUDE")
+_RANKING = ("_TOP", "SUPERLATIVE", "COMPARATIVE", "MAGNITUDE")
 _LONGEST_FRAGMENT = 4  # words
 _INTRODUCING = frozenset(
     ["a", "an", "one", "two", "three", "some", "several", "another", "few", "couple", "his", "her", "its"]

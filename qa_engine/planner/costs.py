@@ -9,6 +9,7 @@ import msgspec
 class Reason(msgspec.Struct, frozen=True, eq=False):
     what: str
     example: str
+    weight: int = 0
 
 
 class Cost(msgspec.Struct, frozen=True, cache_hash=True):
@@ -59,7 +60,7 @@ FREE = Cost()
 
 
 def reason(weight: int, what: str, example: str) -> Cost:
-    return Cost(weight, 0, (Reason(what, example),))
+    return Cost(weight, 0, (Reason(what, example, weight),))
 
 
 def passing_over(weight: int, what: str, example: str) -> Cost:
@@ -73,6 +74,7 @@ MOST_STRAIN_TO_DENY = 4  # a strained reading that finds nothing was likely misr
 MOST_STRAIN = 6
 FOR_EACH_CLAUSE = 2  # what joining one more clause to the question may add to the last two
 MOST_FOR_CLAUSES = 10
+MOST_LIBERTIES_IN_A_MESSAGE = 3  # of several clauses, where a strained reading is too often wrong
 GIVING_WAY = 4  # about what the words of memory and lessons pay in one question, to give way to the domain's
 MOST_REFUNDED = 3  # what a noun can give back of the cost of a name that it confirms
 
@@ -248,9 +250,17 @@ _JOINING = (
     TWO_QUESTIONS,
     FITTING,
 )
-_WEIGHTS_OF_JOINING = {cost.reasons[0]: cost.strain for cost in _JOINING}
+_NAMING = (PART_OF_NAME, SHORT_FORM, TITLE_WORDS, TITLE_SYNONYM, PART_OF_VALUE, UNKNOWN_NAME, WORD_IN_UNKNOWN_NAME)
+_TERSE = (HEADLESS_ADJECTIVE, HEADLESS_SUPERLATIVE, GENERAL_NOUN, NO_LINKING_WORD, IDLE_WORD)  # as afterthoughts are
+_OF_JOINING = {cost.reasons[0] for cost in _JOINING}
+_NO_LIBERTIES = {cost.reasons[0] for cost in (*_JOINING, *_NAMING, *_TERSE, BUILT_IN)}
 
 
 def of_joining(cost: Cost) -> int:
     """How much of a reading's strain only joins its clauses to each other."""
-    return sum(_WEIGHTS_OF_JOINING.get(why, 0) for why in cost.reasons)
+    return sum(why.weight for why in cost.reasons if why in _OF_JOINING)
+
+
+def of_liberties(cost: Cost) -> int:
+    """What it paid for the way that it put words together, before any refund."""
+    return sum(max(why.weight, 0) for why in cost.reasons if why not in _NO_LIBERTIES)

@@ -40,12 +40,15 @@ from qa_engine.forms.links import Links
 from qa_engine.planner import costs
 from qa_engine.planner.costs import Cost
 
-# Each of these may be paid alone. A reading that pays both of a pair is more often wrong than right.
+# Each of these may be paid alone. A reading that pays all of a group is more often wrong than right.
 _UNLIKELY_TOGETHER = (
     (costs.THIS_DESCRIPTION, costs.REMARK),  # "that decision" is one that the remark speaks of
     (costs.BARE_DEFINITE, costs.REMARK),
+    (costs.HEADLESS_ADJECTIVE, costs.REMARK),  # its noun may be in the remark
+    (costs.UNLIKELY_NAME, costs.SEQUEL),
+    (costs.TWO_QUESTIONS, costs.TOPIC_FIRST, costs.SEQUEL),
+    (costs.PARTICIPLE, costs.STOP_AS_COMMA, costs.GENERAL_NOUN),
     (costs.UNKNOWN_NAME, costs.PARTITIVE),
-    (costs.UNKNOWN_NAME, costs.UNFITTING_WH),  # "What's on fire?"
     (costs.UNKNOWN_NAME, costs.MISSING_PREPOSITION),
     (costs.WORD_IN_UNKNOWN_NAME, costs.INNER_REQUIREMENT),
     (costs.WORD_IN_UNKNOWN_NAME, costs.LOOSE_LINK),
@@ -73,6 +76,10 @@ def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
     allowance = min(allowance, costs.of_joining(cost))
     allowance += costs.GIVING_WAY * of_memory + costs.UNKNOWN_NAME.strain * unknown
     if cost.strain > costs.MOST_STRAIN + allowance:
+        return False
+    if (costs.SEQUEL in cost or costs.TOPIC_FIRST in cost) and costs.of_liberties(
+        cost
+    ) > costs.MOST_LIBERTIES_IN_A_MESSAGE:
         return False
     if isinstance(head, Summary) and head.bare and cost.total >= costs.REMARK.total:
         return False
@@ -174,7 +181,7 @@ def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
     forms = walk(head)
     if costs.EACH in cost and _needs_groups(head, cost):
         return False
-    if any(first in cost and second in cost for first, second in _UNLIKELY_TOGETHER):
+    if any(all(x in cost for x in group) for group in _UNLIKELY_TOGETHER):
         return False
     if costs.BARE_DEFINITE in cost and costs.SECOND_MODIFIER in cost and any(map(_leads_anywhere, forms)):
         return False  # the modifier was sooner meant for the noun that is left bare

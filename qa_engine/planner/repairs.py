@@ -12,7 +12,7 @@ def repairs(tokens: Sequence[Token], vocabulary: Sequence[Lexeme]) -> list[Lexem
     steps = [
         (x.start, x.end, x.terminal == "retracting") for x in vocabulary if x.terminal in ("editing", "retracting")
     ]
-    wrong = [i for i, token in enumerate(tokens[:-1]) if token.word == "wrong"]
+    wrong = [i for i, token in enumerate(tokens[:-1]) if token.word == "wrong" and tokens[i + 1].word != "with"]
     steps += [(start, i + 2, True) for i in wrong for start in range(max(i - 3, 0), i + 1)]  # "that's the wrong team"
     pauses = {i for i, token in enumerate(tokens) if token.word in (PAUSE, STOP)}
     found = []

@@ -148,7 +148,8 @@ def _clauses(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[Str
     """A joining word begins a clause, and punctuation belongs to none."""
     uncut, start = _among_names(tokens, lexemes), 0
     for position, token in enumerate(tokens):
-        if token.quote or position in uncut or _closes_an_honorific(tokens, position):
+        is_a_degree = token.word == "so" and position > 0 and tokens[position - 1].word in ("be", "is", "was", "not")
+        if token.quote or position in uncut or is_a_degree or _closes_an_honorific(tokens, position):
             continue
         if token.word in (PAUSE, STOP):
             yield from [(start, position)] if start < position else []

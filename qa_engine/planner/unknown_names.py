@@ -131,7 +131,7 @@ def _is_marked(token: Token) -> bool:
 
 
 def _may_be_an_edge(token: Token) -> bool:
-    return token.word not in english().function_words or _is_marked(token)
+    return _is_marked(token) or not (token.word in english().function_words or token.word in english().prepositions)
 
 
 def _ends_a_name(token: Token, length: int) -> bool:

@@ -51,7 +51,8 @@ def described_in_remark(domain: Domain, phrase: Phrase) -> Meanings[Phrase]:
     """ "I have to meet ADA'S REPORTS." A name by itself needs no rule, and "some people" are nobody in particular."""
     anchored = any(isinstance(x, Named) for x in walk(phrase.closed()))
     is_a_kind = phrase.plural and type(phrase) is Noun and bool(conjuncts(phrase.set)) and not phrase.modified
-    if (anchored or is_a_kind) and (phrase.is_noun or phrase.is_postmodified):
+    is_chosen = phrase.is_postmodified and not phrase.labels <= domain.links.titled
+    if (anchored or is_a_kind) and (phrase.is_noun or is_chosen):
         confirming = costs.MODIFIED_NAME.strain if phrase.is_name else 0
         yield phrase, costs.CONFIRMED_NAME.times(costs.TOPIC_FIRST.strain + 1 + confirming)
 

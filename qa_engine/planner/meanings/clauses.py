@@ -11,7 +11,7 @@ from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.meanings.domain import Domain, fitting, is_plain, refund
 from qa_engine.planner.meanings.qualities import either_quality
-from qa_engine.planner.meanings.restriction import without_preposition
+from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.meanings.verbs import deep_frame, marked_by
 from qa_engine.planner.phrases import (
     HAVE,
@@ -400,3 +400,10 @@ def gapped_unlike(domain: Domain, gapped: Condition, subject: Phrase) -> Meaning
 def rather_than(domain: Domain, condition: Condition, other: Quality) -> Meanings[Condition]:
     """ "Were adopted rather than rejected"."""
     yield Junction((condition, Negation(other)), "and"), FREE
+
+
+@rule
+def had_one_so(domain: Domain, have: Frame, thing: Phrase, state: Quality) -> Meanings[Condition]:
+    """ "Has had a decision of theirs rejected"."""
+    for described, cost in restrict(domain, thing, state) if isinstance(have, Have) and thing.is_noun else ():
+        yield replace(have, object=described), cost

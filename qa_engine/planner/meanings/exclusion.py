@@ -9,7 +9,7 @@ from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.clauses import agreement, has_property
 from qa_engine.planner.meanings.domain import Domain, add, anything, as_noun, is_plain, measures_among
-from qa_engine.planner.meanings.nouns import modified_by, pronoun
+from qa_engine.planner.meanings.nouns import modified_by, own_role, pronoun, same_as
 from qa_engine.planner.meanings.questions import asking_for
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.verbs import prepositional_object
@@ -222,3 +222,23 @@ def all_of_which(domain: Domain, things: Phrase, predicate: Condition) -> Meanin
     """ "Owns projects that are all active" owns no others."""
     for described, cost in restrict(domain, things, predicate) if things.plural else ():
         yield from plus(cost + costs.MORE_SPECIFIC, only_these(domain, described))
+
+
+@rule
+def whose_differs(domain: Domain, role: Phrase, scales: Scales) -> Meanings[Condition]:
+    """ "Whose manager is in a different city from them"."""
+    for theirs, cost in own_role(domain, role):
+        yield from plus(cost, different_value(domain, scales, theirs))
+
+
+@rule
+def ask_whose_differs(domain: Domain, role: Phrase, scales: Scales) -> Meanings[Head]:
+    for condition, cost in whose_differs(domain, role, scales):
+        yield from asking_for(domain, anything(domain.links.animate), condition, cost=cost)
+
+
+@rule
+def sharing(domain: Domain, noun: Phrase, rival: Phrase) -> Meanings[Condition]:
+    """ "Shares a manager with Ada"."""
+    for same, cost in same_as(domain, noun, rival):
+        yield replace(HAVE, object=same, form="present"), cost + costs.RARE_SENSE

@@ -255,7 +255,9 @@ def _conjoined(reach: Reach, hop: Hop, other: Coordination, far: Set) -> Meaning
     elif joiner == "neither":
         yield Not(labels, hop), FREE
     elif joiner == "but not":
-        yield both(hops[0], Not(labels, hops[1])), FREE
+        first = other.parts[0]  # "both A and B, but not C"
+        wanted = _conjoined(reach, hops[0], first, far) if isinstance(first, Coordination) else [(hops[0], FREE)]
+        yield from ((both(nodes, Not(labels, hops[1])), cost) for nodes, cost in wanted)
         yield from [(hop, costs.EACH_OR_BOTH)] if other.parts[0].labels & other.parts[1].labels else []
     elif reach.by_role or (hop.link.table and hop.link.table.exclusive):
         yield hop, FREE

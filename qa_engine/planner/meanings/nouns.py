@@ -35,6 +35,7 @@ from qa_engine.planner.phrases import (
     Name,
     Noun,
     Phrase,
+    Preposition,
     Pronoun,
     Quality,
     Role,
@@ -165,8 +166,14 @@ def predetermined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[P
         yield phrase, FREE
     elif isinstance(phrase, Coordination) and determiner in (("a", "no", "every") if phrase.is_name else ("no",)):
         yield replace(phrase, joiner={"a": "or", "no": "neither", "every": "both"}[determiner]), FREE
-    elif isinstance(phrase, Name) and not phrase.plural and determiner == "no":  # "none of Loom"
-        yield from ((replace(x, quantifier="no"), cost) for x, cost in people_of(domain, phrase))
+    elif isinstance(phrase, Name) and not phrase.plural and determiner in ("no", "every"):  # "none of Loom"
+        yield from (
+            (
+                replace(x, quantifier="no" if determiner == "no" else "every"),
+                cost + costs.A_NAME.when(determiner == "every"),
+            )
+            for x, cost in people_of(domain, phrase)
+        )
     elif phrase.plural and determiner not in ("the", "this"):
         quantifier = None if determiner == "a" else determiner
         yield (
@@ -244,6 +251,12 @@ def modified_by(domain: Domain, phrase: Phrase, condition: Condition) -> Meaning
         return
     core = core_of(condition)
     if phrase.is_name and isinstance(core, Frame) and not (core.subject or core.object or core.adjuncts):
+        return
+    is_namesake = (
+        isinstance(phrase.set, Named) and bool(phrase.set.nodes[1:]) and phrase.labels <= domain.links.personal
+    )
+    if is_namesake and isinstance(core, Preposition) and core.word == "from":  # "Eli from Loom"
+        yield from ((replace(x, modified="after"), cost) for x, cost in restrict(domain, phrase, condition))
         return
     cost = costs.MODIFIED_NAME if phrase.is_name else costs.SECOND_MODIFIER.when(phrase.is_postmodified)
     modified = "by state" if describes_state(domain, condition) else "after"

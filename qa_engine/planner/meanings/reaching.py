@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec.structs import replace
 
-from qa_engine.forms import Every, Own, conjuncts, without
+from qa_engine.forms import Every, Own, Unknown, conjuncts, without
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, is_loose_title
@@ -41,6 +41,8 @@ def reaches(
         return
     if fit_of(other) is Fit.ORDINARY and frame.word == "have" and frame.subject is None:
         return  # "have bitten the dust"
+    if fit_of(other) is Fit.ORDINARY and frame.word in ("on", "in", "under") and type(head) is Pronoun:
+        return  # "What's on fire?"
     if frame.word in ("before", "after") and head.plural:
         return  # "The decision before X" is its predecessor, but "the decisions before X" are all that are older.
     if not (is_role and frame.word == "of"):
@@ -61,8 +63,15 @@ def _listed(
         link = sense.link.inverse if frame.subject else sense.link
         if isinstance(frame, Preposition) and isinstance(other, Pronoun) and link.objects <= groups:
             continue  # "among those who know it" are people, and no teams
+        if _asks_what_of_a_stranger(domain, head, other) and link.subjects <= domain.links.personal:
+            continue  # "What worked for baking bread?" does not ask for people
         if is_verb or (link.subjects & head.labels and (other is None or link.objects & other.labels)):
             yield Reach(head, link, other, frame, depth or sense.depth, bridged=is_verb), sense.cost
+
+
+def _asks_what_of_a_stranger(domain: Domain, head: Phrase, other: Phrase | None) -> bool:
+    is_what = isinstance(head, Pronoun) and head.labels == domain.links.labels
+    return is_what and other is not None and isinstance(other.set, Unknown)
 
 
 def _can_take(domain: Domain, frame: Frame, sense: Sense, other: Phrase | None) -> bool:

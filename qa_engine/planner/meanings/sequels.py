@@ -115,7 +115,7 @@ def which_are_they(domain: Domain, head: Head, word: str) -> Meanings[Head]:
 
 
 @rule
-def listed_instead(domain: Domain, head: Head) -> Meanings[Head]:
+def listed_instead(domain: Domain, head: Head, word: str = "") -> Meanings[Head]:
     """ "How many tickets are open? Just list them." """
     if nodes := Nodes(head.of) if isinstance(head, Values | Total | CountsByValue) else asked_after(domain, head):
         yield nodes, costs.MORE_SPECIFIC
@@ -240,7 +240,8 @@ def restated(domain: Domain, first: Head, second: Head) -> Meanings[Head]:
     """ "How big is it, as in how many people are on it?" The second asking is the more exact."""
     named = [{form.span for form in walk(head) if isinstance(form, Named | Unknown)} for head in (first, second)]
     if (asked := asked_after(domain, first)) and (whole := referring_to(asked.of, second)):
-        yield whole, costs.SECOND_ASKING + costs.TOPIC_FIRST
+        if not isinstance(first, Nodes) or not isinstance(whole, Nodes) or whole.of.labels & first.of.labels:
+            yield whole, costs.SECOND_ASKING + costs.TOPIC_FIRST
     elif isinstance(second, Whether) and not isinstance(first, Whether):
         return
     elif (named[1] or not named[0]) and not (isinstance(second, Summary) and second.bare):
