@@ -12,6 +12,7 @@ from qa_engine.english import english
 from qa_engine.forms import (
     And,
     Best,
+    Compare,
     Count,
     CountsByValue,
     Difference,
@@ -122,6 +123,23 @@ def with_hidden(state: State, head: Head, word: str = "") -> Head | None:
         return Every(form.labels) if form in hiding else form
 
     return rewrite(head, unhidden)
+
+
+def with_other_bound(state: State, head: Head, number: str) -> Head | None:
+    """ "Over 30", "what about 40?" """
+    value = float(number.replace(",", "")) if "." in number else int(number.replace(",", ""))
+    match [x for x in dict.fromkeys(walk(head)) if isinstance(x, Test | Compare) and _has_a_bound(x)]:
+        case _ if _the_period(head) and probing.word_of(state, number, ["DATE"]):
+            return None
+        case [Test() as test]:
+            return with_part(head, test, replace(test, value=value))
+        case [Compare() as compare] if not probing.word_of(state, number, ["DATE"]):
+            return with_part(head, compare, replace(compare, bound=value))
+    return None
+
+
+def _has_a_bound(part: Test | Compare) -> bool:
+    return isinstance(part.value if isinstance(part, Test) else part.bound, int | float)
 
 
 def _the_period(head: Head) -> Test | None:

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from qa_engine.answering.dialogue import probing, reasking
+from qa_engine.answering.dialogue import probing, reasking, retelling
 from qa_engine.answering.dialogue.replies import NEGATING, Link
 from qa_engine.answering.dialogue.sites import Site, finished_like, focus_of, in_every_part, sites, unranked
 from qa_engine.answering.dialogue.state import State, Turn
@@ -30,6 +30,7 @@ from qa_engine.forms import (
     either,
     intersection,
     is_test,
+    narrow,
     properties_of,
     walk,
     with_part,
@@ -86,9 +87,7 @@ def _redated(state: State, head: Head, fragment: str, link: Link) -> _Found:
         return []
     dated = [x for x in dict.fromkeys(walk(head)) if isinstance(x, Test) and _is_a_period(state, x)]
     if not dated:
-        readings = list(required(state.domain, head, period))
-        least = min((cost.rank for _, cost in readings), default=None)
-        news = [x for x, cost in readings if cost.rank == least]
+        news = _first_dated(state, head, fragment, period)
         return [(x, [y for y in walk(x) if isinstance(y, Test) and y not in walk(head)]) for x in news]
     found: _Found = []
     for old in dated:
@@ -98,6 +97,15 @@ def _redated(state: State, head: Head, fragment: str, link: Link) -> _Found:
             added = [new] if state.was_added(old) else []
             found.append((with_part(head, old, either([old, new]) if link == "too" else new), added))
     return found
+
+
+def _first_dated(state: State, head: Head, fragment: str, period: Period) -> list[Head]:
+    """The question's own words come first, as a dialect may know better what they date."""
+    if head == state.head and (turn := retelling.continued_to_some_effect(state, f"Only {fragment}.")):
+        return state.plan_again(turn.questions[0]).readings
+    readings = list(required(state.domain, head, period))
+    least = min((cost.rank for _, cost in readings), default=None)
+    return [x for x, cost in readings if cost.rank == least]
 
 
 def _is_a_period(state: State, test: Test) -> bool:
@@ -140,12 +148,20 @@ def _conditioned(state: State, head: Head, fragment: str, link: Link, must_rival
 def _fitting(state: State, head: Head, fragment: str) -> Iterator[tuple[int, Site, Set]]:
     meanings: dict[Labels, tuple[int, list[Set]]] = {}
     for site in (x for x in sites(head) if x.is_open or not isinstance(x.nodes, Named)):
-        if done := _done_by(state, head, site.nodes, fragment):
+        if done := _done_by(state, head, site.nodes, fragment) or _filling(state, head, site.nodes, fragment):
             yield from ((0, site, x) for x in done)
             continue
         labels = site.nodes.labels
         meanings[labels] = meanings.get(labels) or probing.priced_conditions(state, labels, fragment)
         yield from ((meanings[labels][0], site, x) for x in meanings[labels][1])
+
+
+def _filling(state: State, head: Head, nodes: Set, fragment: str) -> list[Set]:
+    """ "Who are the owners?", "of Tongs"."""
+    targets = (x.target for x in walk(head) if isinstance(x, Hop) and not x.labels & x.target.labels)
+    is_open = not conjuncts(nodes) and nodes in targets
+    names = probing.named(state, probing.bare(fragment)) if is_open else []
+    return [narrow(x, nodes.labels) for x in names if x.labels & nodes.labels]
 
 
 def _done_by(state: State, head: Head, nodes: Set, fragment: str) -> list[Set]:

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable
 
-from qa_engine.answering.dialogue import adjusting, reasking, retelling
+from qa_engine.answering.dialogue import adjusting, probing, reasking, retelling
 from qa_engine.answering.dialogue.replies import Reply
 from qa_engine.answering.dialogue.sites import finished_like, focus_of, sites
-from qa_engine.answering.dialogue.state import State, Turn
-from qa_engine.forms import Head, conjuncts
+from qa_engine.answering.dialogue.state import State, Turn, group_of
+from qa_engine.forms import Count, Head, conjuncts
 
 # It takes the state, one reading, and the pattern's named groups.
 Change = Callable[..., Head | None]
@@ -90,10 +90,12 @@ _FORMULAS: list[tuple[str, Change]] = [
         rf"(?:(?:sort|order|rank)(?:ed)?(?: {_THEM}| it| that)? )?by {_KEY}(?:,? (?P<way>(?:de|a)sc(?:ending)?))?",
         adjusting.ordered,
     ),
+    (r"(?P<number>\d[\d,]{0,14}(?:\.\d{1,9})?)", adjusting.with_other_bound),
     (r"(?:the )?(?P<superlative>\w+(?: \w+)?) first", adjusting.ordered_from),
 ]
 # These could also begin a condition or be a question of their own, so they are not declined where they do not fit.
 _OPEN_ENDED = (
+    adjusting.with_other_bound,
     reasking.listed_by_noun,
     adjusting.widened,
     adjusting.with_hidden,
@@ -110,13 +112,23 @@ def by_formula(state: State, reply: Reply) -> Turn | None:
     texts = dict.fromkeys([reply.sentence, reply.body])
     fitting = [(found, change) for x, change in _FORMULAS for y in texts if (found := re.fullmatch(x, y, re.I))]
     if not state.heads:
-        sentence = next((_SENTENCES[change] for _, change in fitting if change in _SENTENCES), None)
-        return retelling.continued(state, sentence) if sentence and state.context.table else None
+        return next(filter(None, (_after_a_table(state, found, change) for found, change in fitting)), None)
     for found, change in fitting:
         if turn := _changed(state, change, {name: word for name, word in found.groupdict().items() if word}):
             turn.in_full = found.re.pattern == _LIST_ALL
             return turn
-    return Turn() if any(change not in _OPEN_ENDED for _, change in fitting) else None
+    is_certain = any(change not in _OPEN_ENDED for _, change in fitting)
+    return Turn() if is_certain and not (reply.link and probing.named(state, reply.body)) else None
+
+
+def _after_a_table(state: State, found: re.Match[str], change: Change) -> Turn | None:
+    if not state.context.table:
+        return None
+    if change is adjusting.ordered:
+        return retelling.extended(state, f"sorted by {found.string[found.start('word') :]}")
+    if change is reasking.counted and state.items:
+        return state.going_on([Count(group_of(state.items))])
+    return retelling.continued(state, _SENTENCES[change]) if change in _SENTENCES else None
 
 
 def _changed(state: State, change: Change, words: dict[str, str]) -> Turn | None:

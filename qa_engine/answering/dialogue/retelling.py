@@ -30,6 +30,11 @@ def continued(state: State, sentence: str) -> Turn | None:
     return _asking([f"{earlier}{stop} {sentence[:1].upper()}{sentence[1:]}"]) if earlier else None
 
 
+def extended(state: State, phrase: str) -> Turn | None:
+    """The grammar of tables reads one sentence."""
+    return _asking([f"{state.words.rstrip(' ?.!')} {phrase}"]) if state.words else None
+
+
 def continued_to_some_effect(state: State, sentence: str) -> Turn | None:
     """ "As a percentage", "going by launch date"."""
     if not (turn := continued(state, sentence)):
@@ -96,7 +101,8 @@ def _nodes(head: Head) -> set[Named | Unknown]:
 
 def with_other_value(state: State, text: str) -> Turn | None:
     """In a table's question: a date, a value of the same property, or a name of the same kind."""
-    wholes = [whole for _, whole in _in_place_of_its_class(state, text, ("DATE", "QUALITY"))]
+    found = _in_place_of_its_class(state, text, ("DATE", "QUALITY")) or _in_place_of_its_class(state, text, ["NUMBER"])
+    wholes = [whole for _, whole in found]
     if state.words and not wholes:
         labels = {label for x in probing.named(state, text) for label in x.labels}
         plan = state.plan_again(state.words)

@@ -64,6 +64,8 @@ def _whole(state: State, reply: Reply, plan: Plan) -> Turn | None:
 
 def _with_a_pronoun(state: State, reply: Reply, plan: Plan) -> Turn | None:
     if reply.words[0] in ("those", "these") and reply.words[1:] and not reply.has_asking_word:
+        if not state.heads and (turn := _after_no_form(state, reply)):
+            return turn
         return conditions.with_condition(state, reply.body, reply.link or "only") or _whole(state, reply, plan)
     if turn := pointing.of_the_group(state, reply, plan):
         return turn
@@ -102,6 +104,7 @@ def _bare_noun(state: State, reply: Reply, plan: Plan) -> Turn | None:
     """ "Open tickets?" is about the subject. Without its question mark, it may be a search of its own."""
     is_plural = any(x.terminal in ("NOUN", "ROLE") and x.value.plural for x in plan.lattice.vocabulary)
     turn = unsaid.among_them(state, reply, plan) if "any" in reply.words[:3] else None
+    turn = turn or (unsaid.of_the_subject(state, reply.body) if state.subject else None)
     if is_plural and not (turn or reply.is_question) and (state.items[1:] or state.context.asked_aside):
         turn = unsaid.any_of_them(state, reply.body)  # "managers?", after a list of people
     turn = turn or unsaid.of_the_subject(state, reply.body)
@@ -213,10 +216,15 @@ def _of_another_noun(state: State, reply: Reply) -> Turn | None:
 
 def _after_no_form(state: State, reply: Reply) -> Turn | None:
     """After a table, a refusal or a passage."""
-    if not state.context.table or not (reply.link or reply.leans):
-        return _unfitting(state, reply) if reply.link or reply.leans else None
-    if reply.link != "too" and (turn := retelling.with_other_value(state, probing.bare(reply.body))):
+    if not (reply.link or reply.leans):
+        return None
+    if not state.context.table or reply.link == "too":
+        return _unfitting(state, reply)
+    if reply.opener not in NEGATING and (turn := retelling.with_other_value(state, probing.bare(reply.body))):
         return turn
-    if reply.link == "only" or (reply.leans and not reply.link):
-        return retelling.continued(state, f"Only {reply.body}." if reply.link else reply.body) or Turn()
+    phrase = re.sub(r"^(?:those|the ones|ones) ", "", reply.body, flags=re.I)
+    if phrase.partition(" ")[0].lower() in (*english().prepositions, "that", "who"):
+        return retelling.extended(state, phrase)
+    if reply.link == "only" or not reply.link:
+        return retelling.continued(state, f"Only {reply.body}." if reply.link else reply.body)
     return _unfitting(state, reply)

@@ -34,7 +34,7 @@ from qa_engine.planner.planner import Plan
 
 _OPENER = re.compile(r"(?:(?:(?:are|is) there )?any|the|(how many)|(?:(\w+) )?(wh(?:at|ich))) (.+)", re.I)
 _NOMINAL = ("NOUN", "ROLE", "PROP")
-_MODIFYING = ("QUALITY", "SUPERLATIVE", "DEPTH")
+_MODIFYING = ("QUALITY", "SUPERLATIVE", "DEPTH", "GRADE", "VERY", "_TOP", "_CURRENT")
 _AMONG = re.compile(r"(how many|which(?: ones?)?|who|what)\b(?! of )(.+)", re.I)
 _ANYONE = re.compile(r"(?:(?:is|are)(?: there)? )?any(?:one|body|thing)?(?: of them)? (.+)", re.I)
 _LONGEST = 7  # words of a question that may lack its subject

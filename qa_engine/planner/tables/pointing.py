@@ -13,6 +13,7 @@ from qa_engine.planner.tables.words import FILLER, table_words
 
 _ALSO_OTHER_WORDS = ("this", "that", "those")  # they point at nothing unless there is something to point at
 _LEADING = frozenset(["and", "now", "also", "then", "ok", "so", "about", "how", "what", ","])
+_AUXILIARIES = ("is", "are", "was", "were", "has", "have", "had")
 _NOUNS = ("NOUN", "ROLE", "TEXT", "POINTED", "THEIRS")
 
 
@@ -34,7 +35,9 @@ def resolved(sentence: Sentence, lexemes: Sequence[Lexeme], referents: Referents
 
 def _has_antecedent(sentence: Sentence, at: int, nouns: Sequence[Lexeme]) -> bool:
     """In "how many boats do they own", the boats are the object, and not "they"."""
-    objects = [x.start for x in nouns if x.end == at - 1 and sentence.word(at - 1) in ("do", "does", "did")]
+    is_subject = sentence.word(at) in ("he", "she", "they") and sentence.word(at - 1) in _AUXILIARIES
+    is_inverted = is_subject or sentence.word(at - 1) in ("do", "does", "did")
+    objects = [x.start for x in nouns if x.end == at - 1 and is_inverted]
     return any(x.end <= min(objects, default=at) or not objects for x in nouns)
 
 
