@@ -63,22 +63,34 @@ def _in_conversation(
     setting: Setting, question: str, asker: str | None, earlier: Context, page: slice, explain: bool
 ) -> Answer:
     from qa_engine.answering.dialogue import keeping
-    from qa_engine.answering.dialogue.state import State, Turn
+    from qa_engine.answering.dialogue.state import State
     from qa_engine.answering.dialogue.turns import turn_of
 
     state = State(setting, earlier, asker)
     turn = turn_of(state, question)
-    if not (turn.plan or turn.heads or len(turn.questions) == 1):
-        return keeping.declined(state, question, turn)
-    plan = keeping.plan_of(state, turn)
-    if turn.questions:
-        setting.referents = conversation.referents_again(setting, turn.questions[0], asker, earlier)
+    if (plan := keeping.plan_of(state, turn)) is None:
+        return keeping.declined(state, question, turn.questions)
     answer, verdict, fresh = _planned(setting, plan, page, keeping.verdict_of(state, plan) if turn.heads else None)
     if answer.status == "not_understood" and not turn.plan:
-        return keeping.declined(state, question, Turn())
+        return keeping.declined(state, question)
     keeping.reworded(state, turn, verdict, answer)
     answer.context = conversation.carried(keeping.context_after(state, turn, plan, verdict, answer, fresh))
     return _completed(setting, plan, verdict, answer, page, explain, fresh.table)
+
+
+def verdict_on(setting: Setting, question: str, asker: str | None, context: dict[str, Any] | None) -> Verdict:
+    """What the general grammar makes of a question, for whoever needs more of the result than an answer shows."""
+    earlier = conversation.read_context(context)
+    setting.referents = conversation.referents(setting, question, asker, earlier)
+    if earlier is None:
+        return decide(setting, setting.plan(question))
+    from qa_engine.answering.dialogue import keeping
+    from qa_engine.answering.dialogue.state import State
+    from qa_engine.answering.dialogue.turns import turn_of
+
+    state = State(setting, earlier, asker)
+    plan = keeping.plan_of(state, turn_of(state, question))
+    return decide(setting, plan) if plan else Verdict()
 
 
 def _planned(

@@ -80,9 +80,13 @@ def borrowed_names(plan: Plan) -> set[Span]:
     return {span for span in spans if FIRST_PERSON.isdisjoint(words_of(plan.lattice.question[slice(*span)]))}
 
 
+def choices_of(answer: Answer) -> list[str]:
+    can_be_carried = all(len(x) <= LONGEST_QUESTION for x in answer.suggestions)
+    return list(answer.suggestions) if answer.status in ("ambiguous", "no_evidence") and can_be_carried else []
+
+
 def context_after(plan: Plan, verdict: Verdict, answer: Answer, is_table: bool) -> Context:
-    choices = answer.suggestions if answer.status in ("ambiguous", "no_evidence") else []
-    context = Context(plan.lattice.question, choices=list(choices), table=is_table)
+    context = Context(plan.lattice.question, choices=choices_of(answer), table=is_table)
     context.items = (answer.context or {}).get("items", [])  # the rows of a table
     if len(verdict.outcomes) != 1:
         return context

@@ -6,8 +6,7 @@ from typing import Annotated
 from msgspec import Meta, Struct
 
 from qa_engine.answer import Answer, Table
-from qa_engine.answering import conversation
-from qa_engine.answering.choosing import decide
+from qa_engine.answering.asking import verdict_on
 from qa_engine.answering.setting import Setting
 from qa_engine.engine import MAX_LIMIT
 from qa_engine.errors import InputError
@@ -43,11 +42,8 @@ class Saved(Struct):
 def list_counted(call: Call, request: CountedRequest) -> Answer:
     """List the nodes behind one count, sum or yes of a question's answer."""
     shown = _ask(call, request, request.item, 1)
-    asked = (shown.context or {}).get("question", request.question)
     setting = Setting(call.tenant(), request.today or date.today())
-    earlier = conversation.read_context(request.context)
-    setting.referents = conversation.referents(setting, asked, request.asker, earlier)
-    verdict = decide(setting, setting.plan(asked))
+    verdict = verdict_on(setting, request.question, request.asker, request.context)
     return counted(setting, shown, verdict, offset=request.offset, limit=request.limit)
 
 

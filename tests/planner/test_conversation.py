@@ -89,6 +89,10 @@ KINDS = {
         Who joined in 2025? | in September? -> eli-a
         How many tickets were resolved in 2025? | and 2026? | by Cy | which ones? -> k3
         How many tickets does each project have? | only open | which has the most? -> bellows
+        Which projects are active? | Owned by Kiln Works? | And by Cy? -> no_evidence
+        Who is a designer? | what about managers? -> ada bo dita
+        Which projects have more than 2 tickets? | what about 0? -> bellows tongs
+        Who are the owners? | of Tongs -> cy
     """,
     "a name in place of another": """
         Who leads the Kiln Works team? | what about Loom? -> cy
@@ -129,6 +133,10 @@ KINDS = {
         Who works on Bellows? | anyone in Oslo? | anyone in Lisbon? -> ada
         Which projects depend on Anvil? | Are any of them paused? -> tongs
         Which tickets are blocked? | by what? -> k2 k1
+        Who is in Kiln Works? | Any of them in Lisbon? -> ada
+        Who works on Anvil? | Of those, who's in Loom? -> cy
+        Who owns Bellows? | Which one is a person? -> ada
+        Which documents did Bo write? | who wrote the latest? -> ada bo
     """,
     "the same nodes, asked of otherwise": """
         Which project has the most tickets? | how many? -> 3
@@ -153,6 +161,9 @@ KINDS = {
         Who is in Kiln Works? | in Oslo | and the others? -> ada
         Who works on Bellows? | who else? | how many? -> 2
         Who works on Bellows? | not Ada | where is he based? -> Oslo
+        What does Ada work on? | Who else works there? -> bo
+        How many tickets does Bellows have? | what about the other projects? -> 1
+        What depends on Anvil? | Are they all active? | Which isn't? -> tongs forge
     """,
     "two that were asked about": """
         How many open tickets does Tongs have? | and Bellows? | which has more? -> bellows

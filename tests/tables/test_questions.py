@@ -202,6 +202,15 @@ def test_a_follow_up_is_about_the_rows_before_it(club, follow_up, expected):
     assert answer.used_context
 
 
+def test_a_follow_up_changes_a_tables_question(club):
+    context = club("List the name and berths of harbours").context
+    for turn in ("only in Norway", "and Portugal?"):
+        answer = club(turn, context=context)
+        context = answer.context
+    check(answer, {("Porto Alto", 300)})
+    assert club("Which boats was she on?", context=context).status == "not_understood"
+
+
 def test_a_table_that_points_at_nothing_stands_alone_in_a_conversation(company):
     answer = company("List the owner and status of every project", context=company("Who owns Tongs?").context)
     assert len(answer.table.rows) == 2 and not answer.used_context

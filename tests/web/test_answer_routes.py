@@ -37,6 +37,9 @@ def test_as_many_are_listed_as_were_counted(call, question):
 def test_the_count_of_a_follow_up_is_listed(call):
     context = asking.ask(call, question="Who knows about Kafka?").context
     assert list_counted(call, question="How many decisions did she make?", context=context).total == 70
+    context = asking.ask(call, question="How many decisions did she make?", context=context).context
+    [count] = asking.ask(call, question="only accepted ones", context=context).answers
+    assert list_counted(call, question="only accepted ones", context=context).total == count.value
 
 
 def test_what_is_no_count_or_no_table_is_refused(call):

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 from msgspec.structs import replace
 
 from qa_engine.answering.dialogue import probing, swapping
-from qa_engine.answering.dialogue.sites import focus_of, in_every_part, sites, unranked, unsorted
+from qa_engine.answering.dialogue.sites import claims_of, focus_of, in_every_part, sites, unranked, unsorted
 from qa_engine.answering.dialogue.state import State, group_of
 from qa_engine.english import english
 from qa_engine.forms import (
@@ -31,6 +31,7 @@ from qa_engine.forms import (
     Tally,
     Test,
     Values,
+    Whether,
     WhyReplaced,
     both,
     conjuncts,
@@ -101,6 +102,8 @@ def unnarrowed(state: State, head: Head) -> Head | None:
 
 def the_others(state: State, head: Head) -> Head | None:
     """Those that the latest narrowing left out."""
+    if isinstance(head, Whether):
+        return Nodes(both(head.subject, Not(head.of.labels, claims_of(head)))) if head.every else None
     for site in sites(head):
         tests = [x for x in conjuncts(site.nodes) if isinstance(x, Test) and not probing.is_hiding(x)]
         narrowing = [x for x in conjuncts(site.nodes) if state.was_added(x)]
@@ -108,6 +111,19 @@ def the_others(state: State, head: Head) -> Head | None:
             labels, left = site.nodes.labels, intersection(site.nodes.labels, parts)
             rest = intersection(labels, (x for x in conjuncts(site.nodes) if x not in parts))
             return site.put(both(rest, left.of if isinstance(left, Not) else Not(labels, left)))
+    return None
+
+
+def of_the_other(state: State, head: Head, noun: str) -> Head | None:
+    """ "What about the other projects?" """
+    labels = frozenset(
+        label for x in probing.word_of(state, noun, ["NOUN"]) if x.value.plural for label in x.value.labels
+    )
+    if isinstance(head, Nodes | Count) and head.of.labels & labels:
+        return the_others(state, head)
+    match [x for x in swapping.slots(head) if x.labels & labels] if isinstance(head, Nodes | Count) else []:
+        case [name]:
+            return with_part(head, name, Not(name.labels, name))
     return None
 
 

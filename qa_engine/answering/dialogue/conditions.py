@@ -101,7 +101,10 @@ def _redated(state: State, head: Head, fragment: str, link: Link) -> _Found:
 
 def _first_dated(state: State, head: Head, fragment: str, period: Period) -> list[Head]:
     """The question's own words come first, as a dialect may know better what they date."""
-    if head == state.head and (turn := retelling.continued_to_some_effect(state, f"Only {fragment}.")):
+    turns = (
+        retelling.continued_to_some_effect(state, x) for x in (fragment, f"Only {fragment}.") if head == state.head
+    )
+    if turn := next(filter(None, turns), None):
         return state.plan_again(turn.questions[0]).readings
     readings = list(required(state.domain, head, period))
     least = min((cost.rank for _, cost in readings), default=None)
@@ -142,7 +145,21 @@ def _conditioned(state: State, head: Head, fragment: str, link: Link, must_rival
         best = min(fitting, key=lambda x: x[0])[1]
         # "The latest one" could be of the authors or of what they wrote.
         chosen = [(site, x) for _, site, x in fitting if site is best or isinstance(x, Best)]
+    if link == "instead" and probing.word_of(state, probing.bare(fragment), ["NOUN", "ROLE"]):
+        chosen = [(site._replace(nodes=_of_any_calling(state, site.nodes)), x) for site, x in chosen]
     return [(_put(site, x, link, state.links), newly(state, site.nodes, x, link)) for site, x in chosen]
+
+
+def _of_any_calling(state: State, nodes: Set) -> Set:
+    """ "Managers" takes the place of "engineers", though one is a link and the other a title."""
+
+    def is_a_noun(part: Set) -> bool:
+        if isinstance(part, Test) and part.operator == "in":
+            return bool(probing.word_of(state, str(part.value[0]), ["NOUN"]))
+        return isinstance(part, Hop) and isinstance(part.target, Every)
+
+    is_personal = nodes.labels <= state.links.personal
+    return intersection(nodes.labels, (x for x in conjuncts(nodes) if not is_a_noun(x))) if is_personal else nodes
 
 
 def _fitting(state: State, head: Head, fragment: str) -> Iterator[tuple[int, Site, Set]]:

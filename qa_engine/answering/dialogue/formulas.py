@@ -13,7 +13,7 @@ from qa_engine.forms import Count, Head, conjuncts
 Change = Callable[..., Head | None]
 
 _BE = r"(?: is| are| was| were|['’]s)"
-_WHICH_IS = rf"(?:(?:who|which|what)(?: one)?(?:{_BE}| has| have| comes) )?"
+_WHICH_IS = rf"(?:(?:who|which|what)(?: one)?(?: of them| of those)?(?:{_BE}| has| have| comes) )?"
 _COMPARING = r"(?P<word>more|most|fewer|fewest|less|least|higher|highest|lower|lowest)"
 _KEY = r"(?:their )?(?P<word>[\w ]+?)"
 _SHOW = r"(?:(?:can|could) you )?(?:list|name|show(?: me)?|give me|print)"
@@ -49,6 +49,7 @@ _FORMULAS: list[tuple[str, Change]] = [
     (_COUNT, reasking.counted),
     (r"how many (?P<noun>\w+(?: \w+)?) (?:is|was) that", reasking.counted_by_noun),
     (r"how many (?:each|(?:for|in|on) each|(?:does|do) (?:each|they each) have)", reasking.counted_for_each),
+    (r"how many (?:does (?:he|she|it)|do they) have", reasking.measured),
     (_WHY, reasking.why),
     (_WHEN, reasking.when),
     (r"by whom?|who by|to whom|who to", reasking.by_whom),
@@ -61,6 +62,7 @@ _FORMULAS: list[tuple[str, Change]] = [
     (_OTHERS, adjusting.the_others),
     (r"all of them|undo(?: that)?|(?:drop|remove|forget|clear|without) (?:that|the) filter", adjusting.unnarrowed),
     (_LIST_ALL, reasking.listed),
+    (r"(?:for |in |on )?(?:the|all) other (?P<noun>\w+)", adjusting.of_the_other),
     (r"anywhere|everywhere", adjusting.anywhere),
     (r"(?:drop|remove|forget|clear|without|ignore) the (?P<word>.+) (?:filter|condition|part|bit)", adjusting.widened),
     (
@@ -95,6 +97,7 @@ _FORMULAS: list[tuple[str, Change]] = [
 ]
 # These could also begin a condition or be a question of their own, so they are not declined where they do not fit.
 _OPEN_ENDED = (
+    adjusting.of_the_other,
     adjusting.with_other_bound,
     reasking.listed_by_noun,
     adjusting.widened,

@@ -32,10 +32,16 @@ from qa_engine.wording.english import listed
 from qa_engine.wording.reading import Reader
 
 
-def plan_of(state: State, turn: Turn) -> Plan:
+def plan_of(state: State, turn: Turn) -> Plan | None:
+    if len(turn.questions) == 1:
+        setting, [question] = state.setting, turn.questions
+        setting.referents = conversation.referents_again(setting, question, state.asker, state.context)
+        return setting.plan(question)
+    return _spoken(state, turn) if turn.heads else turn.plan
+
+
+def _spoken(state: State, turn: Turn) -> Plan:
     """Forms get a question in words too, as choices and suggestions are made by changing a question's words."""
-    if not turn.heads:
-        return turn.plan or state.plan_again(turn.questions[0])
     spoken = rewrite(turn.heads[0], lambda x: Unknown(x.labels, turn.name, x.span) if turn.name and _is_open(x) else x)
     question = Reader(state.links).question(spoken)[:LONGEST_QUESTION]
     spans: dict[object, Span] = {}
@@ -64,22 +70,23 @@ def verdict_of(state: State, plan: Plan) -> Verdict:
     outcomes = [x for verdict in verdicts for x in verdict.outcomes]
     if not verdicts[1:] or not outcomes:
         return verdicts[0]
-    kept = outcomes if len({x.result.signature() for x in outcomes}) > 1 else outcomes[:1]
+    answers = {(x.result.signature(), frozenset(x.meant.values())) for x in outcomes}
+    kept = outcomes if len(answers) > 1 else outcomes[:1]
     return Verdict(kept[:MOST_CHOICES], more_choices=any(x.more_choices for x in verdicts))
 
 
-def declined(state: State, question: str, turn: Turn) -> Answer:
+def declined(state: State, question: str, rivals: Sequence[str] = ()) -> Answer:
     """For a reply that gets no form, or several questions. The conversation stays where it was."""
-    if turn.questions:
+    if rivals:
         answer = Answer(question=question, status="ambiguous", text="That can be read in several ways.")
-        answer.suggestions = list(turn.questions)
+        answer.suggestions = list(rivals)
     else:
         last = f"which asked for {Reader(state.links).head(state.head)}" if state.head else ""
         fit = ", ".join(filter(None, [f"I could not fit “{question.strip(' ?.!')}” with the last question", last]))
         answer = Answer(question=question, status="not_understood", text=f"{fit}. Ask it in full.")
-    answer.cause, answer.used_context = "ambiguous" if turn.questions else "not_understood", True
+    answer.cause, answer.used_context = "ambiguous" if rivals else "not_understood", True
     after = replace(state.context, followed=True)
-    answer.context = conversation.carried(replace(after, choices=answer.suggestions) if turn.questions else after)
+    answer.context = conversation.carried(replace(after, choices=answer.suggestions) if rivals else after)
     return answer
 
 
@@ -97,27 +104,31 @@ def context_after(state: State, turn: Turn, plan: Plan, verdict: Verdict, answer
     """`fresh` is what the context would be, had this been the first question."""
     earlier, borrowed = state.context, conversation.borrowed_names(plan) if turn.plan else set()
     followed = turn.plan is None or answer.used_context or bool(borrowed)
-    if answer.status == "not_understood":
-        answer.used_context = True
-        return replace(earlier, followed=True) if followed or not _is_a_new_question(plan) else fresh
-    answer.used_context = fresh.followed = followed
-    if not followed:
+    is_refused = answer.status == "not_understood"
+    answer.used_context = followed or is_refused
+    if not followed and (not is_refused or _is_a_new_question(plan)):
         return fresh
-    if turn.is_passing and answer.status == "no_evidence":
+    if is_refused or (turn.is_passing and answer.status == "no_evidence"):
         return replace(earlier, followed=True)
-    fresh.choices = answer.suggestions if fresh.choices else []
-    heads = [x.head for x in verdict.outcomes] or plan.readings[:1]
+    heads = [pointing.described(state, x, borrowed) for x in [x.head for x in verdict.outcomes] or plan.readings[:1]]
     if fresh.table:
         fresh.group = earlier.items if turn.plan else earlier.group
     elif turn.heads or borrowed:
-        heads = [pointing.described(state, x, borrowed) for x in heads]
         fresh.forms = [storing.written(x, state.links) for x in heads]
-    if heads and isinstance(heads[0], Whether) and heads[0].every and borrowed:
-        fresh.items = earlier.items  # "they" are still all of them, whatever holds of them
-    if answer.status == "ambiguous":
-        fresh.names, fresh.items = earlier.names, earlier.items
+    fresh.followed, fresh.choices = True, conversation.choices_of(answer)
     _remember(state, turn, plan, heads, fresh)
+    _keep_referents(earlier, turn, heads, answer, fresh)
     return fresh
+
+
+def _keep_referents(earlier: Context, turn: Turn, heads: Sequence[Head], answer: Answer, after: Context) -> None:
+    match heads:
+        case _ if answer.status == "ambiguous":
+            after.names, after.items = earlier.names, earlier.items
+        case [Whether(every=True)] if turn.plan:
+            after.items = earlier.items  # "they" are still all of them, whatever holds of them
+        case [Values() | WhyReplaced()] if turn.heads and after.items:
+            after.names = []  # "it" is what the value is of
 
 
 def _is_a_new_question(plan: Plan) -> bool:
@@ -135,8 +146,6 @@ def _remember(state: State, turn: Turn, plan: Plan, heads: Sequence[Head], after
     after.subject = storing.written(Nodes(turn.subject), state.links) if turn.subject else ""
     after.rivals, after.compared, after.asked_aside = list(kept.rivals), list(kept.compared), turn.is_aside
     after.recalled = list(dict.fromkeys(_recalled(state, turn, heads)))[:MOST_RECALLED]
-    if turn.heads and after.items and isinstance(heads[0], Values | WhyReplaced):
-        after.names = []  # "it" is what the value is of
 
 
 def _recalled(state: State, turn: Turn, heads: Sequence[Head]) -> list[str]:

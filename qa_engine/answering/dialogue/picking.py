@@ -133,17 +133,19 @@ def _of_the_rivals(state: State, reply: Reply) -> Turn | None:
     olds = [x for x in swapping.slots(head) if isinstance(x, Named) and x.nodes[0] in rivals] if head else []
     if not head or len(olds) != 1 or reply.is_question:
         return None
-    if _BOTH.fullmatch(reply.body) and len(rivals) <= _MOST_AT_ONCE:
-        meant = rivals
-    elif (other := _OTHER.fullmatch(reply.body)) and _is_called(olds[0].nodes[0], other[1] or "one"):
-        meant = [x for x in rivals if x not in olds[0].nodes] if len(rivals) == 2 else []
-    elif (place := _place(reply, len(rivals))) is not None:
-        meant = [rivals[place]]
-    else:
-        meant = _fitting(state, rivals, reply) if re.match(r"the\b.*\bone\b", reply.body, re.I) else []
-        meant = [] if meant[1:] else meant
-    heads = [swapping.swapped(head, olds[0], group_of([node])) for node in meant]
+    heads = [swapping.swapped(head, olds[0], group_of([x])) for x in _meant(state, reply, rivals, olds[0].nodes[0])]
     return state.going_on([_all_at_once(heads)] if heads[1:] else heads) if heads else None
+
+
+def _meant(state: State, reply: Reply, rivals: list[EvidenceNode], last: EvidenceNode) -> list[EvidenceNode]:
+    if _BOTH.fullmatch(reply.body) and len(rivals) <= _MOST_AT_ONCE:
+        return rivals
+    if (other := _OTHER.fullmatch(reply.body)) and _is_called(last, other[1] or "one"):
+        return [x for x in rivals if x != last] if len(rivals) == 2 else []
+    if (place := _place(reply, len(rivals))) is not None:
+        return [rivals[place]]
+    fitting = _fitting(state, rivals, reply) if re.match(r"the\b.*\bone\b", reply.body, re.I) else []
+    return [] if fitting[1:] else fitting
 
 
 def _is_called(node: EvidenceNode, words: str) -> bool:

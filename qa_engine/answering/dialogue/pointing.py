@@ -19,6 +19,7 @@ from qa_engine.answering.dialogue.sites import (
     unranked,
 )
 from qa_engine.answering.dialogue.state import State, Turn, group_of
+from qa_engine.answering.suggestions import substituted
 from qa_engine.forms import (
     Best,
     Count,
@@ -34,8 +35,10 @@ from qa_engine.forms import (
     intersection,
     narrow,
     rewrite,
+    walk,
 )
 from qa_engine.forms.names import Candidate
+from qa_engine.naming import words_of
 from qa_engine.planner import costs
 from qa_engine.planner.meanings.requirements import is_particular
 from qa_engine.planner.planner import Plan
@@ -46,13 +49,14 @@ _ELSE = re.compile(
 )
 _THOSE = re.compile(
     r"^[^,.?;]*\b(?:of (?:those|these) (?:are|is|were|was|have|do)\b|(?:those|these)$)"
-    r"|^(?:are|were|do|did|have) (?:those|these) ",
+    r"|^(?:are|were|do|did|have) (?:those|these) |^(?:of|among|out of|from) (?:those|these|them)\b",
     re.I,
 )
-_ANY_OF_THEM = re.compile(r"(is|are|was|were|do|does|has|have) any(?:one)? of (?:them|those|these) (.+)", re.I)
+_ANY_OF_THEM = re.compile(r"(?:(is|are|was|were|do|does|has|have) )?any(?:one)? of (?:them|those|these) (.+)", re.I)
 _ONE_OF_THEM = re.compile(r"\bthe ((?:most )?\w+)(?: one\b(?! (?:in|on|of|from|for|by|that|who|with)\b)|$)", re.I)
 _WHICH_IS = re.compile(r"(?:who|which|what)(?: ones?)?(?: is| was| are|['’]s) ", re.I)
 _SAYS_WHOM = re.compile(r"[,.?;]|\b(besides|than|except|apart)\b")
+_PLURAL_VERBS = {"is": "are", "was": "were", "has": "have", "do": "", "does": ""}
 _BOTH = re.compile(r"\b(both|either)(?: of them| one)?$", re.I)
 
 
@@ -80,7 +84,8 @@ def described(state: State, head: Head, borrowed: set[Span]) -> Head:
 def is_misread(reply: Reply, plan: Plan) -> bool:
     """ "Who leads them?" does not ask what they lead, and "how many do they have?" is not about everyone."""
     if conversation.borrowed_names(plan):
-        return costs.INVERTED in plan.least
+        leaves_out = any(isinstance(x, Not) for head in plan.readings for x in walk(head))
+        return costs.INVERTED in plan.least or ("else" in words_of(plan.lattice.question) and not leaves_out)
     return "they" in reply.words and costs.RARE_WORD in plan.least and not any(map(names_of, plan.readings))
 
 
@@ -100,10 +105,10 @@ def any_of_them(state: State, reply: Reply) -> Turn | None:
     found, focus = _ANY_OF_THEM.fullmatch(reply.body), focus_of(state.head)
     if not found or focus is None or is_particular(focus):
         return None
-    verb = {"is": "are", "was": "were", "has": "have"}.get(found[1].lower(), found[1].lower())
-    return (
-        unsaid.narrowing(state, focus, f"which of them {'' if verb in ('do', 'does') else verb} {found[2]}") or Turn()
-    )
+    verb = (found[1] or "").lower()
+    verbs = [_PLURAL_VERBS.get(verb, verb)] if verb else ["", "are"]
+    turns = (unsaid.narrowing(state, focus, f"which of them {x} {found[2]}") for x in verbs)
+    return next(filter(None, turns), Turn())
 
 
 def of_one_of_them(state: State, reply: Reply) -> Turn | None:
@@ -136,7 +141,8 @@ def of_the_group(state: State, reply: Reply, plan: Plan) -> Turn | None:
     """Where "they" are too many to list or none, and where a condition rivals one that they were found by."""
     if _PLURAL.isdisjoint(reply.words) or not (focus := focus_of(state.head)):
         return None
-    if not state.context.items and not is_particular(focus) and (is_misread(reply, plan) or not plan.readings):
+    is_unread = is_misread(reply, plan) or not plan.readings
+    if not state.context.items and not is_particular(focus) and (is_unread or focus.labels <= state.links.personal):
         return unsaid.narrowing(state, focus, reply.body)
     is_rivalled = any(conditions.displaced(focus, x, "only", state.links) for x in narrowings(plan))
     return unsaid.narrowing(state, focus, reply.body) if is_rivalled and not is_particular(focus) else None
@@ -158,21 +164,26 @@ def with_else(state: State, reply: Reply) -> Turn | None:
         return None
     plan = state.setting.plan(plainer)
     borrowed = conversation.borrowed_names(plan)
-    readings = [x for x in plan.readings if isinstance(x, Nodes | Count | Whether)]
-    if not borrowed and any(x.labels & head.of.labels for head in readings for x in names_of(head)):
+    unread = None if plan.readings else unsaid.of_the_subject(state, plainer)
+    readings = [x for x in (unread.heads if unread else plan.readings) if isinstance(x, Nodes | Count | Whether)]
+    if not (borrowed or unread) and any(map(_names_its_own_kind, readings)):
         return None  # it says itself whom it leaves out
     if is_misread(reply, plan):
         return Turn()
-    pairs = [(x, known) for x in readings if (known := _known(state, x))]
+    pairs = [(x, known) for x in readings if (known := _known(state, x, plan))]
     # "Who else reports to her?" takes for granted that the one it leaves out does.
     granted = [(x, known) for x, known in pairs if _finds(state, both(x.of, known))]
     heads = [replace(x, of=both(x.of, Not(x.of.labels, known))) for x, known in granted or pairs]
     return state.going_on([described(state, x, borrowed) for x in heads]) if heads or borrowed else None
 
 
-def _known(state: State, head: Nodes | Count | Whether) -> Set | None:
+def _names_its_own_kind(head: Nodes | Count | Whether) -> bool:
+    return any(x.labels & head.of.labels for x in names_of(head))
+
+
+def _known(state: State, head: Nodes | Count | Whether, plan: Plan) -> Set | None:
     """Whom the conversation came from, or else the last answer, or else what the last question described."""
-    [last], labels, asked_of = state.heads, head.of.labels, nodes_named(head)
+    [last], labels, asked_of = state.heads, head.of.labels, nodes_named(head) if plan.readings else []
     for nodes in ([y for x in swapping.slots(last) for y in nodes_named(x)], state.items):
         if known := [x for x in nodes if x.label in labels and x not in asked_of]:
             return group_of(known)
@@ -182,6 +193,21 @@ def _known(state: State, head: Nodes | Count | Whether) -> Set | None:
 
 def _finds(state: State, nodes: Set) -> bool:
     return bool(execute(state.setting, Nodes(nodes)).result.rows)
+
+
+def with_the_one_meant(state: State, reply: Reply) -> Turn | None:
+    """In "who is the team's lead?", it is the team that was spoken of."""
+    if not state.heads or "the" not in reply.words:
+        return None
+    plan = state.setting.plan(reply.body)
+    if costs.BARE_DEFINITE not in plan.least or any(map(names_of, plan.readings)):
+        return None
+    nouns = (x for x in plan.lattice.vocabulary if x.terminal == "NOUN" and not x.value.plural and x.start)
+    spans = {plan.lattice.span((x.start - 1, x.start)) for x in nouns if plan.lattice.tokens[x.start - 1].word == "the"}
+    if not spans:
+        return None
+    plan = state.setting.plan(substituted(reply.body, dict.fromkeys(spans, "that")))
+    return Turn(plan=plan) if conversation.borrowed_names(plan) else None
 
 
 def of_both(state: State, reply: Reply) -> Turn | None:

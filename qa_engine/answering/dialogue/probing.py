@@ -63,7 +63,7 @@ def bare(text: str) -> str:
     >>> bare("the critical ones"), bare("for Tongs"), bare("Ada's")
     ('critical', 'Tongs', 'Ada')
     """
-    return re.sub(r"^(?:(?:for|of|in|on|from|at|to|with) )?(?:the )?| ones?$|['’]s$", "", text, flags=re.I)
+    return re.sub(r"^(?:(?:for|of|in|on|from|at|to|with|by|about) )?(?:the )?| ones?$|['’]s$", "", text, flags=re.I)
 
 
 def noun_for(state: State, labels: Labels, many: bool = True) -> str:

@@ -90,6 +90,12 @@ def counted(state: State, head: Head) -> Head | None:
     return Count(unsorted(nodes.of)) if isinstance(nodes, Nodes) else None
 
 
+def measured(state: State, head: Head) -> Head | None:
+    """ "How many does she have?", of whoever has the most."""
+    found = counted(state, head)
+    return found if isinstance(found, Values) else None
+
+
 def counted_by_noun(state: State, head: Head, noun: str) -> Head | None:
     """ "How many people is that?" """
     found = counted(state, head)

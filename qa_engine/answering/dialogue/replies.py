@@ -20,7 +20,7 @@ _END = re.compile(r"(?:,?\s+(?:please|then|thanks|again|now))*[\s?.!]*$", re.I)
 _SORRY = r"(?:(?:no|nope|not that one)[,.]|no wait,?|(?:sorry|oops|actually|wait|rather)[,.]?)"
 _INSTEAD = (
     rf"(?:{_SORRY} )*(?:(?:what|how) about(?: for)?|(?:the |do the )?same (?:question |thing )?(?:for|with|but)"
-    r"|i meant?|try|make (?:that|it)|vs\.?|versus|compared (?:to|with))"
+    r"|i meant?|try|(?:go )?back to|make (?:that|it)|vs\.?|versus|compared (?:to|with))"
 )
 _LINKS: list[tuple[Link, re.Pattern[str]]] = [
     (
@@ -38,7 +38,9 @@ _ASKING = frozenset([*ASKING, "whats", "whos", "wheres", "how", "tell", "list", 
 _AUXILIARIES = frozenset(
     "is are was were do does did has have can could isn aren doesn didn isnt arent doesnt didnt".split()  # noqa: SIM905
 )
-NEGATING = frozenset(["not", "no", "except", "excluding", "exclude", "without", "besides", "minus", "ignore", "skip"])
+NEGATING = frozenset(
+    ["not", "no", "except", "excluding", "exclude", "without", "besides", "minus", "ignore", "skip", "drop", "remove"]
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from qa_engine.answering.dialogue.state import State, Turn
 from qa_engine.answering.suggestions import substituted
 from qa_engine.forms import Head, Named, Narrowed, Set, Span, Unknown, properties_of, rewrite, walk
 from qa_engine.naming import words_of
+from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 
 _LONGEST = 2000  # characters
@@ -86,12 +87,12 @@ def with_other_noun(state: State, text: str) -> Turn | None:
     if not (head := state.head):
         return None
     asked = frozenset(label for site in sites(head) if site.is_open for label in site.nodes.labels)
-    found = []
+    found, dearest = [], state.plan_again(state.words).cost + costs.PLAIN
     for old, whole in _in_place_of_its_class(state, text, ("NOUN", "ROLE", "PROP")):
         if old.terminal == "PROP" or old.value.labels & asked:
             plan = state.plan_again(whole)
             is_alike = all(type(x) is type(head) and _nodes(x) == _nodes(head) for x in plan.readings)
-            found += [(plan.cost, whole)] if is_alike and probing.is_sound(plan) else []
+            found += [(plan.cost, whole)] if is_alike and probing.is_sound(plan) and plan.cost <= dearest else []
     return _asking([whole for cost, whole in found if cost == min(found)[0]])
 
 

@@ -15,7 +15,7 @@ from msgspec.structs import astuple
 from qa_engine.answer import EvidenceNode
 from qa_engine.answering.conversation import LONGEST_FORM
 from qa_engine.answering.setting import Setting
-from qa_engine.forms import Form, Head, Link, Mark, Measure, Named, Referent, Set, Stored, Test, walk
+from qa_engine.forms import And, Form, Head, Link, Mark, Measure, Named, Referent, Set, Stored, Test, intersection, walk
 from qa_engine.forms.links import Links
 
 _KINDS = {x.__name__: x for x in get_args(Head | Set | Measure) if x not in (Mark, Referent)}
@@ -69,15 +69,15 @@ def _built(value: Any, setting: Setting) -> Any:
             return _by_name(links)[name]
         case {"legs": [first, second]}:
             return _joined(_built(first, setting), _built(second, setting), links)
-        case {"labels": [*labels]} if labels == [] or links.labels.issuperset(labels):
+        case {"labels": [*labels]} if links.labels.issuperset(labels):
             return frozenset(labels)
         case dict():
             [(kind, fields)] = value.items()
             return _checked(_KINDS[kind](*_built(fields, setting)), links)
         case list():
             return tuple(_built(x, setting) for x in value)
-        case str() if "\0" in value or not value.encode():
-            return ""
+        case str() if b"\0" in value.encode():
+            raise ValueError("the database takes no NUL")
     return value
 
 
@@ -114,6 +114,8 @@ def _is_a(value: Any, kind: Any) -> bool:
 def _is_meaningful(form: Form, links: Links) -> bool:
     if any(getattr(form, name, True) in ((), frozenset()) for name in ("labels", "parts", "heads")):
         return False
+    if isinstance(form, And):
+        return bool(intersection(form.labels, form.parts).labels)
     if isinstance(form, Stored | Test):
         declared = any(form.property in label.properties for label in links.schema.labels.values())
         return (declared or form.property in _ON_EVERY_NODE) and (isinstance(form, Stored) or _has_its_value(form))

@@ -14,7 +14,13 @@ from qa_engine.planner.planner import Plan
 
 _LONGEST = 200  # characters of a reply that is not a message of its own
 _AUXILIARY = re.compile(r"(?:is|are|was|were|does|do|did|has|have) (.+)", re.I)
-_POINTING = (pointing.with_else, pointing.of_both, pointing.any_of_them, pointing.of_one_of_them)
+_POINTING = (
+    pointing.with_else,
+    pointing.of_both,
+    pointing.any_of_them,
+    pointing.of_one_of_them,
+    pointing.with_the_one_meant,
+)
 _VOCABULARY = ("QUALITY", "DATE", "NOUN", "ROLE", "PROP", "DEPTH")
 
 
@@ -101,27 +107,36 @@ def _also_true_of(state: State, text: str) -> Turn | None:
 
 
 def _bare_noun(state: State, reply: Reply, plan: Plan) -> Turn | None:
-    """ "Open tickets?" is about the subject. Without its question mark, it may be a search of its own."""
+    """ "Open tickets?" is about the subject, and "managers?" after a list of people is about those."""
     is_plural = any(x.terminal in ("NOUN", "ROLE") and x.value.plural for x in plan.lattice.vocabulary)
+    is_of_a_list = bool(state.items[1:] or state.context.asked_aside) and not (state.subject or reply.is_question)
     turn = unsaid.among_them(state, reply, plan) if "any" in reply.words[:3] else None
-    turn = turn or (unsaid.of_the_subject(state, reply.body) if state.subject else None)
-    if is_plural and not (turn or reply.is_question) and (state.items[1:] or state.context.asked_aside):
-        turn = unsaid.any_of_them(state, reply.body)  # "managers?", after a list of people
+    turn = turn or (unsaid.any_of_them(state, reply.body) if is_plural and is_of_a_list else None)
     turn = turn or unsaid.of_the_subject(state, reply.body)
     if turn is None:
-        return Turn() if state.heads and reply.words[0] == "the" and not is_plural else None
-    is_tied = reply.is_led or reply.text.rstrip().endswith("?") or reply.is_question or reply.words[0] in ("any", "the")
-    if (is_plural or reply.words[1:]) and not (is_tied or isinstance(state.head, Summary) or state.subject):
-        near = [x for x in turn.heads if not any(isinstance(y, Hop) and y.link.legs for y in walk(x))]
-        return state.going_on([*near, *plan.readings]) if near else None
-    return turn
+        leans = "related" in reply.words or (reply.opener == "the" and not is_plural)
+        return Turn() if state.heads and leans else None
+    return _or_a_search(state, reply, turn, plan) if is_plural or reply.words[1:] else turn
+
+
+def _or_a_search(state: State, reply: Reply, turn: Turn, plan: Plan) -> Turn | None:
+    """With no question mark, and nothing else to tie it, "open tickets" may be a search of its own."""
+    is_asked = reply.text.rstrip().endswith("?") or reply.is_question or reply.opener in ("any", "the")
+    if is_asked or reply.is_led or state.subject or (isinstance(state.head, Summary) and not reply.words[1:]):
+        return turn
+    near = [x for x in turn.heads if not any(isinstance(y, Hop) and y.link.legs for y in walk(x))]
+    return state.going_on([*near, *plan.readings]) if near else None
 
 
 def _phrase(state: State, reply: Reply) -> Turn | None:
     if not state.heads:
         return _after_no_form(state, reply)
+    if reply.link and reply.words[:2] == ["the", "other"]:
+        return Turn()
     if reply.link:
-        return _linked(state, reply, reply.link) or _unfitting(state, reply)
+        return (
+            pointing.with_the_one_meant(state, reply) or _linked(state, reply, reply.link) or _unfitting(state, reply)
+        )
     if unsaid.is_bare_noun(state, reply.body):
         return _bare_noun(state, reply, state.setting.plan(reply.body))
     if not _is_vocabulary(state, reply) and (turn := _same_of_a_bare_name(state, reply)):
@@ -144,9 +159,13 @@ def _is_vocabulary(state: State, reply: Reply) -> bool:
 
 
 def _stands_alone(reply: Reply, plan: Plan) -> bool:
-    """It says what it asks for, or names something: "open tickets on Bellows", "Bellows"."""
-    has_noun = any(x.terminal in ("NOUN", "ROLE") and not x.cost for x in plan.lattice.vocabulary)
-    is_read = probing.is_sound(plan) and (has_noun or bool(names_of(plan.readings[0])))
+    """It says what it asks for, or names something: "open tickets on Bellows", "Bellows", but not "owned by Ada"."""
+    words = [x for x in plan.lattice.vocabulary if not x.cost]
+    has_noun = any(x.terminal in ("NOUN", "ROLE") for x in words)
+    is_participle = reply.opener.endswith(("ed", "ing", "en")) and any(
+        x.terminal == "VERB" for x in words if not x.start
+    )
+    is_read = probing.is_sound(plan) and (has_noun or (bool(names_of(plan.readings[0])) and not is_participle))
     return reply.has_asking_word or (is_read and not reply.leans)
 
 

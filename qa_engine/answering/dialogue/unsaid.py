@@ -12,6 +12,7 @@ from qa_engine.english import english
 from qa_engine.forms import (
     Best,
     Count,
+    Every,
     Grouped,
     Head,
     Hop,
@@ -32,7 +33,9 @@ from qa_engine.naming import words_of
 from qa_engine.planner.meanings.requirements import is_particular
 from qa_engine.planner.planner import Plan
 
-_OPENER = re.compile(r"(?:(?:(?:are|is) there )?any|the|(how many)|(?:(\w+) )?(wh(?:at|ich))) (.+)", re.I)
+_OPENER = re.compile(
+    r"(?:(?:(?:are|is) there )?any|the|(how many)|(?:(\w+) )?(wh(?:at|ich))) (?:related |relevant )?(.+)", re.I
+)
 _NOMINAL = ("NOUN", "ROLE", "PROP")
 _MODIFYING = ("QUALITY", "SUPERLATIVE", "DEPTH", "GRADE", "VERY", "_TOP", "_CURRENT")
 _AMONG = re.compile(r"(how many|which(?: ones?)?|who|what)\b(?! of )(.+)", re.I)
@@ -57,7 +60,7 @@ def is_bare_noun(state: State, text: str) -> bool:
 
 def of_the_subject(state: State, text: str, prefers_names: bool = False) -> Turn | None:
     """The subject is the first of `_subjects` that the words fit. Among equals, it is the one that they fit best."""
-    if len(text.split()) > _LONGEST:
+    if len(text.split()) > _LONGEST or not {"else", "other"}.isdisjoint(words_of(text)):
         return None
     questions = _completions(state, text)
     is_for_each, focus = not {"each", "every"}.isdisjoint(words_of(text)), focus_of(state.head)
@@ -101,12 +104,17 @@ def _subjects(state: State, prefers_names: bool) -> list[list[Set]]:
         focus = narrow(focus, frozenset(x.label for x in state.items))
     answers = [focus] if focus and conjuncts(focus) and len(focus.labels) == 1 else []
     names: list[Set] = [x for x in swapping.slots(head) if isinstance(x, Named) and x != focus]
-    inner = [x.nodes for x in sites(head) if x.is_open and conjuncts(x.nodes)][1:2]
+    inner = _described(state)
     if prefers_names:
         return [kept, names, answers]
     if inner or (focus and (is_particular(focus) or isinstance(focus, Best))):
         return [kept, answers, inner, names]
     return [kept, answers + names]
+
+
+def _described(state: State) -> list[Set]:
+    """What the last answer was of: the tickets, after their assignees."""
+    return [x.nodes for head in state.heads for x in [*sites(head)][1:] if x.is_open and conjuncts(x.nodes)][:1]
 
 
 def as_the_last_was_asked(state: State, turn: Turn) -> Turn:
@@ -130,7 +138,8 @@ def among_them(state: State, reply: Reply, plan: Plan) -> Turn | None:
     if opener in ("who", "what") and not _needs_a_group(state, opener, plan, group):
         return None
     question = f"{'how many' if opener == 'how many' else 'which'} of them{rest}"
-    turn = narrowing(state, group, question, as_sibling=isinstance(state.head, Count))
+    groups = [group, *_described(state)]
+    turn = next(filter(None, (narrowing(state, x, question, isinstance(state.head, Count)) for x in groups)), None)
     return _or_by_itself(turn, reply, plan) if turn and opener in ("who", "what") and not reply.is_led else turn
 
 
@@ -164,16 +173,19 @@ def _names_something(plan: Plan) -> bool:
 
 def _has_its_own_noun(plan: Plan, group: Set) -> bool:
     """ "How many tickets …", "which is the largest team?", "which is older, Tongs or Bellows?" """
-    nouns = [x for x in plan.lattice.vocabulary if x.terminal in ("NOUN", "ROLE") and not x.cost]
-    nouns = [x for x in nouns if plan.lattice.tokens[x.start].word not in ("one", "ones")]
-    opening = 1 + (plan.lattice.tokens[0].word == "how")
-    verbs = [x.start for x in plan.lattice.vocabulary if x.terminal in ("AUX", "HAS", "PREP") and x.start >= opening]
-    if any(x.start < min(verbs, default=len(plan.lattice.tokens)) for x in nouns):
-        return True
-    is_kind = any(x.value.labels & group.labels and x.terminal == "NOUN" and not conjuncts(x.value.set) for x in nouns)
-    asked = [unranked(x.of) for x in plan.readings if isinstance(x, Nodes | Summary | Values)]
-    choices = (y for x in asked for y in conjuncts(x) if not isinstance(y, Hop | Not))
-    return is_kind or any(isinstance(x, Named) and not x.together for y in choices for x in names_of(y))
+    words, vocabulary = [x.word for x in plan.lattice.tokens], plan.lattice.vocabulary
+    nouns = [x for x in vocabulary if x.terminal in ("NOUN", "ROLE") and not x.cost]
+    nouns = [x for x in nouns if words[x.start] not in ("one", "ones")]
+    verb = min((x.start for x in vocabulary if x.terminal in ("AUX", "HAS", "PREP") and x.start), default=len(words))
+    kinds = (x.value.set for x in nouns if x.terminal == "NOUN" and "the" in words[: x.start])
+    is_of_the_kind = any(isinstance(x, Every) and x.labels & group.labels for x in kinds)
+    return is_of_the_kind or any(x.start < verb for x in nouns) or any(map(_names_its_choices, plan.readings))
+
+
+def _names_its_choices(head: Head) -> bool:
+    parts = conjuncts(unranked(head.of)) if isinstance(head, Nodes | Summary | Values) else ()
+    names = (y for x in parts if not isinstance(x, Hop | Not) for y in names_of(x))
+    return any(isinstance(x, Named) and not x.together for x in names)
 
 
 def _needs_a_group(state: State, opener: str, plan: Plan, group: Set) -> bool:
@@ -227,10 +239,16 @@ def narrowing(state: State, group: Set, question: str, as_sibling: bool = False)
             new = intersection(head.of.labels, (x for x in conjuncts(head.of) if x not in conjuncts(base)))
             added = list(conditions.newly(state, base, new, link))
             head = replace(head, of=conditions.merged(base, new, link, state.links))
-        heads.append(head)
+        heads += [head] if _is_of(head, question, base) else []
     turn = _going_on_with(state, heads)
     turn.added = added
     return turn if heads else None
+
+
+def _is_of(head: Head, question: str, group: Set) -> bool:
+    """ "Which of them" are some of them, and not their members."""
+    is_partitive = question.startswith(("which of them", "how many of them")) and isinstance(head, Nodes | Count)
+    return not is_partitive or bool(getattr(head, "of", group).labels & group.labels)
 
 
 def _going_on_with(state: State, heads: list[Head]) -> Turn:
