@@ -170,11 +170,15 @@ def with_else(state: State, reply: Reply) -> Turn | None:
         return None  # it says itself whom it leaves out
     if is_misread(reply, plan):
         return Turn()
-    pairs = [(x, known) for x in readings if (known := _known(state, x, plan))]
+    heads = [described(state, x, borrowed) for x in _without_the_known(state, readings, plan)]
+    return state.going_on(heads) if heads or borrowed else None
+
+
+def _without_the_known(state: State, heads: list[Nodes | Count | Whether], plan: Plan) -> list[Head]:
+    pairs = [(x, known) for x in heads if (known := _known(state, x, plan))]
     # "Who else reports to her?" takes for granted that the one it leaves out does.
-    granted = [(x, known) for x, known in pairs if _finds(state, both(x.of, known))]
-    heads = [replace(x, of=both(x.of, Not(x.of.labels, known))) for x, known in granted or pairs]
-    return state.going_on([described(state, x, borrowed) for x in heads]) if heads or borrowed else None
+    granted = [(x, known) for x, known in pairs if pairs[1:] and _finds(state, both(x.of, known))]
+    return [replace(x, of=both(x.of, Not(x.of.labels, known))) for x, known in granted or pairs]
 
 
 def _names_its_own_kind(head: Nodes | Count | Whether) -> bool:

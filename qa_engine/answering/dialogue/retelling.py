@@ -3,6 +3,7 @@
 That is so where a new name or noun needs other links than the old one, and after a table, which has no such form.
 """
 
+import re
 from collections.abc import Sequence
 
 from msgspec.structs import replace
@@ -17,6 +18,7 @@ from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 
 _LONGEST = 2000  # characters
+_CAPITALISED = re.compile(r"(?<=\w )[A-Z][\w-]+(?: [A-Z][\w-]*)*")
 
 
 def _asking(questions: Sequence[str]) -> Turn | None:
@@ -112,6 +114,16 @@ def with_other_value(state: State, text: str) -> Turn | None:
             substituted(state.words, {span: text}) for span in _widest([plan.lattice.span(x.stretch) for x in alike])
         ]
     return _asking(wholes)
+
+
+def with_other_text(state: State, phrase: str, is_narrowing: bool) -> Turn | None:
+    """In a table's question, a value that is no word of the schema is known only by its capital."""
+    text = probing.bare(phrase)
+    before = phrase.removesuffix(text).lower()
+    if not text[:1].isupper() or (is_narrowing and not before):
+        return None
+    olds = (x.span() for x in _CAPITALISED.finditer(state.words) if state.words[: x.start()].lower().endswith(before))
+    return _asking([substituted(state.words, {span: text}) for span in olds])
 
 
 def _widest(spans: list[Span]) -> list[Span]:

@@ -28,10 +28,12 @@ def turn_of(state: State, text: str) -> Turn:
     if len(text) > _LONGEST or "\0" in text:
         return Turn(plan=state.setting.plan(text))
     reply = reply_of(text)
-    if reply.words and (turn := picked(state, reply) or by_formula(state, reply)):
+    if not reply.words:
+        return Turn(plan=state.setting.plan(text))
+    if turn := picked(state, reply) or by_formula(state, reply):
         return turn
     is_phrase = not reply.is_question and not pointing.has_pronoun(reply)
-    turn = _phrase(state, reply) if is_phrase else _question(state, reply) if reply.words else None
+    turn = _phrase(state, reply) if is_phrase else _question(state, reply)
     return turn or Turn(plan=state.setting.plan(text))
 
 
@@ -239,7 +241,8 @@ def _after_no_form(state: State, reply: Reply) -> Turn | None:
         return None
     if not state.context.table or reply.link == "too":
         return _unfitting(state, reply)
-    if reply.opener not in NEGATING and (turn := retelling.with_other_value(state, probing.bare(reply.body))):
+    turn = retelling.with_other_value(state, probing.bare(reply.body))
+    if turn := turn or retelling.with_other_text(state, reply.body, is_narrowing=reply.link != "instead"):
         return turn
     phrase = re.sub(r"^(?:those|the ones|ones) ", "", reply.body, flags=re.I)
     if phrase.partition(" ")[0].lower() in (*english().prepositions, "that", "who"):
