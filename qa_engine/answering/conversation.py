@@ -145,7 +145,7 @@ def _brought_up(setting: Setting, context: Context, words: Sequence[str]) -> Ref
     return {
         "he": _nearest(ranks, links.personal),
         "it": _nearest(ranks, links.labels - links.personal),
-        "they": _they(singles, items, links, words),
+        "they": [*_they(singles, items, links, words), *_named_together([found[x] for x in ids if x in found], items)],
     }
 
 
@@ -162,6 +162,13 @@ def _they(
         # After "what does Bo work on?", "their manager" may be Bo's.
         return [items, *animate] if are_things and "their" in words else [items]
     return [*animate, items] if items and are_things else animate
+
+
+def _named_together(named: list[Candidate], items: list[Candidate]) -> list[list[Candidate]]:
+    """After "who owns Tongs and Bellows?", "them" may be those two."""
+    labels = {x.node.label for x in named}
+    is_a_group = len(set(named)) > 1 and len(labels) == 1 and labels.isdisjoint(x.node.label for x in items)
+    return [list(dict.fromkeys(named))] if is_a_group else []
 
 
 def _asker(setting: Setting, asker: str) -> Candidate:

@@ -99,6 +99,8 @@ KINDS = {
         Who owns Bellows? | Tongs? -> cy
         Who owns Zephyr? | sorry, Tongs -> cy
         Who owns Bellows? | no, I meant Tongs | Anvil instead -> kiln
+        Tell me about Bellows | who works on it and who owns it? | what about Tongs? -> cy
+        Who owns Bellows? | what about who works on it -> ada bo
         Who owns Anvil? | Tongs too -> cy kiln
         Who is Bo's manager? | And Cy's? -> dita
         Who is Bo's manager? | And Ada's manager? -> dita
@@ -116,6 +118,7 @@ KINDS = {
         Which tickets does Bellows have? | who are they assigned to? | only the resolved ones -> ada
         Who leads Loom? | when did she join? | what about Kiln Works? -> 2019-03-04
         Who leads Loom? | and her boss? -> dita
+        Who owns Tongs? | Bellows too | when did they launch? -> 2021-05-01 2024-11-20
         Who is in Kiln Works? | how many are in Oslo? | how many in Lisbon? -> 1
         Which tickets does Bellows have? | how many are critical? | how many are resolved? -> 1
         How many people work on Bellows? | how many on Anvil? -> 2
@@ -136,6 +139,8 @@ KINDS = {
         Who is in Kiln Works? | Any of them in Lisbon? -> ada
         Who works on Anvil? | Of those, who's in Loom? -> cy
         Who owns Bellows? | Which one is a person? -> ada
+        Who leads Kiln Works? | Who's the newest member? -> eli-a
+        Who is in Loom? | Just those who work on Anvil -> cy
         Which documents did Bo write? | who wrote the latest? -> ada bo
     """,
     "the same nodes, asked of otherwise": """
@@ -215,6 +220,7 @@ def test_a_whole_question_is_answered_by_itself(ask, earlier):
         "in-progress tickets on Bellows",
         "Metallurgy experts",
         "List all projects",
+        "Who works on Bellows only?",
     ):
         answer = ask(question, context=context)
         assert (answer.text, answer.used_context) == (ask(question).text, False)

@@ -49,7 +49,7 @@ from qa_engine.planner.phrases import ranked_hop
 
 _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 _DAYS = {"day": 1, "week": 7}
-_LESS = ("fewer", "fewest", "less", "least", "lower", "lowest")
+_LESS = ("fewer", "fewest", "less", "least", "lower", "lowest", "worse")
 _PLACES = {"next": 2, "runner": 2, "second": 2, "third": 3, "fourth": 4, "fifth": 5}
 
 
@@ -215,6 +215,11 @@ def top(state: State, head: Head, number: str = "1") -> Head | None:
     return Nodes(replace(best, count=count)) if best and count else None
 
 
+def in_order(state: State, head: Head) -> Head | None:
+    best = _ranked(head)
+    return Nodes(replace(best, count=0)) if best and best not in walk(head) else None
+
+
 def in_place(state: State, head: Head, place: str) -> Head | None:
     """ "Who is second?" """
     best = _ranked(head)
@@ -244,6 +249,8 @@ def _among_compared(state: State, head: Head) -> Best | None:
     slot = _slot_of_compared(state, head)
     if slot is None or len(nodes) < 2:
         return None
+    if isinstance(head, Values) and isinstance(head.measure, Strength) and slot in conjuncts(head.of):
+        return Best(slot.labels, both(group_of(nodes), head.measure.hop), head.measure, True)
     measure: Measure | None = head.measure if isinstance(head, Values) and head.of == slot else None
     for hop in conjuncts(head.of) if isinstance(head, Count | Nodes) else ():
         if isinstance(hop, Hop) and hop.target == slot and isinstance(head, Count | Nodes):

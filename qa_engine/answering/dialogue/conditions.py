@@ -24,6 +24,7 @@ from qa_engine.forms import (
     Not,
     Or,
     Set,
+    Tally,
     Test,
     both,
     conjuncts,
@@ -138,16 +139,24 @@ def _in_the_year_of(old: Test, period: Period) -> Period:
 
 def _conditioned(state: State, head: Head, fragment: str, link: Link, must_rival: bool) -> _Found:
     """It goes where it has a rival, or else to the first of the places that it fits best."""
-    fitting = list(_fitting(state, head, fragment))
+    counted = [x.hop.target for x in walk(head) if isinstance(x, Tally)]
+    fitting = [x for x in _fitting(state, head, fragment) if not (isinstance(x[2], Best) and x[1].nodes in counted)]
     chosen = [(site, x) for _, site, x in fitting if displaced(site.nodes, x, link, state.links)]
-    fitting = [x for x in fitting if x[1].is_open]
-    if fitting and not (chosen or must_rival):
-        best = min(fitting, key=lambda x: x[0])[1]
-        # "The latest one" could be of the authors or of what they wrote.
-        chosen = [(site, x) for _, site, x in fitting if site is best or isinstance(x, Best)]
+    if not (chosen or must_rival):
+        chosen = _best_open(fitting, state.links)
     if link == "instead" and probing.word_of(state, probing.bare(fragment), ["NOUN", "ROLE"]):
         chosen = [(site._replace(nodes=_of_any_calling(state, site.nodes)), x) for site, x in chosen]
     return [(_put(site, x, link, state.links), newly(state, site.nodes, x, link)) for site, x in chosen]
+
+
+def _best_open(fitting: list[tuple[int, Site, Set]], links: Links) -> list[tuple[Site, Set]]:
+    ranked = sorted((x for x in fitting if x[1].is_open), key=lambda x: x[0])
+    if not ranked:
+        return []
+    best = ranked[0][1]
+    # "The latest one" could be of the authors or of what they wrote.
+    is_of_people = best.nodes.labels <= links.personal
+    return [(site, x) for _, site, x in ranked if site is best or (is_of_people and isinstance(x, Best))]
 
 
 def _of_any_calling(state: State, nodes: Set) -> Set:

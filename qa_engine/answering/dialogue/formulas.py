@@ -14,7 +14,7 @@ Change = Callable[..., Head | None]
 
 _BE = r"(?: is| are| was| were|['’]s)"
 _WHICH_IS = rf"(?:(?:who|which|what)(?: one)?(?: of them| of those)?(?:{_BE}| has| have| comes) )?"
-_COMPARING = r"(?P<word>more|most|fewer|fewest|less|least|higher|highest|lower|lowest)"
+_COMPARING = r"(?P<word>more|most|fewer|fewest|less|least|higher|highest|lower|lowest|better|worse)"
 _KEY = r"(?:their )?(?P<word>[\w ]+?)"
 _SHOW = r"(?:(?:can|could) you )?(?:list|name|show(?: me)?|give me|print)"
 _THEM = r"(?:them|those|these)"
@@ -75,6 +75,7 @@ _FORMULAS: list[tuple[str, Change]] = [
     (rf"(?:in |for )?the (?P<way>previous|next|following) {_UNIT}", adjusting.shifted),
     (r"(?P<way>before|after|since|earlier|later)(?: that| then)?", adjusting.beyond),
     (rf"(?:{_SHOW} )?(?:the )?top (?P<number>\w{{1,6}})", adjusting.top),
+    (rf"(?:rank|sort|order) {_THEM}", adjusting.in_order),
     (rf"{_WHICH_IS}(?:the )?(?:best|strongest|top)(?: one)?", adjusting.top),
     (
         rf"{_WHICH_IS}(?:the |in )?(?P<place>next|second|third|fourth|fifth|runner)(?:[ -](?:best|up|place|most))?",

@@ -155,12 +155,11 @@ def _is_called(node: EvidenceNode, words: str) -> bool:
 def _of_the_items(state: State, reply: Reply) -> Turn | None:
     """ "The second one", in the order of the list."""
     head, items = state.head, state.items
-    if not isinstance(head, Nodes | Values) or not items[1:] or not {"one", "number"} & set(reply.words):
+    is_pointing = not {"one", "number"}.isdisjoint(reply.words) or reply.words == ["the", "first"]
+    if not isinstance(head, Nodes | Values) or not is_pointing or _place(reply, len(_ORDINALS)) is None:
         return None
-    place = _place(reply, len(items))
-    if place is None:
-        return None
-    if place >= _MOST_SHOWN and "last" in reply.words:
+    place = _place(reply, len(items)) if items[1:] else None
+    if place is None or (place >= _MOST_SHOWN and "last" in reply.words):
         return Turn()
     one, focus = group_of([items[place]]), focus_of(head)
     turn = state.going_on([with_part(head, focus, one) if isinstance(head, Values) and focus else Summary(one)])

@@ -38,6 +38,7 @@ _ASKING = frozenset([*ASKING, "whats", "whos", "wheres", "how", "tell", "list", 
 _AUXILIARIES = frozenset(
     "is are was were do does did has have can could isn aren doesn didn isnt arent doesnt didnt".split()  # noqa: SIM905
 )
+_RELATIVE = re.compile(r"^(?:not )?(?:those|these|the ones?|ones|(?:the )?people) (?:who|whose|which)\b", re.I)
 NEGATING = frozenset(
     ["not", "no", "except", "excluding", "exclude", "without", "besides", "minus", "ignore", "skip", "drop", "remove"]
 )
@@ -79,7 +80,7 @@ class Reply:
 
     @property
     def has_asking_word(self) -> bool:
-        return not _ASKING.isdisjoint(self.words)
+        return not _ASKING.isdisjoint(words_of(_RELATIVE.sub("", self.body)))
 
 
 def reply_of(text: str) -> Reply:
@@ -93,6 +94,9 @@ def reply_of(text: str) -> Reply:
     sentence = _END.sub("", tidy[len(lead) :], count=1)
     for link, pattern in _LINKS:
         if found := pattern.fullmatch(sentence):
-            return Reply(text, sentence, found[found.lastindex or 0], link, True)
+            reply = Reply(text, sentence, found[found.lastindex or 0], link, True)
+            # In "who works on it only?", the word is a part of the question.
+            if link == "instead" or not reply.is_question or (link == "too" and not reply.has_asking_word):
+                return reply
     is_swap = not {"and", "now", "then"}.isdisjoint([*words_of(lead), *words_of(tidy)[-1:]])
     return Reply(text, sentence, sentence, "instead" if is_swap else None, bool(lead))

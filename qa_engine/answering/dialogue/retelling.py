@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from qa_engine.answering.dialogue import probing, swapping
-from qa_engine.answering.dialogue.sites import focus_of, names_of, sites
+from qa_engine.answering.dialogue.sites import focus_of, names_of, sites, unplaced
 from qa_engine.answering.dialogue.state import State, Turn
 from qa_engine.answering.suggestions import substituted
 from qa_engine.forms import Head, Named, Narrowed, Set, Span, Unknown, properties_of, rewrite, walk
@@ -50,8 +50,7 @@ def continued_to_some_effect(state: State, sentence: str) -> Turn | None:
 def with_other_name(state: State, text: str, of_its_kind: bool) -> Turn | None:
     """With `of_its_kind`, nothing but the name may change. Otherwise it must still ask for the same kind of thing."""
     head, found = state.head, []
-    is_plain = head and state.words and not any(isinstance(x, Narrowed) for x in walk(head))
-    for old in swapping.slots(head) if head and is_plain else ():
+    for old in swapping.slots(head) if head and state.words and _names_plainly(head) else ():
         whole = substituted(state.words, {old.span: text})
         readings = state.plan_again(whole).readings
         news = [(x, new) for x in readings for new in names_of(x) if _is_all_of(state, new, old.span[0], text)]
@@ -61,6 +60,12 @@ def with_other_name(state: State, text: str, of_its_kind: bool) -> Turn | None:
     if turn:
         turn.compared = found[0][1]
     return turn
+
+
+def _names_plainly(head: Head) -> bool:
+    """No name is said twice, or has words around it that belong to it."""
+    is_repeated = len(names_of(unplaced(head))) < len(names_of(head))
+    return not is_repeated and not any(isinstance(x, Narrowed) for x in walk(head))
 
 
 def _is_all_of(state: State, name: Named | Unknown, start: int, text: str) -> bool:

@@ -57,7 +57,7 @@ def in_place_of_its_like(state: State, names: list[Set], link: Link) -> Turn | N
     """For a name of the same kind, wherever that stands."""
     pairs = [
         (head, old, narrow(new, _fitting(head, old)))
-        for head in state.heads
+        for head in map(unplaced, state.heads)
         for old in slots(head)
         for new in names
         if new.labels & old.labels or (new.labels & _fitting(head, old) and not _has_like(head, names))
@@ -74,7 +74,7 @@ def in_place_of_its_like(state: State, names: list[Set], link: Link) -> Turn | N
 
 
 def _swapped_in(nodes: Set, old: Set, new: Set) -> Set:
-    return with_part(unplaced(nodes), unplaced(old), new)
+    return with_part(unplaced(nodes), old, new)
 
 
 def _has_like(head: Head, names: list[Set]) -> bool:

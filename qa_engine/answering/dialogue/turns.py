@@ -10,6 +10,7 @@ from qa_engine.answering.dialogue.sites import names_of
 from qa_engine.answering.dialogue.state import State, Turn
 from qa_engine.english import english
 from qa_engine.forms import Count, Hop, Named, Nodes, Summary, Unknown, Values, Whether, walk
+from qa_engine.planner.clauses import ASKING
 from qa_engine.planner.planner import Plan
 
 _LONGEST = 200  # characters of a reply that is not a message of its own
@@ -54,7 +55,7 @@ def _question(state: State, reply: Reply) -> Turn | None:
         return turn
     if unsaid.is_bare_noun(state, reply.body):
         return _bare_noun(state, reply, plan)
-    if turn := unsaid.among_them(state, reply, plan):
+    if turn := unsaid.among_them(state, reply, plan) or unsaid.with_its_role_filled(state, reply, plan):
         return turn
     is_unread = not any(not any(isinstance(x, Unknown) for x in names_of(head)) for head in plan.readings)
     if is_unread and not _has_a_name(plan) and (turn := unsaid.of_the_subject(state, reply.body)):
@@ -63,9 +64,11 @@ def _question(state: State, reply: Reply) -> Turn | None:
 
 
 def _whole(state: State, reply: Reply, plan: Plan) -> Turn | None:
-    """The message as it was typed, unless only the words that link it keep it from being read."""
-    if reply.body == reply.text.strip(" ?.!") or not reply.is_led:
+    """The message as it was typed, unless the words that link it keep it from being read."""
+    if not reply.is_led or reply.link in ("only", "too"):
         return None
+    if reply.link and reply.opener in ASKING and reply.body != reply.sentence:
+        return Turn(plan=plan)  # "what about who works on it?"
     typed = state.setting.plan(reply.text)
     return Turn(plan=plan if probing.is_sound(plan) and not probing.is_sound(typed) else typed)
 
@@ -74,7 +77,7 @@ def _with_a_pronoun(state: State, reply: Reply, plan: Plan) -> Turn | None:
     if reply.words[0] in ("those", "these") and reply.words[1:] and not reply.has_asking_word:
         if not state.heads and (turn := _after_no_form(state, reply)):
             return turn
-        return conditions.with_condition(state, reply.body, reply.link or "only") or _whole(state, reply, plan)
+        return conditions.with_condition(state, reply.body, reply.link or "only") or (Turn() if reply.link else None)
     if turn := pointing.of_the_group(state, reply, plan):
         return turn
     is_phrase = reply.link is not None and not reply.is_question

@@ -26,6 +26,7 @@ from qa_engine.forms import (
     conjuncts,
     intersection,
     narrow,
+    rewrite,
     walk,
     without,
 )
@@ -115,6 +116,24 @@ def _subjects(state: State, prefers_names: bool) -> list[list[Set]]:
 def _described(state: State) -> list[Set]:
     """What the last answer was of: the tickets, after their assignees."""
     return [x.nodes for head in state.heads for x in [*sites(head)][1:] if x.is_open and conjuncts(x.nodes)][:1]
+
+
+def with_its_role_filled(state: State, reply: Reply, plan: Plan) -> Turn | None:
+    """ "Who is the newest member?" does not say of what. In the plural, it may be of anything."""
+    words = [x for x in plan.lattice.vocabulary if x.terminal in ("ROLE", "NOUN") and not x.cost]
+    roles = [x.value for x in words if x.terminal == "ROLE"]
+    if len(roles) != 1 or words[1:] or "the" not in reply.words or any(map(names_of, plan.readings)):
+        return None
+    [role] = roles
+    subjects = [x for equals in _subjects(state, False) for x in equals if x.labels <= role.link.objects]
+
+    def filled(form: Set) -> Set:
+        is_open = isinstance(form, Hop) and form.link is role.link and isinstance(form.target, Every)
+        return replace(form, target=subjects[0]) if isinstance(form, Hop) and is_open else form
+
+    heads = [new for head in plan.readings if subjects and (new := rewrite(head, filled)) != head]
+    is_sure = (not role.plural or " of the " in reply.body) and not role.link.subjects & role.link.objects
+    return state.going_on([*heads, *(() if is_sure else plan.readings)]) if heads else None
 
 
 def as_the_last_was_asked(state: State, turn: Turn) -> Turn:
