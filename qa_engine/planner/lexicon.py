@@ -1,6 +1,5 @@
 """Every phrase that a tenant's questions may use, with its word classes and meanings. Inflections are derived here."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
@@ -68,41 +67,44 @@ _TIME_ORDER = {"latest": ["last"], "earliest": ["first", "very first"]}
 
 class Lexicon:
     def __init__(self) -> None:
-        self.entries: dict[Words, list[Entry]] = {}
-        self.prefixes: set[Words] = set()
+        self.entries: dict[str, tuple[Entry, ...]] = {}  # with an empty one for what only begins a phrase
         self.words: set[str] = set()
 
     def add(self, phrase: str, terminal: str, value: Any = None, cost: Cost = FREE) -> None:
-        words = tuple(map(sys.intern, vocabulary_words(phrase)))
+        words = vocabulary_words(phrase)
         if len(words) > _MOST_WORDS:
             return
-        if words not in self.entries:
-            self.entries[words] = []
-            self.prefixes.update(words[:length] for length in range(1, len(words)))
+        phrase, entry = " ".join(words), (terminal, value, cost)
+        if phrase not in self.entries:
+            for length in range(1, len(words)):
+                self.entries.setdefault(" ".join(words[:length]), ())
         if terminal not in ONLY_IN_REMARKS and terminal != "CAUSED":
             self.words.update(words)
-        if (terminal, value, cost) not in self.entries[words]:
-            self.entries[words].append((terminal, value, cost))
+        if entry not in (known := self.entries.get(phrase, ())):
+            self.entries[phrase] = (*known, entry)
+
+    def compacted(self) -> "Lexicon":
+        """Phrases that mean the same share their entries, so that a stored lexicon is quick to read."""
+        shared: dict[tuple[Entry, ...], tuple[Entry, ...]] = {}
+        self.entries = {phrase: shared.setdefault(entries, entries) for phrase, entries in self.entries.items()}
+        return self
 
     @classmethod
     def merged(cls, *lexicons: "Lexicon") -> "Lexicon":
         whole = cls()
         for lexicon in lexicons:
-            shared = {
-                words: whole.entries[words] + lexicon.entries[words] for words in whole.entries.keys() & lexicon.entries
-            }
-            whole.entries |= lexicon.entries | shared
-            whole.prefixes |= lexicon.prefixes
+            shared = {x: whole.entries[x] + lexicon.entries[x] for x in whole.entries.keys() & lexicon.entries.keys()}
+            whole.entries |= lexicon.entries
+            whole.entries |= shared
             whole.words |= lexicon.words
         return whole
 
     def matches(self, words: Words, start: int) -> Iterator[tuple[int, Entry]]:
         for end in range(start + 1, len(words) + 1):
-            phrase = words[start:end]
-            for entry in self.entries.get(phrase, ()):
-                yield end, entry
-            if phrase not in self.prefixes:
+            if (entries := self.entries.get(" ".join(words[start:end]))) is None:
                 return
+            for entry in entries:
+                yield end, entry
 
 
 def weighted(patterns: Iterable[str], rare: Cost = costs.RARE_SENSE) -> Iterator[tuple[str, Cost]]:
@@ -141,7 +143,7 @@ def _closed_classes() -> Lexicon:
         lexicon.add(form, "VERB", replace(HAVE, form="base", jointly=True))
     for word, number in words.numbers.items():
         lexicon.add(word, "NUMBER", number)
-    return lexicon
+    return lexicon.compacted()
 
 
 @lru_cache(maxsize=32)
@@ -156,7 +158,7 @@ def schema_lexicon(schema: Schema) -> tuple[Links, Lexicon]:
     if schema.source:
         return links, build()
     name = "words-with-repositories" if schema.has_repositories else "words"
-    return links, precompiled(name, build, _compared_by_identity(links.all))
+    return links, precompiled(name, lambda: build().compacted(), _compared_by_identity(links.all))
 
 
 def _compared_by_identity(links: Sequence[Link] = ()) -> list[object]:

@@ -63,10 +63,6 @@ def compile_rules(text: str) -> list[Rule]:
     return rules
 
 
-def cached_rules(text: str, name: str) -> list[Rule]:
-    return precompiled(f"{name}-rules", lambda: compile_rules(text))
-
-
 @built_once()
 def question_tables() -> Tables:
     return extended_tables()
@@ -76,8 +72,8 @@ def extended_tables(*extensions: str) -> Tables:
     """The meanings of an extension's rules must have been imported."""
     from qa_engine.planner.meanings import meanings
 
-    rules = cached_rules(grammar_text(*extensions), "-".join(("question", *extensions)))
-    return build_tables(rules, meanings().__getitem__)
+    name = "-".join(("question", *extensions, "tables"))
+    return precompiled(name, lambda: build_tables(compile_rules(grammar_text(*extensions)), meanings().__getitem__))
 
 
 def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tables:

@@ -111,7 +111,10 @@ class UnknownNames:
     def _is_an_adjective(self, start: int) -> bool:
         """ "The RISKY projects" are those of no team."""
         word = self.tokens[start].word
-        return start + 1 in self.nouns and bool(_ADJECTIVE.search(word)) and is_real(word)
+        is_graded = start > 0 and self.tokens[start - 1].word in ("most", "least")
+        return word in ("most", "least") or (
+            (is_graded or start + 1 in self.nouns) and bool(_ADJECTIVE.search(word)) and is_real(word)
+        )
 
     def _is_a_noun(self, start: int, end: int) -> bool:
         """In "which stories are open", the word stands where only a noun can."""

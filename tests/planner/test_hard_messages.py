@@ -241,6 +241,9 @@ MESSAGES = {
         ("Is the whole of Loom based in Lisbon?", [True]),
         ("Who knows about metallurgy? Important is that he has a driving licence.", "not_understood"),
         ("Is Tongs no longer active?", [True]),
+        ("Cy works on some projects. Are any of them active?", [True]),
+        ("Dita has reports. Are any of them designers?", [True]),
+        ("Who is the most senior?", "not_understood"),
     ],
 }
 

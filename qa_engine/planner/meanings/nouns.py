@@ -176,8 +176,9 @@ def predetermined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[P
         )
     elif phrase.plural and determiner not in ("the", "this"):
         quantifier = None if determiner == "a" else determiner
+        some = phrase.recast(Noun) if determiner == "a" and isinstance(phrase, Name) else phrase  # "any of them"
         yield (
-            replace(phrase, quantifier=quantifier, whole=False),
+            replace(some, quantifier=quantifier, whole=False),
             (costs.EACH + costs.EACH_OF).when(determiner == "each"),
         )
 

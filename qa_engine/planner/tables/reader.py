@@ -13,7 +13,7 @@ from qa_engine.planner.chart import BudgetExceeded, Lexeme, Made, parse
 from qa_engine.planner.costs import Cost
 from qa_engine.planner.planner import MOST_TOKENS
 from qa_engine.planner.pronouns import Referents
-from qa_engine.planner.rules import Tables, build_tables, cached_rules
+from qa_engine.planner.rules import Tables, build_tables, compile_rules
 from qa_engine.planner.spelling import SHORTEST, is_real, one_edit_from
 from qa_engine.planner.tables import costs, modifier_rules, noun_rules, order_rules, request_rules, setting_rules
 from qa_engine.planner.tables.doubts import (
@@ -33,6 +33,7 @@ from qa_engine.planner.tables.vocabulary import Vocabulary
 from qa_engine.planner.tables.widening import united
 from qa_engine.planner.tables.words import closed_classes, root
 from qa_engine.planner.tokens import Token, tokenize
+from qa_engine.precompiled import precompiled
 from qa_engine.schema import Schema
 
 _MOST_SLIPS = 2
@@ -56,7 +57,8 @@ class Readings(msgspec.Struct):
 @built_once()
 def table_grammar() -> Tables:
     meanings = vars(noun_rules) | vars(modifier_rules) | vars(setting_rules) | vars(request_rules) | vars(order_rules)
-    return build_tables(cached_rules(grammar_file("table.lark").read_text("utf-8"), "table"), meanings.__getitem__)
+    rules = precompiled("table-rules", lambda: compile_rules(grammar_file("table.lark").read_text("utf-8")))
+    return build_tables(rules, meanings.__getitem__)
 
 
 @built_once(32)
