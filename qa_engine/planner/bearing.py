@@ -105,8 +105,7 @@ def _qualifies(remark: Remark, head: Head, asked: Set) -> bool:
 def _is_the_subject(remark: Remark, head: Head, links: Links) -> bool:
     """Where the question names nothing, whatever the remark names could be what it is about."""
     forms = walk(head)
-    excluded = [y for x in forms if isinstance(x, Not) for y in walk(x)]
-    if any(isinstance(x, Named | Unknown) and x not in excluded for x in forms):
+    if _names_its_subject(forms):
         return False
     if isinstance(head, Nodes | Count) and not conjuncts(head.of) and remark.has_capitals:
         return True  # "Trying to reach Fay Stone. Which team?"
@@ -115,6 +114,12 @@ def _is_the_subject(remark: Remark, head: Head, links: Links) -> bool:
     unread = (x.value for x in remark.subjects if not said or _is_dropped(x, said))
     subjects = (x for x in unread if not (is_placed and x.labels & links.animate))
     return any(_may_bear_on(x, forms, links) for x in subjects)
+
+
+def _names_its_subject(forms: Sequence[Form]) -> bool:
+    """A name that is only left out is none."""
+    excluded = [y for x in forms if isinstance(x, Not) for y in walk(x)]
+    return any(isinstance(x, Named | Unknown) and x not in excluded for x in forms)
 
 
 def _fills_a_gap(remark: Remark, head: Head, cost: Cost) -> bool:

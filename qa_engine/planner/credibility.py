@@ -70,16 +70,7 @@ _UNLIKELY_TOGETHER = (
 def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
     """A reading that the words allow only when forced is more likely chance than what was meant."""
     forms = walk(head)
-    unknown = len({x.span for x in forms if isinstance(x, Unknown)})
-    names = [x for x in forms if isinstance(x, Named)]
-    of_memory = bool(names) and all(name.labels <= links.schema.builtin_labels for name in names)
-    allowance = min(allowance, costs.of_joining(cost))
-    allowance += costs.GIVING_WAY * of_memory + costs.UNKNOWN_NAME.strain * unknown
-    if cost.strain > costs.MOST_STRAIN + allowance:
-        return False
-    if (costs.SEQUEL in cost or costs.TOPIC_FIRST in cost) and costs.of_liberties(
-        cost
-    ) > costs.MOST_LIBERTIES_IN_A_MESSAGE:
+    if _is_too_strained(forms, cost, links, allowance):
         return False
     if isinstance(head, Summary) and head.bare and cost.total >= costs.REMARK.total:
         return False
@@ -88,6 +79,17 @@ def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
     if any(_is_contradictory(x) for x in forms if isinstance(x, And)):
         return False
     return _is_whole(forms) and _marks_have_meaning(head, links) and _words_have_meaning(head, cost, links)
+
+
+def _is_too_strained(forms: Sequence[Form], cost: Cost, links: Links, allowance: int) -> bool:
+    unknown = len({x.span for x in forms if isinstance(x, Unknown)})
+    names = [x for x in forms if isinstance(x, Named)]
+    of_memory = bool(names) and all(name.labels <= links.schema.builtin_labels for name in names)
+    allowance = min(allowance, costs.of_joining(cost))
+    allowance += costs.GIVING_WAY * of_memory + costs.UNKNOWN_NAME.strain * unknown
+    is_joined = costs.SEQUEL in cost or costs.TOPIC_FIRST in cost
+    is_too_free = is_joined and costs.of_liberties(cost) > costs.MOST_LIBERTIES_IN_A_MESSAGE
+    return is_too_free or cost.strain > costs.MOST_STRAIN + allowance
 
 
 def _says_nothing(head: Whether, links: Links) -> bool:

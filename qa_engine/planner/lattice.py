@@ -117,6 +117,8 @@ class Lattice:
                     return before != "not"
                 case "filler":  # "exactly one of"
                     return token.word != "exactly" or after not in ("one", "as")
+                case "MOST" | "MAGNITUDE" | "EXTREME" | "VERY":  # "at least one"
+                    return (before, token.word) != ("at", "least")
                 case "_WANTING":  # "they need not be"
                     return after != "not"
                 case "SUPERLATIVE" | "COMPARATIVE":  # "took longest" is about a length of time, and no date

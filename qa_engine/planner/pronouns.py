@@ -158,9 +158,8 @@ class Pronouns:
         """ "That project"."""
         labels, word = noun.value.labels, Lexeme(noun.start - 1, noun.end, "NAME")
         kind = "they" if noun.value.plural else "he" if labels <= self.links.personal else "it"
-        return self._in_the_message(
-            replace(word, cost=costs.MORE_SPECIFIC + costs.POINTING), kind, labels
-        ) or self._from_before(word, kind, labels)
+        named = self._in_the_message(replace(word, cost=costs.MORE_SPECIFIC + costs.POINTING), kind, labels)
+        return [x for x in named if x.value.plural or kind != "they"] or self._from_before(word, kind, labels)
 
     def _described(self, noun: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
         """ "It blocks a ticket. Who has that ticket?" """
@@ -309,6 +308,8 @@ class Pronouns:
 
     def _is_ruled_out(self, name: Lexeme) -> bool:
         """ "NOT ELI ARDEN, the other Eli." """
+        if self._before(name) in ("forget", "ignore"):
+            return True
         return self._before(name) == "not" and (name.start < 2 or self.tokens[name.start - 2].word in (PAUSE, STOP))
 
     def _may_be_meant(self, name: Lexeme) -> bool:

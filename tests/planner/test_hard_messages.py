@@ -244,6 +244,17 @@ MESSAGES = {
         ("Cy works on some projects. Are any of them active?", [True]),
         ("Dita has reports. Are any of them designers?", [True]),
         ("Who is the most senior?", "not_understood"),
+        ("By how many do the open tickets outnumber the resolved tickets?", [2]),
+        ("Anybody in Lisbon managed by somebody in Oslo? Who?", ["ada", "cy"]),
+        ("Two names came up: Ada Quill and Bo Marsh. Which projects do they both work on?", ["bellows"]),
+        ("Who resolved tickets in November 2026 that were created in March 2025?", ["cy"]),
+        ("Forget Tongs. Anvil is the one I'm after. Who works on it?", "not_understood"),
+        ("Whose documents are all design docs?", ["ada"]),
+        ("Which projects have no owner of any kind?", ["forge"]),
+        ("Which tickets were created in Bellows?", ["k1", "k2", "k3"]),
+        ("KLN-1 is late, and everything it blocks slips too. Which projects are those tickets for?", "not_understood"),
+        ("Which tickets were filed on Bellows?", ["k1", "k2", "k3"]),
+        ("Which tickets were raised on Tongs in 2026?", ["k12"]),
     ],
 }
 

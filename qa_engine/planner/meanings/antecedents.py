@@ -70,6 +70,8 @@ def brought_up(domain: Domain, subject: Phrase, predicate: Condition) -> Meaning
     core = core_of(predicate)
     if is_negated(predicate) or not agreement(None, predicate):
         return
+    if isinstance(subject, Pronoun) and conjuncts(subject.set):
+        return  # "Anybody in Oslo managed by someone in Lisbon? Who?" asks for the first
     if isinstance(subject, Noun) and (someone := _described(subject)) and not _is_anchored(someone):
         yield from plus(costs.MORE_SPECIFIC, restrict(domain, someone, predicate))
     elif isinstance(core, Frame) and core.object and not core.object.is_name and is_plain(subject):

@@ -43,6 +43,7 @@ from qa_engine.planner.phrases import (
     Phrase,
     Pronoun,
     Quality,
+    Role,
     Scales,
     parts_of,
     plus,
@@ -95,7 +96,8 @@ def _whether(relation: Relation, differences: Meanings[Difference]) -> Meanings[
 def _counts(domain: Domain, noun: Phrase, *conditions: Condition) -> Meanings[Count]:
     if noun.is_noun:
         asked = asking_for(domain, replace(noun, counted=True, top=None), *conditions)
-        yield from ((count, cost) for count, cost in asked if isinstance(count, Count))
+        unfilled = costs.OPEN_ROLE.times(2).when(isinstance(noun, Role) and not conditions)
+        yield from ((count, cost + unfilled) for count, cost in asked if isinstance(count, Count))
 
 
 def _with_rival(count: Count, rival: Rival) -> Iterator[Count]:

@@ -1,7 +1,5 @@
 """Rules for "only", "the sole", "a different" and "the same", which speak of what is not there or not shared."""
 
-from itertools import product
-
 from msgspec.structs import replace
 
 from qa_engine.forms import Every, Head, Hop, Mark, Not, Own, conjuncts
@@ -11,6 +9,7 @@ from qa_engine.planner.meanings.clauses import agreement, has_property
 from qa_engine.planner.meanings.domain import Domain, add, anything, as_noun, is_plain, measures_among
 from qa_engine.planner.meanings.nouns import modified_by, own_role, pronoun, same_as
 from qa_engine.planner.meanings.questions import asking_for
+from qa_engine.planner.meanings.relatives import whose_all
 from qa_engine.planner.meanings.restriction import restrict
 from qa_engine.planner.meanings.verbs import prepositional_object
 from qa_engine.planner.phrases import (
@@ -131,15 +130,6 @@ def verb_of_same_value(domain: Domain, verb: Frame, scales: Scales, rival: Phras
 
 def _in_form_of(verb: Frame, condition: Condition) -> Condition:
     return condition if verb.form in ("state", "ing", "passive") else Tensed(condition)
-
-
-@rule
-def whose_all(domain: Domain, things: Phrase, predicate: Condition) -> Meanings[Condition]:
-    """ "Whose tickets are all resolved" has some, and none that is not."""
-    sides = (restrict(domain, things, condition) for condition in (predicate, Negation(predicate)))
-    for (some, cost), (others, _) in product(*sides) if things.is_noun and not things.ranking else ():
-        had = (replace(HAVE, object=replace(x, top=None, quantifier=None)) for x in (some, others))
-        yield Junction((next(had), Negation(next(had))), "and"), cost + costs.MORE_SPECIFIC
 
 
 @rule

@@ -349,7 +349,11 @@ def _without_exception(head: Phrase, hop: Hop, other: Phrase) -> Phrase | None:
 def _means_all(reach: Reach, hop: Hop, other: Phrase) -> bool:
     """Whether each node of the head must reach every node of the target: "works on all paused projects"."""
     frame = reach.frame
-    if not isinstance(frame, Verb) or reach.by_role or (hop.link.table and hop.link.table.exclusive):
+    if (
+        not isinstance(frame, Verb)
+        or reach.by_role
+        or (hop.link.table and hop.link.table.exclusive and not frame.jointly)
+    ):
         return False
     everything = other.whole and isinstance(other, Pronoun) and frame.form != "passive" and frame.subject is None
     return other.quantifier == "every" or everything

@@ -166,14 +166,8 @@ def predetermined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[P
         yield phrase, FREE
     elif isinstance(phrase, Coordination) and determiner in (("a", "no", "every") if phrase.is_name else ("no",)):
         yield replace(phrase, joiner={"a": "or", "no": "neither", "every": "both"}[determiner]), FREE
-    elif isinstance(phrase, Name) and not phrase.plural and determiner in ("no", "every"):  # "none of Loom"
-        yield from (
-            (
-                replace(x, quantifier="no" if determiner == "no" else "every"),
-                cost + costs.A_NAME.when(determiner == "every"),
-            )
-            for x, cost in people_of(domain, phrase)
-        )
+    elif isinstance(phrase, Name) and not phrase.plural:
+        yield from _of_a_group(domain, determiner, phrase)
     elif phrase.plural and determiner not in ("the", "this"):
         quantifier = None if determiner == "a" else determiner
         some = phrase.recast(Noun) if determiner == "a" and isinstance(phrase, Name) else phrase  # "any of them"
@@ -181,6 +175,15 @@ def predetermined(domain: Domain, determiner: str, phrase: Phrase) -> Meanings[P
             replace(some, quantifier=quantifier, whole=False),
             (costs.EACH + costs.EACH_OF).when(determiner == "each"),
         )
+
+
+def _of_a_group(domain: Domain, determiner: str, group: Name) -> Meanings[Phrase]:
+    """ "None of Loom", "the whole of Loom"."""
+    for people, cost in people_of(domain, group):
+        if determiner == "no":
+            yield replace(people, quantifier="no"), cost
+        elif determiner == "every":
+            yield replace(people, quantifier="every"), cost + costs.A_NAME
 
 
 @rule
@@ -253,17 +256,19 @@ def modified_by(domain: Domain, phrase: Phrase, condition: Condition) -> Meaning
     core = core_of(condition)
     if phrase.is_name and isinstance(core, Frame) and not (core.subject or core.object or core.adjuncts):
         return
-    is_namesake = (
-        isinstance(phrase.set, Named) and bool(phrase.set.nodes[1:]) and phrase.labels <= domain.links.personal
-    )
-    if is_namesake and isinstance(core, Preposition) and core.word == "from":  # "Eli from Loom"
-        yield from ((replace(x, modified="after"), cost) for x, cost in restrict(domain, phrase, condition))
-        return
-    cost = costs.MODIFIED_NAME if phrase.is_name else costs.SECOND_MODIFIER.when(phrase.is_postmodified)
+    cost = _of_modifying(domain, phrase, core)
     modified = "by state" if describes_state(domain, condition) else "after"
     for result, extra in restrict(domain, phrase, condition):
         if not phrase.is_name or (result.ranking is None and result.set != phrase.set):
             yield replace(result, modified=modified), cost + extra
+
+
+def _of_modifying(domain: Domain, phrase: Phrase, condition: Condition) -> Cost:
+    if not phrase.is_name:
+        return costs.SECOND_MODIFIER.when(phrase.is_postmodified)
+    is_namesake = isinstance(phrase.set, Named) and phrase.set.nodes[1:] and phrase.labels <= domain.links.personal
+    says_which = is_namesake and isinstance(condition, Preposition) and condition.word == "from"  # "Eli from Loom"
+    return costs.MODIFIED_NAME.when(not says_which)
 
 
 @rule

@@ -1,5 +1,7 @@
 """Rules for relative clauses with a fronted preposition, "whose" or "where"."""
 
+from itertools import product
+
 from msgspec.structs import replace
 
 from qa_engine.forms import Every, Hop, Mark, conjuncts, without
@@ -14,12 +16,15 @@ from qa_engine.planner.phrases import (
     Condition,
     Frame,
     Identity,
+    Junction,
     Meanings,
+    Negation,
     Phrase,
     Role,
     Sense,
     Verb,
     core_of,
+    is_negated,
     plus,
     rule,
     with_core,
@@ -70,6 +75,13 @@ def where_in_role(domain: Domain, subject: Phrase, role: Phrase) -> Meanings[Con
 
 @rule
 def whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanings[Condition]:
+    if (
+        isinstance(core := core_of(predicate), Identity)
+        and core.phrase.quantifier == "every"
+        and not is_negated(predicate)
+    ):
+        yield from whose_all(domain, possessed, Identity(replace(core.phrase, quantifier=None)))  # "are all runbooks"
+        return
     if (sole := Mark(possessed.labels, "sole")) in conjuncts(possessed.set):  # "whose only dependency is Anvil"
         possessed = replace(possessed, set=without(possessed.set, sole), quantifier="only")
     for cost in agreement(None, predicate) if possessed.is_noun else ():
@@ -79,3 +91,12 @@ def whose(domain: Domain, possessed: Phrase, predicate: Condition) -> Meanings[C
                 if isinstance(phrase, Role) and phrase.ranking and not possessed.ranking:
                     phrase = add(phrase, Hop(phrase.labels, phrase.link, Every(phrase.link.objects)))
                 yield replace(HAVE, object=replace(phrase, top=None)), cost + extra
+
+
+@rule
+def whose_all(domain: Domain, things: Phrase, predicate: Condition) -> Meanings[Condition]:
+    """ "Whose tickets are all resolved" has some, and none that is not."""
+    sides = (restrict(domain, things, condition) for condition in (predicate, Negation(predicate)))
+    for (some, cost), (others, _) in product(*sides) if things.is_noun and not things.ranking else ():
+        had = (replace(HAVE, object=replace(x, top=None, quantifier=None)) for x in (some, others))
+        yield Junction((next(had), Negation(next(had))), "and"), cost + costs.MORE_SPECIFIC

@@ -255,6 +255,8 @@ def _by_frame(domain: Domain, head: Phrase, frame: Frame) -> Meanings[Phrase]:
         return _by_each(domain, head, frame, other)
     if frame.jointly and isinstance(frame, Have) and not (isinstance(other, Coordination) or frame.adjuncts):
         return iter(())  # "share an owner" is not "have an owner"
+    if frame.jointly and isinstance(other, Name) and other.plural:
+        other = replace(other, quantifier="every")  # "they both"
     if other is not None and _restricts_nothing(domain, head, frame, other):
         return restrict_all(domain, head, frame.adjuncts)
     return _by_senses(domain, head, frame, other)

@@ -6,7 +6,7 @@ from qa_engine.forms import Depth, Every, Link, Unknown, properties_of, property
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.meanings.domain import Domain, is_mere, is_sole
-from qa_engine.planner.meanings.restriction import without_preposition
+from qa_engine.planner.meanings.restriction import restrict, without_preposition
 from qa_engine.planner.phrases import (
     Condition,
     Fit,
@@ -145,6 +145,14 @@ def dated(domain: Domain, frame: Frame, when: Condition) -> Meanings[Frame]:
     senses = tuple(x for x in frame.senses if x.scale or (x.link and x.link.table and x.link.table.dated))
     if (senses and isinstance(frame, Verb)) or (isinstance(frame, Have) and frame.object is None):
         yield replace(frame, senses=senses, adjuncts=(*frame.adjuncts, when)), FREE
+
+
+@rule
+def object_extraposed(domain: Domain, frame: Frame, relative: Condition) -> Meanings[Frame]:
+    """ "Resolved tickets in May that were created in April"."""
+    if frame.adjuncts and frame.object is not None and frame.object.is_noun:
+        for described, cost in restrict(domain, frame.object, relative):
+            yield replace(frame, object=described), cost + costs.SECOND_MODIFIER
 
 
 @rule
