@@ -58,6 +58,7 @@ class Context(msgspec.Struct, omit_defaults=True):
     rivals: Texts = []  # the namesakes or items from which one was picked
     compared: Texts = []  # the nodes that the question has been asked of
     subject: Written = ""  # what "location?" was asked of
+    faded: bool = False  # the latest reply neither said the names nor pointed at them
     recalled: Texts = []  # earlier names, for a pronoun that nothing nearer fits
 
 

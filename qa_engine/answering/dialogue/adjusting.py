@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from msgspec.structs import replace
 
-from qa_engine.answering.dialogue import probing, swapping
+from qa_engine.answering.dialogue import probing, reasking, swapping
 from qa_engine.answering.dialogue.sites import claims_of, focus_of, in_every_part, sites, unranked, unsorted
 from qa_engine.answering.dialogue.state import State, group_of
 from qa_engine.english import english
@@ -292,6 +292,17 @@ def together(state: State, head: Head) -> Head | None:
     return with_part(head, slot, group_of(nodes)) if slot and isinstance(head, Count | Nodes | Values) else None
 
 
+def in_total(state: State, head: Head) -> Head | list[Head] | None:
+    """After a count it is a wider one: of both that were asked about, or without one sort of its conditions."""
+    if not isinstance(head, Count):
+        return reasking.counted(state, head)
+    if wider := together(state, head) or unnarrowed(state, head):
+        return wider
+    parts = [x for x in conjuncts(head.of) if not probing.is_hiding(x)]
+    sorts = ([x for x in parts if is_test(x) is wanted] for wanted in (True, False))
+    return [wider for x in sorts if (wider := _dropping(head, x))]
+
+
 def ordered(state: State, head: Head, word: str, way: str = "") -> Head | None:
     """ "By priority" sorts a list, and parts a count."""
     if not isinstance(head, Nodes):
@@ -331,7 +342,5 @@ def ordered_from(state: State, head: Head, superlative: str) -> Head | None:
     """ "Newest first"."""
     if not isinstance(head, Nodes) or (isinstance(head.of, Best) and head.of.count):
         return None
-    match probing.conditions(state, head.of.labels, f"the {superlative} one"):
-        case [Best() as best] if not isinstance(best.of, Hop):
-            return Nodes(replace(best, of=unranked(head.of), count=0))
-    return None
+    best = probing.ranked(state, head.of, superlative)
+    return Nodes(replace(best, count=0)) if best else None

@@ -9,8 +9,8 @@ from qa_engine.answering.dialogue.sites import finished_like, focus_of, sites
 from qa_engine.answering.dialogue.state import State, Turn, group_of
 from qa_engine.forms import Count, Head, conjuncts
 
-# It takes the state, one reading, and the pattern's named groups.
-Change = Callable[..., Head | None]
+# It takes the state, one reading, and the pattern's named groups. Several forms are rival readings.
+Change = Callable[..., Head | list[Head] | None]
 
 _BE = r"(?: is| are| was| were|['’]s)"
 _WHICH_IS = rf"(?:(?:who|which|what)(?: one)?(?: of them| of those)?(?:{_BE}| has| have| comes) )?"
@@ -29,8 +29,9 @@ _LIST_ALL = (
 )
 _COUNT = (
     rf"how many(?: (?:is|was|are|were) (?:that|there|those|they)| of {_THEM}(?: are there)?)?"
-    rf"(?: in total| total| altogether| exactly)?|(?:the )?(?:count|total)(?: {_THEM})?"
+    rf"(?: exactly)?|(?:the )?count(?: {_THEM})?"
 )
+_TOTAL = rf"(?:(?:{_COUNT}) )?(?:(?:in |the )?total|altogether|overall|in all)"
 _WHY = (
     rf"why(?: not| so|{_BE} that| though| him| her)?|how come|for what reason|how do you know"
     rf"|(?:what{_BE} )?(?:the )?(?:reason|rationale)"
@@ -47,6 +48,7 @@ _FORMULAS: list[tuple[str, Change]] = [
     (rf"who(?:{_BE} (?:they|those|it|that))?|who exactly", reasking.listed_people),
     (rf"{_SHOW} the (?P<noun>\w+(?: \w+)?)", reasking.listed_by_noun),
     (_COUNT, reasking.counted),
+    (_TOTAL, adjusting.in_total),
     (r"how many (?P<noun>\w+(?: \w+)?) (?:is|was) that", reasking.counted_by_noun),
     (r"how many (?:each|(?:for|in|on) each|(?:does|do) (?:each|they each) have)", reasking.counted_for_each),
     (r"how many (?:does (?:he|she|it)|do they) have", reasking.measured),
@@ -128,6 +130,7 @@ def by_formula(state: State, reply: Reply) -> Turn | None:
 def _after_a_table(state: State, found: re.Match[str], change: Change) -> Turn | None:
     if not state.context.table:
         return None
+    change = reasking.counted if change is adjusting.in_total else change
     if change is adjusting.ordered:
         return retelling.extended(state, f"sorted by {found.string[found.start('word') :]}")
     if change is reasking.counted and state.items:
@@ -136,7 +139,8 @@ def _after_a_table(state: State, found: re.Match[str], change: Change) -> Turn |
 
 
 def _changed(state: State, change: Change, words: dict[str, str]) -> Turn | None:
-    changed = [(head, new) for head in state.heads if (new := change(state, head, **words))]
+    found = [(head, new) for head in state.heads if (new := change(state, head, **words))]
+    changed = [(head, x) for head, new in found for x in (new if isinstance(new, list) else [new])]
     if not changed:
         return None
     is_unhidden = change is adjusting.with_hidden

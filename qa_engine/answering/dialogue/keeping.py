@@ -118,6 +118,8 @@ def context_after(state: State, turn: Turn, plan: Plan, verdict: Verdict, answer
     fresh.followed, fresh.choices = True, conversation.choices_of(answer)
     _remember(state, turn, plan, heads, fresh)
     _keep_referents(earlier, turn, heads, answer, fresh)
+    is_of_the_same = {x.id for x in fresh.names} <= {x.id for x in earlier.names} and not earlier.choices
+    fresh.faded = is_of_the_same and bool(turn.heads) and not (turn.subject or turn.name)
     return fresh
 
 

@@ -16,12 +16,12 @@ from qa_engine.answering.dialogue.sites import (
     names_of,
     nodes_named,
     sites,
+    unplaced,
     unranked,
 )
 from qa_engine.answering.dialogue.state import State, Turn, group_of
 from qa_engine.answering.suggestions import substituted
 from qa_engine.forms import (
-    Best,
     Count,
     Head,
     Named,
@@ -94,17 +94,39 @@ def pointing_back(reply: Reply, plan: Plan) -> Plan | None:
     if not _THOSE.search(reply.body):
         return plan
     borrowed = conversation.borrowed_names(plan)
-    pointing = {head: cost for head, cost in plan.costs.items() if any(x.span in borrowed for x in names_of(head))}
-    if not pointing:
-        return None if plan.readings else plan
-    least = min(pointing.values())
-    return dataclasses.replace(plan, costs=pointing, readings=[x for x, cost in pointing.items() if cost <= least])
+    pointing = [head for head in plan.costs if any(x.span in borrowed for x in names_of(head))]
+    return _among(plan, pointing) if pointing or not plan.readings else None
+
+
+def _among(plan: Plan, heads: list[Head]) -> Plan:
+    """With only these of its readings to choose from, if there are any."""
+    if not heads:
+        return plan
+    priced = {x: plan.costs[x] for x in heads}
+    least = min(priced.values())
+    return dataclasses.replace(plan, costs=priced, readings=[x for x, cost in priced.items() if cost <= least])
+
+
+def of_the_nearest(state: State, plan: Plan) -> Plan:
+    """A pronoun may fit both the one item of the last answer and a name in its question.
+
+    It is the item if the name would only ask the same again, if the name has faded, or if the word is "that".
+    """
+    if len(state.items) != 1 or not (borrowed := conversation.borrowed_names(plan)):
+        return plan
+    [item], asked = state.items, [*map(unplaced, state.heads)]
+    of_the_item = [x for x in plan.costs if any(y.span in borrowed and item in nodes_named(y) for y in names_of(x))]
+    is_repeated = all(unplaced(x) in asked for x in plan.readings if x not in of_the_item)
+    is_that = any(plan.lattice.question[slice(*x)].lower() in ("that", "that one") for x in borrowed)
+    nearest = _among(plan, of_the_item)
+    is_nearer = is_repeated or is_that or state.context.faded
+    return nearest if is_nearer and probing.is_sound(nearest) else plan
 
 
 def any_of_them(state: State, reply: Reply) -> Turn | None:
     found, focus = _ANY_OF_THEM.fullmatch(reply.body), focus_of(state.head)
     if not found or focus is None or is_particular(focus):
-        return None
+        return Turn() if found and state.heads[1:] else None
     verb = (found[1] or "").lower()
     verbs = [_PLURAL_VERBS.get(verb, verb)] if verb else ["", "are"]
     turns = (unsaid.narrowing(state, focus, f"which of them {x} {found[2]}") for x in verbs)
@@ -114,9 +136,12 @@ def any_of_them(state: State, reply: Reply) -> Turn | None:
 def of_one_of_them(state: State, reply: Reply) -> Turn | None:
     """ "Who owns the other one?", "who wrote the latest?" """
     found = _ONE_OF_THEM.search(reply.body)
-    if not found or not state.head or not reply.is_question or _WHICH_IS.fullmatch(reply.body[: found.start()]):
+    if not found or not state.head or not reply.is_question:
         return None
     word, has_one = found[1].lower(), found[0].endswith(" one")
+    if _WHICH_IS.fullmatch(reply.body[: found.start()]):
+        best = _ranked_first(state, word) if has_one and found.end() == len(reply.body) else None
+        return state.going_on([Nodes(best)]) if best else None
     nodes = picking.meant_by(state, word) if picking.is_a_place(word) else _ranked_first(state, word)
     question = f"{reply.body[: found.start()]}it{reply.body[found.end() :]}"
     heads = probing.about(state, question, nodes)[1] if nodes else []
@@ -129,12 +154,8 @@ def of_one_of_them(state: State, reply: Reply) -> Turn | None:
 
 def _ranked_first(state: State, superlative: str) -> Set | None:
     focus = focus_of(state.head)
-    if focus is None or is_particular(focus) or not probing.word_of(state, superlative, ["SUPERLATIVE"]):
-        return None
-    match probing.conditions(state, focus.labels, f"the {superlative} one"):
-        case [Best() as best]:
-            return replace(best, of=unranked(focus))
-    return None
+    is_superlative = superlative.startswith("most ") or probing.word_of(state, superlative, ["SUPERLATIVE"])
+    return probing.ranked(state, focus, superlative) if focus and is_superlative and not is_particular(focus) else None
 
 
 def of_the_group(state: State, reply: Reply, plan: Plan) -> Turn | None:

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from qa_engine.answer import EvidenceNode
 from qa_engine.answering import conversation
 from qa_engine.answering.dialogue.replies import NEGATING
-from qa_engine.answering.dialogue.sites import flattened, names_of
+from qa_engine.answering.dialogue.sites import flattened, names_of, unranked
 from qa_engine.answering.dialogue.state import State
 from qa_engine.forms import (
     Best,
@@ -72,6 +72,14 @@ def noun_for(state: State, labels: Labels, many: bool = True) -> str:
 
 def conditions(state: State, labels: Labels, fragment: str) -> list[Set]:
     return priced_conditions(state, labels, fragment)[1]
+
+
+def ranked(state: State, nodes: Set, superlative: str) -> Best | None:
+    """ "The newest" of some nodes."""
+    match conditions(state, nodes.labels, f"the {superlative} one"):
+        case [Best() as best] if not isinstance(best.of, Hop):
+            return replace(best, of=unranked(nodes))
+    return None
 
 
 def priced_conditions(state: State, labels: Labels, fragment: str) -> tuple[int, list[Set]]:

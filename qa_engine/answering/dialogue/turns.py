@@ -35,7 +35,9 @@ def turn_of(state: State, text: str) -> Turn:
         return turn
     is_phrase = not reply.is_question and not pointing.has_pronoun(reply)
     turn = _phrase(state, reply) if is_phrase else _question(state, reply)
-    return turn or Turn(plan=state.setting.plan(text))
+    turn = turn or Turn(plan=state.setting.plan(text))
+    turn.plan = turn.plan and pointing.of_the_nearest(state, turn.plan)
+    return turn
 
 
 def _question(state: State, reply: Reply) -> Turn | None:

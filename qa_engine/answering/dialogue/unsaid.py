@@ -39,7 +39,7 @@ _OPENER = re.compile(
 )
 _NOMINAL = ("NOUN", "ROLE", "PROP")
 _MODIFYING = ("QUALITY", "SUPERLATIVE", "DEPTH", "GRADE", "VERY", "_TOP", "_CURRENT")
-_AMONG = re.compile(r"(how many|which(?: ones?)?|who|what)\b(?! of )(.+)", re.I)
+_AMONG = re.compile(r"(how many|which(?: ones?)?|who|what)\b(?: of (?:the|those|these) (?:two|three))?(?! of )(.+)", re.I)
 _ANYONE = re.compile(r"(?:(?:is|are)(?: there)? )?any(?:one|body|thing)?(?: of them)? (.+)", re.I)
 _LONGEST = 7  # words of a question that may lack its subject
 
