@@ -63,14 +63,11 @@ def _in_conversation(
     setting: Setting, question: str, asker: str | None, earlier: Context, page: slice, explain: bool
 ) -> Answer:
     from qa_engine.answering.dialogue import keeping
-    from qa_engine.answering.dialogue.state import State
-    from qa_engine.answering.dialogue.turns import turn_of
 
-    state = State(setting, earlier, asker)
-    turn = turn_of(state, question)
-    if (plan := keeping.plan_of(state, turn)) is None:
+    state, turn, plan = keeping.followed_up(setting, earlier, asker, question)
+    if plan is None:
         return keeping.declined(state, question, turn.questions)
-    answer, verdict, fresh = _planned(setting, plan, page, keeping.verdict_of(state, plan) if turn.heads else None)
+    answer, verdict, fresh = _planned(setting, plan, page, keeping.verdict_of(state, turn, plan))
     if answer.status == "not_understood" and not turn.plan:
         return keeping.declined(state, question)
     keeping.reworded(state, turn, verdict, answer)
@@ -85,12 +82,9 @@ def verdict_on(setting: Setting, question: str, asker: str | None, context: dict
     if earlier is None:
         return decide(setting, setting.plan(question))
     from qa_engine.answering.dialogue import keeping
-    from qa_engine.answering.dialogue.state import State
-    from qa_engine.answering.dialogue.turns import turn_of
 
-    state = State(setting, earlier, asker)
-    plan = keeping.plan_of(state, turn_of(state, question))
-    return decide(setting, plan) if plan else Verdict()
+    state, turn, plan = keeping.followed_up(setting, earlier, asker, question)
+    return (keeping.verdict_of(state, turn, plan) or decide(setting, plan)) if plan else Verdict()
 
 
 def _planned(

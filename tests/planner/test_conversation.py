@@ -187,9 +187,59 @@ KINDS = {
         Who works on Bellows? | where are they based? | what about Eli? | Brook -> Lisbon
         Does Tongs depend on Bellows? | and Anvil? -> ambiguous
     """,
+    "the nearest of two things that a pronoun fits": """
+        Who manages Bo? | and her manager? -> dita
+        What blocks KLN-12? | and what blocks that? -> k1
+        What blocks KLN-12? | who is assigned to that one? -> bo
+        Who reports to Dita? | who's the newest? | what does she own? -> tongs
+        Which tickets does Bellows have? | only critical ones | who's on it? -> bo
+        Which tickets does Bellows have? | only critical ones | when did it launch? -> 2021-05-01
+        Who manages Bo? | where is he based? -> ambiguous
+        Who is Bo's manager? | and hers? -> dita
+        Which open tickets does Bellows have? | who are those assigned to? -> bo
+    """,
+    "a word that ties a short question to the last": """
+        When did Tongs launch? | open tickets there? -> k12
+        Which critical tickets does Bellows have? | which project is it on? | other open tickets there? -> k2
+        Who is in Loom? | do any work on Bellows? -> no_evidence
+        Which tickets does Bellows have? | was either of them critical? -> k1
+        Who is in Oslo? | how many engineers? -> 1
+        Which runbooks does Bellows have? | any postmortems? -> no_evidence
+        Which critical tickets does Bellows have? | any low ones? -> k3
+        Who resolved KLN-3? | and assigned? -> ada
+        Which tickets does Bellows have? | who is assigned to the most recent one? -> bo
+        Which tickets does Bellows have? | which is the most recent one? -> k2
+        Which is the latest decision? | who made it? | and the one before that? -> ada bo
+        Who works on Bellows? | and Anvil? | no, Bellows not Anvil -> ada bo
+        When did Bo join? | and Cy? | which of the two joined first? -> bo
+    """,
+    "some or all of the last answer": """
+        Which tickets does Tongs have? | have any been resolved? -> no_evidence
+        Which tickets does Bellows have? | are some of them critical? -> k1
+        Which tickets does Tongs have? | are all open? -> True
+        Who is in Loom? | is everyone in Lisbon? -> True
+        Which tickets does Tongs have? | anything assigned to Bo? -> no_evidence
+        Which tickets does Tongs have? | what's still open? -> k12
+        Who is in Kiln Works? | none in Oslo? -> bo
+        Who is in Kiln Works? | is there a designer? -> no_evidence
+        Tell me about Tongs | is there a runbook? -> no_evidence
+        Tell me about Tongs | what are the open tickets? -> ambiguous
+        Which tickets does Tongs have? | who resolved the most? -> not_understood
+        Who is in Loom? | are there any designers? -> cy
+        Who is in Loom? | are there paused projects? -> ambiguous
+        Which team is Eli on? | what do they own? -> ambiguous
+    """,
+    "a wider question, which may be one of two": """
+        How many people are in Oslo? | and how many in total? -> 6
+        How many open tickets does Tongs have? | and Bellows? | in total? -> 3
+        How many open tickets does Bellows have? | and in total? -> ambiguous
+        Who works on Bellows? | and Anvil? | both? -> ambiguous
+        Who works on Bellows? | do they have any tickets? | which ones? -> ambiguous
+    """,
     "what is declined, and changes nothing": """
         Does Bo work on Bellows? | how many? -> not_understood
         Who works on Bellows? | who leads them? -> not_understood
+        Who owns Bellows? | no the other one -> not_understood
         Who owns Tongs? | why? -> not_understood
         Who owns Tongs? | who works on the other one? -> not_understood
         Who works on Bellows? | only the happy ones | thanks! | and Anvil? -> bo cy
@@ -220,6 +270,10 @@ def test_a_whole_question_is_answered_by_itself(ask, earlier):
         "in-progress tickets on Bellows",
         "Metallurgy experts",
         "List all projects",
+        "Do any teams own Tongs?",
+        "How many tickets are there?",
+        "are all open tickets assigned?",
+        "What are the open tickets?",
         "Who works on Bellows only?",
     ):
         answer = ask(question, context=context)

@@ -87,6 +87,22 @@ def widened(state: State, head: Head, word: str) -> Head | None:
     return _dropping(head, list(filter(is_meant, _conditions(head))))
 
 
+def of_any(state: State, head: Head, word: str) -> Head | None:
+    """ "For all projects" widens, but "all runbooks" and "all critical" name what is wanted."""
+    nouns = probing.word_of(state, word, ["NOUN"])
+    is_a_value = probing.word_of(state, word, ["QUALITY"]) or any(conjuncts(x.value.set) for x in nouns)
+    return (
+        None
+        if is_a_value or probing.word_of(state, word.removesuffix("s"), ["QUALITY"])
+        else widened(state, head, word)
+    )
+
+
+def of_any_one(state: State, head: Head, word: str) -> Head | None:
+    """ "Any team" widens, but "any teams?" asks whether there are some."""
+    return None if any(x.value.plural for x in probing.word_of(state, word, ["NOUN"])) else of_any(state, head, word)
+
+
 def _tests(part: Set) -> list[Test]:
     return [x for x in walk(part) if isinstance(x, Test)]
 
@@ -197,6 +213,22 @@ def beyond(state: State, head: Head, way: str) -> Head | None:
     return Nodes(Hop(focus.labels, link.inverse if is_before else link, group_of(state.items)))
 
 
+def one_earlier(state: State, head: Head) -> Head | None:
+    """ "The one before that", after the latest or in a history."""
+    match [x for x in dict.fromkeys(walk(head)) if isinstance(x, Best)]:
+        case [Best(measure=Stored(type="date"), highest=True) as best] if best.count == 1 or best.count < 0:
+            return with_part(head, best, replace(best, count=min(best.count, -1) - 1))
+    return None if _the_period(head) else beyond(state, head, "before")
+
+
+def of_the_answer(state: State, head: Head) -> Head | None:
+    """ "Who is Bo's manager?", "and hers?" """
+    match head, state.items:
+        case Nodes(of=Hop() as hop), [item] if item.label in hop.link.objects:
+            return Nodes(replace(hop, target=hop))
+    return None
+
+
 def _ranked(head: Head) -> Best | None:
     """The question's own ranking, or the one that its answer came in."""
     match head:
@@ -290,6 +322,16 @@ def together(state: State, head: Head) -> Head | None:
     if isinstance(head, Nodes) and isinstance(head.of, Best) and head.of.of == slot and slot:
         return _number(slot, head.of.measure)
     return with_part(head, slot, group_of(nodes)) if slot and isinstance(head, Count | Nodes | Values) else None
+
+
+def of_both(state: State, head: Head) -> Head | list[Head] | None:
+    """Of a list, "both?" may ask for all of the two answers, or for what they have in common."""
+    slot, nodes = _slot_of_compared(state, head), state.nodes(state.context.compared)
+    whole = together(state, head)
+    if not (isinstance(head, Nodes) and isinstance(whole, Nodes) and slot) or not isinstance(head.of, Hop | And):
+        return whole
+    each = [with_part(head.of, slot, group_of([x])) for x in nodes]
+    return [whole, Nodes(intersection(head.of.labels, each))]
 
 
 def in_total(state: State, head: Head) -> Head | list[Head] | None:

@@ -35,6 +35,7 @@ from qa_engine.forms import (
     properties_of,
     walk,
     with_part,
+    without,
 )
 from qa_engine.forms.links import Links
 from qa_engine.naming import words_of
@@ -64,7 +65,7 @@ def with_condition(state: State, fragment: str, link: Link, must_rival: bool = F
     if not any(news.values()) or kinds[0] & kinds[1]:
         return None
     turn = state.going_on([x for found in news.values() for x in found])
-    turn.added = added[0] or state.added
+    turn.added, turn.name = added[0] or state.added, probing.bare(fragment)
     return turn
 
 
@@ -212,6 +213,8 @@ def _put(site: Site, new: Set, link: Link, links: Links) -> Head:
 
 
 def merged(nodes: Set, new: Set, link: Link, links: Links) -> Set:
+    if link == "instead" and (relinked := _relinked(nodes, new)):
+        return relinked
     gone = displaced(nodes, new, link, links)
     kept = intersection(nodes.labels, (x for x in conjuncts(nodes) if x not in gone))
     if link != "too":
@@ -221,6 +224,17 @@ def merged(nodes: Set, new: Set, link: Link, links: Links) -> Set:
     if wanted:
         return both(kept, either([intersection(nodes.labels, wanted), new]))
     return kept
+
+
+def _relinked(nodes: Set, new: Set) -> Set | None:
+    """ "Who resolved KLN-3?", "and assigned?" The verb changes, and the name stays."""
+    if not isinstance(new, Hop) or conjuncts(new.target):
+        return None
+    hops = (x for x in conjuncts(nodes) if isinstance(x, Hop) and isinstance(x.target, Named))
+    match [x for x in hops if x.link is not new.link and x.target.labels <= new.link.objects - new.link.subjects]:
+        case [old]:
+            return both(without(nodes, old), replace(new, target=old.target))
+    return None
 
 
 def displaced(nodes: Set, new: Set, link: Link, links: Links) -> list[Set]:

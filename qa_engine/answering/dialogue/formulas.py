@@ -44,7 +44,7 @@ _OTHERS = (
 _ELSE = r"else(?: (?:is|does|did|has|was|is there))?"
 
 _FORMULAS: list[tuple[str, Change]] = [
-    (_LIST, reasking.listed),
+    (_LIST, reasking.which),
     (rf"who(?:{_BE} (?:they|those|it|that))?|who exactly", reasking.listed_people),
     (rf"{_SHOW} the (?P<noun>\w+(?: \w+)?)", reasking.listed_by_noun),
     (_COUNT, reasking.counted),
@@ -68,14 +68,17 @@ _FORMULAS: list[tuple[str, Change]] = [
     (r"anywhere|everywhere", adjusting.anywhere),
     (r"(?:drop|remove|forget|clear|without|ignore) the (?P<word>.+) (?:filter|condition|part|bit)", adjusting.widened),
     (
-        r"(?:(?:of|in|at|for|on|across) )?(?:any|all|regardless of|whatever the) (?P<word>\w+(?: \w+)?)",
-        adjusting.widened,
+        r"(?:(?:of|in|at|for|on|across) (?:any|all)|all|regardless of|whatever the) (?P<word>\w+(?: \w+)?)",
+        adjusting.of_any,
     ),
+    (r"any (?P<word>\w+(?: \w+)?)", adjusting.of_any_one),
     (r"ever|(?:of )?all time|any status", adjusting.with_hidden),
     (r"(?:including|include|counting|with) (?:the )?(?P<word>\w+)(?: \w+s)?(?: too)?", adjusting.with_hidden),
     (rf"(?:in |for )?the {_UNIT} (?P<way>before|after|prior)(?: that)?", adjusting.shifted),
     (rf"(?:in |for )?the (?P<way>previous|next|following) {_UNIT}", adjusting.shifted),
     (r"(?P<way>before|after|since|earlier|later)(?: that| then)?", adjusting.beyond),
+    (r"the (?:one before(?: that| it)?|previous one)", adjusting.one_earlier),
+    (r"hers|his|theirs|its", adjusting.of_the_answer),
     (rf"(?:{_SHOW} )?(?:the )?top (?P<number>\w{{1,6}})", adjusting.top),
     (rf"(?:rank|sort|order) {_THEM}", adjusting.in_order),
     (rf"{_WHICH_IS}(?:the )?(?:best|strongest|top)(?: one)?", adjusting.top),
@@ -88,6 +91,7 @@ _FORMULAS: list[tuple[str, Change]] = [
         adjusting.extreme,
     ),
     (r"by how (?:many|much)|(?:what['’]?s |what is )?the difference|how many more", adjusting.difference),
+    (r"both(?: of them)?", adjusting.of_both),
     (r"(?:for )?both(?: of them)?(?: together| combined)?|(?:all )?together|combined", adjusting.together),
     (rf"which (?P<noun>\w+) has (?:the )?{_COMPARING}", adjusting.extreme),
     (rf"(?:(?:group|split|break|broken)(?:ed)?(?: {_THEM}| it| that)?(?: down)? by|per) {_KEY}", adjusting.grouped),
@@ -104,6 +108,8 @@ _OPEN_ENDED = (
     adjusting.with_other_bound,
     reasking.listed_by_noun,
     adjusting.widened,
+    adjusting.of_any,
+    adjusting.of_any_one,
     adjusting.with_hidden,
     adjusting.ordered,
     adjusting.ordered_from,
@@ -111,7 +117,11 @@ _OPEN_ENDED = (
 _PASSING = (reasking.anyone_else, reasking.anything_else, reasking.any_others)
 _OF_THE_SAME_SUBJECT = (reasking.why, reasking.when, reasking.by_whom)
 # What they come to after a table.
-_SENTENCES: dict[Change, str] = {reasking.listed: "Just list them.", reasking.counted: "Just count them."}
+_SENTENCES: dict[Change, str] = {
+    reasking.which: "Just list them.",
+    reasking.listed: "Just list them.",
+    reasking.counted: "Just count them.",
+}
 
 
 def by_formula(state: State, reply: Reply) -> Turn | None:

@@ -12,6 +12,8 @@ from qa_engine.answering.conversation import LONGEST_QUESTION, MOST_RECALLED, MO
 from qa_engine.answering.dialogue import pointing, storing
 from qa_engine.answering.dialogue.sites import flattened, focus_of, names_of, unplaced
 from qa_engine.answering.dialogue.state import State, Turn
+from qa_engine.answering.dialogue.turns import turn_of
+from qa_engine.answering.setting import Setting
 from qa_engine.forms import (
     Head,
     Named,
@@ -32,7 +34,13 @@ from qa_engine.wording.english import listed
 from qa_engine.wording.reading import Reader
 
 
-def plan_of(state: State, turn: Turn) -> Plan | None:
+def followed_up(setting: Setting, earlier: Context, asker: str | None, text: str) -> tuple[State, Turn, Plan | None]:
+    state = State(setting, earlier, asker)
+    turn = turn_of(state, text)
+    return state, turn, _plan_of(state, turn)
+
+
+def _plan_of(state: State, turn: Turn) -> Plan | None:
     if len(turn.questions) == 1:
         setting, [question] = state.setting, turn.questions
         setting.referents = conversation.referents_again(setting, question, state.asker, state.context)
@@ -64,8 +72,10 @@ def _is_open(form: object) -> bool:
     return isinstance(form, Named) and len(form.nodes) > 1 and not form.together
 
 
-def verdict_of(state: State, plan: Plan) -> Verdict:
+def verdict_of(state: State, turn: Turn, plan: Plan) -> Verdict | None:
     """Of rival forms, one that finds nothing is as likely to be meant as one that finds something."""
+    if not turn.heads:
+        return None
     verdicts = [decide(state.setting, dataclasses.replace(plan, readings=[x])) for x in plan.readings[:MOST_CHOICES]]
     outcomes = [x for verdict in verdicts for x in verdict.outcomes]
     if not verdicts[1:] or not outcomes:
@@ -118,8 +128,6 @@ def context_after(state: State, turn: Turn, plan: Plan, verdict: Verdict, answer
     fresh.followed, fresh.choices = True, conversation.choices_of(answer)
     _remember(state, turn, plan, heads, fresh)
     _keep_referents(earlier, turn, heads, answer, fresh)
-    is_of_the_same = {x.id for x in fresh.names} <= {x.id for x in earlier.names} and not earlier.choices
-    fresh.faded = is_of_the_same and bool(turn.heads) and not (turn.subject or turn.name)
     return fresh
 
 
@@ -131,6 +139,8 @@ def _keep_referents(earlier: Context, turn: Turn, heads: Sequence[Head], answer:
             after.items = earlier.items  # "they" are still all of them, whatever holds of them
         case [Values() | WhyReplaced()] if turn.heads and after.items:
             after.names = []  # "it" is what the value is of
+    is_of_the_same = {x.id for x in after.names} <= {x.id for x in earlier.names} and not earlier.choices
+    after.faded = is_of_the_same and bool(turn.heads) and not turn.subject
 
 
 def _is_a_new_question(plan: Plan) -> bool:

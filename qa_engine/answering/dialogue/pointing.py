@@ -17,7 +17,6 @@ from qa_engine.answering.dialogue.sites import (
     nodes_named,
     sites,
     unplaced,
-    unranked,
 )
 from qa_engine.answering.dialogue.state import State, Turn, group_of
 from qa_engine.answering.suggestions import substituted
@@ -44,19 +43,15 @@ from qa_engine.planner.meanings.requirements import is_particular
 from qa_engine.planner.planner import Plan
 
 _PLURAL = frozenset(["they", "them", "their", "those", "these"])
-_ELSE = re.compile(
-    r"(?<=\bwho) else\b|(?<=\bwhat) else\b|(?<=\banyone) else\b|(?<!\bthe)(?<!\beach) other(?= \w)", re.I
-)
+_ELSE = re.compile(r"(?:(?<=\bwho)|(?<=\bwhat)|(?<=\banyone)) else\b|(?<!\bthe)(?<!\beach) other(?= \w)|^other ", re.I)
 _THOSE = re.compile(
     r"^[^,.?;]*\b(?:of (?:those|these) (?:are|is|were|was|have|do)\b|(?:those|these)$)"
     r"|^(?:are|were|do|did|have) (?:those|these) |^(?:of|among|out of|from) (?:those|these|them)\b",
     re.I,
 )
-_ANY_OF_THEM = re.compile(r"(?:(is|are|was|were|do|does|has|have) )?any(?:one)? of (?:them|those|these) (.+)", re.I)
 _ONE_OF_THEM = re.compile(r"\bthe ((?:most )?\w+)(?: one\b(?! (?:in|on|of|from|for|by|that|who|with)\b)|$)", re.I)
 _WHICH_IS = re.compile(r"(?:who|which|what)(?: ones?)?(?: is| was| are|['’]s) ", re.I)
 _SAYS_WHOM = re.compile(r"[,.?;]|\b(besides|than|except|apart)\b")
-_PLURAL_VERBS = {"is": "are", "was": "were", "has": "have", "do": "", "does": ""}
 _BOTH = re.compile(r"\b(both|either)(?: of them| one)?$", re.I)
 
 
@@ -91,10 +86,11 @@ def is_misread(reply: Reply, plan: Plan) -> bool:
 
 def pointing_back(reply: Reply, plan: Plan) -> Plan | None:
     """After an answer, "those" are that answer, though the word can also mean "any". None, if it has to and cannot."""
-    if not _THOSE.search(reply.body):
-        return plan
     borrowed = conversation.borrowed_names(plan)
     pointing = [head for head in plan.costs if any(x.span in borrowed for x in names_of(head))]
+    if not _THOSE.search(reply.body):
+        ties = [x for x in plan.readings if x in pointing]
+        return _among(plan, ties) if ties != plan.readings and {"those", "these"} & set(reply.words) else plan
     return _among(plan, pointing) if pointing or not plan.readings else None
 
 
@@ -121,16 +117,6 @@ def of_the_nearest(state: State, plan: Plan) -> Plan:
     nearest = _among(plan, of_the_item)
     is_nearer = is_repeated or is_that or state.context.faded
     return nearest if is_nearer and probing.is_sound(nearest) else plan
-
-
-def any_of_them(state: State, reply: Reply) -> Turn | None:
-    found, focus = _ANY_OF_THEM.fullmatch(reply.body), focus_of(state.head)
-    if not found or focus is None or is_particular(focus):
-        return Turn() if found and state.heads[1:] else None
-    verb = (found[1] or "").lower()
-    verbs = [_PLURAL_VERBS.get(verb, verb)] if verb else ["", "are"]
-    turns = (unsaid.narrowing(state, focus, f"which of them {x} {found[2]}") for x in verbs)
-    return next(filter(None, turns), Turn())
 
 
 def of_one_of_them(state: State, reply: Reply) -> Turn | None:
@@ -160,13 +146,22 @@ def _ranked_first(state: State, superlative: str) -> Set | None:
 
 def of_the_group(state: State, reply: Reply, plan: Plan) -> Turn | None:
     """Where "they" are too many to list or none, and where a condition rivals one that they were found by."""
-    if _PLURAL.isdisjoint(reply.words) or not (focus := focus_of(state.head)):
+    if _PLURAL.isdisjoint(reply.words):
         return None
+    if not (focus := focus_of(state.head)):
+        return _of_each_reading(state, reply)
     is_unread = is_misread(reply, plan) or not plan.readings
     if not state.context.items and not is_particular(focus) and (is_unread or focus.labels <= state.links.personal):
         return unsaid.narrowing(state, focus, reply.body)
     is_rivalled = any(conditions.displaced(focus, x, "only", state.links) for x in narrowings(plan))
     return unsaid.narrowing(state, focus, reply.body) if is_rivalled and not is_particular(focus) else None
+
+
+def _of_each_reading(state: State, reply: Reply) -> Turn | None:
+    """After a question that is still ambiguous, so is "they"."""
+    groups = [x for x in map(focus_of, state.heads) if x and not is_particular(x)]
+    readings = [probing.about(state, reply.body, x)[1] for x in groups]
+    return state.going_on([x for heads in readings for x in heads]) if readings[1:] and all(readings) else None
 
 
 def narrowings(plan: Plan) -> list[Set]:
@@ -185,14 +180,15 @@ def with_else(state: State, reply: Reply) -> Turn | None:
         return None
     plan = state.setting.plan(plainer)
     borrowed = conversation.borrowed_names(plan)
-    unread = None if plan.readings else unsaid.of_the_subject(state, plainer)
+    is_short = not plan.readings or (unsaid.is_bare_noun(state, plainer) and not reply.has_asking_word)
+    unread = unsaid.of_the_subject(state, plainer) if is_short else None
     readings = [x for x in (unread.heads if unread else plan.readings) if isinstance(x, Nodes | Count | Whether)]
     if not (borrowed or unread) and any(map(_names_its_own_kind, readings)):
         return None  # it says itself whom it leaves out
     if is_misread(reply, plan):
         return Turn()
     heads = [described(state, x, borrowed) for x in _without_the_known(state, readings, plan)]
-    return state.going_on(heads) if heads or borrowed else None
+    return state.going_on(heads) if heads or borrowed or unread else None
 
 
 def _without_the_known(state: State, heads: list[Nodes | Count | Whether], plan: Plan) -> list[Head]:

@@ -64,13 +64,23 @@ def listed(state: State, head: Head) -> Head | None:
     return asked_after(state.domain, head)
 
 
+def which(state: State, head: Head) -> Head | list[Head] | None:
+    """After "do they have tickets?", "which ones?" may be of them or of the tickets."""
+    found = listed(state, head)
+    if found and isinstance(head, Whether) and head.every and isinstance(hop := claims_of(head), Hop):
+        return found if is_particular(hop.target) else [Nodes(far_ends(hop, head.subject)), found]
+    return found
+
+
+def _are_called(state: State, nodes: Set, noun: str) -> bool:
+    nouns = (x.value for x in probing.word_of(state, noun, ["NOUN"]) if not conjuncts(x.value.set))
+    return any(nodes.labels <= x.labels for x in nouns)
+
+
 def listed_by_noun(state: State, head: Head, noun: str) -> Head | None:
     """ "List the tickets", after they were counted."""
     found = listed(state, head)
-    if not isinstance(found, Nodes) or found == head:
-        return None
-    nouns = (x.value for x in probing.word_of(state, noun, ["NOUN"]) if not conjuncts(x.value.set))
-    return found if any(found.of.labels <= x.labels for x in nouns) else None
+    return found if isinstance(found, Nodes) and found != head and _are_called(state, found.of, noun) else None
 
 
 def listed_people(state: State, head: Head) -> Head | None:
@@ -99,8 +109,7 @@ def measured(state: State, head: Head) -> Head | None:
 def counted_by_noun(state: State, head: Head, noun: str) -> Head | None:
     """ "How many people is that?" """
     found = counted(state, head)
-    nouns = (x.value for x in probing.word_of(state, noun, ["NOUN"]) if not conjuncts(x.value.set))
-    return found if isinstance(found, Count) and any(found.of.labels <= x.labels for x in nouns) else None
+    return found if isinstance(found, Count) and _are_called(state, found.of, noun) else None
 
 
 def counted_for_each(state: State, head: Head) -> Head | None:

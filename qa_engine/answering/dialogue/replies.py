@@ -17,7 +17,7 @@ _NOISE = (
 )
 _LEAD = re.compile(rf"(?:(?:{_NOISE}|and|but|now|then)[,.!]*\s+)+", re.I)
 _END = re.compile(r"(?:,?\s+(?:please|then|thanks|again|now|at all))*[\s?.!]*$", re.I)
-_SORRY = r"(?:(?:no|nope|not that one)[,.]|no wait,?|(?:sorry|oops|actually|wait|rather)[,.]?)"
+_SORRY = r"(?:(?:no|nope|not that one)[,.]|no wait,?|no(?= the | i )|(?:sorry|oops|actually|wait|rather)[,.]?)"
 _INSTEAD = (
     rf"(?:{_SORRY} )*(?:(?:what|how) about(?: for)?|(?:the |do the )?same (?:question |thing )?(?:for|with|but)"
     r"|i meant?|try|(?:go )?back to|make (?:that|it)|vs\.?|versus|compared (?:to|with))"

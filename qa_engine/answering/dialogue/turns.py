@@ -1,27 +1,32 @@
 """Decides what a reply is: a question of its own, or some change to the last one."""
 
 import re
+from dataclasses import replace
 
-from qa_engine.answering.dialogue import conditions, pointing, probing, retelling, swapping, unsaid
+from qa_engine.answering.dialogue import conditions, pointing, probing, quantifying, retelling, swapping, unsaid
 from qa_engine.answering.dialogue.formulas import by_formula
 from qa_engine.answering.dialogue.picking import picked
 from qa_engine.answering.dialogue.replies import NEGATING, Link, Reply, reply_of
-from qa_engine.answering.dialogue.sites import names_of
+from qa_engine.answering.dialogue.sites import focus_of, names_of, nodes_named
 from qa_engine.answering.dialogue.state import State, Turn
 from qa_engine.english import english
 from qa_engine.forms import Count, Hop, Named, Nodes, Summary, Unknown, Values, Whether, walk
 from qa_engine.planner.clauses import ASKING
+from qa_engine.planner.meanings.requirements import is_particular
 from qa_engine.planner.planner import Plan
 
 _LONGEST = 200  # characters of a reply that is not a message of its own
 _AUXILIARY = re.compile(r"(?:is|are|was|were|does|do|did|has|have) (.+)", re.I)
+_CORRECTION = re.compile(r"(.+?),? (?:not|instead of|rather than) (.+)", re.I)
 _POINTING = (
     pointing.with_else,
     pointing.of_both,
-    pointing.any_of_them,
+    quantifying.quantified,
+    quantifying.the_most_of_them,
     pointing.of_one_of_them,
     pointing.with_the_one_meant,
 )
+_SUPPLYING = (unsaid.among_them, unsaid.with_its_role_filled, unsaid.of_the_topic)
 _VOCABULARY = ("QUALITY", "DATE", "NOUN", "ROLE", "PROP", "DEPTH")
 
 
@@ -33,11 +38,24 @@ def turn_of(state: State, text: str) -> Turn:
         return Turn(plan=state.setting.plan(text))
     if turn := picked(state, reply) or by_formula(state, reply):
         return turn
-    is_phrase = not reply.is_question and not pointing.has_pronoun(reply)
-    turn = _phrase(state, reply) if is_phrase else _question(state, reply)
-    turn = turn or Turn(plan=state.setting.plan(text))
+    turn = _there(state, reply) or _phrase_or_question(state, reply) or Turn(plan=state.setting.plan(text))
     turn.plan = turn.plan and pointing.of_the_nearest(state, turn.plan)
     return turn
+
+
+def _phrase_or_question(state: State, reply: Reply) -> Turn | None:
+    if reply.is_question or pointing.has_pronoun(reply):
+        return _question(state, reply)
+    turn = pointing.with_else(state, reply) if "other" in reply.words[:2] else None
+    return turn or _phrase(state, reply)
+
+
+def _there(state: State, reply: Reply) -> Turn | None:
+    """In "open tickets there?", the last word ties the noun to what was spoken of."""
+    noun = reply.body.removesuffix(" there")
+    if noun == reply.body or not unsaid.is_bare_noun(state, re.sub(r"\bother ", "", noun, flags=re.I)):
+        return None
+    return _phrase_or_question(state, replace(reply, body=noun, is_led=True)) or Turn()
 
 
 def _question(state: State, reply: Reply) -> Turn | None:
@@ -57,7 +75,7 @@ def _question(state: State, reply: Reply) -> Turn | None:
         return turn
     if unsaid.is_bare_noun(state, reply.body):
         return _bare_noun(state, reply, plan)
-    if turn := unsaid.among_them(state, reply, plan) or unsaid.with_its_role_filled(state, reply, plan):
+    if turn := next(filter(None, (way(state, reply, plan) for way in _SUPPLYING)), None):
         return turn
     is_unread = not any(not any(isinstance(x, Unknown) for x in names_of(head)) for head in plan.readings)
     if is_unread and not _has_a_name(plan) and (turn := unsaid.of_the_subject(state, reply.body)):
@@ -115,15 +133,34 @@ def _also_true_of(state: State, text: str) -> Turn | None:
 
 def _bare_noun(state: State, reply: Reply, plan: Plan) -> Turn | None:
     """ "Open tickets?" is about the subject, and "managers?" after a list of people is about those."""
+    if reply.words[1:2] == ["there"] and probing.is_sound(plan):
+        return _existential(state, reply, plan)
     is_plural = any(x.terminal in ("NOUN", "ROLE") and x.value.plural for x in plan.lattice.vocabulary)
-    is_of_a_list = bool(state.items[1:] or state.context.asked_aside) and not (state.subject or reply.is_question)
-    turn = unsaid.among_them(state, reply, plan) if "any" in reply.words[:3] else None
-    turn = turn or (unsaid.any_of_them(state, reply.body) if is_plural and is_of_a_list else None)
-    turn = turn or unsaid.of_the_subject(state, reply.body)
-    if turn is None:
+    if (turn := _tied(state, reply, plan, is_plural)) is None:
         leans = "related" in reply.words or (reply.opener == "the" and not is_plural)
         return Turn() if state.heads and leans else None
     return _or_a_search(state, reply, turn, plan) if is_plural or reply.words[1:] else turn
+
+
+def _tied(state: State, reply: Reply, plan: Plan, is_plural: bool) -> Turn | None:
+    """The noun as some of the last answer, or as something that the subject has."""
+    is_of_a_list = bool(state.items[1:] or state.context.asked_aside) and not (state.subject or reply.is_question)
+    turn = unsaid.among_them(state, reply, plan) if "any" in reply.words[:3] else None
+    turn = turn or (unsaid.any_of_them(state, reply.body) if is_plural and is_of_a_list else None)
+    return turn or unsaid.of_the_subject(state, reply.body) or unsaid.how_many_of_them(state, reply.body)
+
+
+def _existential(state: State, reply: Reply, plan: Plan) -> Turn | None:
+    """ "Are there any open tickets?" is a whole question too, unless one thing is being spoken of."""
+    if turn := unsaid.among_them(state, reply, plan):
+        return turn
+    focus, turn = focus_of(state.head), unsaid.of_the_subject(state, reply.body)
+    if turn is None or state.subject or (focus and is_particular(focus)):
+        return turn
+    is_of_a_name = isinstance(turn.subject, Named)
+    if is_of_a_name and not reply.is_formal:
+        return turn
+    return state.going_on([*turn.heads, *plan.readings]) if is_of_a_name or not reply.is_formal else None
 
 
 def _or_a_search(state: State, reply: Reply, turn: Turn, plan: Plan) -> Turn | None:
@@ -140,13 +177,15 @@ def _phrase(state: State, reply: Reply) -> Turn | None:
         return _after_no_form(state, reply)
     if reply.link and reply.words[:2] == ["the", "other"]:
         return Turn()
+    reply = _without_the_corrected(state, reply)
     if reply.link:
         return (
             pointing.with_the_one_meant(state, reply) or _linked(state, reply, reply.link) or _unfitting(state, reply)
         )
     if unsaid.is_bare_noun(state, reply.body):
         return _bare_noun(state, reply, state.setting.plan(reply.body))
-    if not _is_vocabulary(state, reply) and (turn := _same_of_a_bare_name(state, reply)):
+    name = re.sub(r"['’]s$", "", reply.body)
+    if not _is_vocabulary(state, reply) and (turn := _same_of_another(state, name, "instead")):
         return turn
     plan = state.setting.plan(reply.body)
     if turn := unsaid.among_them(state, reply, plan):
@@ -157,8 +196,13 @@ def _phrase(state: State, reply: Reply) -> Turn | None:
     return turn or retelling.continued_to_some_effect(state, reply.body) or _unfitting(state, reply)
 
 
-def _same_of_a_bare_name(state: State, reply: Reply) -> Turn | None:
-    return _same_of_another(state, re.sub(r"['’]s$", "", reply.body), "instead")
+def _without_the_corrected(state: State, reply: Reply) -> Reply:
+    """ "Tongs, not Bellows" takes Bellows back, where that is whom the last question was of."""
+    found = _CORRECTION.fullmatch(reply.body)
+    asked_of = {y for head in state.heads for x in swapping.slots(head) for y in nodes_named(x)}
+    if found and any(asked_of.intersection(nodes_named(x)) for x in probing.named(state, probing.bare(found[2]))):
+        return replace(reply, body=found[1], link="instead", is_led=True)
+    return reply
 
 
 def _is_vocabulary(state: State, reply: Reply) -> bool:

@@ -25,6 +25,7 @@ from qa_engine.forms import (
     Values,
     conjuncts,
     intersection,
+    is_test,
     narrow,
     rewrite,
     walk,
@@ -35,12 +36,19 @@ from qa_engine.planner.meanings.requirements import is_particular
 from qa_engine.planner.planner import Plan
 
 _OPENER = re.compile(
-    r"(?:(?:(?:are|is) there )?any|the|(how many)|(?:(\w+) )?(wh(?:at|ich))) (?:related |relevant )?(.+)", re.I
+    r"(?:(?:(?:are|is) there )?any|(?:are|is) there(?: an?)?|the|(how many)|(?:(\w+) )?(wh(?:at|ich)))"
+    r" (?:related |relevant )?(.+)",
+    re.I,
 )
 _NOMINAL = ("NOUN", "ROLE", "PROP")
 _MODIFYING = ("QUALITY", "SUPERLATIVE", "DEPTH", "GRADE", "VERY", "_TOP", "_CURRENT")
-_AMONG = re.compile(r"(how many|which(?: ones?)?|who|what)\b(?: of (?:the|those|these) (?:two|three))?(?! of )(.+)", re.I)
-_ANYONE = re.compile(r"(?:(?:is|are)(?: there)? )?any(?:one|body|thing)?(?: of them)? (.+)", re.I)
+_AMONG = re.compile(
+    r"(how many|which(?: ones?)?|who|what)\b(?: of (?:the|those|these) (?:two|three))?(?! of )(.+)", re.I
+)
+_ANYONE = re.compile(
+    r"(?:(?:(?:is|are)(?: there)? )?any(?:one|body|thing)?|is there an?|are there|none|nobody|no one) (.+)", re.I
+)
+_WHAT_IS = re.compile(r"wh(?:at|o|ich)(?: is| are| was| were|['’]s) (the .+)", re.I)
 _LONGEST = 7  # words of a question that may lack its subject
 
 
@@ -136,6 +144,18 @@ def with_its_role_filled(state: State, reply: Reply, plan: Plan) -> Turn | None:
     return state.going_on([*heads, *(() if is_sure else plan.readings)]) if heads else None
 
 
+def of_the_topic(state: State, reply: Reply, plan: Plan) -> Turn | None:
+    """After "tell me about Tongs", "what are the open tickets?" may be its own, or all that there are."""
+    found = _WHAT_IS.fullmatch(reply.body)
+    has_a_topic = state.subject or isinstance(state.head, Summary)
+    if not (found and has_a_topic and probing.is_sound(plan)) or reply.is_formal or not is_bare_noun(state, found[1]):
+        return None
+    turn = None if any(map(names_of, plan.readings)) else of_the_subject(state, found[1])
+    if turn:
+        turn.heads = [*turn.heads, *plan.readings]
+    return turn
+
+
 def as_the_last_was_asked(state: State, turn: Turn) -> Turn:
     """After a count, "and decisions?" is counted too."""
     if isinstance(state.head, Count):
@@ -214,7 +234,8 @@ def _needs_a_group(state: State, opener: str, plan: Plan, group: Set) -> bool:
     asked = [x.of for x in plan.readings if isinstance(x, Nodes) and x.of.labels & group.labels]
     is_ranked = any(isinstance(x, Best) and not names_of(x) for x in asked)
     parts = [y for x in asked for y in conjuncts(x) if not probing.is_hiding(y)]
-    return is_ranked or (bool(parts) and all(isinstance(x, Not) for x in parts))
+    is_of_no_kind = opener == "what" and not any(x.terminal in _NOMINAL and not x.cost for x in plan.lattice.vocabulary)
+    return is_ranked or (bool(parts) and all(isinstance(x, Not) or (is_of_no_kind and is_test(x)) for x in parts))
 
 
 def _anyone(state: State, group: Set, rest: str, reply: Reply) -> Turn | None:
@@ -228,7 +249,18 @@ def _anyone(state: State, group: Set, rest: str, reply: Reply) -> Turn | None:
     if set(first) & english().prepositions.keys():
         return any_of_them(state, rest) or conditions.with_condition(state, rest, "only") or Turn()
     is_phrase = is_bare_noun(state, rest) or probing.word_of(state, probing.bare(rest), ["QUALITY"])
-    return any_of_them(state, rest) if is_phrase else None
+    if is_phrase or reply.is_formal or reply.opener != "anything" or group.labels <= state.links.animate:
+        return any_of_them(state, rest) if is_phrase else None
+    return any_of_them(state, f"that are {rest}")
+
+
+def how_many_of_them(state: State, text: str) -> Turn | None:
+    """ "Who is in Oslo?", "how many engineers?" """
+    found = _OPENER.fullmatch(text)
+    turn = any_of_them(state, found[4]) if found and found[1] else None
+    if turn:
+        turn.heads = [Count(x.of) for x in turn.heads if isinstance(x, Nodes)]
+    return turn
 
 
 def any_of_them(state: State, fragment: str) -> Turn | None:
