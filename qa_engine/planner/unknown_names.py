@@ -35,7 +35,10 @@ class UnknownNames:
                 yield from self._deed(start)
             if start in self.determiners:
                 continue
-            describes = first.word.endswith(("ly", "ed")) and not _is_marked(first) and is_real(first.word)
+            is_of_several = start > 0 and self.tokens[start - 1].word in ("are", "were")
+            describes = (
+                (is_of_several or first.word.endswith(("ly", "ed"))) and not _is_marked(first) and is_real(first.word)
+            )
             if (
                 first.text
                 and not first.glued

@@ -18,8 +18,8 @@ from qa_engine.forms import Named, Unknown, rewrite
 BLIND = Path(__file__).parents[2] / "benchmark/questions/blind"
 DISPUTED = {line.split()[0] for line in (BLIND / "disputed.txt").read_text().splitlines() if line[:1].isalnum()}
 MOST_DECLINED = {
-    "bank": 2, "charging": 2, "education": 7, "foundation": 3, "games": 0, "grocery": 6, "health": 1,
-    "hosting": 1, "insurance": 12, "shipping": 9, "streaming": 4, "telecoms": 15, "travel": 5, "warehouse": 3,
+    "bank": 2, "charging": 1, "education": 7, "foundation": 2, "games": 0, "grocery": 4, "health": 1,
+    "hosting": 0, "insurance": 11, "shipping": 9, "streaming": 4, "telecoms": 12, "travel": 4, "warehouse": 2,
 }  # fmt: skip
 # Each changes what a question asks: a pattern, and what its first match becomes.
 MUTATIONS = [

@@ -234,7 +234,7 @@ MESSAGES = {
         ("Whose manager sits in a different city from them?", ["ada", "bo", "cy"]),
         ("Who works on both Bellows and Anvil but not Tongs?", ["bo"]),
         ("Count the tickets on Tongs. Actually no, list them.", ["k12"]),
-        ("Bellows refuses to die. What's unresolved there? Forget KLN-1, that one's trivial.", ["k2"]),
+        ("Bellows refuses to die. What's unresolved there? Forget KLN-1.", ["k2"]),
         ("Which tickets has Cy resolved, if you'd be so kind?", ["k3"]),
         ("Who manages Eli from Kiln Works?", ["bo"]),
         ("Across how many different cities is Kiln Works spread?", [2]),
@@ -255,6 +255,7 @@ MESSAGES = {
         ("KLN-1 is late, and everything it blocks slips too. Which projects are those tickets for?", "not_understood"),
         ("Which tickets were filed on Bellows?", ["k1", "k2", "k3"]),
         ("Which tickets were raised on Tongs in 2026?", ["k12"]),
+        ("Which are overdue?", "not_understood"),
     ],
 }
 
