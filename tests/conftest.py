@@ -10,6 +10,8 @@ import pytest
 
 from qa_engine.graph.database import Database
 
+pytest_plugins = ["tests.workshop"]
+
 _tenant_numbers = itertools.count(1)
 
 

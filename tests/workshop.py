@@ -178,7 +178,7 @@ def atlas(database):
     nodes = [
         Node(f"{label}:{name.replace(' ', '_')}", (label,), {"name": name, **more}) for label, name, more in PLACES
     ]
-    schema = read_schema(Path(__file__).parents[2] / "benchmark/schemas/geography.toml")
+    schema = read_schema(Path(__file__).parents[1] / "benchmark/schemas/geography.toml")
     load_records(database, [*nodes, *(Edge(*x.split()) for x in ROADS.split(","))], tenant="atlas", schema=schema)
     yield Engine("atlas", home=database.home)
     database.delete_tenant("atlas")
