@@ -59,7 +59,12 @@ class Engine:
         asker = _checked(asker, "The asker's name") if asker else None
         question = _checked(question, "A question")
         with budgeted():
-            return ask(self._read(tenant), question, limit, today or date.today(), asker, context, explain, offset)
+            answer = ask(self._read(tenant), question, limit, today or date.today(), asker, context, explain, offset)
+        if answer.cause in ("unknown_name", "not_imported") and (
+            others := self.database.passed_over(self._name(tenant))
+        ):
+            answer.text += f" No tenant was named, so this is of “default”, and not of {' or '.join(others[:5])}."
+        return answer
 
     def search(self, words: str, *, tenant: str | None = None, limit: int = 10, offset: int = 0) -> "Passages":
         """Passages of the tenant's own text, word for word, a page at a time."""

@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from qa_engine.cli.common import counted, json_option, print_json, progress, say, tenant_option
-from qa_engine.cli.removing import asking_first, say_removed, yes_option
+from qa_engine.cli.removing import ask_before_overwriting, asking_first, say_removed, yes_option
 from qa_engine.errors import DatabaseUnavailableError, InputError, QAError, UnknownTenantError
 from qa_engine.graph.database import Database
 from qa_engine.graph.records import Changes, Progress
@@ -103,7 +103,8 @@ def status(as_json: bool) -> None:
         say(f"FalkorDB {server['version']}, embedded in {server['home']}, pid {server['pid']}")
         _print_tenants(listed)
     else:
-        say(f"FalkorDB {server['version']} at {server['address']} ({server['mode']})")
+        primary = f", whose primary is {server['primary']}" if "primary" in server else ""
+        say(f"FalkorDB {server['version']} at {server['address']} ({server['mode']}{primary})")
         _print_tenants(listed)
 
 
@@ -153,13 +154,18 @@ def delete_tenant(name: str, yes: bool) -> None:
 
 @click.command()
 @click.argument("file", type=click.Path(path_type=Path))
-def backup(file: Path) -> None:
+@yes_option
+def backup(file: Path, yes: bool) -> None:
     """Save every tenant, with its schema and tokens, to one file."""
-    from qa_engine.graph.files.backup import back_up
+    from qa_engine.graph.files.backup import back_up, holds_something_else
 
+    if overwrites := holds_something_else(file):
+        ask_before_overwriting(file, yes)
     with staged_progress() as report_progress:
         names = back_up(local_call().database, file, report_progress)
     say(f"Saved {_named(names)} to {file}.")
+    if overwrites:
+        say(f"That overwrote what {file} held, which was no backup.", err=True)
 
 
 @click.command()

@@ -13,7 +13,10 @@ from qa_engine.cli.removing import asking_first, say_removed, yes_option
 from qa_engine.errors import InputError
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
     from qa_engine.graph.database import Database, Tenant
+    from qa_engine.graph.records import Record
 
 QUESTIONS = (
     "Why did we adopt usage-based pricing for Atlas?",
@@ -50,7 +53,7 @@ def demo(seed: int, scale: int, tenant: str, print_only: bool, yes: bool) -> Non
     with staged_progress() as progress:
         report = load_records(
             database,
-            records,
+            records if replace else _lacking(database.tenant(tenant), records),
             tenant=tenant,
             replace=replace,
             synthetic=True,
@@ -58,6 +61,8 @@ def demo(seed: int, scale: int, tenant: str, print_only: bool, yes: bool) -> Non
             progress=progress,
         )
     say_removed(report.tenant, report.removed)
+    if not replace:
+        say(f"The tenant {tenant} holds data of your own, so all that it held stays, even a demo of a larger scale.")
     say(
         f"Loaded Meridian Labs, a synthetic company, into the tenant {report.tenant}: "
         f"{report.nodes:,} nodes and {report.edges:,} edges.\n\nTry:"
@@ -88,6 +93,17 @@ def _may_replace(database: Database, name: str, seed: int) -> bool:
         f"The tenant {name} holds data of your own, which this demo would replace. "
         f"Choose another with --tenant, or delete it first with `qa tenants delete {name}`."
     )
+
+
+def _lacking(tenant: Tenant, records: Iterable[Record]) -> Iterator[Record]:
+    """The user may have edited those that the tenant has."""
+    from qa_engine.graph.records import Edge, Node
+    from qa_engine.graph.server.graph import batches
+
+    for batch in batches(records):
+        nodes = tenant.nodes(x.id for x in batch if isinstance(x, Node))
+        edges = tenant.edges(x.key for x in batch if isinstance(x, Edge))
+        yield from (x for x in batch if not (x.id in nodes if isinstance(x, Node) else x.key in edges))
 
 
 def _first_nodes(seed: int) -> set[str]:

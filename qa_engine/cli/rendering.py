@@ -85,7 +85,7 @@ def _paging_blocks(answer: Answer) -> Iterator[list[str]]:
     shown = len(answer.table.rows if answer.table else answer.answers)
     end = answer.offset + shown
     if not shown and answer.offset and answer.total:
-        yield [_dim(f"There are only {answer.total:,}, so --offset {answer.offset} is past the last.")]
+        yield [_dim(f"The total is {answer.total:,}, so --offset {answer.offset} is past the last.")]
     elif shown and answer.total > shown:
         span = f"{answer.offset + 1:,} to {end:,}" if answer.offset else f"{shown:,}"
         more = f"; --limit shows more, and --offset {end} the next" if end < answer.total else ""

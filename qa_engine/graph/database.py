@@ -117,13 +117,17 @@ class Database:
         server = self.connection.info("server")
         replica = self.connection.info("replication").get("role") == "slave"
         cluster = "cluster" in (server.get("redis_mode"), server.get("server_mode"))
-        return {
+        primary = self.connection.watched_primary()
+        described: dict[str, Any] = {
             "backend": "falkordb",
             "version": self.connection.falkordb_version(),
             "embedded": self.embedded,
             "address": self.connection.address,
             "mode": "cluster" if cluster else "replica" if replica else "standalone",
-        } | ({"pid": int(server["process_id"]), "home": str(self.home)} if self.embedded else {})
+        }
+        if self.embedded:
+            return described | {"pid": int(server["process_id"]), "home": str(self.home)}
+        return described | {"mode": "sentinel", "primary": primary} if primary else described
 
     def stop(self) -> bool:
         """Stop the embedded server, whose writes are all on the disk already. False if it was not running."""
@@ -135,6 +139,11 @@ class Database:
     def close(self) -> None:
         """Close this process's connections. The server goes on running."""
         self.connection.close()
+
+    def passed_over(self, name: str | None) -> list[str]:
+        """The other tenants, where a read that names none falls back on "default"."""
+        names = [] if name is not None or os.environ.get("QA_TENANT") else self.tenant_names()
+        return [x for x in names if x not in (DEFAULT_TENANT, GLOBAL_TENANT)] if DEFAULT_TENANT in names else []
 
     def _tenant_for_reading(self) -> str:
         names = self.tenant_names()

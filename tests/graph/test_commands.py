@@ -6,8 +6,9 @@ import zipfile
 
 import pytest
 
+from qa_engine import Engine
 from qa_engine.errors import InputError
-from qa_engine.graph.files.backup import back_up, restore
+from qa_engine.graph.files.backup import back_up, holds_something_else, restore
 from qa_engine.graph.files.export import export_graph
 from qa_engine.graph.files.loading import load_file, load_records
 from qa_engine.graph.files.replacing import Removed
@@ -38,7 +39,9 @@ def test_status_backup_delete_restore_and_stop(qa, own_database, tmp_path):
     status = json.loads(run("status", "--json").stdout)
     assert status["pid"] == own_database.status()["pid"]
     assert status["tenants"] == [{"name": "acme", "nodes": 1, "edges": 0, "synthetic": True}]
-    assert run("backup", tmp_path / "all.zip").returncode == 0
+    (tmp_path / "all.zip").write_text("My notes")
+    assert "was no backup" in run("backup", tmp_path / "all.zip").stderr
+    assert not holds_something_else(tmp_path / "all.zip")
     assert "--yes" in run("tenants", "delete", "acme").stderr
     assert "It had 1 node and 0 edges, and 1 token." in run("tenants", "delete", "acme", "--yes").stdout
     assert (own_database.tenant_names(), Tokens(own_database).find(secret)) == ([], None)
@@ -89,6 +92,13 @@ def test_a_restore_overwrites_only_when_told_and_only_from_a_sound_backup(own_da
 
     assert restore(own_database, saved, only="acme", replace=True).tenants == {"acme": Removed({"Person": 1})}
     assert acme.size() == (1, 0)
+
+
+def test_a_read_that_falls_back_on_the_default_tenant_names_the_others(own_database, saved):
+    engine = Engine(home=own_database.home)
+    engine.memory().remember("Beacon launches in June")
+    assert engine.ask("Who owns Atlas?").text.endswith("this is of “default”, and not of acme or fleet.")
+    assert "acme" not in engine.ask("Who owns Atlas?", tenant="default").text
 
 
 def test_a_restore_does_not_undo_clearing_the_tokens(own_database, saved):

@@ -10,7 +10,7 @@ import pytest
 from qa_engine import Engine
 from qa_engine.errors import InputError
 from qa_engine.graph.files.replacing import Removed
-from qa_engine.graph.records import Edge
+from qa_engine.graph.records import Edge, Node
 
 
 @pytest.fixture
@@ -34,6 +34,14 @@ def test_what_went_is_counted_by_kind(engine, without_kafka):
     assert (report.removed.of_memory, report.changes.nodes_removed) == (4, 6)
     assert "KNOWS_ABOUT" not in report.removed.edges
     assert engine.load(without_kafka, replace=True).removed == Removed()
+
+
+def test_overwritten_properties_are_counted(engine, database, tenant_name, small, graph_file):
+    database.tenant(tenant_name).apply(
+        [Node("ada", ("Person",), {"title": "Fellow"})], [Edge("ada", "OWNS", "ledger", {"source": "me"})]
+    )
+    report = engine.load(graph_file(small), replace=True, keep_memories=True)
+    assert report.removed == Removed(overwritten={"Person": 1, "OWNS": 1})
 
 
 def test_memories_stay_with_their_edges_to_what_stays(engine, without_kafka):
@@ -77,10 +85,12 @@ def test_a_terminal_is_asked_first_and_a_script_is_told_afterwards(engine, witho
     assert engine.memory().recall("seven days").total == 0
 
 
-def test_the_demo_keeps_an_edge_of_ones_own_between_its_nodes(qa, database, tenant_name):
+def test_the_demo_keeps_ones_own_edges_and_edits(qa, database, tenant_name):
     qa("demo", "--tenant", tenant_name, check=True)
     link = Edge("person:dana-whitlock", "OWNS", "project:beacon")
-    assert database.tenant(tenant_name).apply(edges=[link]).edges_added == 1
-    qa("demo", "--tenant", tenant_name, check=True)
+    edited = Node("project:atlas", ("Project",), {"description": "My own words"})
+    assert database.tenant(tenant_name).apply([edited], [link]).edges_added == 1
+    assert "all that it held stays" in qa("demo", "--tenant", tenant_name, check=True).stdout
+    assert database.tenant(tenant_name).nodes([edited.id])[edited.id].properties["description"] == "My own words"
     assert qa("demo", "--tenant", tenant_name, "--seed", "2").returncode == 2
     assert database.tenant(tenant_name).edges([link.key])

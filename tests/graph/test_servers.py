@@ -209,6 +209,7 @@ def test_a_sentinel_leads_to_the_primary_before_and_after_a_failover(start_serve
     eventually(lambda: sentinel.client.sentinel_master("graphs")["port"] == replica.port)
 
     assert engine.ask("Who owns Ledger?").answers[0].id == "ada"
+    assert engine.database.status().items() >= {"mode": "sentinel", "primary": f"127.0.0.1:{replica.port}"}.items()
     engine.memory().remember("Ledger runs on Hono")
     assert Tokens(engine.database).find(secret).tenant == "t"
     recalled = qa("recall", "ledger", env={"FALKORDB_URL": url}, check=True).stdout

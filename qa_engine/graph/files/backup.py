@@ -71,6 +71,18 @@ def back_up(database: Database, path: Path, progress: Progress = no_progress) ->
     return list(manifest.tenants)
 
 
+def holds_something_else(path: Path) -> bool:
+    """Whether a backup to this path would overwrite anything but an earlier one."""
+    if not (path.is_file() and path.stat().st_size):
+        return False
+    try:
+        with _reading(path) as archive:
+            _manifest(archive)
+    except InputError:
+        return True
+    return False
+
+
 @dataclass
 class RestoreReport:
     tenants: dict[str, Removed]  # each with what it held that the backup does not

@@ -4,10 +4,12 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import chain
+
+import msgspec
 
 from qa_engine.errors import InputError
 from qa_engine.graph.records import MADE_BY_MEMORY, Edge, Node, Progress, Record
-from qa_engine.graph.storage.reading import outlines
 from qa_engine.graph.tenant import Tenant
 from qa_engine.graph.writing.spool import Spool
 from qa_engine.graph.writing.validation import is_computed
@@ -20,9 +22,10 @@ class Removed:
     nodes: dict[str, int] = field(default_factory=dict)  # by label
     edges: dict[str, int] = field(default_factory=dict)  # by type
     of_memory: int = 0  # those of the nodes that agents recorded: memories, handoffs, plans, lessons and their authors
+    overwritten: dict[str, int] = field(default_factory=dict)  # what stays with other properties, by label or type
 
     def __bool__(self) -> bool:
-        return bool(self.nodes or self.edges)
+        return bool(self.nodes or self.edges or self.overwritten)
 
 
 # Is given the tenant's name and what it would lose, and raises to leave it as it is.
@@ -42,15 +45,27 @@ def ask_first(confirm: Confirm | None, tenant: Tenant, spool: Spool, keep_memori
 def removed_by(tenant: Tenant, *spools: Spool) -> Removed:
     if not tenant.graph.exists():
         return Removed()
-    schema, nodes, edges = tenant.info().schema, Counter[str](), Counter[str]()
-    staying = {hash(edge.key) for spool in spools for batch in spool.edge_batches() for edge in batch}
-    for record in outlines(tenant.graph):
-        if isinstance(record, Node):
-            if not any(record.id in spool.labels for spool in spools):
-                nodes[record.labels[0]] += 1
-        elif hash(record.key) not in staying and not is_computed(record, schema):
-            edges[record.type] += 1
-    return Removed(dict(nodes.most_common()), dict(edges.most_common()), sum(nodes[x] for x in schema.builtin_labels))
+    schema, nodes, edges, overwritten = tenant.info().schema, Counter[str](), Counter[str](), Counter[str]()
+    batches = (batch for spool in spools for batch in chain(spool.node_batches(), spool.edge_batches()))
+    staying = dict(_digests(record) for batch in batches for record in batch)
+    for record in tenant.records():
+        if isinstance(record, Edge) and is_computed(record, schema):
+            continue
+        key, properties = _digests(record)
+        gone, kind = (nodes, record.labels[0]) if isinstance(record, Node) else (edges, record.type)
+        if key not in staying:
+            gone[kind] += 1
+        elif record.properties and staying[key] != properties:
+            overwritten[kind] += 1
+    of_memory = sum(nodes[label] for label in schema.builtin_labels)
+    return Removed(dict(nodes.most_common()), dict(edges.most_common()), of_memory, dict(overwritten.most_common()))
+
+
+def _digests(record: Record) -> tuple[int, int]:
+    """Of what identifies it, and of its properties."""
+    properties = {name: value for name, value in record.properties.items() if value is not None}
+    key = record.id if isinstance(record, Node) else record.key
+    return hash(key), hash(msgspec.json.encode(properties, order="deterministic")) if properties else 0
 
 
 @contextmanager

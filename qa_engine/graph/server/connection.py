@@ -119,6 +119,10 @@ class Connection(ABC):
     def check_lock(self, name: str) -> None:  # noqa: B027
         """Raise if this thread took the lock and has lost it since, where that can happen."""
 
+    def watched_primary(self) -> str | None:
+        """Its host and port, if `address` is that of a Sentinel."""
+        return None
+
     def falkordb_version(self) -> str:
         for module in self.execute("MODULE", "LIST"):
             fields = dict(zip(module[::2], module[1::2], strict=True))

@@ -97,6 +97,14 @@ class RemoteConnection(Connection):
             said = f"It is gone from the graph, but the server's files may still hold it. {error}"
             raise NotPermittedToEraseError(said) from None
 
+    def watched_primary(self) -> str | None:
+        with self._in_our_terms():
+            pool = getattr(self._client(COMMAND_TIMEOUT), "connection_pool", None)
+            if not isinstance(pool, redis.SentinelConnectionPool):
+                return None
+            host, port = pool.get_master_address()  # type: ignore[no-untyped-call]
+            return f"{host}:{port}"
+
     def falkordb_version(self) -> str:
         try:
             return super().falkordb_version()
