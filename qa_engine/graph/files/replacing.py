@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from itertools import chain
 
 import msgspec
 
@@ -46,8 +45,8 @@ def removed_by(tenant: Tenant, *spools: Spool) -> Removed:
     if not tenant.graph.exists():
         return Removed()
     schema, nodes, edges, overwritten = tenant.info().schema, Counter[str](), Counter[str](), Counter[str]()
-    batches = (batch for spool in spools for batch in chain(spool.node_batches(), spool.edge_batches()))
-    staying = dict(_digests(record) for batch in batches for record in batch)
+    staying = dict(_digests(node) for spool in spools for batch in spool.node_batches() for node in batch)
+    staying.update(_digests(edge) for spool in spools for batch in spool.edge_batches() for edge in batch)
     for record in tenant.records():
         if isinstance(record, Edge) and is_computed(record, schema):
             continue
