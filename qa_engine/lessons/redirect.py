@@ -62,6 +62,26 @@ def _installed_from(project: str) -> "list[str]":
     return folders
 
 
+def _listed_folders() -> "list[str]":
+    """Those in .pth files. Python leaves out the ones that a sandbox hides."""
+    lines = []
+    for file in (file for packages in sys.path for file in Path(packages).glob("*.pth")):
+        with contextlib.suppress(OSError, ValueError):
+            lines += file.read_text().splitlines()
+    return [line.rstrip() for line in lines if line.startswith(os.sep)]
+
+
+def _checkouts_among(folders: "list[str]", trees: "list[str]") -> "list[str]":
+    """An install may be a bare .pth file, with no name. It leads to this project if that has all of its packages."""
+    found = []
+    for folder in map(Path, folders):
+        packages = list(folder.glob("*/__init__.py"))
+        for root in (folder, folder.parent) if packages else ():
+            if any(all(Path(tree, file.relative_to(root)).exists() for file in packages) for tree in trees):
+                found.append(os.path.realpath(str(root)))
+    return found
+
+
 def _note(notes: Path, tool: str, version: object) -> None:
     with contextlib.suppress(OSError), notes.open("a") as file:
         file.write(tool + "=" + str(version) + "\n")
@@ -82,8 +102,11 @@ def _run_the_hidden_one(own_folder: str) -> None:
 def _start(folder: Path) -> None:
     sys.pycache_prefix = None  # It is set to catch the Pythons that do not run this.
     trees = json.loads((folder / "trees.json").read_text())
-    redirect = Redirect([*_installed_from(trees["project"]), trees["original"]], trees["copy"])
-    sys.path[:] = [redirect.moved(entry) for entry in sys.path]
+    listed, original, copy = _listed_folders(), trees["original"], trees["copy"]
+    checkouts = [*_installed_from(trees["project"]), original, *_checkouts_among(listed, [original, copy])]
+    redirect = Redirect(checkouts, copy)
+    hidden = [entry for entry in listed if entry not in sys.path and redirect.moved(entry) != entry]
+    sys.path[:] = [redirect.moved(entry) for entry in sys.path + hidden]
     sys.meta_path.insert(0, redirect)  # type: ignore[arg-type]
     notes = folder / "versions"
     _note(notes, "python3", ".".join(map(str, sys.version_info[:3])))

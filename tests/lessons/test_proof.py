@@ -59,6 +59,17 @@ def test_an_editable_install_leads_to_the_copy(project, python, isolation):
 
 
 @each_isolation
+@pytest.mark.parametrize("python", ["a path"], indirect=True)
+def test_so_does_a_bare_path_file_that_names_another_checkout(project, python, isolation):
+    shutil.rmtree(next(project.glob(".venv/lib/*/site-packages/*.dist-info")))
+    other = shutil.copytree(project, project.with_name("other"), ignore=shutil.ignore_patterns(".venv"))
+    check = Check(command=(str(python), "-c", "import shop; assert shop.PRICE == 1"), isolation=isolation)
+    assert run_check(check, other).passed
+    (other / "src/shop/__init__.py").write_text("PRICE = 22\n")
+    assert not run_check(check, other).passed
+
+
+@each_isolation
 def test_a_check_that_replaces_the_search_path_is_refused_if_it_leaves_the_copy(project, python, isolation):
     def run(search_path, directory):
         (directory / "test.sh").write_text(f"PYTHONPATH={search_path} {python} -c 'import shop'")
