@@ -8,9 +8,11 @@ MASK = "[masked]"
 _SHORTEST_KNOWN_SECRET = 6
 
 _SECRET_WORD = (
-    r"(?:password|passwd|passphrase|secret|token|credentials?|[_-]pwd|[_-]pass|(?:api|access|private|secret)[_-]?key)"
+    r"(?:password|passwd|passphrase|secret|token|credentials?|[_;-]pwd|[_-]pass|(?:api|access|private|secret)[_-]?key)"
 )
-_VALUE = r"""(?P<secret>"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"',;&=:][^\s"']*)"""
+# "Password: must be 12 characters" is prose.
+_PROSE = r"(?:must|should|can|will|is|are|has|needs?|the|an?|at|in|see|ask|use|not|never|always) \w"
+_VALUE = rf"(?!{_PROSE})" + r"""(?P<secret>"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"',;&=:][^\s"']*)"""
 
 _SECRET_CLUES = ("pass", "secret", "token", "credential", "pwd", "key")
 _KEY_CLUES = (
@@ -30,7 +32,8 @@ _PATTERNS = (
         | pypi-[\w-]{40,} | SG\.[\w-]{16,}\.[\w-]{16,} | eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]* | qa_[A-Za-z0-9_-]{40,})""",
     ),
     (("hooks.slack.com",), r"hooks\.slack\.com/services/(?P<secret>[\w/]+)"),
-    (("@",), r"://[^\s:/@]{0,200}:(?P<secret>[^\s/]{1,500})@"),
+    (("@",), r"://[^\s:/@]{0,200}:(?P<secret>(?:(?!\d+/)[^\s.]{1,100}/)?[^\s/]{1,500})@"),
+    (("mysql", "mariadb"), r"\b(?:mysql|mariadb)[\w-]{0,10} (?:[^|;&]{0,200}? )?-p(?P<secret>\S+)"),
     (
         ("authorization", "cookie"),
         r"(?i)(?:authorization|cookie)[\"']?[ \t]{0,5}[:=][ \t]{0,5}[\"']?"

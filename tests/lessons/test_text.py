@@ -23,6 +23,9 @@ from qa_engine.masking import MASK, mask_secrets
         ("{}", "xoxb-" + "1-2-" * 5),
         ("{}", "eyJ" + "a" * 10 + "." + "b" * 10 + ".c"),
         ("postgres://app:{}@db/shop", "p@ss"),
+        ("postgres://app:p@ss/{}@db/shop", "opensesame"),
+        ("Server=db;Uid=app;Pwd={};", "opensesame"),
+        ("mysql -u root -p{} shop", "opensesame"),
         ("redis://:{}@cache", "opensesame"),
         ("DB_PASSWORD={}", "hunter"),
         ("AWS_SECRET_ACCESS_KEY={}", "abc/def+ghi"),
@@ -45,6 +48,8 @@ def test_a_secret_is_masked(template, secret):
     [
         "SyntaxError: Unexpected token: }",
         "password authentication failed for user app",
+        "password: must be 12 characters",
+        "mysql -u root -p shop",
         "3 passed, 0 failed",
         "http://localhost:8080/a@b",
         "if token == other:",
