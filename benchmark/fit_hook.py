@@ -18,6 +18,7 @@ from benchmark.capture import SENTENCE_FILES, Sentence, training_rows
 from benchmark.fitting import FOLDS
 from benchmark.sessions import SESSION_FILES, TAUGHT_SESSIONS, Turn, read_sessions
 from qa_engine.agents import relevance, replacing
+from qa_engine.agents.choices import is_partial
 from qa_engine.agents.features import features_of
 from qa_engine.agents.statements import Statement, given_up_in, passages_in
 from qa_engine.cli.common import say
@@ -166,6 +167,7 @@ def fit_replacing(misses: bool) -> None:
     for case, scores in weighed:
         odds = {text: score - threshold + replacing.allowance(case.signs[text]) for text, score in scores.items()}
         retired = replacing.likeliest(odds)
+        retired = retired if retired and not is_partial(retired, case.text) else None
         outcome = "made" if retired in case.wanted else "wrong" if retired else "missed" if case.wanted else "none"
         counts[case.source, outcome] += 1
         if misses and outcome in ("wrong", "missed"):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import msgspec
 
 from qa_engine.agents.prompts import own_words
-from qa_engine.agents.replacing import replaced_by
+from qa_engine.agents.replacing import rival_of
 from qa_engine.agents.statements import Statement
 from qa_engine.errors import QAError
 from qa_engine.masking import mask_secrets
@@ -47,11 +47,11 @@ def run_extractor(memory: MemoryStore, command: str, prompt: str) -> None:
 
 
 def _store(memory: MemoryStore, statement: Statement, about: Sequence[str] = (), key: str | None = None) -> Remembered:
-    old = replaced_by(memory, statement)
+    rival = rival_of(memory, statement)
+    if rival is None or not rival.is_retired:
+        return memory.capture(statement.text, statement.kind, about=about, key=key, conflict=rival and rival.id)
     reason = f"the user said that this replaces {statement.replaces}" if statement.replaces else "the user chose anew"
-    return memory.capture(
-        statement.text, statement.kind, about=about, key=key, supersedes=old, reason=reason if old else None
-    )
+    return memory.capture(statement.text, statement.kind, about=about, key=key, supersedes=rival.id, reason=reason)
 
 
 def _output_of(command: str, request: bytes) -> bytes:

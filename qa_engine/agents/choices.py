@@ -26,6 +26,7 @@ _PURPOSES = (
     r"\b(?:for|in|as) ((?:(?!because |since |so |instead |rather |we |not |from )\S+ ?){1,5})",
 )
 _CHANGED = r"\b(?:switch|mov|migrat|chang|port)\w+ ((?:(?!to )\S+ ){1,4})(?:from|to)\b"
+_LIMITED = r"\bfor ((?:\w+ ){1,3})(?:in|on|under) (?:the )?(?!favou?r |place |future )(\w+)"  # "for payments in Brazil"
 _NO_PURPOSE = r"\b(?:in (?:favou?r|place) of|for (?:now|good|the record|everything)|in this \w+|as of \w+|as well)\b"
 
 
@@ -71,12 +72,32 @@ def relations_of(old: Choice, new: Choice, given_up: str) -> set[str]:
     return {name for name, is_so in holds.items() if is_so}
 
 
+def is_partial(old: str, new: str) -> bool:
+    """Whether the new text speaks of only a part of what the old one does, so that the rest still holds.
+
+    >>> is_partial("Logs are kept for 30 days", "From now on audit logs are kept for a year")
+    True
+    >>> is_partial("We use Redis for caching and sessions", "We switched from Redis to Valkey for caching")
+    True
+    """
+    before, after = choice_in(old), choice_in(new)
+    subject, narrower = _subject_of(old), _subject_of(new)
+    if subject and narrower[1:] == subject and narrower[0] not in before.tokens | after.values:
+        return True
+    for purpose in re.findall(_PURPOSES[1], " ".join(before.clauses[:1])):
+        if len({after.tokens.isdisjoint(_telling(each)) for each in purpose.split(" and ")}) > 1:
+            return True
+    limited = ((_telling(purpose), _telling(place)) for purpose, place in re.findall(_LIMITED, new))
+    return any(x and place and x <= before.purpose and before.tokens.isdisjoint(place) for x, place in limited)
+
+
 def _by_picks(old: Choice, new: Choice, given_up: str) -> dict[str, bool]:
     named, tokens = old.picked & new.tokens, tokens_of(given_up)
     return {
         "names its pick": bool(named),
         "gives up its pick": not named.isdisjoint(tokens) and old.picks(given_up),
         "gives up another thing": bool(tokens) and old.tokens.isdisjoint(tokens),
+        "given up is its purpose": not old.purpose.isdisjoint(tokens) and old.matter.isdisjoint(new.tokens),
         "picks anew": bool(new.picked - old.values),
         "nothing in common": not named and old.matter.isdisjoint(new.tokens),
     }
@@ -137,7 +158,7 @@ def _placed(text: str) -> list[str]:
 def _is_another(old: Choice, new: Choice) -> bool:
     """ "The docs server" is not "the dev server", and "refresh tokens" are not "access tokens"."""
     before, after = (re.match(r"(?i)(?:the |our )?(\w+) (\w+) ", each.text) for each in (old, new))
-    if not before or not after or not tokens_of(before[2]) or tokens_of(before[2]) != tokens_of(after[2]):
+    if not before or not after or not _telling(before[2]) or tokens_of(before[2]) != tokens_of(after[2]):
         return False
     return not new.tokens.issuperset(tokens_of(before[1])) and not old.tokens.issuperset(tokens_of(after[1]))
 

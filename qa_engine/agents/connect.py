@@ -45,8 +45,8 @@ class Connection:
     remote: bool = False
 
     def server(self, project: Path) -> dict[str, Any]:
-        folder = "${workspaceFolder}" if self.client == "cursor" else _project_folder(project)
-        script = f'{_search_path(folder)} exec qa "$@"'
+        folders = ["${workspaceFolder}"] if self.client == "cursor" else _project_folders(project)
+        script = f'{_search_path(folders)} exec qa "$@"'
         server: dict[str, Any] = {"command": "sh", "args": ["-c", script, "qa", *self._arguments("mcp")]}
         if self.client == "codex":
             server |= {"env_vars": list(_PASSED_ON), "startup_timeout_sec": TIMEOUT_SECONDS}
@@ -55,8 +55,8 @@ class Connection:
         return server
 
     def hook(self, project: Path) -> str:
-        folder = "${CLAUDE_PROJECT_DIR:-.}" if self.client == "claude-code" else _project_folder(project)
-        return f"{_search_path(folder)} qa {shlex.join(self._arguments('hook'))}"
+        folders = ["${CLAUDE_PROJECT_DIR:-.}"] if self.client == "claude-code" else _project_folders(project)
+        return f"{_search_path(folders)} qa {shlex.join(self._arguments('hook'))}"
 
     def launcher(self, before: str) -> str:
         """An editor's PATH seldom has the environment that qa is installed in. What was set `before` stays."""
@@ -74,14 +74,17 @@ class Connection:
         return [name, "--agent", self.client, "--tenant", self.tenant]
 
 
-def _project_folder(project: Path) -> str:
-    """As a shell finds it, where a client may have been started further down."""
-    return "$(git rev-parse --show-toplevel)" if is_repository(project) else "."
+def _project_folders(project: Path) -> list[str]:
+    """As a shell finds it, where a client may have been started further down; and then a work tree's main one."""
+    if is_repository(project):
+        return ["$(git rev-parse --show-toplevel)", "$(git rev-parse --git-common-dir)/.."]
+    return ["."]
 
 
-def _search_path(folder: str) -> str:
+def _search_path(folders: list[str]) -> str:
     """A colleague who has not run `qa connect` gets the qa on their own PATH."""
-    return f'PATH="{folder}/{PERSONAL_FOLDER}:$PATH"'
+    personal = ":".join(f"{folder}/{PERSONAL_FOLDER}" for folder in folders)
+    return f'PATH="{personal}:$PATH"'
 
 
 @dataclass(frozen=True)

@@ -107,6 +107,8 @@ UNDECIDED = r"""^(?:unless|select)\b|\b(?:if(?!\ i\ see)|almost|nearly|somewhere
     |^(?!we|i\ |ok|it)(?:\w+\ ){1,2}(?:decided|chose|agreed)\ to\b
     |\b(?:not|never|nothing|n't|no)\ (?:\w+\ ){0,2}(?:agreed|decided|decision|chosen|chose|settled|final|official)|\b(?:to|will|'ll)\ (?:decide|choose|pick|settle)\b"""
 REPORTED_SPEECH = r"\b(?:sa(?:ys|id)(?<!what\ i\ said)|wr(?:ites|ote)|claim(?:s|ed)|thinks|thought|heard|told|according\ to|apparently|supposedly|recommends|suggests)\b"
+# From here on, the prompt is someone else's words.
+QUOTING = r"(?<!\bi\ )(?<!\bwe\ )\b(?:sa(?:ys|id)|wr(?:ites|ote)|replied|posted|commented|sent(?:\ me|\ us)?)(?:\ this|\ (?:in|on)\ [\w\ ]{1,25})?:"
 # These forms are as ready for a detail of the work in hand.
 OFFHAND = r"let's|let\ us|we'll|we\ will|^(?:ok\W+)?(?:going|sticking|went|switch\w+)\b|\bi(?:'m|\ am|\ went|\ picked|\ chose)\b"
 TAKEN_BACK = r"\bbut\ (?:then|later|now|that|i|we)\b"

@@ -119,8 +119,8 @@ def _lays_down(text: str) -> bool:
         return False
     if has(_FORMS["announced"] + r"\W*\w", text):
         return True
-    correction = re.match(standing.OPENING + standing.CORRECTION, text, re.VERBOSE)
-    is_correction = correction is not None and _names_a_tool(f"{correction['new']} {correction['old']}")
+    forms = (re.match(standing.OPENING + form, text, re.VERBOSE) for form in (standing.CORRECTION, standing.REVERSAL))
+    is_correction = any(form and _names_a_tool(f"{form['new']} {form['old']}") for form in forms)
     is_set_form = is_correction or has(f"^{standing.OPENING}(?:{standing.COMMAND})", text)
     return is_set_form and not has(standing.IN_HAND, text)
 

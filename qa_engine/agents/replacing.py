@@ -6,10 +6,11 @@ After a change to its signs, run `python -m benchmark.fit_hook`.
 
 import re
 from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
 from qa_engine.agents import change_forms as changes
 from qa_engine.agents import standing_forms as standing
-from qa_engine.agents.choices import Choice, choice_in, relations_of
+from qa_engine.agents.choices import Choice, choice_in, is_partial, relations_of
 from qa_engine.agents.features import has, plain
 from qa_engine.agents.statements import Statement, statements_in
 from qa_engine.graph.fulltext.words import tokens_of
@@ -36,10 +37,22 @@ _CUES = {
 }
 
 
-def replaced_by(memory: MemoryStore, statement: Statement) -> str | None:
-    views = memory.alike(statement.text) + (memory.mentioning(statement.replaces) if statement.replaces else [])
-    texts = {x.id: x.text for x in views if x.text != statement.text and (x.captured or not _is_an_event(x.text))}
-    return likeliest({key: odds("replacing", x) + allowance(x) for key, x in signs_for(statement, texts).items()})
+class Rival(NamedTuple):
+    """One that is not retired is marked as a conflict."""
+
+    id: str
+    is_retired: bool
+
+
+def rival_of(memory: MemoryStore, statement: Statement) -> Rival | None:
+    """A rule of a file is not retired, as the client goes on reading the file."""
+    found = memory.alike(statement.text) + (memory.mentioning(statement.replaces) if statement.replaces else [])
+    views = {x.id: x for x in found if x.text != statement.text and (x.captured or not _is_an_event(x.text))}
+    signs = signs_for(statement, {key: view.text for key, view in views.items()})
+    best = likeliest({key: odds("replacing", each) + allowance(each) for key, each in signs.items()})
+    if best is None:
+        return None
+    return Rival(best, not views[best].rule_file and not is_partial(views[best].text, statement.text))
 
 
 def allowance(signs: Signs) -> float:
@@ -85,13 +98,16 @@ def _is_an_event(text: str) -> bool:
 
 def _is_left_standing(text: str, statement: Statement, relations: set[str], cues: set[str]) -> bool:
     """It is said to stay; or it has what is given up, but not as its choice or not for the same purpose."""
+    old, new, given_up = choice_in(text), choice_in(statement.text), set(tokens_of(statement.replaces))
     upheld = tokens_of(" ".join(re.findall(r"(\S+) (?:stays|remains)\b", statement.text)))
-    if not choice_in(text).picked.isdisjoint(upheld):
+    if not old.picked.isdisjoint(upheld):
         return True
-    given_up = set(tokens_of(statement.replaces))
-    if not given_up or not given_up <= choice_in(text).values or {"same purpose", "names its pick"} <= relations:
+    if "gives up another thing" in relations and given_up <= new.values:
+        return True
+    if not given_up or not given_up <= old.values or {"same purpose", "names its pick"} <= relations:
         return False
-    is_offhand = "purpose not named" in relations and "gives up" not in cues and "rival tool" not in relations
+    is_unnamed = "purpose not named" in relations or "given up is its purpose" in relations
+    is_offhand = is_unnamed and "gives up" not in cues and "rival tool" not in relations
     return is_offhand or "other purpose" in relations or "gives up its pick" not in relations
 
 

@@ -26,15 +26,17 @@ CHANGE_OF_MIND = r"""\b(?:change\ of\ (?:plans?|heart|course|direction)|chang(?:
     |(?:scrap|scratch|forget|disregard|ignore)\ (?:what\ i\ said|(?:the|that|my)\ (?:earlier|old|previous)|(?:the|that)\ [\w -]{0,30}(?:rule|decision|plan))|(?:rule|policy|decision)\ (?:change|update)|relax\w*\ the)\b"""
 
 # Said to the agent, of whatever it will do.
-COMMAND = r"""(?:you\ (?:must|should|may)\ )?(?:always|never(?!\ ?mind|\ (?:seen|heard|thought|knew|been|had|saw|got)\b)|(?:don't|do\ not)\ ever)[ ,]+(?!(?:the|a|an|so|good|nice|fun|happy|been|say|forget|get|gonna|\w+[^su]s|\w{3,}ed)\b)\w+
+COMMAND = r"""(?:you\ (?:must|should|may)\ )?(?:always|never(?!\ ?mind|\ (?:seen|heard|thought|knew|been|had|saw|got)\b)|(?:don't|do\ not)\ ever)[ ,]+(?!(?:the|a|an|so|good|nice|fun|happy|been|say|forget|get|gonna|\w+[^su]s|\w{3,}ed|(?!str)\w{3,}ing)\b)\w+
     |(?:from\ (?:now|here)\ on|in\ (?:the\ )?future(?!\ \w+s\b)|going\ forward,|whenever\ you\ (?!get|can|like|want|have|are)|make\ it\ a\ habit)(?!,?\ (?:we|it's)\b)
     |(?:don't|do\ not)\ .*\bwithout\ (?:asking|checking|my)\b|(?:if|when)\ you\ (?:change|add|touch|modify|edit|rename|remove)\ [^,]{2,60},\ (?!it|the|i\b|you|we)
     |(?:every|each)\ (?:[\w-]+\ ){1,3}gets\ (?:an?|its)\ [a-z]|.*\b(?:is|are)\ (?:banned|forbidden|off[ -]limits)\b"""
-# A correction that names two tools. Whether they are tools is not for a pattern to say.
+# Corrections that name two tools. Whether they are tools is not for a pattern to say.
 CORRECTION = r"(?:no\ )?(?:use|it's|we're\ on|run\ (?:it|them|tests)\ with)\ (?P<new>[\w.+\#`/ -]{1,30}?)(?:\ here)?,?\ (?:not|instead\ of|rather\ than|over)\ (?P<old>[\w.+\#`/-]+)"
 
+REVERSAL = r"(?:stop\ using|no\ more)\ (?P<old>[\w.+\#`/-]+)[,;.]?\ (?:and\ )?(?:(?:go|switch|we're)\ back\ to|(?:just\ )?use)\ (?P<new>[\w.+\#`/-]+)"
+
 # These give something up.
-GIVING_UP = r"(?:scrap|ditch|drop|forget|dump|dropping|ditching|scrapping|we(?:'ve|\ have|'re|\ are)?\ (?:dropp|ditch|scrapp|dump|kill)(?:ed|ing))\ (?P<old>[\w.+\#`/-]+)"
+GIVING_UP = r"(?:stop\ using|no\ more|scrap|ditch|drop|forget|dump|dropping|ditching|scrapping|we(?:'ve|\ have|'re|\ are)?\ (?:dropp|ditch|scrapp|dump|kill)(?:ed|ing))\ (?P<old>[\w.+\#`/-]+)"
 
 # A sentence with one of these is about the moment, or about one thing.
 FOR_NOW = r"""\b(?:for\ (?:now|today|tonight|the\ (?:moment|time\ being|demo)|a\ (?:sec\w*|moment|minute|bit|while))|right\ now|just\ now|at\ the\ moment|currently|yet|today(?<!as\ of\ today)(?<!from\ today)(?<!effective\ today)|tonight|tomorrow|this\ afternoon|temporar\w+|while\ (?:i|we|you)\b|until\ (?:i|we|the\ new)|this\ (?:time|once))\b"""

@@ -11,7 +11,7 @@ from qa_engine.agents import decision_forms as decisions
 from qa_engine.agents import standing_forms as standing
 from qa_engine.agents.features import DECIDES, LASTING, LAYS_DOWN, features_of, has, plain
 from qa_engine.agents.prompts import own_lines, sentences_in
-from qa_engine.masking import holds_secret
+from qa_engine.masking import holds_secret, mask_secrets
 from qa_engine.odds import Signs, odds
 
 LONGEST_STATEMENT = 400
@@ -133,18 +133,18 @@ def _is_frame(sentence: str) -> bool:
     """What follows it is made up, or is a text to work on."""
     text = plain(sentence)
     introduces = text.endswith(":") and not (_announces(sentence) or has(decisions.OWN_WORD, text))
-    return introduces or has(decisions.FOR_A_MODEL, text) or has(decisions.MAKE_BELIEVE, text)
+    return introduces or any(has(x, text) for x in (decisions.FOR_A_MODEL, decisions.MAKE_BELIEVE, decisions.QUOTING))
 
 
 def _is_sound(sentence: str, following: str) -> bool:
-    """It may be stored, and is neither a question nor taken back."""
-    text = plain(sentence)
+    """It may be stored, and is neither a question nor taken back. With a secret, only "remember that" is, masked."""
+    text = plain(mask_secrets(sentence))
     return not (
         not 0 < len(text) <= LONGEST_STATEMENT
         or "?" in text
         or text.endswith(":")
         or any(has(form, text) for form in (decisions.CODE, decisions.SECRET_TALK, decisions.RETRACTED))
-        or holds_secret(sentence)
+        or (holds_secret(sentence) and not _announces(sentence))
         or (following and re.match(decisions.SECOND_THOUGHTS, plain(following), re.VERBOSE))
     )
 

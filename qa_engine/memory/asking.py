@@ -4,6 +4,7 @@ Nothing parses a memory, so it is always shown word for word, as someone's note.
 states what was asked. Otherwise what `recall` finds is shown beside the answer, whose status stays as it is.
 """
 
+import re
 from collections.abc import Sequence
 from datetime import date
 from itertools import groupby
@@ -102,7 +103,12 @@ def _stating(tenant: Tenant, question: str, trace: Trace) -> list[Item]:
         link, path = reasons.get(memory.id), memory.path()
         has_words = set(tokens) <= set(tokens_of(memory.searched))
         has_kinds = link is not None or all(_gives(kind, memory.text) for kind in kinds)
-        if has_words and has_kinds and _keeps_roles(question, memory.text, bool(kinds)):
+        if (
+            has_words
+            and has_kinds
+            and (kinds or _adds_to(tokens, memory.text))
+            and _keeps_roles(question, memory.text, bool(kinds))
+        ):
             if link:
                 path.link(link)
             items.append(memory.item(tenant, path, **({"reason": link.reason} if link else {})))
@@ -132,6 +138,11 @@ def _gives(kind: str, text: str) -> bool:
     words = words_of(text)
     has_figure = kind != "why" and any(word[0].isdigit() for word in words)
     return has_figure or not _KINDS[kind].isdisjoint([*words, *tokens_of(text)])
+
+
+def _adds_to(tokens: list[str], text: str) -> bool:
+    """ "We rejected GraphQL because of caching" does not say who did."""
+    return not set(tokens_of(re.split(r"(?i)\b(?:because|since)\b", text)[0])) <= set(tokens)
 
 
 def _keeps_roles(question: str, text: str, any_order: bool) -> bool:

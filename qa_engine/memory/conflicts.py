@@ -8,7 +8,7 @@ from qa_engine.graph.fulltext.words import WEAK_TOKENS, terms_of, tokens_of
 from qa_engine.memory.results import Conflict, Ref
 from qa_engine.memory.scoring import Ranking
 from qa_engine.memory.views import View, read_memories
-from qa_engine.memory.vocabulary import CHOOSING, TIMES, kind_of, rivals_of
+from qa_engine.memory.vocabulary import CHOOSING, TIMES, kind_of, names_a_kind, rivals_of
 
 MOST_CONFLICTS = 3
 COMPARED = 10
@@ -18,8 +18,10 @@ _UNITS = {
     **dict.fromkeys(tokens_of("bytes kb mb gb tb kib mib gib"), "size"),
     **dict.fromkeys(tokens_of("ms seconds minutes hours days weeks months years"), "duration"),
 }
+# With these, a yes is still the opposite of a no: "floats are fine for money after all".
+_ALLOWING = frozenset(tokens_of("fine ok okay allowed acceptable permitted welcome actually anymore again ever"))
 
-_NEGATION = re.compile(r"\b(?:not|never|no longer|avoid|dont)\b|n['’]t\b", re.IGNORECASE)
+_NEGATION = re.compile(r"\b(?:not|never|no longer|stop using|avoid|dont)\b|n['’]t\b", re.IGNORECASE)
 _ASIDE = re.compile(r"\b(?:because|since|instead of|rather than)\b|, (?:not|never)\b|\s[—–-]\s", re.IGNORECASE)
 _PURPOSE = re.compile(r"\b(?:for|in)\b(.*)", re.IGNORECASE | re.DOTALL)
 
@@ -45,6 +47,9 @@ class Claim(NamedTuple):
             elif term.token not in WEAK_TOKENS and term.token not in CHOOSING and term.token not in _UNITS:
                 words.append(term.token)
         purpose = set(tokens_of(" ".join(_PURPOSE.findall(text)))).intersection(words)
+        # "Postgres for analytics" is a rival of any other tool for analytics, whatever it is as a rule.
+        if tools := {token for kind in values.keys() - AMOUNTS for token in values[kind]}:
+            values |= {f"for {token}": tools for token in purpose if names_a_kind(token)}
         return cls(values, words, purpose, bool(_NEGATION.search(text)))
 
     def rivals(self, other: "Claim") -> set[str]:
@@ -62,12 +67,17 @@ def alike(tenant: Tenant, text: str) -> list[str]:
     return [each.id for each in ranking.best(View(), cutoff=0)[:COMPARED]]
 
 
-def likely_conflicts(tenant: Tenant, text: str, about: list[Ref], leave_out: set[str]) -> list[Conflict]:
-    ids = [x for x in alike(tenant, " ".join([text, *(entity.name for entity in about)])) if x not in leave_out]
+def likely_conflicts(
+    tenant: Tenant, text: str, about: list[Ref], leave_out: set[str], known: str | None
+) -> list[Conflict]:
+    """`known` is one that the writer says may conflict."""
+    near = alike(tenant, " ".join([text, *(entity.name for entity in about)]))
+    ids = [x for x in dict.fromkeys([known, *near]) if x and x not in leave_out]
     claim, found = Claim.of(text), []
     for other in read_memories(tenant, ids).values():
         one_subject = not other.about.keys().isdisjoint(about)
-        if (one_subject or not (about and other.about)) and at_odds(claim, Claim.of(other.text), one_subject):
+        is_comparable = one_subject or not (about and other.about)
+        if other.id == known or (is_comparable and at_odds(claim, Claim.of(other.text), one_subject)):
             found.append(Conflict(other.id, other.text, other.author))
     return found[:MOST_CONFLICTS]
 
@@ -83,7 +93,7 @@ def at_odds(one: Claim, other: Claim, one_subject: bool = False) -> bool:
     own, others = set(one.words), set(other.words)
     rival_kinds = one.rivals(other)
     if one.denied or other.denied:
-        return one.denied != other.denied and own == others and one.values == other.values
+        return one.denied != other.denied and own ^ others <= _ALLOWING and one.values == other.values
     if rival_kinds:
         is_one_matter = bool(own & others) or one_subject or bool(rival_kinds - AMOUNTS)
         return is_one_matter and (own <= others or others <= own or _differ_in_passing(one, other))

@@ -40,6 +40,7 @@ class Note:
     pinned: bool = False
     captured: Literal["rule", "decision"] | None = None
     rule_file: str | None = None
+    conflict: str | None = None
 
 
 def fingerprint(text: str) -> str:
@@ -61,7 +62,8 @@ def remember(workspace: Workspace, note: Note) -> Remembered:
         memory_id = same.id if same else new_id("Memory")
         before = same.about if same else {}
         linked, topics = _subjects(tenant, note, memory_id, before, replaced)
-        conflicts = likely_conflicts(tenant, note.text, list(linked), {memory_id, *(old.id for old in replaced)})
+        own = {memory_id, *(old.id for old in replaced)}
+        conflicts = likely_conflicts(tenant, note.text, list(linked), own, note.conflict)
 
         properties = _properties(replace(note, key=key), same, replaced, workspace.author, now)
         nodes = [*topics, Node(memory_id, ("Memory",), properties | {"about_names": _names(linked) or None})]

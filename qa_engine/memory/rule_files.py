@@ -98,6 +98,8 @@ def _rules(blocks: Sequence[SyntaxTreeNode], opening: str) -> Iterator[Rule]:
         elif block.type == "paragraph":
             if _words(block).rstrip("*_").endswith(":") and following and following.type != "heading":
                 introduction = f"{_words(block)} "
+            elif following and following.type.endswith("_list") and _is_a_label(_words(block)):
+                introduction = f"{_words(block)}: "
             else:
                 yield from _lines(block, before)
         elif block.type in ("fence", "code_block") and 0 < block.content.strip().count("\n") + 1 <= 10:
@@ -107,6 +109,11 @@ def _rules(blocks: Sequence[SyntaxTreeNode], opening: str) -> Iterator[Rule]:
             yield Rule(before + " | ".join(map(_words, block.children)), _line(block))
         elif block.type != "thead":
             yield from _rules(block.children, before)
+
+
+def _is_a_label(words: str) -> bool:
+    """Such as "Code style" above a list, and not "Use tabs"."""
+    return bool(re.fullmatch(r"(?i)(?!use |run |prefer |always |no )[\w*-]+(?: [\w*-]+)?", words))
 
 
 def _lines(paragraph: SyntaxTreeNode, before: str) -> Iterator[Rule]:

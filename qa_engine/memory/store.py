@@ -92,10 +92,14 @@ class MemoryStore:
         key: str | None = None,
         supersedes: str | None = None,
         reason: str | None = None,
+        conflict: str | None = None,
     ) -> Remembered:
-        """`remember`, for what a program took from someone's words. It is listed for review, and a rule is pinned."""
+        """`remember`, for what a program took from someone's words. It is listed for review, and a rule is pinned.
+
+        `conflict` is the id of a memory that it may contradict, beside those that are found so.
+        """
         note = _note(text, about, key, supersedes, reason, kind == "rule")
-        return remembering.remember(self._workspace, replace(note, captured=kind))
+        return remembering.remember(self._workspace, replace(note, captured=kind, conflict=conflict))
 
     def import_rules(self, paths: Iterable[str | Path] = ()) -> ImportedRules:
         """Pins the rules of CLAUDE.md, AGENTS.md and the like: these files, or those of this folder's project."""

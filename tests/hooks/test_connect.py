@@ -127,10 +127,10 @@ def test_the_folder_s_commands_and_all_that_connect_writes_use_one_tenant(qa, pr
     assert json.loads(qa("connect", "codex", "--json", cwd=project, env=env).stdout)["tenant"] == tenant_name
     assert f"in tenant {tenant_name}" in qa("remember", "We use Hono", cwd=inner, check=True).stdout
 
-    def run(command, given=b""):
+    def run(command, given=b"", folder=inner):
         """As a client would, which has neither qa on its PATH nor QA_HOME."""
         bare = {**env, "PATH": os.defpath, "CLAUDE_PROJECT_DIR": str(project)}
-        return subprocess.run(command, input=given, env=bare, cwd=inner, capture_output=True).stdout
+        return subprocess.run(command, input=given, env=bare, cwd=folder, capture_output=True).stdout
 
     for file in (".claude/settings.local.json", ".codex/hooks.json"):
         (entry,) = json.loads((project / file).read_text())["hooks"]["SessionStart"]
@@ -138,3 +138,8 @@ def test_the_folder_s_commands_and_all_that_connect_writes_use_one_tenant(qa, pr
         assert b"We use Hono" in run(["sh", "-c", entry["hooks"][0]["command"]], b'{"hook_event_name": "SessionStart"}')
     server = json.loads((project / ".mcp.json").read_text())["mcpServers"]["qa"]
     assert b"Serve MCP" in run([server["command"], *server["args"], "--help"])
+
+    git = ["git", "-c", "user.name=Test", "-c", "user.email=test@example.com"]
+    subprocess.run([*git, "commit", "-q", "--allow-empty", "-m", "Start"], cwd=project, check=True)
+    subprocess.run([*git, "worktree", "add", "-q", tmp_path / "branch"], cwd=project, check=True)
+    assert b"Serve MCP" in run([server["command"], *server["args"], "--help"], folder=tmp_path / "branch")

@@ -69,6 +69,10 @@ def test_a_model_s_prompt_to_another_and_an_attached_file_are_not_the_user_s_wor
         (["Let's use Hono instead of Express"], "Let's use Koa instead of Express", []),
         (["We use Express"], "We decided to use Hono", []),
         (["We use Python for the backend"], "Let's use Bash instead of Python", []),
+        (["Use 4 spaces in Python"], "Let's use Bash instead of Python", []),
+        (["Run the tests with: `make test`"], "For the tests, use SQLite instead of Postgres from now on.", []),
+        (["We use Postgres for analytics"], "We'll use ClickHouse for analytics", [0]),
+        (["Always use uv, never pip"], "Stop using uv, go back to pip.", [0]),
         (["We use Celery for background jobs"], "Scrap Celery, we'll go with RQ", [0]),
         (["We use Celery for background jobs", "Celery crashed twice"], "Scrap Celery. We'll go with RQ.", [0]),
         (["We use Postgres for billing", "We use Postgres for search"], "We'll use MySQL for billing", [0]),
@@ -91,6 +95,32 @@ def test_only_the_memory_that_gave_the_old_choice_is_superseded(memory, known, s
         memory.remember(text)
     store_statements(memory, statements_in(said))
     assert current(memory) == sorted([said, *(text for index, text in enumerate(known) if index not in retired)])
+
+
+@pytest.mark.parametrize(
+    ("known", "said"),
+    [
+        ("Logs are kept for 30 days", "From now on audit logs are kept for 365 days"),
+        ("We use Stripe for payments", "We switched from Stripe to Adyen for payments in Brazil."),
+        ("We use Redis for caching and sessions", "We switched from Redis to Memcached for caching"),
+    ],
+)
+def test_a_memory_that_is_replaced_only_in_part_is_marked_and_stays(memory, known, said):
+    old = memory.remember(known)
+    (captured,) = store_statements(memory, statements_in(said))
+    assert (captured.superseded, [other.id for other in captured.conflicts]) == ([], [old.id])
+
+
+def test_a_rule_that_a_file_still_states_is_marked_and_stays(memory, tmp_path):
+    (tmp_path / "AGENTS.md").write_text("- We use Celery for background jobs\n")
+    memory.import_rules(tmp_path / "AGENTS.md")
+    (captured,) = store_statements(memory, statements_in("Scrap Celery, we'll go with RQ"))
+    assert (captured.superseded, len(captured.conflicts), captured.pinned) == ([], 1, False)
+
+
+def test_what_the_user_asks_to_be_remembered_is_kept_without_its_secret(memory):
+    (captured,) = store_statements(memory, statements_in("Remember that staging is at postgres://app:pw@db/app"))
+    assert (captured.text, captured.masked) == ("Remember that staging is at postgres://app:[masked]@db/app", True)
 
 
 def test_our_own_context_is_never_captured_even_if_a_memory_tries_to_end_it(memory, database, tenant_name):

@@ -36,7 +36,7 @@ def ask(database):
     )
     researcher.remember("Beacon launches on 3 June", key="launch")
     launch = researcher.remember(LAUNCH, key="launch")
-    researcher.remember(BETA)
+    researcher.remember(BETA, pin=True)
     researcher.remember("We use Express", about=["relayer"], key="relayer.framework")
     coder.remember("We use Hono", key="relayer.framework", reason="it runs on the edge")
     for text in ("Atlas launches in 2030", LEGAL, REPORTS, TICKET, MEETING, REJECTED, ORION):
@@ -64,6 +64,8 @@ MEMORIES = {
     "what did we learn yesterday?": [LAUNCH, BETA],
     "what is the latest memory?": [ORION],
     "which memories are superseded?": ["Beacon launches on 3 June", "We use Express"],
+    "which memories are pinned?": [BETA],
+    "what are the standing rules?": [BETA],
     "when does Beacon launch?": [LAUNCH],
     "what is Beacon's launch date?": [LAUNCH],
     "how many customers does the Beacon beta have?": [BETA],
@@ -100,6 +102,7 @@ def test_memories_answer_as_memories(ask, question):
         "when will Beacon be ready to launch?",
         "does Beacon launch on 15 September?",
         "who launches Beacon?",
+        "who rejected GraphQL?",
         "why does Beacon launch?",
         "what database does the relayer use?",
         "who does Ada Obi report to?",

@@ -120,6 +120,8 @@ def test_a_new_tenant_names_a_near_one_but_not_to_the_holder_of_a_token(database
     ("text", "rules"),
     [
         ("# Style\n\n- Use tabs\n- Wrap at\n  120\n", [("Use tabs", 3), ("Wrap at 120", 4)]),
+        ("- Style\n  - Wrap at 120\n", [("Style: Wrap at 120", 2)]),
+        ("- Use tabs\n  - Not in YAML\n", [("Use tabs", 1), ("Not in YAML", 2)]),
         ("## Never\n\n1. Log tokens\n", [("Never: Log tokens", 3)]),
         ("Use tabs.\r\nShip on Mondays.\r\n\r\n@other.md\r\n", [("Use tabs.", 1), ("Ship on Mondays.", 2)]),
         ("---\nglobs: *.ts, *.tsx\n---\n- No any\n", [("No any (for *.ts, *.tsx)", 4)]),

@@ -247,6 +247,8 @@ def test_forgetting_mends_the_chain_and_revives_nothing(memory, texts):
     [
         ("The dev server is on port 8000", "Use port 9000 for the dev server", True),
         ("Never squash merges", "Always squash merges", True),
+        ("Never use floats for money", "Actually floats are fine for money", True),
+        ("We use Postgres for analytics", "We use ClickHouse for analytics", True),
         ("We use Postgres for billing", "We use MySQL for billing", True),
         ("Monthly invoices are sent by post", "Monthly invoices are sent by email", True),
         ("We use Postgres for billing", "We use MySQL for search", False),
