@@ -66,7 +66,10 @@ def _nearby(head: Head, speaker: Speaker) -> Iterator[Head]:
         claimed = conjuncts(tidied(forms.And(head.of.labels, tuple(_claimed(head)))))
         yield from (x for part in claimed for claim in _claims(part) for x in _behind(claim, head.subject))
     elif isinstance(head, Whether) and head.every:
-        if claims := _claimed(head):
+        claims = _claimed(head)
+        if claims and isinstance(claims[0], Test) and isinstance(head.subject, Or):
+            yield from (x for part in head.subject.parts for x in _behind(claims[0], part))
+        elif claims:
             yield Nodes(both(head.subject, Not(head.of.labels, claims[0])))
     elif isinstance(head, Count | Whether):
         yield from _untested(head.of, speaker)

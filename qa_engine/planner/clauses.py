@@ -201,6 +201,22 @@ class Clause:
         return is_a_noun_phrase or is_the_best or is_a_label or (self.has("NUMBER") and self.has("OR_MORE"))
 
     @property
+    def confines(self) -> bool:
+        """ "We only want veterans", but not "I only need it for a slide" or "I only want to say thanks"."""
+        idle = {x.start for x in self.lexemes if x.terminal == "errands"}
+        ends = (x.end for x in self.lexemes if x.terminal == "confining")
+        return any(
+            self.word(end) not in ("it", "to", "this", "that") and idle.isdisjoint((end, end + 1)) for end in ends
+        )
+
+    @property
+    def dates_the_question(self) -> bool:
+        """ "That was before the merger" moves a question in the present tense to a time that is not recorded."""
+        earlier = (token.word for token in self.tokens[: self.start])
+        is_past = any(word in ("did", "was", "were", "had", "why") or _is_a_past(word) for word in earlier)
+        return self.opens_with("backdating") and not is_past
+
+    @property
     def denies_a_kind(self) -> bool:
         """ "Though not the manager", "not a contractor"."""
         is_of_nodes = any(x.terminal in ("ROLE", "QUALITY") and not x.cost for x in self.lexemes)
@@ -255,6 +271,10 @@ def is_verb(word: str) -> bool:
     """As far as its form can tell."""
     is_inflected = len(word) > 3 and word.endswith(("ing", "s", "ed")) and word not in english().function_words
     return word in _FINITE or word in _irregular_pasts() or (is_inflected and word != "need")
+
+
+def _is_a_past(word: str) -> bool:
+    return word.endswith("ed") or (word in _irregular_pasts() and word not in _FINITE)
 
 
 @cache

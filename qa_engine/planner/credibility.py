@@ -54,6 +54,7 @@ _UNLIKELY_TOGETHER = (
     (costs.WORD_IN_UNKNOWN_NAME, costs.LOOSE_LINK),
     (costs.UNFITTING_WH, costs.ODD_FORM),
     (costs.UNFITTING_WH, costs.FAR_ATTACHMENT),
+    (costs.UNFITTING_WH, costs.INVERTED, costs.NO_ARTICLE),  # "who works in person?"
     (costs.WHAT_BEFORE_NOUN, costs.SEQUEL),
     (costs.SEVERAL_TITLES, costs.SEQUEL),  # "stale docs" are not those with the word in their titles
     (costs.INCLUDED, costs.LATE_OPENER),  # "just those that she owns too" adds nothing
@@ -76,7 +77,7 @@ def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
         return False
     if isinstance(head, Whether) and _says_nothing(head, links):
         return False
-    if any(_is_contradictory(x) for x in forms if isinstance(x, And)):
+    if _is_undated(forms) or any(_is_contradictory(x) for x in forms if isinstance(x, And)):
         return False
     return _is_whole(forms) and _marks_have_meaning(head, links) and _words_have_meaning(head, cost, links)
 
@@ -96,6 +97,14 @@ def _says_nothing(head: Whether, links: Links) -> bool:
     """Whether a thing is itself. Only people are asked about under two names."""
     are_names = all(isinstance(x, Named) for x in (head.subject, *conjuncts(head.of)))
     return are_names and (head.of == head.subject or head.of.labels <= links.titled)
+
+
+def _is_undated(forms: Sequence[Form]) -> bool:
+    """ "New hires" only says that they have a start date. It takes "since May" or "the latest" to pick any."""
+    bare = [x for x in forms if isinstance(x, Test) and (x.operator, x.value) == ("differs", ("",))]
+    used = {x.property for x in forms if isinstance(x, Test) and x not in bare}
+    used |= {property_of(x.measure) for x in forms if isinstance(x, Best | Compare | Values)}
+    return any(x.property not in used for x in bare)
 
 
 def _is_contradictory(nodes: And) -> bool:

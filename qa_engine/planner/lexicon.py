@@ -40,6 +40,8 @@ TAIL, EMBEDDING = "tails", "embedding"
 ONLY_IN_REMARKS = frozenset(
     [
         "demands",
+        "backdating",
+        "confining",
         "errands",
         "occasions",
         "reporting",

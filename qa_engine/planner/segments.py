@@ -130,9 +130,8 @@ def _plainly_bears(clause: Clause, place: Place) -> bool:
     is_pointed = (clause.means("narrowing") or clause.opens_with("commands")) and clause.speaks_of_the_graph
     if place == "before":
         return (clause.start > 0 and clause.is_a_step) or (clause.opens_with("commands") and _has_a_plural(clause))
-    return (
-        is_pointed or clause.selects or clause.denies_a_kind or clause.dates_the_answer or clause.follows_a_retraction
-    )
+    narrows = clause.selects or clause.confines or clause.denies_a_kind
+    return is_pointed or narrows or clause.dates_the_answer or clause.dates_the_question or clause.follows_a_retraction
 
 
 def _only_tells(clause: Clause) -> bool:

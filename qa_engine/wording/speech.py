@@ -80,6 +80,9 @@ class Speaker(Reader):
         match added_to(head.subject, head.of):
             case [Named(nodes=[_]) as one] if head.every and conjuncts(head.subject):
                 return f"only {self.phrase(one)} {self.predicate(head.subject, many=False)}"
+        if head.every and isinstance(head.subject, Or) and added_to(head.subject, head.of):
+            each = listed([self.phrase(part) for part in head.subject.parts])
+            return f"{'' if head.subject.parts[2:] else 'both '}{each} {self.beyond(head.of, head.subject, True)}"
         return super().claim(head)
 
     def phrase(self, nodes: Set, many: bool | None = None) -> str:

@@ -21,6 +21,7 @@ def edges(item):
         ("Who owns Tongs?", "Cy Renner owns Tongs."),
         ("What does Tongs depend on?", "Tongs depends on Bellows and Anvil Service, directly or indirectly."),
         ("How many open tickets does Tongs have?", "Tongs has 1 open ticket: “Handle is loose”."),
+        ("Are Ada and Cy both in Lisbon?", "Yes, both Ada Quill and Cy Renner are in Lisbon."),
         ("Is Tongs active?", "The graph holds no evidence that Tongs is active. The status of Tongs is paused."),
         ("Does Bo own Tongs?", "The graph holds no evidence that Bo Marsh owns Tongs."),
         # A yes to a negative question could mean either.

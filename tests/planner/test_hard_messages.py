@@ -93,6 +93,7 @@ MESSAGES = {
         ("Why did we decide to close the Oslo office?", "no_evidence"),
     ],
     "several sentences": [
+        ("Who works on Bellows? I only need it for a slide.", ["ada", "bo"]),
         ("I thought Bo owned Tongs. Apparently not. Who does?", ["cy"]),
         ("I know Bo works on Anvil. Who else does?", ["cy"]),
         ("Bo works on Anvil. Does anyone else?", ["cy"]),
@@ -144,6 +145,11 @@ MESSAGES = {
         ("Which team is the Eli who reports to Bo in?", ["kiln"]),
     ],
     "declined": [
+        ("Who works on Bellows? We only want veterans.", "not_understood"),
+        ("Who works on Bellows? I'm only interested in contractors.", "not_understood"),
+        ("Who owns Bellows? That was before the merger.", "not_understood"),
+        ("Who are the new hires on Bellows?", "not_understood"),
+        ("Who works in person?", "not_understood"),
         ("Who is in the office today?", "not_understood"),
         ("Which of Kiln Works' projects are written in Go?", "not_understood"),
         ("Who originally owned Bellows?", "not_understood"),

@@ -262,7 +262,9 @@ def _with_a_name(state: State, reply: Reply, link: Link) -> Turn | None:
     if turn or names:
         return turn
     if swapping.is_spelt_as_a_name(name):
-        return swapping.in_a_place_unknown(state, name) or swapping.of_an_unknown_name(state, name)
+        # Without "in", it is as likely a name that the graph lacks, and the answer must say so.
+        place, other = swapping.in_a_place_unknown(state, name), swapping.of_an_unknown_name(state, name)
+        return (place or other) if has_preposition else (other or place)
     return _of_another_noun(state, reply)
 
 
@@ -296,6 +298,9 @@ def _after_no_form(state: State, reply: Reply) -> Turn | None:
     phrase = re.sub(r"^(?:those|the ones|ones) ", "", reply.body, flags=re.I)
     if phrase.partition(" ")[0].lower() in (*english().prepositions, "that", "who"):
         return retelling.extended(state, phrase)
+    adjective = re.sub(r"^the | ones$", "", phrase, flags=re.I)
+    if reply.link in ("only", None) and probing.word_of(state, adjective, ["QUALITY"]):
+        return retelling.extended(state, f"that are {adjective}")
     if reply.link == "only" or not reply.link:
         return retelling.continued(state, f"Only {reply.body}." if reply.link else reply.body)
     return _unfitting(state, reply)

@@ -155,11 +155,11 @@ def joint_predicate(domain: Domain, condition: Condition) -> Meanings[Condition]
 @rule
 def having(domain: Domain, form: str, determiner: str | None, trait: Condition) -> Meanings[Condition]:
     if (
-        determiner == "the"
+        determiner in ("the", "each")
         and isinstance(trait, Quality)
         and any(type(x) is Test and x.operator == "present" for x in trait.options)
     ):
-        return  # "in the office" says more than that one has an office
+        return  # "in the office" and "in each office" say more than that one has an office
     if determiner == "no":
         trait = Negation(trait)
     yield Tensed(trait) if form == "tensed" else trait, FREE

@@ -13,7 +13,7 @@ from qa_engine.planner.meanings.nouns import shared_by
 from qa_engine.planner.meanings.questions import ask_choice_first, asked_for, asking_for
 from qa_engine.planner.meanings.sequels import measured_by
 from qa_engine.planner.meanings.values import ask_groups, attribute_of
-from qa_engine.planner.meanings.verbs import resumptive
+from qa_engine.planner.meanings.verbs import prepositional_object, resumptive
 from qa_engine.planner.phrases import (
     Condition,
     Frame,
@@ -80,6 +80,14 @@ def more_than_rival(domain: Domain, frame: Frame, rival: Phrase) -> Meanings[Con
     senses = tuple(sense for sense in frame.senses if sense.link)
     if isinstance(frame, Verb) and frame.extreme in ("most", "fewest") and senses and is_plain(rival):
         yield replace(frame, senses=senses, rival=None if is_any_other(rival) else rival), FREE
+
+
+@rule
+def more_than_rival_about(
+    domain: Domain, frame: Frame, rival: Phrase, preposition: Frame, topic: Phrase
+) -> Meanings[Condition]:
+    for whole, cost in prepositional_object(domain, frame, preposition, topic):
+        yield from ((condition, cost + more) for condition, more in more_than_rival(domain, whole, rival))
 
 
 @rule

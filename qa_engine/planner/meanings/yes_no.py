@@ -203,6 +203,13 @@ def ask_whether(domain: Domain, kind: str, subject: Phrase, predicate: Condition
 
 
 @rule
+def ask_whether_both(domain: Domain, kind: str, subject: Phrase, predicate: Condition) -> Meanings[Head]:
+    """Of a verb, "both" may also mean "together", and has a rule of its own."""
+    if isinstance(subject, Coordination) and subject.joiner == "and" and isinstance(predicate, Quality):
+        yield from ask_whether(domain, kind, subject, predicate)
+
+
+@rule
 def ask_whether_same(domain: Domain, kind: str, both_of: Phrase, frame: Frame, shared: Phrase) -> Meanings[Head]:
     """ "Are Ada and Bo on the same team?" """
     if (
