@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from qa_engine.answer import Answer
+from qa_engine.answer import Answer, Item
 from qa_engine.answering import extending, notes
 from qa_engine.answering.arithmetic import WorkedOut, said
 from qa_engine.answering.choosing import Outcome
@@ -12,7 +12,7 @@ from qa_engine.english import english
 from qa_engine.forms import Test, Whether, conjuncts
 from qa_engine.planner.planner import Plan
 from qa_engine.query.evidence import items_of
-from qa_engine.wording.english import listed
+from qa_engine.wording.english import LONGEST_LISTED, cut, listed
 from qa_engine.wording.reading import Reader
 from qa_engine.wording.speech import Speaker
 from qa_engine.wording.text import Writer
@@ -36,6 +36,8 @@ def told(setting: Setting, plan: Plan, outcome: Outcome, page: slice) -> Answer:
         total=result.total,
     )
     closing = extending.extend(setting, plan, outcome, answer)
+    if page.start and items:
+        answer.text = _later_page(items, page.start, result.total)
     if _settles_it(outcome, warnings):
         sentences = [writer.affirmed(warnings[0].claim) if result.rows else f"{warnings[0].claim}."]
     else:
@@ -45,6 +47,19 @@ def told(setting: Setting, plan: Plan, outcome: Outcome, page: slice) -> Answer:
     answer.text = " ".join([*sentences, *closing])
     answer.cypher, answer.parameters = ";\n".join(statements.texts), statements.parameters
     return answer
+
+
+def _later_page(items: Sequence[Item], offset: int, total: int) -> str:
+    """The usual text speaks of the first items, which this page does not hold."""
+    span = f"{offset + 1:,} to {offset + len(items):,}" if items[1:] else f"{offset + 1:,}"
+    return f"{span} of {total:,}: {listed(list(map(_in_brief, items)))}."
+
+
+def _in_brief(item: Item) -> str:
+    if item.value is None:
+        return cut(item.name, LONGEST_LISTED)
+    owner, value = [item.of.name] if item.of else list((item.details or {}).values()), cut(item.value, LONGEST_LISTED)
+    return f"{cut(owner, LONGEST_LISTED)} ({value})" if owner else value
 
 
 def _settles_it(outcome: Outcome, warnings: Sequence[Standing]) -> bool:

@@ -271,3 +271,9 @@ def test_a_write_by_another_process_is_seen_at_once(database, tenant):
     assert engine.ask("Who is based in Quito?").status == "no_evidence"
     tenant.apply([Node("z", ("Person",), {"name": "Zed Crane", "location": "Quito"})])
     assert [x.id for x in engine.ask("Who is based in Quito?").answers] == ["z"]
+
+
+def test_the_text_of_a_later_page_speaks_of_its_own_items(ask):
+    people, groups = ask("List all people", offset=1, limit=2), ask("How many tickets per priority?", offset=1, limit=1)
+    assert people.text == f"2 to 3 of {people.total}: {people.answers[0].name} and {people.answers[1].name}."
+    assert groups.text == f"2 of {groups.total}: {groups.answers[0].details['priority']} ({groups.answers[0].value})."
