@@ -108,9 +108,12 @@ def lessons() -> None:
 @click.argument("words", nargs=-1)
 @_tag_option
 @click.option("--limit", type=int, default=10, show_default=True, help="The most items to show.")
+@click.option("--offset", type=int, default=0, help="How many to pass over first.")
 @tenant_option
 @json_option
-def find(words: tuple[str, ...], tags: tuple[str, ...], limit: int, tenant: str | None, as_json: bool) -> None:
+def find(
+    words: tuple[str, ...], tags: tuple[str, ...], tenant: str | None, as_json: bool, limit: int, offset: int
+) -> None:
     """The default: search for WORDS (- reads standard input), or list the newest lessons."""
     if words:
         from qa_engine.lessons.service import LONGEST_WORDS
@@ -118,9 +121,9 @@ def find(words: tuple[str, ...], tags: tuple[str, ...], limit: int, tenant: str 
         text = " ".join(words)
         if text == "-":  # A log ends with its error.
             text = sys.stdin.buffer.read().decode(errors="replace")[-LONGEST_WORDS:].replace("\0", "")
-        print_answer(_lessons(tenant).find(text, limit=limit, tags=tags, here=True), as_json)
+        print_answer(_lessons(tenant).find(text, limit=limit, offset=offset, tags=tags, here=True), as_json)
         return
-    stories = _lessons(tenant).stories(limit=limit)
+    stories = _lessons(tenant).stories(limit=limit, offset=offset)
     if as_json:
         print_json(stories)
         return

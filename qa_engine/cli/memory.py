@@ -97,6 +97,7 @@ def remember(
 @click.option("--history", is_flag=True, help="Show superseded memories too, each chain oldest first.")
 @click.option("--as-of", metavar="DATE", help="Show what was current at the end of that day, or at that time.")
 @click.option("--limit", type=int, help="The most to show. Default: 10, or 50 with --history.")
+@click.option("--offset", type=int, default=0, help="How many to pass over first.")
 @click.option("--no-global", is_flag=True, help="Leave out the tenant 'global'.")
 @reader_options
 def recall(
@@ -104,13 +105,16 @@ def recall(
     history: bool,
     as_of: str | None,
     limit: int | None,
+    offset: int,
     no_global: bool,
     tenant: str | None,
     as_json: bool,
 ) -> None:
     """Find memories by some words, or by a whole question."""
     store = open_store(tenant)
-    answer = store.recall(" ".join(words), history=history, as_of=as_of, limit=limit, include_global=not no_global)
+    answer = store.recall(
+        " ".join(words), history=history, as_of=as_of, limit=limit, offset=offset, include_global=not no_global
+    )
     _print_memories(
         answer, as_json, ("author", "date", "key", "sources", "superseded_at", "global", "pinned", "source", "matched")
     )
@@ -278,10 +282,11 @@ def record_episode(text: str, references: tuple[str, ...], as_json: bool, **who:
 @click.option("--session", metavar="ID", help="The session's name or id. Default: your own, else the latest.")
 @click.option("--agent", metavar="NAME", help="Whose session, where several have that name.")
 @click.option("--limit", type=int, default=200, show_default=True, help="How many of the last events to show.")
+@click.option("--offset", type=int, default=0, help="How many of the last events to pass over.")
 @reader_options
-def list_episodes(session: str | None, agent: str | None, limit: int, tenant: str | None, as_json: bool) -> None:
+def list_episodes(session: str | None, agent: str | None, tenant: str | None, as_json: bool, **paging: int) -> None:
     """Show a session's episodes, and all else that it did, in order."""
-    timeline = open_store(tenant, agent).timeline(session, limit=limit)
+    timeline = open_store(tenant, agent).timeline(session, **paging)
     report(timeline, as_json, timeline_lines(timeline))
 
 

@@ -34,7 +34,9 @@ _EMPTY_WORDS = (
 )
 
 
-def find(tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime, also: Collection[str] = ()) -> Answer:
+def find(
+    tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime, also: Collection[str] = (), offset: int = 0
+) -> Answer:
     """`also` are problems to give whatever their words."""
     reads = Reads(tenant)
     error = signature_of(error_in(words))
@@ -68,13 +70,15 @@ def find(tenant: Tenant, words: str, *, limit: int, asker: Asker, now: datetime,
         items += [_failure_item(history, problem, each, each in same_error, asker, shared) for each in failures]
     if not items:
         return Answer(question=words, status="no_evidence", text="No recorded attempt fits these words.")
+    page = items[offset : offset + limit]
     return Answer(
         question=words,
         status="answered",
-        text=text_of(items[:limit]),
+        text=text_of(page) if page else "No more attempts fit these words.",
         reading="the lessons and failures of the problems that best fit these words",
-        answers=items[:limit],
+        answers=page,
         total=len(items),
+        offset=offset,
         cypher=reads.trace.cypher,
         parameters=reads.trace.parameters,
     )

@@ -16,7 +16,7 @@ from qa_engine.lessons.stories import story_of
 from qa_engine.workspace.authors import Author
 from qa_engine.workspace.base import Workspace
 from qa_engine.workspace.clock import utc_now
-from qa_engine.workspace.inputs import checked_id, checked_list, checked_number, checked_page, checked_text
+from qa_engine.workspace.inputs import checked_id, checked_list, checked_page, checked_text
 
 LONGEST_WORDS = 100_000
 MOST_TAGS = 50
@@ -37,13 +37,15 @@ class Lessons:
     ) -> None:
         self._workspace = Workspace(database, tenant, Author(agent, session), utc_now)
 
-    def find(self, words: str, *, limit: int = 10, tags: Iterable[str] | None = None, here: bool = False) -> Answer:
+    def find(
+        self, words: str, *, limit: int = 10, offset: int = 0, tags: Iterable[str] | None = None, here: bool = False
+    ) -> Answer:
         """What worked and what failed for a task or an error message.
 
         Conditions are compared with `tags`. With `here` they are also compared with this machine, which asks its
         tools for their versions; otherwise nothing is run.
         """
-        words, limit = checked_text(words, "words", LONGEST_WORDS), checked_number(limit, "limit")
+        words, page = checked_text(words, "words", LONGEST_WORDS), checked_page(limit, offset)
         given = as_facts(checked_list(tags or (), "tag", MOST_TAGS))
         versions: dict[str, str] = {}
 
@@ -56,7 +58,7 @@ class Lessons:
         tenant = self._workspace.readable()
         if tenant is None:
             return Answer(question=words, status="no_evidence", text=f"Nothing is recorded. {self._workspace.absence}")
-        return finding.find(tenant, words, limit=limit, asker=asker, now=utc_now())
+        return finding.find(tenant, words, limit=page["limit"], offset=page["offset"], asker=asker, now=utc_now())
 
     def stories(self, *, limit: int = 20, offset: int = 0) -> Stories:
         """Each lesson as its story, the most recently verified first, with only the start of each diff."""

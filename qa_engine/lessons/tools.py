@@ -24,14 +24,14 @@ def lesson_tools(lessons: Callable[[], Lessons], *, project: Path | None) -> lis
 
 
 def _finder(store: Callable[[], Lessons], *, here: bool) -> Tool:
-    def lessons(words: str, tags: list[str] | None = None, limit: int = 6) -> Answer:
+    def lessons(words: str, tags: list[str] | None = None, limit: int = 6, offset: int = 0) -> Answer:
         """Before you start a task, or when you meet an error: find what already worked and what already failed.
 
         `words` is the task in your own words, or the error message. `tags` describe your situation, such as
         ["postgres=16"]. Each Lesson has a check that passed, a confidence, its conditions and how yours differ.
-        Each Failure is a strategy whose check did not pass. At most 20 items.
+        Each Failure is a strategy whose check did not pass. At most 20 items; `offset` reaches the rest.
         """
-        answer = store().find(words, limit=min(limit, _MOST_ITEMS), tags=tags, here=here)
+        answer = store().find(words, limit=min(limit, _MOST_ITEMS), offset=offset, tags=tags, here=here)
         return msgspec.structs.replace(answer, question=words[:200])  # The words may be a whole log.
 
     return lessons

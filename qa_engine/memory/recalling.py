@@ -57,6 +57,7 @@ class Sought(NamedTuple):
     today: date
     encoder: Encoder | None = None
     even_poor: bool = False
+    offset: int = 0
 
 
 @dataclass(slots=True)
@@ -79,7 +80,7 @@ class Hit:
 class TenantSearch:
     def __init__(self, tenant: Tenant, sought: Sought, trace: Trace) -> None:
         self.tenant, self.sought, self.trace = tenant, sought, trace
-        self.view, self.limit, self.reader = sought.view, sought.limit, trace.of(tenant)
+        self.view, self.limit, self.reader = sought.view, sought.offset + sought.limit, trace.of(tenant)
         self.mentions = mentions(tenant, sought.words[:WORDS_NAMING_ENTITIES], loose=True)[:MOST_ENTITIES]
         terms = expanded(sought.words, None)
         widen(terms)
@@ -266,7 +267,8 @@ def search(tenants: list[Tenant], sought: Sought, trace: Trace) -> tuple[list[It
     # The sort is stable, so among equals a project's own memory comes before a global one.
     if len({hit.search for hit in hits}) > 1:
         hits.sort(key=lambda hit: -hit.search.ranking.coverage(hit.candidate))
-    shown = _in_order(hits[: sought.limit]) if sought.view.history else hits[: sought.limit]
+    page = hits[sought.offset : sought.offset + sought.limit]
+    shown = _in_order(page) if sought.view.history else page
     memories = {
         each: read_memories(each.tenant, [hit.candidate.id for hit in shown if hit.search is each], trace)
         for each in searches
@@ -276,22 +278,22 @@ def search(tenants: list[Tenant], sought: Sought, trace: Trace) -> tuple[list[It
         for hit in shown
         if (memory := memories[hit.search].get(hit.candidate.id))
     ]
-    return items, len(hits) if items else 0
+    return items, len(hits) if items or not page else 0
 
 
-def recall(workspace: Workspace, words: str, view: View, limit: int, include_global: bool) -> Answer:
+def recall(workspace: Workspace, words: str, view: View, include_global: bool, limit: int, offset: int) -> Answer:
     trace, tenants = Trace(), workspace.with_global(include_global)
-    items, total = search(
-        tenants, Sought(words, view, limit, workspace.clock().astimezone().date(), encoder(FOR_MEMORIES)), trace
-    )
+    today = workspace.clock().astimezone().date()
+    items, total = search(tenants, Sought(words, view, limit, today, encoder(FOR_MEMORIES), offset=offset), trace)
     terms = [term.word for term in terms_of(words) if not term.weak]
     return Answer(
         question=words,
-        status="answered" if items else "no_evidence",
-        text=_text(items, terms) if tenants else f"Nothing is remembered. {workspace.absence}",
+        status="answered" if total else "no_evidence",
+        text=_text(items, total, terms) if tenants else f"Nothing is remembered. {workspace.absence}",
         reading=_reading(terms, view),
         answers=items,
         total=total,
+        offset=offset,
         cypher=trace.cypher,
         parameters=trace.parameters,
         synthetic=bool(items) and tenants[0].info().synthetic,
@@ -310,7 +312,9 @@ def _quoted(words: list[str]) -> str:
     return ", ".join(f"“{word}”" for word in words[:8]) + (" and other words" if len(words) > 8 else "")
 
 
-def _text(items: list[Item], terms: list[str]) -> str:
+def _text(items: list[Item], total: int, terms: list[str]) -> str:
+    if total and not items:
+        return "No more memories match."
     if not items:
         return f"No memory matches {_quoted(terms)}." if terms else "There is no word here to search memory for."
     matched = {word for item in items for word in (item.details or {})["matched"]}

@@ -28,7 +28,7 @@ _LAST_POSITION = f"{_SESSION} MATCH (s)-[:LOGGED]->(e) RETURN max(e.position)"
 _PROGRESS = f"{_SESSION} MATCH (s)-[:LOGGED]->(e) WHERE e.progress = true RETURN e._id"
 _EVENTS = f"""{_SESSION} MATCH (s){_ACTED}(n) {_TIMES}
 RETURN at, type(r), n._id, n._label, n.name, coalesce(n.status, n.result)
-ORDER BY at DESC, n.position DESC, type(r), n._id LIMIT $limit"""
+ORDER BY at DESC, n.position DESC, type(r), n._id SKIP $offset LIMIT $limit"""
 _SESSIONS = f"""MATCH (s:Entity) WHERE s._k IN $keys WITH s MATCH (s)<-[:RAN]-(a) WITH s, a
 OPTIONAL MATCH (s){_ACTED}(n) {_TIMES}
 RETURN s._id, a.name, coalesce(s.session, s.name), min(at), s.last_active, count(r)"""
@@ -99,7 +99,7 @@ def newest_sessions(tenant: Tenant, page: dict[str, int]) -> SessionPage:
     return SessionPage(_sessions(tenant, [row[0] for row in rows]), tenant.read(f"{_ACTIVE} RETURN count(s)")[0][0])
 
 
-def timeline(workspace: Workspace, session: str | None, limit: int) -> Timeline:
+def timeline(workspace: Workspace, session: str | None, page: dict[str, int]) -> Timeline:
     """`session` is an id or a name. Of the sessions that share a name, the caller's own is meant."""
     tenant = workspace.database.tenant(workspace.requested_tenant)
     found = _sessions(tenant, [*filter(None, [session]), workspace.author.session_id(workspace.clock(), session)])[:1]
@@ -112,7 +112,7 @@ def timeline(workspace: Workspace, session: str | None, limit: int) -> Timeline:
         raise InputError(f"tenant {tenant.name!r} has no session" + (f" {session!r}" if session else "s"))
     if len(found) > 1:
         raise InputError(f"several agents have a session {session!r}; give an id: {', '.join(s.id for s in found)}")
-    rows = tenant.read(_EVENTS, {"key": node_key(found[0].id), "limit": limit})
+    rows = tenant.read(_EVENTS, {"key": node_key(found[0].id), **page})
     return Timeline(found[0], [Event(at, _KINDS[kind], *rest) for at, kind, *rest in reversed(rows)])
 
 

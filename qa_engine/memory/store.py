@@ -134,6 +134,7 @@ class MemoryStore:
         history: bool = False,
         as_of: str | date | None = None,
         limit: int | None = None,
+        offset: int = 0,
         include_global: bool = True,
     ) -> Answer:
         """Finds the current memories for some words or a whole question, best first."""
@@ -141,7 +142,7 @@ class MemoryStore:
         if limit is None:
             limit = HISTORY_LIMIT if history else RECALL_LIMIT
         words = checked_text(words, "words")
-        return recalling.recall(self._workspace, words, view, checked_number(limit, "limit"), include_global)
+        return recalling.recall(self._workspace, words, view, include_global, **checked_page(limit, offset))
 
     def nearest(self, words: str, limit: int) -> list[Item]:
         """The best that `recall` sees, however poor, and never by the encoder, which takes long to load."""
@@ -213,10 +214,10 @@ class MemoryStore:
         page, tenant = checked_page(limit, offset), self._workspace.readable()
         return sessions.newest_sessions(tenant, page) if tenant else SessionPage([], 0)
 
-    def timeline(self, session: str | None = None, *, limit: int = 200) -> Timeline:
+    def timeline(self, session: str | None = None, *, limit: int = 200, offset: int = 0) -> Timeline:
         """What a session did, in order. It is given by id or name; the default is this store's own, or the latest."""
         session = self._workspace.author.session if session is None else checked_id(session, "session")
-        return sessions.timeline(self._workspace, session, checked_number(limit, "limit"))
+        return sessions.timeline(self._workspace, session, checked_page(limit, offset))
 
 
 def _note(

@@ -90,6 +90,7 @@ class RecallRequest(Request, kw_only=True):
     history: Annotated[bool, Meta(description="Give superseded memories too, each chain oldest first.")] = False
     as_of: Annotated[Name | None, Meta(description="An ISO date or time: give what was current then.")] = None
     limit: Annotated[Limit | None, Meta(description="Default: 10, or 50 with history.")] = None
+    offset: Offset = 0
     include_global: Annotated[bool, Meta(description="Also search the tenant 'global'.")] = True
 
 
@@ -104,6 +105,7 @@ def recall(call: Call, request: RecallRequest) -> Answer:
         history=request.history,
         as_of=request.as_of,
         limit=request.limit,
+        offset=request.offset,
         include_global=request.include_global,
     )
 
@@ -203,12 +205,13 @@ def list_sessions(call: Call, request: PageRequest) -> results.SessionPage:
 class TimelineRequest(Request, kw_only=True):
     session: Annotated[Id | None, Meta(description="A session's id or name. Default: the most recently active.")] = None
     limit: Annotated[Limit, Meta(description="How many of the last events to give.")] = 200
+    offset: Annotated[int, Meta(ge=0, le=10**9, description="How many of the last events to pass over.")] = 0
 
 
 @operation("GET /api/timeline", tool="timeline")
 def timeline(call: Call, request: TimelineRequest) -> results.Timeline:
     """Show a session's episodes, and all else that it did, in order."""
-    return _reader(call).timeline(request.session, limit=request.limit)
+    return _reader(call).timeline(request.session, limit=request.limit, offset=request.offset)
 
 
 class HandoffRequest(WriteRequest, kw_only=True):
@@ -326,6 +329,7 @@ def _lessons(call: Call) -> "Lessons":
 class LessonsRequest(Request, kw_only=True):
     q: Annotated[Text, Meta(description="A task in your own words, or an error message.")]
     limit: Annotated[int, Meta(ge=1, le=50)] = 10
+    offset: Offset = 0
     tag: Annotated[list[Name], Meta(max_length=50, description="Your conditions, such as postgres=16. Repeatable.")] = (
         field(default_factory=list)
     )
@@ -334,7 +338,7 @@ class LessonsRequest(Request, kw_only=True):
 @operation("GET /api/lessons")
 def find_lessons(call: Call, request: LessonsRequest) -> Answer:
     """Find verified lessons, and the failures met on the same problem."""
-    return _lessons(call).find(request.q, limit=request.limit, tags=request.tag or None)
+    return _lessons(call).find(request.q, limit=request.limit, offset=request.offset, tags=request.tag or None)
 
 
 class StoriesRequest(Request, kw_only=True):

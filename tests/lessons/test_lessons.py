@@ -59,6 +59,11 @@ def test_racing_attempts_share_one_problem_agent_and_lesson(attempt, database, t
     assert labels_in(database, tenant_name) == {**ones, "Attempt": 4, "Outcome": 4}
 
 
+def test_an_offset_reaches_later_items(solved, lessons):
+    answer = lessons.find("exporting invoices is eating all of the memory", offset=1)
+    assert ([item.label for item in answer.answers], answer.total) == (["Failure"], 2)
+
+
 def test_another_agent_finds_both_sides_with_real_evidence(solved, database, tenant_name):
     answer = Lessons(database, tenant_name, agent="b").find("exporting invoices is eating all of the memory")
     assert [label for label, _ in found(answer)] == ["Lesson", "Failure"]

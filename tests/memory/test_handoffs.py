@@ -121,6 +121,7 @@ def test_a_session_reads_back_in_order(agent):
     events = [(event.kind, event.text) for event in first.timeline().events]
     assert events == [("episode", "started"), ("remembered", "The disk is full"), ("episode", "cleaned up")]
     assert [event.text for event in first.timeline(limit=1).events] == ["cleaned up"]
+    assert [(event.kind, event.text) for event in first.timeline(offset=1).events] == events[:-1]
     assert [(each.agent, each.events) for each in first.sessions().sessions] == [("a", 3), ("b", 1)]
     with pytest.raises(InputError, match="session:a/night, session:b/night"):
         agent("c").timeline("night")

@@ -53,6 +53,8 @@ def test_widening_stops_after_one_hop(memory, texts):
     for text, about in {"first": ["alpha", "beta"], "second": ["beta", "gamma"], "third": ["gamma"]}.items():
         memory.remember(text, about=about)
     assert texts(memory.recall("alpha")) == ["first", "second"]
+    assert texts(memory.recall("alpha", limit=1, offset=1)) == ["second"]
+    assert memory.recall("alpha", offset=2).text == "No more memories match."
 
 
 def test_a_word_that_is_no_entity_leads_on_through_its_memory(memory, texts):
