@@ -1,8 +1,8 @@
 """A tenant as one request reads it, with what the process still holds from earlier requests.
 
-Every write gives the tenant a new random revision in the same statement. A request begins by reading that, so what is
-held is never older than the last write of any process. Only names and facts about the whole tenant are held, never an
-answer.
+Every write gives the tenant a new random revision in the same statement. A request begins by reading that, unless
+the server's log shows that nothing at all was written. So what is held is never older than the last write of any
+process. Only names and facts about the whole tenant are held, never an answer.
 """
 
 import threading
@@ -13,7 +13,7 @@ from typing import Any, TypeVar, TypeVarTuple
 from weakref import WeakKeyDictionary
 
 from qa_engine.budget import unbudgeted
-from qa_engine.graph.storage.meta import TenantInfo, read_revision
+from qa_engine.graph.storage.meta import Revision, TenantInfo, read_revision
 from qa_engine.graph.storage.names import HeldNames
 from qa_engine.graph.tenant import Tenant
 
@@ -30,13 +30,14 @@ _BYTES_A_REQUEST = 40_000  # reading this much takes about the time that holding
 class _Held:
     """What is known of one revision."""
 
-    revision: Hashable
+    revision: Revision
     due: int = 2  # the request that reads the names; a process that asks only once never does
     requests: int = 0
+    position: object = None  # of the server's log, just before the revision was last read
     names: HeldNames | None = None
     facts: dict[Hashable, Any] = field(default_factory=dict)
 
-    def emptied(self, revision: Hashable) -> "_Held":
+    def emptied(self, revision: Revision) -> "_Held":
         """Names that were dropped before they had paid for their reading are read less readily the next time."""
         if self.names is None:
             return _Held(revision, self.due)
@@ -54,20 +55,20 @@ class Snapshot(Tenant):
     def __init__(self, tenant: Tenant) -> None:
         super().__init__(tenant.graph.connection, tenant.name, wait=0)
         self.graph, self.names = tenant.graph, tenant.names
-        revision = read_revision(tenant.graph)
+        position, known = tenant.graph.connection.log_position(), _held.get(tenant)
+        revision = known.revision if known and position and known.position == position else read_revision(tenant.graph)
         self._info = self._fixed_info = tenant.info(revision.token)
         with _lock:
             held = _held.pop(tenant, None) or _Held(revision)
             held = _held[tenant] = held if held.revision == revision else held.emptied(revision)
-            held.requests += 1
+            held.requests, held.position = held.requests + 1, position
             is_due = held.requests == held.due
         if is_due:
             with unbudgeted():
                 self._hold(held)
         names = held.names
         self.names, self.is_held = names or self.names, names is not None
-        # The facts of a larger tenant may be large too, so they last for one request.
-        self._facts = held.facts if self.is_held else {}
+        self._facts = held.facts
 
     def info(self, token: str | None = None) -> TenantInfo:
         return self._fixed_info

@@ -35,7 +35,7 @@ _held: set[tuple[int, int, str, str]] = set()
 class Tenant:
     """Thread-safe. Get one from `Database.tenant`."""
 
-    is_held = False  # whether what is `kept` outlasts the request, so that reading much for it pays
+    is_held = False  # whether it is small enough, and asked often enough, for a fact about every node to be `kept`
 
     def __init__(self, connection: Connection, name: str, wait: float) -> None:
         self.name = name

@@ -8,6 +8,7 @@ from qa_engine.graph.database import Database
 from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Node
 from qa_engine.graph.snapshot import Snapshot
+from qa_engine.graph.storage.meta import read_revision
 from qa_engine.synthetic_company import generate
 
 
@@ -61,7 +62,27 @@ def test_held_names_and_facts_cost_no_statement(tenant, monkeypatch):
     assert (view.kept(everyone), view.info().synthetic) == (["Ada"], False)
 
 
-def test_a_single_request_holds_nothing_and_nor_does_a_large_tenant(tenant, monkeypatch):
+def test_the_revision_is_read_only_once_the_log_has_grown(own_database, monkeypatch):
+    tenant, reads = own_database.tenant("acme", create=True), []
+    held(tenant)
+    monkeypatch.setattr(snapshot, "read_revision", lambda graph: reads.append(1) or read_revision(graph))
+    assert (Snapshot(tenant).kept(everyone), reads) == ([], [])
+    for count in range(1, 21):
+        if count % 10 == 0:
+            own_database.connection.rewrite_log()
+        tenant.write("CREATE (:Person {name: 'Ada'})")
+        assert len(Snapshot(tenant).kept(everyone)) == count
+
+
+def test_a_large_tenant_keeps_its_facts_until_a_write(tenant, monkeypatch):
+    monkeypatch.setattr(snapshot, "MOST_NODES", 0)
+    tenant.apply([person("Ada")])
+    assert Snapshot(tenant).kept(everyone) is Snapshot(tenant).kept(everyone)
+    tenant.apply([person("Bo")])
+    assert Snapshot(tenant).kept(everyone) == ["Ada", "Bo"]
+
+
+def test_a_single_request_holds_no_names_and_nor_does_a_large_tenant(tenant, monkeypatch):
     tenant.apply([person("Ada"), person("Bo")])
     assert not Snapshot(tenant).is_held
     monkeypatch.setattr(snapshot, "MOST_NODES", 1)

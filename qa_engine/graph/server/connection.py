@@ -119,6 +119,10 @@ class Connection(ABC):
     def check_lock(self, name: str) -> None:  # noqa: B027
         """Raise if this thread took the lock and has lost it since, where that can happen."""
 
+    def log_position(self) -> object:
+        """Something that changes before any write is acknowledged, or None where only the server could tell."""
+        return None
+
     def watched_primary(self) -> str | None:
         """Its host and port, if `address` is that of a Sentinel."""
         return None

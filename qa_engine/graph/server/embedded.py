@@ -267,6 +267,7 @@ class EmbeddedConnection(Connection):
     def __init__(self, server: EmbeddedServer, wait: float) -> None:
         self.server = server
         self.address = str(server.socket_path)
+        self._log_folder = str(server.folder / "appendonlydir")
         self._wait = wait
         self._idle: list[Channel] = []
         self._owner = os.getpid()
@@ -325,6 +326,15 @@ class EmbeddedConnection(Connection):
 
     def lock_folder(self) -> Path:
         return self.server.folder
+
+    def log_position(self) -> object:
+        """A write is appended to the newest of the log's "incr" files, and a rewrite begins another."""
+        try:
+            with os.scandir(self._log_folder) as entries:
+                files = [(entry.name, entry.stat()) for entry in entries if ".incr." in entry.name]
+        except OSError:
+            return None
+        return [(name, status.st_size, status.st_mtime_ns) for name, status in files] or None
 
     def keep_replay_short(self) -> None:
         with suppress(QAError):  # The write itself is done and durable.
