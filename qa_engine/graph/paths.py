@@ -10,7 +10,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 if TYPE_CHECKING:
     from qa_engine.graph.tenant import Tenant
@@ -46,7 +46,7 @@ def owning_rules(tenant: Tenant, path: str) -> list[str]:
     """
     codeowners: dict[str, list[Rule]] = defaultdict(list)
     owners_files: dict[str, dict[str, str]] = defaultdict(dict)
-    for repository, dialect, governs, *rule in (row for [rows] in tenant.read(_RULES) for row in rows):
+    for repository, dialect, governs, *rule in tenant.kept(_rules):
         if dialect != "owners":
             codeowners[repository].append(Rule(*rule))
         elif governs is not None:
@@ -63,6 +63,10 @@ def owning_rules(tenant: Tenant, path: str) -> list[str]:
         nearest = [owners_files[repository][max(above, key=len)]] if above else []
         found += [rule.id for rule in deciding_rules(rules, inner, is_folder=is_folder)] or nearest
     return found
+
+
+def _rules(tenant: Tenant) -> list[list[Any]]:
+    return [row for [rows] in tenant.read(_RULES) for row in rows]
 
 
 def deciding_rules(rules: Iterable[Rule], parts: Sequence[str], *, is_folder: bool = False) -> list[Rule]:

@@ -9,7 +9,7 @@ import msgspec
 
 from qa_engine.english import english
 from qa_engine.graph.storage.place_keys import segments_of, stems_of, without_extension
-from qa_engine.naming import name_key, stem, words_of
+from qa_engine.naming import stem, words_of
 from qa_engine.places.lookup import Place, Stems, key_of, keys_in, stems_in
 
 # A path with one of these is seldom meant unless it is said.
@@ -53,7 +53,7 @@ class Run(msgspec.Struct, frozen=True, dict=True, cache_hash=True):
 
     @cached_property
     def key(self) -> str:
-        return name_key(self.text)
+        return key_of(self.text)
 
     @property
     def compound(self) -> str:
@@ -76,7 +76,7 @@ class Run(msgspec.Struct, frozen=True, dict=True, cache_hash=True):
     def wordings(self) -> list[frozenset[str]]:
         """Its words. "GitHub" and "e-mail" are two of them in some names, and one in others."""
         text = self.compound
-        whole = (stem(name_key(word)) for word in text.split())
+        whole = (stem(key_of(word)) for word in text.split())
         return list({frozenset(stems_of(text)), frozenset(map(stem, words_of(text))), frozenset(whole)})
 
 

@@ -73,7 +73,7 @@ def match_places(tenant: Tenant, text: str, is_ordinary: Callable[[Run], bool] =
     runs = list(_runs(text))
     keyed, fits = _fitting(tenant, runs, {run for run in runs if is_ordinary(run)})
     repositories = repositories_of(tenant)
-    found = [match for run in runs for match in _ranked(run, fits[run])]
+    found = [match for run, fitting in fits.items() if fitting for match in _ranked(run, fitting)]
     found += [match for run in runs for match in _cited(run, keyed)]
     found += list(_inside(tenant, text, runs, found, repositories))
     found += [*_glossed(text, found), *_of_manifests(tenant, found, repositories)]
@@ -108,7 +108,7 @@ def _runs(text: str) -> Iterator[Run]:
 
 def _keys(run: Run) -> Iterator[str]:
     segments, lowered = run.segments, run.text.lower()
-    yield from (WHOLE + name_key("/".join(segments)), ending_key(segments), STEM + run.key)
+    yield from (WHOLE + key_of("/".join(segments)), ending_key(segments), STEM + run.key)
     if segments[1:]:
         yield from (WHOLE + name_key("/".join(segments[1:])), STEM + name_key(segments[-1]))
     if _HASH.fullmatch(lowered):
@@ -252,7 +252,7 @@ def _is_said_to_hold(text: str, run: Run, inner: Match) -> bool:
 
 
 def _repositories_named(run: Run, repositories: list[Place]) -> tuple[Place, ...]:
-    return tuple(x for x in repositories if run.key in map(name_key, (x.node.name, *x.aliases)))
+    return tuple(x for x in repositories if run.key in map(key_of, (x.node.name, *x.aliases)))
 
 
 def _held(tenant: Tenant, text: str, inner: Match, span: tuple[int, int], holders: Iterable[Place]) -> Iterator[Match]:

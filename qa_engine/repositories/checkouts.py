@@ -30,3 +30,7 @@ def checkouts_of(statements: Statements) -> Sequence[Checkout]:
 def _checkouts(tenant: Tenant) -> Sequence[Checkout]:
     rows = tenant.read(_CHECKOUTS)
     return [Checkout(name, head, day, bool(shallow), evidence_node(*node)) for name, head, day, shallow, node in rows]
+
+
+def boundaries(tenant: Tenant) -> dict[str, str]:
+    return dict(tenant.read("MATCH (c:Commit) WHERE c.boundary RETURN c.repository, max(c.sequence)"))

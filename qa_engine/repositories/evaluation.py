@@ -33,7 +33,7 @@ from qa_engine.query.sets import Given, Matches, Measured, merged
 from qa_engine.query.statements import Match, Statements
 from qa_engine.repositories import measures, paths
 from qa_engine.repositories.activity import Standing, add_topic, ranked_matches, standings_of, witnessed
-from qa_engine.repositories.checkouts import Checkout, checkouts_of
+from qa_engine.repositories.checkouts import Checkout, boundaries, checkouts_of
 from qa_engine.repositories.history import Scope, grouped, meet, shares_of
 
 COMMITS, PEOPLE, PROJECTS = (frozenset({label}) for label in (terms.COMMIT, terms.PERSON, terms.PROJECT))
@@ -102,9 +102,7 @@ class Evaluation:
     @cached_property
     def cut_off(self) -> dict[str, str]:
         """For each shallow clone, the last commit whose changes it hides."""
-        if not any(checkout.shallow for checkout in self.checkouts):
-            return {}
-        return dict(self.statements.read("MATCH (c:Commit) WHERE c.boundary RETURN c.repository, max(c.sequence)"))
+        return self.statements.tenant.kept(boundaries) if any(x.shallow for x in self.checkouts) else {}
 
     @property
     def recently(self) -> Test:

@@ -1,6 +1,7 @@
 """Takes words for the things of a repository: its paths, packages, libraries, releases and commits."""
 
 import copy
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -9,7 +10,6 @@ from msgspec.structs import replace
 from qa_engine.forms import Named
 from qa_engine.forms.names import Candidate
 from qa_engine.graph.tenant import Tenant
-from qa_engine.naming import name_key
 from qa_engine.places import terms
 from qa_engine.places.fitting import Closeness, Run
 from qa_engine.places.lookup import Place
@@ -39,6 +39,12 @@ class Places:
 
     def __init__(self, tenant: Tenant, lattice: Lattice) -> None:
         self.tenant, self.lattice = tenant, lattice
+        # The classes of the words as they come, by stretch and the other way round.
+        self._classes: dict[Stretch, set[str]] = defaultdict(set)
+        self._stretches: dict[str, list[Stretch]] = defaultdict(list)
+        for word in lattice.vocabulary:
+            self._classes[word.start, word.end].add(word.terminal)
+            self._stretches[word.terminal].append((word.start, word.end))
         matches = match_places(tenant, lattice.question, self._is_ordinary)
         self._repositories = matches.repositories
         placed = ((x, stretch) for x in matches.found if (stretch := self._stretch(x.run)))
@@ -56,7 +62,7 @@ class Places:
         lattice.vocabulary = [*map(self._with_there, kept), *self._versions()]
 
     def stretches(self, terminal: str) -> list[Stretch]:
-        return [(x.start, x.end) for x in self.lattice.vocabulary if x.terminal == terminal]
+        return self._stretches.get(terminal, [])
 
     @cached_property
     def nouns(self) -> list[Phrase]:
@@ -174,16 +180,14 @@ class Places:
         return Found(stretch, _candidates(match.places), fit, cost, match.together)
 
     def _is_noun(self, stretch: Stretch) -> bool:
-        return any(
-            (x.start, x.end) == stretch and x.terminal in ("NOUN", "ROLE", "PROP") for x in self.lattice.vocabulary
-        )
+        return not self._classes[stretch].isdisjoint(("NOUN", "ROLE", "PROP"))
 
     def _is_ordinary(self, run: Run) -> bool:
         stretch = self._stretch(run)
         if stretch is None or run.spelt_out or run.text.isupper():
             return stretch is None
         # "The common crate" is a name, and "the biggest crate" is none.
-        classes = {x.terminal for x in self.lattice.vocabulary if (x.start, x.end) == stretch}
+        classes = self._classes[stretch]
         return bool(classes) and not (self._is_called_a_package(stretch) and classes.isdisjoint(_DESCRIBING))
 
     def _swallows_a_name(self, match: Match) -> bool:
@@ -197,7 +201,7 @@ class Places:
 
     def _stretch(self, run: Run) -> Stretch | None:
         inside = [i for i, x in enumerate(self.lattice.tokens) if run.start <= x.start and x.end <= run.end]
-        return (inside[0], inside[-1] + 1) if inside and name_key(run.text) else None
+        return (inside[0], inside[-1] + 1) if inside and run.key else None
 
 
 def _candidates(places: Sequence[Place]) -> tuple[Candidate, ...]:
