@@ -20,7 +20,7 @@ WORK_BUDGET = 60_000  # steps of one parse; a long, ordinary question takes abou
 _MOST_MADE = 30_000
 
 
-class Lexeme(msgspec.Struct, frozen=True):
+class Lexeme(msgspec.Struct, frozen=True, gc=False):
     start: int
     end: int
     terminal: str
@@ -51,11 +51,11 @@ _Item = tuple[int, int, int, int, str, Any, Cost]
 
 def parse(tables: Tables, lexemes: Iterable[Lexeme], length: int, domain: Any, ceiling: int, made: Made) -> Parse:
     """No part of a reading may be more strained than `ceiling`. `made` keeps what rules gave, for any later parse."""
-    ending: list[list[_Item]] = [[] for _ in range(length + 1)]
+    ending: list[list[Lexeme]] = [[] for _ in range(length + 1)]
     may_begin, may_end = [0] * (length + 1), [0] * length + [tables.follows[END]]
-    for turn, x in enumerate(lexemes):
+    for x in lexemes:
         if (begins := tables.begins.get(x.terminal)) and x.cost.strain <= ceiling:
-            ending[x.end].append((-x.start, *x.cost.rank, -turn, x.terminal, x.value, x.cost))
+            ending[x.end].append(x)
             may_begin[x.start] |= begins
             may_end[x.start] |= tables.follows[x.terminal]
     if len(made) > _MOST_MADE:
@@ -77,13 +77,19 @@ class _Chart:
         self.readings: dict[Any, Cost] = {}
         self.work = self.reached = 0
 
-    def fill(self, end: int, agenda: list[_Item], may_begin: int, may_end: int) -> None:
+    def fill(self, end: int, lexemes: Sequence[Lexeme], may_begin: int, may_end: int) -> None:
         """Finds all that ends at one word: shorter spans first, and within a span the cheapest first.
 
         The next word's classes allow the symbols of `may_begin` to begin here, and the rules of `may_end` to end.
         """
+        waiting, predicted, initial = self.waiting, self.predicted, self.initial
+        self.agenda = agenda = [
+            (-x.start, x.cost.strain + x.cost.skipped, x.cost.skipped, -turn, x.terminal, x.value, x.cost)
+            for turn, x in enumerate(lexemes)
+            if x.terminal in waiting[x.start]
+            or (x.terminal in initial and initial[x.terminal].origins & predicted[x.start])
+        ]
         heapify(agenda)
-        self.agenda = agenda
         seen: dict[tuple[int, str, Any], tuple[int, int]] = {}
         while agenda:
             negative_start, total, skipped, _, symbol, value, cost = heappop(agenda)
@@ -96,9 +102,9 @@ class _Chart:
                 self.readings[value] = cost
                 continue
             start = -negative_start
-            partials: Sequence[_Partial] = self.waiting[start].get(symbol, ())
-            begun = self.initial.get(symbol)
-            if begun is not None and begun.origins & self.predicted[start]:
+            partials: Sequence[_Partial] = waiting[start].get(symbol, ())
+            begun = initial.get(symbol)
+            if begun is not None and begun.origins & predicted[start]:
                 partials = (*partials, (start, begun, (), FREE))
             if partials:
                 self.reached = end

@@ -77,7 +77,8 @@ def extended_tables(*extensions: str) -> Tables:
 
 
 def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tables:
-    names = dict.fromkeys([END, *(name for origin, symbols, _, _ in rules for name in (origin, *symbols))])
+    # Rules come first, so that sets of them are small numbers.
+    names = dict.fromkeys([*(rule[0] for rule in rules), END, *(name for rule in rules for name in rule[1])])
     bits = {name: 1 << index for index, name in enumerate(names)}
     origins = sum(bits[name] for name in {origin for origin, *_ in rules})
     corners = _spread(dict(bits), {(origin, symbols[0]) for origin, symbols, _, _ in rules})

@@ -14,7 +14,7 @@ from qa_engine.forms import Step
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.tenant import Tenant
 from qa_engine.query.clauses import Clauses, Stage, arrow, goes_either_way, stages_of
-from qa_engine.query.lookup import as_text, evidence_node
+from qa_engine.query.lookup import evidence_node
 from qa_engine.schema import Schema
 
 __all__ = ["Crowded", "Match", "Proof", "RankedEdge", "Stage", "Statements", "node_columns", "stages_of"]
@@ -26,6 +26,7 @@ MOST_NODES_IN_REPLY = 100_000
 _PARAMETER = re.compile(r"\$([a-z])(\d+)")
 _NODE_WIDTH = 5  # columns
 _EDGE_NOTES = ("source", "inferred", "reason", "kind", "version")
+_AFTER_NOTES = 2 + len(_EDGE_NOTES)  # columns of an edge, after its type and direction
 
 
 class Crowded(Exception):
@@ -185,9 +186,7 @@ def _varies(steps: tuple[Step, ...]) -> bool:
 
 def _edge(near: str, far: str, steps: tuple[Step, ...], columns: list[Any]) -> EvidenceEdge | RankedEdge:
     whole: list[Any] = columns if _varies(steps) else [steps[0].type, steps[0].forward, *columns]
-    kind, outgoing, source, inferred, reason, sort, version, *rank = whole
+    (kind, outgoing), notes, rank = whole[:2], whole[2:_AFTER_NOTES], whole[_AFTER_NOTES:]
     start, end = (near, far) if outgoing else (far, near)
-    edge = EvidenceEdge(
-        start, kind, end, as_text(source), as_text(inferred), as_text(reason), as_text(sort), as_text(version)
-    )
+    edge = EvidenceEdge(start, kind, end, *[note if type(note) is str else None for note in notes])
     return RankedEdge(edge, round(rank[0], 9), rank[1]) if rank and isinstance(rank[0], int | float) else edge

@@ -22,8 +22,8 @@ LARGEST_INTEGER = 2**63 - 1
 DELETE_NODE = "WITH n WHERE hasLabels(n, labels(n)) DETACH DELETE n"
 
 _ONLY_TEXT = frozenset([str])
-# Between the first two lies text. All three come from the client as Python has them.
-_NULL, _INTEGER, _BOOLEAN, _DOUBLE, _ARRAY, _MAP = 1, 3, 4, 5, 6, 10
+# Before integers come null and text. All three come from the client as Python has them.
+_INTEGER, _BOOLEAN, _DOUBLE, _ARRAY, _MAP = 3, 4, 5, 6, 10
 
 
 class Encoded(str):
@@ -85,12 +85,13 @@ def rows_of(reply: list[Any]) -> list[list[Any]]:
 
 
 def _values(cells: list[Any]) -> list[Any]:
-    return [value if _NULL <= kind <= _INTEGER else _value(kind, value) for kind, value in cells]
+    return [
+        value if kind <= _INTEGER else _values(value) if kind == _ARRAY else _value(kind, value)
+        for kind, value in cells
+    ]
 
 
 def _value(kind: int, value: Any) -> Any:
-    if kind == _ARRAY:
-        return _values(value)
     if kind == _MAP:
         return dict(zip(value[::2], _values(value[1::2]), strict=True))
     if kind == _DOUBLE:

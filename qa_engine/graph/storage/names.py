@@ -19,7 +19,7 @@ NODE_COLUMNS = "n._id, n._label, n.name, n.source, n.url"  # what `evidence_node
 _ALL, _MOST_SORTED = 1_000_000, 500
 
 
-class Entry(msgspec.Struct, frozen=True, cache_hash=True):
+class Entry(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
     """A node, with the short properties that tell it from others of its name."""
 
     node: EvidenceNode
@@ -62,7 +62,9 @@ _HOLDERS_OF_ALL = (
 
 
 def evidence_node(node_id: str, label: str, name: Any, source: Any, url: Any) -> EvidenceNode:
-    return EvidenceNode(node_id, label, str(name), as_text(source), as_text(url))
+    return EvidenceNode(
+        node_id, label, str(name), source if type(source) is str else None, url if type(url) is str else None
+    )
 
 
 def as_text(value: object) -> str | None:
@@ -72,7 +74,7 @@ def as_text(value: object) -> str | None:
 def _entry(columns: Sequence[Any]) -> Entry:
     labels, aliases, *rest = columns[5:]
     aliases = tuple(map(str, aliases)) if isinstance(aliases, list) else ()
-    scalars = [None if type(value) is list else value for value in rest]
+    scalars = [None if type(value) is list else value for value in rest] if list in map(type, rest) else rest
     return Entry(evidence_node(*columns[:5]), tuple(labels), aliases, *scalars)
 
 
