@@ -77,7 +77,7 @@ def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
         return False
     if isinstance(head, Whether) and _says_nothing(head, links):
         return False
-    if _is_undated(forms) or any(_is_contradictory(x) for x in forms if isinstance(x, And)):
+    if _is_undated(forms, links) or any(_is_contradictory(x) for x in forms if isinstance(x, And)):
         return False
     return _is_whole(forms) and _marks_have_meaning(head, links) and _words_have_meaning(head, cost, links)
 
@@ -99,12 +99,14 @@ def _says_nothing(head: Whether, links: Links) -> bool:
     return are_names and (head.of == head.subject or head.of.labels <= links.titled)
 
 
-def _is_undated(forms: Sequence[Form]) -> bool:
+def _is_undated(forms: Sequence[Form], links: Links) -> bool:
     """ "New hires" only says that they have a start date. It takes "since May" or "the latest" to pick any."""
     bare = [x for x in forms if isinstance(x, Test) and (x.operator, x.value) == ("differs", ("",))]
-    used = {x.property for x in forms if isinstance(x, Test) and x not in bare}
+    used: set[str | None] = {x.property for x in forms if isinstance(x, Test) and x not in bare}
     used |= {property_of(x.measure) for x in forms if isinstance(x, Best | Compare | Values)}
-    return any(x.property not in used for x in bare)
+    unused = (x for x in bare if x.property not in used)
+    specs = (links.schema.labels[label].properties.get(x.property) for x in unused for label in x.labels)
+    return any(spec and spec.type == "date" for spec in specs)
 
 
 def _is_contradictory(nodes: And) -> bool:
