@@ -135,4 +135,5 @@ class Answer(msgspec.Struct, kw_only=True):
         return {key: value for key, value in fields.items() if value is not None}
 
     def to_json(self) -> str:
-        return msgspec.json.encode(self.to_dict()).decode()
+        fields = msgspec.structs.asdict(self)
+        return msgspec.json.encode({key: value for key, value in fields.items() if value is not None}).decode()

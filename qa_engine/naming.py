@@ -7,7 +7,7 @@ import hashlib
 import re
 import threading
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -53,8 +53,10 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(joined.replace("&", " and "))
 
 
-def join_words(words: Iterable[str]) -> str:
+def join_words(words: Sequence[str]) -> str:
     """Spacing does not matter in a name, but for that between digits: 1.2 is not 12."""
+    if (key := "".join(words)).isalpha():
+        return key
     key = ""
     for word in words:
         key += f"_{word}" if key[-1:].isdigit() and word[:1].isdigit() else word

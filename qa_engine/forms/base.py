@@ -12,8 +12,8 @@ Order = Literal["<", "<=", "=", ">=", ">"]
 Span = tuple[int, int]  # characters of the question
 
 
-class Form(msgspec.Struct, frozen=True, cache_hash=True):
-    pass
+class Form(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
+    """No form refers to itself, so the garbage collector is spared the thousands that rules make and keep."""
 
 
 class Step(Form, frozen=True):

@@ -261,10 +261,11 @@ class Clause:
     def restated_until(self) -> int | None:
         """ "WHAT IS COMING UP, AS IN which projects ...": where a loose wording ends that an exact one replaces."""
         restating = (x.end for x in self.message if x.terminal == "_THAT_IS" and x.start == self.end + 1 and not x.cost)
-        end = max(restating, default=None)
+        if (end := max(restating, default=None)) is None:
+            return None
         telling = self.names or self.qualities or self.has("demands") or (self.start and self.has("NOUN"))
         asked_before = any(x.asking for x in self.tokens[: self.start])
-        return end if end and not (telling or asked_before) and (self.asks or not self.start) else None
+        return end if not (telling or asked_before) and (self.asks or not self.start) else None
 
 
 def is_verb(word: str) -> bool:

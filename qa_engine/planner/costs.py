@@ -12,7 +12,7 @@ class Reason(msgspec.Struct, frozen=True, eq=False):
     weight: int = 0
 
 
-class Cost(msgspec.Struct, frozen=True, cache_hash=True):
+class Cost(msgspec.Struct, frozen=True, cache_hash=True, gc=False):
     strain: int = 0  # how far a reading strays from the plain sense of its words
     skipped: int = 0  # what it paid to pass over remarks, which strains nothing that it did read
     reasons: tuple[Reason, ...] = ()
@@ -47,7 +47,7 @@ class Cost(msgspec.Struct, frozen=True, cache_hash=True):
         return self.strain + self.skipped != 0
 
     def __contains__(self, other: "Cost") -> bool:
-        return all(why in self.reasons for why in other.reasons)
+        return set(self.reasons).issuperset(other.reasons)
 
     def when(self, condition: object) -> "Cost":
         return self if condition else FREE

@@ -194,7 +194,7 @@ def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
     forms = walk(head)
     if costs.EACH in cost and _needs_groups(head, cost):
         return False
-    if any(all(x in cost for x in group) for group in _UNLIKELY_TOGETHER):
+    if cost.reasons[1:] and any(all(x in cost for x in group) for group in _UNLIKELY_TOGETHER):
         return False
     if costs.BARE_DEFINITE in cost and costs.SECOND_MODIFIER in cost and any(map(_leads_anywhere, forms)):
         return False  # the modifier was sooner meant for the noun that is left bare

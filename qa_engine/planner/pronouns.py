@@ -39,7 +39,7 @@ class Pronouns:
 
     def lexemes(self, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
         for word in vocabulary:
-            if word.terminal == "WH":
+            if word.terminal == "WH" and any(x.end <= word.start for x in self.names):
                 yield from self._of_those_named(word, vocabulary)
             match word.terminal:
                 case "REFERRING" if word.value in _JOINERS:
@@ -360,9 +360,11 @@ def is_cut_short(tokens: Sequence[Token], name: Lexeme) -> bool:
     for position in (i for i in (name.start - 1, name.end) if 0 <= i < len(tokens)):
         token = tokens[position]
         glued = position == name.end and token.glued and token.text and token.word != "'s"
-        titled = (
-            token.word in english().classes["honorific"] or token.word in english().weekdays | english().function_words
-        )
-        if (token.capital and not titled) or glued or any(map(str.isdigit, token.text)):
+        if (token.capital and not _is_capitalised_anyway(token)) or glued or any(map(str.isdigit, token.text)):
             return True
     return False
+
+
+def _is_capitalised_anyway(token: Token) -> bool:
+    words = english()
+    return any(token.word in each for each in (words.classes["honorific"], words.weekdays, words.function_words))

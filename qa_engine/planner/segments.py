@@ -68,7 +68,7 @@ Judge = Callable[[Clause, Place, Follows], bool]
 def segments(tokens: Sequence[Token], lexemes: Sequence[Lexeme], judge: Judge = is_remark) -> list[Segment]:
     """Each clause in order, and after a clause the remarks that run into it without a pause."""
     clauses = [Clause(tokens, lexemes, *stretch) for stretch in _clauses(tokens, lexemes)]
-    question = _the_question(clauses)
+    question = _the_question(clauses) if clauses[1:] else None
     found: list[Segment] = []
     previous: Segment | None = None
     for clause in clauses:

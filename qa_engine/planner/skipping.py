@@ -39,9 +39,8 @@ def _skips(tokens: Sequence[Token], lexemes: Sequence[Lexeme], remarks: Sequence
     """What may be passed over anywhere, only before the question, and only after it."""
     kinds: dict[str, dict[int, list[tuple[int, Cost]]]] = {x: defaultdict(list) for x in (FILLER, OPENER, CLOSER)}
     anywhere, opening, closing = kinds.values()
-    for lexeme in lexemes:
-        if lexeme.terminal in kinds:
-            kinds[lexeme.terminal][lexeme.start].append((lexeme.end, lexeme.cost))
+    for lexeme in [x for x in lexemes if x.terminal in kinds]:
+        kinds[lexeme.terminal][lexeme.start].append((lexeme.end, lexeme.cost))
         if _closes_a_sentence(tokens, lexeme):
             anywhere[lexeme.start].append((lexeme.end, costs.LATE_OPENER))
     pauses = [i for i, token in enumerate(tokens) if token.word in (PAUSE, STOP)]

@@ -73,8 +73,8 @@ def tokenize(question: str) -> list[Token]:
             tokens += [Token(word, text, start, end, glued, quote=quote) for word in _SIGNS.get(raw, raw).split()]
         else:
             capital = _is_capitalised(raw, tokens) and not question.isupper()
-            place = Token("", "", start, end, glued, capital, quote)
-            tokens += _words(raw, replace(place, tagged=question[:start].endswith("#")), is_number=kind == "number")
+            place = Token("", "", start, end, glued, capital, quote, tagged=question.endswith("#", 0, start))
+            tokens += _words(raw, place, is_number=kind == "number")
     return tokens
 
 
