@@ -77,9 +77,7 @@ def extended_tables(*extensions: str) -> Tables:
 
 
 def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tables:
-    # Rules come first, so that sets of them are small numbers.
-    names = dict.fromkeys([*(rule[0] for rule in rules), END, *(name for rule in rules for name in rule[1])])
-    bits = {name: 1 << index for index, name in enumerate(names)}
+    bits = _bits(rules)
     origins = sum(bits[name] for name in {origin for origin, *_ in rules})
     corners = _spread(dict(bits), {(origin, symbols[0]) for origin, symbols, _, _ in rules})
     follow = _follow_sets(rules, bits, {name: mask & ~origins for name, mask in corners.items()})
@@ -103,6 +101,12 @@ def build_tables(rules: list[Rule], meaning_of: Callable[[str], Meaning]) -> Tab
         {name: _holders(bit, follow, nonterminals) for name, bit in terminals.items()},
         corners[START] & origins,
     )
+
+
+def _bits(rules: list[Rule]) -> dict[str, int]:
+    """One for each symbol. Rules come first, so that sets of them are small numbers."""
+    names = dict.fromkeys([*(rule[0] for rule in rules), END, *(name for rule in rules for name in rule[1])])
+    return {name: 1 << index for index, name in enumerate(names)}
 
 
 def _follow_sets(rules: list[Rule], bits: dict[str, int], firsts: dict[str, int]) -> dict[str, int]:
