@@ -204,7 +204,7 @@ class _Drafter:
                 and IDENTIFIER.fullmatch(key)
             ):
                 test = {
-                    "words": [re.sub("^(is|if) | (yn|flag)$", "", entries["nouns"][0])],
+                    "words": [re.sub("^(is|if|has) | (yn|flag)$", "", entries["nouns"][0])],
                     "property": key,
                     "equals": yes,
                 }

@@ -10,6 +10,7 @@ _LARGEST_CATEGORY = 50
 _LONGEST_CATEGORY_VALUE = 40
 _MOST_SEXES = 6
 _IDENTIFYING = ("id", "code", "number", "key", "name")
+_NO_FLAGS = (*_IDENTIFYING, "count", "amount", "quantity", "level", "type", "status", "sex", "gender")
 _YES, _NO = ("t", "true", "y", "yes", "1"), ("f", "false", "n", "no", "0")
 
 Entries = dict[str, Any]
@@ -22,7 +23,9 @@ def is_time(key: str, found: PropertySurvey) -> bool:
 def affirmatives(key: str, found: PropertySurvey) -> list[Any]:
     """The values that mean yes, if it holds nothing but yes and no."""
     spelt = {value: str(value).strip().lower() for value in found.values}
-    is_asked = found.kinds <= {"flag", "text"} or words.spelt_out(key)[:1] in (["is"], ["if"])
+    named = words.spelt_out(key)
+    is_bit = set(spelt.values()) == {"0", "1"} and not any(x in _NO_FLAGS or x != words.singular(x) for x in named)
+    is_asked = found.kinds <= {"flag", "text"} or named[:1] in (["is"], ["if"], ["has"]) or is_bit
     is_flag = is_asked and set(spelt.values()) <= {*_YES, *_NO}
     return [True] if found.kinds == {"flag"} else [value for value in spelt if is_flag and spelt[value] in _YES]
 

@@ -286,9 +286,12 @@ def noun_in(column: str, label_noun: str) -> str | None:
     return _noun(words) if words and is_plain and not is_short and last in ("id", "name") else None
 
 
-def key_words(column: str) -> Entries:
+def key_words(column: str, role: str, noun: str) -> Entries:
+    """For a foreign key, to whose row the one that it points at, a `noun`, is the `role`."""
     first = set(spelt_out(column)[:1])
-    return next((dict(entries) for words, entries in word_list().keys.items() if first & _set(words)), {})
+    listed: Entries = next((entries for words, entries in word_list().keys.items() if first & _set(words)), {})
+    roles = [role] * (role.split()[0] not in _PREPOSITIONS or "to_nouns" not in listed)
+    return listed | {"to_nouns": [*roles, *(x.format(noun) for x in listed.get("to_nouns", ()))]}
 
 
 def scale_of(key: str) -> str | None:

@@ -55,7 +55,7 @@ _MOST_CHOICES = 16
 
 
 def selections(joins: Joins, request: Request) -> Built:
-    if (request.must_sort and request.order is None) or _may_count_all(request.columns):
+    if (request.must_sort and request.order is None) or _may_count_all(request.columns) or _is_a_group(request.columns):
         return
     columns = _with_owners(_of_one_noun(request))
     groups = _groups(request, columns)
@@ -74,6 +74,16 @@ def _may_count_all(columns: Sequence[Shown]) -> bool:
     return (
         bool(is_values) and len(columns) == 2 and columns[1] == Shown(columns[1].item) and not is_total(columns[1].item)
     )
+
+
+def _is_a_group(columns: Sequence[Shown]) -> bool:
+    """ "The type with the most repairs" is not the type of the boat with the most."""
+    plain = [x for x in columns if not is_total(x.item)]
+    if len({x.item.options for x in plain if isinstance(x.item, Property)}) != 1 or plain[1:]:
+        return False
+    item, owner = plain[0].item, plain[0].owner
+    is_shared = isinstance(item, Property) and not item.options[0][0].identifies
+    return plain[0].form == "noun" and is_shared and bool(owner and is_group(owner))
 
 
 def _arranged(joins: Joins, request: Request, columns: Sequence[Shown], group: Things | None) -> Built:
@@ -146,7 +156,7 @@ def _is_counted_too(before: Shown, column: Shown) -> bool:
 
 def _with_later(item: Item | None, columns: Sequence[Shown]) -> tuple[Item | None, Things | None]:
     """The first column's item and owner, from what the later ones say."""
-    later = next((x for x in columns if x.owner and x.item is not None), None)
+    later = next((x for x in columns if x.owner and x.item is not None and x.form != "possessive"), None)
     owner = later.owner if later else None
     if isinstance(item, Counted) and not (owner and owner.each):
         is_shared = item.things is None and later and isinstance(later.item, Summed)

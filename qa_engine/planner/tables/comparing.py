@@ -107,7 +107,7 @@ class Comparison:
         elif isinstance(operand, Dates):
             yield from [(self._period(operator, operand), FREE)] * (self._type == "date")
         elif self._type in ("number", "date"):
-            found = self._mean() if isinstance(operand, Mean) else self._subquery(operator, operand)
+            found = self._mean(operand) if isinstance(operand, Mean) else self._subquery(operator, operand)
             yield from (((Holds(self._measure, operator, x),), cost) for x, cost in found)
 
     def _fits(self, bound: Bound) -> bool:
@@ -138,7 +138,8 @@ class Comparison:
 
     def _number(self, operator: Operator, number: Number) -> Tested:
         units = [column for column, _ in number.unit.options] if number.unit else []
-        if units and self._column not in units:
+        is_other = number.unit and self._column and self._column.has_unit  # two hours are not two minutes
+        if (units or is_other) and self._column not in units:
             return
         if self._type == "number":
             yield (Holds(self._measure, operator, (number.value,)),), FREE
@@ -151,8 +152,8 @@ class Comparison:
         by_operator = {">=": (since,), "<": negated((since,)), "<=": (until,), ">": negated((until,))}
         return by_operator.get(operator, (since, until))
 
-    def _mean(self) -> Iterator[tuple[Table | Measure, Cost]]:
-        if self._type == "number":
+    def _mean(self, mean: Mean) -> Iterator[tuple[Table | Measure, Cost]]:
+        if self._type == "number" and mean.kind in (None, self._kind):
             yield _whole(Rows(self._kind), Aggregate("average", of=self._measure)), FREE
 
     def _subquery(self, operator: Operator, shown: Shown) -> Iterator[tuple[Table | Measure, Cost]]:

@@ -2,7 +2,7 @@
 
 from qa_engine.planner.costs import reason
 
-MOST_STRAIN = 6  # of any part of a reading that is looked for
+MOST_STRAIN = 8  # of any part of a reading that is looked for
 USUAL_STRAIN = 4  # dearer readings are slow to find, so they are only looked for where there is no other
 
 # Words.
@@ -14,6 +14,7 @@ OTHER_COLUMN = reason(1, "a column that a word fits less well than another", "Li
 ELLIPSIS = reason(-1, "a word that two names share", "List the first and last names of sailors")
 TYPE_AS_NOUN = reason(2, "a relationship's type as a noun", "How many crew are there?")
 WORD_AS_VALUE = reason(3, "a word of the schema or of English as a value", "Which boats lie in independence?")
+KEY_ELSEWHERE = reason(1, "a key as another table holds it", "Which boat ids have a cost over 500?")
 FORM_OF_VALUE = reason(1, "a value in the plural, or by another of its names", "List the Norwegian harbours")
 UNKNOWN_TEXT = reason(3, "text that no row holds", "Which boats have the type “barge”?")
 CAPITALISED_WORD = reason(2, "a word that is capitalised or quoted as a value is", "What does Together weigh?")
@@ -51,6 +52,7 @@ COLUMN_AS_NOUN = reason(1, "a column of text as a noun for its rows", "Which boa
 TOTAL_OF_ONE = reason(3, "the total of a single row", "Which repairs have a total cost over 500?")
 UNSAID_EACH = reason(1, "“for” as “for each”", "Count the boats for the harbours in Norway")
 IDLE_OWNER = reason(1, "a noun after “of” that restricts nothing", "How many sailors of boats are over 30?")
+NO_VALUE = reason(2, "“no” before a column, for a missing value", "Which boats have no price?")
 OPEN_ROLE = reason(1, "a role with nothing to say of what", "List the mentors")
 
 # What a modifier belongs to.

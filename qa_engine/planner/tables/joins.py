@@ -14,7 +14,7 @@ from qa_engine.naming import words_of
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.phrases import Column, Use
-from qa_engine.planner.tables.words import is_worded, root, roots
+from qa_engine.planner.tables.words import is_worded, root, roots, units
 from qa_engine.schema import Label, Property, Relationship, Schema
 from qa_engine.schema.phrases import expand
 
@@ -31,6 +31,12 @@ def kind_of(label: str) -> Kind:
 def joins_in(path: Path) -> int:
     """How many relationships it follows. Stopping on an edge and going on from it are one."""
     return sum(bool(leg.step) and not (leg.start.edge and at > 0 and path[at - 1].step) for at, leg in enumerate(path))
+
+
+def hops_in(path: Path) -> int:
+    """Like `joins_in`, but a row that points both ways is passed in one, as the row of a link table is."""
+    is_link = (a.step and b.step and b.step.forward and not (a.step.forward or a.end.edge) for a, b in pairwise(path))
+    return joins_in(path) - sum(map(bool, is_link))
 
 
 def doubles_back(path: Path) -> bool:
@@ -137,6 +143,13 @@ class Joins:
         """The first of its ids, which is its key: any others point at other tables."""
         return [x for x in self.columns[kind].values() if x.use == "id"][:1]
 
+    def tells_apart(self, column: Column) -> bool:
+        """Whether it is a row's name or its own key."""
+        return column.use == "name" or (not column.kind.edge and column in self.own_ids(column.kind))
+
+    def points_at(self, kind: Kind, other: Kind) -> bool:
+        return kind != other and any(leg.end == other and self._is_to_one(leg) for leg in self.legs_from(kind))
+
     def is_repeated(self, column: Column, kind: Kind) -> bool:
         """Whether another table has the column under its own table's name: "code" as "boat_code"."""
         whole = roots(" ".join(map(spaced, (*column.kind.labels, column.key))))
@@ -221,7 +234,8 @@ def _label_columns(kind: Kind, label: Label) -> Iterator[tuple[str, Column]]:
 
 def _column(kind: Kind, key: str, spec: Property) -> Column:
     nouns = [words_of(noun) for noun in expand(x.removeprefix("~") for x in spec.nouns)] or [words_of(spaced(key))]
-    return Column(kind, key, spec.type, _use(spec, [noun for noun in nouns if noun]))
+    has_unit = spec.type == "number" and any(root(x) in units() for noun in nouns for x in noun)
+    return Column(kind, key, spec.type, _use(spec, [noun for noun in nouns if noun]), has_unit=has_unit)
 
 
 def _use(spec: Property, nouns: list[list[str]]) -> Use:

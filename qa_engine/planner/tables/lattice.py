@@ -21,6 +21,7 @@ from qa_engine.planner.tables.phrases import Bound, Calculation, Dates, Link, Nu
 from qa_engine.planner.tables.pointing import resolved
 from qa_engine.planner.tables.sentence import Sentence, covered
 from qa_engine.planner.tables.terms import periods, phrases, terms
+from qa_engine.planner.tables.totals import totals
 from qa_engine.planner.tables.values import quotations, written
 from qa_engine.planner.tables.verbs import verbs
 from qa_engine.planner.tables.vocabulary import SMALL_WORDS
@@ -37,10 +38,11 @@ _TIME_TAKEN = ("duration", "time taken")
 class Lattice:
     def __init__(self, sentence: Sentence, today: date) -> None:
         self.sentence = sentence
-        named = list(terms(sentence))
+        self._named = named = list(terms(sentence))
         self.closed = closed = list(self._giving_way(self._closed(), named))
         self.known = [*closed, *named, *periods(sentence, closed, named), *phrases(sentence, closed)]
         self.known += [*verbs(sentence, closed, named), *self._literals(today)]
+        self.known += list(totals(sentence, self.known))
 
     def unknown(self, texts: Iterable[Stretch] = ()) -> list[int]:
         """The words that are no vocabulary, and in none of these stretches."""
@@ -75,13 +77,25 @@ class Lattice:
         sentence = self.sentence
         for start, end in sentence.stretches:
             for terminal, value, cost in closed_classes().get(sentence.words[start:end], ()):
-                is_limit = (
-                    terminal in ("EXTREME", "MOST", "COMMON") and sentence.words[start - 1 : start + 1] in _LIMITS
-                )
-                if not (is_limit or (terminal == "COUNT_ALONE" and sentence.word(end) == "of")):
+                if self._can_be(terminal, start, end):
                     yield from self._valued(Lexeme(start, end, terminal, value, cost))
             if " ".join(sentence.words[start:end]).removesuffix("s") in _TIME_TAKEN:
                 yield Lexeme(start, end, "ITEM", Calculation(tuple(sentence.vocabulary.spans())), costs.SYNONYM)
+
+    def _can_be(self, terminal: str, start: int, end: int) -> bool:
+        """Whether the words beside it allow a closed class."""
+        sentence = self.sentence
+        is_noun_next = any(x.start == end for x in self._named)
+        match terminal:
+            case "EXTREME" | "MOST" | "COMMON":
+                return sentence.words[start - 1 : start + 1] not in _LIMITS
+            case "COUNT_ALONE":
+                return sentence.word(end) != "of"
+            case "WORDS":
+                return not (sentence.words[start:end] == ("each",) and is_noun_next)
+            case "ADVERB":
+                return not (is_noun_next and sentence.word(end - 1) != PAUSE) and sentence.word(end) != "with"
+        return True
 
     def _valued(self, lexeme: Lexeme) -> list[Lexeme]:
         """With the value that the rules take in place of the word list's."""
@@ -129,7 +143,9 @@ class Lattice:
             else:
                 value, end = english().numbers.get(token.word, 0), at + 1 if token.word in english().numbers else 0
             if end > at:
-                factor = _MULTIPLIERS.get(self.sentence.words[end], 1) if self.sentence.words[end:] else 1
+                # A column of "sales in billions" holds 2 for "2 billion".
+                after = self.sentence.word(end)
+                factor = 1 if after in self.sentence.vocabulary.terms else _MULTIPLIERS.get(after, 1)
                 whole = value * factor
                 yield Lexeme(at, end + (factor > 1), "NUMBER", int(whole) if whole == int(whole) else whole)
         for start, end, terminal, period in dates.find_dates(tokens, today):

@@ -8,6 +8,7 @@ from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.comparing import bounds_in, is_time
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.noun_rules import Made, apposition
+from qa_engine.planner.tables.nouns import stands_for_rows
 from qa_engine.planner.tables.phrases import (
     Bound,
     Bounds,
@@ -88,6 +89,12 @@ def gapped(joins: Joins, before: Link | None, what: Object, after: Link) -> Made
     for link, _ in longer_link(joins, before, after):
         is_stranded = "verb" in before.words or "have" in before.words
         yield Linked(link, what, gapped=not is_stranded), costs.GAP
+
+
+def lacking(joins: Joins, link: Link, item: Property) -> Made[Object]:
+    rest = set(link.words) - {"relative", "auxiliary", "negation"}
+    if "negation" in link.words and rest <= {"have"} and not (item.distinct or joins.is_worded):
+        yield Linked(_HAVING, Compared(item, Bound("=", Missing()))), costs.NO_VALUE
 
 
 def unlinked(joins: Joins, what: Object) -> Made[Object]:
@@ -176,7 +183,9 @@ def dated(joins: Joins, setting: Setting) -> Made[Object]:
 
 
 def _is_joinable(what: Object) -> bool:
-    return not (isinstance(what, Things) and (what.shown or what.each or (what.kind.key and not what.modified)))
+    if not isinstance(what, Things) or stands_for_rows(what):
+        return True
+    return not (what.shown or what.each or (what.kind.key and not what.modified))
 
 
 def _joined(joint: str, first: Object, second: Object) -> Made[Object]:
@@ -254,6 +263,11 @@ def compared_before(joins: Joins, setting: Setting, link: Link | None, item: Pro
                 and item.options[0][0].use == "name"
             ):
                 yield Compared(item, Bound("contains", setting.operand)), costs.MORE_SPECIFIC
+
+
+def compared_total(joins: Joins, setting: Setting, total: Item) -> Made[Object]:
+    if all(isinstance(x.operand, Number) for x in bounds_in(setting)):
+        yield Compared(total, setting), FREE
 
 
 def how_many(joins: Joins, setting: Setting, things: Things) -> Made[Object]:

@@ -15,8 +15,10 @@ from qa_engine.planner.tables.phrases import (
     Bounds,
     Column,
     Compared,
+    Counted,
     Extreme,
     Filter,
+    Joined,
     Link,
     Linked,
     Number,
@@ -33,6 +35,7 @@ from qa_engine.planner.tables.routes import NO_LINK
 
 T = TypeVar("T")
 Made = Iterator[tuple[T, Cost]]
+_OF_A_CLAUSE = frozenset(["relative", "auxiliary", "be", "have", "preposition", "negation"])
 _OF = Link(("preposition",), preposition="of")
 
 
@@ -40,6 +43,34 @@ def property_of_noun(joins: Joins, noun: Things, item: Property) -> Made[Propert
     own = tuple(x for x in item.options if x[0].kind == noun.kind)
     if own and not noun.conditions:
         yield replace(item, options=own, bare="", has_noun=True), FREE
+
+
+def property_of_owner(joins: Joins, noun: Things, item: Property) -> Made[Property]:
+    return property_of_noun(joins, noun, item) if not joins.is_worded else iter(())
+
+
+def restated(joins: Joins, first: Property, link: Link, last: Property) -> Made[Property]:
+    """Each has some words of one column's name."""
+    if link.words in (("have",), ("relative",)) and not first.distinct:
+        weights = dict(first.options)
+        if options := tuple((x, min(cost, weights[x])) for x, cost in last.options if x in weights):
+            yield Property(options), FREE
+
+
+def date_of_verb(joins: Joins, when: str, link: Link | None, verb: Property) -> Made[Property]:
+    if link is None or not (link.negated or "verb" in link.words or link.words[-1] == "preposition"):
+        times = [(x, cost) for x, cost in verb.options if x.use == "time"]
+        is_year = when == "year"
+        if options := tuple((replace(x, period="year") if is_year and x.type == "date" else x, c) for x, c in times):
+            yield Property(options), costs.NO_LINK.when(link is None)
+
+
+def date_of_noun(
+    joins: Joins, when: str, before: Link | None, noun: Things, after: Link | None, verb: Property
+) -> Made[Property]:
+    if before is None or before.words[-1] == "relative":
+        for item, _ in date_of_verb(joins, when, after, verb):
+            yield from property_of_noun(joins, noun, item)
 
 
 def property_before_noun(joins: Joins, item: Property, noun: Things) -> Made[Property]:
@@ -86,7 +117,10 @@ def in_units(joins: Joins, item: Property, unit: Property) -> Made[Property]:
 
 def property_as_noun(joins: Joins, item: Property) -> Made[Things]:
     """A column stands for its different values, or for the rows that hold them."""
+    keys = [x.kind for x, _ in item.options if x.use == "id"]
     for column, cost in item.options:
+        is_copy = column.use == "id" and any(joins.points_at(column.kind, x) for x in keys)
+        cost += costs.KEY_ELSEWHERE.when(is_copy)
         values = Things(column.values, distinct=item.distinct, is_unit=item.is_unit)
         if not item.is_unit:
             yield values, cost + costs.NAMES_AS_GROUPS.when(column.identifies and not item.distinct)
@@ -134,16 +168,19 @@ def apposition(joins: Joins, noun: Things, setting: Setting) -> Made[Things]:
     if not isinstance(bounds_in(setting)[0].operand, Number):
         yield from ((x, cost) for x, cost in _with_value(joins, noun, setting) if _holding(joins, setting))
         return
-    columns = joins.columns[noun.kind].values()
-    nouns = {word for label in noun.kind.labels for word in [label.lower()]}
-    ids = [x for x in columns if x.use == "id"]
-    own = [x for x in ids if any(word[:3] in x.key.lower() for word in nouns) or x.key.lower() == "id"]
-    yield from _attached(
-        joins, noun, Compared(Property(tuple((x, FREE) for x in own[:1])), setting), costs.UNNAMED_NUMBER
-    )
+    if joins.label(noun.kind):
+        key = Property(tuple((x, FREE) for x in joins.own_ids(noun.kind)))
+        yield from _attached(joins, noun, Compared(key, setting), costs.UNNAMED_NUMBER)
+
+
+def named_with_of(joins: Joins, noun: Things, setting: Setting) -> Made[Things]:
+    if not joins.is_worded and all(x.kind == noun.kind and x.key == "name" for x in _holding(joins, setting)):
+        yield from ((x, cost + costs.IDLE_WORDS) for x, cost in apposition(joins, noun, setting) if _holding(joins, setting))
 
 
 def role_apposition(joins: Joins, role: Things, setting: Setting) -> Made[Things]:
+    if isinstance(bounds_in(setting)[0].operand, Number):
+        yield from apposition(joins, role, setting)
     for other, cost in value_as_noun(joins, setting):
         if other.kind == role.kind:
             yield replace(role, conditions=other.conditions), cost
@@ -240,9 +277,18 @@ def extreme_noun(joins: Joins, is_high: bool, noun: Things) -> Made[Things]:
         )
 
 
-def extreme_participle(joins: Joins, is_high: bool, verb: Property, noun: Things) -> Made[Things]:
+def extreme_participle(joins: Joins, end: bool | Scale, verb: Property, noun: Things) -> Made[Things]:
     if not (noun.shown or noun.headless):
-        yield from _attached(joins, noun, Extreme(verb, is_high), FREE)
+        yield from _attached(joins, noun, Extreme(verb, end), FREE)
+
+
+def extreme_by(joins: Joins, is_high: bool, noun: Things, item: Property) -> Made[Things]:
+    return ((x, cost + costs.MORE_SPECIFIC) for x, cost in extreme_participle(joins, is_high, item, noun))
+
+
+def top_graded(joins: Joins, top: str, number: float, scale: Scale, noun: Things) -> Made[Things]:
+    for things, cost in superlative_noun(joins, scale, noun) if top == "top" else ():
+        yield from ((x, cost + more) for x, more in numbered(joins, top, number, things))
 
 
 def commonest(joins: Joins, is_high: bool, noun: Things) -> Made[Things]:
@@ -286,15 +332,24 @@ def verbal_clause(
     joins: Joins,
     noun: Things,
     before: Link | None,
-    subject: Things,
+    subject: Object,
     middle: Link | None,
     verb: Property,
     after: Link | None,
 ) -> Made[Things]:
     column = noun.shown or (joins.column(noun.kind) if noun.kind.key else None)
     words = {word for link in (before, middle, after) if link for word in link.words}
-    if column in dict(verb.options) and not noun.modified and words <= {"relative", "auxiliary", "be", "preposition"}:
-        yield from restricted(joins, noun, Linked(Link(("have",)), subject))
+    if column in dict(verb.options) and not noun.modified and words <= _OF_A_CLAUSE and _is_a_subject(subject):
+        denial = ("negation",) * ("negation" in words)
+        if not denial or (before and before.words[-1] == "negation" and noun.kind.key):  # "where no sailor lives"
+            yield from restricted(joins, noun, Linked(Link(("have", *denial)), subject))
+
+
+def _is_a_subject(what: Object) -> bool:
+    """Rows, or so many of them."""
+    if isinstance(what, Joined):
+        return all(map(_is_a_subject, what.parts))
+    return isinstance(what, Things) or (isinstance(what, Compared | Extreme) and isinstance(what.item, Counted))
 
 
 def _is_a_clause(condition: Condition) -> bool:

@@ -27,6 +27,7 @@ class Column(Phrase, frozen=True):
     type: str
     use: Use = "plain"
     period: Period | None = None  # the part of a date that counts
+    has_unit: bool = False  # in its name
 
     @property
     def field(self) -> Field:
@@ -123,6 +124,8 @@ class Shown(Phrase, frozen=True):
 
     item: Item | None
     owner: Things | None = None
+    # Whether it is "the type of boats", "the boats' type", or "the types that are heavy".
+    form: Literal["of", "possessive", "noun"] = "of"
 
 
 class Link(Phrase, frozen=True):
@@ -165,6 +168,8 @@ class Dates(Phrase, frozen=True):
 
 class Mean(Phrase, frozen=True):
     """ "The average", of whatever is being compared."""
+
+    kind: Kind | None = None  # "the average boat"
 
 
 class Missing(Phrase, frozen=True):

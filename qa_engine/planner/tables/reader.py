@@ -28,6 +28,7 @@ from qa_engine.planner.tables.doubts import (
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.lattice import Lattice
 from qa_engine.planner.tables.sentence import Sentence
+from qa_engine.planner.tables.totals import has_its_totals
 from qa_engine.planner.tables.values import ValueIndex, stored_texts
 from qa_engine.planner.tables.vocabulary import Vocabulary
 from qa_engine.planner.tables.widening import united
@@ -106,7 +107,7 @@ def _parsed(sentence: Sentence, lexemes: Sequence[Lexeme]) -> dict[Table, Cost]:
             found = parse(table_grammar(), lexemes, len(sentence.tokens), sentence.joins, most + 1, made).readings
         except BudgetExceeded:
             break
-        found = {table: cost for table, cost in found.items() if is_coherent(table, sentence.words)}
+        found = {table: cost for table, cost in found.items() if is_coherent(table, sentence.words) and has_its_totals(table, lexemes)}
         if any(cost.strain <= most for cost in found.values()):
             return found
     return {}

@@ -126,8 +126,9 @@ def introduced(joins: Joins, link: Link, things: Things, request: Request) -> Ma
     counted = last.item.things if isinstance(last.item, Counted) else None
     if counted and counted.per and counted.per.kind == things.kind:
         yield replace(request, per=replace(things, each="each")), FREE
-    elif last.owner is None and counted is None:
-        yield replace(request, columns=(*request.columns[:-1], Shown(last.item, things))), FREE
+    elif counted is None and (last.owner is None or (last.form == "possessive" and request.columns[1:])):
+        first = tuple(x if x.owner or isinstance(x.item, Counted) else Shown(x.item, things) for x in request.columns)
+        yield replace(request, columns=first), FREE
     elif noun := counted or last.owner:
         for found, cost in _within(joins, noun, Linked(link, things), things):
             column = Shown(Counted(found), last.owner) if counted else Shown(last.item, found)
@@ -182,7 +183,7 @@ def rows_shown(joins: Joins, things: Things) -> Made[Shown]:
     is_described = things.modified or things.conditions or things.each or things.count or things.commonest is not None
     if things.shown and is_described and not things.is_unit:
         item = Property(((things.shown, FREE),), things.distinct)
-        yield Shown(item, replace(things, shown=None)), FREE
+        yield Shown(item, replace(things, shown=None), "noun"), FREE
     elif not things.shown and (is_described or not things.kind.key) and not things.is_unit:
         yield Shown(None, things), FREE
 
@@ -242,22 +243,22 @@ def _says_of(item: Item, link: Link, after: Link | None) -> bool:
     if isinstance(item, Property) and item.has_noun and link.words[:1] == ("relative",) and "verb" in link.words:
         return False  # "the age of sailors who train with Jon" is not Jon's
     if isinstance(item, Counted):
-        return link.words == ("preposition",) and after is None
+        return link.words in (("preposition",), ("be", "preposition")) and after is None
     # "The time to resolve" takes its rows as a verb does, with no word between.
     measured = item.of if isinstance(item, Summed) else item
     return bool(words) or (isinstance(measured, Calculation) and measured.operator == "days")
 
 
-def combined(joins: Joins, column: Shown) -> Made[Shown]:
-    if isinstance(column.item, Property):
-        yield replace(column, item=Summed((Summing("sum"),), column.item)), FREE
-    elif isinstance(column.item, Counted):
-        yield column, FREE
+def with_a_tail(joins: Joins, item: Item, link: Link) -> Made[Shown]:
+    """Words after a column that only say that the rows have it: "the prices they have"."""
+    is_whole = "pronoun" in link.words and not {"have", "verb"}.isdisjoint(link.words) and not link.preposition
+    if is_whole and not (link.negated or link.senses) and (isinstance(item, Property) or item == Counted()):
+        yield Shown(item), costs.GAP
 
 
 def owned_after(joins: Joins, things: Things, item: Item) -> Made[Shown]:
     if not (things.shown or things.kind.key):
-        yield Shown(item, things), FREE
+        yield Shown(item, things, "possessive"), FREE
 
 
 def owned_compound(joins: Joins, things: Things, item: Item) -> Made[Shown]:
@@ -307,6 +308,14 @@ def asked_by_verb(
     )
     if options and (things or any("pronoun" in x.words for x in links)):
         yield Shown(Property(options), things), FREE
+
+
+def asked_in_total(
+    joins: Joins, asking: str, before: Link | None, things: Things, middle: Link | None, total: Item, after: Link | None
+) -> Made[Shown]:
+    is_plain = not any(x.negated or "verb" in x.words for x in (before, middle, after) if x)
+    if asking == "number" and is_plain and _can_own(things, total):
+        yield Shown(total, things), FREE
 
 
 def asked_with_object(joins: Joins, asking: str, verb: Property, things: Things) -> Made[Shown]:

@@ -163,10 +163,15 @@ class _Restriction:
         if not self._can_be_denied(what, link):
             return
         rest = tuple("be" if word == "exception" else word for word in link.words if word not in ("negation", "never"))
-        is_of_holders = self._head.kind.key and "never" not in link.words
+        # "The types that have no boat in Skarvik" is said of all the boats of a type.
+        is_of_all = "never" in link.words or not rest or not {"have", "verb"}.isdisjoint(rest)
+        is_of_all = is_of_all and not (isinstance(what, Compared) and "be" in rest)
+        is_of_holders, shown = self._head.kind.key and not is_of_all, self._head.shown
         for change in self.changes(what, replace(link, words=rest or ("have",)), gapped):
             match change.conditions:
                 case conditions if not conditions or change.per or any(isinstance(x, Top) for x in conditions):
+                    continue
+                case (Holds(),) if is_of_all and shown and not self._joins.tells_apart(shown):
                     continue
                 case (Related() as only,) if change.is_test and is_of_holders:
                     # "The types that are not in Skarvik" are those of the boats that are not.

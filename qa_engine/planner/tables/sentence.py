@@ -9,7 +9,7 @@ from qa_engine.planner.names import Stretch
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.phrases import Column, Property
 from qa_engine.planner.tables.vocabulary import SMALL_WORDS, Vocabulary
-from qa_engine.planner.tables.words import root, synonyms
+from qa_engine.planner.tables.words import is_past, root, synonyms
 from qa_engine.planner.tokens import Token
 
 LONGEST_PHRASE = 8  # tokens
@@ -32,9 +32,18 @@ class Sentence:
     def _senses(self, at: int) -> dict[str, Cost]:
         if self.joins.is_worded:
             return {self.roots[at]: FREE}
-        short = [x for x in self.vocabulary.short_forms if self.words[at].startswith(x)]
+        short = [x for x in self.vocabulary.short_forms if _is_short_for(x, self.words[at])]
+        if is_past(self.words[at]) and self.roots[at] in self.vocabulary.doers:
+            short.append(self.vocabulary.doers[self.roots[at]])
         own = {self.roots[at], root(re.sub("(?<=s)es$", "", self.words[at]))}  # "lenses" has another stem than "lens"
         return dict.fromkeys((*synonyms().get(self.roots[at], ()), *short), costs.SYNONYM) | dict.fromkeys(own, FREE)
+
+
+def _is_short_for(short: str, word: str) -> bool:
+    """It is the word's beginning, or its first letter and some of its consonants."""
+    letters = iter(word[1:])
+    is_skeleton = short[0] == word[:1] and all(x not in "aeiou" and x in letters for x in short[1:])
+    return word.startswith(short) or is_skeleton
 
 
 def packed(start: int, end: int, terminal: str, options: Mapping[Column, Cost]) -> Lexeme:

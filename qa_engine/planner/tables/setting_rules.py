@@ -90,8 +90,9 @@ def between(joins: Joins, first: Operand, last: Operand) -> Made[Setting]:
         yield Bounds("range", (Bound(">=", first), Bound("<=", last))), FREE
 
 
-def the_mean(joins: Joins) -> Made[Operand]:
-    yield Mean(), FREE
+def the_mean(joins: Joins, noun: Things | None = None) -> Made[Operand]:
+    if noun is None or not noun.conditions:
+        yield Mean(noun.kind if noun else None), FREE
 
 
 def subquery(joins: Joins, shown: Shown) -> Made[Operand]:

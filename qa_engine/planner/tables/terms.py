@@ -16,7 +16,7 @@ from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.phrases import Column, Filter, Property, Scale
 from qa_engine.planner.tables.sentence import DETERMINERS, LONGEST_PHRASE, Sentence, packed
 from qa_engine.planner.tables.vocabulary import SMALL_WORDS, Term
-from qa_engine.planner.tables.words import FILLER, closed_classes, is_past, root, roots, table_words
+from qa_engine.planner.tables.words import FILLER, closed_classes, is_past, root, roots, table_words, units
 from qa_engine.planner.tokens import PAUSE
 
 # A name is not shortened to one of these, as they mean something else by themselves.
@@ -74,8 +74,8 @@ def _columns(sentence: Sentence, lexeme: Lexeme) -> Iterator[Lexeme]:
 
 
 def _units(sentence: Sentence) -> Iterator[Lexeme]:
-    units, words = roots(table_words().units), sentence.vocabulary.column_words
-    for at in (at for at, word in enumerate(sentence.roots) if word in units):
+    words = sentence.vocabulary.column_words
+    for at in (at for at, word in enumerate(sentence.roots) if word in units()):
         named = [x for x in words if x.type == "number" and not words[x].isdisjoint(sentence.senses[at])]
         yield Lexeme(at, at + 1, "UNIT", Property(tuple((x, FREE) for x in named)))
 

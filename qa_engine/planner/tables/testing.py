@@ -127,7 +127,8 @@ class Tests:
                 x: costs.UNNAMED_NUMBER for x in columns.values() if x.key.lower() == "age" and label and label.animate
             }
         is_of_name = not self._own and "name" in columns and "verb" not in self._link.words
-        if isinstance(operand, Text) and bound.operator in WORD_TESTS and is_of_name:
+        is_letters = isinstance(operand, Text) and (operand.is_part or operand.is_quoted or not operand.stored)
+        if is_letters and bound.operator in WORD_TESTS and is_of_name:
             return {columns["name"]: costs.UNNAMED_NUMBER + costs.UNNAMED_PROPERTY}
         return {}
 

@@ -11,10 +11,13 @@ from qa_engine.planner.tables.sentence import DETERMINERS, Sentence, packed
 from qa_engine.planner.tables.vocabulary import Sense
 from qa_engine.planner.tables.words import is_past, linking_verbs, root, synonyms
 
+_AUXILIARIES = ("do", "does", "did")
+
 
 def verbs(sentence: Sentence, closed: Sequence[Lexeme], terms: Sequence[Lexeme]) -> Iterator[Lexeme]:
     named = {(x.start, x.end): x for x in terms if x.terminal == "PROPERTY" and not x.value.is_unit}
     nouns = {(x.start, x.end) for x in terms if not x.cost}
+    tests = {x.start for x in closed if x.terminal == "WORD_TEST" and x.value != "contains" and _tests(sentence, x.end)}
     for start, end in sentence.stretches:
         first = sentence.words[start]
         if first in sentence.vocabulary.narrowed:
@@ -24,10 +27,16 @@ def verbs(sentence: Sentence, closed: Sequence[Lexeme], terms: Sequence[Lexeme])
             yield packed(start, end, "VERBAL", columns)
             yield from _times_to(sentence, start, end, closed)
         is_plain = not _is_inflected(first)
-        if not (first.endswith("ings") or (is_plain and sentence.word(start - 1) in DETERMINERS)):
+        is_noun = first.endswith("ings") or (is_plain and sentence.word(start - 1) in DETERMINERS)
+        if not is_noun and start not in tests and first not in _AUXILIARIES:
             doubt = costs.NOUN_AS_VERB.times(2 * bool(columns) + (is_plain and (start, end) in nouns))
             yield from _links(sentence, start, end, doubt)
     yield from _events(sentence)
+
+
+def _tests(sentence: Sentence, at: int) -> bool:
+    """Whether "starts with" is followed by letters to look for."""
+    return any(x.quote or x.word in ("letter", "letters") for x in sentence.tokens[at : at + 2])
 
 
 def _is_inflected(word: str) -> bool:
@@ -43,7 +52,7 @@ def _columns(sentence: Sentence, start: int, end: int, term: Lexeme | None) -> d
     listed = sentence.vocabulary.phrases.get(tuple(map(root, sentence.words[start:end])), ())
     columns = {x: cost for terminal, x, cost in listed if terminal == "VERBAL"}
     if term and end == start + 1 and _is_verb(sentence.words[start]) and not sentence.joins.is_worded:
-        return {x: min(cost + term.cost, costs.WORD_LEFT_OUT) for x, cost in term.value.options} | columns
+        return {x: min(cost + term.cost, costs.WORD_LEFT_OUT) for x, cost in term.value.options if x.use != "id"} | columns
     return columns
 
 

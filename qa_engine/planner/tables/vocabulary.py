@@ -17,7 +17,7 @@ from qa_engine.planner.spelling import is_real
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.joins import Joins, kind_of
 from qa_engine.planner.tables.phrases import Column, Counted, Things
-from qa_engine.planner.tables.words import root, roots, synonyms, table_words
+from qa_engine.planner.tables.words import deed, root, roots, synonyms, table_words, units
 from qa_engine.schema import Filter, Label, Property, Relationship
 
 Roots = tuple[str, ...]
@@ -51,7 +51,7 @@ class Term(msgspec.Struct, frozen=True):
         is_id = isinstance(self.meaning, Column) and self.meaning.use == "id"
         if self.terminal in ("ROLE", "UNIT") or (is_id and self.head in missing):
             return None
-        if not (telling := {x for x in missing - _UNSAID - roots(table_words().units) if x[1:] or x.isdigit()}):
+        if not (telling := {x for x in missing - _UNSAID - units() if x[1:] or x.isdigit()}):
             return self.cost + costs.WORD_LEFT_OUT
         partial = costs.PART_OF_TERM + costs.HEADLESS_TERM.when(self.head in telling)
         return self.cost + partial + costs.WORD_LEFT_OUT.when(len(telling) > 1)
@@ -88,8 +88,14 @@ class Vocabulary:
 
     @cached_property
     def short_forms(self) -> list[str]:
-        """Words of names that no dictionary has, such as "inst", stand for the words that start so."""
+        """Words of names that no dictionary has, such as "inst" or "bkg"."""
         return sorted(x for x in self.spellings if len(x) > 2 and x.isalpha() and x in self.terms and not is_real(x))
+
+    @cached_property
+    def doers(self) -> dict[str, str]:
+        """The words of columns' names that are for someone who does something, by that verb: "insurer" for "insure"."""
+        found = {deed(x): root(x) for x in sorted(self.spellings) if is_real(x)}
+        return {verb: x for verb, x in found.items() if verb and any(x in each for each in self.column_words.values())}
 
     @cached_property
     def narrowed(self) -> frozenset[str]:
@@ -100,9 +106,8 @@ class Vocabulary:
 
     @cached_property
     def deeds(self) -> frozenset[str]:
-        """What those in a table are named for doing: a climber climbs."""
-        nouns = (words_of(spaced(name))[-1] for name in self.joins.labels)
-        return frozenset(root(f"{noun[:-2]}ing") for noun in nouns if noun.endswith(("er", "or")))
+        """What those in a table are named for doing."""
+        return frozenset(filter(None, (deed(words_of(spaced(name))[-1]) for name in self.joins.labels)))
 
     def spans(self, verb: str | None = None) -> Iterator[tuple[Column, Column]]:
         """The pairs of dates at which a row starts and ends; with a verb, those that it ends."""
@@ -263,7 +268,8 @@ class Vocabulary:
 
     def _add_table_verb(self, name: str, role: Path | None, path: Path) -> None:
         ends = {word for kind in (path[0].start, path[-1].end) for x in kind.labels for word in _roots(spaced(x))}
-        for word in set(_roots(name)) - ends - {"have", "has"} - SMALL_WORDS:
+        done = filter(None, (deed(x) for x in words_of(name) if role and root(x) not in ends))
+        for word in {*_roots(name), *done} - ends - {"have", "has"} - SMALL_WORDS:
             for spelt in synonyms().get(word, [word]):
                 self.table_verbs[spelt].append(Sense(reversed_path(role) if role else path))
 

@@ -102,6 +102,16 @@ def linking_verbs() -> frozenset[str]:
 
 
 @cache
+def units() -> frozenset[str]:
+    return roots(table_words().units)
+
+
+def deed(noun: str) -> str | None:
+    """The root of the verb that a doer is named for: a climber climbs."""
+    return root(f"{noun[:-2]}ing") if noun.endswith(("er", "or")) and noun[4:] else None
+
+
+@cache
 def other_names() -> dict[str, list[str]]:
     """For each name of a place or its people, in lower case, all of them."""
     groups = [expand([f"({names.lower()})"]) for names in table_words().places["names"]]

@@ -6,6 +6,7 @@ from qa_engine.drafting import words
 from qa_engine.importers.sources.tables.model import Key, Reference, SourceTable
 
 _IDENTIFYING = ("id", "code", "key", "number")
+_COUNTING = ("number", "count", "total", "maximum", "minimum", "average")
 _LEAST_SHARE = 0.8  # of a column's values that must be found, as real tables have rows that point nowhere
 _LEAST_TELLING = 3  # values, for them alone to show what a column refers to
 
@@ -79,7 +80,16 @@ def _rank(table: SourceTable, column: str, other: SourceTable, key: str) -> int 
         # Of two tables with one key, the later adds to the one that has all the rows.
         is_main = (len(other.rows), other.name < table.name) > (len(table.rows), False)
         return 1 if spelt == theirs and theirs[1:] and is_main and not _is_own(table) else None
-    return 1 if any(ending[1:] and spelt[-len(ending) :] == ending for ending in (theirs, noun + theirs[-1:])) else None
+    return _rank_by_ending(spelt, noun, theirs, column.lower() == key.lower() and other.key == (key,))
+
+
+def _rank_by_ending(spelt: list[str], noun: list[str], theirs: list[str], is_same: bool) -> int | None:
+    """ "billing_customer_id", a key's very name, however shortened, and last of all "home_port"."""
+    if any(ending[1:] and spelt[-len(ending) :] == ending for ending in (theirs, noun + theirs[-1:])):
+        return 1
+    if is_same and not set(spelt) <= set(_IDENTIFYING):
+        return 1
+    return 2 if spelt[-len(noun) :] == noun and spelt[0] not in _COUNTING else None
 
 
 def _is_own(table: SourceTable) -> bool:

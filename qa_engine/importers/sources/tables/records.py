@@ -217,11 +217,8 @@ class Mapper:
         if kind not in self._targets or twice:
             kind = _unused(kind, self._mapped.words)
         self._targets[kind] = reference.table
-        entries: dict[str, Any] = (
-            {}
-            if words.singular(role) in (noun, self._noun(table.name))
-            else {"to_nouns": [role], **words.key_words(column)}
-        )
+        has_role = words.singular(role) not in (noun, self._noun(table.name))
+        entries: dict[str, Any] = words.key_words(column, role, noun) if has_role else {}
         if is_own and words.spelt_out(column)[-1:] == ["to"]:
             entries = words.relationship_words(column, [], acts=True)
         self._mapped.words[kind] = entries | {"exclusive": True}
