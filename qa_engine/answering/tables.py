@@ -13,7 +13,7 @@ from qa_engine.answering.choosing import execute
 from qa_engine.answering.conversation import MOST_ITEMS
 from qa_engine.answering.setting import Setting
 from qa_engine.forms import Hop, Named, Nodes
-from qa_engine.forms.table import Field, Kind, Leg, Measure, Selection, Table, end_of, parts, type_of
+from qa_engine.forms.table import Field, Kind, Leg, Measure, Selection, Table, Top, end_of, is_count, parts, type_of
 from qa_engine.graph.tenant import Tenant
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.tables import doubts
@@ -42,6 +42,12 @@ class _Run(NamedTuple):
     statements: Statements
     sheet: Sheet
 
+    @property
+    def is_idle(self) -> bool:
+        """Whether it ranks by a count that is one for every row."""
+        ranked = [x.measure for x in self.table.of.rows.conditions if isinstance(x, Top) and x.highest and is_count(x.measure)]
+        return any(all(line.grounds.get(x) == 1 for line in self.sheet.lines) for x in ranked)
+
     def covers(self, other: "_Run") -> bool:
         return self.sheet.covers(other.sheet, bool(self.table.of.order))
 
@@ -58,6 +64,8 @@ def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
         return fallback
     overrules = is_overruled(plan, readings.is_unclear)
     strain = readings.cost.strain
+    if overrules and readings.doubt > doubts.MOST_DOUBT:
+        return _unsure(setting, question, readings)
     if not all(_is_stored(x, schema) and is_preferred(x, strain, overrules, plan, schema) for x in readings.tables):
         return fallback
     answer = _answered(setting, question, readings, page) if readings.doubt <= doubts.MOST_DOUBT else None
@@ -166,7 +174,8 @@ def _compared(setting: Setting, readings: Readings, most: int) -> tuple[_Run, li
     tied = [run(x) for x in readings.tables[:_MOST_READINGS]]
     tied = [x for x in tied if x.sheet.lines] or tied[:1]
     best = max(tied, key=lambda x: len(x.table.of.columns))
-    others = [x for x in (*tied, *map(run, readings.rivals)) if x is not best and not best.covers(x)]
+    rivals = [x for x in map(run, readings.rivals) if not (x.sheet.lines and x.is_idle)]
+    others = [x for x in (*tied, *rivals) if x is not best and not best.covers(x)]
     for table in [] if others else _near(setting, readings):
         with suppress(Doubt):
             near = run(table)

@@ -21,6 +21,17 @@ def with_additions(own: str, drafted: str) -> tuple[str, list[str]]:
     return (tomlkit.dumps(document) if added else own), added
 
 
+def without_source(own: str, drafted: str) -> list[str]:
+    """The properties that a schema gives to a drafted label, and that the draft does not have."""
+    labels, tables = tomllib.loads(own).get("labels", {}), tomllib.loads(drafted).get("labels", {})
+    return [
+        f"{name}.{key}"
+        for name, table in tables.items()
+        for key in labels.get(name, {}).get("properties", {})
+        if key not in (*table.get("properties", {}), table.get("name_property", "name"))
+    ]
+
+
 def _lacking(own: dict[str, Any], drafted: dict[str, Any]) -> Iterator[tuple[Path, Any]]:
     for section in ("labels", "relationships"):
         for name, table in drafted.get(section, {}).items():

@@ -56,6 +56,7 @@ Conditions = tuple[Condition, ...]
 _PATHS_IN_EVIDENCE = 3  # of those that show the same thing
 _ALL: Id = ()  # stands for all the rows together
 _WRITTEN_DATE = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\W*\d|\d+/\d+/\d", re.IGNORECASE)
+_NUMERAL = re.compile(r"-?\d[\d.,]*")
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<": operator.lt, "<=": operator.le, ">=": operator.ge, ">": operator.gt,
 }  # fmt: skip
@@ -90,6 +91,10 @@ def check_order(values: Iterable[Any]) -> None:
     texts = [value for value in values if isinstance(value, str)]
     if 2 * sum(bool(_WRITTEN_DATE.search(text)) for text in texts) > len(texts) > 1:
         raise Doubt(f"Dates such as “{texts[0]}” are stored as text, which cannot be put in order of time.")
+    numerals = [text for text in texts if _NUMERAL.fullmatch(text)]
+    if 2 * len(numerals) > len(texts) > len(numerals) and len(set(map(len, numerals))) > 1:
+        stray = next(text for text in texts if not _NUMERAL.fullmatch(text))
+        raise Doubt(f"Those numbers are stored as text, because of values such as “{stray}”, and so have no order.")
 
 
 def joined(proofs: Iterable[Proof], most: int = _PATHS_IN_EVIDENCE) -> Proof:

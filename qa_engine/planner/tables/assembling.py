@@ -57,6 +57,7 @@ _MOST_CHOICES = 16
 def selections(joins: Joins, request: Request) -> Built:
     if (request.must_sort and request.order is None) or _may_count_all(request.columns) or _is_a_group(request.columns):
         return
+    request = replace(request, order=request.order or _usual_order(joins, request.columns))
     columns = _with_owners(_of_one_noun(request))
     groups = _groups(request, columns)
     if len({x.kind for x in groups}) > 1:
@@ -65,6 +66,17 @@ def selections(joins: Joins, request: Request) -> Built:
     if group:
         group = replace(group, conditions=tuple(dict.fromkeys(condition for x in groups for condition in x.conditions)))
     yield from _arranged(joins, request, columns, group)
+
+
+def _usual_order(joins: Joins, columns: Sequence[Shown]) -> Order | None:
+    """ "The first 3 boats" go by their key, and "3 boats" by their names."""
+    rows = next((x.owner for x in columns if x.owner and x.owner.count), None)
+    if rows is None or rows != Things(rows.kind, count=rows.count, top=rows.top) or not joins.label(rows.kind):
+        return None
+    keys = [x for x in joins.own_ids(rows.kind) if x.type == "number" and rows.top == "first"]
+    keys += [x for x in joins.columns[rows.kind].values() if x.key == "name" and rows.top is None and rows.count != 1]
+    is_listed = not any(is_total(x.item) for x in columns) and columns[0].owner in (None, rows)
+    return Order((Shown(Property(((keys[0], FREE),))),), is_said=True) if keys and is_listed else None
 
 
 def _may_count_all(columns: Sequence[Shown]) -> bool:
@@ -221,6 +233,9 @@ class _Assembly:
 
     def listed(self, group: Things | None) -> Built:
         for root, cost in self._roots(self._columns):
+            if root.kind.key and self._joins.column(root.kind).identifies and not is_about_groups(root.conditions):
+                if root.commonest is None:
+                    continue  # names are groups only where something is said of all the rows with one
             if root.kind.key and not is_group(root):
                 cost += costs.VALUES_AS_ROWS + costs.NAMES_AS_GROUPS.when(not is_about_groups(root.conditions))
             if group:
@@ -235,7 +250,9 @@ class _Assembly:
         if group.kind == root.kind:
             columns += [Shown(None, group)] * bool(group.conditions and not root.each)
         elif not self._shows(group):
-            columns.append(Shown(None, replace(group, each=None)))
+            is_column = group.kind.key and not group.conditions
+            own = Shown(Property(((self._joins.column(group.kind), FREE),))) if is_column else None
+            columns.append(own or Shown(None, replace(group, each=None)))
         if top is None or group.kind == root.kind:
             yield from self._table(root, columns, cost)
         elif ranked := self._ranked_within(root, top, group):
@@ -292,7 +309,9 @@ class _Assembly:
         items = [x.item for x in columns[:1]]
         kinds = [column.kind for x in items if isinstance(x, Property) for column, _ in x.options]
         kinds += [first.kind for x in items if isinstance(x, Calculation) for first, _ in x.pairs]
-        return [(Things(kind), FREE) for kind in dict.fromkeys(kinds)]
+        keys = [x.kind for item in items if isinstance(item, Property) for x, _ in item.options if x.use == "id"]
+        copies = [kind for kind in keys if any(self._joins.points_at(kind, x) for x in keys)]
+        return [(Things(kind), costs.KEY_ELSEWHERE.when(kind in copies)) for kind in dict.fromkeys(kinds)]
 
     def _table(self, root: Things, columns: Sequence[Shown], cost: Cost, is_grouped: bool = False) -> Built:
         order = self._request.order
@@ -325,7 +344,7 @@ class _Assembly:
     def _order(self, rows: Things) -> Order | None:
         """ "The top 3" descend, and months come in their order."""
         order = self._request.order
-        if order and rows.is_top and not (order.directions or order.end is not None):
+        if order and rows.top == "top" and not (order.directions or order.end is not None):
             return replace(order, end=True)
         if order is None and rows.kind.period and not has_top(rows.conditions):
             return Order((Shown(Property(((self._joins.column(rows.kind), FREE),))),), is_said=True)

@@ -6,7 +6,7 @@ that the other cannot read, reads only under more strain, or reads without pairi
 
 import re
 
-from qa_engine.forms import Best, Named, Or, Several, Summary, Tally, Unknown, walk
+from qa_engine.forms import Best, Grouped, Named, Or, Several, Summary, Tally, Unknown, walk
 from qa_engine.forms.table import Aggregate, Among, Field, Formula, Holds, Kind, Part, Sharing, Table, Top, parts
 from qa_engine.planner import costs
 from qa_engine.planner.planner import Plan
@@ -90,7 +90,7 @@ def is_preferred(table: Table, strain: int, has_rivals: bool, plan: Plan, schema
         return _adds_to_the_general(table, plan)
     if _is_a_bare_name(table):
         return False
-    is_overview = any(isinstance(head, Summary) for head in plan.readings)
+    is_overview = any(isinstance(head, Summary | Grouped) for head in plan.readings)
     if not _is_read(plan) or plan.least.skipped or _is_unpaired(plan) or is_overview or is_misread(plan, schema):
         return True
     has_namesakes = any(isinstance(x, Named) and x.nodes[1:] for head in plan.readings for x in walk(head))

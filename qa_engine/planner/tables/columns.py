@@ -9,7 +9,7 @@ from qa_engine.english import spaced
 from qa_engine.forms.table import Aggregate, Field, Kind, Measure, Path, along, end_of, reversed_path
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
-from qa_engine.planner.tables.joins import Joins, Way, hops_in, shortened
+from qa_engine.planner.tables.joins import Joins, Way, cost_of_joins, shortened
 from qa_engine.planner.tables.measuring import measures, moved, path_of
 from qa_engine.planner.tables.nouns import Conditions, carried, has_top, is_group, mentioned, peeled, settled
 from qa_engine.planner.tables.phrases import Column, Counted, Everything, Item, Shown, Summed, Things
@@ -76,7 +76,7 @@ def _ways(joins: Joins, rows: Things, owner: Things) -> list[Way]:
     back = next(mentioned(owner.conditions, rows.kind), None)
     if spoken or back:
         return [(spoken or reversed_path(back or ()), FREE)]
-    return [(path, cost + costs.FURTHER_JOIN.times(hops_in(path))) for path, cost in joins.ways(rows.kind, owner.kind)]
+    return [(path, cost + cost_of_joins(path, free=0)) for path, cost in joins.ways(rows.kind, owner.kind)]
 
 
 def _with_conditions(

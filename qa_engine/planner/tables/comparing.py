@@ -153,8 +153,9 @@ class Comparison:
         return by_operator.get(operator, (since, until))
 
     def _mean(self, mean: Mean) -> Iterator[tuple[Table | Measure, Cost]]:
-        if self._type == "number" and mean.kind in (None, self._kind):
-            yield _whole(Rows(self._kind), Aggregate("average", of=self._measure)), FREE
+        for rows, cost in settled(self._joins, mean.of or Things(self._kind)) if self._type == "number" else ():
+            if rows.kind == self._kind:
+                yield _whole(Rows(rows.kind, rows.conditions), Aggregate("average", of=self._measure)), cost
 
     def _subquery(self, operator: Operator, shown: Shown) -> Iterator[tuple[Table | Measure, Cost]]:
         owners = settled(self._joins, shown.owner) if shown.owner else [(Things(self._kind), FREE)]

@@ -32,6 +32,7 @@ DISTINCT_ROWS = reason(2, "“different” before rows, which differ anyway", "H
 
 # What is left unsaid.
 FURTHER_JOIN = reason(1, "a further relationship on the way between two nouns", "Which sailors are in Skarvik?")
+THROUGH_A_LINK = reason(1, "a table that only stands between two nouns", "Which sailors have repaired Petrel?")
 OTHER_TABLE = reason(2, "a column of another table than the noun's", "List the country of each boat")
 SPOKEN_OF = reason(1, "a column of rows that were just spoken of", "harbours with a sloop built in 2011")
 FAR_COLUMN = reason(1, "another table's column as a noun", "How many boats are there in each country?")

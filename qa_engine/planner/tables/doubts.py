@@ -5,6 +5,7 @@ Strain only ranks readings. Doubt starts from it and follows the odds of a wrong
 """
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import permutations
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,12 +13,15 @@ from msgspec.structs import replace
 from qa_engine.english import spaced
 from qa_engine.forms.table import (
     Aggregate,
+    Either,
     Field,
     Holds,
+    Kind,
     Leg,
     Part,
     Related,
     Rows,
+    Selection,
     Table,
     Top,
     Unless,
@@ -25,10 +29,12 @@ from qa_engine.forms.table import (
     parts,
     type_of,
 )
+from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import RARE_SENSE, Cost
 from qa_engine.planner.names import Stretch
 from qa_engine.planner.tables import costs
-from qa_engine.planner.tables.joins import Joins
+from qa_engine.planner.tables.joins import Joins, joins_in
+from qa_engine.planner.tables.nouns import implies
 from qa_engine.planner.tables.phrases import Both, Text
 from qa_engine.planner.tables.vocabulary import Vocabulary
 from qa_engine.planner.tables.words import root, roots, table_words
@@ -39,26 +45,71 @@ MOST_DOUBT = 4
 DECISIVE = 2 * MOST_DOUBT  # too much for any reading
 OF_A_NEAR_READING = 4  # which takes one more liberty, and has another answer
 _OF_FINDING_NOTHING = 3
-_OF_A_COLUMN_AS_STOP = 2  # on the way between rows: "boats with a type that has boats"
-# Liberties that mislead less often than their strain says, and those that do so more often.
-_HARMLESS = (
-    costs.FORM_OF_VALUE,
-    costs.LINKING_VERB,
-    costs.PART_OF_TERM,
-    costs.JOINED_MODIFIERS,
-    costs.UNNAMED_PROPERTY + costs.OTHER_TABLE,
-)
-_HARMFUL = (costs.BEYOND_VERB, costs.NAMES_AS_GROUPS, costs.UNNAMED_ROWS, costs.FURTHER_JOIN)
+_OF_AN_UNUSED_NAME = 2
+# Where a liberty misleads less or more often than its strain says. Some only serve to rank a better reading first.
+_DOUBTS = {
+    why: doubt
+    for doubt, liberties in enumerate([
+        (
+            costs.FORM_OF_VALUE, costs.LINKING_VERB, costs.JOINED_MODIFIERS, costs.HEADLESS_TERM, costs.INSIDE_A_TERM,
+            costs.COLUMN_AS_NOUN, costs.SPOKEN_OF, costs.UNNAMED_DATE, costs.DATE_OF_VERB, costs.UNNAMED_NUMBER,
+            costs.VALUES_AS_ROWS, costs.SLIP, costs.THROUGH_A_LINK,
+        ),
+        (
+            costs.PART_OF_TERM, costs.NOUN_AS_VERB, costs.COMPOUND, costs.DISTINCT_ROWS, costs.OWNER_IN_FRONT,
+            costs.OTHER_TABLE,
+        ),
+        (costs.UNNAMED_ROWS, costs.FURTHER_JOIN, costs.FAR_COLUMN),
+        (costs.BEYOND_VERB, costs.NAMES_AS_GROUPS, costs.IDLE_WORDS),
+    ])
+    for liberty in liberties
+    for why in liberty.reasons
+}  # fmt: skip
 # A reading that is dearer than another by one of these is hardly ever the right one.
-_FAR_FETCHED = (costs.FURTHER_JOIN, costs.SPOKEN_OF, costs.FAR_COLUMN, costs.SOMEONE, RARE_SENSE)
+_FAR_FETCHED = (
+    costs.FURTHER_JOIN, costs.THROUGH_A_LINK, costs.SPOKEN_OF, costs.FAR_COLUMN, costs.KEY_ELSEWHERE, costs.SOMEONE, RARE_SENSE
+)  # fmt: skip
 _NEVER_EITHER = frozenset(["both", "shared", "share"])
 
 
-def doubt_of(table: Table, cost: Cost) -> int:
+def doubt_of(table: Table, cost: Cost, joins: Joins) -> int:
+    """A liberty that is taken again, mostly for the same word, adds little."""
     if _may_be_for_each(table) or costs.UNSAID_EACH in cost:
         return DECISIVE
-    doubt = cost.strain - sum(x in cost for x in _HARMLESS) + sum(x in cost for x in _HARMFUL)
-    return doubt + _OF_A_COLUMN_AS_STOP * any(isinstance(x, Related) and bool(x.leg.end.key) for x in parts(table))
+    weights = [_DOUBTS.get(x, x.weight) for x in cost.reasons]
+    once = sum(_DOUBTS.get(x, x.weight) for x in set(cost.reasons))
+    return once + max(sum(weights) - once, 0) // 2 + _doubt_of_shape(table.of, joins)
+
+
+def _doubt_of_shape(selection: Selection, joins: Joins) -> int:
+    """Forms that people seldom ask for, and that a misreading often has."""
+    related = [x for x in parts(selection) if isinstance(x, Related)]
+    totals = [x for x in parts(selection) if isinstance(x, Aggregate)]
+    signs = [
+        (1, any(isinstance(x, Field) and not joins.leads_to_one(x.path) for x in selection.columns)),
+        (1, any(joins_in(x.path) > 1 for x in totals)),
+        # Boats "that have a harbour", as every boat does.
+        (1, any(x.leg.step and not (x.conditions or x.leg.start.edge) and joins.leads_to_one((x.leg,)) for x in related)),
+        (2, any(x.leg.end.key for x in related)),  # boats "with a type that has boats"
+        (3, not selection.whole and any(x in selection.columns and not x.path for x in totals)),  # a total of one row
+    ]
+    return sum(doubt for doubt, is_shown in signs if is_shown)
+
+
+def doubt_of_unused(table: Table, lexemes: Sequence[Lexeme]) -> int:
+    """The question has a table's noun, or all of a column's long name, and the reading took it for something else."""
+    used = {*(x.key for x in parts(table) if isinstance(x, Field | Kind)), "name"}
+    kinds = {x.holder for x in parts(table) if isinstance(x, Kind)}
+
+    def is_used(x: Lexeme) -> bool:
+        if x.terminal == "PROPERTY":
+            return any(column.key in used or column.use == "id" for column, _ in x.value.options)
+        return x.terminal == "TEXT" or x.value.kind in kinds
+
+    names = [x for x in lexemes if x.terminal in ("NOUN", "ROLE", "PROPERTY", "TEXT") and not x.cost]
+    wanted = (x for x in names if x.terminal == "NOUN" or (x.terminal == "PROPERTY" and x.end - x.start > 1))
+    is_whole = all(any(y.start <= x.start and x.end <= y.end and is_used(y) for y in names) for x in wanted)
+    return 0 if is_whole else _OF_AN_UNUSED_NAME
 
 
 def _may_be_for_each(table: Table) -> bool:
@@ -83,7 +134,7 @@ def is_near(cost: Cost, least: Cost) -> bool:
 
 
 def is_coherent(table: Table, words: Sequence[str]) -> bool:
-    return _keeps_its_joints(table, words) and not _has_an_idle_noun(table.of.rows)
+    return _keeps_its_joints(table, words) and not (_has_an_idle_noun(table.of.rows) or _has_an_idle_choice(table))
 
 
 def _keeps_its_joints(table: Table, words: Sequence[str]) -> bool:
@@ -98,6 +149,12 @@ def _has_an_idle_noun(rows: Rows) -> bool:
     """In "boats with a repair in May and a repair", the second repair has lost its own words to the boats."""
     related = [x for x in rows.conditions if isinstance(x, Related)]
     return any(x.conditions and Related(x.leg) in related for x in related)
+
+
+def _has_an_idle_choice(table: Table) -> bool:
+    """In "boats sailed or repaired by Jon", the first choice has lost its words to the second."""
+    pairs = (pair for x in parts(table) if isinstance(x, Either) for pair in permutations(x.choices, 2))
+    return any(implies(one, other) for one, other in pairs)
 
 
 def splits_two_ways(
@@ -119,6 +176,17 @@ def rivals(table: Table, joins: Joins) -> Iterator[Table]:
     for total in dict.fromkeys(x for x in parts(table) if isinstance(x, Aggregate)):
         if weighted := _weighted(total, table, joins):
             yield _rewritten(table, {total: weighted})
+
+
+def by_frequency(table: Table) -> Iterator[Table]:
+    """Where rows share names, the "most popular" may be the best by a measure, or the name that most of them have."""
+    rows = table.of.rows
+    ranked = [x for x in rows.conditions if isinstance(x, Top) and isinstance(x.measure, Field) and not x.per]
+    if ranked and table.of.columns == (Field(),) and rows.kind.labels and not rows.kind.key:
+        leg = Leg(replace(rows.kind, key="name"), rows.kind)
+        others = Related(leg, tuple(x for x in rows.conditions if x not in ranked))
+        top = replace(ranked[0], measure=Aggregate("count", (leg,)))
+        yield Table(Selection(Rows(leg.start, (others, top)), (Field(),)))
 
 
 def _the_other_way(table: Table, schema: Schema) -> Iterator[Table]:

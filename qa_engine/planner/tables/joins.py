@@ -33,10 +33,11 @@ def joins_in(path: Path) -> int:
     return sum(bool(leg.step) and not (leg.start.edge and at > 0 and path[at - 1].step) for at, leg in enumerate(path))
 
 
-def hops_in(path: Path) -> int:
-    """Like `joins_in`, but a row that points both ways is passed in one, as the row of a link table is."""
+def cost_of_joins(path: Path, free: int) -> Cost:
+    """Of all but the `free` ones. Passing a row that points both ways is no more a guess than a link table is."""
     is_link = (a.step and b.step and b.step.forward and not (a.step.forward or a.end.edge) for a, b in pairwise(path))
-    return joins_in(path) - sum(map(bool, is_link))
+    links = sum(map(bool, is_link))
+    return costs.FURTHER_JOIN.times(max(joins_in(path) - links - free, 0)) + costs.THROUGH_A_LINK.times(links)
 
 
 def doubles_back(path: Path) -> bool:

@@ -85,14 +85,19 @@ class Lattice:
     def _can_be(self, terminal: str, start: int, end: int) -> bool:
         """Whether the words beside it allow a closed class."""
         sentence = self.sentence
-        is_noun_next = any(x.start == end for x in self._named)
+        is_noun, is_noun_next = (any(x.start == at and x.cost.strain <= 2 for x in self._named) for at in (start, end))
         match terminal:
             case "EXTREME" | "MOST" | "COMMON":
                 return sentence.words[start - 1 : start + 1] not in _LIMITS
             case "COUNT_ALONE":
                 return sentence.word(end) != "of"
             case "WORDS":
-                return not (sentence.words[start:end] == ("each",) and is_noun_next)
+                is_unpaired = sentence.words[start:end] == ("not", "only") and "but" not in sentence.words
+                return not (is_unpaired or (sentence.words[start:end] == ("each",) and is_noun_next))
+            case "TAKING":
+                return sentence.word(start - 1) != "the"
+            case "_VALUE":
+                return not is_noun
             case "ADVERB":
                 return not (is_noun_next and sentence.word(end - 1) != PAUSE) and sentence.word(end) != "with"
         return True
@@ -166,7 +171,7 @@ class Lattice:
             is_marked = (start, end) in quoted or any(x.capital for x in tokens)
             if is_marked or not all(x.word in english().function_words for x in tokens):
                 is_ordinary = not is_marked and ordinary.issuperset(range(start, end))
-                if not is_marked and end == start + 1 and is_real(tokens[0].word):
+                if not is_marked and end == start + 1 and is_real(tokens[0].word) and not self._is_a_name(start):
                     beside = [
                         x.value.kind for x in self.known if x.terminal == "NOUN" and (x.start == end or x.end == start)
                     ]
@@ -184,6 +189,10 @@ class Lattice:
                 "TEXT",
                 Text(written(self.sentence.question, self.sentence.tokens, stretch), is_quoted=stretch in quoted),
             )
+
+    def _is_a_name(self, at: int) -> bool:
+        """In tables, rows are also named in ordinary words: "a filling". Only a word with no other use can be one."""
+        return self.sentence.joins.has_keys and at in self.unknown()
 
     def _searched_words(self) -> Iterator[Stretch]:
         """What "contains" or "the word" may be followed by, without quotes."""

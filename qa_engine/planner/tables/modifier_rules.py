@@ -247,7 +247,7 @@ def compared_by_both(
 
 def compared_before(joins: Joins, setting: Setting, link: Link | None, item: Property) -> Made[Object]:
     bounds = bounds_in(setting)
-    if not all(isinstance(x.operand, Text | Number | Missing) for x in bounds):
+    if not all(isinstance(x.operand, Text | Number | Missing) and (link or x.operator != "contains") for x in bounds):
         return
     if link is None or link.preposition in ("", "as", "for", "in", "of"):
         is_inside = link is not None and link.preposition == "in" and all(x.operator == "=" for x in bounds)

@@ -82,6 +82,11 @@ def name_of_value(joins: Joins, item: Property) -> Made[Property]:
         yield replace(item, options=options), costs.WORD_LEFT_OUT
 
 
+def time_of(joins: Joins, item: Property, when: str) -> Made[Property]:
+    if when == "date" and (options := tuple(x for x in item.options if x[0].use == "time" and not x[0].period)):
+        yield replace(item, options=options), costs.WORD_LEFT_OUT
+
+
 def period_of(joins: Joins, period: Period, event: Property) -> Made[Property]:
     if options := tuple((replace(x, period=period), cost) for x, cost in event.options if x.type == "date"):
         yield Property(options), costs.WORD_LEFT_OUT
@@ -141,6 +146,13 @@ def value_as_noun(joins: Joins, setting: Setting) -> Made[Things]:
                 column.use == "id"
             )
             yield Things(column.kind, conditions, headless=True), cost + unnamed
+
+
+def value_of_column(joins: Joins, setting: Setting, item: Property) -> Made[Things]:
+    for column, weight in item.options:
+        if column.key != "name" and column in _holding(joins, setting) and not joins.is_worded:
+            for conditions, cost in Comparison(joins, column.kind, column.field, column).tests(setting):
+                yield Things(column.kind, conditions, headless=True), weight + cost + costs.NO_LINK
 
 
 def _with_value(joins: Joins, noun: Things, setting: Setting, link: Link = NO_LINK) -> Made[Things]:
@@ -212,6 +224,10 @@ def premodified_not(joins: Joins, setting: Setting, noun: Things) -> Made[Things
 def premodified_by_test(joins: Joins, item: Property, setting: Setting, noun: Things) -> Made[Things]:
     if not (noun.headless or noun.shown):
         yield from _attached(joins, noun, Compared(item, setting), costs.NO_LINK)
+
+
+def premodified_by_value(joins: Joins, setting: Setting, item: Property, noun: Things) -> Made[Things]:
+    return premodified_by_test(joins, item, setting, noun) if _holding(joins, setting) else iter(())
 
 
 def participle(joins: Joins, setting: Setting, link: Link, noun: Things) -> Made[Things]:
@@ -307,7 +323,7 @@ def numbered(joins: Joins, top: str | None, number: float, noun: Things) -> Made
             FREE,
         )
     elif not tops:
-        yield replace(noun, count=number, is_top=top == "top"), FREE
+        yield replace(noun, count=number, top=top), FREE
 
 
 def co_role(joins: Joins, noun: Things | None, role: Things, others: Things) -> Made[Things]:

@@ -150,7 +150,9 @@ def is_group(things: Things) -> bool:
 def counted_path(joins: Joins, things: Things) -> Path:
     """What "most common" or "the count" counts: the other noun, or else the rows that hold a value."""
     if things.linked and not joins.leads_to_one(things.linked):
-        return things.linked
+        # A boat that was repaired "most often" counts its repairs, and not the yards that those point at.
+        many = max(at for at, leg in enumerate(things.linked) if not joins.leads_to_one((leg,)))
+        return things.linked if things.linked[many].end.edge else things.linked[: many + 1]
     kind = things.kind
     if kind.key and not joins.column(kind).identifies:
         return (Leg(kind, kind.holder),)

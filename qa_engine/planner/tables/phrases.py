@@ -81,7 +81,7 @@ class Things(Phrase, frozen=True):
     ends_in_verb: bool = False  # a preposition after it sooner belongs to that verb
     is_unit: bool = False
     is_pointed: bool = False  # at an earlier answer, or at what belongs to one
-    is_top: bool = False  # "the top 3": an order with no direction descends
+    top: str | None = None  # the word before that number; after "top", an order with no direction descends
     other: bool = False  # it leaves out the rows that the way to it starts from
 
 
@@ -169,7 +169,7 @@ class Dates(Phrase, frozen=True):
 class Mean(Phrase, frozen=True):
     """ "The average", of whatever is being compared."""
 
-    kind: Kind | None = None  # "the average boat"
+    of: Things | None = None  # "the average sloop"
 
 
 class Missing(Phrase, frozen=True):

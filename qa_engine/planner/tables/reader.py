@@ -19,7 +19,9 @@ from qa_engine.planner.tables import costs, modifier_rules, noun_rules, order_ru
 from qa_engine.planner.tables.doubts import (
     DECISIVE,
     MOST_DOUBT,
+    by_frequency,
     doubt_of,
+    doubt_of_unused,
     is_coherent,
     is_near,
     rivals,
@@ -81,20 +83,23 @@ def read_tables(question: str, schema: Schema, index: ValueIndex, today: date, r
     found = _parsed(lattice.sentence, lexemes)
     if not found:
         return None
-    readings = _weighed(found, vocabulary.joins, DECISIVE * splits_two_ways(tokens, stored, vocabulary))
+    doubt = DECISIVE * splits_two_ways(tokens, stored, vocabulary)
+    readings = _weighed(found, lattice.known, vocabulary.joins, doubt)
     readings.corrected = [(tokens[at].word, word) for at, word in slips.items()]
     readings.cost += costs.SLIP.times(len(slips))
     readings.points_back = any(x.terminal in ("POINTED", "THEIRS") for x in lexemes)
     return readings
 
 
-def _weighed(found: Mapping[Table, Cost], joins: Joins, doubt: int) -> Readings:
+def _weighed(found: Mapping[Table, Cost], lexemes: Sequence[Lexeme], joins: Joins, doubt: int) -> Readings:
     """`doubt` is what the words raise, however they are put together."""
     least = min(found.values())
     tables = united(sorted((table for table, cost in found.items() if cost <= least), key=repr), joins.schema)
     near = united(sorted((table for table, cost in found.items() if is_near(cost, least)), key=repr), joins.schema)
     others = [x for table in tables for x in rivals(table, joins)]
-    doubt += max(doubt_of(x, found.get(x, least)) for x in tables)
+    if any(x.terminal == "COMMON" and x.end - x.start > 1 for x in lexemes):
+        others += [x for table in tables for x in by_frequency(table)]
+    doubt += max(doubt_of(x, found.get(x, least), joins) + doubt_of_unused(x, lexemes) for x in tables)
     is_unclear = bool(tables[1:] or others or near) or doubt > MOST_DOUBT
     return Readings(tables, least, others, near, doubt, is_unclear and joins.has_keys)
 

@@ -53,23 +53,34 @@ def first_sorted(joins: Joins, column: Shown) -> Made[Request]:
 
 
 def next_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
+    if not _is_a_second_owner(joins, request.columns[-1], column):
+        yield from _with_a_column(request, column)
+
+
+def their_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
+    if _is_a_second_owner(joins, request.columns[-1], column):
+        yield from _with_a_column(request, column)
+
+
+def _with_a_column(request: Request, column: Shown) -> Made[Request]:
     last, owner = request.columns[-1].owner, column.owner
     # "Boats with a sail and repairs" goes on with the modifier, sooner than with another column.
-    is_late = bool(last and last.modified and owner and column.item is None) or bool(
-        request.order and request.order.keys
-    )
+    is_late = (last and last.modified and owner and column.item is None) or (request.order and request.order.keys)
     # Neither a name nor "any boat" is a column.
     is_column = not (owner and column.item is None and (owner.headless or owner.quantifier))
-    if is_column and not _is_a_second_owner(request.columns[-1], column) and len(request.columns) < _MOST_COLUMNS:
+    if is_column and len(request.columns) < _MOST_COLUMNS:
         yield replace(request, columns=(*request.columns, column)), costs.LIST_AFTER_MODIFIER.when(is_late)
 
 
-def _is_a_second_owner(last: Shown, column: Shown) -> bool:
-    """In "the country of harbours and sailors", sailors who have a country of their own are no column."""
-    if not (isinstance(last.item, Property) and last.owner and column.owner and column.item is None):
+def _is_a_second_owner(joins: Joins, last: Shown, column: Shown) -> bool:
+    """In "the names of harbours and sailors", sailors are no column, as they are in "... and their sailors"."""
+    item, other = last.item, column.owner
+    if not (isinstance(item, Property) and (last.owner or item.has_noun) and other and column.item is None):
         return False
-    others = (x for x, _ in last.item.options if x.kind == column.owner.kind != last.owner.kind)
-    return any(x.use != "id" and x.key != "name" for x in others)
+    own = [x for x, _ in item.options if (x.kind == last.owner.kind if last.owner else True) and x.kind != other.kind]
+    theirs = {x.key for x, _ in item.options if x.kind == other.kind} or joins.columns.get(other.kind, {}).keys() & {x.key for x in own}
+    is_bare = other == Things(other.kind) and not (last.owner and last.owner.modified) and not joins.is_worded
+    return any(x.use != "id" and (is_bare or x.key != "name") for x in own) and bool(theirs)
 
 
 def with_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
@@ -77,12 +88,12 @@ def with_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
     keys = [x.key for x, _ in column.item.options] if isinstance(column.item, Property) else []
     is_ranked = is_extreme(column.item) or any(_EXTREMES.intersection(words_of(spaced(key))) for key in keys)
     if column.item is not None and not is_ranked and not (column.owner and column.owner.conditions):
-        yield from ((x, cost + costs.WITH_AS_AND) for x, cost in next_column(joins, request, column))
+        yield from ((x, cost + costs.WITH_AS_AND) for x, cost in _with_a_column(request, column))
 
 
 def with_their_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
     if not (column.owner and column.owner.conditions):
-        yield from ((x, costs.MORE_SPECIFIC) for x, _ in next_column(joins, request, column))
+        yield from ((x, costs.MORE_SPECIFIC) for x, _ in _with_a_column(request, column))
 
 
 def ordered(joins: Joins, request: Request, link: Link | None, order: Order) -> Made[Request]:
@@ -133,6 +144,11 @@ def introduced(joins: Joins, link: Link, things: Things, request: Request) -> Ma
         for found, cost in _within(joins, noun, Linked(link, things), things):
             column = Shown(Counted(found), last.owner) if counted else Shown(last.item, found)
             yield replace(request, columns=(*request.columns[:-1], column)), cost
+
+
+def owned_late(joins: Joins, request: Request, link: Link, things: Things) -> Made[Request]:
+    if request.order and link.preposition == "for" and not any(x.owner for x in request.columns):
+        yield from ((x, cost + costs.FAR_ATTACHMENT) for x, cost in introduced(joins, link, things, request))
 
 
 def _within(joins: Joins, noun: Things, modifier: Linked, things: Things) -> Made[Things]:
@@ -254,6 +270,8 @@ def with_a_tail(joins: Joins, item: Item, link: Link) -> Made[Shown]:
     is_whole = "pronoun" in link.words and not {"have", "verb"}.isdisjoint(link.words) and not link.preposition
     if is_whole and not (link.negated or link.senses) and (isinstance(item, Property) or item == Counted()):
         yield Shown(item), costs.GAP
+    elif link.words == ("preposition", "pronoun") and link.preposition == "among" and isinstance(item, Summed):
+        yield Shown(item), costs.GAP
 
 
 def owned_after(joins: Joins, things: Things, item: Item) -> Made[Shown]:
@@ -274,7 +292,9 @@ def who_does(joins: Joins, who: Things, modifiers: tuple[Object, ...]) -> Made[S
 
 
 def how_graded(joins: Joins, scale: Scale, before: Link | None, things: Things, after: Link | None) -> Made[Shown]:
-    if all(x is None or x.words == ("be",) for x in (before, after)) and not (things.shown or things.kind.key):
+    is_being = all(x is None or x.words == ("be",) for x in (before, after))
+    is_doing = before and before.words == ("auxiliary",) and after and after.words == ("verb",) and not after.senses
+    if (is_being or is_doing) and not (things.shown or things.kind.key):
         yield Shown(_measured(scale), things), FREE
 
 

@@ -38,6 +38,7 @@ from qa_engine.planner.tables.phrases import (
     Both,
     Bound,
     Change,
+    Column,
     Compared,
     Counted,
     Extreme,
@@ -94,6 +95,12 @@ def _together(joins: Joins, old: Conditions, change: Change, apart: bool) -> Ite
 
 def _group(things: Things, path: Path) -> Things:
     return replace(things, role=reversed_path(path), modified=False, open=False, linked=())
+
+
+def _is_theirs(joins: Joins, column: Column, other: Things) -> bool:
+    """ "The colours used by boats" are the boats' own, if they have such a column, and no other table's."""
+    is_other = other.kind != column.kind and not other.conditions and column.use != "id" and column.key != "name"
+    return is_other and column.key in joins.columns.get(other.kind, ())
 
 
 def _says_of(what: Object) -> bool:
@@ -242,9 +249,12 @@ class _Restriction:
             return False  # "for different harbours" is for each
         if other.kind.key and (head.kind.key or not is_group(other)):
             return False
+        if head.shown and _is_theirs(self._joins, head.shown, other):
+            return False
         # "The name of a boat" is that boat's column.
+        is_amount = head.is_unit or (head.shown and head.shown.use == "amount" and other.headless)
         is_owner = head.shown and (head.shown.identifies or other.kind == head.kind or link.preposition == "of")
-        return not (is_owner and not head.modified and link.preposition in ("of", "for") and not head.is_unit)
+        return not (is_owner and not head.modified and link.preposition in ("of", "for") and not is_amount)
 
     def _along(self, path: Path, other: Things, link: Link, change: Change) -> Changes:
         """The other noun's conditions, as conditions on the head."""

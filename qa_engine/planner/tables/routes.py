@@ -6,7 +6,7 @@ from qa_engine.forms.table import Field, Holds, Kind, Path, reversed_path
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.lexicon import weighted
 from qa_engine.planner.tables import costs
-from qa_engine.planner.tables.joins import Joins, Way, doubles_back, hops_in, joins_in, revisits
+from qa_engine.planner.tables.joins import Joins, Way, cost_of_joins, doubles_back, joins_in, revisits
 from qa_engine.planner.tables.nouns import is_name_test, mentioned
 from qa_engine.planner.tables.phrases import Column, Link, Property, Things
 
@@ -167,7 +167,7 @@ def _is_far_column(head: Things, other: Things, path: Path) -> bool:
 
 
 def _further(path: Path) -> Cost:
-    return costs.FURTHER_JOIN.times(max(hops_in(path) - 1, 0))
+    return cost_of_joins(path, free=1)
 
 
 def _beyond(path: Path) -> Cost:

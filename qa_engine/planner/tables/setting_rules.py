@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from qa_engine.planner.costs import FREE
+from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.comparing import WORD_TESTS, bounds_in, is_time
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.noun_rules import Made
@@ -91,8 +92,8 @@ def between(joins: Joins, first: Operand, last: Operand) -> Made[Setting]:
 
 
 def the_mean(joins: Joins, noun: Things | None = None) -> Made[Operand]:
-    if noun is None or not noun.conditions:
-        yield Mean(noun.kind if noun else None), FREE
+    if noun is None or not (noun.shown or noun.kind.key or noun.each or noun.per or noun.modified):
+        yield Mean(noun), costs.MORE_SPECIFIC.when(noun)
 
 
 def subquery(joins: Joins, shown: Shown) -> Made[Operand]:

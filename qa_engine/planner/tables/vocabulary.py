@@ -95,7 +95,8 @@ class Vocabulary:
     def doers(self) -> dict[str, str]:
         """The words of columns' names that are for someone who does something, by that verb: "insurer" for "insure"."""
         found = {deed(x): root(x) for x in sorted(self.spellings) if is_real(x)}
-        return {verb: x for verb, x in found.items() if verb and any(x in each for each in self.column_words.values())}
+        words = {word for column, each in self.column_words.items() if column.use != "id" for word in each}
+        return {verb: x for verb, x in found.items() if verb and x in words}
 
     @cached_property
     def narrowed(self) -> frozenset[str]:

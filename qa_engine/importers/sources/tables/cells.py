@@ -53,6 +53,13 @@ def typed_column(
     return next(filter(None, (_converted(values, reader) for reader in readers)), values)
 
 
+def stray_words(values: Sequence[Value]) -> list[str]:
+    """The few cells that keep a column of numbers from being one."""
+    words = [x for x in values if isinstance(x, str) and x.lower() not in _MISSING and not any(map(str.isdigit, x))]
+    numbers = [x for x in values if not isinstance(x, str) or _plain_number(x.strip()) is not None]
+    return words if len(numbers) > 2 * len(words) else []
+
+
 def _scalar(cell: Any) -> Value | None:
     if isinstance(cell, datetime):
         return cell.isoformat(" ", "seconds").removesuffix(" 00:00:00")

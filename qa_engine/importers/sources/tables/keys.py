@@ -1,9 +1,10 @@
 """Finds the keys that a source does not declare, from the names of columns and from their values."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from qa_engine.drafting import words
-from qa_engine.importers.sources.tables.model import Key, Reference, SourceTable
+from qa_engine.importers.sources.tables.model import Key, Reference, SourceTable, as_key
 
 _IDENTIFYING = ("id", "code", "key", "number")
 _COUNTING = ("number", "count", "total", "maximum", "minimum", "average")
@@ -11,7 +12,8 @@ _LEAST_SHARE = 0.8  # of a column's values that must be found, as real tables ha
 _LEAST_TELLING = 3  # values, for them alone to show what a column refers to
 
 
-def settle_keys(tables: Sequence[SourceTable]) -> None:
+def settle_keys(tables: Sequence[SourceTable]) -> list[str]:
+    """Returns notes on the columns that are named as foreign keys are, but cannot be any."""
     for table in tables:
         if not (table.key and table.is_unique(table.key)):
             table.key = _own_key(table, tables)
@@ -26,6 +28,21 @@ def settle_keys(tables: Sequence[SourceTable]) -> None:
             found = _named(table, column, tables) or _by_values(table, column, tables)
             table.references += [found] if found else []
         table.references.sort(key=lambda x: table.columns.index(x.columns[0]))
+    return [note for table in tables for other in tables if other is not table for note in _near_misses(table, other)]
+
+
+def _near_misses(table: SourceTable, other: SourceTable) -> Iterator[str]:
+    linked, noun = {column for x in table.references for column in x.columns}, _spelt(other.name)
+    wanted = [x for x in table.columns if x not in linked and table.key != (x,) and _spelt(x, table) == [*noun, "id"]]
+    keys = [x for x in other.columns if _spelt(x, other) in (["id"], [*noun, "id"])]
+    for column, key in zip(wanted, keys, strict=False):
+        counts = Counter(as_key(row[key]) for row in other.rows if key in row)
+        if repeated := [value for value, count in counts.items() if count > 1]:
+            why = f"has {repeated[0][:40]!r} more than once"
+        else:
+            why = "has empty cells" if counts.total() < len(other.rows) else "lacks too many of its values"
+        if table.distinct[column]:
+            yield f"{table.name}.{column} is no link to {other.name}, as {other.name}.{key} {why}."
 
 
 def _spelt(name: str, table: SourceTable | None = None) -> list[str]:
@@ -74,6 +91,8 @@ def _rank(table: SourceTable, column: str, other: SourceTable, key: str) -> int 
     spelt, noun, theirs = _spelt(column, table), _spelt(other.name), _spelt(key, other)
     if other is table:
         return 2 if spelt[:1] and spelt[0] in map(words.singular, words.word_list().own_roles.split()) else None
+    if not noun:
+        return None
     if spelt in (noun, noun + theirs) or (spelt == theirs and theirs[:-1] and set(theirs[:-1]) <= set(noun)):
         return 0
     if table.key == (column,):
@@ -84,12 +103,13 @@ def _rank(table: SourceTable, column: str, other: SourceTable, key: str) -> int 
 
 
 def _rank_by_ending(spelt: list[str], noun: list[str], theirs: list[str], is_same: bool) -> int | None:
-    """ "billing_customer_id", a key's very name, however shortened, and last of all "home_port"."""
+    """ "billing_customer_id", a key's very name, however shortened, and last "home_port" or "collected_by"."""
     if any(ending[1:] and spelt[-len(ending) :] == ending for ending in (theirs, noun + theirs[-1:])):
         return 1
     if is_same and not set(spelt) <= set(_IDENTIFYING):
         return 1
-    return 2 if spelt[-len(noun) :] == noun and spelt[0] not in _COUNTING else None
+    is_doer = spelt[-1:] == ["by"] and noun[-1] in words.relationship_words("_".join(spelt), [], acts=True).get("to_nouns", ())
+    return 2 if is_doer or (spelt[-len(noun) :] == noun and spelt[0] not in _COUNTING) else None
 
 
 def _is_own(table: SourceTable) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from qa_engine.importers.sources.tables.sqlite import MOST_ROWS, check_width, to
 
 SUFFIXES = TEXT_SUFFIXES + WORKBOOK_SUFFIXES
 _MOST_ROWS_ABOVE_HEADER = 30
+_DEFAULT_NAME = re.compile(r"(Sheet|Tabelle|Feuil|Hoja|Foglio|Blad|Planilha) ?\d*", re.IGNORECASE)
 _TOTALS = ("total", "totals", "grand total", "subtotal", "sum")
 _UNIT = re.compile(r"[$€£¥%]|\(\D{1,12}\)|\[\D{1,12}\]|USD|EUR|GBP|kg|km|cm|mm|pcs")
 
@@ -24,7 +26,7 @@ Lines = Sequence[tuple[int, Sequence[Any]]]
 def read_tables(path: Path, options: Options, findings: Findings) -> list[SourceTable]:
     tables: list[SourceTable] = []
     for file in _files(path, findings):
-        for sheet in read_sheets(file, options.inputs):
+        for sheet in _named(read_sheets(file, options.inputs), file):
             if sheet.is_hidden:
                 findings.skip("hidden sheets", sheet.shown)
             elif sheet.rows:
@@ -34,6 +36,13 @@ def read_tables(path: Path, options: Options, findings: Findings) -> list[Source
             if sum(len(table.rows) for table in tables) > MOST_ROWS:
                 raise too_many_rows(path.name)
     return tables
+
+
+def _named(sheets: list[Sheet], file: Path) -> list[Sheet]:
+    """A workbook's only table goes by the file's name, if nobody has given the sheet one."""
+    filled = [x for x in sheets if x.rows and not x.is_hidden]
+    is_unnamed = len(filled) == 1 and _DEFAULT_NAME.fullmatch(filled[0].name)
+    return [replace(x, name=file.stem) if is_unnamed and x is filled[0] else x for x in sheets]
 
 
 def _files(path: Path, findings: Findings) -> list[Path]:

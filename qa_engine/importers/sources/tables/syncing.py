@@ -4,13 +4,13 @@ import hashlib
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from qa_engine.drafting.draft import Hints, draft_schema
-from qa_engine.drafting.revising import with_additions
+from qa_engine.drafting.revising import with_additions, without_source
 from qa_engine.errors import InputError
 from qa_engine.graph.database import Database
 from qa_engine.graph.files.loading import load_records
@@ -18,6 +18,7 @@ from qa_engine.graph.records import Edge, EdgeKey, Node, Record
 from qa_engine.graph.tenant import Tenant
 from qa_engine.importers.claims import Findings, Options
 from qa_engine.importers.report import MOST_EXAMPLES, Counts, ImportReport, Skipped
+from qa_engine.importers.sources.tables.cells import stray_words
 from qa_engine.importers.sources.tables.keys import settle_keys
 from qa_engine.importers.sources.tables.model import SourceTable
 from qa_engine.importers.sources.tables.records import Mapped, Mapper
@@ -92,8 +93,35 @@ def _read(path: Path, options: Options, findings: Findings) -> list[SourceTable]
         raise InputError(f"{path} holds no table with a row in it.")
     for table in tables:
         table.references = [x for x in table.references if any(x.table == other.name for other in tables)]
-    settle_keys(tables)
+        _free_source(table, found)
+        findings.notes += _stray_cells(table)
+    findings.notes += settle_keys(tables)
     return tables
+
+
+def _free_source(table: SourceTable, tables: Sequence[SourceTable]) -> None:
+    """The property `source` cites a row, so a column of that name is held as `Source`."""
+    if "source" not in table.columns or "Source" in table.columns:
+        return
+
+    def renamed(columns: Iterable[str]) -> tuple[str, ...]:
+        return tuple("Source" if x == "source" else x for x in columns)
+
+    table.columns, table.key = list(renamed(table.columns)), renamed(table.key)
+    table.rows = [dict(zip(renamed(row), row.values(), strict=True)) for row in table.rows]
+    table.references = [replace(x, columns=renamed(x.columns)) for x in table.references]
+    for other in tables:
+        other.references = [replace(x, key=renamed(x.key)) if x.table == table.name else x for x in other.references]
+
+
+def _stray_cells(table: SourceTable) -> Iterator[str]:
+    for column in table.columns:
+        if words := stray_words([row[column] for row in table.rows if column in row]):
+            place = next(at for at, row in zip(table.numbers, table.rows, strict=True) if row.get(column) == words[0])
+            yield (
+                f"The column {column} is text, and cannot be sorted or added up, because of {words[0][:40]!r} "
+                f"in {table.shown}:{place}. Empty such cells to make it a number."
+            )
 
 
 def _key(record: Record) -> str | EdgeKey:
@@ -149,6 +177,8 @@ def _schema(mapped: Mapped, held: _Held, origin: str, notes: list[str]) -> Schem
         raise InputError("This tenant holds a company's graph, and tables bring a schema of their own. Use --tenant.")
     text, added = with_additions(old.source, drafted)
     notes.append(f"Your schema was kept{', and these were added to it: ' + ', '.join(added) if added else ''}.")
+    if gone := without_source(old.source, drafted):
+        notes.append(f"Your schema has columns that the tables lack, which questions find empty: {', '.join(gone)}.")
     return parse_schema(text, "the tenant's schema, with what is new in the tables")
 
 
