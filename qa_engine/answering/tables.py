@@ -201,10 +201,8 @@ def _chain(setting: Setting, node: EvidenceNode, leg: Leg) -> dict[str, Proof]:
 
 
 def _near(setting: Setting, readings: Readings) -> list[Table]:
-    """Those that are worth running, as another answer of theirs would leave too much doubt."""
     near = [x for x in readings.near if _is_stored(x, setting.info.schema)]
-    matters = near and readings.doubt + doubts.OF_A_NEAR_READING > doubts.MOST_DOUBT
-    return near[:_MOST_NEAR] if matters and setting.tenant.kept(Tenant.size)[1] <= _MOST_EDGES_FOR_NEAR else []
+    return near[:_MOST_NEAR] if near and setting.tenant.kept(Tenant.size)[1] <= _MOST_EDGES_FOR_NEAR else []
 
 
 def _subjects(run: _Run) -> list[str]:

@@ -288,6 +288,8 @@ def noun_in(column: str, label_noun: str) -> str | None:
 
 def key_words(column: str, role: str, noun: str) -> Entries:
     """For a foreign key, to whose row the one that it points at, a `noun`, is the `role`."""
+    if role.endswith(" by") and _from_past(role.split()[0]):
+        return relationship_words(role, [], acts=True)
     first = set(spelt_out(column)[:1])
     listed: Entries = next((entries for words, entries in word_list().keys.items() if first & _set(words)), {})
     roles = [role] * (role.split()[0] not in _PREPOSITIONS or "to_nouns" not in listed)

@@ -73,7 +73,8 @@ def _usual_order(joins: Joins, columns: Sequence[Shown]) -> Order | None:
     rows = next((x.owner for x in columns if x.owner and x.owner.count), None)
     if rows is None or rows != Things(rows.kind, count=rows.count, top=rows.top) or not joins.label(rows.kind):
         return None
-    keys = [x for x in joins.own_ids(rows.kind) if x.type == "number" and rows.top == "first"]
+    is_dated = any(x.use == "time" for x in joins.columns[rows.kind].values())  # the first may then be the earliest
+    keys = [x for x in joins.own_ids(rows.kind) if x.type == "number" and rows.top == "first" and not is_dated]
     keys += [x for x in joins.columns[rows.kind].values() if x.key == "name" and rows.top is None and rows.count != 1]
     is_listed = not any(is_total(x.item) for x in columns) and columns[0].owner in (None, rows)
     return Order((Shown(Property(((keys[0], FREE),))),), is_said=True) if keys and is_listed else None

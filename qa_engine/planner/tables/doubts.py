@@ -41,10 +41,9 @@ from qa_engine.planner.tables.words import root, roots, table_words
 from qa_engine.planner.tokens import Token
 from qa_engine.schema import Schema
 
-MOST_DOUBT = 4
+MOST_DOUBT = 3
 DECISIVE = 2 * MOST_DOUBT  # too much for any reading
-OF_A_NEAR_READING = 4  # which takes one more liberty, and has another answer
-_OF_FINDING_NOTHING = 3
+_OF_FINDING_NOTHING = 2
 _OF_AN_UNUSED_NAME = 2
 # Where a liberty misleads less or more often than its strain says. Some only serve to rank a better reading first.
 _DOUBTS = {
@@ -59,7 +58,7 @@ _DOUBTS = {
             costs.PART_OF_TERM, costs.NOUN_AS_VERB, costs.COMPOUND, costs.DISTINCT_ROWS, costs.OWNER_IN_FRONT,
             costs.OTHER_TABLE,
         ),
-        (costs.UNNAMED_ROWS, costs.FURTHER_JOIN, costs.FAR_COLUMN),
+        (costs.UNNAMED_ROWS, costs.FURTHER_JOIN, costs.OTHER_DATE),
         (costs.BEYOND_VERB, costs.NAMES_AS_GROUPS, costs.IDLE_WORDS),
     ])
     for liberty in liberties
@@ -90,10 +89,17 @@ def _doubt_of_shape(selection: Selection, joins: Joins) -> int:
         (1, any(joins_in(x.path) > 1 for x in totals)),
         # Boats "that have a harbour", as every boat does.
         (1, any(x.leg.step and not (x.conditions or x.leg.start.edge) and joins.leads_to_one((x.leg,)) for x in related)),
+        (2, any(_goes_round(x, joins) for x in related)),
         (2, any(x.leg.end.key for x in related)),  # boats "with a type that has boats"
         (3, not selection.whole and any(x in selection.columns and not x.path for x in totals)),  # a total of one row
     ]
     return sum(doubt for doubt, is_shown in signs if is_shown)
+
+
+def _goes_round(related: Related, joins: Joins) -> bool:
+    """Repairs "of a boat that has repairs"."""
+    back = (x for x in related.conditions if isinstance(x, Related) and x.leg == related.leg.reversed())
+    return any(back) and not related.leg.start.edge and joins.leads_to_one((related.leg,))
 
 
 def doubt_of_unused(table: Table, lexemes: Sequence[Lexeme]) -> int:

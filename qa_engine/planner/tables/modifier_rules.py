@@ -125,6 +125,13 @@ def per(joins: Joins, noun: Things) -> Made[Object]:
         yield Linked(NO_LINK, replace(noun, each="each")), FREE
 
 
+def per_by_verb(joins: Joins, before: Link | None, verb: Property, link: Link, noun: Things) -> Made[Object]:
+    is_plain = link.words == ("preposition",) and (before is None or {"relative", "be"}.issuperset(before.words))
+    for column, cost in verb.options if is_plain and noun.each else ():
+        if noun.kind == column.values:
+            yield Linked(NO_LINK, noun), cost
+
+
 def per_period(joins: Joins, link: Link | None, verb: Property, period: Period) -> Made[Object]:
     if link is None or {"relative", "be", "have"}.issuperset(link.words):
         for column, cost in (x for x in verb.options if x[0].type == "date"):

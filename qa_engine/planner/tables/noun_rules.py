@@ -82,6 +82,11 @@ def name_of_value(joins: Joins, item: Property) -> Made[Property]:
         yield replace(item, options=options), costs.WORD_LEFT_OUT
 
 
+def labelled(joins: Joins, item: Property) -> Made[Property]:
+    """A "harbour address" is not a harbour's name."""
+    return name_of_value(joins, replace(item, options=tuple(x for x in item.options if x[0].key != "name")))
+
+
 def time_of(joins: Joins, item: Property, when: str) -> Made[Property]:
     if when == "date" and (options := tuple(x for x in item.options if x[0].use == "time" and not x[0].period)):
         yield replace(item, options=options), costs.WORD_LEFT_OUT

@@ -99,7 +99,7 @@ def _weighed(found: Mapping[Table, Cost], lexemes: Sequence[Lexeme], joins: Join
     others = [x for table in tables for x in rivals(table, joins)]
     if any(x.terminal == "COMMON" and x.end - x.start > 1 for x in lexemes):
         others += [x for table in tables for x in by_frequency(table)]
-    doubt += max(doubt_of(x, found.get(x, least), joins) + doubt_of_unused(x, lexemes) for x in tables)
+    doubt += min(doubt_of(x, found.get(x, least), joins) + doubt_of_unused(x, lexemes) for x in tables)
     is_unclear = bool(tables[1:] or others or near) or doubt > MOST_DOUBT
     return Readings(tables, least, others, near, doubt, is_unclear and joins.has_keys)
 

@@ -132,7 +132,9 @@ def _contradict(joins: Joins, old: Conditions, new: Conditions) -> bool:
 
     pairs = ((old, new), (new, old))
     is_denied = any(implies(one, x.conditions) for one, other in pairs for x in other if isinstance(x, Unless))
-    return is_denied or clash(single(old), single(new))
+    # One repair "of Petrel but not of Skua" says no more than "of Petrel".
+    denied = tuple(y for x in (*old, *new) if isinstance(x, Unless) for y in x.conditions if isinstance(y, Related))
+    return is_denied or clash(single(old), single(new)) or clash(single(old + new), single(denied))
 
 
 class _Restriction:
