@@ -13,12 +13,25 @@ from qa_engine.answering.choosing import execute
 from qa_engine.answering.conversation import MOST_ITEMS
 from qa_engine.answering.setting import Setting
 from qa_engine.forms import Hop, Named, Nodes
-from qa_engine.forms.table import Field, Kind, Leg, Measure, Selection, Table, Top, end_of, is_count, parts, type_of
+from qa_engine.forms.table import (
+    Aggregate,
+    Field,
+    Kind,
+    Leg,
+    Measure,
+    Selection,
+    Table,
+    Top,
+    end_of,
+    is_count,
+    parts,
+    type_of,
+)
 from qa_engine.graph.tenant import Tenant
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.tables import doubts
 from qa_engine.planner.tables.choice import MEANING, is_misread, is_overruled, is_preferred, is_sound
-from qa_engine.planner.tables.reader import Readings, read_tables
+from qa_engine.planner.tables.reader import Readings, read_tables, with_its_key
 from qa_engine.planner.tables.words import is_worded
 from qa_engine.query.statements import RankedEdge, Statements
 from qa_engine.query.table import Line, Sheet, run_table
@@ -43,9 +56,19 @@ class _Run(NamedTuple):
     sheet: Sheet
 
     @property
+    def has_namesakes(self) -> bool:
+        """Whether it has totals for several rows of one name."""
+        subjects = {line.subject.id: line.subject.name for line in self.sheet.lines if line.subject}
+        return len(set(subjects.values())) < len(subjects) and any(
+            isinstance(x, Aggregate) for x in self.table.of.columns
+        )
+
+    @property
     def is_idle(self) -> bool:
         """Whether it ranks by a count that is one for every row."""
-        ranked = [x.measure for x in self.table.of.rows.conditions if isinstance(x, Top) and x.highest and is_count(x.measure)]
+        ranked = [
+            x.measure for x in self.table.of.rows.conditions if isinstance(x, Top) and x.highest and is_count(x.measure)
+        ]
         return any(all(line.grounds.get(x) == 1 for line in self.sheet.lines) for x in ranked)
 
     def covers(self, other: "_Run") -> bool:
@@ -180,6 +203,8 @@ def _compared(setting: Setting, readings: Readings, most: int) -> tuple[_Run, li
         with suppress(Doubt):
             near = run(table)
             others += [near] * bool(near.sheet.lines and not (best.covers(near) or near.covers(best)))
+    if best.has_namesakes and not others and (keyed := with_its_key(best.table, setting.info.schema)) != best.table:
+        return run(keyed), []
     return best, others
 
 

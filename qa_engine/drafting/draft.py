@@ -29,6 +29,7 @@ _HEADER = """\
 _RESERVED_KEYS = ("name", "aliases", "source", "url")
 _ON_ANY_EDGE = ("source", "inferred")
 _PERSONAL_KEYS = {"born", "birthdate", "birth date", "date of birth", "first name", "last name", "surname"}
+_OF_PEOPLE = ("age", "sex", "gender", "nationality", "salary", "wage")
 _LONGEST_SAMPLE = 30
 _WORDS_IN_A_TITLE = 4
 _ENOUGH_EDGES = 10  # to conclude that no node ever has two
@@ -151,7 +152,12 @@ class _Drafter:
         )
 
     def _is_animate(self, label: str) -> bool:
-        return self._is_person(label) or _head_noun(label) in words.word_list().organisations.split()
+        noun, named = (
+            _head_noun(label),
+            {x for key in self._found.labels[label].properties for x in words.spelt_out(key)},
+        )
+        is_doer = noun.endswith(("er", "or", "ist", "ian", "man")) and not named.isdisjoint(_OF_PEOPLE)
+        return is_doer or self._is_person(label) or noun in words.word_list().organisations.split()
 
     def _label(self, label: str) -> Iterator[str]:
         naming = self._name_keys(label)

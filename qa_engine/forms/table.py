@@ -142,7 +142,10 @@ class Sort(Part, frozen=True):
 
 
 class Selection(Part, frozen=True):
-    """With `whole`, the columns sum up all the rows in one. With `padded`, a row stays where a path leads nowhere."""
+    """With `whole`, the totals sum up all the rows that agree in the other columns.
+
+    With `padded`, a row stays where a path leads nowhere.
+    """
 
     rows: Rows
     columns: tuple[Measure, ...]

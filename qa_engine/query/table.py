@@ -83,7 +83,8 @@ def run_table(table: Table, statements: Statements, most: int, chains: Chains) -
     keys = [x.key for x in parts(selection) if isinstance(x, Field | Kind) and x.key is not None]
     finder = RowFinder(Fetcher(statements, keys, chains))
     if selection.whole:
-        return _whole(selection, finder)
+        is_grouped = any(isinstance(x, Field) for x in selection.columns)
+        return _grouped(selection, finder, most) if is_grouped else _whole(selection, finder)
     order = selection.order or tuple(
         Sort(x.measure, x.highest) for x in selection.rows.conditions if isinstance(x, Top) and x.per is None
     )
@@ -130,6 +131,24 @@ def _whole(selection: Selection, finder: RowFinder) -> Sheet:
     proof = tuple(part for values in totals for _, proof in values for part in proof)
     cells = [Cell(_tidy(values[0][0]) if values else None) for values in totals]
     return Sheet([Line(cells, proof)], 1) if proof else Sheet([], 0)
+
+
+def _grouped(selection: Selection, finder: RowFinder, most: int) -> Sheet:
+    """A line for each combination of the plain columns' values, which come first."""
+    rows, keys = selection.rows, [x for x in selection.columns if isinstance(x, Field)]
+    found = finder.find(rows)
+    measured = [finder.measure(found, rows.kind, x) for x in keys]
+    groups: dict[tuple[Any, ...], Found] = defaultdict(dict)
+    for at, (thing, proof) in found.items():
+        for choice in itertools.product(*(x[at] for x in measured)):
+            groups[tuple(value for value, _ in choice)][at] = thing, proof + tuple(x for _, way in choice for x in way)
+    totals = [finder.totals(groups, rows, x) for x in selection.columns if isinstance(x, Aggregate)]
+    lines = []
+    for group in sorted(groups, key=lambda x: list(map(rank_key, x))):
+        sums = [x[group][0] if x[group] else (None, ()) for x in totals]
+        if proof := tuple(part for _, proof in sums for part in proof):
+            lines.append(Line([*map(Cell, group), *(Cell(_tidy(value)) for value, _ in sums)], proof))
+    return Sheet(lines[:most], len(lines))
 
 
 def _tidy(value: Any) -> Any:

@@ -3,7 +3,7 @@
 import operator
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import date
 from itertools import product
 from typing import Any, assert_never
@@ -285,12 +285,18 @@ class RowFinder:
         tests = (*rows.conditions, *total.conditions)
         if not total.path and not rows.kind.key and self._is_for_the_database(total, tests):
             return [(value, thing.proof) for thing, value in self.fetcher.grouped(rows.kind, tests, total)]
-        found = self.find(rows)
-        reached = self.reach(found, total.path, rows.conditions)
-        together = {x.id: (x, found[key][1] + proof) for key in sorted(reached, key=repr) for x, proof in reached[key]}
-        return self._combined({_ALL: list(together.values())}, end_of(total.path, rows.kind), total, rows.conditions)[
-            _ALL
-        ]
+        return self.totals({_ALL: self.find(rows)}, rows, total)[_ALL]
+
+    def totals(self, groups: Mapping[Any, Found], rows: Rows, total: Aggregate) -> Measured:
+        """An aggregate of each group of the rows."""
+        reached = self.reach(self.find(rows), total.path, rows.conditions)
+        together = {
+            group: list(
+                {x.id: (x, found[key][1] + way) for key in sorted(found, key=repr) for x, way in reached[key]}.values()
+            )
+            for group, found in groups.items()
+        }
+        return self._combined(together, end_of(total.path, rows.kind), total, rows.conditions)
 
     def _is_for_the_database(self, total: Aggregate, tests: Conditions) -> bool:
         return all(map(is_inline, tests)) and (total.of is None or is_sortable(total.of))

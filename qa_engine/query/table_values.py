@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from qa_engine.forms.names import Candidate, NameIndex
+from qa_engine.forms.names import MOST_CANDIDATES, Candidate, NameIndex
 from qa_engine.forms.table import Kind
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.graph.tenant import Tenant
@@ -18,6 +18,10 @@ class GraphValues:
 
     def named(self, keys: Sequence[str]) -> Mapping[str, Sequence[Candidate]]:
         return self._names.by_key(keys, [])
+
+    def named_in_part(self, words: Sequence[str]) -> Mapping[str, Sequence[Candidate]]:
+        found = self._names.by_word(words, MOST_CANDIDATES + 1)
+        return {word: candidates for word, candidates in found.items() if len(candidates) <= MOST_CANDIDATES}
 
     def holding(self, columns: Sequence[Kind], spellings: Sequence[str]) -> list[tuple[Kind, str]]:
         wanted, found = set(spellings), []

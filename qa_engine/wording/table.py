@@ -59,7 +59,8 @@ class TableReader:
         elif selection.columns == (Field(),):
             text = f"the {rows}"
         elif selection.whole:
-            text = f"the {_all(columns)}, over the {rows}"
+            keys = sum(isinstance(x, Field) for x in selection.columns)
+            text = f"the {_all(columns[keys:])}{f' for each {_all(columns[:keys])}' if keys else ''}, over the {rows}"
         else:
             text = f"the {'different values of the ' * selection.distinct}{_all(columns)}, for the {rows}"
         sorts = [f"{self._own(x.measure, kind)} ({'de' if x.descending else 'a'}scending)" for x in order]
@@ -72,7 +73,7 @@ class TableReader:
         kind, reading = selection.rows.kind, self.reading(selection)
         if not lines:
             return sentence(f"the graph has nothing on {reading}")
-        if selection.whole and len(selection.columns) > 1:
+        if selection.whole and selection.columns[1:] and isinstance(selection.columns[0], Aggregate):
             cells = zip(selection.columns, lines[0], strict=True)
             values = [f"the {self.measure(x, kind)} is {plain_value(value)}" for x, value in cells if value is not None]
             return sentence(f"over the {self.rows(kind, selection.rows.conditions)}, {_all(values)}")
@@ -197,6 +198,8 @@ class TableReader:
 
     def _holds(self, kind: Kind, test: Holds) -> str:
         signs = _SIGNS | _SIGNS_OF_TIME if type_of(test.measure) == "date" else _SIGNS
+        if isinstance(test.bound, Table) and test.measure == Field():
+            return f"that are among {self.reading(test.bound.of)}"
         if isinstance(test.bound, Table):
             bound = self.reading(test.bound.of)
         elif isinstance(test.bound, tuple):

@@ -24,6 +24,7 @@ from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.columns import Placed, is_total, placed
 from qa_engine.planner.tables.joins import Joins
+from qa_engine.planner.tables.measuring import measures, path_of
 from qa_engine.planner.tables.nouns import (
     Conditions,
     carried,
@@ -96,14 +97,20 @@ def _is_a_group(columns: Sequence[Shown]) -> bool:
         return False
     item, owner = plain[0].item, plain[0].owner
     is_shared = isinstance(item, Property) and not item.options[0][0].identifies
-    return plain[0].form == "noun" and is_shared and bool(owner and is_group(owner))
+    return (
+        plain[0].form == "noun"
+        and is_shared
+        and bool(owner and (is_group(owner) or Unless in map(type, owner.conditions)))
+    )
 
 
 def _arranged(joins: Joins, request: Request, columns: Sequence[Shown], group: Things | None) -> Built:
     totals = [x for x in columns if is_total(x.item)]
     plain = [x for x in columns if not is_total(x.item)]
     assembly = _Assembly(joins, request, columns)
-    if totals and group and (group.each != "every" or plain or not _sums_itself(totals, group)):
+    if group and group.paired:
+        found = assembly.paired(group, group.paired)
+    elif totals and group and (group.each != "every" or plain or not _sums_itself(totals, group)):
         found = assembly.averaged(group) if not plain and _is_mean_count(totals) else assembly.grouped(group)
     elif totals and not plain:
         found = assembly.whole()
@@ -246,14 +253,16 @@ class _Assembly:
 
     def _listed_by(self, root: Things, group: Things, cost: Cost) -> Built:
         columns, top = list(self._columns), next((x for x in root.conditions if isinstance(x, Top)), None)
-        if group.kind.key and not (top or group.conditions) and self._joins.column(group.kind).type == "number":
+        if top and isinstance(top.measure, Aggregate) and end_of(top.measure.path, root.kind) == group.kind:
+            yield from self._table(root, columns, cost) if top.measure.function == "average" else ()
+            return  # "the lowest average price per boat" only says what is averaged
+        column = self._joins.column(group.kind) if group.kind.key and not group.conditions else None
+        if column and column.type == "number" and not (top and column.use in ("time", "id")):
             cost += costs.NAMES_AS_GROUPS  # "the boats by weight" are in order, and not in groups
         if group.kind == root.kind:
             columns += [Shown(None, group)] * bool(group.conditions and not root.each)
         elif not self._shows(group):
-            is_column = group.kind.key and not group.conditions
-            own = Shown(Property(((self._joins.column(group.kind), FREE),))) if is_column else None
-            columns.append(own or Shown(None, replace(group, each=None)))
+            columns.append(Shown(Property(((column, FREE),))) if column else Shown(None, replace(group, each=None)))
         if top is None or group.kind == root.kind:
             yield from self._table(root, columns, cost)
         elif ranked := self._ranked_within(root, top, group):
@@ -308,7 +317,12 @@ class _Assembly:
         if self._request.per and not self._request.per.kind.key:
             return [(self._request.per, FREE)]
         items = [x.item for x in columns[:1]]
-        kinds = [column.kind for x in items if isinstance(x, Property) for column, _ in x.options]
+        kinds = [
+            x.via[0].start if x.via else column.kind
+            for x in items
+            if isinstance(x, Property)
+            for column, _ in x.options
+        ]
         kinds += [first.kind for x in items if isinstance(x, Calculation) for first, _ in x.pairs]
         keys = [x.kind for item in items if isinstance(item, Property) for x, _ in item.options if x.use == "id"]
         copies = [kind for kind in keys if any(self._joins.points_at(kind, x) for x in keys)]
@@ -338,9 +352,9 @@ class _Assembly:
         for order, more in sorts(self._joins, rows, cells, self._order(rows)):
             top = (Top(order[0].measure, order[0].descending, limit),) if limit else ()
             kept = Rows(rows.kind, (*conditions, *_unhidden(self._joins, rows), *top))
-            measures = tuple(cell.measure for cell in cells)
-            is_distinct = distinct and not any(isinstance(x, Aggregate) for x in measures)
-            yield Selection(kept, measures, order, distinct=is_distinct, padded=self._joins.is_worded), cost + more
+            shown = tuple(cell.measure for cell in cells)
+            is_distinct = distinct and not any(isinstance(x, Aggregate) for x in shown)
+            yield Selection(kept, shown, order, distinct=is_distinct, padded=self._joins.is_worded), cost + more
 
     def _order(self, rows: Things) -> Order | None:
         """ "The top 3" descend, and months come in their order."""
@@ -355,6 +369,24 @@ class _Assembly:
         """ "The average number of repairs per boat" is one number."""
         for rows, cost in settled(self._joins, replace(group, role=())):
             yield from self._summed_up(replace(rows, each=None), [Shown(x.item) for x in self._columns], cost)
+
+    def paired(self, group: Things, second: Property) -> Built:
+        """ "The number of boats for each type and year". Any plain columns are those two."""
+        keys = (Property(((self._joins.column(group.kind), FREE),)), second)
+        named = {x for key in keys for x, _ in key.options}
+        totals = [x for x in self._columns if is_total(x.item)]
+        plain = (x.item for x in self._columns if x not in totals)
+        if (
+            not totals
+            or group.conditions
+            or not all(isinstance(x, Property) and named & dict(x.options).keys() for x in plain)
+        ):
+            return
+        for whole, cost in _Assembly(self._joins, self._request, totals).whole():
+            for choice in product(*(measures(self._joins, Things(whole.rows.kind), x) for x in keys)):
+                fields = tuple(dict.fromkeys(x for x, _, _ in choice))
+                if fields[1:] and all(self._joins.leads_to_one(path_of(x)) for x in fields):
+                    yield replace(whole, columns=fields + whole.columns), sum((x for _, _, x in choice), cost)
 
     def whole(self) -> Built:
         if self._request.order or self._request.limit:
@@ -372,10 +404,10 @@ class _Assembly:
     def _summed_up(self, rows: Things, columns: Sequence[Shown], cost: Cost, root: Things | None = None) -> Built:
         choices = [list(placed(self._joins, root or rows, rows, x, is_grouped=False)) for x in columns]
         for choice in islice(product(*choices), _MOST_CHOICES):
-            measures = tuple(dict.fromkeys(cell.measure for each in choice for cell in each.cells))
-            if all(isinstance(x, Aggregate) for x in measures):
+            totals = tuple(dict.fromkeys(cell.measure for each in choice for cell in each.cells))
+            if all(isinstance(x, Aggregate) for x in totals):
                 kept = Rows(rows.kind, (*rows.conditions, *_unhidden(self._joins, rows)))
-                yield Selection(kept, measures, whole=True), sum((x.cost for x in choice), cost)
+                yield Selection(kept, totals, whole=True), sum((x.cost for x in choice), cost)
 
 
 def _summed_rows(column: Shown) -> Things | None:

@@ -6,7 +6,7 @@ that the other cannot read, reads only under more strain, or reads without pairi
 
 import re
 
-from qa_engine.forms import Best, Grouped, Named, Or, Several, Summary, Tally, Unknown, walk
+from qa_engine.forms import Best, Grouped, Named, Nodes, Or, Several, Summary, Tally, Unknown, walk
 from qa_engine.forms.table import Aggregate, Among, Field, Formula, Holds, Kind, Part, Sharing, Table, Top, parts
 from qa_engine.planner import costs
 from qa_engine.planner.planner import Plan
@@ -49,9 +49,15 @@ def is_misread(plan: Plan, schema: Schema) -> bool:
     is_split = any(_ranks_apart(head) for head in plan.readings if isinstance(head, Several))
     passed = {root(word) for start, end in plan.least.passed for word in words[start:end]}
     is_unsorted = not passed.isdisjoint(roots("order sort"))
-    return (
-        (bool(plan.least.skipped) and is_one_list) or is_unsorted or is_either or is_split or _counts_one(plan, schema)
-    )
+    is_cut = bool(plan.least.skipped) and is_one_list
+    return is_cut or is_unsorted or is_either or is_split or _counts_one(plan, schema) or _names_nobody(plan, schema)
+
+
+def _names_nobody(plan: Plan, schema: Schema) -> bool:
+    """Whether "who" would be answered with things, where there are people."""
+    people = {name for name, label in schema.labels.items() if label.animate and name not in schema.builtin_labels}
+    found = (x.of.labels for x in plan.readings if isinstance(x, Nodes))
+    return plan.lattice.question.lower().startswith("who ") and bool(people) and any(map(people.isdisjoint, found))
 
 
 def _ranks_apart(several: Several) -> bool:

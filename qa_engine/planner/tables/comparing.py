@@ -118,7 +118,7 @@ class Comparison:
 
     def _searched(self, operator: Operator, operand: Operand) -> Tested:
         spelt = operand.text if isinstance(operand, Text) else str(operand.value) if isinstance(operand, Number) else ""
-        if spelt and isinstance(self._measure, Field) and (self._type != "number" or spelt.isdigit()):
+        if spelt and isinstance(self._measure, Field) and (self._type not in ("number", "date") or spelt[0].isdigit()):
             yield (Holds(self._measure, operator, (spelt.strip("%"),)),), FREE
 
     def _text(self, operator: Operator, text: Text) -> Tested:

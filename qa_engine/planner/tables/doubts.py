@@ -52,11 +52,12 @@ _DOUBTS = {
         (
             costs.FORM_OF_VALUE, costs.LINKING_VERB, costs.JOINED_MODIFIERS, costs.HEADLESS_TERM, costs.INSIDE_A_TERM,
             costs.COLUMN_AS_NOUN, costs.SPOKEN_OF, costs.UNNAMED_DATE, costs.DATE_OF_VERB, costs.UNNAMED_NUMBER,
-            costs.VALUES_AS_ROWS, costs.SLIP, costs.THROUGH_A_LINK,
+            costs.VALUES_AS_ROWS, costs.SLIP, costs.THROUGH_A_LINK, costs.INVERSION, costs.DISTINCT_ROWS,
+            costs.AMOUNT_AS_NOUN,
         ),
         (
-            costs.PART_OF_TERM, costs.NOUN_AS_VERB, costs.COMPOUND, costs.DISTINCT_ROWS, costs.OWNER_IN_FRONT,
-            costs.OTHER_TABLE,
+            costs.PART_OF_TERM, costs.NOUN_AS_VERB, costs.COMPOUND, costs.SAME_VALUE, costs.OWNER_IN_FRONT,
+            costs.OTHER_TABLE, costs.SYNONYM, costs.UNNAMED_TABLE,
         ),
         (costs.UNNAMED_ROWS, costs.FURTHER_JOIN, costs.OTHER_DATE),
         (costs.BEYOND_VERB, costs.NAMES_AS_GROUPS, costs.IDLE_WORDS),
@@ -66,7 +67,8 @@ _DOUBTS = {
 }  # fmt: skip
 # A reading that is dearer than another by one of these is hardly ever the right one.
 _FAR_FETCHED = (
-    costs.FURTHER_JOIN, costs.THROUGH_A_LINK, costs.SPOKEN_OF, costs.FAR_COLUMN, costs.KEY_ELSEWHERE, costs.SOMEONE, RARE_SENSE
+    costs.FURTHER_JOIN, costs.THROUGH_A_LINK, costs.SPOKEN_OF, costs.FAR_COLUMN, costs.KEY_ELSEWHERE, costs.SOMEONE,
+    costs.OPEN_ROLE, costs.OTHER_DATE, costs.SAME_VALUE, RARE_SENSE,
 )  # fmt: skip
 _NEVER_EITHER = frozenset(["both", "shared", "share"])
 
@@ -88,8 +90,13 @@ def _doubt_of_shape(selection: Selection, joins: Joins) -> int:
         (1, any(isinstance(x, Field) and not joins.leads_to_one(x.path) for x in selection.columns)),
         (1, any(joins_in(x.path) > 1 for x in totals)),
         # Boats "that have a harbour", as every boat does.
-        (1, any(x.leg.step and not (x.conditions or x.leg.start.edge) and joins.leads_to_one((x.leg,)) for x in related)),
-        (2, any(_goes_round(x, joins) for x in related)),
+        (
+            1,
+            any(
+                x.leg.step and not (x.conditions or x.leg.start.edge) and joins.leads_to_one((x.leg,)) for x in related
+            ),
+        ),
+        (3, any(_goes_round(x, joins) for x in related)),
         (2, any(x.leg.end.key for x in related)),  # boats "with a type that has boats"
         (3, not selection.whole and any(x in selection.columns and not x.path for x in totals)),  # a total of one row
     ]

@@ -249,7 +249,7 @@ def _use(spec: Property, nouns: list[list[str]]) -> Use:
     counts = (
         (noun[0] in _COUNTING and (noun != ["number"] or not nouns[1:]))
         or noun[-1] in _COUNTING[1:]
-        or (noun[-1] != "number" and any(x.endswith("s") for x in noun))
+        or (noun[-1] != "number" and any(x.endswith("s") and not x.endswith(("ss", "us", "is")) for x in noun))
         for noun in nouns
     )
     return "amount" if any(counts) else "plain"

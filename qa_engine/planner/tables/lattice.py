@@ -94,6 +94,8 @@ class Lattice:
             case "WORDS":
                 is_unpaired = sentence.words[start:end] == ("not", "only") and "but" not in sentence.words
                 return not (is_unpaired or (sentence.words[start:end] == ("each",) and is_noun_next))
+            case "_ASK":  # "Is there a ketch?" asks for a yes, unless another sentence asks for its columns
+                return "there" not in sentence.words[start:end] or STOP in sentence.words[end:-1]
             case "TAKING":
                 return sentence.word(start - 1) != "the"
             case "_VALUE":

@@ -8,7 +8,7 @@ from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.comparing import bounds_in, is_time
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.noun_rules import Made, apposition
-from qa_engine.planner.tables.nouns import stands_for_rows
+from qa_engine.planner.tables.nouns import has_top, stands_for_rows
 from qa_engine.planner.tables.phrases import (
     Bound,
     Bounds,
@@ -88,7 +88,10 @@ def gapped(joins: Joins, before: Link | None, what: Object, after: Link) -> Made
         return
     for link, _ in longer_link(joins, before, after):
         is_stranded = "verb" in before.words or "have" in before.words
-        yield Linked(link, what, gapped=not is_stranded), costs.GAP
+        yield (
+            Linked(link, what, gapped=not is_stranded),
+            costs.INVERSION if before.words[-1:] == ("auxiliary",) else costs.GAP,
+        )
 
 
 def lacking(joins: Joins, link: Link, item: Property) -> Made[Object]:
@@ -98,13 +101,13 @@ def lacking(joins: Joins, link: Link, item: Property) -> Made[Object]:
 
 
 def unlinked(joins: Joins, what: Object) -> Made[Object]:
-    is_verbal = isinstance(what, Compared) and (what.item is None or isinstance(what.item, Scale) or what.is_verbal)
-    if not (isinstance(what, Compared) and isinstance(what.item, Counted) and what.item.things):
-        yield (
-            what,
-            costs.NO_LINK.when(not is_verbal)
-            + costs.IDLE_WORDS.when(isinstance(what, Extreme) and what.item != Counted()),
-        )
+    match what:
+        case Compared(item=Counted(things=Things())):
+            return
+        case Compared(item=None | Scale()) | Compared(is_verbal=True) | Extreme(is_verbal=True):
+            yield what, FREE
+        case _:
+            yield what, costs.NO_LINK + costs.IDLE_WORDS.when(isinstance(what, Extreme) and what.item != Counted())
 
 
 def objectless(joins: Joins, link: Link) -> Made[Object]:
@@ -148,7 +151,8 @@ def neither(joins: Joins, first: Object, second: Object) -> Made[Object]:
 
 
 def whose(joins: Joins, noun: Things, modifier: Object) -> Made[Object]:
-    if not (noun.shown or noun.kind.key or noun.headless):
+    # "Whose heaviest boat" is each one's own, and not the heaviest of all.
+    if not (noun.shown or noun.kind.key or noun.headless or has_top(noun.conditions)):
         # What is said after "whose owner" is not what the owner owns.
         for things, cost in restricted(joins, replace(noun, role=()), modifier):
             yield Linked(_HAVING, replace(things, role=noun.role)), cost
@@ -365,6 +369,10 @@ def most_often(joins: Joins, is_high: bool) -> Made[Object]:
     yield Extreme(Counted(), is_high), FREE
 
 
+def the_most(joins: Joins, is_high: bool) -> Made[Object]:
+    yield Extreme(Counted(), is_high), costs.WORD_LEFT_OUT
+
+
 def extreme_of(joins: Joins, is_high: bool, item: Item) -> Made[Extreme]:
     if not is_extreme(item):
         yield Extreme(item, is_high), FREE
@@ -375,7 +383,7 @@ def superlative_of(joins: Joins, scale: Scale, item: Item | None = None) -> Made
 
 
 def extreme_verb(joins: Joins, verb: Property, end: bool | Scale) -> Made[Extreme]:
-    yield Extreme(verb, end), costs.MORE_SPECIFIC
+    yield Extreme(verb, end, is_verbal=True), costs.MORE_SPECIFIC
 
 
 def extreme_of_verb(joins: Joins, verb: Property, link: Link, scale: Scale, item: Property) -> Made[Extreme]:

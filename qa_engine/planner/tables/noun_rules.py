@@ -10,7 +10,7 @@ from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.comparing import Comparison, bounds_in
 from qa_engine.planner.tables.joins import Joins
-from qa_engine.planner.tables.nouns import is_name_test, merged
+from qa_engine.planner.tables.nouns import has_top, is_name_test, merged
 from qa_engine.planner.tables.phrases import (
     Bounds,
     Column,
@@ -47,6 +47,16 @@ def property_of_noun(joins: Joins, noun: Things, item: Property) -> Made[Propert
 
 def property_of_owner(joins: Joins, noun: Things, item: Property) -> Made[Property]:
     return property_of_noun(joins, noun, item) if not joins.is_worded else iter(())
+
+
+def property_of_role(joins: Joins, role: Things, item: Property) -> Made[Property]:
+    path = reversed_path(role.role)
+    if joins.leads_to_one(path) and not item.via:
+        yield from ((replace(x, via=path), costs.WORD_LEFT_OUT) for x, _ in property_of_noun(joins, role, item))
+
+
+def property_before_role(joins: Joins, item: Property, role: Things) -> Made[Property]:
+    return ((x, cost + costs.WORD_LEFT_OUT) for x, cost in property_of_role(joins, role, item))
 
 
 def restated(joins: Joins, first: Property, link: Link, last: Property) -> Made[Property]:
@@ -128,13 +138,22 @@ def in_units(joins: Joins, item: Property, unit: Property) -> Made[Property]:
 def property_as_noun(joins: Joins, item: Property) -> Made[Things]:
     """A column stands for its different values, or for the rows that hold them."""
     keys = [x.kind for x, _ in item.options if x.use == "id"]
-    for column, cost in item.options:
+    for column, cost in () if item.via else item.options:
         is_copy = column.use == "id" and any(joins.points_at(column.kind, x) for x in keys)
         cost += costs.KEY_ELSEWHERE.when(is_copy)
-        values = Things(column.values, distinct=item.distinct, is_unit=item.is_unit)
+        is_amount = column.use == "amount" or item.is_unit
+        twins = tuple(x for x, _ in item.options if x.kind != column.kind and _are_alike(column, x) and not item.bare)
+        values = Things(column.values, distinct=item.distinct, is_unit=item.is_unit, twins=twins)
         if not item.is_unit:
             yield values, cost + costs.NAMES_AS_GROUPS.when(column.identifies and not item.distinct)
-        yield replace(values, kind=column.kind, shown=column), cost + costs.UNNAMED_ROWS
+        yield (
+            replace(values, kind=column.kind, shown=column),
+            cost + (costs.AMOUNT_AS_NOUN if is_amount else costs.UNNAMED_ROWS),
+        )
+
+
+def _are_alike(*columns: Column) -> bool:
+    return all(x.type in ("text", "category") and x.use != "id" and x.key != "name" for x in columns)
 
 
 def _holding(joins: Joins, setting: Setting) -> dict[Column, None]:
@@ -192,7 +211,9 @@ def apposition(joins: Joins, noun: Things, setting: Setting) -> Made[Things]:
 
 def named_with_of(joins: Joins, noun: Things, setting: Setting) -> Made[Things]:
     if not joins.is_worded and all(x.kind == noun.kind and x.key == "name" for x in _holding(joins, setting)):
-        yield from ((x, cost + costs.IDLE_WORDS) for x, cost in apposition(joins, noun, setting) if _holding(joins, setting))
+        yield from (
+            (x, cost + costs.IDLE_WORDS) for x, cost in apposition(joins, noun, setting) if _holding(joins, setting)
+        )
 
 
 def role_apposition(joins: Joins, role: Things, setting: Setting) -> Made[Things]:
@@ -277,6 +298,12 @@ def each(joins: Joins, word: str, noun: Things) -> Made[Things]:
         yield replace(noun, each=word), FREE
 
 
+def each_pair(joins: Joins, word: str, first: Property, second: Property) -> Made[Things]:
+    for values, cost in property_as_noun(joins, first):
+        if values.kind.key and word == "each":
+            yield replace(values, each=word, paired=second), cost
+
+
 def quantified(joins: Joins, word: str, noun: Things) -> Made[Things]:
     """ "Some" is a filler too. It matters in a comparison, so this use of it is preferred."""
     if not noun.quantifier:
@@ -343,6 +370,8 @@ def modified(joins: Joins, noun: Things, modifier: Object) -> Made[Things]:
     far += costs.PAST_A_CLAUSE.when(noun.open and any(map(_is_a_clause, noun.conditions[-1:])))
     if noun.open and link.words == ("preposition",) and link.preposition == "as":
         return  # in "sailors who have a sloop as their boat", it is said of the sloop
+    if link.words[:1] == ("be",) and not noun.modified and has_top(noun.conditions):
+        return  # "the heaviest boat is old" does not speak of the heaviest old boat
     for things, cost in restricted(joins, noun, modifier):
         # Those who "do not live" "in Cork" are not in Cork.
         if not (noun.ends_in_verb and link.words[:1] in ((), ("preposition",), ("have",)) and things.per == noun.per):

@@ -5,13 +5,16 @@ from msgspec.structs import replace
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.joins import Joins
-from qa_engine.planner.tables.noun_rules import Made
+from qa_engine.planner.tables.noun_rules import Made, date_of_verb
 from qa_engine.planner.tables.phrases import (
     Everything,
     Item,
+    Link,
     Order,
+    Property,
     Scale,
     Shown,
+    Things,
     is_extreme,
 )
 
@@ -32,11 +35,15 @@ def of_keys(joins: Joins, keys: tuple[Shown, ...]) -> Made[Order]:
     yield Order(keys, is_dependent=True), FREE
 
 
+def in_order_of_verb(joins: Joins, link: Link, verb: Property) -> Made[Order]:
+    return ((Order((Shown(x),), is_said=True), cost) for x, cost in date_of_verb(joins, "date", link, verb))
+
+
 def by_directed_keys(joins: Joins, direction: str, keys: tuple[Shown, ...]) -> Made[Order]:
     yield Order(keys, (direction,), is_said=True), FREE
 
 
-def from_end(joins: Joins, first: bool | Scale, last: bool | Scale) -> Made[Order]:
+def from_end(joins: Joins, first: bool | Scale, noun: Things | None, last: bool | Scale) -> Made[Order]:
     if first != last:
         yield Order(end=first, is_said=True), FREE
 
@@ -63,7 +70,7 @@ def longer_order(joins: Joins, first: Order, last: Order) -> Made[Order]:
 
 def then_order(joins: Joins, first: Order, last: Order) -> Made[Order]:
     if first.keys and first.directions and last.keys and not (first.then or last.then):
-        yield replace(first, then=last), FREE
+        yield replace(first, then=replace(last, is_said=True)), FREE
 
 
 def then_keys(joins: Joins, first: Order, keys: tuple[Shown, ...], direction: str | None) -> Made[Order]:

@@ -50,6 +50,7 @@ class Property(Phrase, frozen=True):
     distinct: bool = False
     is_unit: bool = False  # "people" for a population
     has_noun: bool = False  # it was said with that of its table: "the price of boats"
+    via: Path = ()  # to the rows that have it in a role: "the mentor's age"
     bare: str = ""  # the one word that it is, if any row could have that: "name", "id", "type"
 
 
@@ -69,6 +70,8 @@ class Things(Phrase, frozen=True):
     filled: Path = ()  # that role, once it has
     linked: Path = ()  # to the first other noun that it was linked with
     owned_along: Path = ()  # to the noun that it was said to be "of"
+    twins: tuple[Column, ...] = ()  # of other tables, which the word for those values fits as well
+    paired: Property | None = None  # the second column of a group: "each city and year"
     per: Things | None = None
     each: str | None = None  # the word that makes it a group
     quantifier: str | None = None
@@ -204,6 +207,7 @@ class Extreme(Phrase, frozen=True):
     item: Item | None
     end: bool | Scale  # True for the highest
     count: int | None = None
+    is_verbal: bool = False  # "costs the most"
 
 
 class Filter(Phrase, frozen=True):

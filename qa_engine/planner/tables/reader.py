@@ -69,6 +69,13 @@ def _vocabulary(schema: Schema) -> Vocabulary:
     return Vocabulary(Joins(schema))
 
 
+def with_its_key(table: Table, schema: Schema) -> Table:
+    """With one more column, which tells apart rows of one name."""
+    selection, joins = table.of, _vocabulary(schema).joins
+    keys = [x.field for x in joins.own_ids(selection.rows.kind)] if selection.rows.kind in joins.columns else []
+    return Table(replace(selection, columns=tuple(dict.fromkeys((*selection.columns, *keys)))))
+
+
 def read_tables(question: str, schema: Schema, index: ValueIndex, today: date, referents: Referents) -> Readings | None:
     tokens, vocabulary = tokenize(question), _vocabulary(schema)
     if not 0 < len(tokens) <= MOST_TOKENS:
@@ -112,7 +119,11 @@ def _parsed(sentence: Sentence, lexemes: Sequence[Lexeme]) -> dict[Table, Cost]:
             found = parse(table_grammar(), lexemes, len(sentence.tokens), sentence.joins, most + 1, made).readings
         except BudgetExceeded:
             break
-        found = {table: cost for table, cost in found.items() if is_coherent(table, sentence.words) and has_its_totals(table, lexemes)}
+        found = {
+            table: cost
+            for table, cost in found.items()
+            if is_coherent(table, sentence.words) and has_its_totals(table, lexemes)
+        }
         if any(cost.strain <= most for cost in found.values()):
             return found
     return {}

@@ -78,7 +78,9 @@ def _is_a_second_owner(joins: Joins, last: Shown, column: Shown) -> bool:
     if not (isinstance(item, Property) and (last.owner or item.has_noun) and other and column.item is None):
         return False
     own = [x for x, _ in item.options if (x.kind == last.owner.kind if last.owner else True) and x.kind != other.kind]
-    theirs = {x.key for x, _ in item.options if x.kind == other.kind} or joins.columns.get(other.kind, {}).keys() & {x.key for x in own}
+    theirs = {x.key for x, _ in item.options if x.kind == other.kind} or joins.columns.get(other.kind, {}).keys() & {
+        x.key for x in own
+    }
     is_bare = other == Things(other.kind) and not (last.owner and last.owner.modified) and not joins.is_worded
     return any(x.use != "id" and (is_bare or x.key != "name") for x in own) and bool(theirs)
 
@@ -135,7 +137,8 @@ def introduced(joins: Joins, link: Link, things: Things, request: Request) -> Ma
     # "For the boats in Skarvik, what is the average price?" says at the start what would else come last.
     last = request.columns[-1]
     counted = last.item.things if isinstance(last.item, Counted) else None
-    if counted and counted.per and counted.per.kind == things.kind:
+    is_for_each = counted and any(isinstance(x.item, Property) and x.owner is None for x in request.columns)
+    if is_for_each or (counted and counted.per and counted.per.kind == things.kind):
         yield replace(request, per=replace(things, each="each")), FREE
     elif counted is None and (last.owner is None or (last.form == "possessive" and request.columns[1:])):
         first = tuple(x if x.owner or isinstance(x.item, Counted) else Shown(x.item, things) for x in request.columns)
@@ -199,7 +202,7 @@ def rows_shown(joins: Joins, things: Things) -> Made[Shown]:
     is_described = things.modified or things.conditions or things.each or things.count or things.commonest is not None
     if things.shown and is_described and not things.is_unit:
         item = Property(((things.shown, FREE),), things.distinct)
-        yield Shown(item, replace(things, shown=None), "noun"), FREE
+        yield Shown(item, replace(things, shown=None, twins=()), "noun"), FREE
     elif not things.shown and (is_described or not things.kind.key) and not things.is_unit:
         yield Shown(None, things), FREE
 
@@ -268,9 +271,9 @@ def _says_of(item: Item, link: Link, after: Link | None) -> bool:
 def with_a_tail(joins: Joins, item: Item, link: Link) -> Made[Shown]:
     """Words after a column that only say that the rows have it: "the prices they have"."""
     is_whole = "pronoun" in link.words and not {"have", "verb"}.isdisjoint(link.words) and not link.preposition
-    if is_whole and not (link.negated or link.senses) and (isinstance(item, Property) or item == Counted()):
-        yield Shown(item), costs.GAP
-    elif link.words == ("preposition", "pronoun") and link.preposition == "among" and isinstance(item, Summed):
+    if (is_whole and not (link.negated or link.senses) and (isinstance(item, Property) or item == Counted())) or (
+        link.words == ("preposition", "pronoun") and link.preposition == "among" and isinstance(item, Summed)
+    ):
         yield Shown(item), costs.GAP
 
 

@@ -9,10 +9,14 @@ from msgspec.structs import replace
 from qa_engine.forms.table import (
     Aggregate,
     Either,
+    Field,
     Holds,
     Path,
     Related,
+    Rows,
+    Selection,
     Sharing,
+    Table,
     Top,
     Unless,
     reversed_path,
@@ -38,7 +42,6 @@ from qa_engine.planner.tables.phrases import (
     Both,
     Bound,
     Change,
-    Column,
     Compared,
     Counted,
     Extreme,
@@ -52,7 +55,7 @@ from qa_engine.planner.tables.phrases import (
     Shown,
     Things,
 )
-from qa_engine.planner.tables.routes import NO_LINK, to_column, to_noun, verb_ways
+from qa_engine.planner.tables.routes import NO_LINK, to_column, to_noun, twin_of, verb_ways
 from qa_engine.planner.tables.testing import Tests
 
 Changes = Iterator[Change]
@@ -95,12 +98,6 @@ def _together(joins: Joins, old: Conditions, change: Change, apart: bool) -> Ite
 
 def _group(things: Things, path: Path) -> Things:
     return replace(things, role=reversed_path(path), modified=False, open=False, linked=())
-
-
-def _is_theirs(joins: Joins, column: Column, other: Things) -> bool:
-    """ "The colours used by boats" are the boats' own, if they have such a column, and no other table's."""
-    is_other = other.kind != column.kind and not other.conditions and column.use != "id" and column.key != "name"
-    return is_other and column.key in joins.columns.get(other.kind, ())
 
 
 def _says_of(what: Object) -> bool:
@@ -192,6 +189,8 @@ class _Restriction:
         head = self._head
         if isinstance(what, Compared) and isinstance(what.item, Counted) and what.setting == Bound("=", Number(1)):
             return False  # "not a single one" is none
+        if head.kind.key and isinstance(what, Things) and what.kind == head.kind.holder and not what.conditions:
+            return False  # every one of the boats' types has a boat
         if head.shown and isinstance(what, Things) and what.kind == head.kind and not what.headless:
             return False  # "the types without a boat in Skarvik" are not those of the other boats
         # "Never" is said of all the rows with a value.
@@ -219,12 +218,16 @@ class _Restriction:
             onward = [leg for leg in self._joins.legs_from(self._head.kind) if not self._joins.leads_to_one((leg,))]
             yield Change((), costs.IDLE_WORDS)
             if len(onward) == 1:
-                yield Change((Related(onward[0]),), costs.IDLE_WORDS, (onward[0],))
+                yield Change((Related(onward[0]),), costs.UNNAMED_TABLE, (onward[0],))
 
     def _related(self, other: Things, link: Link, gapped: bool) -> Changes:
         head = self._head
         if not self._can_relate(other, link):
             return
+        if (twin := twin_of(head, other)) and head.kind.key and not (other.each or other.per):
+            for rows, cost in settled(self._joins, other):
+                theirs = Table(Selection(Rows(rows.kind, rows.conditions), (twin.field,), distinct=True))
+                yield Change((Holds(Field(), "=", theirs),), cost + costs.SAME_VALUE)
         for path, cost in to_noun(self._joins, head, other, link, gapped):
             role = () if head.role and path[: len(head.role)] == head.role else None
             if other.each and (other.each != "every" or head.kind != other.kind):
@@ -250,8 +253,6 @@ class _Restriction:
         if other.distinct and not other.conditions and link.words == ("preposition",):
             return False  # "for different harbours" is for each
         if other.kind.key and (head.kind.key or not is_group(other)):
-            return False
-        if head.shown and _is_theirs(self._joins, head.shown, other):
             return False
         # "The name of a boat" is that boat's column.
         is_amount = head.is_unit or (head.shown and head.shown.use == "amount" and other.headless)

@@ -31,14 +31,16 @@ def to_property(
 ) -> Iterator[tuple[Column, Path, Cost]]:
     """To each of its columns. A bare "id" is the head's own, or there is none."""
     for column, weight in item.options:
-        for path, cost in to_column(joins, head, column.kind, link, gapped):
-            is_far = bool(item.bare and joins_in(path))
+        for before, cost in to_column(joins, head, item.via[0].start if item.via else column.kind, link, gapped):
+            path, is_far = before + item.via, bool(item.bare and joins_in(before))
             if not (is_far and item.bare in ("id", "number") and column.use != "amount"):
                 yield column, path, weight + cost + costs.ANY_TABLE.when(is_far and item.bare != "name")
 
 
 def to_noun(joins: Joins, head: Things, other: Things, link: Link = NO_LINK, gapped: bool = False) -> list[Way]:
     """A role of either noun that the way follows is used up."""
+    if twin_of(head, other) or twin_of(other, head):
+        return []
     if link.senses:
         return list(by_verb(joins, head.kind, other.kind, link, gapped))
     is_copula = link.words[-1:] == ("be",) or link.preposition == "as"
@@ -55,6 +57,18 @@ def to_noun(joins: Joins, head: Things, other: Things, link: Link = NO_LINK, gap
     if other.headless and not any(map(is_name_test, other.conditions)):
         return to_column(joins, head, other.kind, link)
     return _between(joins, head, other, link)
+
+
+def twin_of(values: Things, rows: Things) -> Column | None:
+    """ "The cities with a harbour" are the harbours' own cities, and not those of anyone who lies there."""
+    is_direct = not (
+        rows.headless
+        or rows.role
+        or rows.shown
+        or rows.kind.key
+        or (values.shown and rows.conditions and values.modified)
+    )
+    return next((x for x in values.twins if x.kind == rows.kind), None) if is_direct else None
 
 
 def _to_role(joins: Joins, head: Things, other: Things) -> list[Way]:

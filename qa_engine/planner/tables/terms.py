@@ -16,7 +16,16 @@ from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.phrases import Column, Filter, Property, Scale
 from qa_engine.planner.tables.sentence import DETERMINERS, LONGEST_PHRASE, Sentence, packed
 from qa_engine.planner.tables.vocabulary import SMALL_WORDS, Term
-from qa_engine.planner.tables.words import FILLER, closed_classes, is_past, root, roots, table_words, units
+from qa_engine.planner.tables.words import (
+    FILLER,
+    closed_classes,
+    is_past,
+    linking_verbs,
+    root,
+    roots,
+    table_words,
+    units,
+)
 from qa_engine.planner.tokens import PAUSE
 
 # A name is not shortened to one of these, as they mean something else by themselves.
@@ -119,6 +128,9 @@ def _fit(sentence: Sentence, term: Term, said: frozenset[str], start: int, end: 
         return None
     if term.terminal == "PROPERTY" and term.cost_of(said | _shared_words(sentence, start, end)) == term.cost:
         return term.cost + costs.ELLIPSIS
+    verbs = {x for word, x in zip(sentence.words, sentence.roots, strict=True) if is_past(word) or x in linking_verbs()}
+    if term.terminal == "PROPERTY" and not said <= verbs and term.cost_of(said | (verbs & term.words)) == term.cost:
+        cost = term.cost + costs.WORD_LEFT_OUT  # "sold the most tickets" has all of "tickets sold"
     return None if all(map(_is_grammatical, sentence.words[start:end])) or sentence.joins.is_worded else cost
 
 

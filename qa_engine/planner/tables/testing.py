@@ -53,7 +53,11 @@ class Tests:
                     Property(((self._own, FREE),)), what.setting
                 )  # "cities whose name starts with B"
             case Property():
-                return self._of_column(item, what.setting)
+                # Whoever has "written two plays" did not do so in the year 2.
+                kept = (
+                    x for x in item.options if not (what.is_verbal and x[0].use == "time" and _is_amount(what.setting))
+                )
+                return self._of_column(replace(item, options=tuple(kept)), what.setting)
             case Scale():
                 return self._of_column(as_property(item), what.setting, item)
         return self._of_measure(item, what.setting)
@@ -66,9 +70,8 @@ class Tests:
             yield replace(change, cost=change.cost + costs.DATE_OF_VERB.when(is_of_verb))
 
     def _of_column(self, item: Property, setting: Setting, scale: Scale | None = None) -> Iterator[Change]:
-        is_amount = any(isinstance(x.operand, Number) and not is_time(x.operand) for x in bounds_in(setting))
         for column, path, cost in to_property(self._joins, self._head, item, self._link, self._gapped):
-            if scale and column.use == "time" and is_amount:
+            if scale and column.use == "time" and _is_amount(setting):
                 continue  # "older than 56" is about no date
             if (
                 column.use == "name"
@@ -158,6 +161,10 @@ class Tests:
             return []
         is_summed = use == "amount" and not self._joins.leads_to_one(measure.path)
         return [measure, Aggregate("sum", measure.path, (), moved(measure, ()))] if is_summed else [measure]
+
+
+def _is_amount(setting: Setting) -> bool:
+    return any(isinstance(x.operand, Number) and not is_time(x.operand) for x in bounds_in(setting))
 
 
 def _is_equality(setting: Setting) -> bool:

@@ -17,7 +17,9 @@ def totals(sentence: Sentence, known: Sequence[Lexeme]) -> Iterator[Lexeme]:
     for adverb in (x for x in known if x.terminal == "ADVERB"):
         yield Lexeme(adverb.start, adverb.end, FILLER, cost=adverb.cost)
         for lexeme in _measures(sentence, known):
-            if options := tuple(x for x in lexeme.value.options if x[0].use in ("plain", "amount") and x[0].type == "number"):
+            if options := tuple(
+                x for x in lexeme.value.options if x[0].use in ("plain", "amount") and x[0].type == "number"
+            ):
                 yield replace(lexeme, terminal="TOTAL", value=Summed((Summing(adverb.value),), Property(options)))
 
 

@@ -1,7 +1,7 @@
 """Finds the stretches of a question that spell a stored value or name a node."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Protocol
 
@@ -13,7 +13,7 @@ from qa_engine.naming import words_of
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.names import Stretch, ends_cleanly, key_stretches
 from qa_engine.planner.tables import costs
-from qa_engine.planner.tables.joins import kind_of
+from qa_engine.planner.tables.joins import Joins, kind_of
 from qa_engine.planner.tables.phrases import Column, Text
 from qa_engine.planner.tables.vocabulary import Vocabulary
 from qa_engine.planner.tables.words import other_names, root
@@ -31,6 +31,9 @@ class ValueIndex(Protocol):
 
     def named(self, keys: Sequence[str]) -> Mapping[str, Sequence[Candidate]]:
         """The nodes with each name key."""
+
+    def named_in_part(self, words: Sequence[str]) -> Mapping[str, Sequence[Candidate]]:
+        """The nodes with each word in their names, unless there are too many."""
 
 
 def quotations(tokens: Sequence[Token]) -> list[Stretch]:
@@ -69,10 +72,12 @@ def stored_texts(
         for stretch, cost in spellings.get(value.strip().lower(), ()):
             found[stretch][cost][joins.column(values)].append(value)
     nodes: dict[Stretch, list[EvidenceNode]] = defaultdict(list)
-    for stretch, cost, candidate in _named(tokens, spellings, index):
+    named = list(_named(tokens, spellings, index))
+    named += _named_in_part(tokens, [*found, *(x for x, _, _ in named)], joins, index) if joins.is_worded else []
+    for stretch, cost, candidate in named:
         for label in set(candidate.labels) & joins.labels.keys():
-            if named := joins.columns[kind_of(label)].get("name"):
-                found[stretch][cost][named].append(candidate.node.name)
+            if column := joins.columns[kind_of(label)].get("name"):
+                found[stretch][cost][column].append(candidate.node.name)
                 nodes[stretch].append(candidate.node)
     best = {stretch: min(by_cost) for stretch, by_cost in found.items()}
     return {
@@ -136,3 +141,16 @@ def _named(
             first = tokens[start].word
             is_apart = first in english().prepositions and end > start + 1
             yield from (((start, end), cost, x) for x in candidates if not is_apart or first in words_of(x.node.name))
+
+
+def _named_in_part(
+    tokens: Sequence[Token], taken: Sequence[Stretch], joins: Joins, index: ValueIndex
+) -> Iterator[tuple[Stretch, Cost, Candidate]]:
+    """A capitalised word that is no name by itself may be part of one, if of only one of its kind and of no title."""
+    places = {x.text: at for at, x in enumerate(tokens) if x.capital and not any(a <= at < b for a, b in taken)}
+    for word, candidates in index.named_in_part(list(places)).items() if places else ():
+        counts = Counter(x.node.label for x in candidates)
+        for x in candidates:
+            label = joins.labels.get(x.node.label)
+            if label and label.names != "title" and counts[x.node.label] == 1:
+                yield (places[word], places[word] + 1), costs.FORM_OF_VALUE, x

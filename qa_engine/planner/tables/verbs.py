@@ -27,10 +27,16 @@ def verbs(sentence: Sentence, closed: Sequence[Lexeme], terms: Sequence[Lexeme])
             yield packed(start, end, "VERBAL", columns)
             yield from _times_to(sentence, start, end, closed)
         is_plain = not _is_inflected(first)
-        is_noun = first.endswith("ings") or (is_plain and sentence.word(start - 1) in DETERMINERS)
+        is_noun = first.endswith("ings") or (
+            is_plain and sentence.word(start - 1) in (*DETERMINERS, "of", "for", "from", "in")
+        )
         if not is_noun and start not in tests and first not in _AUXILIARIES:
-            doubt = costs.NOUN_AS_VERB.times(2 * bool(columns) + (is_plain and (start, end) in nouns))
-            yield from _links(sentence, start, end, doubt)
+            # In "sold the most tickets", the verb only repeats a word of the column.
+            is_echo = any(
+                x in columns for y in named.values() if y.start >= end or y.end <= start for x, _ in y.value.options
+            )
+            doubt = costs.NOUN_AS_VERB.times(2 * (bool(columns) and not is_echo) + (is_plain and (start, end) in nouns))
+            yield from _links(sentence, start, end, doubt, is_echo and _is_verb(first))
     yield from _events(sentence)
 
 
@@ -51,8 +57,11 @@ def _columns(sentence: Sentence, start: int, end: int, term: Lexeme | None) -> d
     """Those that list the verb, or have it in their name: "built" for Built_Year."""
     listed = sentence.vocabulary.phrases.get(tuple(map(root, sentence.words[start:end])), ())
     columns = {x: cost for terminal, x, cost in listed if terminal == "VERBAL"}
-    if term and end == start + 1 and _is_verb(sentence.words[start]) and not sentence.joins.is_worded:
-        return {x: min(cost + term.cost, costs.WORD_LEFT_OUT) for x, cost in term.value.options if x.use != "id"} | columns
+    is_verb = _is_verb(sentence.words[start]) or sentence.word(start - 1) == "who"
+    if term and end == start + 1 and is_verb and not sentence.joins.is_worded:
+        return {
+            x: min(cost + term.cost, costs.WORD_LEFT_OUT) for x, cost in term.value.options if x.use != "id"
+        } | columns
     return columns
 
 
@@ -85,13 +94,13 @@ def _senses(sentence: Sentence, start: int, end: int) -> list[Sense]:
     return [*senses, *(x for x in others if listed.isdisjoint(leg.step.type for leg in x.path if leg.step))]
 
 
-def _links(sentence: Sentence, start: int, end: int, doubt: Cost) -> Iterator[Lexeme]:
+def _links(sentence: Sentence, start: int, end: int, doubt: Cost, is_echo: bool) -> Iterator[Lexeme]:
     first, last, senses = sentence.words[start], sentence.words[end - 1], _senses(sentence, start, end)
     preposition = last if end > start + 1 and last in english().prepositions else ""
     for is_state in {sense.is_state for sense in senses}:
         ways = tuple(dict.fromkeys((x.path, x.cost) for x in senses if x.is_state == is_state))
         yield Lexeme(start, end, "WORDS", Link(("verb",), ways, preposition, is_past(first) and not is_state))
-    is_linking = root(first) in linking_verbs() or root(first) in sentence.vocabulary.deeds
+    is_linking = is_echo or root(first) in linking_verbs() or root(first) in sentence.vocabulary.deeds
     if end == start + 1 and is_linking and not sentence.joins.is_worded:
         cost = costs.LINKING_VERB + costs.SYNONYM.when(senses) + doubt
         yield Lexeme(start, end, "WORDS", Link(("verb",), is_past=is_past(first)), cost)

@@ -17,7 +17,7 @@ from qa_engine.planner.spelling import is_real
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.joins import Joins, kind_of
 from qa_engine.planner.tables.phrases import Column, Counted, Things
-from qa_engine.planner.tables.words import deed, root, roots, synonyms, table_words, units
+from qa_engine.planner.tables.words import abbreviations, deed, root, roots, synonyms, table_words, units
 from qa_engine.schema import Filter, Label, Property, Relationship
 
 Roots = tuple[str, ...]
@@ -93,9 +93,10 @@ class Vocabulary:
 
     @cached_property
     def doers(self) -> dict[str, str]:
-        """The words of columns' names that are for someone who does something, by that verb: "insurer" for "insure"."""
+        """The words of names that are made from a verb, by that verb: "insurer" for "insure"."""
         found = {deed(x): root(x) for x in sorted(self.spellings) if is_real(x)}
         words = {word for column, each in self.column_words.items() if column.use != "id" for word in each}
+        words |= {root(x) for name in self.joins.labels for x in words_of(spaced(name)) if not x.endswith(("er", "or"))}
         return {verb: x for verb, x in found.items() if verb and x in words}
 
     @cached_property
@@ -153,7 +154,7 @@ class Vocabulary:
                     self.phrases[_roots(noun)].append(("ITEM", counted, cost))
 
     def _add_name(self, column: Column, label: Label, own: Roots) -> None:
-        key = spaced(label.name_property)
+        key = " ".join(abbreviations().get(x, x) for x in spaced(label.name_property).split())
         for noun in ("name", *["full name"] * label.animate, *["title"] * (label.names == "title")):
             self._add_term("PROPERTY", column, noun, FREE)
         if label.name_property not in label.properties:
@@ -269,7 +270,7 @@ class Vocabulary:
 
     def _add_table_verb(self, name: str, role: Path | None, path: Path) -> None:
         ends = {word for kind in (path[0].start, path[-1].end) for x in kind.labels for word in _roots(spaced(x))}
-        done = filter(None, (deed(x) for x in words_of(name) if role and root(x) not in ends))
+        done = filter(None, (deed(x) for x in words_of(name) if root(x) not in ends))
         for word in {*_roots(name), *done} - ends - {"have", "has"} - SMALL_WORDS:
             for spelt in synonyms().get(word, [word]):
                 self.table_verbs[spelt].append(Sense(reversed_path(role) if role else path))

@@ -1,5 +1,6 @@
 """The general English of grammar/table.toml."""
 
+import re
 import tomllib
 from functools import cache, lru_cache
 
@@ -14,6 +15,7 @@ from qa_engine.schema.loader import packaged_document
 from qa_engine.schema.phrases import expand
 
 FILLER = "filler"
+_OF_A_VERB = re.compile("(er|or|ment|ance|(?<=ain)t)s?$")
 
 
 class TableWords(msgspec.Struct, forbid_unknown_fields=True):
@@ -102,13 +104,19 @@ def linking_verbs() -> frozenset[str]:
 
 
 @cache
+def abbreviations() -> dict[str, str]:
+    return msgspec.convert(packaged_document("drafting.toml")["abbreviations"], dict[str, str])
+
+
+@cache
 def units() -> frozenset[str]:
     return roots(table_words().units)
 
 
 def deed(noun: str) -> str | None:
-    """The root of the verb that a doer is named for: a climber climbs."""
-    return root(f"{noun[:-2]}ing") if noun.endswith(("er", "or")) and noun[4:] else None
+    """The root of the verb that a noun is made from: a climber climbs, and a shipment is shipped."""
+    verb = _OF_A_VERB.sub("", noun)
+    return root(f"{verb}ing") if verb != noun and verb[2:] else None
 
 
 @cache
