@@ -83,8 +83,12 @@ def run_table(table: Table, statements: Statements, most: int, chains: Chains) -
     keys = [x.key for x in parts(selection) if isinstance(x, Field | Kind) and x.key is not None]
     finder = RowFinder(Fetcher(statements, keys, chains))
     if selection.whole:
-        is_grouped = any(isinstance(x, Field) for x in selection.columns)
+        is_grouped = isinstance(selection.columns[0], Field)
         return _grouped(selection, finder, most) if is_grouped else _whole(selection, finder)
+    return _listed(selection, finder, most)
+
+
+def _listed(selection: Selection, finder: RowFinder, most: int) -> Sheet:
     order = selection.order or tuple(
         Sort(x.measure, x.highest) for x in selection.rows.conditions if isinstance(x, Top) and x.per is None
     )

@@ -6,6 +6,8 @@ from contextlib import closing
 import pytest
 
 from qa_engine import Engine
+from qa_engine.graph.files.loading import load_records
+from qa_engine.schema import parse_schema
 
 SCHOOL = """
 CREATE TABLE pupils (id INTEGER PRIMARY KEY, name TEXT, age INT, phone TEXT, tutor_id INT REFERENCES tutors);
@@ -93,3 +95,20 @@ def test_a_meaning_that_is_not_the_questions_gets_no_answer(school):
 def test_a_column_of_two_tables_is_given_for_both(school):
     phones = {item.value for item in school("Show the phone of all pupils and tutors.").answers}
     assert phones == {"x11", "x12", "x13", "x21", "x22", "x23"}
+
+
+def test_the_most_popular_may_be_by_a_measure_or_by_number(database, tenant_name, tmp_path):
+    (tmp_path / "dishes.csv").write_text("id,name,votes\n1,Soup,2\n2,Soup,3\n3,Pie,9\n")
+    engine = Engine(tenant_name, home=database.home)
+    engine.import_source(tmp_path / "dishes.csv", kind="tables")
+    source = database.tenant(tenant_name).info().schema.source.replace('["votes"]', '["votes"]\nhigh = ["popular"]')
+    load_records(database, [], tenant=tenant_name, schema=parse_schema(source))
+    assert engine.ask("Which dish is the most popular?").status == "ambiguous"
+
+
+def test_totals_of_namesakes_come_with_their_keys(database, tenant_name, tmp_path):
+    (tmp_path / "cooks.csv").write_text("id,name\n1,Ida\n2,Ida\n")
+    (tmp_path / "meals.csv").write_text("id,cook_id\n1,1\n2,2\n3,2\n")
+    engine = Engine(tenant_name, home=database.home)
+    engine.import_source(tmp_path, kind="tables")
+    assert engine.ask("How many meals does each cook have?").table.rows == [["Ida", 2, 2], ["Ida", 1, 1]]

@@ -3,6 +3,7 @@ from contextlib import closing
 
 import pytest
 
+from qa_engine import Engine
 from qa_engine.errors import InputError
 from qa_engine.graph.files.loading import load_records
 from qa_engine.graph.records import Edge, Node
@@ -10,6 +11,7 @@ from qa_engine.importers.claims import Options
 from qa_engine.importers.sources.tables.cells import stored_column, typed_column
 from qa_engine.importers.sources.tables.syncing import import_tables, remove_tables
 from qa_engine.schema import parse_schema
+from tests.importers.test_sheets import write_xlsx
 
 
 @pytest.fixture
@@ -158,3 +160,40 @@ def test_a_companys_graph_is_not_replaced(run, held, database, tenant_name, club
     with pytest.raises(InputError, match="--tenant"):
         run(club_file)
     assert list(held()[0]) == ["p"]
+
+
+@pytest.mark.parametrize("column", ["ath_no", "lead_author", "authored_by"])
+def test_a_key_is_found_by_other_names(run, tmp_path, column):
+    report = run(folder(tmp_path, Authors="ath_no,name\n1,Vell\n2,Orr\n", Books=f"title,{column}\nSalt,1\nTarn,1\n"))
+    assert sum(report.added.edges.values()) == 2
+
+
+def test_a_key_that_is_not_unique_is_reported(run, tmp_path):
+    report = run(folder(tmp_path, authors="id,name\n1,Vell\n1,Orr\n", books="title,author_id\nSalt,1\n"))
+    assert "books.author_id is no link to authors, as authors.id has '1' more than once." in report.notes
+
+
+def test_a_word_among_numbers_is_reported_and_not_sorted_with_them(run, database, tenant_name, tmp_path):
+    report = run(folder(tmp_path, orders="id,amount\n1,5\n2,100\n3,TBD\n4,9\n"))
+    assert "'TBD' in orders.csv:4" in report.notes[0]
+    answer = Engine(tenant_name, home=database.home).ask("Show the amount of each order, highest first")
+    assert answer.status == "not_understood" and "TBD" in answer.text
+
+
+def test_a_column_named_source_leaves_the_row_its_citation(run, held, tmp_path):
+    run(folder(tmp_path, leads="id,source\n1,web\n"))
+    assert held()[0]["lead:1"].items() >= {"source": "leads.csv:2", "Source": "web"}.items()
+
+
+def test_a_sync_names_the_columns_that_only_the_users_schema_has(run, held, club_file, database, tenant_name):
+    run(club_file)
+    edited = held()[1].source.replace('nouns = ["boat"]', 'nouns = ["yacht"]')
+    load_records(database, [], tenant=tenant_name, schema=parse_schema(edited))
+    change(club_file, "ALTER TABLE boats RENAME COLUMN type TO rig")
+    assert any(x.endswith("find empty: Boat.type.") for x in run(club_file).notes)
+
+
+@pytest.mark.parametrize(("sheet", "label"), [("Sheet1", "Berth"), ("Moorings", "Mooring")])
+def test_a_sheet_that_nobody_named_goes_by_its_file(run, tmp_path, sheet, label):
+    write_xlsx(tmp_path / "berths.xlsx", {sheet: [["name", "quay"], ["North", "A"]]})
+    assert run(tmp_path / "berths.xlsx").added.nodes == {label: 1}

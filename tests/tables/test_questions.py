@@ -75,6 +75,34 @@ CLUB = {
     "What is the average weight for different types?": {("sloop", 2466.66666667), ("ketch", 7100), ("dinghy", 90)},
     "How many boats and sailors are in each harbour?": {("Skarvik", 3, 4), ("Independence", 1, 1), ("Ytterby", 1, 0)},
     "List the nmaes of harbours in Ireland": {("Independence",)},
+    "What is the heaviest boat in each type?": {
+        ("=Skua", "sloop"), ("Blue Heron", "ketch"), ("Little Heron", "dinghy"),
+    },
+    "How many sailors are there for each city and sex?": {
+        ("Bergen", "F", 1), ("Bergen", "M", 2), ("Cork", "F", 1), ("Faro", "F", 1), ("Faro", "M", 1),
+    },
+    "For each country and type, what is the total weight of boats?": {
+        ("Ireland", "sloop", 1900), ("Norway", "dinghy", 90), ("Norway", "ketch", 7100), ("Norway", "sloop", 5500),
+    },
+    "Which boats are heavier than the average sloop?": {("Blue Heron",), ("=Skua",)},
+    "How old are the sailors of Faro on average?": {(40,)},
+    "Which countries have more than 125 berths in total?": {("Norway",), ("Portugal",)},
+    "How many berths of Skarvik are there?": {(120,)},
+    "Which cities have no female sailors over 50?": {("Cork",)},
+    "What is the city where the most sailors live?": {("Bergen",)},
+    "How many sailors live in each city?": {("Bergen", 3), ("Faro", 2), ("Cork", 1)},
+    "Which boats do not have a price?": {("=Skua",)},
+    "List the sloops sorted by the year they were built": [("Petrel",), ("Together",), ("=Skua",)],
+    "What is the most recently built boat?": {("Little Heron",)},
+    "Show the cost and the boat's name of repair 3": {("repair 3", 4000, "Together")},
+    "Show the age and the mentor's age of Jon Aas": {("Jon Aas", 27, 34)},
+    "Show the names and prices, ordered by price for all boats built before 2005": [
+        ("Together", 12000), ("Petrel", 30000),
+    ],
+    "Which sailors not only live in Bergen but also are older than 50?": {("Maren Lund",)},
+    "Which type has the most repairs?": {("sloop",)},
+    "Give me 2 harbours": [("Independence",), ("Porto Alto",)],
+    "List the first 2 harbours": [("Skarvik",), ("Independence",)],
 }  # fmt: skip
 
 COMPANY = {
@@ -90,6 +118,7 @@ COMPANY = {
     "For each project, list its owner and status": {("Bellows", "Loom", "active"), ("Tongs", "Ada Quill", "paused")},
     "How many tickets per month?": [("2026-01", 1), ("2026-03", 1)],
     "List the owner and dependencies of every project": {("Bellows", "Loom", "Tongs"), ("Tongs", "Ada Quill", None)},
+    "List the name and status of the projects of Quill": {("Tongs", "paused")},
     "tickets per year": [("2026", 2)],
     "How many days did KLN-1 take from creation to resolution?": {(10,)},
     "How long was KLN-1 open before it got resolved?": {(10,)},
@@ -160,7 +189,10 @@ def test_the_built_in_schema(company, question):
     [
         "List the name and colour of each boat",
         "List the name and price of boats that sank",
-        "List the name and age of the first 3 sailors",
+        "List the name and price of the first 3 boats",
+        "Show the name and price of boats with a weight over 2 tons",
+        "Show the name and country of harbours whose heaviest boat is older than Petrel",
+        "Show the names of harbours and sailors",
         "Sort the name and price of boats by beauty",
         "Show the names of boats and the wibble of harbours they wobble.",
         "What are their name and price?",
@@ -169,7 +201,6 @@ def test_the_built_in_schema(company, question):
         "How many sailors do they have?",
         "How many mentors are there in each city?",
         "What is the average age of male and female sailors?",
-        "Show the names and prices, ordered by price for all boats built after 2005",
         "Show the age of sailors who train with Jon",
         "How many sailors are logged in?",
     ],

@@ -14,6 +14,10 @@ CREATE TABLE crossing (crossing_number INTEGER PRIMARY KEY, fid INT REFERENCES f
   source_port INT REFERENCES Coastal_Port_Register, dest_port INT REFERENCES Coastal_Port_Register);
 CREATE TABLE cabin_comfort (id INTEGER PRIMARY KEY, name TEXT);
 CREATE TABLE has_comfort (fid INT REFERENCES ferry, comfort_id INT REFERENCES cabin_comfort);
+CREATE TABLE purser (id INTEGER PRIMARY KEY, name TEXT, town TEXT, wt_kg INT, certified INT);
+CREATE TABLE shipment (id INTEGER PRIMARY KEY, fid INT REFERENCES ferry, town TEXT, tons_sold INT);
+INSERT INTO purser VALUES (1, 'Ida', 'Oban', 60, 1), (2, 'Ida', 'Uig', 80, 0);
+INSERT INTO shipment VALUES (1, 7, 'Oban', 4), (2, 7, 'Mallaig', 9);
 INSERT INTO Coastal_Port_Register VALUES (1, 'Skarvik', 4, NULL), (2, 'Ytterby', 1, NULL), (3, 'Holm', 2, NULL);
 INSERT INTO ferry VALUES (7, 'Alke'), (8, 'Lomvi');
 INSERT INTO crossing VALUES (11, 7, 30, 1, 2), (12, 7, 35, 2, 1), (13, 8, 90, 1, 3);
@@ -44,6 +48,11 @@ def ferries(database, tmp_path_factory):
         ("How many crossings arrive in Skarvik?", [1]),
         ("What is the total fare of crossings to Holm?", [90]),
         ("How many comforts are there?", [2]),
+        ("What is the weight of the certified purser?", [60]),
+        ("What is the town of the shipment that sold the most tons?", ["Mallaig"]),
+        ("Which towns have a purser but no shipment?", ["Uig"]),
+        ("Which towns have both a purser and a shipment?", ["Oban"]),
+        ("Which ferries have a window?", ["Alke"]),
     ],
 )
 def test_the_drafted_words(ferries, question, expected):

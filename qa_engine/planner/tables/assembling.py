@@ -11,7 +11,6 @@ from qa_engine.forms.table import (
     Holds,
     Kind,
     Leg,
-    Path,
     Rows,
     Selection,
     Top,
@@ -33,10 +32,10 @@ from qa_engine.planner.tables.nouns import (
     is_group,
     is_name_test,
     merged,
-    peeled,
     settled,
 )
-from qa_engine.planner.tables.ordering import sorts
+from qa_engine.planner.tables.ordering import sorts, usual_order
+from qa_engine.planner.tables.owners import with_owners
 from qa_engine.planner.tables.phrases import (
     Calculation,
     Column,
@@ -58,8 +57,8 @@ _MOST_CHOICES = 16
 def selections(joins: Joins, request: Request) -> Built:
     if (request.must_sort and request.order is None) or _may_count_all(request.columns) or _is_a_group(request.columns):
         return
-    request = replace(request, order=request.order or _usual_order(joins, request.columns))
-    columns = _with_owners(_of_one_noun(request))
+    request = replace(request, order=request.order or usual_order(joins, request.columns))
+    columns = with_owners(request)
     groups = _groups(request, columns)
     if len({x.kind for x in groups}) > 1:
         return
@@ -67,18 +66,6 @@ def selections(joins: Joins, request: Request) -> Built:
     if group:
         group = replace(group, conditions=tuple(dict.fromkeys(condition for x in groups for condition in x.conditions)))
     yield from _arranged(joins, request, columns, group)
-
-
-def _usual_order(joins: Joins, columns: Sequence[Shown]) -> Order | None:
-    """ "The first 3 boats" go by their key, and "3 boats" by their names."""
-    rows = next((x.owner for x in columns if x.owner and x.owner.count), None)
-    if rows is None or rows != Things(rows.kind, count=rows.count, top=rows.top) or not joins.label(rows.kind):
-        return None
-    is_dated = any(x.use == "time" for x in joins.columns[rows.kind].values())  # the first may then be the earliest
-    keys = [x for x in joins.own_ids(rows.kind) if x.type == "number" and rows.top == "first" and not is_dated]
-    keys += [x for x in joins.columns[rows.kind].values() if x.key == "name" and rows.top is None and rows.count != 1]
-    is_listed = not any(is_total(x.item) for x in columns) and columns[0].owner in (None, rows)
-    return Order((Shown(Property(((keys[0], FREE),))),), is_said=True) if keys and is_listed else None
 
 
 def _may_count_all(columns: Sequence[Shown]) -> bool:
@@ -121,91 +108,6 @@ def _arranged(joins: Joins, request: Request, columns: Sequence[Shown], group: T
     yield from found
 
 
-def _of_one_noun(request: Request) -> Sequence[Shown]:
-    """In "the status and owner of every project", the rows are the projects, and not their owners."""
-    columns = request.columns
-    described = [x for x in columns if x.owner and (x.item or not _is_bare(x.owner))]
-    if any(is_total(x.item) for x in columns):
-        return columns
-    if request.per and not (described or request.per.kind.key):
-        return _all_of(request.per, columns)
-    first = described[0].owner if described and described[0].item is None else None
-    is_listed = first and (described[0] != columns[0] or (first.is_pointed and columns[1:]))
-    if not (first and is_listed and (holder := _holder_of(first))):
-        return columns
-    rows, path = holder
-    return _all_of(rows, [Shown(None, Things(first.kind, role=path)) if x == described[0] else x for x in columns])
-
-
-def _all_of(rows: Things, columns: Sequence[Shown]) -> Sequence[Shown]:
-    return [Shown(None, rows), *(x if x.owner else Shown(x.item, rows) for x in columns)]
-
-
-def _is_bare(things: Things) -> bool:
-    return things == Things(things.kind, role=things.role)
-
-
-def _holder_of(column: Things) -> tuple[Things, Path] | None:
-    """The projects in "the owners of active projects" and the way to them, if no more is said of the owners."""
-    if column.per:
-        return None if column.conditions else (replace(column.per, role=()), reversed_path(column.per.role))
-    path = column.filled or column.owned_along
-    inner = peeled(column.conditions, path) if path else None
-    return None if inner is None else (Things(path[-1].end, inner, modified=True), path)
-
-
-def _with_owners(columns: Sequence[Shown]) -> list[Shown]:
-    """In "the name and age of sailors", the last column's owner is that of those before it."""
-    found: list[Shown] = []
-    for at, column in enumerate(columns):
-        if at and _is_counted_too(columns[at - 1], column):
-            column = Shown(Counted(column.owner))
-        item = _carried_on(column.item, columns[at - 1], found) if at else column.item
-        item, owner = _with_later(item, columns[at:])
-        functions = [replace(item, functions=(x,)) for x in item.functions] if isinstance(item, Summed) else [item]
-        found += [Shown(x, column.owner or owner) for x in functions]
-    return found
-
-
-def _is_counted_too(before: Shown, column: Shown) -> bool:
-    """ "How many boats and sailors are in each harbour?" """
-    counted, things = before.item.things if isinstance(before.item, Counted) else None, column.owner
-    is_grouped = column.item is None and things and things.per and not things.kind.key
-    return bool(is_grouped and counted and _is_bare(counted))
-
-
-def _with_later(item: Item | None, columns: Sequence[Shown]) -> tuple[Item | None, Things | None]:
-    """The first column's item and owner, from what the later ones say."""
-    later = next((x for x in columns if x.owner and x.item is not None and x.form != "possessive"), None)
-    owner = later.owner if later else None
-    if isinstance(item, Counted) and not (owner and owner.each):
-        is_shared = item.things is None and later and isinstance(later.item, Summed)
-        return Counted(owner) if is_shared else item, None  # "the number and average age of sailors"
-    return item, owner or (_counted_next(columns[1:]) if isinstance(item, Summed) else None)
-
-
-def _carried_on(item: Item | None, before: Shown, earlier: Sequence[Shown]) -> Item | None:
-    """What an earlier column says of this one."""
-    last = earlier[-1].item
-    if isinstance(last, Summed) and before.owner is None and item and _is_quantity(item):
-        return Summed(last.functions, item)  # "the average age and weight"
-    if item == Counted():
-        return next((x.item for x in earlier if isinstance(x.item, Counted)), item)  # "How many boats? Show the number"
-    return item
-
-
-def _counted_next(columns: Sequence[Shown]) -> Things | None:
-    """ "The average age and number of female sailors" is the age of those."""
-    things = columns[0].item.things if columns and isinstance(columns[0].item, Counted) else None
-    return things if things and things.conditions and not (things.shown or things.kind.key) else None
-
-
-def _is_quantity(item: object) -> bool:
-    return isinstance(item, Property) and all(
-        x.type == "number" and x.use in ("plain", "amount") for x, _ in item.options
-    )
-
-
 def _groups(request: Request, columns: Sequence[Shown]) -> list[Things]:
     keys = request.order.keys if request.order else ()
     items = [x.item.of if isinstance(x.item, Summed) else x.item for x in (*columns, *keys)]
@@ -241,32 +143,38 @@ class _Assembly:
 
     def listed(self, group: Things | None) -> Built:
         for root, cost in self._roots(self._columns):
-            if root.kind.key and self._joins.column(root.kind).identifies and not is_about_groups(root.conditions):
-                if root.commonest is None:
-                    continue  # names are groups only where something is said of all the rows with one
+            is_of_rows = root.kind.key and root.commonest is None and not is_about_groups(root.conditions)
+            if is_of_rows and self._joins.column(root.kind).identifies:
+                continue  # names are groups only where something is said of all the rows with one
             if root.kind.key and not is_group(root):
-                cost += costs.VALUES_AS_ROWS + costs.NAMES_AS_GROUPS.when(not is_about_groups(root.conditions))
+                cost += costs.VALUES_AS_ROWS + costs.NAMES_AS_GROUPS.when(is_of_rows)
             if group:
                 yield from self._listed_by(root, group, cost)
             else:
                 yield from self._table(root, self._columns, cost)
 
     def _listed_by(self, root: Things, group: Things, cost: Cost) -> Built:
-        columns, top = list(self._columns), next((x for x in root.conditions if isinstance(x, Top)), None)
+        top = next((x for x in root.conditions if isinstance(x, Top)), None)
         if top and isinstance(top.measure, Aggregate) and end_of(top.measure.path, root.kind) == group.kind:
-            yield from self._table(root, columns, cost) if top.measure.function == "average" else ()
-            return  # "the lowest average price per boat" only says what is averaged
+            # "The lowest average price per boat" only says what is averaged.
+            yield from self._table(root, self._columns, cost) if top.measure.function == "average" else ()
+            return
         column = self._joins.column(group.kind) if group.kind.key and not group.conditions else None
         if column and column.type == "number" and not (top and column.use in ("time", "id")):
             cost += costs.NAMES_AS_GROUPS  # "the boats by weight" are in order, and not in groups
-        if group.kind == root.kind:
-            columns += [Shown(None, group)] * bool(group.conditions and not root.each)
-        elif not self._shows(group):
-            columns.append(Shown(Property(((column, FREE),))) if column else Shown(None, replace(group, each=None)))
+        columns = [*self._columns, *self._for_the_group(root, group, column)]
         if top is None or group.kind == root.kind:
             yield from self._table(root, columns, cost)
         elif ranked := self._ranked_within(root, top, group):
             yield from self._table(ranked, [Shown(x.item, ranked) if x.owner == root else x for x in columns], cost)
+
+    def _for_the_group(self, root: Things, group: Things, column: Column | None) -> list[Shown]:
+        """The column that says which group a line is in, unless one does already."""
+        if group.kind == root.kind:
+            return [Shown(None, group)] if group.conditions and not root.each else []
+        if self._shows(group):
+            return []
+        return [Shown(Property(((column, FREE),))) if column else Shown(None, replace(group, each=None))]
 
     def _ranked_within(self, root: Things, top: Top, group: Things) -> Things | None:
         """ "The heaviest boat of each harbour"."""
@@ -316,17 +224,7 @@ class _Assembly:
             return [(owners[0], FREE)]
         if self._request.per and not self._request.per.kind.key:
             return [(self._request.per, FREE)]
-        items = [x.item for x in columns[:1]]
-        kinds = [
-            x.via[0].start if x.via else column.kind
-            for x in items
-            if isinstance(x, Property)
-            for column, _ in x.options
-        ]
-        kinds += [first.kind for x in items if isinstance(x, Calculation) for first, _ in x.pairs]
-        keys = [x.kind for item in items if isinstance(item, Property) for x, _ in item.options if x.use == "id"]
-        copies = [kind for kind in keys if any(self._joins.points_at(kind, x) for x in keys)]
-        return [(Things(kind), costs.KEY_ELSEWHERE.when(kind in copies)) for kind in dict.fromkeys(kinds)]
+        return _holders_of(self._joins, columns[0].item) if columns else []
 
     def _table(self, root: Things, columns: Sequence[Shown], cost: Cost, is_grouped: bool = False) -> Built:
         order = self._request.order
@@ -373,14 +271,8 @@ class _Assembly:
     def paired(self, group: Things, second: Property) -> Built:
         """ "The number of boats for each type and year". Any plain columns are those two."""
         keys = (Property(((self._joins.column(group.kind), FREE),)), second)
-        named = {x for key in keys for x, _ in key.options}
         totals = [x for x in self._columns if is_total(x.item)]
-        plain = (x.item for x in self._columns if x not in totals)
-        if (
-            not totals
-            or group.conditions
-            or not all(isinstance(x, Property) and named & dict(x.options).keys() for x in plain)
-        ):
+        if not totals or group.conditions or not all(x in totals or _is_among(x.item, keys) for x in self._columns):
             return
         for whole, cost in _Assembly(self._joins, self._request, totals).whole():
             for choice in product(*(measures(self._joins, Things(whole.rows.kind), x) for x in keys)):
@@ -420,6 +312,19 @@ def _holders(column: Shown) -> list[Kind]:
     if isinstance(item, Calculation):
         return list(dict.fromkeys(first.kind for first, _ in item.pairs))
     return list(dict.fromkeys(x.kind for x, _ in item.options)) if isinstance(item, Property) else []
+
+
+def _holders_of(joins: Joins, item: Item | None) -> list[tuple[Things, Cost]]:
+    """The rows that a column with no owner may be of."""
+    if not isinstance(item, Property):
+        return [(Things(kind), FREE) for kind in _holders(Shown(item))]
+    if item.via:
+        return [(Things(item.via[0].start), FREE)]
+    return [(Things(x.kind), costs.KEY_ELSEWHERE.when(joins.is_copy(x, item.options))) for x, _ in item.options]
+
+
+def _is_among(item: Item | None, others: Sequence[Property]) -> bool:
+    return isinstance(item, Property) and any(x in dict(item.options) for other in others for x, _ in other.options)
 
 
 def _only_column(plain: Sequence[Shown], root: Things) -> Column | None:

@@ -13,7 +13,7 @@ from qa_engine.forms.table import Kind, Leg, Path, reversed_path
 from qa_engine.naming import words_of
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
-from qa_engine.planner.tables.phrases import Column, Use
+from qa_engine.planner.tables.phrases import Column, Options, Use
 from qa_engine.planner.tables.words import is_worded, root, roots, units
 from qa_engine.schema import Label, Property, Relationship, Schema
 from qa_engine.schema.phrases import expand
@@ -148,8 +148,10 @@ class Joins:
         """Whether it is a row's name or its own key."""
         return column.use == "name" or (not column.kind.edge and column in self.own_ids(column.kind))
 
-    def points_at(self, kind: Kind, other: Kind) -> bool:
-        return kind != other and any(leg.end == other and self._is_to_one(leg) for leg in self.legs_from(kind))
+    def is_copy(self, column: Column, options: Options) -> bool:
+        """Whether it only points at another of the ids that a word fits."""
+        keys = {x.kind for x, _ in options if x.use == "id"} - {column.kind}
+        return column.use == "id" and any(x.end in keys and self._is_to_one(x) for x in self.legs_from(column.kind))
 
     def is_repeated(self, column: Column, kind: Kind) -> bool:
         """Whether another table has the column under its own table's name: "code" as "boat_code"."""

@@ -8,7 +8,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from qa_engine.english import english
-from qa_engine.forms.table import Kind
 from qa_engine.planner import dates
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE, Cost
@@ -161,40 +160,30 @@ class Lattice:
                 yield Lexeme(start, end, "PERIOD", Dates(period.first, period.after_last))
 
     def _texts(self, stored: Mapping[Stretch, tuple[Text, Cost]]) -> Iterator[Lexeme]:
-        quoted = quotations(self.sentence.tokens)
-        ordinary = {
-            at
-            for x in self.known
-            if x.terminal not in ("NUMBER", "FILTER") and not x.cost
-            for at in range(x.start, x.end)
-        }
+        question, tokens = self.sentence.question, self.sentence.tokens
+        quoted = quotations(tokens)
+        ordinary = covered(x for x in self.known if x.terminal not in ("NUMBER", "FILTER") and not x.cost)
         for (start, end), (text, cost) in stored.items():
-            tokens = self.sentence.tokens[start:end]
-            is_marked = (start, end) in quoted or any(x.capital for x in tokens)
-            if is_marked or not all(x.word in english().function_words for x in tokens):
-                is_ordinary = not is_marked and ordinary.issuperset(range(start, end))
-                if not is_marked and end == start + 1 and is_real(tokens[0].word) and not self._is_a_name(start):
-                    beside = [
-                        x.value.kind for x in self.known if x.terminal == "NOUN" and (x.start == end or x.end == start)
-                    ]
-                    text = _without_names(text, tokens[0].text, beside)
-                yield Lexeme(
-                    start,
-                    end,
-                    "TEXT",
-                    replace(text, is_quoted=(start, end) in quoted),
-                    cost + costs.WORD_AS_VALUE.when(is_ordinary),
-                )
+            if (start, end) in quoted or any(x.capital for x in tokens[start:end]):
+                yield Lexeme(start, end, "TEXT", replace(text, is_quoted=(start, end) in quoted), cost)
+            elif not all(x.word in english().function_words for x in tokens[start:end]):
+                cost += costs.WORD_AS_VALUE.when(ordinary.issuperset(range(start, end)))
+                yield Lexeme(start, end, "TEXT", self._as_a_word(text, start) if end == start + 1 else text, cost)
         for stretch in {*quoted, *self._searched_words()} - stored.keys():
-            yield Lexeme(
-                *stretch,
-                "TEXT",
-                Text(written(self.sentence.question, self.sentence.tokens, stretch), is_quoted=stretch in quoted),
-            )
+            yield Lexeme(*stretch, "TEXT", Text(written(question, tokens, stretch), is_quoted=stretch in quoted))
 
-    def _is_a_name(self, at: int) -> bool:
-        """In tables, rows are also named in ordinary words: "a filling". Only a word with no other use can be one."""
-        return self.sentence.joins.has_keys and at in self.unknown()
+    def _as_a_word(self, text: Text, at: int) -> Text:
+        """An ordinary word is not captured by a node of that name, unless it is written just so or has the node's noun.
+
+        Tables do name rows in such words ("a filling"), so there it is enough that the word has no other use.
+        """
+        token = self.sentence.tokens[at]
+        if text.text.istitle() or not is_real(token.word) or (self.sentence.joins.has_keys and at in self.unknown()):
+            return text
+        beside = [x.value.kind for x in self.known if x.terminal == "NOUN" and (x.start == at + 1 or x.end == at)]
+        spellings = {token.text, token.text.removesuffix("s")}
+        kept = (x for x in text.stored if x[0].key != "name" or x[0].kind in beside or spellings.intersection(x[1]))
+        return replace(text, stored=tuple(kept))
 
     def _searched_words(self) -> Iterator[Stretch]:
         """What "contains" or "the word" may be followed by, without quotes."""
@@ -212,13 +201,6 @@ class Lattice:
                 is_named = x.terminal == "_WORD" and not (word[1:] and word in english().prepositions)
                 if is_named or self.sentence.tokens[x.end].capital or x.end in unknown:
                     yield x.end, end
-
-
-def _without_names(text: Text, word: str, beside: Sequence[Kind]) -> Text:
-    """An ordinary word is not captured by a node of that name, unless it is written just so or has the node's noun."""
-    spellings = {word, word.removesuffix("s")}
-    kept = (x for x in text.stored if x[0].key != "name" or x[0].kind in beside or spellings.intersection(x[1]))
-    return text if text.text.istitle() else replace(text, stored=tuple(kept))
 
 
 def _over_fillers(lexemes: Sequence[Lexeme], length: int) -> list[Lexeme]:

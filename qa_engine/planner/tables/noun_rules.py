@@ -137,10 +137,8 @@ def in_units(joins: Joins, item: Property, unit: Property) -> Made[Property]:
 
 def property_as_noun(joins: Joins, item: Property) -> Made[Things]:
     """A column stands for its different values, or for the rows that hold them."""
-    keys = [x.kind for x, _ in item.options if x.use == "id"]
     for column, cost in () if item.via else item.options:
-        is_copy = column.use == "id" and any(joins.points_at(column.kind, x) for x in keys)
-        cost += costs.KEY_ELSEWHERE.when(is_copy)
+        cost += costs.KEY_ELSEWHERE.when(joins.is_copy(column, item.options))
         is_amount = column.use == "amount" or item.is_unit
         twins = tuple(x for x, _ in item.options if x.kind != column.kind and _are_alike(column, x) and not item.bare)
         values = Things(column.values, distinct=item.distinct, is_unit=item.is_unit, twins=twins)

@@ -6,10 +6,10 @@ from itertools import product
 from qa_engine.forms.table import Field, Sort, is_count, type_of
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
-from qa_engine.planner.tables.columns import Cell, placed
+from qa_engine.planner.tables.columns import Cell, is_total, placed
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.measuring import as_property, is_high
-from qa_engine.planner.tables.phrases import Counted, Order, Property, Scale, Shown, Things
+from qa_engine.planner.tables.phrases import Column, Counted, Order, Property, Scale, Shown, Things
 
 Keys = list[tuple[Cell, Cost]]
 
@@ -29,6 +29,25 @@ def sorts(
             cost = costs.BARE_ORDER.when(not order.is_said) + costs.ORDER_BY_NOTHING.when(order == Order(is_said=True))
             cost = sum((cost for _, cost in choice), cost)
             yield from ((found + rest, cost + more) for rest, more in sorts(joins, rows, cells, order.then))
+
+
+def usual_order(joins: Joins, columns: Sequence[Shown]) -> Order | None:
+    """For a number of rows with no order: "the first 3 boats" go by their key, and "3 boats" by their names."""
+    rows = next((x.owner for x in columns if x.owner), None)
+    if rows is None or not rows.count or rows != Things(rows.kind, count=rows.count, top=rows.top):
+        return None
+    key = _usual_key(joins, rows) if joins.label(rows.kind) and not any(is_total(x.item) for x in columns) else None
+    return Order((Shown(Property(((key, FREE),))),), is_said=True) if key else None
+
+
+def _usual_key(joins: Joins, rows: Things) -> Column | None:
+    columns = joins.columns[rows.kind]
+    if rows.top is None:
+        return columns.get("name") if rows.count != 1 else None
+    is_dated = any(x.use == "time" for x in columns.values())  # the first may then be the earliest
+    return next(
+        (x for x in joins.own_ids(rows.kind) if x.type == "number" and rows.top == "first" and not is_dated), None
+    )
 
 
 def _keys(joins: Joins, rows: Things, cells: Sequence[Cell], key: Shown) -> Keys:

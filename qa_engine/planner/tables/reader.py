@@ -15,7 +15,15 @@ from qa_engine.planner.planner import MOST_TOKENS
 from qa_engine.planner.pronouns import Referents
 from qa_engine.planner.rules import Tables, build_tables, compile_rules
 from qa_engine.planner.spelling import SHORTEST, is_real, one_edit_from
-from qa_engine.planner.tables import costs, modifier_rules, noun_rules, order_rules, request_rules, setting_rules
+from qa_engine.planner.tables import (
+    costs,
+    item_rules,
+    modifier_rules,
+    noun_rules,
+    order_rules,
+    request_rules,
+    setting_rules,
+)
 from qa_engine.planner.tables.doubts import (
     DECISIVE,
     MOST_DOUBT,
@@ -59,7 +67,8 @@ class Readings(msgspec.Struct):
 
 @built_once()
 def table_grammar() -> Tables:
-    meanings = vars(noun_rules) | vars(modifier_rules) | vars(setting_rules) | vars(request_rules) | vars(order_rules)
+    modules = (noun_rules, modifier_rules, setting_rules, item_rules, request_rules, order_rules)
+    meanings = {name: meaning for module in modules for name, meaning in vars(module).items()}
     rules = precompiled("table-rules", lambda: compile_rules(grammar_file("table.lark").read_text("utf-8")))
     return build_tables(rules, meanings.__getitem__)
 

@@ -3,20 +3,19 @@
 from msgspec.structs import replace
 
 from qa_engine.english import spaced
-from qa_engine.forms.table import Arithmetic, Function, Table
+from qa_engine.forms.table import Table
 from qa_engine.naming import words_of
 from qa_engine.planner.costs import FREE
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.assembling import selections
+from qa_engine.planner.tables.item_rules import days_between
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.measuring import as_property
 from qa_engine.planner.tables.noun_rules import Made
 from qa_engine.planner.tables.nouns import is_group, merged, stands_for_rows
 from qa_engine.planner.tables.phrases import (
     Calculation,
-    Column,
     Counted,
-    Everything,
     Extreme,
     Item,
     Link,
@@ -29,7 +28,6 @@ from qa_engine.planner.tables.phrases import (
     Scale,
     Shown,
     Summed,
-    Summing,
     Things,
     is_extreme,
 )
@@ -74,15 +72,14 @@ def _with_a_column(request: Request, column: Shown) -> Made[Request]:
 
 def _is_a_second_owner(joins: Joins, last: Shown, column: Shown) -> bool:
     """In "the names of harbours and sailors", sailors are no column, as they are in "... and their sailors"."""
-    item, other = last.item, column.owner
-    if not (isinstance(item, Property) and (last.owner or item.has_noun) and other and column.item is None):
+    item, first, second = last.item, last.owner, column.owner
+    if not (isinstance(item, Property) and (first or item.has_noun) and second and column.item is None):
         return False
-    own = [x for x, _ in item.options if (x.kind == last.owner.kind if last.owner else True) and x.kind != other.kind]
-    theirs = {x.key for x, _ in item.options if x.kind == other.kind} or joins.columns.get(other.kind, {}).keys() & {
-        x.key for x in own
-    }
-    is_bare = other == Things(other.kind) and not (last.owner and last.owner.modified) and not joins.is_worded
-    return any(x.use != "id" and (is_bare or x.key != "name") for x in own) and bool(theirs)
+    is_bare = second == Things(second.kind) and not ((first and first.modified) or joins.is_worded)
+    fitting = [x for x, _ in item.options if x.use != "id" and (is_bare or x.key != "name")]
+    if first is None:
+        return any(x.key in joins.columns.get(second.kind, ()) for x in fitting)
+    return first.kind != second.kind and {first.kind, second.kind} <= {x.kind for x in fitting}
 
 
 def with_column(joins: Joins, request: Request, column: Shown) -> Made[Request]:
@@ -129,24 +126,29 @@ def instead(joins: Joins, request: Request, item: Property) -> Made[Request]:
 
 
 def introduced(joins: Joins, link: Link, things: Things, request: Request) -> Made[Request]:
+    """ "For the boats in Skarvik, what is the average price?" says at the start what would else come last."""
     if link.words != ("preposition",) or request.per or (things.shown and not things.each):
         return
-    if things.each:
-        yield replace(request, per=things), FREE
-        return
-    # "For the boats in Skarvik, what is the average price?" says at the start what would else come last.
     last = request.columns[-1]
     counted = last.item.things if isinstance(last.item, Counted) else None
-    is_for_each = counted and any(isinstance(x.item, Property) and x.owner is None for x in request.columns)
-    if is_for_each or (counted and counted.per and counted.per.kind == things.kind):
-        yield replace(request, per=replace(things, each="each")), FREE
+    if things.each or (counted and _is_for_each(request, counted, things)):
+        yield replace(request, per=replace(things, each=things.each or "each")), FREE
     elif counted is None and (last.owner is None or (last.form == "possessive" and request.columns[1:])):
-        first = tuple(x if x.owner or isinstance(x.item, Counted) else Shown(x.item, things) for x in request.columns)
-        yield replace(request, columns=first), FREE
+        yield replace(request, columns=tuple(_owned_by(things, x) for x in request.columns)), FREE
     elif noun := counted or last.owner:
         for found, cost in _within(joins, noun, Linked(link, things), things):
             column = Shown(Counted(found), last.owner) if counted else Shown(last.item, found)
             yield replace(request, columns=(*request.columns[:-1], column)), cost
+
+
+def _is_for_each(request: Request, counted: Things, things: Things) -> bool:
+    """ "For harbours in Norway, show the name and the number of boats"."""
+    has_own = any(isinstance(x.item, Property) and x.owner is None for x in request.columns)
+    return has_own or bool(counted.per and counted.per.kind == things.kind)
+
+
+def _owned_by(things: Things, column: Shown) -> Shown:
+    return column if column.owner or isinstance(column.item, Counted) else Shown(column.item, things)
 
 
 def owned_late(joins: Joins, request: Request, link: Link, things: Things) -> Made[Request]:
@@ -269,11 +271,13 @@ def _says_of(item: Item, link: Link, after: Link | None) -> bool:
 
 
 def with_a_tail(joins: Joins, item: Item, link: Link) -> Made[Shown]:
-    """Words after a column that only say that the rows have it: "the prices they have"."""
-    is_whole = "pronoun" in link.words and not {"have", "verb"}.isdisjoint(link.words) and not link.preposition
-    if (is_whole and not (link.negated or link.senses) and (isinstance(item, Property) or item == Counted())) or (
-        link.words == ("preposition", "pronoun") and link.preposition == "among" and isinstance(item, Summed)
-    ):
+    """Words after a column that only say that the rows have it: "the prices they have", "the highest among them"."""
+    if isinstance(item, Summed):
+        fits = link.words == ("preposition", "pronoun") and link.preposition == "among"
+    else:
+        is_clause = "pronoun" in link.words and not ({"have", "verb"}.isdisjoint(link.words) or link.preposition)
+        fits = is_clause and (isinstance(item, Property) or item == Counted())
+    if fits and not (link.negated or link.senses):
         yield Shown(item), costs.GAP
 
 
@@ -380,84 +384,3 @@ def how_long_until(joins: Joins, link: Link, things: Things, first: Property, la
 def days_of(joins: Joins, things: Things, first: Property, last: Property) -> Made[Shown]:
     if not (things.shown or things.kind.key):
         yield from ((Shown(days, things), cost) for days, cost in days_between(joins, first, last))
-
-
-def summed(joins: Joins, functions: tuple[Summing, ...], item: Item) -> Made[Item]:
-    if not isinstance(item, Summed | Everything) and item != Counted():
-        yield Summed(functions, item), FREE
-
-
-def counted(joins: Joins, word: str, things: Things) -> Made[Item]:
-    """A number that already counts something is added up: "how many berths" are not how many different numbers."""
-    if things.count:
-        return
-    column = things.shown or (joins.column(things.kind) if things.kind.key else None)
-    is_distinct = things.distinct or word == "distinct"
-    if column and column.period and not is_distinct:
-        return  # "how many years" asks for a length of time
-    if column and column.type == "number" and not is_distinct:
-        if things.is_unit or column.use == "amount" or word == "how_much":
-            yield from [(Counted(things), costs.AMOUNT_AS_COUNT.when(word == "number" and not things.is_unit))] * bool(
-                things.shown
-            )
-            return
-        if column.use == "plain":
-            return  # "how many graduates" may be a sum, and "how many grades" not
-    if not (things.shown or things.is_unit or word == "how_much"):
-        yield Counted(things), FREE
-        yield from ((Counted(replace(things, shown=x)), FREE) for x in joins.amounts_of(things.kind))
-
-
-def counted_alone(joins: Joins, word: str) -> Made[Item]:
-    yield Counted(), FREE
-
-
-def counted_after(joins: Joins, things: Things, word: str) -> Made[Item]:
-    if not (things.shown or things.modified or things.headless or things.kind.key):
-        yield Counted(things), costs.COMPOUND
-
-
-def everything(joins: Joins) -> Made[Item]:
-    yield Everything(), costs.WORD_LEFT_OUT
-
-
-def days_between(joins: Joins, first: Property, last: Property) -> Made[Item]:
-    return _calculation("days", first, last, "date")
-
-
-def calculated(joins: Joins, first: Property, operator: Arithmetic, last: Property) -> Made[Item]:
-    return _calculation(operator, first, last, "number")
-
-
-def result_of(joins: Joins, operator: Arithmetic, first: Property, last: Property) -> Made[Item]:
-    yield from calculated(joins, first, operator, last)
-    if operator == "difference":
-        yield from days_between(joins, first, last)
-
-
-def _calculation(operator: Arithmetic, first: Property, last: Property, of_type: str) -> Made[Item]:
-    firsts, lasts = ({x: cost for x, cost in each.options if _is_operand(x, of_type)} for each in (first, last))
-    pairs = {(a, b): firsts[a] + lasts[b] for a in firsts for b in lasts if a.kind == b.kind and a != b}
-    if pairs:
-        least = min(pairs.values())
-        yield Calculation(tuple(pair for pair, cost in pairs.items() if cost <= least), operator), least
-
-
-def _is_operand(column: Column, of_type: str) -> bool:
-    return column.type == of_type and not (column.period or column.identifies)
-
-
-def function_word(joins: Joins, function: Function) -> Made[tuple[Summing, ...]]:
-    yield (Summing(function),), FREE
-
-
-def extreme_function(joins: Joins, is_high: bool) -> Made[tuple[Summing, ...]]:
-    return function_word(joins, "max" if is_high else "min")
-
-
-def superlative_function(joins: Joins, scale: Scale) -> Made[tuple[Summing, ...]]:
-    yield (Summing("max", scale),), FREE
-
-
-def more_functions(joins: Joins, earlier: tuple[Summing, ...], last: tuple[Summing, ...]) -> Made[tuple[Summing, ...]]:
-    yield earlier + last, FREE

@@ -100,6 +100,13 @@ def _group(things: Things, path: Path) -> Things:
     return replace(things, role=reversed_path(path), modified=False, open=False, linked=())
 
 
+def _is_said_of_all(what: Object | None, link: Link, rest: tuple[str, ...]) -> bool:
+    """ "Types that have no boat in Skarvik" is about all of a type's boats, and "that are not in Skarvik" about any."""
+    if isinstance(what, Compared) and "be" in rest:
+        return False
+    return "never" in link.words or not rest or not {"have", "verb"}.isdisjoint(rest)
+
+
 def _says_of(what: Object) -> bool:
     return isinstance(what, Linked) and what.link.words == ("preposition",) and what.link.preposition in ("of", "for")
 
@@ -169,18 +176,14 @@ class _Restriction:
         if not self._can_be_denied(what, link):
             return
         rest = tuple("be" if word == "exception" else word for word in link.words if word not in ("negation", "never"))
-        # "The types that have no boat in Skarvik" is said of all the boats of a type.
-        is_of_all = "never" in link.words or not rest or not {"have", "verb"}.isdisjoint(rest)
-        is_of_all = is_of_all and not (isinstance(what, Compared) and "be" in rest)
-        is_of_holders, shown = self._head.kind.key and not is_of_all, self._head.shown
+        is_of_all, shown = _is_said_of_all(what, link, rest), self._head.shown
         for change in self.changes(what, replace(link, words=rest or ("have",)), gapped):
             match change.conditions:
                 case conditions if not conditions or change.per or any(isinstance(x, Top) for x in conditions):
                     continue
                 case (Holds(),) if is_of_all and shown and not self._joins.tells_apart(shown):
                     continue
-                case (Related() as only,) if change.is_test and is_of_holders:
-                    # "The types that are not in Skarvik" are those of the boats that are not.
+                case (Related() as only,) if change.is_test and self._head.kind.key and not is_of_all:
                     yield replace(change, conditions=(Related(only.leg, negated(only.conditions)),))
                 case conditions:
                     yield replace(change, conditions=negated(conditions), role=None)

@@ -9,7 +9,7 @@ from qa_engine.planner.names import Stretch
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.phrases import Column, Property
 from qa_engine.planner.tables.vocabulary import SMALL_WORDS, Vocabulary
-from qa_engine.planner.tables.words import is_past, root, synonyms
+from qa_engine.planner.tables.words import is_past, linking_verbs, root, synonyms
 from qa_engine.planner.tokens import Token
 
 LONGEST_PHRASE = 8  # tokens
@@ -22,6 +22,7 @@ class Sentence:
         self.words = tuple(token.word for token in tokens)
         self.roots = tuple(word if word in SMALL_WORDS else root(word) for word in self.words)
         self.senses = [self._senses(at) for at in range(len(tokens))]  # the words of names that each may stand for
+        self.verbs = {root(x) for x in self.words if is_past(x) or root(x) in linking_verbs()}
         starts = range(len(tokens))
         self.stretches: list[Stretch] = [(a, b + 1) for a in starts for b in starts[a : a + LONGEST_PHRASE]]
 

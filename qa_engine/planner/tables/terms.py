@@ -20,7 +20,6 @@ from qa_engine.planner.tables.words import (
     FILLER,
     closed_classes,
     is_past,
-    linking_verbs,
     root,
     roots,
     table_words,
@@ -111,16 +110,8 @@ def _terms_at(sentence: Sentence, start: int) -> Iterator[tuple[int, Term, Cost]
 def _fit(sentence: Sentence, term: Term, said: frozenset[str], start: int, end: int) -> Cost | None:
     """What it costs to take these words of a name for all of it."""
     cost = term.cost_of(said)
-    if cost is None or _is_a_count(sentence, term, start):
+    if cost is None or _is_a_count(sentence, term, start) or not _has_its_forms(term, sentence.words[start:end]):
         return None
-    if term.terminal == "ROLE" and sentence.words[end - 1] not in term.forms:
-        return None
-    if (
-        term.terminal == "NOUN"
-        and end > start + 1
-        and any(is_past(x) and x not in term.forms for x in sentence.words[start:end])
-    ):
-        return None  # "boats repaired" are no boat repairs
     is_clean = SMALL_WORDS.isdisjoint((sentence.roots[start], sentence.roots[end - 1]))
     if cost == term.cost:
         return cost if said == term.words or is_clean else None
@@ -128,10 +119,17 @@ def _fit(sentence: Sentence, term: Term, said: frozenset[str], start: int, end: 
         return None
     if term.terminal == "PROPERTY" and term.cost_of(said | _shared_words(sentence, start, end)) == term.cost:
         return term.cost + costs.ELLIPSIS
-    verbs = {x for word, x in zip(sentence.words, sentence.roots, strict=True) if is_past(word) or x in linking_verbs()}
-    if term.terminal == "PROPERTY" and not said <= verbs and term.cost_of(said | (verbs & term.words)) == term.cost:
-        cost = term.cost + costs.WORD_LEFT_OUT  # "sold the most tickets" has all of "tickets sold"
-    return None if all(map(_is_grammatical, sentence.words[start:end])) or sentence.joins.is_worded else cost
+    if all(map(_is_grammatical, sentence.words[start:end])) or sentence.joins.is_worded:
+        return None
+    # "Sold the most tickets" has all of "tickets sold".
+    is_split = not said <= sentence.verbs and term.cost_of(said | (sentence.verbs & term.words)) == term.cost
+    return term.cost + costs.WORD_LEFT_OUT if term.terminal == "PROPERTY" and is_split else cost
+
+
+def _has_its_forms(term: Term, words: Sequence[str]) -> bool:
+    if term.terminal == "NOUN" and words[1:]:
+        return all(x in term.forms for x in words if is_past(x))  # "boats repaired" are no boat repairs
+    return term.terminal != "ROLE" or words[-1] in term.forms
 
 
 def _is_a_count(sentence: Sentence, term: Term, start: int) -> bool:

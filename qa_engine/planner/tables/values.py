@@ -76,8 +76,8 @@ def stored_texts(
     named += _named_in_part(tokens, [*found, *(x for x, _, _ in named)], joins, index) if joins.is_worded else []
     for stretch, cost, candidate in named:
         for label in set(candidate.labels) & joins.labels.keys():
-            if column := joins.columns[kind_of(label)].get("name"):
-                found[stretch][cost][column].append(candidate.node.name)
+            if names := joins.columns[kind_of(label)].get("name"):
+                found[stretch][cost][names].append(candidate.node.name)
                 nodes[stretch].append(candidate.node)
     best = {stretch: min(by_cost) for stretch, by_cost in found.items()}
     return {

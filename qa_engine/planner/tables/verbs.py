@@ -1,6 +1,6 @@
 """Finds a question's verbs: those that speak of a column, and those that link two nouns."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from qa_engine.english import english
 from qa_engine.planner.chart import Lexeme
@@ -11,13 +11,13 @@ from qa_engine.planner.tables.sentence import DETERMINERS, Sentence, packed
 from qa_engine.planner.tables.vocabulary import Sense
 from qa_engine.planner.tables.words import is_past, linking_verbs, root, synonyms
 
+_BEFORE_NOUNS = (*DETERMINERS, "of", "for", "from", "in")
 _AUXILIARIES = ("do", "does", "did")
 
 
 def verbs(sentence: Sentence, closed: Sequence[Lexeme], terms: Sequence[Lexeme]) -> Iterator[Lexeme]:
     named = {(x.start, x.end): x for x in terms if x.terminal == "PROPERTY" and not x.value.is_unit}
     nouns = {(x.start, x.end) for x in terms if not x.cost}
-    tests = {x.start for x in closed if x.terminal == "WORD_TEST" and x.value != "contains" and _tests(sentence, x.end)}
     for start, end in sentence.stretches:
         first = sentence.words[start]
         if first in sentence.vocabulary.narrowed:
@@ -26,22 +26,30 @@ def verbs(sentence: Sentence, closed: Sequence[Lexeme], terms: Sequence[Lexeme])
         if columns:
             yield packed(start, end, "VERBAL", columns)
             yield from _times_to(sentence, start, end, closed)
-        is_plain = not _is_inflected(first)
-        is_noun = first.endswith("ings") or (
-            is_plain and sentence.word(start - 1) in (*DETERMINERS, "of", "for", "from", "in")
-        )
-        if not is_noun and start not in tests and first not in _AUXILIARIES:
-            # In "sold the most tickets", the verb only repeats a word of the column.
-            is_echo = any(
-                x in columns for y in named.values() if y.start >= end or y.end <= start for x, _ in y.value.options
-            )
-            doubt = costs.NOUN_AS_VERB.times(2 * (bool(columns) and not is_echo) + (is_plain and (start, end) in nouns))
+        if _may_link(sentence, start, closed):
+            is_echo = _is_echo(start, end, columns, named.values())
+            is_noun = not _is_inflected(first) and (start, end) in nouns
+            doubt = costs.NOUN_AS_VERB.times(2 * (bool(columns) and not is_echo) + is_noun)
             yield from _links(sentence, start, end, doubt, is_echo and _is_verb(first))
     yield from _events(sentence)
 
 
-def _tests(sentence: Sentence, at: int) -> bool:
-    """Whether "starts with" is followed by letters to look for."""
+def _may_link(sentence: Sentence, at: int, closed: Sequence[Lexeme]) -> bool:
+    """It is no noun, no auxiliary, and not the "starts" of "starts with the letter A"."""
+    word = sentence.words[at]
+    is_noun = word.endswith("ings") or (not _is_inflected(word) and sentence.word(at - 1) in _BEFORE_NOUNS)
+    tests = (x for x in closed if x.start == at and x.terminal == "WORD_TEST" and x.value != "contains")
+    return not (is_noun or word in _AUXILIARIES or any(_are_letters(sentence, x.end) for x in tests))
+
+
+def _is_echo(start: int, end: int, columns: Container[Column], named: Iterable[Lexeme]) -> bool:
+    """In "sold the most tickets", the verb only repeats a word of a column that other words name."""
+    return any(
+        x in columns for other in named if other.start >= end or other.end <= start for x, _ in other.value.options
+    )
+
+
+def _are_letters(sentence: Sentence, at: int) -> bool:
     return any(x.quote or x.word in ("letter", "letters") for x in sentence.tokens[at : at + 2])
 
 

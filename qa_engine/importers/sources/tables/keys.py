@@ -108,9 +108,8 @@ def _rank_by_ending(spelt: list[str], noun: list[str], theirs: list[str], is_sam
         return 1
     if is_same and not set(spelt) <= set(_IDENTIFYING):
         return 1
-    is_doer = spelt[-1:] == ["by"] and noun[-1] in words.relationship_words("_".join(spelt), [], acts=True).get(
-        "to_nouns", ()
-    )
+    deeds = words.relationship_words("_".join(spelt), [], acts=True) if spelt[-1:] == ["by"] else {}
+    is_doer = any(noun[-1] in phrases for phrases in deeds.values())
     return 2 if is_doer or (spelt[-len(noun) :] == noun and spelt[0] not in _COUNTING) else None
 
 
