@@ -40,7 +40,8 @@ _EXAMPLES = 7  # sentences for each of the commoner words
 _RARITY_POWER = 0.18
 _GLOSS_SHARE, _OWN_SHARE = 1.5, 0.2  # of a word's start beside its reading; of that start beside what is fitted
 _MAP_RIDGE, _WORD_RIDGE, _ROUNDS = 3.0, 5.0, 10
-_PAIR_WEIGHT = 8  # sentences
+_PAIR_WEIGHT = 12  # sentences
+_WHITENING = 0.2  # 1 would give every direction the same spread
 _STEPS = 3.0  # of the four bits, for each standard deviation
 _BATCH = 100
 
@@ -160,6 +161,15 @@ def fit(start: Array, sentences: Sequence[Sequence[int]], wanted: Array, weights
     return mixed
 
 
+def whitened(vectors: Array, sentences: Sequence[Sequence[int]]) -> Array:
+    """The directions in which sentences differ most say what field they are of, and so count for less."""
+    _, spreads, directions = numpy.linalg.svd(
+        _units(_sums(vectors, list(filter(None, sentences)))), full_matrices=False
+    )
+    turned: Array = vectors @ directions.T * spreads**-_WHITENING
+    return turned
+
+
 def records(tokens: Sequence[str], vectors: Array) -> Iterator[bytes]:
     """A random rotation gives every dimension the same spread, so that four bits do for each."""
     rotation = numpy.linalg.qr(numpy.random.default_rng(0).normal(size=(DIMENSIONS, DIMENSIONS)))[0]
@@ -199,6 +209,7 @@ def main(folders: tuple[Path, ...], cache: Path) -> None:
     wanted = _units(numpy.concatenate([read - usual, between, between]))
     weights = [1] * len(texts) + [_PAIR_WEIGHT] * 2 * len(paired)
     vectors = fit(_units(start) * rarity / rarity.mean(), sentences, wanted, weights)
+    vectors = whitened(vectors, sentences[len(texts) :])
     grammar_file(FILE).write_bytes(b"".join(sorted(records(list(words), vectors))))
 
 

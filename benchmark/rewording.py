@@ -16,8 +16,8 @@ from qa_engine import Engine
 from qa_engine.cli.common import say
 
 SETS = numbered("recall-*.json")
-# The word vectors are fitted to these, so recall does better on them than on others.
-TAUGHT_SETS = [path for number, path in enumerate(SETS) if number not in (4, 6, 10, 14, 15, 16, 19, 22, 23)]
+# The word vectors and the projection are fitted to these, so recall does better on them than on others.
+TAUGHT_SETS = [path for number, path in enumerate(SETS[:25]) if number not in (4, 6, 10, 14, 15, 16, 19, 22, 23)]
 # In these the unrelated searches are about the same project as the memories, and so the hardest to turn away.
 SAME_PROJECT_SETS = [*SETS[:5], *SETS[15::2]]
 HITS = 5

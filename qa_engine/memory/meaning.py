@@ -12,7 +12,7 @@ from qa_engine.search.encoder import Encoder
 MOST_COMPARED = 300
 MOST_ENCODED = 48  # the best of those; each takes the encoder some tens of milliseconds
 # What a cosine adds to a score, which is 1 for all of the words.
-_BY_VECTORS, _BY_ENCODER = 6.0, 16.0
+_BY_VECTORS, _BY_ENCODER = 6.0, 9.0
 _BESIDE_WORDS = 0.085  # the share of that where the words have surely found something; more lowers LoCoMo's recall
 # Among twice as many memories a likeness is more often chance, though not twice as often, as memories share subjects.
 _CROWDING = 0.6
@@ -38,7 +38,9 @@ class Meaning:
         share = _BESIDE_WORDS if has_words else 1.0
         self._reward(candidates, cosines, share * _BY_VECTORS)
         if encoder and (best := sorted(candidates, key=lambda each: -each.score)[:MOST_ENCODED]):
-            cosines = encoder.similarities(words, [each.text for each in best])
+            from qa_engine.memory.projection import similarities  # It needs NumPy.
+
+            cosines = similarities(encoder, words, [each.text for each in best])
             self._reward(best, cosines, share * _BY_ENCODER)
             self._encoded = {each.id: cosine for each, cosine in zip(best, cosines, strict=True)}
 

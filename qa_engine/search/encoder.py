@@ -42,9 +42,10 @@ class Encoder:
 
         from qa_engine.search.mpnet import MPNet
 
+        self.is_mpnet = weights.suffix != ".onnx"
         try:
             pieces = Tokenizer.from_file(str(tokenizer))
-            self._network: Network = _onnx(weights) if weights.suffix == ".onnx" else MPNet(weights)
+            self._network: Network = MPNet(weights) if self.is_mpnet else _onnx(weights)
         except ImportError:
             raise
         except Exception as error:  # No library here has a class of its own for a damaged file.

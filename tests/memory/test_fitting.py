@@ -9,7 +9,7 @@ from qa_engine.odds import weigh
 
 numpy = pytest.importorskip("numpy", reason="needs the `semantic` extra")
 
-from benchmark import fit_vectors, fitting  # noqa: E402
+from benchmark import fit_projection, fit_vectors, fitting  # noqa: E402
 
 
 def test_the_weights_are_the_log_odds_of_the_examples():
@@ -24,6 +24,13 @@ def test_thresholds():
     scored = [(5.0, True), (4.0, True), (3.0, False), (2.0, True), (1.0, False), (0.5, True)]
     assert [fitting.threshold_for(scored, precision) for precision in (1, 0.75)] == [4.0, 2.0]
     assert fitting.threshold_passing(range(10), 0.2) == 7
+
+
+def test_the_projection_keeps_what_a_memory_and_its_search_agree_in():
+    memories, searches = numpy.random.default_rng(0).normal(size=(2, 2000, 300))
+    searches[:, 0] = memories[:, 0]
+    weights = numpy.linalg.norm(fit_projection.fit(memories, searches)[:-2], axis=1)
+    assert weights[0] > 2 * weights[1:].max()
 
 
 def test_vectors_are_read_as_they_were_written(tmp_path, monkeypatch, request):

@@ -4,9 +4,11 @@ import os
 import shutil
 import subprocess
 import sys
+from functools import partial
 
 import pytest
 
+from benchmark.rewording import SETS, read_set
 from qa_engine.errors import InputError
 from qa_engine.search.encoder import FOR_MEMORIES, FOR_PASSAGES, VARIABLE, encoder
 from qa_engine.search.paging import search_passages
@@ -66,6 +68,20 @@ def test_mpnet_gives_the_cosines_of_its_reference_implementation(semantic):
     assert encoder(FOR_MEMORIES).similarities("Which car is it?", texts) == pytest.approx(
         [0.5859, 0.0007, 0.0883], abs=0.003
     )
+
+
+def test_the_projection_puts_more_memories_first_than_plain_cosines(semantic):
+    semantic()
+    from qa_engine.memory.projection import similarities
+
+    model, memories = encoder(FOR_MEMORIES), read_set(SETS[26]).memories
+    texts = [each.text for each in memories]
+
+    def firsts(compare):
+        cosines = [compare(each.query, texts) for each in memories]
+        return sum(row[number] == max(row) for number, row in enumerate(cosines))
+
+    assert firsts(partial(similarities, model)) > firsts(model.similarities)
 
 
 def test_a_damaged_safetensors_file_is_named(semantic, tmp_path):
