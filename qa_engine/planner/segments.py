@@ -68,7 +68,7 @@ Judge = Callable[[Clause, Place, Follows], bool]
 def segments(tokens: Sequence[Token], lexemes: Sequence[Lexeme], judge: Judge = is_remark) -> list[Segment]:
     """Each clause in order, and after a clause the remarks that run into it without a pause."""
     clauses = [Clause(tokens, lexemes, *stretch) for stretch in _clauses(tokens, lexemes)]
-    question = _the_question(clauses) if clauses[1:] else None
+    question = _the_question(clauses)
     found: list[Segment] = []
     previous: Segment | None = None
     for clause in clauses:
@@ -94,7 +94,9 @@ def segments(tokens: Sequence[Token], lexemes: Sequence[Lexeme], judge: Judge = 
 
 
 def _the_question(clauses: Sequence[Clause]) -> Clause | None:
-    """The clause that most plainly asks, which is never a remark."""
+    """Of several clauses, the one that most plainly asks, which is never a remark."""
+    if len(clauses) < 2:
+        return None
     asking = [x for x in clauses if x.asks and not (x.is_all("tags") or x.is_a_comment)]
     plain = (x for x in asking if x.opening in (*ASKING, "how") and x.speaks_of_the_graph)
     telling = (x for x in asking if x.speaks_of_the_graph)
