@@ -102,11 +102,9 @@ def _stating(tenant: Tenant, question: str, trace: Trace) -> list[Item]:
     for memory in memories.values():
         link, path = reasons.get(memory.id), memory.path()
         has_words = set(tokens) <= set(tokens_of(memory.searched))
-        has_kinds = link is not None or all(_gives(kind, memory.text) for kind in kinds)
         if (
             has_words
-            and has_kinds
-            and (kinds or _adds_to(tokens, memory.text))
+            and (link or _tells(memory.text, tokens, kinds))
             and _keeps_roles(question, memory.text, bool(kinds))
         ):
             if link:
@@ -140,8 +138,10 @@ def _gives(kind: str, text: str) -> bool:
     return has_figure or not _KINDS[kind].isdisjoint([*words, *tokens_of(text)])
 
 
-def _adds_to(tokens: list[str], text: str) -> bool:
-    """ "We rejected GraphQL because of caching" does not say who did."""
+def _tells(text: str, tokens: list[str], kinds: list[str]) -> bool:
+    """It has what is asked for, or at least more than the question: "We rejected X because …" does not say who did."""
+    if kinds:
+        return all(_gives(kind, text) for kind in kinds)
     return not set(tokens_of(re.split(r"(?i)\b(?:because|since)\b", text)[0])) <= set(tokens)
 
 

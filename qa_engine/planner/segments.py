@@ -129,9 +129,13 @@ def _plainly_bears(clause: Clause, place: Place) -> bool:
         return True
     if clause.is_asked and clause.names and clause.opening in (*ASKING, "how"):
         return True
-    is_pointed = (clause.means("narrowing") or clause.opens_with("commands")) and clause.speaks_of_the_graph
     if place == "before":
         return (clause.start > 0 and clause.is_a_step) or (clause.opens_with("commands") and _has_a_plural(clause))
+    return _narrows_the_question(clause)
+
+
+def _narrows_the_question(clause: Clause) -> bool:
+    is_pointed = (clause.means("narrowing") or clause.opens_with("commands")) and clause.speaks_of_the_graph
     narrows = clause.selects or clause.confines or clause.denies_a_kind
     return is_pointed or narrows or clause.dates_the_answer or clause.dates_the_question or clause.follows_a_retraction
 

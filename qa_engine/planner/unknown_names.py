@@ -23,10 +23,9 @@ class UnknownNames:
         self.tokens, self.is_word = tokens, is_word
         self.known = [x for x in names if x.is_sure]
         self.named = {i for x in self.known for i in range(x.start, x.end)}
-        self.determiners = {x.start for x in vocabulary if x.terminal == "DET" and not _is_marked(tokens[x.start])}
+        self.no_starts = {x.start for x in vocabulary if _starts_no_name(x, tokens[x.start])}
         self.values = {(x.start, x.end) for x in vocabulary if x.terminal in ("QUALITY", "honorific") and not x.cost}
         self.nouns = {x.start for x in vocabulary if x.terminal in ("NOUN", "ROLE")}
-        self.commanded = {x.start for x in vocabulary if x.terminal == "commands" and not x.start}
         self.deeds = {x.end for x in vocabulary if x.terminal == "deciding"}
         self.dated = {i for x in vocabulary if x.terminal == "DATE" for i in range(x.start, x.end)}
 
@@ -34,7 +33,7 @@ class UnknownNames:
         for start, first in enumerate(self.tokens):
             if start in self.deeds:
                 yield from self._deed(start)
-            if start in self.determiners or start in self.commanded:
+            if start in self.no_starts:
                 continue
             is_of_several = start > 0 and self.tokens[start - 1].word in ("are", "were")
             describes = (
@@ -60,8 +59,7 @@ class UnknownNames:
         for last in range(start, len(self.tokens)):
             token, end = self.tokens[last], last + 1
             holds_name = any(start <= x.start and x.end <= end for x in self.known)
-            is_past_a_path = _is_past_a_path(self.tokens[start:end])
-            if _ends_a_name(token, end - start) or is_past_a_path or (holds_name and self._is_inflected(start)):
+            if _is_too_far(self.tokens[start:end]) or (holds_name and self._is_inflected(start)):
                 return
             unexplained = last not in self.named
             ordinary += self.is_word[last] and unexplained and not (_is_marked(token) or token.glued)
@@ -142,9 +140,15 @@ def _may_be_an_edge(token: Token) -> bool:
     return _is_marked(token) or not (token.word in english().function_words or token.word in english().prepositions)
 
 
-def _is_past_a_path(tokens: Sequence[Token]) -> bool:
+def _starts_no_name(word: Lexeme, first: Token) -> bool:
+    """The capital of "List 3 people" is only the sentence's."""
+    return (word.terminal == "DET" and not _is_marked(first)) or (word.terminal == "commands" and not word.start)
+
+
+def _is_too_far(tokens: Sequence[Token]) -> bool:
     """A slash is spelt "or". What has two is a path, which ends at the first space."""
-    return not (tokens[-1].glued or tokens[-1].quote) and sum(x.glued and x.word == "or" for x in tokens) > 1
+    last, is_a_path = tokens[-1], sum(x.glued and x.word == "or" for x in tokens) > 1
+    return _ends_a_name(last, len(tokens)) or (is_a_path and not (last.glued or last.quote))
 
 
 def _ends_a_name(token: Token, length: int) -> bool:

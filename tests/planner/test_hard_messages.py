@@ -150,6 +150,7 @@ MESSAGES = {
         ("Who owns Bellows? That was before the merger.", "not_understood"),
         ("Who are the new hires on Bellows?", "not_understood"),
         ("Who works in person?", "not_understood"),
+        ("Who owns src/kiln/door.py in a jiffy?", "not_understood"),
         ("Who is in the office today?", "not_understood"),
         ("Which of Kiln Works' projects are written in Go?", "not_understood"),
         ("Who originally owned Bellows?", "not_understood"),

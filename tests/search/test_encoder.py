@@ -76,6 +76,7 @@ def test_the_projection_puts_more_memories_first_than_plain_cosines(semantic):
 
     model, memories = encoder(FOR_MEMORIES), read_set(SETS[26]).memories
     texts = [each.text for each in memories]
+    model.vectors([*texts, *(each.query for each in memories)])  # One batch is far quicker than sixty.
 
     def firsts(compare):
         cosines = [compare(each.query, texts) for each in memories]
