@@ -76,7 +76,7 @@ CLUB = {
     "How many boats and sailors are in each harbour?": {("Skarvik", 3, 4), ("Independence", 1, 1), ("Ytterby", 1, 0)},
     "List the nmaes of harbours in Ireland": {("Independence",)},
     "What is the heaviest boat in each type?": {
-        ("=Skua", "sloop"), ("Blue Heron", "ketch"), ("Little Heron", "dinghy"),
+        ("=Skua", "sloop", 3100), ("Blue Heron", "ketch", 7100), ("Little Heron", "dinghy", 90),
     },
     "How many sailors are there for each city and sex?": {
         ("Bergen", "F", 1), ("Bergen", "M", 2), ("Cork", "F", 1), ("Faro", "F", 1), ("Faro", "M", 1),

@@ -83,7 +83,7 @@ def _is_a_group(columns: Sequence[Shown]) -> bool:
     if len({x.item.options for x in plain if isinstance(x.item, Property)}) != 1 or plain[1:]:
         return False
     item, owner = plain[0].item, plain[0].owner
-    is_shared = isinstance(item, Property) and not item.options[0][0].identifies
+    is_shared = isinstance(item, Property) and not any(x.identifies for x, _ in item.options)
     return (
         plain[0].form == "noun"
         and is_shared
@@ -166,7 +166,10 @@ class _Assembly:
         if top is None or group.kind == root.kind:
             yield from self._table(root, columns, cost)
         elif ranked := self._ranked_within(root, top, group):
-            yield from self._table(ranked, [Shown(x.item, ranked) if x.owner == root else x for x in columns], cost)
+            columns = [Shown(x.item, ranked) if x.owner == root else x for x in columns]
+            for selection, total in self._table(ranked, columns, cost):
+                # The winners of several groups say little without what they won by.
+                yield replace(selection, columns=tuple(dict.fromkeys((*selection.columns, top.measure)))), total
 
     def _for_the_group(self, root: Things, group: Things, column: Column | None) -> list[Shown]:
         """The column that says which group a line is in, unless one does already."""
