@@ -1,40 +1,28 @@
 """The answer to a question about rows and columns."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from functools import partial
-from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from qa_engine.answer import Answer, Column, Evidence, EvidenceEdge, EvidenceNode, Item
 from qa_engine.answer import Table as ShownTable
-from qa_engine.answering.choosing import execute
 from qa_engine.answering.conversation import MOST_ITEMS
 from qa_engine.answering.setting import Setting
-from qa_engine.forms import Hop, Named, Nodes
+from qa_engine.answering.table_runs import MOST_READINGS, Run, compared, is_stored
 from qa_engine.forms.table import (
-    Aggregate,
     Field,
-    Kind,
-    Leg,
     Measure,
     Selection,
     Table,
-    Top,
     end_of,
-    is_count,
-    parts,
     type_of,
 )
-from qa_engine.graph.tenant import Tenant
 from qa_engine.planner.planner import Plan
 from qa_engine.planner.tables import doubts
 from qa_engine.planner.tables.choice import MEANING, is_misread, is_overruled, is_preferred, is_sound
-from qa_engine.planner.tables.reader import Readings, read_tables, with_its_key
+from qa_engine.planner.tables.reader import Readings, read_tables
 from qa_engine.planner.tables.words import is_worded
-from qa_engine.query.statements import RankedEdge, Statements
-from qa_engine.query.table import Line, Sheet, run_table
+from qa_engine.query.table import Line, Sheet
 from qa_engine.query.table_rows import Doubt
 from qa_engine.query.table_statements import Proof
 from qa_engine.query.table_values import GraphValues
@@ -42,37 +30,9 @@ from qa_engine.schema import Schema
 from qa_engine.wording.english import listed
 from qa_engine.wording.table import TableReader
 
-_MOST_READINGS = 8
-_MOST_NEAR = 4
-_MOST_EDGES_FOR_NEAR = 50_000  # in a larger graph, a reading that is likely wrong may take seconds to run
+_MOST_OFFERED = 4
 _UNSURE = "I could not read all of that with certainty. Try naming the table and the columns."
 _NOT_MEANT = "That is not one of the question's meanings. Ask it without one to see them."
-_OF_REPOSITORIES = ("File", "Folder", "Commit", "Release", "Rule")
-
-
-class _Run(NamedTuple):
-    table: Table
-    statements: Statements
-    sheet: Sheet
-
-    @property
-    def has_namesakes(self) -> bool:
-        """Whether it has totals for several rows of one name."""
-        subjects = {line.subject.id: line.subject.name for line in self.sheet.lines if line.subject}
-        return len(set(subjects.values())) < len(subjects) and any(
-            isinstance(x, Aggregate) for x in self.table.of.columns
-        )
-
-    @property
-    def is_idle(self) -> bool:
-        """Whether it ranks by a count that is one for every row."""
-        ranked = [
-            x.measure for x in self.table.of.rows.conditions if isinstance(x, Top) and x.highest and is_count(x.measure)
-        ]
-        return any(all(line.grounds.get(x) == 1 for line in self.sheet.lines) for x in ranked)
-
-    def covers(self, other: "_Run") -> bool:
-        return self.sheet.covers(other.sheet, bool(self.table.of.order))
 
 
 def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
@@ -89,7 +49,7 @@ def table_answer(setting: Setting, plan: Plan, page: slice) -> Answer | None:
     strain = readings.cost.strain
     if overrules and readings.doubt > doubts.MOST_DOUBT:
         return _unsure(setting, question, readings)
-    if not all(_is_stored(x, schema) and is_preferred(x, strain, overrules, plan, schema) for x in readings.tables):
+    if not all(is_stored(x, schema) and is_preferred(x, strain, overrules, plan, schema) for x in readings.tables):
         return fallback
     answer = _answered(setting, question, readings, page) if readings.doubt <= doubts.MOST_DOUBT else None
     gives_way = is_sound(plan) and fallback is None and (is_worded(schema) or not overrules)
@@ -105,7 +65,7 @@ def _as_meant(setting: Setting, question: str, number: int, words: str, page: sl
     if readings is None or not 0 < number <= len(readings.choices):
         return None
     table = readings.choices[number - 1]
-    if TableReader(setting.links).reading(table.of) != words or not _is_stored(table, setting.info.schema):
+    if TableReader(setting.links).reading(table.of) != words or not is_stored(table, setting.info.schema):
         return None
     return _answered(setting, question, replace(readings, tables=[table], rivals=[], near=[]), page, is_picked=True)
 
@@ -115,7 +75,7 @@ def _suggested(question: str, readings: Readings, tables: Iterable[Table], reade
 
 
 def _unsure(setting: Setting, question: str, readings: Readings) -> Answer:
-    offered = _suggested(question, readings, readings.tables[:_MOST_NEAR], TableReader(setting.links))
+    offered = _suggested(question, readings, readings.tables[:_MOST_OFFERED], TableReader(setting.links))
     return Answer(question=question, status="not_understood", text=_UNSURE, suggestions=offered)
 
 
@@ -126,26 +86,12 @@ def table_explanation(setting: Setting, question: str) -> dict[str, list[str]]:
         return {}
     reader, reasons = TableReader(setting.links), dict.fromkeys(x.what for x in readings.cost.reasons)
     why = f"cost {readings.cost.strain}: {'; '.join(reasons)}" if reasons else "cost 0"
-    return {"readings": [f"as a table: {reader.reading(x.of)} ({why})" for x in readings.tables[:_MOST_READINGS]]}
+    return {"readings": [f"as a table: {reader.reading(x.of)} ({why})" for x in readings.tables[:MOST_READINGS]]}
 
 
 def _read(setting: Setting, question: str) -> Readings | None:
     index = GraphValues(setting.tenant, setting.index, setting.info.values)
     return read_tables(question, setting.info.schema, index, setting.today, setting.referents)
-
-
-def _is_stored(table: Table, schema: Schema) -> bool:
-    """A table's form reads what is stored, and not what is worked out from commits, or hidden beyond a relationship."""
-    legs = [x for x in parts(table) if isinstance(x, Leg) and x.step]
-    if any(schema.labels[label].hidden for leg in legs for label in leg.end.labels):
-        return False
-    if not schema.has_repositories:
-        return True
-    from qa_engine.repositories.evaluation import DERIVED
-
-    labels = {label for leg in legs for label in leg.start.labels | leg.end.labels}
-    keys = {x.key for x in parts(table) if isinstance(x, Field | Kind)}
-    return keys.isdisjoint(DERIVED) and labels.isdisjoint(_OF_REPOSITORIES)
 
 
 def _answered(
@@ -154,11 +100,11 @@ def _answered(
     """None, if what was found leaves too much doubt."""
     reader = TableReader(setting.links)
     try:
-        best, others = _compared(setting, readings, page.stop)
+        best, others = compared(setting, readings, page.stop)
     except Doubt as doubt:
         reading = reader.reading(readings.tables[0].of)
         return Answer(question=question, status="not_understood", text=str(doubt), reading=reading)
-    if len(readings.tables) > _MOST_READINGS:
+    if len(readings.tables) > MOST_READINGS:
         return None
     if others:
         tables = [x.table for x in (best, *others)]
@@ -184,53 +130,7 @@ def _answered(
     return answer
 
 
-def _compared(setting: Setting, readings: Readings, most: int) -> tuple[_Run, list[_Run]]:
-    """The run to answer by, and those that disagree with it.
-
-    Where the words can be put together in two ways and one finds nothing, the other is meant.
-    """
-
-    def run(table: Table) -> _Run:
-        statements = Statements(setting.tenant, setting.info.schema)
-        return _Run(table, statements, run_table(table, statements, most, partial(_chain, setting)))
-
-    tied = [run(x) for x in readings.tables[:_MOST_READINGS]]
-    tied = [x for x in tied if x.sheet.lines] or tied[:1]
-    best = max(tied, key=lambda x: len(x.table.of.columns))
-    rivals = [x for x in map(run, readings.rivals) if not (x.sheet.lines and x.is_idle)]
-    others = [x for x in (*tied, *rivals) if x is not best and not best.covers(x)]
-    for table in [] if others else _near(setting, readings):
-        with suppress(Doubt):
-            near = run(table)
-            others += [near] * bool(near.sheet.lines and not (best.covers(near) or near.covers(best)))
-    if best.has_namesakes and not others and (keyed := with_its_key(best.table, setting.info.schema)) != best.table:
-        return run(keyed), []
-    return best, others
-
-
-def _chain(setting: Setting, node: EvidenceNode, leg: Leg) -> dict[str, Proof]:
-    """A cell of dependencies holds just what the question about its one row would give."""
-    assert leg.step
-    link = setting.links.of_type[leg.step.type]
-    hop = Hop(leg.end.labels, link.inverse if leg.step.forward else link, Named(leg.start.labels, (node,)), "chain")
-    result = execute(setting, Nodes(hop)).result
-    if result.large:
-        raise Doubt(
-            f"“{node.name}” alone has {result.total:,} of those, which is too many for a cell. Ask about it by itself."
-        )
-    return {
-        x.node.id: tuple(part.edge if isinstance(part, RankedEdge) else part for part in x.proof)
-        for x in result.rows
-        if x.node
-    }
-
-
-def _near(setting: Setting, readings: Readings) -> list[Table]:
-    near = [x for x in readings.near if _is_stored(x, setting.info.schema)]
-    return near[:_MOST_NEAR] if near and setting.tenant.kept(Tenant.size)[1] <= _MOST_EDGES_FOR_NEAR else []
-
-
-def _subjects(run: _Run) -> list[str]:
+def _subjects(run: Run) -> list[str]:
     """What "they" stands for in the next question, which must not be only some of them."""
     lines = run.sheet.lines
     is_whole = len(lines) == run.sheet.total and not run.table.of.distinct

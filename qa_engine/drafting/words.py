@@ -264,6 +264,8 @@ def property_nouns(key: str, label_noun: str) -> list[str]:
     nouns += _alternatives(noun.split())
     if noun.endswith(" count"):
         nouns.append(f"number of {noun.removesuffix(' count')}")
+    if noun == "last name":
+        nouns.append("surname")
     if noun.endswith(("birth date", "date of birth")):
         nouns.append("birthday")
     # "The number of boats" is no boat's number.

@@ -112,3 +112,11 @@ def test_totals_of_namesakes_come_with_their_keys(database, tenant_name, tmp_pat
     engine = Engine(tenant_name, home=database.home)
     engine.import_source(tmp_path, kind="tables")
     assert engine.ask("How many meals does each cook have?").table.rows == [["Ida", 2, 2], ["Ida", 1, 1]]
+
+
+def test_a_word_that_fits_two_columns_shows_both(database, tenant_name, tmp_path):
+    (tmp_path / "lamps.csv").write_text("name,buying_price,selling_price\nArc,3,5\n")
+    engine = Engine(tenant_name, home=database.home)
+    engine.import_source(tmp_path, kind="tables")
+    table = engine.ask("Show the name and price of each lamp").table
+    assert ([x.name for x in table.columns[1:]], table.rows) == (["buying price", "selling price"], [["Arc", 3, 5]])

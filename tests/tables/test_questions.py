@@ -101,6 +101,7 @@ CLUB = {
     ],
     "Which sailors not only live in Bergen but also are older than 50?": {("Maren Lund",)},
     "Which type has the most repairs?": {("sloop",)},
+    "Show the total weight for each type, largest total first": [("sloop", 7400), ("ketch", 7100), ("dinghy", 90)],
     "Give me 2 harbours": [("Independence",), ("Porto Alto",)],
     "List the first 2 harbours": [("Skarvik",), ("Independence",)],
 }  # fmt: skip

@@ -141,9 +141,10 @@ def doubt_of_nothing(table: Table) -> int:
 def is_near(cost: Cost, least: Cost) -> bool:
     further = {x for x in cost.reasons if cost.reasons.count(x) > least.reasons.count(x)}
     is_as_specific = costs.MORE_SPECIFIC in cost or costs.MORE_SPECIFIC not in least
-    return (
-        cost.strain == least.strain + 1 and is_as_specific and all(further.isdisjoint(x.reasons) for x in _FAR_FETCHED)
-    )
+    # "The colour code and description" may well be the colour's description, though that is another table's.
+    margin = 1 if further.isdisjoint(costs.ELLIPSIS.reasons) else 2
+    is_close = 0 < cost.strain - least.strain <= margin
+    return is_close and is_as_specific and all(further.isdisjoint(x.reasons) for x in _FAR_FETCHED)
 
 
 def is_coherent(table: Table, words: Sequence[str]) -> bool:

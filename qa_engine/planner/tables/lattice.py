@@ -109,7 +109,11 @@ class Lattice:
         match lexeme.terminal:
             case "WHO" | "SOMEONE":
                 people = (kind_of(name) for name, label in self.sentence.joins.labels.items() if label.animate)
-                return [replace(lexeme, value=Things(x), cost=lexeme.cost + costs.SOMEONE) for x in people]
+                is_unit = any(x.terminal == "UNIT" and x.start == lexeme.start for x in self._named)
+                return [
+                    replace(lexeme, value=Things(x), cost=lexeme.cost + costs.SOMEONE.times(1 + is_unit))
+                    for x in people
+                ]
             case "WORDS":
                 last = self.sentence.words[lexeme.end - 1] if value in ("preposition", "have") else ""
                 value = Link((value,), preposition=last)

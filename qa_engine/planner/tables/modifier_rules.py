@@ -86,6 +86,8 @@ def gapped(joins: Joins, before: Link | None, what: Object, after: Link) -> Made
         return
     if set(after.words) <= {"preposition"} and not {"be", "auxiliary", "verb", "have"} & set(before.words):
         return
+    if after.words == ("be",) and isinstance(what, Things) and (has_top(what.conditions) or not before.words):
+        return  # "whose heaviest boat is" goes on
     for link, _ in longer_link(joins, before, after):
         is_stranded = "verb" in before.words or "have" in before.words
         yield (

@@ -7,6 +7,7 @@ from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.joins import Joins
 from qa_engine.planner.tables.noun_rules import Made, date_of_verb
 from qa_engine.planner.tables.phrases import (
+    Counted,
     Everything,
     Item,
     Link,
@@ -54,6 +55,14 @@ def starting_with(joins: Joins, end: bool | Scale) -> Made[Order]:
 
 def end_first(joins: Joins, end: bool | Scale, item: Item | None) -> Made[Order]:
     yield Order((Shown(item),) if item else (), end=end, is_said=True), FREE
+
+
+def total_first(joins: Joins, end: bool | Scale, function: str) -> Made[Order]:
+    return end_first(joins, end, None)
+
+
+def commonest_first(joins: Joins, is_high: bool) -> Made[Order]:
+    return end_first(joins, is_high, Counted())
 
 
 def first_part(joins: Joins, part: Order) -> Made[Order]:
