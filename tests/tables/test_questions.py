@@ -194,6 +194,8 @@ def test_the_built_in_schema(company, question):
         "Show the name and price of boats with a weight over 2 tons",
         "Show the name and country of harbours whose heaviest boat is older than Petrel",
         "Show the names of harbours and sailors",
+        "Show the name and country of harbours that are heavier than 2000",
+        "Show the name and country of the heaviest harbour",
         "Sort the name and price of boats by beauty",
         "Show the names of boats and the wibble of harbours they wobble.",
         "What are their name and price?",

@@ -5,7 +5,7 @@ from itertools import product
 
 from msgspec.structs import replace
 
-from qa_engine.forms.table import Aggregate, Field, Holds, Measure, Related, Top, is_count, type_of
+from qa_engine.forms.table import Aggregate, Field, Holds, Measure, Path, Related, Top, is_count, type_of
 from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.comparing import OF_TIME, WORD_TESTS, Comparison, bounds_in, is_time
@@ -71,7 +71,7 @@ class Tests:
 
     def _of_column(self, item: Property, setting: Setting, scale: Scale | None = None) -> Iterator[Change]:
         for column, path, cost in to_property(self._joins, self._head, item, self._link, self._gapped):
-            if scale and column.use == "time" and _is_amount(setting):
+            if scale and ((column.use == "time" and _is_amount(setting)) or not self._can_be_said_along(path)):
                 continue  # "older than 56" is about no date
             if (
                 column.use == "name"
@@ -83,6 +83,12 @@ class Tests:
             turned = _reversed(setting) if scale and not is_high(scale, column) else setting
             for conditions, more in Comparison(self._joins, column.kind, column.field, column).tests(turned):
                 yield Change(carried(self._joins, path, conditions), cost + more, is_test=True)
+
+    def _can_be_said_along(self, path: Path) -> bool:
+        """An adjective stays with its noun. Only rows with no name of their own are as old as the row they point at."""
+        label = self._joins.label(self._head.kind)
+        is_borrowed = self._joins.leads_to_one(path) and (label is None or label.names == "none")
+        return not joins_in(path) or is_borrowed or bool(self._link.senses)
 
     def _of_measure(self, item: Item, setting: Setting) -> Iterator[Change]:
         if _group_of(item):
@@ -151,7 +157,8 @@ class Tests:
     def _rankings(self, what: Extreme, measure: Measure, column: Column | None) -> list[Measure]:
         """An amount of many rows ranks by the largest of them, or by their sum."""
         use = column.use if column else None
-        if what.item is None and use == "time" and joins_in(path_of(measure)):
+        path = path_of(measure)
+        if what.item is None and joins_in(path) and (use == "time" or not self._can_be_said_along(path)):
             return []  # the oldest sailor is not the one with the oldest boat
         if _is_mean_of_one(measure) or type_of(measure) not in ("number", "date"):
             return []
