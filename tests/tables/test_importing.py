@@ -197,3 +197,8 @@ def test_a_sync_names_the_columns_that_only_the_users_schema_has(run, held, club
 def test_a_sheet_that_nobody_named_goes_by_its_file(run, tmp_path, sheet, label):
     write_xlsx(tmp_path / "berths.xlsx", {sheet: [["name", "quay"], ["North", "A"]]})
     assert run(tmp_path / "berths.xlsx").added.nodes == {label: 1}
+
+
+def test_rows_that_others_point_at_go_by_the_text_after_their_key(run, held, tmp_path):
+    run(folder(tmp_path, yards="id,firm\n1,Vell Marine\n2,Orr\n", hulls="id,yard_id\n1,1\n"))
+    assert held()[1].labels["Yard"].name_property == "firm"

@@ -102,6 +102,9 @@ CLUB = {
     "Which sailors not only live in Bergen but also are older than 50?": {("Maren Lund",)},
     "Which type has the most repairs?": {("sloop",)},
     "Show the total weight for each type, largest total first": [("sloop", 7400), ("ketch", 7100), ("dinghy", 90)],
+    "Show the name and age of sailors who are mentored by Aoife Kerr": {("Jon Aas", "Jon", "Aas", 27)},
+    "Which boat has the highest price per weight?": {("Little Heron",)},
+    "What is the role of crew with no fee?": {("skipper",)},
     "Give me 2 harbours": [("Independence",), ("Porto Alto",)],
     "List the first 2 harbours": [("Skarvik",), ("Independence",)],
 }  # fmt: skip

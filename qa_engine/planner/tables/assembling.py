@@ -160,8 +160,9 @@ class _Assembly:
             yield from self._table(root, self._columns, cost) if top.measure.function == "average" else ()
             return
         column = self._joins.column(group.kind) if group.kind.key and not group.conditions else None
-        if column and column.type == "number" and not (top and column.use in ("time", "id")):
-            cost += costs.NAMES_AS_GROUPS  # "the boats by weight" are in order, and not in groups
+        if column and top and column.is_quantity:
+            return  # "the highest price per mile" is a ratio
+        cost += _cost_as_group(column, is_ranked=top is not None)
         columns = [*self._columns, *self._for_the_group(root, group, column)]
         if top is None or group.kind == root.kind:
             yield from self._table(root, columns, cost)
@@ -315,6 +316,12 @@ def _holders(column: Shown) -> list[Kind]:
     if isinstance(item, Calculation):
         return list(dict.fromkeys(first.kind for first, _ in item.pairs))
     return list(dict.fromkeys(x.kind for x, _ in item.options)) if isinstance(item, Property) else []
+
+
+def _cost_as_group(column: Column | None, is_ranked: bool) -> Cost:
+    """ "The boats by weight" are in order, and not in groups."""
+    is_number = column and column.type == "number" and not (is_ranked and column.use in ("time", "id"))
+    return costs.NAMES_AS_GROUPS.when(is_number)
 
 
 def _holders_of(joins: Joins, item: Item | None) -> list[tuple[Things, Cost]]:

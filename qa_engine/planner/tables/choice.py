@@ -39,18 +39,30 @@ def is_sound(plan: Plan) -> bool:
 
 
 def is_misread(plan: Plan, schema: Schema) -> bool:
-    """Whether the general reading counts what there is only one of, passed over an order or words that may name
-    columns, takes "both" for "either", or gives a superlative to some of the columns and not to the rest."""
+    """Whether the general reading shows one of the faults that it is prone to on tables."""
     if is_worded(schema):
         return _names_a_column(plan)
+    is_split = any(_ranks_apart(head) for head in plan.readings if isinstance(head, Several))
+    is_unsound = is_split or _passes_over_too_much(plan) or _has_a_false_union(plan)
+    return is_unsound or _counts_one(plan, schema) or _names_nobody(plan, schema)
+
+
+def _passes_over_too_much(plan: Plan) -> bool:
+    """An order, or words that may name columns."""
     words = [token.word for token in plan.lattice.tokens]
     is_one_list = STOP not in words[:-1] and "and" in words
-    is_either = "both" in words and _has_union(plan)
-    is_split = any(_ranks_apart(head) for head in plan.readings if isinstance(head, Several))
     passed = {root(word) for start, end in plan.least.passed for word in words[start:end]}
-    is_unsorted = not passed.isdisjoint(roots("order sort"))
-    is_cut = bool(plan.least.skipped) and is_one_list
-    return is_cut or is_unsorted or is_either or is_split or _counts_one(plan, schema) or _names_nobody(plan, schema)
+    return (bool(plan.least.skipped) and is_one_list) or not passed.isdisjoint(roots("order sort"))
+
+
+def _has_a_false_union(plan: Plan) -> bool:
+    """It takes "both" for "either", or strains to list the rows of two tables together."""
+    is_mixed = any(isinstance(x, Nodes) and len(x.of.labels) > 1 for x in plan.readings)
+    return _has_union(plan) and (_says_both(plan) or (is_mixed and plan.cost > costs.NEARLY_PLAIN))
+
+
+def _says_both(plan: Plan) -> bool:
+    return any(token.word == "both" for token in plan.lattice.tokens)
 
 
 def _names_nobody(plan: Plan, schema: Schema) -> bool:
@@ -61,6 +73,7 @@ def _names_nobody(plan: Plan, schema: Schema) -> bool:
 
 
 def _ranks_apart(several: Several) -> bool:
+    """Whether it gives a superlative to some of the columns and not to the rest."""
     return len({tuple(x for x in walk(head) if isinstance(x, Best)) for head in several.heads}) > 1
 
 
@@ -101,7 +114,7 @@ def is_preferred(table: Table, strain: int, has_rivals: bool, plan: Plan, schema
         return True
     has_namesakes = any(isinstance(x, Named) and x.nodes[1:] for head in plan.readings for x in walk(head))
     knows_more = has_rivals or has_namesakes or plan.readings[1:] or _says_more(table) or _has_union(plan)
-    return strain < plan.cost + (_LEEWAY if knows_more else 0)
+    return strain < plan.cost + (_LEEWAY if knows_more or _says_both(plan) else 0)
 
 
 def _adds_to_the_general(table: Table, plan: Plan) -> bool:
@@ -147,5 +160,5 @@ def _is_tabular(part: Part) -> bool:
         case Aggregate():
             return part.function in ("max", "min")
         case Holds():
-            return part.operator in ("contains", "starts", "ends") or isinstance(part.bound, Table)
+            return part.operator in ("contains", "starts", "ends", "present") or isinstance(part.bound, Table)
     return isinstance(part, Formula | Sharing)

@@ -99,7 +99,7 @@ class Comparison:
         if operator in WORD_TESTS:
             yield from self._searched(operator, operand)
         elif isinstance(operand, Missing):
-            yield from [(negated((Holds(self._measure, "present"),)), FREE)] * (operator == "=" and bool(self._column))
+            yield from [(self._missing(operand), FREE)] * (operator == "=" and bool(self._column))
         elif isinstance(operand, Text):
             yield from self._text(operator, operand)
         elif isinstance(operand, Number):
@@ -115,6 +115,13 @@ class Comparison:
         if column and column.period:
             return is_time(bound.operand) and column.period == "year"
         return bound.operator not in OF_TIME or bool(column and (column.use == "time" or is_time(bound.operand)))
+
+    def _missing(self, missing: Missing) -> Conditions:
+        absent = negated((Holds(self._measure, "present"),))
+        is_amount = (
+            missing.or_zero and self._type == "number" and self._column and self._column.use in ("plain", "amount")
+        )
+        return (Either((absent, (Holds(self._measure, "=", (0,)),))),) if is_amount else absent
 
     def _searched(self, operator: Operator, operand: Operand) -> Tested:
         spelt = operand.text if isinstance(operand, Text) else str(operand.value) if isinstance(operand, Number) else ""

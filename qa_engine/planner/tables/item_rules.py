@@ -68,6 +68,12 @@ def calculated(joins: Joins, first: Property, operator: Arithmetic, last: Proper
     return _calculation(operator, first, last, "number")
 
 
+def ratio(joins: Joins, first: Property, last: Property) -> Made[Item]:
+    """A price "per year" is no ratio, as years are not an amount of anything."""
+    amounts = tuple(x for x in last.options if x[0].is_quantity)
+    return calculated(joins, first, "over", Property(amounts))
+
+
 def result_of(joins: Joins, operator: Arithmetic, first: Property, last: Property) -> Made[Item]:
     yield from calculated(joins, first, operator, last)
     if operator == "difference":

@@ -99,7 +99,7 @@ def gapped(joins: Joins, before: Link | None, what: Object, after: Link) -> Made
 def lacking(joins: Joins, link: Link, item: Property) -> Made[Object]:
     rest = set(link.words) - {"relative", "auxiliary", "negation"}
     if "negation" in link.words and rest <= {"have"} and not (item.distinct or joins.is_worded):
-        yield Linked(_HAVING, Compared(item, Bound("=", Missing()))), costs.NO_VALUE
+        yield Linked(_HAVING, Compared(item, Bound("=", Missing(or_zero=True)))), costs.NO_VALUE
 
 
 def unlinked(joins: Joins, what: Object) -> Made[Object]:

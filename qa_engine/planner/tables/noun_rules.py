@@ -405,7 +405,8 @@ def _is_a_clause(condition: Condition) -> bool:
 
 
 def also_modified(joins: Joins, noun: Things, modifier: Object) -> Made[Things]:
-    is_idle = isinstance(modifier, Linked) and modifier.object is None and not modifier.link.senses
+    link = modifier.link if isinstance(modifier, Linked) and modifier.object is None else None
+    is_idle = bool(link and (not link.senses or link.words[-1] == "pronoun"))  # "and who built them"
     if isinstance(modifier, Linked) and modifier.gapped and isinstance(modifier.object, Things):
         is_idle = not modifier.object.conditions  # "and where are the sailors from" is another question
     if (noun.modified or noun.conditions) and not is_idle:

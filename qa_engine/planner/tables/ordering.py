@@ -8,7 +8,7 @@ from qa_engine.planner.costs import FREE, Cost
 from qa_engine.planner.tables import costs
 from qa_engine.planner.tables.columns import Cell, is_total, placed
 from qa_engine.planner.tables.joins import Joins
-from qa_engine.planner.tables.measuring import as_property, is_high
+from qa_engine.planner.tables.measuring import as_property, is_high, path_of
 from qa_engine.planner.tables.phrases import Column, Counted, Order, Property, Scale, Shown, Things
 
 Keys = list[tuple[Cell, Cost]]
@@ -65,7 +65,8 @@ def _keys(joins: Joins, rows: Things, cells: Sequence[Cell], key: Shown) -> Keys
 
 def _unsaid(joins: Joins, rows: Things, cells: Sequence[Cell], order: Order) -> Keys:
     if isinstance(order.end, Scale):
-        return _keys(joins, rows, cells, Shown(as_property(order.end)))
+        keys = _keys(joins, rows, cells, Shown(as_property(order.end)))
+        return [x for x in keys if x[0] in cells or joins.lends_adjectives(path_of(x[0].measure))]
     texts = [x for x in cells if type_of(x.measure) not in ("number", "date")]
     if "alphabetical" in order.directions:
         return [(x, FREE) for x in texts[:1]]

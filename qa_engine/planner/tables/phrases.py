@@ -38,6 +38,10 @@ class Column(Phrase, frozen=True):
         return Kind(self.kind.labels, self.kind.edge, self.key, self.period)
 
     @property
+    def is_quantity(self) -> bool:
+        return self.use == "amount" or self.has_unit
+
+    @property
     def identifies(self) -> bool:
         return self.use in ("name", "id")
 
@@ -177,6 +181,8 @@ class Mean(Phrase, frozen=True):
 
 class Missing(Phrase, frozen=True):
     """ "Null"."""
+
+    or_zero: bool = False  # "no points"
 
 
 Operand = Number | Text | Dates | Mean | Missing | Shown

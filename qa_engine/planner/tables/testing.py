@@ -22,6 +22,7 @@ from qa_engine.planner.tables.phrases import (
     Extreme,
     Item,
     Link,
+    Missing,
     Number,
     Property,
     Scale,
@@ -30,6 +31,7 @@ from qa_engine.planner.tables.phrases import (
     Summed,
     Text,
     Things,
+    is_extreme,
 )
 from qa_engine.planner.tables.routes import to_property
 
@@ -80,15 +82,14 @@ class Tests:
                 and _is_equality(setting)
             ):
                 continue  # those who "train with" the first name Jon are not Jon
+            if setting == Bound("=", Missing(or_zero=True)) and not self._joins.leads_to_one(path):
+                continue  # boats "with no cost" do not have a repair without one
             turned = _reversed(setting) if scale and not is_high(scale, column) else setting
             for conditions, more in Comparison(self._joins, column.kind, column.field, column).tests(turned):
                 yield Change(carried(self._joins, path, conditions), cost + more, is_test=True)
 
     def _can_be_said_along(self, path: Path) -> bool:
-        """An adjective stays with its noun. Only rows with no name of their own are as old as the row they point at."""
-        label = self._joins.label(self._head.kind)
-        is_borrowed = self._joins.leads_to_one(path) and (label is None or label.names == "none")
-        return not joins_in(path) or is_borrowed or bool(self._link.senses)
+        return bool(self._link.senses) or self._joins.lends_adjectives(path)
 
     def _of_measure(self, item: Item, setting: Setting) -> Iterator[Change]:
         if _group_of(item):
@@ -113,7 +114,8 @@ class Tests:
         operand, is_equal = bounds[0].operand, bounds[0].operator == "="
         if isinstance(operand, Shown):
             item = operand.item.of if isinstance(operand.item, Summed) else operand.item
-            return item if isinstance(item, Property) and not is_equal else Property(())
+            is_idle = is_equal or (is_extreme(operand.item) and operand.owner is None)  # none is above the highest
+            return item if isinstance(item, Property) and not is_idle else Property(())
         options: dict[Column, Cost] = {}
         if all(is_time(x.operand) for x in bounds) and (
             link.preposition or link.words[-1:] == ("verb",) or not is_equal

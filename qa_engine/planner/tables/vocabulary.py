@@ -224,7 +224,8 @@ class Vocabulary:
         for noun, cost in weighted(test.nouns):
             self.phrases[_roots(noun)].append(("NOUN", Things(kind, tuple(conditions)), cost))
         for phrase, cost in weighted(test.words or (() if test.nouns else [spaced(key)])):
-            self.phrases[tuple(words_of(phrase))].append(("FILTER", (kind, tuple(conditions)), cost))
+            for form in (phrase,) if self.joins.is_worded else (phrase, plural(phrase)):
+                self.phrases[tuple(words_of(form))].append(("FILTER", (kind, tuple(conditions)), cost))
 
     def _add_relationship(self, name: str, table: Relationship) -> None:
         edge = Kind(edge=name)
@@ -261,7 +262,7 @@ class Vocabulary:
         """Whoever has a row in Course_Enrolment has "enrolled", and the HAS_WINNER of a race "won" it."""
         for name, paths in self.joins.paths.items():
             for path in paths:
-                self._add_table_verb(spaced(name), path if name.startswith("HAS_") else None, path)
+                self._add_table_verb(spaced(name), path if "HAS" in name.split("_") else None, path)
         for name, label in self.joins.labels.items():
             outward = [leg for leg in self.joins.legs_from(kind_of(name)) if leg.step and leg.step.forward]
             for first, second in permutations(outward, 2):

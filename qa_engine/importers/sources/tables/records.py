@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -17,6 +17,7 @@ from qa_engine.schema.checks import RESERVED_LABELS
 
 _IDENTIFYING = ("id", "code", "key", "number", "name")
 _LONGEST_LABEL = 80
+_WORDS_IN_A_NAME = 3  # on average
 _LEAST_VARIETY = 0.5  # of names, below which a key of text tells rows apart better
 
 
@@ -105,7 +106,18 @@ class Mapper:
             found = name_keys(noun, surveys, len(table.rows), foreign) if noun else ()
         telling = next((x for x in self._own_keys(table) if surveys[x[0]].kinds == {"text"}), ())
         is_vague = len(found) == 1 and surveys[found[0]].variety <= _LEAST_VARIETY
-        return (telling or found) if is_vague else (found or telling)
+        return (telling or found) if is_vague else (found or telling or self._first_text(table, surveys))
+
+    def _first_text(self, table: SourceTable, surveys: Mapping[str, PropertySurvey]) -> Key:
+        """Rows that others point at are mostly named right after their key, whatever that column is called."""
+        is_referred = any(x.table == table.name for other in self._tables.values() for x in other.references)
+        if not (is_referred and table.columns[1:] and table.key == (table.columns[0],)):
+            return ()
+        column = table.columns[1]
+        found, is_foreign = surveys[column], any(column in x.columns for x in table.references)
+        is_short = found.kinds == {"text"} and found.words <= _WORDS_IN_A_NAME * found.count
+        is_worded = all(str(x)[0].isupper() and not any(map(str.isdigit, str(x))) for x in found.values)
+        return (column,) if is_short and is_worded and not is_foreign and table.is_unique((column,)) else ()
 
     def _own_keys(self, table: SourceTable) -> list[Key]:
         """The single columns by which its rows are known, here or in other tables."""
