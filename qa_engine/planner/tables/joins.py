@@ -159,13 +159,14 @@ class Joins:
         return any(roots(spaced(key)) == whole for key in self.columns.get(kind, ()))
 
     def lends_adjectives(self, path: Path) -> bool:
-        """An adjective stays with its noun. Only a row with no name is as old as the one person that it points at."""
+        """An adjective stays with its noun, unless its row only adds to that of one person."""
         joined = [leg for leg in path if leg.step]
         if not joined:
             return True
         start, end = self.label(joined[0].start), self.label(joined[0].end)
-        is_nameless = start is None or start.names == "none"
-        return len(joined) == 1 and self._is_to_one(joined[0]) and is_nameless and bool(end and end.animate)
+        if joined[1:] or not (self._is_to_one(joined[0]) and end and end.animate):
+            return False
+        return start is None or start.names == "none" or "person" in expand(end.nouns)
 
     def leads_to_one(self, path: Path) -> bool:
         return all(map(self._is_to_one, path))

@@ -380,6 +380,13 @@ def extreme_of(joins: Joins, is_high: bool, item: Item) -> Made[Extreme]:
         yield Extreme(item, is_high), FREE
 
 
+def most_of_a_measure(joins: Joins, is_high: bool, item: Item) -> Made[Extreme]:
+    """ "The most awards" are not the latest year of an award."""
+    if isinstance(item, Property):
+        item = replace(item, options=tuple(x for x in item.options if x[0].use != "time"))
+    return extreme_of(joins, is_high, item)
+
+
 def superlative_of(joins: Joins, scale: Scale, item: Item | None = None) -> Made[Extreme]:
     yield Extreme(item, scale), FREE
 

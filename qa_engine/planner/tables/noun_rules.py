@@ -372,7 +372,8 @@ def modified(joins: Joins, noun: Things, modifier: Object) -> Made[Things]:
         return  # "the heaviest boat is old" does not speak of the heaviest old boat
     for things, cost in restricted(joins, noun, modifier):
         # Those who "do not live" "in Cork" are not in Cork.
-        if not (noun.ends_in_verb and link.words[:1] in ((), ("preposition",), ("have",)) and things.per == noun.per):
+        is_the_verbs = link.words[:1] in ((), ("preposition",), ("have",), ("pronoun",))
+        if not (noun.ends_in_verb and is_the_verbs and things.per == noun.per):
             yield things, cost + far
 
 

@@ -114,7 +114,8 @@ class Tests:
         operand, is_equal = bounds[0].operand, bounds[0].operator == "="
         if isinstance(operand, Shown):
             item = operand.item.of if isinstance(operand.item, Summed) else operand.item
-            is_idle = is_equal or (is_extreme(operand.item) and operand.owner is None)  # none is above the highest
+            # No row is above the highest of all.
+            is_idle = is_equal or (is_extreme(operand.item) and not (operand.owner and operand.owner.conditions))
             return item if isinstance(item, Property) and not is_idle else Property(())
         options: dict[Column, Cost] = {}
         if all(is_time(x.operand) for x in bounds) and (
