@@ -113,10 +113,7 @@ class Tests:
         link, bounds = self._link, bounds_in(setting)
         operand, is_equal = bounds[0].operand, bounds[0].operator == "="
         if isinstance(operand, Shown):
-            item = operand.item.of if isinstance(operand.item, Summed) else operand.item
-            # No row is above the highest of all.
-            is_idle = is_equal or (is_extreme(operand.item) and not (operand.owner and operand.owner.conditions))
-            return item if isinstance(item, Property) and not is_idle else Property(())
+            return Property(()) if is_equal else _compared_column(operand)
         options: dict[Column, Cost] = {}
         if all(is_time(x.operand) for x in bounds) and (
             link.preposition or link.words[-1:] == ("verb",) or not is_equal
@@ -171,6 +168,13 @@ class Tests:
             return []
         is_summed = use == "amount" and not self._joins.leads_to_one(measure.path)
         return [measure, Aggregate("sum", measure.path, (), moved(measure, ()))] if is_summed else [measure]
+
+
+def _compared_column(bound: Shown) -> Property:
+    """ "Boats above the average price" are so by their own price. No row is above the highest of all."""
+    item = bound.item.of if isinstance(bound.item, Summed) else bound.item
+    is_idle = is_extreme(bound.item) and not (bound.owner and bound.owner.conditions)
+    return item if isinstance(item, Property) and not is_idle else Property(())
 
 
 def _is_amount(setting: Setting) -> bool:
