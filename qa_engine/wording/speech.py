@@ -260,6 +260,8 @@ class Speaker(Reader):
             return (
                 f"{deed} {'someone' if hop.target.labels & self.links.personal else an(self.bare(hop.target, False))}"
             )
+        if deed and deed.endswith(("have", "has")) and not conjuncts(hop.target):
+            return f"{deed} {super().inner(hop.target)}"  # "any author", and not "anyone"
         return f"{deed} {self.inner(hop.target)}" if deed else super()._hop(hop, many, negated)
 
     def _test(self, test: Test, many: bool, negated: bool) -> str:

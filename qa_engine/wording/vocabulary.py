@@ -71,6 +71,7 @@ class Vocabulary:
         kind = spaced(link.steps[0].type)
         weak += [f"be {kind}"] if kind in english().prepositions else []
         verbs += [(word and f"be {word}", False), (first_phrase(weak), not link.forward)]
+        verbs += [("have", False)] if self.is_implied(link, link.subjects, link.objects) else []
         found = ((verb, opposite) for verb, opposite in verbs if verb)
         return next(found, (f"be linked by {link.steps[0].type} to", not link.forward))
 

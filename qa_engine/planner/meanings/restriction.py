@@ -71,6 +71,7 @@ from qa_engine.planner.phrases import (
     plus,
 )
 
+_FIRST_YEAR = 1000
 _FLIPPED: dict[Order, Order] = {"<": ">", ">": "<", "<=": ">=", ">=": "<=", "=": "="}
 
 
@@ -220,7 +221,14 @@ def _compared(domain: Domain, scale: Scale, comparison: Comparison) -> Set | Non
         return Compare(labels, measure, operator, bound)
     if isinstance(bound, str):  # a day: "older than 30 days"
         return Test(labels, measure.property, operator, bound) if measure.type == "date" else None
-    return Test(labels, measure.property, operator, bound) if measure.type == "number" else None
+    is_comparable = measure.type == "number" and not _is_an_age_for_a_year(domain, labels, measure.property, bound)
+    return Test(labels, measure.property, operator, bound) if is_comparable else None
+
+
+def _is_an_age_for_a_year(domain: Domain, labels: Labels, name: str, bound: float) -> bool:
+    """Where the old have the low figures, those are years, and "older than 50" is not "born before the year 50"."""
+    specs = (domain.links.schema.labels[label].properties.get(name) for label in labels)
+    return bound < _FIRST_YEAR and any(spec and "old" in spec.low for spec in specs)
 
 
 def _identified(head: Phrase, other: Phrase) -> Meanings[Phrase]:
