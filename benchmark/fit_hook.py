@@ -25,7 +25,7 @@ from qa_engine.cli.common import say
 from qa_engine.odds import Signs, weigh
 
 # These are stricter than the targets, as sets differ.
-KEPT_PRECISION, REPLACED_PRECISION, ROUTINE_SHARE = 0.98, 0.955, 0.03
+KEPT_PRECISION, REPLACED_PRECISION, ROUTINE_SHARE = 0.975, 0.955, 0.03
 ASTRAY_SHARE = 0.12  # of the prompts that a memory bears on, those that may be told another
 _MATTERS_A_SESSION = 5
 
@@ -129,7 +129,7 @@ def fit_keeping(misses: bool) -> None:
         (max((weigh(weights, features) - more for features, more in case.parts), default=-math.inf), case)
         for case, weights in _left_out(cases, _fit_lasting)
     ]
-    threshold = fitting.threshold_for([(x, bool(y.keep)) for x, y in scored if "sessions" in y.source], KEPT_PRECISION)
+    threshold = fitting.threshold_for([(x, bool(y.keep)) for x, y in scored if y.source == "sessions"], KEPT_PRECISION)
     for source in dict.fromkeys(case.source for case in cases):
         counts = Counter((score >= threshold, bool(case.keep)) for score, case in scored if case.source == source)
         kept, false, missed = counts[True, True], counts[True, False], counts[False, True]

@@ -14,7 +14,7 @@ GIVING_UP = r"""\b(?:switch|mov(?:e|ing)|migrat|replac|scrap|scratch|drop|ditch|
     |(?:\bis|\bare|'s)\ (?:out|gone|done|dead|over|history|finished)\b"""
 CHANGING = r"""\b(?:now|new\ (?:rule|policy|decision|floor|limit|minimum|maximum|standard|plan|default)|instead|from\ (?:here|today|this|next)|going\ forward|henceforth|actually|as\ of|becomes|after\ all
         |(?:goes|go|drops?|cut|down)\ (?:up\ |down\ )?to)\b|,\ not\ \W?\d|\d\ \w+\ not\ \d
-    |\b(?:chang|rais|lower|bump|increas|reduc|extend|revis|relax|shorten|renam|redefin|lift)(?:e|ed|ing|ion)?\b|^updat"""
+    |(?<!n't\ )(?<!not\ )(?<!never\ )(?<!same\ )(?<!any\ )\b(?:chang|rais|lower|bump|increas|reduc|extend|revis|relax|shorten|renam|redefin|lift)(?:e|ed|ing|ion)?\b|^updat"""
 ADDING = r"""\b(?:(?<!^)also|too(?=\W*$|[,.])|as\ well|alongside|(?:in\ )?addition(?:al)?|on\ top\ of|separate\w*|different|(?:its|their)\ own|exception|exempt|special\ case
     |unaffected|untouched|not\ touched|nothing\ to\ do|independent|only\ for|unchanged|no\ change|(?:don't|doesn't)\ (?:change|affect)|as\ before)\b"""
 UPHOLDING = r"\b(?:stays?|remains?|keeps?(?!\ \w+ing)|still)\b"

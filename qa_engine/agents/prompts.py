@@ -25,6 +25,7 @@ _PASTED = re.compile(
     |(?-i:\[?(?:INFO|DEBUG|WARN|ERROR|FAIL|FATAL|TRACE)\b|npm\ (?:WARN|ERR))
     |(?:(?:\w+\ )?[\w.]*(?:error|exception|warning|deprecated|notice)|caused\ by|fatal|panic|hint)
         (?:\[\w+\]|\ [a-z]+\d+)?[:!]
+    |(?-i:(?:[a-z_]+\.)+[A-Z]\w+|(?:[A-Z][a-z]+){3,}):\s
     |[\w.-]+:\ \[\w+\]\s
     |\S+\.\w{1,4}:(?:\d|$)
     |(?:system:\ )?you(?:\ are|'re)\ (?:an?|the)\ |your\ (?:task|job|role)\ is\ |@?\w+(?:\ \w+)?\ +[\[(]?\d{1,2}:\d\d"""

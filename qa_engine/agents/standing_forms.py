@@ -40,6 +40,7 @@ GIVING_UP = r"(?:stop\ using|no\ more|scrap|ditch|drop|forget|dump|dropping|ditc
 
 # A sentence with one of these is about the moment, or about one thing.
 FOR_NOW = r"""\b(?:for\ (?:now|today|tonight|the\ (?:moment|time\ being|demo)|a\ (?:sec\w*|moment|minute|bit|while))|right\ now|just\ now|at\ the\ moment|currently|yet|today(?<!as\ of\ today)(?<!from\ today)(?<!effective\ today)|tonight|tomorrow|this\ afternoon|temporar\w+|while\ (?:i|we|you)\b|until\ (?:i|we|the\ new)|this\ (?:time|once))\b"""
+FOR_ONE_JOB = r"(?:^|\b(?:in|for|with|on)\ )this\ (?:pr|mr|pull\ request|patch|hotfix|commit|diff|demo|tutorial|spike|screenshot)\b"
 IN_HAND = rf"""^(?:todo|fixme)\b|\bthe\ (?:first|second|third|last|other|\w+er)\ (?:one|option)\b|
     \bshould\ (?:pass|work)\b|\bshould\b.*,\ (?:so\ )?(?:add|fix|assert)\b|\b(?:any\ ideas?|that's\ the\ (?:bug|problem|issue))\b|\b(?:(?:this|that|these|those)\ (?!{PROJECT}\b|morning|week|quarter|point\b|(?:is|was|are|we|you|i|it|the|an?|all|any|every|no|and|goes|applies|holds|way|have|has|can|\w+s|session\ and)\b)(?:\w+\ )?(?:one|time|once|run|case|example|session|line|function|method|class|loop|test|file|block|command|query|call|component|page|screen|row|column|table|field|variable|script|branch|pr|commit|change|bit|part|endpoint|handler|helper|struct|list|check|task|fix|bug|diff|section|form|button|view|module|step|chart|plot)s?
     |(?:these|those)\ \w+|(?:for|in|on|with|to)\ (?:this|that)\W*$|line\ \d+|i\ want\ to\ (?:see|check|compare|test)|let\ me\ (?:see|check|look)|lol|lmao|haha)\b"""

@@ -144,6 +144,9 @@ def _is_sound(sentence: str, following: str) -> bool:
         or "?" in text
         or text.endswith(":")
         or any(has(form, text) for form in (decisions.CODE, decisions.SECRET_TALK, decisions.RETRACTED))
+        or (
+            has(standing.FOR_ONE_JOB, text) and not (has(standing.LASTING, text) or has(r"\b(?:n?ever|always)\b", text))
+        )
         or (holds_secret(sentence) and not _announces(sentence))
         or (following and re.match(decisions.SECOND_THOUGHTS, plain(following), re.VERBOSE))
     )

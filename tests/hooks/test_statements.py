@@ -134,6 +134,8 @@ def test_a_request_is_left_off_the_decision_before_it():
         "> Fine. We decided to use Postgres.",
         "```\nWe decided to use Postgres.\n```",
         "```\nWe decided to use Postgres.",
+        "This PR must not change any public signatures.",
+        "WorkerLostFailure: All containers must stay under 12 GB of memory.",
         "Always getting a 502 from nginx after deploy",
         "Here is what my colleague wrote: Never use ORMs. Always write raw SQL. What do you think?",
         "// we decided to use a mutex",
