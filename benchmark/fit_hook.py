@@ -25,7 +25,7 @@ from qa_engine.cli.common import say
 from qa_engine.odds import Signs, weigh
 
 # These are stricter than the targets, as sets differ.
-KEPT_PRECISION, REPLACED_PRECISION, ROUTINE_SHARE = 0.975, 0.955, 0.03
+KEPT_PRECISION, REPLACED_PRECISION, ROUTINE_SHARE = 0.975, 0.965, 0.03
 ASTRAY_SHARE = 0.12  # of the prompts that a memory bears on, those that may be told another
 _MATTERS_A_SESSION = 5
 

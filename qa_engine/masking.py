@@ -8,10 +8,10 @@ MASK = "[masked]"
 _SHORTEST_KNOWN_SECRET = 6
 
 _SECRET_WORD = (
-    r"(?:password|passwd|passphrase|secret|token|credentials?|[_;-]pwd|[_-]pass|(?:api|access|private|secret)[_-]?key)"
+    r"(?:password|passwd|passphrase|secret|token|credentials?|[_;-]pwd|[_-]pass|(?:api|access|private|secret)[ _-]?key)"
 )
 # "Password: must be 12 characters" is prose.
-_PROSE = r"(?:must|should|can|will|is|are|has|needs?|the|an?|at|in|see|ask|use|not|never|always) \w"
+_PROSE = r"(?:must|should|can|will|is|are|has|needs?|the|an?|at|in|see|ask|use|not|never|always|min\w*|max\w*|same) \w"
 _VALUE = rf"(?!{_PROSE})" + r"""(?P<secret>"[^"\n]{1,500}"|'[^'\n]{1,500}'|[^\s"',;&=:][^\s"']*)"""
 
 _SECRET_CLUES = ("pass", "secret", "token", "credential", "pwd", "key")
@@ -45,7 +45,8 @@ _PATTERNS = (
     (_SECRET_CLUES, rf"(?i)(?<![\w-])--[\w-]{{0,30}}?{_SECRET_WORD} (?!-){_VALUE}"),
     (
         _SECRET_CLUES,
-        rf"(?i)\b{_SECRET_WORD} (?:is |to |of |will be )?(?!\S{{0,100}}(?:://|\]\())"
+        rf"(?i)\b{_SECRET_WORD}(?: (?:for|of|to|on)(?: [\w.@-]{{1,40}}){{1,4}}?(?: is|:| =)| is| to| of| will be)? "
+        rf"(?!\S{{0,100}}(?:://|\]\())"
         rf"(?P<secret>'[^'\s]{{4,200}}'|(?=\S{{0,100}}\d)(?=\S{{0,100}}[a-z])\S{{7,}})",
     ),
     (("-u ", "--user "), r"(?:(?:^|\s)-u|--user) [^\s:]{1,100}:(?P<secret>[^\s\d]\S*)"),

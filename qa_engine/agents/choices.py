@@ -26,6 +26,7 @@ _PURPOSES = (
     r"\b(?:for|in|as) ((?:(?!because |since |so |instead |rather |we |not |from )\S+ ?){1,5})",
 )
 _CHANGED = r"\b(?:switch|mov|migrat|chang|port)\w+ ((?:(?!to )\S+ ){1,4})(?:from|to)\b"
+_FRONTED = r"(?i)^(?:in|on|for) (?:the|our) (?!end|future|record|meantime)((?:\w+ ){0,2}\w+),? (?:we|use)\b"
 _LIMITED = r"\bfor ((?:\w+ ){1,3})(?:in|on|under) (?:the )?(?!favou?r |place |future )(\w+)"  # "for payments in Brazil"
 _NO_PURPOSE = r"\b(?:in (?:favou?r|place) of|for (?:now|good|the record|everything)|in this \w+|as of \w+|as well)\b"
 
@@ -73,7 +74,7 @@ def relations_of(old: Choice, new: Choice, given_up: str) -> set[str]:
 
 
 def is_partial(old: str, new: str) -> bool:
-    """Whether the new text speaks of only a part of what the old one does, so that the rest still holds.
+    """Whether the old text still holds, as the new one is of only a part of it, or of a later time.
 
     >>> is_partial("Logs are kept for 30 days", "From now on audit logs are kept for a year")
     True
@@ -83,6 +84,9 @@ def is_partial(old: str, new: str) -> bool:
     before, after = choice_in(old), choice_in(new)
     subject, narrower = _subject_of(old), _subject_of(new)
     if subject and narrower[1:] == subject and narrower[0] not in before.tokens | after.values:
+        return True
+    setting = _telling(" ".join(re.findall(_FRONTED, new)))
+    if (setting and before.tokens.isdisjoint(setting)) or re.search(changes.PENDING, new.lower(), re.VERBOSE):
         return True
     for purpose in re.findall(_PURPOSES[1], " ".join(before.clauses[:1])):
         if len({after.tokens.isdisjoint(_telling(each)) for each in purpose.split(" and ")}) > 1:
@@ -98,9 +102,15 @@ def _by_picks(old: Choice, new: Choice, given_up: str) -> dict[str, bool]:
         "gives up its pick": not named.isdisjoint(tokens) and old.picks(given_up),
         "gives up another thing": bool(tokens) and old.tokens.isdisjoint(tokens),
         "given up is its purpose": not old.purpose.isdisjoint(tokens) and old.matter.isdisjoint(new.tokens),
+        "a part of its pick": any(map(is_tool, _modifiers_in(new.text) & old.picked.difference(tokens))),
         "picks anew": bool(new.picked - old.values),
         "nothing in common": not named and old.matter.isdisjoint(new.tokens),
     }
+
+
+def _modifiers_in(text: str) -> set[str]:
+    """To change "the Sphinx theme" is to keep Sphinx."""
+    return _telling(" ".join(re.findall(r"\bthe (\w+) [a-z]", text)))
 
 
 def _by_kinds(old: Choice, new: Choice) -> dict[str, bool]:
@@ -111,7 +121,7 @@ def _by_kinds(old: Choice, new: Choice) -> dict[str, bool]:
         "rival tool": bool(rivals - AMOUNTS),
         "rival tool for its matter": bool(rivals - AMOUNTS) and not old.matter.isdisjoint(new.tokens),
         "rival figure": bool(rivals & AMOUNTS),
-        "other kind of tool": not rivals and all(each - AMOUNTS for each in kinds),
+        "other kind of tool": not rivals and all(each - AMOUNTS for each in kinds) and kinds[0] != kinds[1],
         "other kind of figure": is_unrivalled and all(each & AMOUNTS for each in kinds),
         "opens alike": not new.tokens.isdisjoint(before.words[:1]),
     }
@@ -136,7 +146,7 @@ def _by_matters(old: Choice, new: Choice) -> dict[str, bool]:
         "most of its matter": 2 * len(old.matter & new.tokens) > len(old.matter),
         "no other matter": new.matter <= old.matter,
         "has another subject": not old.tokens.issuperset(_subject_of(new.text)),
-        "another of the same": _is_another(old, new),
+        "another of the same": _is_another(old, new) or _has_its_own_subject(old, new),
         "same thing, placed anew": bool(_placed(old.text)) and _placed(old.text) == _placed(new.text),
         "is an exception": re.search(changes.ADDING, old.text.lower(), re.VERBOSE) is not None,
     }
@@ -153,6 +163,13 @@ def _placed(text: str) -> list[str]:
     """What a text gives a place to: the "secrets" of "secrets live in the vault"."""
     found = re.search(changes.PLACED, text, re.VERBOSE)
     return tokens_of(found[1]) if found else []
+
+
+def _has_its_own_subject(old: Choice, new: Choice) -> bool:
+    """ "Avatars are capped" says nothing of "uploads are capped"."""
+    before, after = _subject_of(old.text), _subject_of(new.text)
+    is_apart = old.tokens.isdisjoint(after) and new.tokens.isdisjoint(before)
+    return bool(before and after) and is_apart and (old.values | new.values).isdisjoint([*before, *after])
 
 
 def _is_another(old: Choice, new: Choice) -> bool:

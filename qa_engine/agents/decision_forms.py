@@ -160,7 +160,7 @@ REPLACED = (
     rf"\b(?:{_CHANGE}|cut)\w*\ .*\bto\ .+\ from\ (?!now|here){_NAME}{_NAME_END}",
     rf"\b(?:replac|deprecat|swap|drop|ditch|dump|phas|retir|abandon|g[ai]ven?\ up\ on)\w*\ (?:out\ )?{_NAME}\ (?:out\ )?(?:with|for|in\ favou?r\ of|{_AND_TOOK})\ ",
     rf"(?:^|,\ ){_NAME}\ (?:is|are)\ (?:out|gone|done|dead|history)(?:,|[.!]*$)",
-    rf"\bdon't\ use\ {_NAME}\ anymore\b",
+    rf"\b(?:don't\ use|not\ using|no\ longer\ using)\ {_NAME}\ any\ ?more\b",
     rf"\buse\ .+\ now,\ not\ {_NAME}{_NAME_END}",
     rf"\b(?:replaces|supersedes|moved\ (?:off(?:\ of)?|away\ from))\ {_NAME}{_NAME_END}",
     rf"^forget\ {_NAME},",

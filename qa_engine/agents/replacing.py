@@ -27,6 +27,7 @@ _SET_FORMS = {
     "[same thing, placed anew]",
 }
 _OTHER_MATTER = {"[other kind of tool]", "[has another subject]", "[other purpose]"}
+_FOR_NO_PURPOSE = {"[gives up its pick]", "[purpose not named]"}
 _CUES = {
     "gives up": changes.GIVING_UP,
     "changes": changes.CHANGING,
@@ -71,18 +72,22 @@ def signs_for(statement: Statement, texts: Mapping[str, str]) -> dict[str, Signs
     likeness, said = Likeness(statement.text, list(texts.values())), plain(statement.text)
     cues = {name for name, form in _CUES.items() if has(form, said)} | ({"instead"} if statement.replaces else set())
     found: dict[str, Signs] = {}
-    for key, text in texts.items():
+    for key, text in () if has(changes.REFUSING, said) else texts.items():
         relations = relations_of(choice_in(text), choice_in(statement.text), statement.replaces)
         if _is_a_change(relations, cues) and not _is_left_standing(text, statement, relations, cues):
             forms = (f"[{name}]" for name in (*(cues or ["no cue"]), *relations))
             signs = dict.fromkeys([*re.findall(r"[a-z']+", said), *_contexts(choice_in(text), said), *forms], 1.0)
             found[key] = signs | {f"[{name}]": value for name, value in likeness.signs(text).items()}
-    return found
+    # "We switched from Redis" does not say for which of its uses.
+    unsaid = [key for key, signs in found.items() if signs.keys() >= _FOR_NO_PURPOSE]
+    return {} if unsaid[1:] else found
 
 
 def _is_a_change(relations: set[str], cues: set[str]) -> bool:
     """Two statements that merely differ are a conflict, which is marked and left to the user."""
-    if relations & {"another of the same", "other kind of figure"} or ("adds" in cues and "gives up" not in cues):
+    if relations & {"another of the same", "a part of its pick", "other kind of figure"} or (
+        "adds" in cues and "gives up" not in cues
+    ):
         return False
     if "other kind of tool" in relations and "names its pick" not in relations:
         return False

@@ -19,11 +19,15 @@ _MACHINE = re.compile(
     r"No space left on device|Read-only file system|Network is unreachable|Could not resolve host|bad interpreter"
     r"|Temporary failure in name resolution|EAI_AGAIN|Cannot connect to the Docker daemon"
 )
+# No test has run: the option is that of a plugin which is not installed.
+_UNKNOWN_OPTION = re.compile(r"(?m)^(?:python -m pytest|pytest|__main__\.py): error: unrecognized arguments: .*")
 _SOURCE_FOLDERS = (".", "src", "lib", "tests", "test")
 
 
 def environment_fault(output: str, folders: list[Path], problem: str) -> str | None:
     """The line that shows it. If the problem itself names what is missing, to find it missing is a true failure."""
+    if unknown := _UNKNOWN_OPTION.search(output):
+        return unknown[0]
     for line in (error_in(output), *output.strip().splitlines()[-1:]):
         if _MACHINE.search(line):
             return line

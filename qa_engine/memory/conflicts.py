@@ -8,7 +8,7 @@ from qa_engine.graph.fulltext.words import WEAK_TOKENS, terms_of, tokens_of
 from qa_engine.memory.results import Conflict, Ref
 from qa_engine.memory.scoring import Ranking
 from qa_engine.memory.views import View, read_memories
-from qa_engine.memory.vocabulary import CHOOSING, TIMES, kind_of, names_a_kind, rivals_of
+from qa_engine.memory.vocabulary import CHOOSING, TIMES, is_a_store, kind_of, rivals_of
 
 MOST_CONFLICTS = 3
 COMPARED = 10
@@ -49,7 +49,7 @@ class Claim(NamedTuple):
         purpose = set(tokens_of(" ".join(_PURPOSE.findall(text)))).intersection(words)
         # "Postgres for analytics" is a rival of any other tool for analytics, whatever it is as a rule.
         if tools := {token for kind in values.keys() - AMOUNTS for token in values[kind]}:
-            values |= {f"for {token}": tools for token in purpose if names_a_kind(token)}
+            values |= {f"for {token}": tools for token in purpose if is_a_store(token)}
         return cls(values, words, purpose, bool(_NEGATION.search(text)))
 
     def rivals(self, other: "Claim") -> set[str]:

@@ -37,10 +37,10 @@ CHOOSING = frozenset(
 class Vocabulary(NamedTuple):
     groups: dict[str, list[tuple[float, list[str]]]]  # by token: what other tokens count for, the least first
     kinds: dict[str, str]  # of each thing of which a project has as a rule only one
-    kind_names: frozenset[str]
     tools: frozenset[str]
     common: frozenset[str]
     chores: frozenset[str]
+    stores: frozenset[str]
 
 
 @cache
@@ -56,8 +56,8 @@ def _vocabulary() -> Vocabulary:
             groups[token].append((OF_THE_KIND, tokens_of(things)))
     kinds = {token: kind for kind, things in listed["one_of"].items() for token in tokens_of(things)}
     tools = frozenset([*kinds, *tokens_of(" ".join(listed["some_of"].values()))]) - TIMES
-    common, chores = (frozenset(tokens_of(listed[name])) for name in ("common", "chores"))
-    return Vocabulary(dict(groups), kinds, frozenset(tokens_of(" ".join(listed["one_of"]))), tools, common, chores)
+    common, chores, stores = (frozenset(tokens_of(listed[name])) for name in ("common", "chores", "stores"))
+    return Vocabulary(dict(groups), kinds, tools, common, chores, stores)
 
 
 def widen(terms: Iterable[Term]) -> None:
@@ -95,9 +95,8 @@ def is_tool(token: str) -> bool:
     return token in _vocabulary().tools
 
 
-def names_a_kind(token: str) -> bool:
-    """Of which a project has as a rule only one, such as "database"."""
-    return token in _vocabulary().kind_names
+def is_a_store(token: str) -> bool:
+    return token in _vocabulary().stores
 
 
 def rivals_of(token: str) -> list[str]:

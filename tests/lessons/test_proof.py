@@ -130,6 +130,8 @@ def test_a_check_that_fails_for_its_environment_contests_nothing(attempt, lesson
         ("Error: Cannot find module 'jest'\n  at load", True),
         ("building\nsh: 1: cargo: not found", True),
         ("make: pytest: No such file or directory\nmake: *** [Makefile:2: test] Error 127", True),
+        ("ERROR: usage: pytest [options]\npytest: error: unrecognized arguments: --cov=shop\n  rootdir: /shop", True),
+        ("shop: error: unrecognized arguments: --fast", False),
         ("OSError: [Errno 28] No space left on device", True),
         ("ModuleNotFoundError: No module named 'shop.prices'", False),
         ("Error: Cannot find module './prices'", False),

@@ -254,6 +254,7 @@ def test_forgetting_mends_the_chain_and_revives_nothing(memory, texts):
         ("We use Postgres for billing", "We use MySQL for search", False),
         ("We use Postgres for billing", "We use Redis for caching", False),
         ("We use Redis for caching", "We use Redis for queues", False),
+        ("We use Jest for unit tests", "We'll use SQLite for the tests", False),
         ("The API is on port 8000", "The admin page is on port 9000", False),
     ],
 )
