@@ -28,7 +28,7 @@ from qa_engine.wording.english import listed, sentence, value_words
 from qa_engine.wording.reading import is_one
 from qa_engine.wording.speech import Speaker
 from qa_engine.wording.text import Writer
-from qa_engine.wording.tidying import tidied
+from qa_engine.wording.tidying import sole_link, tidied
 
 _MOST_NOTES = 3
 
@@ -62,7 +62,9 @@ def recorded_instead(setting: Setting, outcome: Outcome, writer: Writer) -> Iter
 
 
 def _nearby(head: Head, speaker: Speaker) -> Iterator[Head]:
-    if isinstance(head, Whether) and is_one(head.subject):
+    if isinstance(head, Whether) and (sole := sole_link(_claimed(head))):
+        yield Nodes(Hop(sole.link.subjects, sole.link, sole.target))
+    elif isinstance(head, Whether) and is_one(head.subject):
         claimed = conjuncts(tidied(forms.And(head.of.labels, tuple(_claimed(head)))))
         yield from (x for part in claimed for claim in _claims(part) for x in _behind(claim, head.subject))
     elif isinstance(head, Whether) and head.every:

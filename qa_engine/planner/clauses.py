@@ -211,10 +211,12 @@ class Clause:
 
     @property
     def dates_the_question(self) -> bool:
-        """ "That was before the merger" moves a question in the present tense to a time that is not recorded."""
+        """ "This is about last year". "That was before the merger" does so only to a question in the present tense."""
         earlier = (token.word for token in self.tokens[: self.start])
         is_past = any(word in ("did", "was", "were", "had", "why") or _is_a_past(word) for word in earlier)
-        return self.opens_with("backdating") and not is_past
+        dated = {x.end for x in self.lexemes if x.terminal == "dating" and x.start <= self.first}
+        has_a_date = any(x.terminal == "DATE" and x.start in dated for x in self.lexemes)
+        return has_a_date or (self.opens_with("backdating") and not is_past)
 
     @property
     def denies_a_kind(self) -> bool:

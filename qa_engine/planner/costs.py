@@ -193,6 +193,7 @@ LATE_DEPTH = reason(1, "“directly” or “ultimately” after the phrase", "d
 DEPTH_BEFORE_NOUN = reason(2, "“direct” before a noun that is no role", "direct projects depending on Anvil")
 TITLE_AS_SUBJECT = reason(1, "a title as the subject of a clause without “that”", "the tickets KLN-1 blocks")
 PERSON_FOR = reason(2, "“for” after a person", "List the people for Bellows")
+RELATED_THING = reason(0, "a thing that the answer has to be related to", "Which tickets are open? Only Bellows.")
 INNER_REQUIREMENT = reason(
     1, "a requirement of something else than what is asked for", "Who is assigned tickets? Only critical ones."
 )

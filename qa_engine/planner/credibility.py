@@ -8,6 +8,7 @@ from qa_engine.forms import (
     Best,
     Compare,
     Count,
+    CountsByValue,
     Every,
     Form,
     Grouped,
@@ -64,6 +65,7 @@ _UNLIKELY_TOGETHER = (
     (costs.TWO_QUESTIONS, costs.FRAGMENT),
     (costs.TWO_QUESTIONS, costs.HEADLESS_ADJECTIVE),
     (costs.PARTICIPLE, costs.INNER_REQUIREMENT),
+    (costs.GENERAL_NOUN, costs.RELATED_THING),  # "the old ones" are of a kind that the question speaks of
     (costs.PARTICIPLE, costs.IMPLIED_PLACE),
 )
 
@@ -192,7 +194,7 @@ def _can_change(link: Link, links: Links) -> bool:
 
 def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
     forms = walk(head)
-    if costs.EACH in cost and _needs_groups(head, cost):
+    if (costs.EACH in cost and _needs_groups(head, cost)) or _groups_the_best(head):
         return False
     if cost.reasons[1:] and any(all(x in cost for x in group) for group in _UNLIKELY_TOGETHER):
         return False
@@ -203,6 +205,11 @@ def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
     if costs.ALSO in cost and not _adds_to_something(head, cost):
         return False
     return costs.ANY_MORE not in cost or not any(isinstance(x, Not) and not _has_history([x], links) for x in forms)
+
+
+def _groups_the_best(head: Head) -> bool:
+    """ "The best in each office" are not the best of all, counted by office."""
+    return isinstance(head, CountsByValue) and isinstance(head.of, Best) and head.of.count == 1
 
 
 def _leads_anywhere(form: Form) -> bool:
@@ -262,7 +269,9 @@ def has_unknown_names(head: Head, cost: Cost, known: Collection[Span], held: Col
     if not names or costs.BRIDGE in cost or (not is_plain and any(name.span in known for name in names)):
         return False
     # In "I want an easy task, so which tickets are open?", nothing is called "easy".
-    if costs.SEQUEL in cost and costs.WORD_IN_UNKNOWN_NAME in cost and any(name.text.islower() for name in names):
+    # Nor is anything called "thin ice", where "on" is no word for the link either.
+    is_forced = costs.IMPLIED_LINK in cost or (costs.SEQUEL in cost and costs.WORD_IN_UNKNOWN_NAME in cost)
+    if is_forced and any(name.text.islower() for name in names):
         return False
     # Words that do fit a node of the kind wanted are not denied because the rest of the question failed.
     if any((name.span, label) in held for name in names for label in name.labels):

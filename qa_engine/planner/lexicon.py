@@ -42,6 +42,7 @@ ONLY_IN_REMARKS = frozenset(
         "demands",
         "backdating",
         "confining",
+        "dating",
         "errands",
         "occasions",
         "reporting",

@@ -187,8 +187,11 @@ class Pronouns:
 
     def _one(self, word: Lexeme, vocabulary: Sequence[Lexeme]) -> Iterator[Lexeme]:
         """ "The oldest one" is of an earlier group, of some namesakes, or of the kind just named."""
-        names = (x.value.set for x in self._earlier(word, self.links.labels))
-        namesakes = [replace(x, together=True) for x in names if isinstance(x, Named) and x.nodes[1:]]
+        names = [(x.start, x.value.set) for x in self._earlier(word, self.links.labels) if type(x.value.set) is Named]
+        # A project's name does not also stand for the tickets that have it in their titles.
+        single = {start for start, x in names if not x.nodes[1:] and not x.labels & self.links.titled}
+        several = (x for start, x in names if x.nodes[1:] and not (start in single and x.labels & self.links.titled))
+        namesakes = [replace(x, together=True) for x in several]
         before = [x for x in vocabulary if x.terminal == "NOUN" and x.end <= word.start and not x.cost]
         kinds = [Every(x.value.labels) for x in before[-1:] if not self._sentence_between(x.end, word.start)]
         for nodes in (*self._groups(word, vocabulary), *namesakes, *kinds):

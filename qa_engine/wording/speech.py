@@ -29,7 +29,7 @@ from qa_engine.forms.links import Links
 from qa_engine.wording import periods
 from qa_engine.wording.english import an, finite, first_phrase, listed, passive, plain_value, superlative, value_words
 from qa_engine.wording.reading import BOUNDS, MOST_NAMED, Particular, Reader, added_to, is_one
-from qa_engine.wording.tidying import Each, Only, tidied
+from qa_engine.wording.tidying import Each, Only, sole_link, tidied
 from qa_engine.wording.vocabulary import is_event
 
 _DEGREES = {
@@ -80,6 +80,8 @@ class Speaker(Reader):
         match added_to(head.subject, head.of):
             case [Named(nodes=[_]) as one] if head.every and conjuncts(head.subject):
                 return f"only {self.phrase(one)} {self.predicate(head.subject, many=False)}"
+        if (sole := sole_link(added_to(head.subject, head.of))) and is_one(head.subject):
+            return f"only {self.phrase(head.subject)} {self.predicate(sole, many=False)}"
         if head.every and isinstance(head.subject, Or) and added_to(head.subject, head.of):
             each = listed([self.phrase(part) for part in head.subject.parts])
             return f"{'' if head.subject.parts[2:] else 'both '}{each} {self.beyond(head.of, head.subject, True)}"

@@ -94,7 +94,7 @@ class Writer:
     def affirmed(self, claim: str) -> str:
         if self.may_say_yes:
             return f"Yes, {claim}."
-        return sentence(claim) if claim.startswith(("there ", "all ", "both ", "the ")) else f"{claim}."
+        return sentence(claim) if claim.startswith(("there ", "all ", "both ", "only ", "the ")) else f"{claim}."
 
     def _claim(self, head: forms.Whether, members: Sequence[EvidenceNode]) -> str:
         claim = self.speaker.claim(head)

@@ -14,6 +14,7 @@ from qa_engine.forms import (
     Or,
     Set,
     Strength,
+    Tally,
     Test,
     conjuncts,
     either,
@@ -43,6 +44,15 @@ def tidied(nodes: Set) -> Set:
             parts = _merged([x for x in map(tidied, nodes.parts) if conjuncts(x) and not _is_implied(x, nodes.parts)])
             return And(nodes.labels, tuple(parts)) if parts[1:] else next(iter(parts), Every(nodes.labels))
     return nodes
+
+
+def sole_link(claims: Sequence[Set]) -> Hop | None:
+    """Of "owns Bellows, which has one owner", the link to Bellows."""
+    match claims:
+        case [Hop(target=And(parts=[Named() as name, Compare(measure=Tally(hop=back), operator="=", bound=1)])) as hop]:
+            if back.link is hop.link.inverse and not conjuncts(back.target):
+                return replace(hop, target=name)
+    return None
 
 
 def spelt_out(hop: Hop) -> Hop:

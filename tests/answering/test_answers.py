@@ -22,6 +22,7 @@ def edges(item):
         ("What does Tongs depend on?", "Tongs depends on Bellows and Anvil Service, directly or indirectly."),
         ("How many open tickets does Tongs have?", "Tongs has 1 open ticket: “Handle is loose”."),
         ("Are Ada and Cy both in Lisbon?", "Yes, both Ada Quill and Cy Renner are in Lisbon."),
+        ("Is Cy the only owner of Tongs?", "Yes, only Cy Renner owns Tongs."),
         ("Is Tongs active?", "The graph holds no evidence that Tongs is active. The status of Tongs is paused."),
         ("Does Bo own Tongs?", "The graph holds no evidence that Bo Marsh owns Tongs."),
         # A yes to a negative question could mean either.

@@ -104,6 +104,7 @@ KINDS = {
         Who owns Anvil? | Tongs too -> cy kiln
         Who is Bo's manager? | And Cy's? -> dita
         Who is Bo's manager? | And Ada's manager? -> dita
+        Which projects are paused? | who is responsible? -> cy
         Who works on Bellows? | only in Oslo | what about Zephyr? | and Anvil? -> bo
         List the owner and status of every project | only paused ones -> cy paused
         Who is in Oslo? | and Nairobi? -> no_evidence

@@ -26,7 +26,7 @@ _POINTING = (
     pointing.of_one_of_them,
     pointing.with_the_one_meant,
 )
-_SUPPLYING = (unsaid.among_them, unsaid.with_its_role_filled, unsaid.of_the_topic)
+_SUPPLYING = (unsaid.among_them, unsaid.with_its_role_filled, unsaid.with_its_verb_completed, unsaid.of_the_topic)
 _VOCABULARY = ("QUALITY", "DATE", "NOUN", "ROLE", "PROP", "DEPTH")
 
 

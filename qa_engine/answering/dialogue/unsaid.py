@@ -32,6 +32,7 @@ from qa_engine.forms import (
     without,
 )
 from qa_engine.naming import words_of
+from qa_engine.planner import costs
 from qa_engine.planner.meanings.requirements import is_particular
 from qa_engine.planner.planner import Plan
 
@@ -116,9 +117,16 @@ def _subjects(state: State, prefers_names: bool) -> list[list[Set]]:
     inner = _described(state)
     if prefers_names:
         return [kept, names, answers]
-    if inner or (focus and (is_particular(focus) or isinstance(focus, Best))):
-        return [kept, answers, inner, names]
+    if inner:
+        return [kept, answers + _of_another_kind(state, names, focus), inner, names]
+    if focus and (is_particular(focus) or isinstance(focus, Best)):
+        return [kept, answers, names]
     return [kept, answers + names]
+
+
+def _of_another_kind(state: State, names: list[Set], focus: Set | None) -> list[Set]:
+    """After "who leads Bellows?", "how many tickets?" may as well be the project's as the lead's."""
+    return [x for x in names if focus and not x.labels & (focus.labels | state.links.animate)]
 
 
 def _described(state: State) -> list[Set]:
@@ -142,6 +150,31 @@ def with_its_role_filled(state: State, reply: Reply, plan: Plan) -> Turn | None:
     heads = [new for head in plan.readings if subjects and (new := rewrite(head, filled)) != head]
     is_sure = (not role.plural or " of the " in reply.body) and not role.link.subjects & role.link.objects
     return state.going_on([*heads, *(() if is_sure else plan.readings)]) if heads else None
+
+
+def with_its_verb_completed(state: State, reply: Reply, plan: Plan) -> Turn | None:
+    """After some tickets, "who is assigned?" is to those, and "what is blocked?" is among them."""
+    nouns = _NOMINAL if "the" in reply.words else ("NOUN", "PROP")  # "responsible" is a role too
+    has_a_noun = any(x.terminal in nouns and not x.cost for x in plan.lattice.vocabulary)
+    is_open = bool(plan.readings) and (costs.NO_OBJECT in plan.least or costs.OPEN_ROLE in plan.least)
+    if has_a_noun or not is_open or _names_something(plan):
+        return None
+    asked = [x for x in plan.readings if isinstance(x, Nodes | Count)]
+    for subject in (x for equals in _subjects(state, False) for x in equals):
+        if heads := [replace(x, of=nodes) for x in asked if (nodes := _completed(x.of, subject)) != x.of]:
+            return state.going_on([*heads, *(plan.readings if reply.is_formal else ())])
+    return None
+
+
+def _completed(asked: Set, subject: Set) -> Set:
+    if subject.labels <= asked.labels and not is_particular(subject):
+        return intersection(subject.labels, [subject, narrow(asked, subject.labels)])
+
+    def filled(form: Set) -> Set:
+        is_open = isinstance(form, Hop) and isinstance(form.target, Every) and subject.labels <= form.target.labels
+        return replace(form, target=subject) if isinstance(form, Hop) and is_open else form
+
+    return rewrite(asked, filled)
 
 
 def of_the_topic(state: State, reply: Reply, plan: Plan) -> Turn | None:

@@ -333,7 +333,7 @@ def _by_relation(domain: Domain, head: HeadOfSet, condition: Condition) -> Meani
         owner = replace(core.phrase, joiner="or") if joiner_of(core.phrase) == "and" else core.phrase
         related = with_core(condition, replace(HAVE, subject=owner))
         found = list(of_the_set(domain, head, related)) or of_a_part(domain, head, related)
-        yield from plus(costs.INNER_REQUIREMENT, found)
+        yield from plus(costs.INNER_REQUIREMENT + costs.RELATED_THING, found)
 
 
 def _by_its_verb(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:
