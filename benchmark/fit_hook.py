@@ -157,7 +157,8 @@ def fit_replacing(misses: bool) -> None:
     for fold, source, turn, session, current in turns():
         if turn.keep:
             signs = replacing.signs_for(
-                Statement(turn.text, "decision", given_up_in(turn.text)), {x: x for x in current}
+                Statement(turn.text, "rule" if turn.keep == "rule" else "decision", given_up_in(turn.text)),
+                {x: x for x in current},
             )
             wanted = set() if turn.replaces is None else {session[turn.replaces].text}
             cases.append(Choosing(fold, source, turn.text, signs, wanted))

@@ -40,6 +40,11 @@ _PATTERNS = (
         r"(?:(?:bearer|basic|token) )?+(?P<secret>[^\s\"']+)",
     ),
     (("bearer ",), r"(?i)\bbearer (?P<secret>(?=[\w.~+/-]{0,200}\d)[\w.~+/=-]{12,})"),
+    (
+        ("cred", "login"),
+        r"(?i)\b(?:credentials?|creds|login)(?: for(?: \w{1,40}){1,4}?)?(?: is| are|:) [\w.@-]{1,60}(?: ?/ ?|:)"
+        r"(?P<secret>(?=[^\s/]{0,100}[\d!@#$%^&*])[^\s/]{6,}(?!\S))",
+    ),
     # "Unexpected token: }" is a parser's complaint, not a secret.
     (_SECRET_CLUES, rf"(?i)(?<!unexpected )(?<!invalid ){_SECRET_WORD}[\"']?[ \t]{{0,5}}[:=][ \t]{{0,5}}{_VALUE}"),
     (_SECRET_CLUES, rf"(?i)(?<![\w-])--[\w-]{{0,30}}?{_SECRET_WORD} (?!-){_VALUE}"),

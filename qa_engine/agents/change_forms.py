@@ -19,9 +19,11 @@ ADDING = r"""\b(?:(?<!^)also|too(?=\W*$|[,.])|as\ well|alongside|(?:in\ )?additi
     |unaffected|untouched|not\ touched|nothing\ to\ do|independent|only\ for|unchanged|no\ change|(?:don't|doesn't)\ (?:change|affect)|as\ before)\b"""
 # A change that is turned down leaves everything as it was.
 REFUSING = r"""(?:\b(?:not(?:\ to|\ going\ to)?|against|rejected|ruled\ out|vetoed|never|no\ (?:plans?|need|reason)\ to)|n't)\ (?:ever\ |be\ |the\ )?
-    (?:(?:switch|mov|migrat|replac|swap|port|upgrad|drop|scrap|ditch)|us(?:e|ing)\ [^,.;]*\b(?:instead\ of|rather\ than))"""
+    (?:(?:switch|mov|migrat|replac|swap|port|upgrad|drop|scrap|ditch|revert|go(?:ing)?\ back|stay|stick)|us(?:e|ing)\ [^,.;]*\b(?:instead\ of|rather\ than))"""
 # One that may come leaves it so for now.
 PENDING = r"(?:'ll|\bwill|\bplan\ to)\ .*\b(?:if|unless|once|eventually|later|some\ ?day|next\ (?:year|quarter|month))\b|^(?:if|once)\b"
+FROM_NOW = r"(?i)\b(?:from (?:now|here) on|going forward|now)\b"
+RETURNING = r"\b(?:(?:go|going|switch|switching|revert|reverting)\ back\ to|(?:stay|staying|stick|sticking)\ with|we're\ keeping)\ (?P<new>[\w.+\#-]+)"
 UPHOLDING = r"\b(?:stays?|remains?|keeps?(?!\ \w+ing)|still)\b"
 # What happened stays true.
 EVENT = rf"{COMPLAINT}|\b(?:was|were|went|had|took|got|did|caused)\b"

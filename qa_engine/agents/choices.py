@@ -1,6 +1,7 @@
 """What a memory is about: what it picks, what for, and the other words of the matter; and how two stand."""
 
 import re
+from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -123,6 +124,8 @@ def _by_kinds(old: Choice, new: Choice) -> dict[str, bool]:
         "rival figure": bool(rivals & AMOUNTS),
         "other kind of tool": not rivals and all(each - AMOUNTS for each in kinds) and kinds[0] != kinds[1],
         "other kind of figure": is_unrivalled and all(each & AMOUNTS for each in kinds),
+        "a known tool": any(map(is_tool, old.picked | new.picked)),
+        "forbids": before.denied and not after.denied,
         "opens alike": not new.tokens.isdisjoint(before.words[:1]),
     }
 
@@ -147,6 +150,7 @@ def _by_matters(old: Choice, new: Choice) -> dict[str, bool]:
         "no other matter": new.matter <= old.matter,
         "has another subject": not old.tokens.issuperset(_subject_of(new.text)),
         "another of the same": _is_another(old, new) or _has_its_own_subject(old, new),
+        "a parallel case": _is_parallel(old, new),
         "same thing, placed anew": bool(_placed(old.text)) and _placed(old.text) == _placed(new.text),
         "is an exception": re.search(changes.ADDING, old.text.lower(), re.VERBOSE) is not None,
     }
@@ -170,6 +174,15 @@ def _has_its_own_subject(old: Choice, new: Choice) -> bool:
     before, after = _subject_of(old.text), _subject_of(new.text)
     is_apart = old.tokens.isdisjoint(after) and new.tokens.isdisjoint(before)
     return bool(before and after) and is_apart and (old.values | new.values).isdisjoint([*before, *after])
+
+
+def _is_parallel(old: Choice, new: Choice) -> bool:
+    """Much the same sentence, with another value and another case: "10 MB for images", "500 MB for videos"."""
+    before, after = (tokens_of(re.sub(changes.FROM_NOW, "", each.text)) for each in (old, new))
+    edits = SequenceMatcher(None, before, after).get_opcodes()
+    swaps = [(before[a:b], after[c:d]) for edit, a, b, c, d in edits if edit == "replace"]
+    cases = [x for x, y in swaps if max(len(x), len(y)) <= 2 and old.values.isdisjoint(x) and new.values.isdisjoint(y)]
+    return len(swaps) > 1 and bool(cases) and all(edit in ("equal", "replace") for edit, *_ in edits)
 
 
 def _is_another(old: Choice, new: Choice) -> bool:

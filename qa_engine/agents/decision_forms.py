@@ -163,6 +163,7 @@ REPLACED = (
     rf"\b(?:don't\ use|not\ using|no\ longer\ using)\ {_NAME}\ any\ ?more\b",
     rf"\buse\ .+\ now,\ not\ {_NAME}{_NAME_END}",
     rf"\b(?:replaces|supersedes|moved\ (?:off(?:\ of)?|away\ from))\ {_NAME}{_NAME_END}",
+    rf"^(?:no[,.]?\ )?use\ \S+?,?\ not\ {_NAME}{_NAME_END}",
     rf"^forget\ {_NAME},",
     rf"\b(?:we(?:'re|\ are)\ (?:leaving|done\ with|(?:mov|migrat)ing\ (?:off|away\ from))|^no\ more|takes\ over\ from)\ {_NAME}{_NAME_END}",
     rf"\b(?:no\ longer\ use|stop(?:ped)?\ using)\ {_NAME}{_NAME_END}",

@@ -103,13 +103,13 @@ def _class_of(word: str, is_first: bool) -> str:
         return known
     if not word[0].isalpha():
         return "NUMBER" if word[0].isdigit() else word
-    if not (is_first or word.islower()) or _names_a_tool(word):
+    if not (is_first or word.islower()) or names_a_tool(word):
         return "NAME"
     ending = re.search(r"(?:ing|ed|ly|(?<!s)s)$", word)
     return f"-{ending[0].upper()}" if ending else "WORD"
 
 
-def _names_a_tool(text: str) -> bool:
+def names_a_tool(text: str) -> bool:
     return any(map(is_tool, tokens_of(text)))
 
 
@@ -120,7 +120,7 @@ def _lays_down(text: str) -> bool:
     if has(_FORMS["announced"] + r"\W*\w", text):
         return True
     forms = (re.match(standing.OPENING + form, text, re.VERBOSE) for form in (standing.CORRECTION, standing.REVERSAL))
-    is_correction = any(form and _names_a_tool(f"{form['new']} {form['old']}") for form in forms)
+    is_correction = any(form and names_a_tool(f"{form['new']} {form['old']}") for form in forms)
     is_set_form = is_correction or has(f"^{standing.OPENING}(?:{standing.COMMAND})", text)
     return is_set_form and not has(standing.IN_HAND, text)
 
@@ -152,4 +152,4 @@ def _is_a_detail(text: str) -> bool:
         return False
     is_construct = has(standing.CONSTRUCTS, text) or has(r"\b(?:use|with|to|keep)\ (?:an?\ |\d|\w+[_(])", text)
     is_in_hand = any(has(form, text) for form in (standing.HERE, standing.IN_HAND, standing.FOR_NOW))
-    return is_in_hand or (is_construct and not _names_a_tool(text))
+    return is_in_hand or (is_construct and not names_a_tool(text))

@@ -4,6 +4,7 @@ Rules set aside the memories that the statement leaves standing. A linear model,
 After a change to its signs, run `python -m benchmark.fit_hook`.
 """
 
+import math
 import re
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -12,7 +13,7 @@ from qa_engine.agents import change_forms as changes
 from qa_engine.agents import standing_forms as standing
 from qa_engine.agents.choices import Choice, choice_in, is_partial, relations_of
 from qa_engine.agents.features import has, plain
-from qa_engine.agents.statements import Statement, statements_in
+from qa_engine.agents.statements import Statement, given_up_in, statements_in
 from qa_engine.graph.fulltext.words import tokens_of
 from qa_engine.memory import MemoryStore
 from qa_engine.memory.likeness import Likeness
@@ -27,6 +28,8 @@ _SET_FORMS = {
     "[same thing, placed anew]",
 }
 _OTHER_MATTER = {"[other kind of tool]", "[has another subject]", "[other purpose]"}
+_APART = {"another of the same", "a part of its pick", "other kind of figure"}
+_GOES_BACK = "[goes back to what it gave up]"
 _FOR_NO_PURPOSE = {"[gives up its pick]", "[purpose not named]"}
 _CUES = {
     "gives up": changes.GIVING_UP,
@@ -58,6 +61,8 @@ def rival_of(memory: MemoryStore, statement: Statement) -> Rival | None:
 
 def allowance(signs: Signs) -> float:
     """The set forms retire a memory unless much speaks against it, so that a user has a sure way."""
+    if _GOES_BACK in signs:
+        return math.inf
     return _FOR_A_SET_FORM if signs.keys() & _SET_FORMS and not signs.keys() & _OTHER_MATTER else 0.0
 
 
@@ -74,7 +79,9 @@ def signs_for(statement: Statement, texts: Mapping[str, str]) -> dict[str, Signs
     found: dict[str, Signs] = {}
     for key, text in () if has(changes.REFUSING, said) else texts.items():
         relations = relations_of(choice_in(text), choice_in(statement.text), statement.replaces)
-        if _is_a_change(relations, cues) and not _is_left_standing(text, statement, relations, cues):
+        if _goes_back_on(text, said) and "other purpose" not in relations:
+            found[key] = {_GOES_BACK: 1.0}
+        elif _is_a_change(relations, cues, statement) and not _is_left_standing(text, statement, relations, cues):
             forms = (f"[{name}]" for name in (*(cues or ["no cue"]), *relations))
             signs = dict.fromkeys([*re.findall(r"[a-z']+", said), *_contexts(choice_in(text), said), *forms], 1.0)
             found[key] = signs | {f"[{name}]": value for name, value in likeness.signs(text).items()}
@@ -83,17 +90,31 @@ def signs_for(statement: Statement, texts: Mapping[str, str]) -> dict[str, Signs
     return {} if unsaid[1:] else found
 
 
-def _is_a_change(relations: set[str], cues: set[str]) -> bool:
+def _goes_back_on(text: str, said: str) -> bool:
+    """ "Let's go back to Celery", after "scrap Celery"."""
+    back, given_up = re.search(changes.RETURNING, said, re.VERBOSE), tokens_of(given_up_in(text))
+    return back is not None and bool(given_up) and tokens_of(back["new"]) == given_up
+
+
+def _is_a_change(relations: set[str], cues: set[str], statement: Statement) -> bool:
     """Two statements that merely differ are a conflict, which is marked and left to the user."""
-    if relations & {"another of the same", "a part of its pick", "other kind of figure"} or (
-        "adds" in cues and "gives up" not in cues
-    ):
+    if relations & _APART or ("adds" in cues and "gives up" not in cues):
         return False
     if "other kind of tool" in relations and "names its pick" not in relations:
         return False
-    if cues & {"gives up", "changes its mind"} or "chosen for the same purpose" in relations:
+    if "a parallel case" in relations and not statement.replaces:
+        return False
+    if cues & {"gives up", "changes its mind"}:
+        return True
+    if "chosen for the same purpose" in relations and _may_be_rivals(relations, statement):
         return True
     return bool(cues - {"upholds"} and relations & {"picks anew", "names its pick", "same thing, placed anew"})
+
+
+def _may_be_rivals(relations: set[str], statement: Statement) -> bool:
+    """A front end has both React and TypeScript, and timestamps are both in UTC and in ISO 8601."""
+    is_of_unknown_things = statement.kind == "decision" and "a known tool" not in relations
+    return "forbids" not in relations and ("rival tool" in relations or is_of_unknown_things)
 
 
 def _is_an_event(text: str) -> bool:

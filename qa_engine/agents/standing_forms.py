@@ -22,6 +22,8 @@ LASTING = r"""\b(?:from\ (?:now|here|today|this\ point)\ (?:on|onwards?|forward)
 ANNOUNCED = r"""(?:(?:an?|the|our|my|one|new|house|ground|golden|hard|standing|general|team|project|repo|style|naming|code|coding|another|firm|permanent)\ )*
         (?:rules?|polic(?:y|ies)|conventions?|standards?|guidelines?|preferences?|instructions?|orders?|style|principle|constraint)(?:\ (?:here|of\ thumb|(?:for|in|on|from|around)\ [^:]{1,40}))?(?::|,(?=\ [a-z]+\ )|\ is(?:\ that|\ to|:)?\ (?!not|still|fail|broken|wrong|missing|too|\w+ing\b))
     |(?:remember|(?:keep|bear)\ in\ mind|don't\ forget|never\ forget|make\ a\ note|note\ for\ (?:later|next\ time))(?:\ this)?(?:[:,]|\ for\ [^:,]{1,25}(?:[:,]|\ that)|\ that\ (?=.*\b(?:is|are|has|have|must|can't|don't|doesn't|never|only|always|we|i|go|run|live|need|use|\w{3,}s\ \w+)\b)|\ (?=we\b|i\b|our\b|all\b|every|to\ (?:always|never)))"""
+REMEMBER = r"remember\ that\ (?!one\b|time\b)(?:\S+\ ){1,6}(?:is|are|has|have)\b"
+RECONSIDERING = r"(?:(?:ok|no|actually),?\ )*(?:let's\ |we're\ |we'll\ )?"
 CHANGE_OF_MIND = r"""\b(?:change\ of\ (?:plans?|heart|course|direction)|chang(?:ed|ing)\ (?:our|my|their|his|her)\ minds?|after\ all|new\ plan|revers(?:e|ed|ing|al)|overrul\w+|u-turn
     |(?:scrap|scratch|forget|disregard|ignore)\ (?:what\ i\ said|(?:the|that|my)\ (?:earlier|old|previous)|(?:the|that)\ [\w -]{0,30}(?:rule|decision|plan))|(?:rule|policy|decision)\ (?:change|update)|relax\w*\ the)\b"""
 
@@ -39,7 +41,7 @@ REVERSAL = r"(?:stop\ using|no\ more)\ (?P<old>[\w.+\#`/-]+)[,;.]?\ (?:and\ )?(?
 GIVING_UP = r"(?:stop\ using|no\ more|scrap|ditch|drop|forget|dump|dropping|ditching|scrapping|we(?:'ve|\ have|'re|\ are)?\ (?:dropp|ditch|scrapp|dump|kill)(?:ed|ing))\ (?P<old>[\w.+\#`/-]+)"
 
 # A sentence with one of these is about the moment, or about one thing.
-FOR_NOW = r"""\b(?:for\ (?:now|today|tonight|the\ (?:moment|time\ being|demo)|a\ (?:sec\w*|moment|minute|bit|while))|right\ now|just\ now|at\ the\ moment|currently|yet|today(?<!as\ of\ today)(?<!from\ today)(?<!effective\ today)|tonight|tomorrow|this\ afternoon|temporar\w+|while\ (?:i|we|you)\b|until\ (?:i|we|the\ new)|this\ (?:time|once))\b"""
+FOR_NOW = r"""\b(?:for\ (?:now|today|tonight|the\ (?:moment|time\ being|demo)|a\ (?:sec\w*|moment|minute|bit|while))|right\ now|just\ now|in\ (?:\d+|an?|a\ few)\ (?:minutes?|hours?)|at\ the\ moment|currently|yet|today(?<!as\ of\ today)(?<!from\ today)(?<!effective\ today)|tonight|tomorrow|this\ afternoon|temporar\w+|while\ (?:i|we|you)\b|until\ (?:i|we|the\ new)|this\ (?:time|once))\b"""
 FOR_ONE_JOB = r"(?:^|\b(?:in|for|with|on)\ )this\ (?:pr|mr|pull\ request|patch|hotfix|commit|diff|demo|tutorial|spike|screenshot)\b"
 IN_HAND = rf"""^(?:todo|fixme)\b|\bthe\ (?:first|second|third|last|other|\w+er)\ (?:one|option)\b|
     \bshould\ (?:pass|work)\b|\bshould\b.*,\ (?:so\ )?(?:add|fix|assert)\b|\b(?:any\ ideas?|that's\ the\ (?:bug|problem|issue))\b|\b(?:(?:this|that|these|those)\ (?!{PROJECT}\b|morning|week|quarter|point\b|(?:is|was|are|we|you|i|it|the|an?|all|any|every|no|and|goes|applies|holds|way|have|has|can|\w+s|session\ and)\b)(?:\w+\ )?(?:one|time|once|run|case|example|session|line|function|method|class|loop|test|file|block|command|query|call|component|page|screen|row|column|table|field|variable|script|branch|pr|commit|change|bit|part|endpoint|handler|helper|struct|list|check|task|fix|bug|diff|section|form|button|view|module|step|chart|plot)s?

@@ -7,9 +7,10 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
+from qa_engine.agents import change_forms as changes
 from qa_engine.agents import decision_forms as decisions
 from qa_engine.agents import standing_forms as standing
-from qa_engine.agents.features import DECIDES, LASTING, LAYS_DOWN, features_of, has, plain
+from qa_engine.agents.features import DECIDES, LASTING, LAYS_DOWN, features_of, has, names_a_tool, plain
 from qa_engine.agents.prompts import own_lines, sentences_in
 from qa_engine.masking import holds_secret, mask_secrets
 from qa_engine.odds import Signs, odds
@@ -93,8 +94,10 @@ def passages_in(prompt: str) -> Iterator[Passage]:
 def _statement_in(passage: Passage) -> Statement | None:
     """It starts where the weightiest part does, and keeps the sentences after it that explain it."""
     sentences = passage.sentences
-    if passage.is_listed and not _is_request(sentences[0]):
+    if (passage.is_listed and not _is_request(sentences[0])) or _asks_to_remember(sentences[0]):
         return Statement(_joined(sentences), "rule")
+    if _goes_back_to_a_tool(sentences[0]):
+        return Statement(_joined(sentences))
     weighed = [(odds("lasting", features), start, features, more) for start, features, more in passage.parts()]
     enough = [(weight - more, start, features) for weight, start, features, more in weighed if weight > more]
     if not enough:
@@ -127,6 +130,18 @@ def _is_request(sentence: str) -> bool:
 
 def _announces(sentence: str) -> bool:
     return has(f"^{standing.OPENING}(?:{standing.ANNOUNCED})", plain(sentence))
+
+
+def _asks_to_remember(sentence: str) -> bool:
+    text = plain(sentence)
+    is_of_the_moment = has(standing.FOR_NOW, text) or has(standing.IN_HAND, text)
+    return has(f"^{standing.OPENING}{standing.REMEMBER}", text) and not is_of_the_moment
+
+
+def _goes_back_to_a_tool(sentence: str) -> bool:
+    form = rf"{standing.RECONSIDERING}{changes.RETURNING}(?:\ after\ all)?"
+    back = re.fullmatch(form, plain(sentence).rstrip(".!"), re.VERBOSE)
+    return back is not None and names_a_tool(back["new"])
 
 
 def _is_frame(sentence: str) -> bool:

@@ -15,6 +15,7 @@ from qa_engine.forms import Head, Hop, Nodes, Summary, Test, Unknown, conjuncts
 from qa_engine.graph.database import Tenant
 from qa_engine.graph.fulltext.words import STOP_WORDS, tokens_of
 from qa_engine.lessons.fixes import how_it_was_fixed
+from qa_engine.memory.conflicts import Claim
 from qa_engine.memory.lineage import Lineage
 from qa_engine.memory.recalling import Sought, search
 from qa_engine.memory.views import View, present, read_memories
@@ -29,6 +30,7 @@ MOST_READ = 500
 # With this much of the question in a memory, to say that the graph has nothing on it would mislead.
 _BEARS_ON_IT = 0.5
 
+_TURNED_DOWN = frozenset(tokens_of("rejected declined proposed suggested considered dropped scrapped abandoned"))
 _OF_RECALL = ("created", "status", "tenant", "via", "matched", "coverage", "score")
 _OPEN_QUESTIONS = ("who", "whom", "whose", "what", "whats", "which", "when", "where", "why", "how")
 # A word that asks for a kind of answer, and what a memory that gives one holds in its place, if not a figure.
@@ -142,6 +144,8 @@ def _tells(text: str, tokens: list[str], kinds: list[str]) -> bool:
     """It has what is asked for, or at least more than the question: "We rejected X because …" does not say who did."""
     if kinds:
         return all(_gives(kind, text) for kind in kinds)
+    if Claim.of(text).denied or _TURNED_DOWN.intersection(tokens_of(text)).difference(tokens):
+        return False  # It says what is not used, or what only might have been.
     return not set(tokens_of(re.split(r"(?i)\b(?:because|since)\b", text)[0])) <= set(tokens)
 
 

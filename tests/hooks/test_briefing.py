@@ -118,9 +118,9 @@ def test_a_prompt_gets_only_what_bears_on_it(hook, told, memory, database, tenan
 
 def test_among_many_memories_one_shared_word_is_not_enough(told, memory, tenant):
     memory.remember("Images are resized on upload")
-    assert "resized" in told("UserPromptSubmit", "make the hero image taller")
-    tenant.apply(nodes=[Node(f"m{n}", ("Memory",), {"name": "filler"}) for n in range(20)])
-    assert told("UserPromptSubmit", "make the hero image taller") == ""
+    assert "resized" in told("UserPromptSubmit", "add a cover image to the profile form")
+    tenant.apply(nodes=[Node(f"m{n}", ("Memory",), {"name": "filler"}) for n in range(150)])
+    assert told("UserPromptSubmit", "add a cover image to the profile form") == ""
     assert "resized" in told("UserPromptSubmit", "let people upload an image")
 
 

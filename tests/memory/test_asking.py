@@ -39,7 +39,16 @@ def ask(database):
     researcher.remember(BETA, pin=True)
     researcher.remember("We use Express", about=["relayer"], key="relayer.framework")
     coder.remember("We use Hono", key="relayer.framework", reason="it runs on the edge")
-    for text in ("Atlas launches in 2030", LEGAL, REPORTS, TICKET, MEETING, REJECTED, ORION):
+    for text in (
+        "Atlas launches in 2030",
+        LEGAL,
+        REPORTS,
+        TICKET,
+        MEETING,
+        REJECTED,
+        "We do not use Kafka for events",
+        ORION,
+    ):
         coder.remember(text)
     plan = planner.plans.create("Ship Beacon", ["Clear the blocker", "Tell the customers"])
     for to, goal in (("executor", READY), ("writer", NOTES), ("reviewer", REVIEW)):
@@ -103,6 +112,7 @@ def test_memories_answer_as_memories(ask, question):
         "does Beacon launch on 15 September?",
         "who launches Beacon?",
         "who rejected GraphQL?",
+        "what do we use for events?",
         "why does Beacon launch?",
         "what database does the relayer use?",
         "who does Ada Obi report to?",
