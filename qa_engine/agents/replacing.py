@@ -79,7 +79,7 @@ def signs_for(statement: Statement, texts: Mapping[str, str]) -> dict[str, Signs
     found: dict[str, Signs] = {}
     for key, text in () if has(changes.REFUSING, said) else texts.items():
         relations = relations_of(choice_in(text), choice_in(statement.text), statement.replaces)
-        if _goes_back_on(text, said) and "other purpose" not in relations:
+        if _goes_back_on(text, said):
             found[key] = {_GOES_BACK: 1.0}
         elif _is_a_change(relations, cues, statement) and not _is_left_standing(text, statement, relations, cues):
             forms = (f"[{name}]" for name in (*(cues or ["no cue"]), *relations))
@@ -93,7 +93,8 @@ def signs_for(statement: Statement, texts: Mapping[str, str]) -> dict[str, Signs
 def _goes_back_on(text: str, said: str) -> bool:
     """ "Let's go back to Celery", after "scrap Celery"."""
     back, given_up = re.search(changes.RETURNING, said, re.VERBOSE), tokens_of(given_up_in(text))
-    return back is not None and bool(given_up) and tokens_of(back["new"]) == given_up
+    is_for_the_same = choice_in(said).purpose <= choice_in(text).tokens
+    return back is not None and bool(given_up) and tokens_of(back["new"]) == given_up and is_for_the_same
 
 
 def _is_a_change(relations: set[str], cues: set[str], statement: Statement) -> bool:
