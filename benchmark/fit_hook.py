@@ -152,8 +152,7 @@ def _weighed(cases: Sequence[Choosing]) -> list[tuple[Choosing, dict[str, float]
     return [(case, {text: weigh(weights, signs) for text, signs in case.signs.items()}) for case, weights in pairs]
 
 
-def fit_replacing(misses: bool) -> None:
-    cases = []
+def _replacings() -> Iterator[Choosing]:
     for fold, source, turn, session, current in turns():
         if turn.keep:
             signs = replacing.signs_for(
@@ -161,7 +160,11 @@ def fit_replacing(misses: bool) -> None:
                 {x: x for x in current},
             )
             wanted = set() if turn.replaces is None else {session[turn.replaces].text}
-            cases.append(Choosing(fold, source, turn.text, signs, wanted))
+            yield Choosing(fold, source, turn.text, signs, wanted)
+
+
+def fit_replacing(misses: bool) -> None:
+    cases = list(_replacings())
     weighed = _weighed(cases)
     firsts = [max((score, text in case.wanted) for text, score in scores.items()) for case, scores in weighed if scores]
     threshold, counts = fitting.threshold_for(firsts, REPLACED_PRECISION), Counter[tuple[str, str]]()

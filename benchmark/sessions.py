@@ -55,6 +55,8 @@ def play(memory: MemoryStore, turns: list[Turn]) -> Iterator[tuple[str, str]]:
             yield "wrongly retired", turn.text
         if turn.replaces is not None:
             yield "retired" if turn.replaces in retired else "not retired", turn.text
+            marked = {origins.get(other.id, -1) for each in captured for other in each.conflicts}
+            yield "retired or marked" if turn.replaces in retired | marked else "left current", turn.text
             for memory_id in (key for key, origin in origins.items() if origin == turn.replaces):
                 memory.retire(memory_id)
         hits = memories_for(memory, turn.text, leave_out={each.id for each in captured})
@@ -107,6 +109,7 @@ def main(files: tuple[Path, ...], misses: bool, crowded: bool) -> None:
                 "recall": ("kept", "missed"),
                 "rules pinned": ("pinned", "not pinned"),
                 "replacements": ("retired", "not retired"),
+                "with those marked": ("retired or marked", "left current"),
                 "routine prompts told something": ("disturbed", "left alone"),
                 "others told what bears on them": ("told", "not told"),
                 "told something else": ("told another", "told no other"),
@@ -114,7 +117,15 @@ def main(files: tuple[Path, ...], misses: bool, crowded: bool) -> None:
             said = [f"{name} {counts[part]}/{counts[part] + counts[rest]}" for name, (part, rest) in shares.items()]
             say(f"{path.name}: {'; '.join(said)}; wrongly retired {counts['wrongly retired']}")
             for outcome, text in sorted(outcomes) if misses else ():
-                if outcome not in ("kept", "pinned", "retired", "left alone", "told", "told no other"):
+                if outcome not in (
+                    "kept",
+                    "pinned",
+                    "retired",
+                    "retired or marked",
+                    "left alone",
+                    "told",
+                    "told no other",
+                ):
                     say(f"  {outcome}: {text!r}")
 
 

@@ -20,7 +20,8 @@ from qa_engine.memory.likeness import Likeness
 from qa_engine.odds import Signs, odds
 
 _CLEAR_LEAD = 1.5  # in log odds, over the next likeliest memory
-_FOR_A_SET_FORM = 3.0
+_FOR_A_SET_FORM = 4.5
+_MARKED_WITHIN = 5.0  # A memory that falls short of being retired by less than this is marked.
 _SET_FORMS = {
     "[gives up its pick]",
     "[rival tool for its matter]",
@@ -53,10 +54,12 @@ def rival_of(memory: MemoryStore, statement: Statement) -> Rival | None:
     found = memory.alike(statement.text) + (memory.mentioning(statement.replaces) if statement.replaces else [])
     views = {x.id: x for x in found if x.text != statement.text and (x.captured or not _is_an_event(x.text))}
     signs = signs_for(statement, {key: view.text for key, view in views.items()})
-    best = likeliest({key: odds("replacing", each) + allowance(each) for key, each in signs.items()})
+    weighed = {key: odds("replacing", each) + allowance(each) for key, each in signs.items()}
+    best = likeliest({key: weight + _MARKED_WITHIN for key, weight in weighed.items()})
     if best is None:
         return None
-    return Rival(best, not views[best].rule_file and not is_partial(views[best].text, statement.text))
+    is_whole = not views[best].rule_file and not is_partial(views[best].text, statement.text)
+    return Rival(best, weighed[best] > 0 and is_whole)
 
 
 def allowance(signs: Signs) -> float:
