@@ -1,7 +1,6 @@
 """Applies a condition to a noun phrase. This is where types are checked, and where unsaid links are found."""
 
 from collections.abc import Iterable
-from datetime import timedelta
 from typing import assert_never
 
 from msgspec.structs import replace
@@ -39,6 +38,7 @@ from qa_engine.planner.meanings.domain import (
 )
 from qa_engine.planner.meanings.hops import Reach, date_of, follow
 from qa_engine.planner.meanings.reaching import reaches
+from qa_engine.planner.meanings.timing import by_date, by_when
 from qa_engine.planner.phrases import (
     HAVE,
     Comparison,
@@ -85,7 +85,7 @@ def restrict(domain: Domain, head: Phrase, condition: Condition) -> Meanings[Phr
         case Quality():
             return _by_quality(head, condition)
         case Period() | Precedes():
-            return _by_date(domain, head, condition)
+            return by_date(domain, head, condition)
         case Superlative():
             return _by_superlative(head, condition)
         case Comparison():
@@ -155,36 +155,6 @@ def _alone(domain: Domain, labels: Labels, condition: Condition) -> Meanings[Set
     for phrase, cost in restrict(domain, Noun(Every(labels)), condition):
         if phrase.ranking is None and conjuncts(phrase.set):
             yield phrase.set, cost
-
-
-def _by_date(domain: Domain, head: Phrase, when: Condition) -> Meanings[Phrase]:
-    # "Resolved tickets last month" were resolved then, whenever they were created.
-    for state in (x for x in conjuncts(head.set) if isinstance(x, Test) and x.operator == "in" and len(x.value) == 1):
-        measure = domain.stored(state.labels, str(state.value[0]))
-        if measure.type == "date" and (test := domain.date_test(state.labels, measure, when)):
-            yield add(head, test), costs.IMPLIED_DATE
-            if not (isinstance(when, Period) and when.origin):
-                return
-    yield from _by_the_date_in_its_noun(domain, head, when)
-    for scale in () if _asks_for_a_past_state(domain, head, when) else domain.scales_named_by("date", head.labels):
-        if isinstance(scale.measure, Stored) and (test := domain.date_test(scale.labels, scale.measure, when)):
-            yield add(head, test), costs.IMPLIED_DATE
-
-
-def _by_the_date_in_its_noun(domain: Domain, head: Phrase, when: Condition) -> Meanings[Phrase]:
-    """ "This year's hires"."""
-    for test in (x for x in conjuncts(head.set) if isinstance(x, Test) and x.operator == "differs"):
-        if (measure := domain.stored(test.labels, test.property)).type == "date":
-            yield from ((add(head, x), costs.IMPLIED_DATE) for x in [domain.date_test(test.labels, measure, when)] if x)
-
-
-def _asks_for_a_past_state(domain: Domain, head: Phrase, when: Condition) -> bool:
-    """What was open last month is not recorded."""
-    if not (isinstance(when, Period) and when.first and when.after_last) or when.origin:
-        return False
-    labels = (domain.links.schema.labels[x] for x in head.labels - domain.links.reasoned - domain.links.personal)
-    states = {test.property for label in labels for test in label.filters.values() if test.differs}
-    return any(isinstance(x, Test) and x.property in states for x in conjuncts(head.set))
 
 
 def _by_comparison(domain: Domain, head: Phrase, comparison: Comparison) -> Meanings[Phrase]:
@@ -376,7 +346,7 @@ def _by_property(domain: Domain, head: Phrase, frame: Frame, sense: Sense, scale
             others.append(adjunct)
         else:
             return
-    for phrase, cost in _by_when(domain, result, frame, measure, has_value=len(others) < len(frame.adjuncts)):
+    for phrase, cost in by_when(domain, result, frame, measure, has_value=len(others) < len(frame.adjuncts)):
         yield from plus(sense.cost + cost, restrict_all(domain, phrase, others))
 
 
@@ -384,34 +354,6 @@ def _as_value(domain: Domain, labels: Labels, measure: Stored, adjunct: Conditio
     if isinstance(adjunct, Quality):
         return next((x for x in adjunct.options if properties_of(x) == {measure.property} and x.labels & labels), None)
     return domain.date_test(labels, measure, adjunct)
-
-
-def _by_when(domain: Domain, head: Phrase, frame: Frame, measure: Stored, has_value: bool) -> Meanings[Phrase]:
-    """What a verb of a date says besides its value: "launched last", "launches next", "has launched"."""
-    labels, ranking, is_date = head.labels, head.ranking, measure.type == "date"
-    happened = Test(labels, measure.property, "within", (None, (domain.today + timedelta(1)).isoformat()))
-    if frame.extreme in ("latest", "earliest") and measure.type in ("date", "number") and ranking is None:
-        past = frame.extreme == "latest" and frame.form in ("past", "passive") and is_date
-        yield replace(add(head, happened) if past else head, ranking=Ranking(measure, frame.extreme == "latest")), FREE
-    elif frame.extreme == "next" and is_date and ranking is None:
-        to_come = Test(labels, measure.property, "within", (domain.today.isoformat(), None))
-        yield replace(add(head, to_come), ranking=Ranking(measure, False)), FREE
-    elif not frame.extreme:
-        yield from _by_its_date(domain, head, frame, measure, has_value, happened)
-
-
-def _by_its_date(
-    domain: Domain, head: Phrase, frame: Frame, measure: Stored, has_value: bool, happened: Test
-) -> Meanings[Phrase]:
-    labels, ranking, is_date = head.labels, head.ranking, measure.type == "date"
-    if ranking is not None and ranking.follows_verb and is_date:
-        yield replace(head, ranking=replace(ranking, measure=measure)), FREE
-    elif has_value:
-        yield head, FREE
-    elif is_date and not frame.marked:
-        created = frame.adjuncts and all(domain.links.schema.labels[x].date == measure.property for x in labels)
-        idle = created or (ranking is not None and ranking.measure == measure)
-        yield (head, costs.IDLE_WORD) if idle else (add(head, happened), costs.HAPPENED)
 
 
 def _by_stranded(domain: Domain, head: Phrase, frame: Frame, preposition: Frame) -> Meanings[Phrase]:
