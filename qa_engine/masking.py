@@ -89,10 +89,6 @@ def _suspect_lines(lower: str) -> set[int]:
     return {number for clue in clues for number, line in enumerate(lines) if clue in line}
 
 
-def holds_secret(text: str) -> bool:
-    return mask_secrets(text) != text
-
-
 def secret_values(variables: Iterable[tuple[str, str]]) -> list[str]:
     """The values of the environment variables whose names say that they are secret."""
     return [value for name, value in variables if re.search(rf"(?i)(?:{_SECRET_WORD}|_key)$", name)]

@@ -77,10 +77,13 @@ def likeliest(weighed: Mapping[str, float]) -> str | None:
 
 def signs_for(statement: Statement, texts: Mapping[str, str]) -> dict[str, Signs]:
     """For each of the memories that it could replace."""
-    likeness, said = Likeness(statement.text, list(texts.values())), plain(statement.text)
+    said = plain(statement.text)
+    if has(changes.REFUSING, said):
+        return {}
+    likeness = Likeness(statement.text, list(texts.values()))
     cues = {name for name, form in _CUES.items() if has(form, said)} | ({"instead"} if statement.replaces else set())
     found: dict[str, Signs] = {}
-    for key, text in () if has(changes.REFUSING, said) else texts.items():
+    for key, text in texts.items():
         relations = relations_of(choice_in(text), choice_in(statement.text), statement.replaces)
         if _goes_back_on(text, said):
             found[key] = {_GOES_BACK: 1.0}
@@ -95,9 +98,10 @@ def signs_for(statement: Statement, texts: Mapping[str, str]) -> dict[str, Signs
 
 def _goes_back_on(text: str, said: str) -> bool:
     """ "Let's go back to Celery", after "scrap Celery"."""
-    back, given_up = re.search(changes.RETURNING, said, re.VERBOSE), tokens_of(given_up_in(text))
-    is_for_the_same = choice_in(said).purpose <= choice_in(text).tokens
-    return back is not None and bool(given_up) and tokens_of(back["new"]) == given_up and is_for_the_same
+    back = re.search(changes.RETURNING, said, re.VERBOSE)
+    if back is None or not (given_up := tokens_of(given_up_in(text))):
+        return False
+    return tokens_of(back["new"]) == given_up and choice_in(said).purpose <= choice_in(text).tokens
 
 
 def _is_a_change(relations: set[str], cues: set[str], statement: Statement) -> bool:

@@ -12,7 +12,7 @@ from qa_engine.agents import decision_forms as decisions
 from qa_engine.agents import standing_forms as standing
 from qa_engine.agents.features import DECIDES, LASTING, LAYS_DOWN, features_of, has, names_a_tool, plain
 from qa_engine.agents.prompts import own_lines, sentences_in
-from qa_engine.masking import holds_secret, mask_secrets
+from qa_engine.masking import mask_secrets
 from qa_engine.odds import Signs, odds
 
 LONGEST_STATEMENT = 400
@@ -153,18 +153,21 @@ def _is_frame(sentence: str) -> bool:
 
 def _is_sound(sentence: str, following: str) -> bool:
     """It may be stored, and is neither a question nor taken back. With a secret, only "remember that" is, masked."""
-    text = plain(mask_secrets(sentence))
+    masked = mask_secrets(sentence)
+    text = plain(masked)
     return not (
         not 0 < len(text) <= LONGEST_STATEMENT
         or "?" in text
         or text.endswith(":")
         or any(has(form, text) for form in (decisions.CODE, decisions.SECRET_TALK, decisions.RETRACTED))
-        or (
-            has(standing.FOR_ONE_JOB, text) and not (has(standing.LASTING, text) or has(r"\b(?:n?ever|always)\b", text))
-        )
-        or (holds_secret(sentence) and not _announces(sentence))
+        or _is_for_one_job(text)
+        or (masked != sentence and not _announces(sentence))
         or (following and re.match(decisions.SECOND_THOUGHTS, plain(following), re.VERBOSE))
     )
+
+
+def _is_for_one_job(text: str) -> bool:
+    return has(standing.FOR_ONE_JOB, text) and not (has(standing.LASTING, text) or has(r"\b(?:n?ever|always)\b", text))
 
 
 def _leans_back(sentence: str) -> bool:

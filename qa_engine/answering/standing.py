@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from qa_engine.answer import EvidenceNode
 from qa_engine.answering.choosing import Outcome
+from qa_engine.answering.notes import named_nodes
 from qa_engine.forms import Test, Values, WhyReplaced, conjuncts, property_of
 from qa_engine.graph.server.cypher import identifier
 from qa_engine.query.statements import Statements
@@ -29,7 +30,7 @@ def standings(outcome: Outcome, words: Vocabulary, statuses: Mapping[str, object
     """`statuses` came with the names, and spare a statement."""
     rows, labels = outcome.result.rows, words.schema.labels
     valued = (row.node for row in rows[:_MOST_NOTES] if row.node and row.value is not None)
-    named = [node for nodes in outcome.meant.values() for node in nodes]
+    named = named_nodes(outcome)
     asked = dict.fromkeys([*named, *valued])
     shown = {row.node.id for row in rows if row.node}
     for node in [x for x in asked if labels[x.label].hidden or labels[x.label].declined][:_MOST_NOTES]:

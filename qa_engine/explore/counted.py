@@ -8,7 +8,6 @@ from qa_engine.forms import (
     Count,
     CountsByValue,
     Grouped,
-    Hop,
     Named,
     Nodes,
     Set,
@@ -19,6 +18,7 @@ from qa_engine.forms import (
     Values,
     Whether,
     both,
+    far_ends,
 )
 from qa_engine.query.evidence import items_of
 from qa_engine.query.rows import Result
@@ -68,5 +68,5 @@ def _behind(result: Result, item: int) -> Set | None:
             return both(nodes, Test(nodes.labels, measure.property, "in", (row.details[measure.property],)))
         case Grouped(measure=Tally(hop=hop)) | Values(measure=Tally(hop=hop)) if row and row.node:
             owner = Named(frozenset([row.node.label]), (row.node,))
-            return both(hop.target, Hop(hop.target.labels, hop.link.inverse, owner, hop.depth))
+            return far_ends(hop, owner)
     return None

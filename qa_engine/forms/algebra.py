@@ -36,6 +36,15 @@ def conjuncts(of: Set) -> tuple[Set, ...]:
     return () if isinstance(of, Every) else (of,)
 
 
+def disjuncts(of: Set) -> tuple[Set, ...]:
+    return of.parts if isinstance(of, Or) else (of,)
+
+
+def far_ends(hop: Hop, nodes: Set) -> Set:
+    """Those of a hop's target that it leads to from these nodes."""
+    return both(hop.target, Hop(hop.target.labels, hop.link.inverse, nodes, hop.depth))
+
+
 def own_part(hop: Hop) -> Own | Not | None:
     for part in conjuncts(hop.target):
         if isinstance(part, Own) or (isinstance(part, Not) and isinstance(part.of, Own)):
@@ -80,7 +89,7 @@ def without(of: Set, part: Set) -> Set:
 
 
 def either(sets: Iterable[Set]) -> Set:
-    parts = tuple(dict.fromkeys(part for of in sets for part in (of.parts if isinstance(of, Or) else (of,))))
+    parts = tuple(dict.fromkeys(part for of in sets for part in disjuncts(of)))
     return parts[0] if len(parts) == 1 else Or(frozenset().union(*(part.labels for part in parts)), parts)
 
 

@@ -205,7 +205,7 @@ def list_sessions(call: Call, request: PageRequest) -> results.SessionPage:
 class TimelineRequest(Request, kw_only=True):
     session: Annotated[Id | None, Meta(description="A session's id or name. Default: the most recently active.")] = None
     limit: Annotated[Limit, Meta(description="How many of the last events to give.")] = 200
-    offset: Annotated[int, Meta(ge=0, le=10**9, description="How many of the last events to pass over.")] = 0
+    offset: Annotated[Offset, Meta(description="How many of the last events to pass over.")] = 0
 
 
 @operation("GET /api/timeline", tool="timeline")

@@ -32,6 +32,7 @@ from qa_engine.forms import (
     Whether,
     WhyReplaced,
     conjuncts,
+    disjuncts,
     nodes_of,
     own_part,
     property_of,
@@ -68,6 +69,7 @@ _UNLIKELY_TOGETHER = (
     (costs.GENERAL_NOUN, costs.RELATED_THING),  # "the old ones" are of a kind that the question speaks of
     (costs.PARTICIPLE, costs.IMPLIED_PLACE),
 )
+_UNLIKELY_REASONS = [frozenset(why for x in group for why in x.reasons) for group in _UNLIKELY_TOGETHER]
 
 
 def is_credible(head: Head, cost: Cost, links: Links, allowance: int) -> bool:
@@ -112,11 +114,11 @@ def _is_undated(forms: Sequence[Form], links: Links) -> bool:
 
 
 def _is_contradictory(nodes: And) -> bool:
-    denied = [y for x in nodes.parts if isinstance(x, Not) for y in _choices(x.of)]
+    denied = [y for x in nodes.parts if isinstance(x, Not) for y in disjuncts(x.of)]
     if any(x in nodes.parts or (isinstance(x, Every | Mark) and nodes.labels <= x.labels) for x in denied):
         return True
     # Of "Ada or Bo, but not Cy", the last words would say nothing.
-    if any(map(_is_one_node, denied)) and any(all(map(_is_one_node, _choices(x))) for x in nodes.parts):
+    if any(map(_is_one_node, denied)) and any(all(map(_is_one_node, disjuncts(x))) for x in nodes.parts):
         return True
     return any(_exclude_each_other(*pair) for pair in permutations([x for x in nodes.parts if isinstance(x, Test)], 2))
 
@@ -128,10 +130,6 @@ def _exclude_each_other(first: Test, second: Test) -> bool:
     if first.operator == "within":
         return bool(first.value[1] and second.value[0] and first.value[1] <= second.value[0])
     return first.operator == "in" and set(first.value).isdisjoint(second.value)
-
-
-def _choices(nodes: Set) -> tuple[Set, ...]:
-    return nodes.parts if isinstance(nodes, Or) else (nodes,)
 
 
 def _is_one_node(nodes: Set) -> bool:
@@ -196,7 +194,7 @@ def _words_have_meaning(head: Head, cost: Cost, links: Links) -> bool:
     forms = walk(head)
     if (costs.EACH in cost and _needs_groups(head, cost)) or _groups_the_best(head):
         return False
-    if cost.reasons[1:] and any(all(x in cost for x in group) for group in _UNLIKELY_TOGETHER):
+    if cost.reasons[1:] and any(map(set(cost.reasons).issuperset, _UNLIKELY_REASONS)):
         return False
     if costs.BARE_DEFINITE in cost and costs.SECOND_MODIFIER in cost and any(map(_leads_anywhere, forms)):
         return False  # the modifier was sooner meant for the noun that is left bare

@@ -13,6 +13,7 @@ from qa_engine.forms.names import Candidate
 from qa_engine.planner import costs
 from qa_engine.planner.chart import Lexeme
 from qa_engine.planner.costs import FREE
+from qa_engine.planner.meanings.domain import supersedes
 from qa_engine.planner.names import named_phrase
 from qa_engine.planner.phrases import Coordination, Fit, Joiner, Name, Noun, Phrase, Verb
 from qa_engine.planner.tokens import PAUSE, STOP, Token
@@ -343,7 +344,7 @@ def _modifies(name: Phrase, nouns: Mapping[int, Phrase]) -> bool:
 
 def _replaces(word: Lexeme) -> bool:
     senses = word.value.senses if isinstance(word.value, Verb) else ()
-    return any(x.link and x.link.table and x.link.table.supersedes and not x.cost for x in senses)
+    return any(supersedes(x) and not x.cost for x in senses)
 
 
 def _stand_in(labels: Labels, plural: bool, pointed: bool = False) -> Name:

@@ -142,11 +142,13 @@ def _narrows_the_question(clause: Clause) -> bool:
 
 def _only_tells(clause: Clause) -> bool:
     """It opens with a name that a later pronoun takes up, and asks for nothing: "Bo works on Anvil. Where is he?" """
+    if not clause.names or clause.names[0].start > clause.first + 1 or clause.opening == "not":
+        return False
+    if clause.asks or clause.has("demands") or clause.has("obliging") or clause.has("wanting"):
+        return False
     later = (x.value.set for x in clause.message if x.start >= clause.end and isinstance(x.value, Name | Coordination))
     meant = {span_of(form) for nodes in later for form in walk(nodes)}
-    is_taken_up = any(span_of(x.value.set) in meant for x in clause.names)
-    is_neutral = not (clause.asks or clause.has("demands") or clause.has("obliging") or clause.has("wanting"))
-    return is_taken_up and is_neutral and clause.names[0].start <= clause.first + 1 and clause.opening != "not"
+    return any(span_of(x.value.set) in meant for x in clause.names)
 
 
 def _clauses(tokens: Sequence[Token], lexemes: Sequence[Lexeme]) -> Iterator[Stretch]:
@@ -246,17 +248,16 @@ def _remark(clause: Clause) -> Remark:
     capitals = any(token.capital for token in clause.tokens[clause.start : clause.end])
     return Remark(
         stretch,
-        False,
-        subjects,
-        absentees,
-        qualities,
-        clause.has("focus"),
-        kinds,
-        clause.described,
-        refers,
-        introduces,
-        capitals,
-        wonders,
+        subjects=subjects,
+        absentees=absentees,
+        qualities=qualities,
+        in_focus=clause.has("focus"),
+        kinds=kinds,
+        described=clause.described,
+        refers=refers,
+        introduces=introduces,
+        has_capitals=capitals,
+        wonders=wonders,
     )
 
 
@@ -284,11 +285,12 @@ def marks(tokens: Sequence[Token], lexemes: Sequence[Lexeme], found: Sequence[Se
                 pass
             case _:
                 assert_never(segment)
-        start, wanting = segment.stretch[0], {x.start for x in lexemes if x.terminal in ("_WANTING", "_UNWANTED")}
+        start = segment.stretch[0]
         if not isinstance(segment, Question):
+            wanting = {x.start for x in lexemes if x.terminal in ("_WANTING", "_UNWANTED")}
             yield from _wanter(tokens, start + (tokens[start].word in JOINERS), wanting)
-        if segment.stretch[0]:
-            yield from _breaks(tokens, segment.stretch[0])
+        if start:
+            yield from _breaks(tokens, start)
     questions = [x for x in found if isinstance(x, Question)]
     for (_, end), (start, _) in pairwise(x.stretch for x in questions):
         if start == end + 1 and tokens[end].word == STOP:

@@ -34,6 +34,7 @@ from qa_engine.forms import (
     Unknown,
     Values,
     conjuncts,
+    disjuncts,
     is_test,
     narrow,
     own_part,
@@ -101,7 +102,7 @@ def ranked_hops(nodes: Set) -> list[Hop]:
     """The hops whose edges' ranks order a set."""
     if isinstance(nodes, Best | Narrowed):
         return ranked_hops(nodes.of)
-    parts = [choice for part in conjuncts(nodes) for choice in (part.parts if isinstance(part, Or) else (part,))]
+    parts = [choice for part in conjuncts(nodes) for choice in disjuncts(part)]
     return [part for part in parts if isinstance(part, Hop) and part.link.rank]
 
 

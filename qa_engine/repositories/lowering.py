@@ -1,6 +1,5 @@
 """Rewrites a set so that it has only stored relationships and properties, and nodes that were found beforehand."""
 
-import operator
 from collections.abc import Sequence
 from datetime import date
 from typing import Any
@@ -36,7 +35,7 @@ from qa_engine.forms.links import Links
 from qa_engine.places import terms
 from qa_engine.places.families import members_of
 from qa_engine.query.rows import Unaskable
-from qa_engine.query.sets import Matches, with_proof
+from qa_engine.query.sets import ORDERS, Matches, with_proof
 from qa_engine.query.statements import Statements
 from qa_engine.repositories.evaluation import (
     COMMITS,
@@ -57,7 +56,6 @@ from qa_engine.repositories.relationships import lowered_hop
 
 IN_TIME = Stored("sequence")  # orders commits and releases, of which a day has many
 _DATED = frozenset({terms.COMMIT, terms.RELEASE})
-_ORDERS = {"<": operator.lt, "<=": operator.le, "=": operator.eq, ">=": operator.ge, ">": operator.gt}
 
 
 class Lowering:
@@ -165,7 +163,7 @@ class Lowering:
             return active if test.value == (True,) else both(ever, Not(PEOPLE, active))
         if test.operator == "within" and test.value[0] is None and test.value[1] > found.today.isoformat():
             commits: Set = Every(COMMITS)
-        elif test.operator in ("within", *_ORDERS):
+        elif test.operator in ("within", *ORDERS):
             commits = Test(COMMITS, "date", test.operator, test.value)
         else:
             raise Unaskable
@@ -258,6 +256,6 @@ def _holds(value: Any, how: str, bound: Any) -> bool:
     if how == "within":
         first, after_last = bound
         return (first is None or value >= first) and (after_last is None or value < after_last)
-    if how not in _ORDERS or isinstance(value, str) != isinstance(bound, str) or isinstance(bound, Count | Values):
+    if how not in ORDERS or isinstance(value, str) != isinstance(bound, str) or isinstance(bound, Count | Values):
         raise Unaskable
-    return bool(_ORDERS[how](value, bound))
+    return bool(ORDERS[how](value, bound))

@@ -1,4 +1,4 @@
-"""Says what the commits show as a colleague would, and what a speaker should know about where it came from."""
+"""Says what the commits show as a colleague would, and what a reader should know about where it came from."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import date

@@ -22,6 +22,7 @@ from qa_engine.forms import (
     Tally,
     Test,
     conjuncts,
+    disjuncts,
     is_test,
     property_of,
 )
@@ -242,7 +243,7 @@ class Speaker(Reader):
         part = nodes.of if isinstance(nodes, Not) else nodes
         if isinstance(part, Hop) and (had := self._had(part, part is not nodes)):
             return f"with {had}"
-        if part is not nodes and all(isinstance(x, Named) for x in (part.parts if isinstance(part, Or) else [part])):
+        if part is not nodes and all(isinstance(x, Named) for x in disjuncts(part)):
             return f"other than {self.phrase(part)}"
         if isinstance(part, Hop) and forms.own_part(part) and self.deed(part.link, many):
             return f"{self.pronoun(nodes.labels)} {self.predicate(nodes, many)}"

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import islice
 
 from qa_engine import forms
 from qa_engine.answer import EvidenceEdge, EvidenceNode, Item
@@ -84,7 +85,7 @@ class Writer:
                 return self._value(head, rows[0], items) + self._valueless(head, rows)
             case forms.Summary():
                 told = (overview.overview(speaker, x, result.neighbours[x.node.id]) for x in rows if x.node)
-                return " ".join([*list(told)[:_MOST_TOLD], *_untold(rows)])
+                return " ".join([*islice(told, _MOST_TOLD), *_untold(rows)])
             case forms.Connection():
                 return " ".join([*map(self._path, rows[:_MOST_TOLD]), *_untold(rows)])
             case forms.WhyReplaced():

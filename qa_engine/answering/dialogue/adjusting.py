@@ -35,6 +35,7 @@ from qa_engine.forms import (
     WhyReplaced,
     both,
     conjuncts,
+    far_ends,
     intersection,
     is_test,
     properties_of,
@@ -311,7 +312,7 @@ def _number(node: Set, measure: Measure) -> Count | Values:
     if not isinstance(measure, Tally):
         return Values(node, measure)
     hop = measure.hop
-    return Count(both(hop.target, Hop(hop.target.labels, hop.link.inverse, node, hop.depth)))
+    return Count(far_ends(hop, node))
 
 
 def together(state: State, head: Head) -> Head | None:

@@ -12,7 +12,7 @@ from qa_engine.answering.conversation import LONGEST_QUESTION, MOST_RECALLED, MO
 from qa_engine.answering.dialogue import pointing, storing
 from qa_engine.answering.dialogue.sites import flattened, focus_of, names_of, unplaced
 from qa_engine.answering.dialogue.state import State, Turn
-from qa_engine.answering.dialogue.turns import turn_of
+from qa_engine.answering.dialogue.turns import has_a_name, turn_of
 from qa_engine.answering.setting import Setting
 from qa_engine.forms import (
     Head,
@@ -146,7 +146,7 @@ def _keep_referents(earlier: Context, turn: Turn, heads: Sequence[Head], answer:
 def _is_a_new_question(plan: Plan) -> bool:
     """After "who secretly owns Bellows?", "it" is no longer what it was."""
     words = [x.word for x in plan.lattice.tokens if x.text]
-    return any(map(plan.lattice.is_plainly_a_name, plan.names)) and len(words) > 3
+    return has_a_name(plan) and len(words) > 3
 
 
 def _remember(state: State, turn: Turn, plan: Plan, heads: Sequence[Head], after: Context) -> None:

@@ -32,6 +32,7 @@ from qa_engine.forms import (
     WhyReplaced,
     both,
     conjuncts,
+    far_ends,
     intersection,
     property_of,
     walk,
@@ -42,10 +43,6 @@ from qa_engine.planner.meanings.reasons import and_when
 from qa_engine.planner.meanings.requirements import is_particular
 from qa_engine.planner.meanings.sequels import asked_after, if_so_when
 from qa_engine.planner.phrases import ranked_hop
-
-
-def far_ends(hop: Hop, nodes: Set) -> Set:
-    return both(hop.target, Hop(hop.target.labels, hop.link.inverse, nodes, hop.depth))
 
 
 def listed(state: State, head: Head) -> Head | None:

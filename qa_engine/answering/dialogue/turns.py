@@ -78,7 +78,7 @@ def _question(state: State, reply: Reply) -> Turn | None:
     if turn := next(filter(None, (way(state, reply, plan) for way in _SUPPLYING)), None):
         return turn
     is_unread = not any(not any(isinstance(x, Unknown) for x in names_of(head)) for head in plan.readings)
-    if is_unread and not _has_a_name(plan) and (turn := unsaid.of_the_subject(state, reply.body)):
+    if is_unread and not has_a_name(plan) and (turn := unsaid.of_the_subject(state, reply.body)):
         return turn
     return _whole(state, reply, plan)
 
@@ -117,7 +117,7 @@ def _same_of_those_described(state: State, plan: Plan) -> Turn | None:
     return swapping.in_place_of_its_like(state, [x for x in sets if not x.labels & asked], "instead")
 
 
-def _has_a_name(plan: Plan) -> bool:
+def has_a_name(plan: Plan) -> bool:
     return any(map(plan.lattice.is_plainly_a_name, plan.names))
 
 

@@ -62,9 +62,7 @@ _HOLDERS_OF_ALL = (
 
 
 def evidence_node(node_id: str, label: str, name: Any, source: Any, url: Any) -> EvidenceNode:
-    return EvidenceNode(
-        node_id, label, str(name), source if type(source) is str else None, url if type(url) is str else None
-    )
+    return EvidenceNode(node_id, label, str(name), as_text(source), as_text(url))
 
 
 def as_text(value: object) -> str | None:

@@ -14,12 +14,11 @@ from qa_engine.forms import (
     Every,
     Form,
     Head,
-    Hop,
     Named,
     Tally,
     Values,
     Whether,
-    both,
+    far_ends,
     narrow,
     type_of,
     walk,
@@ -305,6 +304,5 @@ def by_how_many(domain: Domain, head: Head, said: str = "") -> Meanings[Head]:
         case Difference(whether=">"):
             yield replace(head, whether=None), FREE
         case Whether(subject=subject, of=And(parts=(_, Compare(measure=Tally(hop=hop), bound=Named() as rival) as x))):
-            one, other = (Hop(hop.target.labels, hop.link.inverse, y, hop.depth) for y in (subject, rival))
-            counts = Count(both(hop.target, one)), Count(both(hop.target, other))
+            counts = Count(far_ends(hop, subject)), Count(far_ends(hop, rival))
             yield _difference("most" if x.operator == ">" else "fewest", *counts), FREE

@@ -15,7 +15,6 @@ from qa_engine.forms import (
     Measure,
     Named,
     Not,
-    Or,
     Own,
     Set,
     Stored,
@@ -23,6 +22,7 @@ from qa_engine.forms import (
     Values,
     both,
     conjuncts,
+    disjuncts,
     either,
     narrow,
     type_of,
@@ -133,7 +133,7 @@ def is_against(name: Phrase) -> bool:
 def has_exception(phrase: Phrase) -> bool:
     """In "the most reports, except Ada", the exception is to those who are ranked and not to what is counted."""
     excepted = (part.of for part in conjuncts(phrase.set) if isinstance(part, Not))
-    return any(isinstance(x, Named) for nodes in excepted for x in (nodes.parts if isinstance(nodes, Or) else [nodes]))
+    return any(isinstance(x, Named) for nodes in excepted for x in disjuncts(nodes))
 
 
 def anything(labels: Labels) -> Phrase:

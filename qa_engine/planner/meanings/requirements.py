@@ -35,10 +35,12 @@ from qa_engine.forms import (
     Whether,
     both,
     conjuncts,
+    far_ends,
     intersection,
     nodes_of,
     rewrite,
     walk,
+    with_part,
 )
 from qa_engine.planner import costs
 from qa_engine.planner.costs import FREE
@@ -168,7 +170,7 @@ def _as_count(head: Head) -> Head:
     """ "The size of Loom" is the number of its members, of whom more may be demanded."""
     match head:
         case Values(of=Named() as group, measure=Tally(hop=hop)):
-            return Count(both(hop.target, Hop(hop.target.labels, hop.link.inverse, group, hop.depth)))
+            return Count(far_ends(hop, group))
     return head
 
 
@@ -309,7 +311,7 @@ def open_hops(head: Head) -> list[Hop]:
 
 
 def with_target(head: F, hop: Hop, target: Set) -> F:
-    return rewrite(head, lambda form: replace(hop, target=target) if form == hop else form)
+    return with_part(head, hop, replace(hop, target=target))
 
 
 def of_a_part(domain: Domain, head: HeadOfSet, condition: Condition) -> Meanings[Head]:

@@ -31,8 +31,8 @@ from qa_engine.forms import (
     Unknown,
     Values,
     Whether,
-    both,
     conjuncts,
+    far_ends,
     narrow,
     nodes_of,
     properties_of,
@@ -78,7 +78,7 @@ def asked_after(domain: Domain, head: Head) -> Nodes | None:
     ]
     for part in claims if len(claims) == 1 else ():
         if isinstance(part, Hop) and not isinstance(part.target, Named | Unknown):
-            return Nodes(both(part.target, Hop(part.target.labels, part.link.inverse, head.subject, part.depth)))
+            return Nodes(far_ends(part, head.subject))
         hidden = (domain.links.schema.labels[label].hidden for label in part.labels)
         if (
             isinstance(part, Test)
@@ -101,7 +101,7 @@ def if_so_which(domain: Domain, head: Head, word: str = "who") -> Meanings[Head]
         and not isinstance(hop.target, Named | Unknown)
     ):
         yield (
-            Nodes(both(hop.target, Hop(hop.target.labels, hop.link.inverse, Every(hop.labels), hop.depth))),
+            Nodes(far_ends(hop, Every(hop.labels))),
             costs.MORE_SPECIFIC,
         )
         return

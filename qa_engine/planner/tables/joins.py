@@ -138,7 +138,7 @@ class Joins:
 
     def amounts_of(self, kind: Kind) -> list[Column]:
         """A table of berths may have a row for each, or a column that says how many there are."""
-        return [x for x in self.namesakes(kind) if x.type == "number" and x.use in ("plain", "amount")]
+        return [x for x in self.namesakes(kind) if x.is_summable]
 
     def own_ids(self, kind: Kind) -> list[Column]:
         """The first of its ids, which is its key: any others point at other tables."""

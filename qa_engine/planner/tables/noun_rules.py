@@ -208,10 +208,9 @@ def apposition(joins: Joins, noun: Things, setting: Setting) -> Made[Things]:
 
 
 def named_with_of(joins: Joins, noun: Things, setting: Setting) -> Made[Things]:
-    if not joins.is_worded and all(x.kind == noun.kind and x.key == "name" for x in _holding(joins, setting)):
-        yield from (
-            (x, cost + costs.IDLE_WORDS) for x, cost in apposition(joins, noun, setting) if _holding(joins, setting)
-        )
+    holding = () if joins.is_worded else _holding(joins, setting)
+    if holding and all(x.kind == noun.kind and x.key == "name" for x in holding):
+        yield from ((x, cost + costs.IDLE_WORDS) for x, cost in apposition(joins, noun, setting))
 
 
 def role_apposition(joins: Joins, role: Things, setting: Setting) -> Made[Things]:
@@ -314,9 +313,7 @@ def superlative_noun(joins: Joins, scale: Scale, noun: Things) -> Made[Things]:
 
 
 def extreme_noun(joins: Joins, is_high: bool, noun: Things) -> Made[Things]:
-    numbers = [
-        x for x in joins.columns.get(noun.kind, {}).values() if x.type == "number" and x.use in ("plain", "amount")
-    ]
+    numbers = [x for x in joins.columns.get(noun.kind, {}).values() if x.is_summable]
     if len(numbers) == 1 and not (noun.shown or noun.headless or joins.is_worded):
         yield from _attached(
             joins, noun, Extreme(Property(((numbers[0], FREE),)), is_high), costs.UNNAMED_SCALE + costs.UNNAMED_SCALE

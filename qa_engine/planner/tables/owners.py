@@ -89,7 +89,7 @@ def _with_later(item: Item | None, columns: Sequence[Shown]) -> tuple[Item | Non
 def _carried_on(item: Item | None, before: Shown, earlier: Sequence[Shown]) -> Item | None:
     """What an earlier column says of this one."""
     last = earlier[-1].item
-    if isinstance(last, Summed) and before.owner is None and item and _is_quantity(item):
+    if isinstance(last, Summed) and before.owner is None and item and _is_summable(item):
         return Summed(last.functions, item)  # "the average age and weight"
     if item == Counted():
         return next((x.item for x in earlier if isinstance(x.item, Counted)), item)  # "How many boats? Show the number"
@@ -102,7 +102,5 @@ def _counted_next(columns: Sequence[Shown]) -> Things | None:
     return things if things and things.conditions and not (things.shown or things.kind.key) else None
 
 
-def _is_quantity(item: object) -> bool:
-    return isinstance(item, Property) and all(
-        x.type == "number" and x.use in ("plain", "amount") for x, _ in item.options
-    )
+def _is_summable(item: object) -> bool:
+    return isinstance(item, Property) and all(x.is_summable for x, _ in item.options)

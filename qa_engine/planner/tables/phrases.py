@@ -42,6 +42,10 @@ class Column(Phrase, frozen=True):
         return self.use == "amount" or self.has_unit
 
     @property
+    def is_summable(self) -> bool:
+        return self.type == "number" and self.use in ("plain", "amount")
+
+    @property
     def identifies(self) -> bool:
         return self.use in ("name", "id")
 

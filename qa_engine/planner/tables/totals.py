@@ -17,9 +17,7 @@ def totals(sentence: Sentence, known: Sequence[Lexeme]) -> Iterator[Lexeme]:
     for adverb in (x for x in known if x.terminal == "ADVERB"):
         yield Lexeme(adverb.start, adverb.end, FILLER, cost=adverb.cost)
         for lexeme in _measures(sentence, known):
-            if options := tuple(
-                x for x in lexeme.value.options if x[0].use in ("plain", "amount") and x[0].type == "number"
-            ):
+            if options := tuple(x for x in lexeme.value.options if x[0].is_summable):
                 yield replace(lexeme, terminal="TOTAL", value=Summed((Summing(adverb.value),), Property(options)))
 
 
@@ -33,5 +31,6 @@ def _measures(sentence: Sentence, known: Sequence[Lexeme]) -> Iterator[Lexeme]:
 
 def has_its_totals(table: Table, known: Sequence[Lexeme]) -> bool:
     """Whether a reading has what those adverbs ask for. A count is a total too."""
-    found = {x.function.replace("count", "sum") for x in parts(table) if isinstance(x, Aggregate)}
-    return all(x.value in found for x in known if x.terminal == "ADVERB")
+    wanted = {x.value for x in known if x.terminal == "ADVERB"}
+    found = (x.function.replace("count", "sum") for x in parts(table) if isinstance(x, Aggregate)) if wanted else ()
+    return wanted <= set(found)

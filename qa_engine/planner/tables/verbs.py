@@ -27,7 +27,7 @@ def verbs(sentence: Sentence, closed: Sequence[Lexeme], terms: Sequence[Lexeme])
             yield packed(start, end, "VERBAL", columns)
             yield from _times_to(sentence, start, end, closed)
         if _may_link(sentence, start, closed):
-            is_echo = _is_echo(start, end, columns, named.values())
+            is_echo = bool(columns) and _is_echo(start, end, columns, named.values())
             is_noun = not _is_inflected(first) and (start, end) in nouns
             doubt = costs.NOUN_AS_VERB.times(2 * (bool(columns) and not is_echo) + is_noun)
             yield from _links(sentence, start, end, doubt, is_echo and _is_verb(first))

@@ -56,8 +56,8 @@ def typed_column(
 def stray_words(values: Sequence[Value]) -> list[str]:
     """The few cells that keep a column of numbers from being one."""
     words = [x for x in values if isinstance(x, str) and x.lower() not in _MISSING and not any(map(str.isdigit, x))]
-    numbers = [x for x in values if not isinstance(x, str) or _plain_number(x.strip()) is not None]
-    return words if len(numbers) > 2 * len(words) else []
+    numbers = (not isinstance(x, str) or _plain_number(x.strip()) is not None for x in values)
+    return words if words and sum(numbers) > 2 * len(words) else []
 
 
 def _scalar(cell: Any) -> Value | None:

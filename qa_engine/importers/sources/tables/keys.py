@@ -34,7 +34,7 @@ def settle_keys(tables: Sequence[SourceTable]) -> list[str]:
 def _near_misses(table: SourceTable, other: SourceTable) -> Iterator[str]:
     linked, noun = {column for x in table.references for column in x.columns}, _spelt(other.name)
     wanted = [x for x in table.columns if x not in linked and table.key != (x,) and _spelt(x, table) == [*noun, "id"]]
-    keys = [x for x in other.columns if _spelt(x, other) in (["id"], [*noun, "id"])]
+    keys = (x for x in other.columns if _spelt(x, other) in (["id"], [*noun, "id"]))
     for column, key in zip(wanted, keys, strict=False):
         counts = Counter(as_key(row[key]) for row in other.rows if key in row)
         if repeated := [value for value, count in counts.items() if count > 1]:
