@@ -103,9 +103,11 @@ class UnknownNames:
         return bool(last.text) and _may_be_an_edge(last) and (end == len(self.tokens) or not self.tokens[end].glued)
 
     def _is_a_value(self, start: int, end: int) -> bool:
-        """A date, a number or a category's value by itself names nothing."""
+        """A date, a number, "top 0" or a category's value by itself names nothing."""
         words = self.tokens[start:end]
         if (start, end) in self.values and not words[0].quote:
+            return True
+        if len(words) == 2 and words[0].word == "top" and words[1].word.isdigit() and not _is_marked(words[0]):
             return True
         if len(words) == 1 and words[0].word.isdigit() and len(words[0].word) < 3 and not words[0].quote:
             return True

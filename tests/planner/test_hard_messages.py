@@ -150,6 +150,7 @@ MESSAGES = {
         ("Who owns Bellows? That was before the merger.", "not_understood"),
         ("Who are the new hires on Bellows?", "not_understood"),
         ("Who works in person?", "not_understood"),
+        ("List the top 0 projects", "not_understood"),
         ("List the projects. Skip the old ones.", "not_understood"),
         ("Which projects are on thin ice?", "not_understood"),
         ("Who worked on Bellows? This is about 2023.", "not_understood"),
